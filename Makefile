@@ -6,14 +6,17 @@ WARNINGS = -Wall -Wextra
 PROJECT_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(INCLUDES) $(CPPFLAGS) $(HEADER_FOLDERS)
 
 # Each folder is an archive, linked with the folders that it may use and nothing else.
-FOLDERS = cli report analysis tracer dwarf disasm core
+FOLDERS = cli report patch opencl-shim analysis tracer source dwarf disasm events core
 USES_core = core
-USES_disasm = disasm core
-USES_dwarf = dwarf core
-USES_analysis = analysis core
-USES_report = report analysis core
-USES_tracer = tracer dwarf disasm core
-LIBS_core = -lzstd
+USES_events = events core
+USES_disasm = disasm $(USES_events)
+USES_dwarf = dwarf $(USES_events)
+USES_source = source dwarf $(USES_events)
+USES_tracer = tracer disasm $(USES_source)
+USES_analysis = analysis $(USES_source)
+USES_patch = patch $(USES_analysis)
+USES_report = report $(USES_patch)
+LIBS_events = -lzstd
 LIBS_disasm = -lcapstone -lZydis
 LIBS_dwarf = -ldwarf -lelf -lstdc++
 LIBS_analysis = -lm
@@ -56,7 +59,7 @@ all: $(BUILD)/phtrace
 companion = $(eval $(if $(2)$(AFTER_DEPS),COMPANIONS += $(BUILD)/$(1),LEFT_OUT += $(1)))$(eval NEEDS_$(1) = $(3))
 has_header = $(shell $(CC) $(CPPFLAGS) $$($(PKG_CONFIG) --cflags-only-I $(2) 2>/dev/null) -M -include $(1) \
 	-xc /dev/null >/dev/null 2>&1 && echo yes)
-include $(wildcard */part.mk */*/part.mk)
+include $(wildcard */part.mk */*/part.mk */*/*/part.mk)
 all: $(COMPANIONS)
 	@$(foreach name,$(LEFT_OUT),echo "$(name) is left out, for want of $(NEEDS_$(name))";)
 
@@ -93,7 +96,7 @@ demo: all $(BUILD)/examples/charges
 	$(BUILD)/phtrace -loops -- $(BUILD)/examples/charges
 
 test: $(BUILD)/phtrace $(COMPANIONS) $(UNIT_TESTS)
-	@PHTRACE="$(abspath $<)" scripts/run-tests $(UNIT_TESTS) $(wildcard tests/*/*.bats)
+	@PHTRACE="$(abspath $<)" scripts/run-tests $(UNIT_TESTS) $(wildcard tests/*/*.bats tests/system/*/*.bats)
 
 bench: $(BUILD)/phtrace $(COMPANIONS)
 	PHTRACE="$(abspath $<)" tests/bench/run
@@ -101,16 +104,19 @@ bench: $(BUILD)/phtrace $(COMPANIONS)
 # Each check of each file is a goal of its own, so that they can run side by side.
 LINT_JOBS ?= 2
 CODE = $(sort $(shell find $(FOLDERS) $(dir $(COMPANION_SOURCES)) examples tests -name '*.[ch]' -o -name '*.cpp'))
-SCRIPTS = .ci/run $(wildcard scripts/* tests/*/run tests/*/*.bash tests/*/*.bats tests/*/*/*.bats)
-LINT_GOALS = lint-format lint-scripts lint-manual $(addprefix lint-warnings/,$(filter %.c,$(SOURCES))) \
+SCRIPTS = .ci/run $(wildcard scripts/*) $(shell find tests -name run -o -name '*.bash' -o -name '*.bats')
+LINT_GOALS = lint-format lint-includes lint-scripts lint-manual $(addprefix lint-warnings/,$(filter %.c,$(SOURCES))) \
 	$(addprefix lint-tidy/,$(filter %.c,$(CODE)))
-.PHONY: lint-format lint-scripts lint-manual
+.PHONY: lint-format lint-includes lint-scripts lint-manual
 
 lint: | $(AFTER_DEPS)
 	@$(MAKE) --no-print-directory --output-sync --keep-going -j$(LINT_JOBS) $(LINT_GOALS)
 
 lint-format:
 	@clang-format --dry-run --Werror $(CODE)
+
+lint-includes:
+	@scripts/check-includes
 
 lint-scripts:
 	@shellcheck --external-sources --source-path=SCRIPTDIR $(SCRIPTS)

@@ -3,12 +3,12 @@
 #include "analysis/collect.h"
 #include "analysis/copies.h"
 #include "analysis/hints/hints.h"
-#include "analysis/launches/launches.h"
-#include "analysis/loops/loops.h"
-#include "analysis/objects/foresee.h"
-#include "analysis/objects/nest_parts.h"
+#include "analysis/kernels/launches.h"
+#include "analysis/phases/foresee.h"
+#include "analysis/phases/nest_parts.h"
 #include "analysis/relations.h"
-#include "core/nest.h"
+#include "analysis/verdicts/loops.h"
+#include "events/nest.h"
 
 enum { MAX_WARNINGS = 1000, STREAK = 5 };
 

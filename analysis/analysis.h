@@ -1,11 +1,11 @@
 // analysis/analysis.h: turns the event stream into findings.
-// It trusts the promises of core/event.h. Memory grows with the sites, objects and live instances, never
+// It trusts the promises of events/event.h. Memory grows with the sites, objects and live instances, never
 // with the accesses. One thread at a time.
 #pragma once
 
 #include "analysis/findings.h"
 #include "analysis/thresholds.h"
-#include "core/event.h"
+#include "events/event.h"
 
 struct analysis;
 

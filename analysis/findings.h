@@ -2,10 +2,10 @@
 // Strings come from the target and may hold any bytes.
 #pragma once
 
-#include "analysis/objects/picture.h"
+#include "analysis/phases/picture.h"
 #include "analysis/work.h"
-#include "core/event.h"
 #include "core/vec.h"
+#include "events/event.h"
 
 enum phase_kind {
 	PHASE_READ_FORWARD,

@@ -1,5 +1,5 @@
 // `phtrace balance`: spreads fragments over nodes, and reports the run before and after.
-#include "report/balance/balance.h"
+#include "report/balance.h"
 
 #include <errno.h>
 

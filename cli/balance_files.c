@@ -5,7 +5,7 @@
 
 #include "analysis/balance/input.h"
 #include "cli/output.h"
-#include "core/trace_file.h"
+#include "events/file/trace_file.h"
 
 static bool is_stdout(const struct balance_file *file)
 {

@@ -6,11 +6,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cli/analyser.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "core/sizes.h"
-#include "core/trace_file.h"
+#include "events/file/trace_file.h"
+#include "opencl-shim/host/analyser.h"
 
 enum { MOST_EFFORT = 1000 };
 

@@ -10,7 +10,7 @@
 #include "cli/commands.h"
 #include "cli/completion/complete.h"
 #include "cli/help.h"
-#include "dwarf/libdwarf_use.h"
+#include "dwarf/info/libdwarf_use.h"
 #include "tui/tui.h"
 
 #define VERSION "0.1.0"

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/shared_options.h"
-#include "core/moved_sources.h"
 #include "core/sizes.h"
+#include "source/moved_sources.h"
 
 const struct command *const commands[] = {
 	&command_trace,

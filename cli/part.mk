@@ -36,7 +36,7 @@ deb: all
 		scripts/make-deb "$$stage" "$(DEB_FOLDER)" $(LLVM_VERSION)
 
 test-clone: | $(AFTER_DEPS)
-	@TEST_FILE_SECONDS=1800 scripts/run-tests tests/install/slow/clone.bats
+	@TEST_FILE_SECONDS=1800 scripts/run-tests tests/system/install/slow/clone.bats
 
 test-new-libraries: | $(AFTER_DEPS)
 	@MAKE="$(MAKE)" scripts/check-new-libraries $(BUILD)/new-libraries
@@ -44,4 +44,4 @@ test-new-libraries: | $(AFTER_DEPS)
 lint: lint-install
 lint-install: | $(AFTER_DEPS)
 	@shellcheck --shell=bash cli/completion/phtrace.bash
-	@shellcheck --external-sources --source-path=SCRIPTDIR tests/install/slow/*
+	@shellcheck --external-sources --source-path=SCRIPTDIR tests/system/install/slow/*

@@ -1,9 +1,9 @@
 // `phtrace patch`: an OpenMP diff for the loops of saved traces that pay.
-#include "cli/patch.h"
+#include "patch/check/check.h"
 
 #include "cli/commands.h"
-#include "core/trace_file.h"
-#include "report/patch/patch.h"
+#include "events/file/trace_file.h"
+#include "patch/edits/patch.h"
 
 struct patch_options {
 	const char *build;

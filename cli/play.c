@@ -6,8 +6,8 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "core/companion.h"
-#include "core/playback.h"
-#include "tracer/fragments/digest.h"
+#include "events/playback.h"
+#include "tracer/playback/digest.h"
 #include "tracer/program/own_modules.h"
 
 #define INSTALL_ADVICE "install Open MPI (Debian: libopenmpi-dev and openmpi-bin)"

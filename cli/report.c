@@ -2,7 +2,7 @@
 #include "analysis/analysis.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "core/trace_file.h"
+#include "events/file/trace_file.h"
 
 static struct ph_error *run_report(const struct options *options, struct trace_outcome *outcome)
 {

@@ -1,7 +1,7 @@
 #include "cli/run.h"
 
-#include "cli/loop_sources.h"
-#include "tracer/calibration/calibration.h"
+#include "analysis/calibration/calibration.h"
+#include "source/loop_sources.h"
 #include "tracer/program/own_modules.h"
 
 enum { DEFAULT_SAMPLE = 250000 };

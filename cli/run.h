@@ -4,7 +4,7 @@
 #include "analysis/analysis.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "core/trace_file.h"
+#include "events/file/trace_file.h"
 
 struct run {
 	struct event_sink tee; // first

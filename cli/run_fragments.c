@@ -1,7 +1,7 @@
 // `phtrace -fragments F,G -- PROG`.
 #include "cli/run.h"
-#include "core/figures.h"
-#include "tracer/fragments/record.h"
+#include "events/figures.h"
+#include "tracer/playback/record.h"
 
 // Below this, what playback spends on each call eats most of the gain.
 #define SHORT_CALL_SECONDS 200e-6

@@ -5,10 +5,10 @@
 #include <link.h>
 #include <unistd.h>
 
-#include "cli/analyser.h"
 #include "cli/host.h"
 #include "cli/run.h"
 #include "core/companion.h"
+#include "opencl-shim/host/analyser.h"
 
 struct shim_run {
 	struct event_sink sink; // first

@@ -1,8 +1,8 @@
 #include "cli/saved_run.h"
 
-#include "analysis/iterations/nest.h"
-#include "core/trace_file.h"
+#include "analysis/whatif/nest.h"
 #include "core/utf8.h"
+#include "events/file/trace_file.h"
 
 enum { MOST_LISTED = 8 };
 

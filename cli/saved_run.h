@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/history/timeline.h"
-#include "analysis/iterations/samples.h"
+#include "analysis/whatif/samples.h"
 #include "cli/output.h"
 
 enum saved_part {

@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <math.h>
 
-#include "core/moved_sources.h"
+#include "source/moved_sources.h"
 
 enum { MOST_CORES = 4096, MOST_DEVICES = 1024, MOST_SAMPLED = 100000000 };
 

@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/view_launches.h"
-#include "core/trace_file.h"
+#include "events/file/trace_file.h"
 
 struct reading {
 	struct event_sink sink; // first

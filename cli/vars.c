@@ -4,8 +4,8 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "report/variables.h"
-#include "tracer/program/catalog.h"
 #include "tracer/program/own_modules.h"
+#include "tracer/select/catalog.h"
 
 static struct ph_error *open_modules(const struct options *options, own_modules *ret)
 {

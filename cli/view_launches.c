@@ -1,6 +1,6 @@
 #include "cli/view_launches.h"
 
-#include "report/launches/wording.h"
+#include "report/text/launch_wording.h"
 
 enum { MOST_BATCHES = 1000 };
 

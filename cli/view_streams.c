@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "core/figures.h"
+#include "events/figures.h"
 
 enum { CHUNK_BYTES = 16384, LAST_CHUNKS = 16 };
 

@@ -1,5 +1,5 @@
 // `phtrace whatif`: tries loop transformations on a saved trace.
-#include "report/whatif/whatif.h"
+#include "report/whatif.h"
 #include "cli/commands.h"
 #include "cli/saved_run.h"
 

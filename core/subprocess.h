@@ -1,7 +1,8 @@
 // core/subprocess.h: runs a program to its end, and collects what it prints.
 #pragma once
 
-#include "core/bytes.h"
+#include "core/error.h"
+#include "core/vec.h"
 
 struct subprocess {
 	const char *const *command; // ends with NULL; looked up in PATH

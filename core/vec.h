@@ -54,3 +54,5 @@ static inline void *vec_grown(void *items, size_t *capacity, size_t wanted, size
 #define vec_each(item, vec)                                                                                  \
 	for (typeof((vec)->items + 0) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 // NOLINTEND(bugprone-macro-parentheses)
+
+typedef VEC(uint8_t) byte_buffer;

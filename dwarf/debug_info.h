@@ -2,9 +2,9 @@
 // addresses is first asked for, and a function's variables are read only on request.
 #pragma once
 
-#include "core/event.h"
-#include "dwarf/frame.h"
-#include "dwarf/type.h"
+#include "dwarf/frames/frame.h"
+#include "dwarf/info/type.h"
+#include "events/event.h"
 
 enum variable_storage {
 	VARIABLE_STATIC, // at `address`: a global, a file's, class's or function's static

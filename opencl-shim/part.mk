@@ -4,9 +4,8 @@ LLVM_PREFIX ?= /usr/lib/llvm-$(LLVM_VERSION)
 PACKAGES += clang-$(LLVM_VERSION) llvm-$(LLVM_VERSION)-dev libisl-dev opencl-c-headers
 PACKAGES_test += ocl-icd-opencl-dev pocl-opencl-icd oclgrind liboclgrind-dev python3 python3-pyopencl
 
-SHIM_SOURCES = $(wildcard opencl-shim/*.c)
-SHIM_CORE = $(addprefix core/,bytes.c launch_encode.c launch_decode.c launch_fold.c launch_ranges.c launch_log.c \
-	launch.c launch_listing.c launch_system.c memory.c u64_map.c error.c subprocess.c)
+SHIM_SOURCES = $(wildcard opencl-shim/layer/*.c)
+SHIM_CORE = $(addprefix core/,memory.c u64_map.c error.c subprocess.c) events/bytes.c $(wildcard events/launch*.c)
 ANALYSER_SOURCES = $(wildcard opencl-shim/analyser/*.c)
 COMPANION_SOURCES += $(SHIM_SOURCES) $(ANALYSER_SOURCES)
 MODULES += isl OpenCL-Headers
@@ -17,7 +16,7 @@ $(call companion,phtrace-analyser,$(and $(wildcard $(LLVM_PREFIX)/include/llvm-c
 $(BUILD)/opencl-shim/analyser/%.o lint-tidy/opencl-shim/% lint-warnings/opencl-shim/%: \
 	INCLUDES += -isystem $(LLVM_PREFIX)/include
 
-$(BUILD)/phtrace-analyser: $(call objects,$(ANALYSER_SOURCES)) $(BUILD)/libcore.a
+$(BUILD)/phtrace-analyser: $(call objects,$(ANALYSER_SOURCES)) $(call archives,$(USES_events))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_FOLDERS) -lisl -L$(LLVM_PREFIX)/lib -lLLVM-$(LLVM_VERSION) -lm
 
 $(BUILD)/pic/%.o: %.c | $(AFTER_DEPS)

@@ -4,7 +4,7 @@
 
 #include "analysis/balance/balance.h"
 #include "analysis/history/timeline.h"
-#include "analysis/iterations/samples.h"
+#include "analysis/whatif/samples.h"
 #include "report/report.h"
 
 struct exhibit {

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "analysis/iterations/nest.h"
+#include "analysis/whatif/nest.h"
 #include "core/utf8.h"
 #include "report/exports.h"
 

@@ -12,5 +12,5 @@ lint-page: | $(AFTER_DEPS)
 .PHONY: bench-export
 bench: bench-export
 bench-export: $(BUILD)/phtrace $(COMPANIONS)
-	PHTRACE="$(abspath $<)" tests/export/run
+	PHTRACE="$(abspath $<)" tests/system/export/run
 PACKAGES_bench-export = jq

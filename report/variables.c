@@ -4,10 +4,10 @@
 #include <jansson.h>
 
 #include "analysis/findings.h"
-#include "core/figures.h"
 #include "core/memory.h"
 #include "core/utf8.h"
-#include "report/json_value.h"
+#include "events/figures.h"
+#include "report/json/value.h"
 
 enum { SCHEMA = 1, COLUMN_GAP = 2, WIDEST_COLUMN = 48 };
 

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "core/event.h"
+#include "events/event.h"
 
 struct variable_row {
 	const char *name, *type;

@@ -5,10 +5,10 @@
 #include <poll.h>
 
 #include "core/clock.h"
-#include "tracer/fragments/functions.h"
 #include "tracer/job_control.h"
 #include "tracer/loops/survey.h"
 #include "tracer/objects/heap.h"
+#include "tracer/playback/functions.h"
 #include "tracer/program/own_modules.h"
 #include "tracer/translate/engine.h"
 #include "tracer/vigil.h"

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "core/event.h"
+#include "events/event.h"
 
 enum engine { ENGINE_TRANSLATE, ENGINE_STEP, ENGINE_WATCH, ENGINE_COUNT };
 
@@ -30,7 +30,7 @@ struct trace_request {
 	bool follow_children;
 	bool finds_loops;
 	const struct fragment_request *fragments; // or NULL
-	uint64_t sample_limit; // accesses of each loop's first entry to keep for core/loop_sample.h, or 0
+	uint64_t sample_limit; // accesses of each loop's first entry to keep for events/loop_sample.h, or 0
 	bool pending;          // code loaded later may bring the debug information and the names
 
 	void *context;

@@ -1,6 +1,6 @@
 #include "tui/app.h"
 
-#include "analysis/loops/findings.h"
+#include "analysis/verdicts/findings.h"
 #include "core/clock.h"
 
 enum { MESSAGE_SECONDS = 4, LONGEST_ANSWER = 1000 };

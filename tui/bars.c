@@ -1,6 +1,6 @@
 // A frame: the tabs and the state above the view, and the keys below it.
-#include "core/figures.h"
 #include "core/utf8.h"
+#include "events/figures.h"
 #include "tui/app.h"
 
 enum { LEAST_COLUMNS = 40, LEAST_LINES = 10, OUTPUT_TAIL_BYTES = 8192 };

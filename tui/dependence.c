@@ -1,6 +1,6 @@
 #include "tui/dependence.h"
 
-#include "core/figures.h"
+#include "events/figures.h"
 #include "tui/pager.h"
 #include "tui/source.h"
 #include "tui/words.h"

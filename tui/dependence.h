@@ -1,7 +1,7 @@
 // tui/dependence.h: NaraView's data dependence view, with transformations tried in it.
 #pragma once
 
-#include "analysis/iterations/whatif.h"
+#include "analysis/whatif/whatif.h"
 #include "tui/app.h"
 #include "tui/axis.h"
 

@@ -1,6 +1,6 @@
 // Iterations run to the right and elements downward, so poles lie flat and the cut stands upright.
 // Where there is room, each plane has a gap before it, for the poles that reach it and for the cut.
-#include "core/figures.h"
+#include "events/figures.h"
 #include "tui/dependence.h"
 
 enum { WIDEST_PLANE = 6, POLES = GRID_LIFETIME | GRID_ANTI | GRID_INPUT };

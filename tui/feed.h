@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/history/timeline.h"
-#include "analysis/iterations/samples.h"
+#include "analysis/whatif/samples.h"
 #include "tui/tui.h"
 
 struct feed {

@@ -1,5 +1,5 @@
 // The hints, best first, and the chosen one in full.
-#include "core/figures.h"
+#include "events/figures.h"
 #include "tui/app.h"
 #include "tui/pager.h"
 #include "tui/source.h"

@@ -1,5 +1,5 @@
 // With colours and Unicode, a character is two by four braille dots; else it is a letter for the operation.
-#include "core/figures.h"
+#include "events/figures.h"
 #include "tui/history.h"
 #include "tui/words.h"
 

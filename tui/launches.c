@@ -1,6 +1,6 @@
 // The OpenCL launches in the order of their first run, and the chosen one's footprints.
-#include "analysis/launches/findings.h"
-#include "core/figures.h"
+#include "analysis/kernels/findings.h"
+#include "events/figures.h"
 #include "tui/app.h"
 #include "tui/pager.h"
 

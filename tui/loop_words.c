@@ -1,6 +1,6 @@
 // What is known of one loop.
-#include "analysis/skeletons/words.h"
-#include "core/figures.h"
+#include "analysis/plans/words.h"
+#include "events/figures.h"
 #include "tui/words.h"
 
 enum { LABEL_COLUMNS = 12 };

@@ -1,5 +1,5 @@
 // NaraView's program structure view: the loops in program order, with their depth and degree of parallelism.
-#include "core/figures.h"
+#include "events/figures.h"
 #include "tui/app.h"
 #include "tui/dependence.h"
 #include "tui/pager.h"

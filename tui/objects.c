@@ -1,5 +1,5 @@
 // The first tab: the ranked objects, and the chosen one's history, phases and hints.
-#include "core/figures.h"
+#include "events/figures.h"
 #include "tui/app.h"
 #include "tui/history.h"
 #include "tui/pager.h"

@@ -1,6 +1,6 @@
 # The terminal view. It is linked after cli, which starts it, and before all that it uses.
 FOLDERS := $(patsubst cli,cli tui,$(FOLDERS))
-USES_tui = tui analysis core
+USES_tui = tui $(USES_analysis)
 LIBS_tui = -lncursesw -ltinfo -pthread
 MODULES += ncursesw
 PACKAGES += libncurses-dev
@@ -9,6 +9,6 @@ PACKAGES_test += ncurses-base
 .PHONY: bench-tui
 bench: bench-tui
 bench-tui: $(BUILD)/phtrace
-	PHTRACE="$(abspath $<)" tests/tui/run
+	PHTRACE="$(abspath $<)" tests/system/tui/run
 PACKAGES_bench += tmux
 PACKAGES_bench-tui = tmux

@@ -1,5 +1,5 @@
 // A phase's letter ties its bands under the plot to its row in the list.
-#include "core/figures.h"
+#include "events/figures.h"
 #include "tui/history.h"
 #include "tui/words.h"
 

@@ -1,5 +1,5 @@
 // The plan: its steps, the speed-ups, and each pipeline's rewrites and process network.
-#include "analysis/skeletons/words.h"
+#include "analysis/plans/words.h"
 #include "tui/app.h"
 #include "tui/source.h"
 

@@ -1,5 +1,5 @@
 // What was traced, how it ended, and the warnings.
-#include "core/figures.h"
+#include "events/figures.h"
 #include "tui/app.h"
 #include "tui/pager.h"
 

@@ -1,7 +1,7 @@
 #include "tui/source.h"
 
-#include "analysis/iterations/loop_text.h"
-#include "core/figures.h"
+#include "analysis/whatif/loop_text.h"
+#include "events/figures.h"
 #include "tui/pager.h"
 #include "tui/words.h"
 

@@ -1,7 +1,7 @@
 // tui/transcript.h: the latest output of a launched program. Any thread may use it.
 #pragma once
 
-#include "core/bytes.h"
+#include "events/bytes.h"
 #include "tui/text.h"
 #include "tui/threads.h"
 

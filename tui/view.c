@@ -1,7 +1,7 @@
 #include "tui/view.h"
 
-#include "core/figures.h"
 #include "core/utf8.h"
+#include "events/figures.h"
 
 struct view *view_create(struct app *app, const struct view_ops *ops)
 {

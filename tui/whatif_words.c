@@ -1,4 +1,4 @@
-#include "core/figures.h"
+#include "events/figures.h"
 #include "tui/dependence.h"
 #include "tui/words.h"
 

@@ -1,6 +1,6 @@
 #include "tui/words.h"
 
-#include "core/figures.h"
+#include "events/figures.h"
 
 struct place_words short_place(const struct source_place *place)
 {

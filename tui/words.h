@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/findings.h"
-#include "analysis/loops/findings.h"
+#include "analysis/verdicts/findings.h"
 #include "tui/text.h"
 
 struct place_words {

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 
 #include "analysis/balance/readers.h"
-#include "core/trace_format.h"
 #include "core/utf8.h"
+#include "events/file/trace_format.h"
 
 enum { STEP_BYTES = 1 << 16, MOST_DOCUMENT_BYTES = 1 << 30 };
 

@@ -2,7 +2,7 @@
 // A reader fills the first part of a graph; graph_finish checks it and derives the rest.
 #pragma once
 
-#include "core/fragment.h"
+#include "events/fragment.h"
 
 #define DEFAULT_BANDWIDTH 1e9
 #define MOST_BYTES 1e20

@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 
 #include "analysis/balance/readers.h"
-#include "core/trace_format.h"
+#include "events/file/trace_format.h"
 
 struct ph_error *error_in(const char *place, struct ph_error *err)
 {

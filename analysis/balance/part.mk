@@ -7,5 +7,5 @@ PACKAGES_test += brotli libxml2-utils
 .PHONY: bench-balance
 bench: bench-balance
 bench-balance: $(BUILD)/phtrace
-	PHTRACE="$(abspath $<)" tests/balance/run
+	PHTRACE="$(abspath $<)" tests/system/balance/run
 PACKAGES_bench-balance = jq

@@ -1,7 +1,7 @@
 // Fragments out of a saved trace, and the plan that goes back into one.
 #include "analysis/balance/readers.h"
-#include "core/playback.h"
-#include "core/trace_file.h"
+#include "events/file/trace_file.h"
+#include "events/playback.h"
 
 // What it takes `phtrace play` to get a few bytes from one rank's program to another's on one machine.
 #define PLAYER_LATENCY 100e-6

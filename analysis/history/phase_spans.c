@@ -1,7 +1,7 @@
 // The analysis sums phases by line and keeps no times, which would slow every run. The strokes have times and
 // lines, so a phase lasts while its line moves its way.
 #include "analysis/history/excerpt.h"
-#include "analysis/objects/tally.h"
+#include "analysis/phases/tally.h"
 
 static bool is_same_line(const struct source_place *a, const struct source_place *b)
 {

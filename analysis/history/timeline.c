@@ -1,8 +1,8 @@
 #include "analysis/history/timeline.h"
 
 #include "analysis/collect.h"
-#include "core/nest.h"
-#include "core/trace_file.h"
+#include "events/file/trace_file.h"
+#include "events/nest.h"
 
 enum { DEFAULT_DETAIL = 8192, LEAST_DETAIL = 16, MOST_STROKES = 1 << 20 };
 

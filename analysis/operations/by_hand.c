@@ -1,6 +1,6 @@
 #include "analysis/operations/by_hand.h"
 
-#include "analysis/objects/scan.h"
+#include "analysis/phases/scan.h"
 
 static void cease_to_be(struct object_finding *object, enum action action, uint64_t accesses)
 {

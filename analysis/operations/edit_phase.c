@@ -1,6 +1,6 @@
 #include "analysis/operations/edit_phase.h"
 
-#include "analysis/objects/tally.h"
+#include "analysis/phases/tally.h"
 
 unsigned edit_ends(const struct event_edit *edit)
 {

@@ -2,7 +2,7 @@
 // operation, and all while it is watching. None of these draws the picture.
 #pragma once
 
-#include "analysis/objects/run.h"
+#include "analysis/phases/run.h"
 
 struct instance;
 

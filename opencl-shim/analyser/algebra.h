@@ -7,8 +7,8 @@
 
 #include <setjmp.h>
 
-#include "core/launch.h"
 #include "core/u64_map.h"
+#include "events/launch.h"
 
 /** The group ids are variables 0 to 2, and the local ids 3 to 5. */
 enum { ID_COUNT = 2 * DIMENSIONS, ALL_IDS = (1 << ID_COUNT) - 1, MOST_TERMS = 12 };

@@ -1,7 +1,7 @@
 // opencl-shim/analyser/conflicts.h: finds bytes that one work-group writes and another touches.
 #pragma once
 
-#include "core/launch.h"
+#include "events/launch.h"
 
 /** Fills the launch's `conflicts`. Returns whether it is proven that there are none. */
 bool conflicts_find(struct launch *launch, unsigned effort);

@@ -2,7 +2,7 @@
 // interrupted.
 #pragma once
 
-#include "core/launch_log.h"
+#include "events/launch_log.h"
 
 struct isolation;
 

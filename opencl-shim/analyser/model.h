@@ -3,7 +3,7 @@
 // a float is its bits, a vector is its lanes, and a pointer is a base and an offset.
 #pragma once
 
-#include "core/launch_log.h"
+#include "events/launch_log.h"
 
 #define NO_INDEX UINT32_MAX
 

@@ -1,6 +1,6 @@
-#include "analysis/skeletons/words.h"
+#include "analysis/plans/words.h"
 #include "report/html/parts.h"
-#include "report/launches/wording.h"
+#include "report/text/launch_wording.h"
 
 enum { MOST_ITEMS = 40 };
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "core/utf8.h"
-#include "report/balance/balance.h"
+#include "report/balance.h"
 #include "report/html/parts.h"
 
 // What a part leaves of its share goes to the next. With the script, all stays under 10 MB.

@@ -2,9 +2,9 @@
 // Each part spends from a budget of bytes, so the page has the same bound for any trace.
 #pragma once
 
-#include "analysis/iterations/nest.h"
+#include "analysis/whatif/nest.h"
 #include "report/exports.h"
-#include "report/json_value.h"
+#include "report/json/value.h"
 
 size_t json_bytes(const json_t *json);
 /** Takes over `json`. Returns it if the budget has room, and else NULL. */

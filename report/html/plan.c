@@ -1,7 +1,7 @@
 // The plan in the report's words, with each process network as a picture.
-#include "analysis/skeletons/words.h"
+#include "analysis/plans/words.h"
 #include "report/html/parts.h"
-#include "report/skeletons/skeletons.h"
+#include "report/skeletons.h"
 
 static void put_networks(const struct pipeline *pipeline, size_t id, FILE *out)
 {

@@ -1,5 +1,5 @@
 // The source files that the findings point into, with what each line did. A long file keeps only those parts.
-#include "analysis/iterations/loop_text.h"
+#include "analysis/whatif/loop_text.h"
 #include "report/html/parts.h"
 
 enum {

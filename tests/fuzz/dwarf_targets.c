@@ -1,5 +1,5 @@
 // The DWARF stack machine, and location descriptions.
-#include "dwarf/location.h"
+#include "dwarf/frames/location.h"
 #include "tests/fuzz/target.h"
 
 enum { VALUE_BYTES = 24 };

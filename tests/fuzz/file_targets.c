@@ -3,10 +3,10 @@
 #include <libgen.h>
 
 #include "analysis/analysis.h"
-#include "analysis/loops/findings.h"
+#include "analysis/verdicts/findings.h"
 #include "cli/options.h"
-#include "core/playback.h"
-#include "core/trace_file.h"
+#include "events/file/trace_file.h"
+#include "events/playback.h"
 #include "tests/fuzz/target.h"
 
 enum { MOST_WORDS = 16, MOST_LOOPS_TRIED = 3 };

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "core/launch_log.h"
+#include "events/launch_log.h"
 #include "tests/fuzz/target.h"
 
 /** Returns whether it was sound. */

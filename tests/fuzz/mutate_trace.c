@@ -2,8 +2,8 @@
 // again.
 #include <zstd.h>
 
-#include "core/launch_log.h"
-#include "core/trace_format.h"
+#include "events/file/trace_format.h"
+#include "events/launch_log.h"
 #include "tests/fuzz/target.h"
 
 enum { MOST_CHUNK_BYTES = 1 << 20, GROWTH_BYTES = 64 };

@@ -2,7 +2,7 @@
 // targets.
 #include <err.h>
 
-#include "core/launch_log.h"
+#include "events/launch_log.h"
 #include "tests/fuzz/target.h"
 
 int main(int argc, char **argv)

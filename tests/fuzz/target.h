@@ -2,7 +2,7 @@
 // breaks a promise. libFuzzer runs them (fuzzer.c), and so does the ordinary build (replay.c).
 #pragma once
 
-#include "core/bytes.h"
+#include "events/bytes.h"
 
 struct target {
 	const char *name;

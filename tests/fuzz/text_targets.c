@@ -1,16 +1,16 @@
 // What users type, and the source text that phtrace reads without clang.
 #include <assert.h>
 
-#include "analysis/iterations/loop_text.h"
-#include "analysis/iterations/whatif.h"
+#include "analysis/whatif/loop_text.h"
+#include "analysis/whatif/whatif.h"
 #include "cli/options.h"
 #include "core/sizes.h"
+#include "source/fortran/allocations.h"
+#include "source/fortran/reader.h"
+#include "source/fortran/statements.h"
+#include "source/text_loops.h"
 #include "tests/fuzz/target.h"
-#include "tracer/fortran/allocations.h"
-#include "tracer/fortran/reader.h"
-#include "tracer/fortran/statements.h"
-#include "tracer/program/selector.h"
-#include "tracer/program/text_loops.h"
+#include "tracer/select/selector.h"
 
 enum { MOST_LOOPS_READ = 8, LARGEST_SIZE = 1 << 30 };
 

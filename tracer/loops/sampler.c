@@ -1,7 +1,7 @@
 // A pass of an unrolled loop is held back and sorted into its source iterations.
 #include "tracer/loops/sampler.h"
 
-#include "core/loop_sample.h"
+#include "events/loop_sample.h"
 
 enum { PACKET_BYTES = 1 << 16, RUN_LIMIT_FACTOR = 16, FEW_ACCESSES = 1000, NEARBY_BYTES = 1 << 20 };
 

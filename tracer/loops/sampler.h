@@ -1,4 +1,4 @@
-// tracer/loops/sampler.h: writes the samples of core/loop_sample.h, from one thread at a time.
+// tracer/loops/sampler.h: writes the samples of events/loop_sample.h, from one thread at a time.
 #pragma once
 
 #include "tracer/loops/tracker.h"

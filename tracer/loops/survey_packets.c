@@ -1,7 +1,7 @@
-// Turns what was seen in memory, and what the code shows of the registers, into the packets of core/loop.h.
+// Turns what was seen in memory, and what the code shows of the registers, into the packets of events/loop.h.
 #include <libgen.h>
 
-#include "core/moved_sources.h"
+#include "source/moved_sources.h"
 #include "tracer/loops/sampler.h"
 
 enum { COST_UNITS_IN_CYCLE = 4, MAX_HEADER_FOLDERS = 256 };

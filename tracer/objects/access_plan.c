@@ -2,7 +2,7 @@
 
 #include "tracer/loops/loop_reader.h"
 #include "tracer/objects/records.h"
-#include "tracer/program/summary.h"
+#include "tracer/probes/summary.h"
 
 enum {
 	PLANS = 512,

@@ -1,5 +1,5 @@
 // Accesses that miss the fast path: the first from a site, those that cross objects, and ranges.
-#include "tracer/objects/lists.h"
+#include "tracer/containers/lists.h"
 #include "tracer/objects/records.h"
 
 void probe_choose_site(struct traced_thread *thread, struct probe *probe)

@@ -1,7 +1,7 @@
 // After attaching, finds the storage whose beginning we did not see. A block's size comes from its
 // container, or from glibc's header, which rounds it up.
+#include "tracer/containers/lists.h"
 #include "tracer/objects/heap.h"
-#include "tracer/objects/lists.h"
 #include "tracer/program/own_modules.h"
 
 enum {

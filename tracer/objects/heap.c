@@ -1,7 +1,7 @@
 // Follows allocations and frees in the record stream.
 #include "tracer/objects/heap.h"
 
-#include "tracer/objects/lists.h"
+#include "tracer/containers/lists.h"
 
 // A library's own block is listed, untraced, when it is large enough for that to save look-ups.
 enum { WORTH_LISTING = 1024 };

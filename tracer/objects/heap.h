@@ -5,7 +5,7 @@
 #pragma once
 
 #include "tracer/objects/owners.h"
-#include "tracer/program/node_layout.h"
+#include "tracer/select/node_layout.h"
 
 enum { CONTEXT_MAX_DEPTH = 5 };
 

@@ -1,10 +1,10 @@
 // Processes and threads come and go, and take their storage with them.
 
-#include "tracer/fragments/recorder.h"
+#include "tracer/containers/chain.h"
 #include "tracer/loops/handlers.h"
-#include "tracer/objects/chain.h"
 #include "tracer/objects/heap.h"
 #include "tracer/objects/naming.h"
+#include "tracer/playback/recorder.h"
 
 struct ph_error *process_create(struct trace *trace, pid_t pid, struct traced_process **ret)
 {

@@ -1,7 +1,7 @@
 // gfortran may give an optimised allocatable no location at all. Its ALLOCATE statement then says which
 // variable a block is for: the statement's calls of the allocator run in the order of its objects.
-#include "core/moved_sources.h"
-#include "tracer/fortran/allocations.h"
+#include "source/fortran/allocations.h"
+#include "source/moved_sources.h"
 #include "tracer/objects/name_search.h"
 
 static bool innermost_frame(struct module *module, uint64_t pc, struct inline_frame *ret, size_t *depth_ret)

@@ -1,6 +1,6 @@
 #include "tracer/objects/owners.h"
 
-#include "tracer/program/node_layout.h"
+#include "tracer/select/node_layout.h"
 
 enum { MAX_EXPRESSION = 256, MAX_NESTING = 12 };
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tracer/objects/traced.h"
-#include "tracer/program/node_layout.h"
+#include "tracer/select/node_layout.h"
 
 struct found_owner {
 	const struct variable *root;

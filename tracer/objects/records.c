@@ -1,13 +1,13 @@
 #include "tracer/objects/records.h"
 
-#include "tracer/fragments/reader.h"
+#include "tracer/containers/lists.h"
 #include "tracer/loops/handlers.h"
 #include "tracer/loops/loop_reader.h"
 #include "tracer/objects/access_plan.h"
 #include "tracer/objects/cycle.h"
 #include "tracer/objects/heap.h"
-#include "tracer/objects/lists.h"
 #include "tracer/objects/nest.h"
+#include "tracer/playback/reader.h"
 #include "tracer/process/io_ranges.h"
 
 #define WORDS_OF(type) (sizeof(type) / sizeof(uint64_t))

@@ -4,9 +4,9 @@
 // Look-up is a hash probe and a short binary search for each of three size classes.
 #pragma once
 
-#include "core/event.h"
 #include "core/u64_map.h"
 #include "core/vec.h"
+#include "events/event.h"
 
 enum { INSTANCE_UNBORN = UINT32_MAX - 1, INSTANCE_UNTRACED = UINT32_MAX };
 

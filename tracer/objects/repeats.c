@@ -1,6 +1,6 @@
 #include "tracer/objects/repeats.h"
 
-#include "tracer/objects/lists.h"
+#include "tracer/containers/lists.h"
 #include "tracer/objects/records.h"
 
 enum { MAX_EMPTY_CHECK = 1 << 16 }; // bytes; for a wider range, single look-ups are cheaper

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tracer/objects/traced.h"
-#include "tracer/program/summary.h"
+#include "tracer/probes/summary.h"
 
 #define MAX_SUMMED_UP (UINT64_C(1) << 44)
 #define MAX_REACH (UINT64_C(1) << 47)

@@ -1,5 +1,5 @@
 // Keeps the region map, and the births and deaths that go with it.
-#include "tracer/objects/lists.h"
+#include "tracer/containers/lists.h"
 
 static const uint64_t ADDRESS_LIMIT = UINT64_C(1) << 56;
 

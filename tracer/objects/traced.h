@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tracer/objects/emitter.h"
-#include "tracer/program/probe.h"
+#include "tracer/probes/probe.h"
 #include "tracer/program/stack_walk.h"
 
 /** Shared by all the processes of a trace. */

@@ -3,8 +3,8 @@
 // One at a time, in a process that has no other children and keeps SIGCHLD blocked in all its threads.
 #pragma once
 
-#include "core/bytes.h"
-#include "core/playback_extents.h"
+#include "events/bytes.h"
+#include "events/playback_extents.h"
 #include "tracer/process/tracee.h"
 
 struct puppet_launch {

@@ -9,8 +9,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "tracer/process/arena.h"
 #include "tracer/process/procfs.h"
-#include "tracer/translate/arena.h"
 
 // Together below the 128 KiB of stack that the kernel maps at first.
 enum { ENVIRONMENT_ROOM = 96 << 10, POINTER_ROOM = 24 << 10 };

@@ -1,6 +1,6 @@
 #include "tracer/program/function_plan.h"
 
-#include "tracer/program/node_layout.h"
+#include "tracer/select/node_layout.h"
 
 bool function_holds(const struct function *function, uint64_t pc)
 {

@@ -3,7 +3,7 @@
 // come to be. Made once, from its code and debug information. Addresses are the file's own.
 #pragma once
 
-#include "disasm/routine.h"
+#include "disasm/flow/routine.h"
 #include "tracer/program/address_space.h"
 #include "tracer/program/variable_probe.h"
 

@@ -2,9 +2,9 @@
 // what each instruction means to them. Made once, for -loops. Addresses are the file's own.
 #pragma once
 
-#include "disasm/carried.h"
+#include "disasm/dataflow/carried.h"
+#include "source/text_loops.h"
 #include "tracer/program/function_plan.h"
-#include "tracer/program/text_loops.h"
 
 /** A loop of the source, in one inlined call. */
 struct source_loop {

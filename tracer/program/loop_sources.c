@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/moved_sources.h"
-#include "tracer/fortran/statements.h"
+#include "source/fortran/statements.h"
+#include "source/moved_sources.h"
 #include "tracer/program/loop_map.h"
 
 enum { MAX_TEXT_BYTES = 64 << 20, CLOCK_SLACK_SECONDS = 2 };

@@ -1,7 +1,7 @@
 // tracer/program/operations.h: what a library function does to a container, known by its name.
 #pragma once
 
-#include "core/event.h"
+#include "events/event.h"
 
 /** How a call changes a list. The adapters see these; analysis sees only the edits that result. */
 enum list_action {

@@ -2,7 +2,7 @@
 // debug information and are not the system's.
 #pragma once
 
-#include "dwarf/module.h"
+#include "dwarf/elf/module.h"
 #include "tracer/process/procfs.h"
 
 typedef VEC(struct module *) own_modules;

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "core/u64_map.h"
-#include "disasm/insn.h"
+#include "disasm/decode/insn.h"
 #include "tracer/process/procfs.h"
 #include "tracer/program/operations.h"
-#include "tracer/program/selection.h"
 #include "tracer/program/shortcuts.h"
+#include "tracer/select/selection.h"
 
 enum { MAX_INLINE_DEPTH = 64 };
 

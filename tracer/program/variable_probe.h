@@ -3,8 +3,8 @@
 // registers and words of memory the location needs. The engine records just those.
 #pragma once
 
-#include "disasm/insn.h"
-#include "tracer/program/selection.h"
+#include "disasm/decode/insn.h"
+#include "tracer/select/selection.h"
 
 enum { PROBE_MAX_LOADS = 8 };
 

@@ -2,9 +2,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "tracer/process/arena.h"
 #include "tracer/process/driver.h"
 #include "tracer/process/procfs.h"
-#include "tracer/translate/arena.h"
 
 struct cache_view {
 	uint64_t control;

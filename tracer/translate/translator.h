@@ -3,7 +3,7 @@
 // touches holds the cursor, and another is a temporary.
 #pragma once
 
-#include "tracer/program/summary.h"
+#include "tracer/probes/summary.h"
 #include "tracer/translate/cache.h"
 
 enum { DISPATCH_REGISTERS = 1 << GPR_RCX | 1 << GPR_R11, SEGMENT_FULL_BITS = 0xff00 };

@@ -2,8 +2,8 @@
 // Nothing here changes the flags unless it says so. The caller makes sure that there is room.
 #pragma once
 
-#include "tracer/program/probe.h"
-#include "tracer/translate/arena.h"
+#include "tracer/probes/probe.h"
+#include "tracer/process/arena.h"
 
 struct writer {
 	struct arena arena;

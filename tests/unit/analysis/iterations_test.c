@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "analysis/iterations/whatif.h"
+#include "analysis/whatif/whatif.h"
 #include "core/u64_map.h"
 
 enum { TRIPS = 6, REACH = 2, SIDE = TRIPS + 2 * REACH, TILE = 4, FIRST_LINE = 10, ROUNDS = 300 };

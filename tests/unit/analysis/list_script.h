@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
-#include "tests/unit/core/stream.h"
+#include "tests/unit/events/stream.h"
 
 enum { ELEMENT = 4, LIST_CAPACITY = 1 << 24, PLAIN_LINE = 10 };
 

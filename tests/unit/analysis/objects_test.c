@@ -1,5 +1,5 @@
 // Objects, instances, threads, pictures and the state of the run.
-#include "analysis/objects/divisor.h"
+#include "analysis/phases/divisor.h"
 #include "tests/unit/analysis/summary.h"
 
 struct fixture {

@@ -1,5 +1,5 @@
 // A nest of even rows has the findings of its accesses one by one.
-#include "core/nest.h"
+#include "events/nest.h"
 #include "tests/unit/analysis/summary.h"
 
 enum { MOST_ROWS = 40, LONGEST_ROW = 24, MOST_COLUMNS = 4 };

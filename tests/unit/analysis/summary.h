@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
-#include "tests/unit/core/stream.h"
+#include "tests/unit/events/stream.h"
 
 /** As in "read-forward strict @6 x1 n10 s1; ...": line, repeats, accesses, stride. The caller frees it. */
 char *summarise_phases(const struct object_finding *object);

@@ -1,6 +1,6 @@
 #include "core/u64_map.h"
 #include "core/vec.h"
-#include "tests/unit/core/stream.h"
+#include "tests/unit/events/stream.h"
 
 enum { KEYS = 200 };
 

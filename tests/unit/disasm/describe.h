@@ -1,7 +1,7 @@
 // The parts of a decoded instruction as short text, so that a test's row fits on a line.
 #pragma once
 
-#include "disasm/insn.h"
+#include "disasm/decode/insn.h"
 
 struct description {
 	char text[200];

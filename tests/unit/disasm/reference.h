@@ -1,7 +1,7 @@
 // A second reading of Zydis, by other means than disasm/ uses, to check the decoder against.
 #pragma once
 
-#include "disasm/insn.h"
+#include "disasm/decode/insn.h"
 
 struct comparison {
 	size_t instructions, differences;

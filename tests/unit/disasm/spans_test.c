@@ -6,7 +6,7 @@
 #include <cmocka.h>
 
 #include "core/memory.h"
-#include "disasm/insn.h"
+#include "disasm/decode/insn.h"
 
 static void expect_spans(struct mem_operand operand, struct operand_values values, size_t count,
                          const struct span *expected)

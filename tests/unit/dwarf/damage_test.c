@@ -1,5 +1,5 @@
 // Damaged files must read as absence: no crash, no endless loop. The damage is random but repeatable.
-#include "dwarf/module_state.h"
+#include "dwarf/elf/module_state.h"
 #include "tests/unit/dwarf/fixture.h"
 
 enum { ROUNDS = 25, BYTES_PER_ROUND = 6, TYPE_DEPTH = 3 };

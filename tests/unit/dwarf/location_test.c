@@ -1,6 +1,6 @@
 // Expressions and pieces that compilers emit too rarely to rely on a fixture for.
-#include "dwarf/libdwarf_api.h"
-#include "dwarf/location.h"
+#include "dwarf/elf/libdwarf_api.h"
+#include "dwarf/frames/location.h"
 #include "tests/unit/dwarf/fixture.h"
 
 #define BYTES(...)                                                                                           \

@@ -1,7 +1,7 @@
 // Opening files, ELF's own tables, and finding debug information or doing without it.
 #include <errno.h>
 
-#include "dwarf/module_state.h"
+#include "dwarf/elf/module_state.h"
 #include "tests/unit/dwarf/fixture.h"
 
 static void check_refused(const char *name, const char *reason)

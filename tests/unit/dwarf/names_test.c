@@ -1,6 +1,6 @@
 // The spelling of names and paths, and which files are the system's.
-#include "dwarf/names.h"
-#include "dwarf/source_file.h"
+#include "dwarf/elf/names.h"
+#include "dwarf/info/source_file.h"
 #include "tests/unit/dwarf/fixture.h"
 
 static void check_all(char *(*convert)(const char *), const char *const pairs[][2], size_t count)

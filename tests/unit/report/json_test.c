@@ -1,7 +1,7 @@
 #include <jansson.h>
 
-#include "core/trace_encode.h"
-#include "tests/unit/core/scratch_trace.h"
+#include "events/file/trace_encode.h"
+#include "tests/unit/events/scratch_trace.h"
 #include "tests/unit/report/rendered.h"
 
 static void has_the_documented_fields(void **state)

@@ -1,5 +1,5 @@
 // Launch packets on their way to the reports, whole and damaged.
-#include "core/launch.h"
+#include "events/launch.h"
 #include "tests/unit/report/rendered.h"
 
 /** Four groups of two work-items. Each group writes its own 8 bytes of `out`, from `start` on. */

@@ -3,7 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "report/report.h"
-#include "tests/unit/core/stream.h"
+#include "tests/unit/events/stream.h"
 
 /** The text report, or JSON if `style` is NULL. */
 static inline char *rendered(struct analysis *analysis, const struct text_style *style)

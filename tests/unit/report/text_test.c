@@ -1,5 +1,5 @@
-#include "core/figures.h"
 #include "core/utf8.h"
+#include "events/figures.h"
 #include "tests/unit/report/rendered.h"
 
 static const struct text_style plain = { .width = 80 };

@@ -1,5 +1,5 @@
 #include "tests/unit/tracer/fixture.h"
-#include "tracer/program/catalog.h"
+#include "tracer/select/catalog.h"
 
 /** NULL unless just one entry is spelled so. */
 static const struct catalog_entry *find(const catalog_entries *entries, const char *expression)

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "tracer/program/selector.h"
+#include "tracer/select/selector.h"
 
 extern struct module *c_fixture, *cpp_fixture;
 

@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
-#include "tracer/fragments/marks.h"
-#include "tracer/fragments/writers.h"
+#include "tracer/playback/marks.h"
+#include "tracer/playback/writers.h"
 
 enum { BASE = 1 << 20, SPACE = 5 * MARK_PAGE_BYTES };
 

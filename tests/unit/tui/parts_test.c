@@ -1,5 +1,5 @@
 #include "core/utf8.h"
-#include "tests/unit/core/stream.h"
+#include "tests/unit/events/stream.h"
 #include "tui/axis.h"
 #include "tui/transcript.h"
 

@@ -1,8 +1,0 @@
-// analysis/launches/split.h: cuts a launch over several devices, and counts the bytes to copy.
-#pragma once
-
-#include "analysis/launches/findings.h"
-
-/** Tries each dimension, and prefers a safe cut, then more parts, then fewer bytes. */
-struct launch_split split_launch(const struct launch *launch, unsigned devices);
-void split_free(struct launch_split *split);

@@ -1,0 +1,44 @@
+#include "analysis/phases/site_table.h"
+
+enum { FRUITLESS_WRITES = 200 };
+
+static void set_suspect(struct site *site, bool suspect)
+{
+	site->suspect = suspect;
+	site->fruitless = 0;
+	site->reach = suspect ? INT64_MAX : site->size;
+}
+
+/** A program's one swap function may serve a shuffle first, and then a sort whose comparisons are new. */
+static void recall_swaps(struct site_table *table)
+{
+	for (size_t at = 0; at < ph_min(table->recalled_count, RECALLED_SITES); at++)
+		set_suspect(&table->items[table->recalled[at]], true);
+	table->recalled_count = 0;
+}
+
+void site_table_add(struct site_table *table, const struct event_site *site, uint32_t line)
+{
+	struct site *added = vec_push(table, site_of(site, line));
+	if (added->write && !added->tagged)
+		set_suspect(added, true);
+	else if (!added->tagged)
+		recall_swaps(table);
+}
+
+void site_table_note_swap(struct site_table *table, uint32_t first, uint32_t second)
+{
+	table->items[first].swaps = table->items[second].swaps = true;
+}
+
+void site_table_judge(struct site_table *table, const struct site *site, enum prospect prospect)
+{
+	struct site *judged = &table->items[site->id];
+	if (prospect == PROSPECT_CERTAIN)
+		judged->fruitless = 0;
+	if (prospect != PROSPECT_NONE || ++judged->fruitless < FRUITLESS_WRITES)
+		return;
+	set_suspect(judged, false);
+	if (judged->swaps)
+		table->recalled[table->recalled_count++ % RECALLED_SITES] = site->id;
+}

@@ -1,0 +1,243 @@
+// What the untraced program spends in each loop: its instructions, and what the instructions' costs leave
+// out, which is waiting for memory and for new pages.
+#include <math.h>
+
+#include "analysis/plans/planner.h"
+
+enum { MOST_USES = 64 };
+
+static const double PROCESS_SECONDS = 0.5e-3; // to start and end one
+static const double SURE_CACHE_SHARE = 0.5;   // other data and other programs take the rest
+static const double UPDATE_IN_TOUCHES = 1.5;  // the read's fault clears no page
+
+struct object_line {
+	const struct object_finding *object;
+	const struct line_finding *line;
+	bool is_in_loop;
+};
+
+typedef VEC(struct object_line) object_lines;
+
+static int compare_places(const struct source_place *a, const struct source_place *b)
+{
+	uintptr_t left = (uintptr_t)a->file, right = (uintptr_t)b->file;
+	return left != right ? (left > right) - (left < right) : (a->line > b->line) - (a->line < b->line);
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct object_line *a = left, *b = right;
+	return compare_places(&a->line->place, &b->line->place)
+	               ?: (a->object > b->object) - (a->object < b->object);
+}
+
+static size_t first_from(const object_lines *lines, const struct source_place *place)
+{
+	size_t low = 0, high = lines->count;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		if (compare_places(&lines->items[middle].line->place, place) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+const struct use *use_of(const struct loop_notes *notes, const struct object_finding *object)
+{
+	vec_each(use, &notes->uses)
+		if (use->object == object)
+			return use;
+	return NULL;
+}
+
+static void add_use(struct loop_notes *notes, struct use more)
+{
+	struct use *use = (struct use *)use_of(notes, more.object);
+	if (use) {
+		use->reads += more.reads;
+		use->writes += more.writes;
+		use->inserts += more.inserts;
+		use->read_lines |= more.read_lines;
+	} else if (notes->uses.count < MOST_USES && (more.reads || more.writes)) {
+		vec_push(&notes->uses, more);
+	}
+}
+
+static void add_own_uses(struct loop_notes *notes, const struct loop_finding *loop, const object_lines *lines)
+{
+	const struct loop_record *about = &loop->about;
+	for (size_t at = first_from(lines, &about->place); about->place.line && at < lines->count; at++) {
+		const struct line_finding *line = lines->items[at].line;
+		if (!is_on_lines(loop, &line->place, about->place.line,
+		                 ph_max(about->place.line, about->last_line)))
+			break;
+		lines->items[at].is_in_loop = true;
+		uint64_t reads = line->in_phases[false], inserts = line->work.actions[ACTION_INSERT].times;
+		add_use(notes, (struct use){ lines->items[at].object, reads, line->in_phases[true] + inserts,
+		                             inserts, reads ? loop_line_bit(line->place.line) : 0 });
+	}
+}
+
+// Those in the loop's own text are counted already.
+static void add_callees_uses(const struct planner *planner, const struct loop_finding *loop,
+                             const struct loop_finding *inner)
+{
+	vec_each(each, &notes_of(planner, inner)->children) {
+		if (is_on_lines(loop, &(*each)->about.place, loop->about.place.line, loop->about.last_line)) {
+			add_callees_uses(planner, loop, *each);
+			continue;
+		}
+		vec_each(use, &notes_of(planner, *each)->uses)
+			add_use(notes_of(planner, loop),
+			        (struct use){ use->object, use->reads, use->writes, use->inserts, 0 });
+	}
+}
+
+static double bytes_of(const struct object_finding *object, double elements)
+{
+	return fmin(elements, (double)object->length * (double)object->instances) *
+	       (double)object->about.element_size;
+}
+
+// If an entry's data do not fit in the cache, it fetches each byte once, and sends back what it wrote.
+static double missed_bytes(const struct planner *planner, const struct loop_finding *loop, bool has_objects)
+{
+	const struct loop_record *about = &loop->about;
+	const struct loop_notes *notes = notes_of(planner, loop);
+	double entries = (double)ph_max(about->entries, 1), footprint = 0, written = 0;
+	vec_each(use, &notes->uses) {
+		footprint += bytes_of(use->object, (double)ph_max(use->reads, use->writes) / entries);
+		written += bytes_of(use->object, (double)use->writes / entries);
+	}
+	if (!has_objects && !notes->children.count) {
+		written = (double)about->bytes_written / entries;
+		footprint = (double)about->bytes_read / entries + written;
+	}
+	double cache = planner->plan->machine.figures[MACHINE_CACHE];
+	double missed = (footprint / cache - SURE_CACHE_SHARE) / (1 - SURE_CACHE_SHARE);
+	return fmax(0, fmin(1, missed)) * fmin((footprint + written) * entries,
+	                                       (double)about->bytes_read + 2 * (double)about->bytes_written);
+}
+
+double update_seconds(const struct machine *machine)
+{
+	return UPDATE_IN_TOUCHES * machine->figures[MACHINE_FIRST_TOUCH];
+}
+
+static double touched_bytes(const struct object_finding *object, uint64_t writes)
+{
+	return bytes_of(object, (double)ph_min(writes, object->length));
+}
+
+static struct loop_finding *innermost_writer(const struct planner *planner, struct loop_finding *loop,
+                                             const struct object_finding *object)
+{
+	vec_each(child, &notes_of(planner, loop)->children) {
+		const struct use *use = use_of(notes_of(planner, *child), object);
+		if (use && use->writes)
+			return innermost_writer(planner, *child, object);
+	}
+	return loop;
+}
+
+static void charge_touch(const struct planner *planner, struct loop_finding *loop,
+                         const struct object_finding *object)
+{
+	const struct machine *machine = &planner->plan->machine;
+	const struct use *use = use_of(notes_of(planner, loop), object);
+	double bytes = touched_bytes(object, use->writes);
+	bool updates = use->reads >= use->writes && !use->inserts && object->about.storage != STORAGE_STACK;
+	loop->farm.touch_seconds +=
+		bytes * (updates ? update_seconds(machine) : machine->figures[MACHINE_FIRST_TOUCH]);
+	loop->farm.updated_bytes += updates ? bytes : 0;
+}
+
+// As by memset, read or a constructor.
+static bool fills_object(const struct object_line *each)
+{
+	const struct line_finding *line = each->line;
+	const struct amount *actions = line->work.actions;
+	return 2 * (line->in_phases[true] + actions[ACTION_INSERT].accesses + actions[ACTION_COPY].accesses) >
+	       each->object->length;
+}
+
+// The first loop to write an object pays for its pages, unless it is filled outside the loops.
+static void charge_first_touches(const struct planner *planner, const struct findings *findings,
+                                 const object_lines *lines)
+{
+	struct plan *plan = planner->plan;
+	bool *is_touched = ph_calloc(findings->objects.count + 1, sizeof(bool));
+	vec_each(each, lines) {
+		bool *was_touched = &is_touched[each->object - findings->objects.items];
+		if (*was_touched || each->is_in_loop || !fills_object(each))
+			continue;
+		*was_touched = true;
+		plan->seconds +=
+			touched_bytes(each->object, UINT64_MAX) * plan->machine.figures[MACHINE_FIRST_TOUCH];
+	}
+	vec_each(loop, &planner->loops->loops)
+		vec_each(use, &notes_of(planner, loop)->uses) {
+			bool *was_touched = &is_touched[use->object - findings->objects.items];
+			if (!*was_touched && use->writes)
+				charge_touch(planner, innermost_writer(planner, loop, use->object),
+				             use->object);
+			*was_touched |= use->writes != 0;
+		}
+	free(is_touched);
+}
+
+static void find_uses(const struct planner *planner, const struct findings *findings)
+{
+	object_lines lines = { 0 };
+	vec_each(object, &findings->objects)
+		vec_each(line, &object->lines)
+			vec_push(&lines, (struct object_line){ object, line, false });
+	vec_sort(&lines, by_place);
+	vec_each(loop, &planner->loops->loops)
+		add_own_uses(notes_of(planner, loop), loop, &lines);
+	charge_first_touches(planner, findings, &lines);
+	vec_free(&lines);
+	for (size_t at = planner->loops->loops.count; at--;)
+		add_callees_uses(planner, &planner->loops->loops.items[at], &planner->loops->loops.items[at]);
+}
+
+static struct farm sum_of_children(const struct loop_notes *notes, double cost)
+{
+	struct farm sum = { 0 };
+	vec_each(child, &notes->children) {
+		double share =
+			fmin(1, cost / fmax(1, (double)(*child)->about.cost)); // others may enter it too
+		sum.stall_seconds += (*child)->farm.stall_seconds * share;
+		sum.touch_seconds += (*child)->farm.touch_seconds * share;
+		sum.updated_bytes += (*child)->farm.updated_bytes * share;
+		sum.memory_bytes += (*child)->farm.memory_bytes * share;
+	}
+	return sum;
+}
+
+void estimate_costs(struct planner *planner, const struct findings *findings)
+{
+	const double *figures = planner->plan->machine.figures;
+	bool has_objects = findings && findings->objects.count;
+	double run_cost = 0;
+	if (has_objects)
+		find_uses(planner, findings);
+	for (size_t at = planner->loops->loops.count; at--;) {
+		struct loop_finding *loop = &planner->loops->loops.items[at];
+		struct farm *farm = &loop->farm,
+			    inner = sum_of_children(notes_of(planner, loop), (double)loop->about.cost);
+		double busy = (double)loop->about.cost * figures[MACHINE_CYCLE];
+		farm->memory_bytes = fmax(inner.memory_bytes, missed_bytes(planner, loop, has_objects));
+		farm->stall_seconds = fmax(inner.stall_seconds,
+		                           farm->memory_bytes / figures[MACHINE_CORE_BANDWIDTH] - busy);
+		farm->touch_seconds += inner.touch_seconds;
+		farm->updated_bytes += inner.updated_bytes;
+		farm->seconds = busy + farm->stall_seconds + farm->touch_seconds;
+		run_cost = fmax(run_cost, (double)ph_max(loop->about.run_cost, loop->about.cost));
+	}
+	struct farm all = sum_of_children(notes_of(planner, NULL), run_cost);
+	planner->plan->seconds +=
+		PROCESS_SECONDS + run_cost * figures[MACHINE_CYCLE] + all.stall_seconds + all.touch_seconds;
+}

@@ -1,0 +1,191 @@
+// The farm model: what a loop takes when its iterations are dealt out to workers in packets.
+#include <math.h>
+
+#include "analysis/plans/planner.h"
+
+// The margin is for the model's error: what is recommended must not run slower.
+static const double LEAST_SPEEDUP = 1.25, LEAST_SAVED_SHARE = 0.02;
+static const double RUNTIME_SECONDS = 0.4e-3; // to load OpenMP's library
+static const double ORDERED_PACKET_CYCLES = 100000, PACKETS_IN_ENTRY = 64, LARGEST_PACKET_BYTES = 32768;
+static const double COPIED_BYTES_IN_CYCLE = 4, NOTABLE_SHARE = 0.25, PACKET_SPREAD = 0.1;
+// Of the time for new pages. The kernel's locks, and giving the pages back, take the rest.
+static const double SHARED_TOUCH = 0.5;
+
+/** The seconds on some number of cores. The greatest of the first three counts, and the others are added. */
+struct times {
+	double work, memory, serial, overhead, faults;
+};
+
+const char *limit_name(enum limit limit)
+{
+	static const char *const names[] = {
+		NULL, "size", "memory", "iterations", "serial-stage", "new-pages"
+	};
+	return names[limit];
+}
+
+double fork_seconds(const struct machine *machine, unsigned cores)
+{
+	return machine->figures[MACHINE_FORK] * log2(cores);
+}
+
+double start_seconds(const struct machine *machine, unsigned cores)
+{
+	return cores > 1 ? RUNTIME_SECONDS + machine->figures[MACHINE_THREAD_START] * (cores - 1) : 0;
+}
+
+// More cores than were measured are taken to share the same memory.
+double bandwidth_of(const struct machine *machine, unsigned cores)
+{
+	return fmin(cores * machine->figures[MACHINE_CORE_BANDWIDTH],
+	            fmax(machine->figures[MACHINE_BANDWIDTH], machine->figures[MACHINE_CORE_BANDWIDTH]));
+}
+
+static bool keeps_order(const struct loop_finding *loop)
+{
+	return loop->farm.appends || loop->farm.skeleton == SKELETON_PIPELINE;
+}
+
+// From cycles, not seconds, so that a patch does not depend on the calibration. 0 is a static schedule.
+static uint64_t dealt_chunk(const struct loop_finding *loop)
+{
+	if (!keeps_order(loop))
+		return loop_dynamic_chunk(loop);
+	const struct loop_shape *shape = shape_of(loop);
+	double mean = fmax(1, (double)loop->about.cost / (double)ph_max(loop->about.iterations, 1));
+	double element =
+		shape && shape->packing.element ? (double)shape->packing.element_size : sizeof(double);
+	// Workers wait for each other's packets, so those must be long enough to take about the same time.
+	double wanted = fmax(ORDERED_PACKET_CYCLES / mean,
+	                     loop->farm.appends ? pow(loop->cost_spread / PACKET_SPREAD, 2) : 0);
+	return (uint64_t)fmax(1, fmin(fmin(wanted, LARGEST_PACKET_BYTES / element),
+	                              iterations_of_entry(loop) / PACKETS_IN_ENTRY));
+}
+
+// How much longer than their mean the slowest of several workers takes, each with so many iterations.
+static double chance_excess(const struct loop_finding *loop, double iterations, double workers)
+{
+	return loop->cost_spread * sqrt(log(workers) / 2 / iterations);
+}
+
+/** The slowest worker's share of the work. */
+static double largest_share(const struct loop_finding *loop, unsigned cores)
+{
+	double iterations = fmax(1, iterations_of_entry(loop)), chunk = (double)dealt_chunk(loop);
+	double packets = ceil(iterations / fmax(chunk, 1)), workers = fmin(cores, packets),
+	       others = 1 - 1 / workers;
+	if (!chunk) {
+		double block = ceil(round(iterations) / workers),
+		       trend = fabs(loop->about.cost_trend) / fmax(1, (double)loop->about.cost);
+		return fmin(1, block / round(iterations) *
+		                       (1 + fmax(2 * fmin(trend, 1) * others,
+		                                 chance_excess(loop, block, workers))));
+	}
+	// The last packet runs alone for half its length. In order, a worker also waits for slower ones.
+	double tail = others * (1 + loop->cost_spread * loop->cost_spread / chunk) / 2 / packets;
+	return fmin(1, (1 + (loop->farm.appends ? chance_excess(loop, chunk, workers) : 0)) / workers + tail);
+}
+
+// Each worker clears its own copy of an array that is folded into, and adds it to the whole in turn.
+static double folded_bytes(const struct loop_finding *loop)
+{
+	double bytes = 0;
+	vec_each(variable, &loop->variables)
+		for (size_t at = 0; variable->sharing == SHARING_REDUCTION && loop->source &&
+		                    at < loop->source->written.count;
+		     at++)
+			bytes += loop->source->written.items[at].name == variable->name
+			                 ? (double)loop->source->written.items[at].size
+			                 : 0;
+	return bytes;
+}
+
+/** For the new pages that it writes without reading them. */
+static double plain_touch_seconds(const struct machine *machine, const struct farm *farm)
+{
+	return farm->touch_seconds - farm->updated_bytes * update_seconds(machine);
+}
+
+static struct times times_of(const struct machine *machine, const struct loop_finding *loop, unsigned cores)
+{
+	const struct farm *farm = &loop->farm;
+	double entries = (double)loop->about.entries, chunk = (double)dealt_chunk(loop),
+	       deal = machine->figures[MACHINE_DEAL];
+	double packets = chunk ? (double)loop->about.iterations / chunk : 0,
+	       byte_seconds = machine->figures[MACHINE_CYCLE] / COPIED_BYTES_IN_CYCLE;
+	double joining = keeps_order(loop) ? 2 * packets * deal : 0;
+	if (farm->appends)
+		joining += fmin((double)loop->about.bytes_written,
+		                (double)loop->about.iterations * sizeof(double)) *
+		           byte_seconds;
+	double share = largest_share(loop, cores), folded = folded_bytes(loop);
+	double touching = plain_touch_seconds(machine, farm),
+	       own_touch = touching * (SHARED_TOUCH * share + 1 - SHARED_TOUCH);
+	return (struct times){
+		.work = (farm->seconds - farm->touch_seconds + joining) * share + own_touch,
+		.memory = farm->memory_bytes / bandwidth_of(machine, cores) + (farm->appends ? 0 : own_touch),
+		.serial =
+			fmax(packets * deal, farm->serial_seconds + joining + (farm->appends ? touching : 0)),
+		.overhead = packets * deal / cores +
+		            entries * (fork_seconds(machine, cores) +
+		                       (folded ? cores * (deal + folded * byte_seconds) : 0)),
+		.faults = farm->updated_bytes * machine->figures[MACHINE_SHARED_UPDATE],
+	};
+}
+
+static double total_of(struct times times)
+{
+	return fmax(times.work, fmax(times.memory, times.serial)) + times.overhead + times.faults;
+}
+
+double farm_seconds(const struct plan *plan, const struct loop_finding *loop, unsigned cores)
+{
+	return loop->farm.skeleton && cores > 1 ? total_of(times_of(&plan->machine, loop, cores))
+	                                        : loop->farm.seconds;
+}
+
+double loop_speedup(const struct plan *plan, const struct loop_finding *loop, unsigned cores)
+{
+	if (!loop->farm.skeleton || !loop->farm.seconds)
+		return 1;
+	return loop->farm.seconds / (farm_seconds(plan, loop, cores) + start_seconds(&plan->machine, cores));
+}
+
+static enum limit limit_of(const struct plan *plan, const struct loop_finding *loop)
+{
+	unsigned cores = ph_max(plan->cores, 2);
+	struct times times = times_of(&plan->machine, loop, cores);
+	double start = start_seconds(&plan->machine, cores),
+	       alone = loop->farm.memory_bytes / bandwidth_of(&plan->machine, 1);
+	if (times.overhead + start > NOTABLE_SHARE * (total_of(times) + start))
+		return LIMIT_SIZE;
+	if (times.faults > NOTABLE_SHARE * total_of(times))
+		return LIMIT_NEW_PAGES;
+	if (times.serial > times.work && times.serial > times.memory)
+		return LIMIT_SERIAL_STAGE;
+	if (loop->farm.memory_bytes &&
+	    (times.memory >= times.work ||
+	     alone > (1 - NOTABLE_SHARE) * (loop->farm.seconds - loop->farm.touch_seconds)))
+		return LIMIT_MEMORY;
+	return largest_share(loop, cores) * cores > 1 / (1 - NOTABLE_SHARE) &&
+	                       iterations_of_entry(loop) < PACKETS_IN_ENTRY * cores
+	               ? LIMIT_ITERATIONS
+	               : LIMIT_NONE;
+}
+
+void size_farm(const struct plan *plan, struct loop_finding *loop)
+{
+	struct farm *farm = &loop->farm;
+	if (!farm->skeleton)
+		return;
+	farm->is_dynamic = dealt_chunk(loop);
+	farm->chunk = dealt_chunk(loop) ?: (uint64_t)ceil(iterations_of_entry(loop) / plan->cores);
+	farm->limit = limit_of(plan, loop);
+	// What is gained on new pages is too unsure to recommend a loop for.
+	double unsure = plain_touch_seconds(&plan->machine, farm) * SHARED_TOUCH *
+	                (1 - largest_share(loop, plan->cores));
+	double speedup = farm->seconds / (farm_seconds(plan, loop, plan->cores) + unsure +
+	                                  start_seconds(&plan->machine, plan->cores));
+	farm->pays = !farm->is_threaded && speedup >= LEAST_SPEEDUP &&
+	             farm->seconds * (1 - 1 / speedup) >= LEAST_SAVED_SHARE * plan->seconds;
+}

@@ -1,0 +1,97 @@
+// analysis/plans/planner.h: what the steps of planning share. Private to this folder.
+#pragma once
+
+#include "analysis/plans/plan.h"
+
+/** What a loop, with the loops in it, does to one object. */
+struct use {
+	const struct object_finding *object;
+	uint64_t reads, writes; // elements; of scattered accesses, only a part
+	uint64_t inserts;       // among the writes
+	uint64_t read_lines;    // a loop_line_bit for each of the loop's own
+};
+
+struct loop_notes {
+	VEC(struct use) uses;
+	VEC(struct loop_finding *) children; // in the order of their first entry
+};
+
+struct planner {
+	struct loop_findings *loops;
+	struct plan *plan;
+	struct loop_notes *notes; // by loop, and then one whose children are the outermost loops
+};
+
+static inline struct loop_notes *notes_of(const struct planner *planner, const struct loop_finding *loop)
+{
+	return &planner->notes[loop ? loop->about.id : planner->loops->loops.count];
+}
+
+/** Or NULL. */
+static inline const struct loop_shape *shape_of(const struct loop_finding *loop)
+{
+	return loop->source && !loop->source->unread && loop->source->shape.is_known ? &loop->source->shape
+	                                                                             : NULL;
+}
+
+static inline double iterations_of_entry(const struct loop_finding *loop)
+{
+	return (double)ph_max(loop->about.iterations, 1) / (double)ph_max(loop->about.entries, 1);
+}
+
+// costs.c
+/** Finds the `uses`, and from them the seconds and bytes of each loop and of the program. */
+void estimate_costs(struct planner *planner, const struct findings *findings);
+/** For a byte of new memory that one thread reads and then writes. */
+double update_seconds(const struct machine *machine);
+/** Or NULL. */
+const struct use *use_of(const struct loop_notes *notes, const struct object_finding *object);
+
+// recognise.c
+/** Sets `skeleton`, `appends` and `packet_pragma`, for all but pipelines. */
+void recognise(const struct planner *planner, struct loop_finding *loop);
+/** Whether each iteration sets the dependence's object before it reads it. */
+bool is_on_scratch(const struct loop_finding *loop, const struct carried_record *carried);
+/** Whether the run's name for an object is the source's, or that of a part of it. */
+bool is_named(const char *object, const char *name);
+bool is_on_lines(const struct loop_finding *loop, const struct source_place *place, uint32_t first,
+                 uint32_t last);
+
+// stages.c
+/** False unless a good part of a dependent loop's body carries no dependence. Leaves `workers` open. */
+bool find_stages(const struct planner *planner, const struct loop_finding *loop, struct network *ret);
+
+// chains.c
+/** Between two consecutive loops. */
+struct link {
+	const char *name; // of the array or list
+	double bytes;
+};
+
+struct chain {
+	struct pipeline pipeline;
+	struct link links[MOST_STAGES];  // after each loop
+	double writes[MOST_STAGES];      // of each to its output; 0 if that is not known
+	unsigned conflicts[MOST_STAGES]; // a bit for each earlier loop that it cannot be fused with
+};
+
+/** Adds the pipelines of consecutive loops to the plan. */
+void find_chains(struct planner *planner);
+
+// rewrites.c
+/** Fills the pipeline's networks and rewrites. */
+void rewrite_chain(const struct plan *plan, struct chain *chain);
+/** Gives each core in turn to the slowest stage that can use it, and returns the slowest one's seconds. */
+double share_out(struct network *network, unsigned cores, double most_workers);
+/** The cores to draw a network for. */
+unsigned network_cores(const struct plan *plan);
+
+// farm.c
+/** Sets `chunk`, `is_dynamic`, `limit` and `pays`. */
+void size_farm(const struct plan *plan, struct loop_finding *loop);
+double farm_seconds(const struct plan *plan, const struct loop_finding *loop, unsigned cores);
+/** To set the workers going on each entry, and to wait for them. */
+double fork_seconds(const struct machine *machine, unsigned cores);
+/** Once for the program. */
+double start_seconds(const struct machine *machine, unsigned cores);
+double bandwidth_of(const struct machine *machine, unsigned cores);

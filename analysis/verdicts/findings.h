@@ -1,0 +1,69 @@
+// analysis/verdicts/findings.h: the loops' verdicts, as plain data for the reports. docs/loops.md defines the
+// terms. Strings come from the target and may hold any bytes.
+#pragma once
+
+#include "analysis/plans/findings.h"
+#include "events/loop_source.h"
+
+enum verdict { VERDICT_PARALLEL, VERDICT_REDUCTION, VERDICT_DEPENDENT, VERDICT_UNKNOWN };
+
+enum sharing {
+	SHARING_PRIVATE,
+	SHARING_FIRST_PRIVATE,
+	SHARING_LAST_PRIVATE,
+	SHARING_FIRST_AND_LAST,
+	SHARING_LINEAR,
+	SHARING_REDUCTION,
+};
+
+/** A variable of which each thread needs a copy. */
+struct loop_variable {
+	const char *name; // or NULL
+	enum sharing sharing;
+	enum reduction reduction;
+	const char *step; // of a linear one
+	bool is_floating;
+};
+
+/** A source loop, with all its inlined copies and all the runs that were read. */
+struct loop_finding {
+	struct loop_record about;         // summed; `id` is its index, and `parent` an index or NO_LOOP
+	const struct loop_source *source; // or NULL
+	unsigned depth;                   // 0 without a parent
+	double time_share;                // from 0 to 1
+	double cost_spread;               // the iterations' standard deviation over their mean
+	enum verdict verdict;
+	char *reason;                           // one sentence; NULL for a safe loop
+	VEC(struct carried_record) dependences; // those that no clause removes; the one to blame first
+	VEC(struct loop_variable) variables;
+	bool is_in_parallel_loop; // a loop that it ran in has a pragma
+	bool is_outermost_safe;   // it has a pragma, and is not
+	char *pragma;             // or NULL; as "#pragma omp parallel for ..."
+	char *why_no_pragma;      // for a safe loop without one
+	struct farm farm;
+};
+
+struct loop_findings {
+	VEC(struct loop_finding) loops; // in the order of their first entry, so parents come first
+	VEC(uint32_t) indices;          // in `loops`, by the ids of the latest run
+	unsigned runs;
+	struct plan plan;
+};
+
+const char *verdict_name(enum verdict verdict);
+const char *sharing_name(enum sharing sharing);
+/** The iterations to deal out at a time, or 0 if they are even enough for a static schedule. */
+uint64_t loop_dynamic_chunk(const struct loop_finding *loop);
+/** The directive with the clauses for `variables`, and then `ending`. The caller frees it. */
+char *loop_directive(const struct loop_finding *loop, const char *ending);
+
+static inline bool verdict_is_safe(enum verdict verdict)
+{
+	return verdict == VERDICT_PARALLEL || verdict == VERDICT_REDUCTION;
+}
+
+static inline const struct loop_finding *loop_parent(const struct loop_findings *loops,
+                                                     const struct loop_finding *loop)
+{
+	return loop->about.parent == NO_LOOP ? NULL : &loops->loops.items[loop->about.parent];
+}

@@ -1,0 +1,259 @@
+// Gathers the records. The inlined copies of a source loop, and its runs, are one loop to the user.
+#include "analysis/verdicts/loops.h"
+
+#include <math.h>
+
+#include "analysis/plans/plan.h"
+#include "analysis/verdicts/verdict.h"
+#include "core/u64_map.h"
+#include "source/moved_sources.h"
+
+enum { MAX_LOOPS = 1 << 20 };
+
+#define MOST_COUNTED (UINT64_C(1) << 62)
+
+struct gatherer {
+	struct loop_findings findings; // first
+
+	struct u64_map by_place; // to a uint32_t index
+	uint64_t run_cost;       // of all the runs
+	struct scene scene;
+};
+
+const char *verdict_name(enum verdict verdict)
+{
+	static const char *const names[] = { "parallel", "reduction", "dependent", "unknown" };
+	return names[verdict];
+}
+
+static void keep_place(struct catalog *catalog, struct source_place *place)
+{
+	place->function = catalog_string(catalog, place->function);
+	place->file = catalog_string(catalog, place->file);
+}
+
+static uint64_t sum(uint64_t a, uint64_t b)
+{
+	return ph_min(a + b, MOST_COUNTED);
+}
+
+static void add_counts(struct loop_record *total, const struct loop_record *part)
+{
+	total->entries = sum(total->entries, part->entries);
+	total->iterations = sum(total->iterations, part->iterations);
+	total->longest = ph_max(total->longest, part->longest);
+	total->cost = sum(total->cost, part->cost);
+	total->cost_squares += part->cost_squares;
+	total->cost_trend += part->cost_trend;
+	total->bytes_read = sum(total->bytes_read, part->bytes_read);
+	total->bytes_written = sum(total->bytes_written, part->bytes_written);
+	total->doubts |= part->doubts;
+
+	total->exit_line = total->early_exits ? total->exit_line : part->exit_line ?: total->exit_line;
+	total->early_exits = sum(total->early_exits, part->early_exits);
+	total->rewritten |= part->rewritten;
+	total->unstored_lines |= part->unstored_lines;
+}
+
+static uint32_t index_for(struct gatherer *gatherer, const struct loop_record *record)
+{
+	uint64_t key = u64_mix(u64_mix((uintptr_t)record->place.file) ^ (uintptr_t)record->directory) ^
+	               ((uint64_t)record->place.line << 32 | record->column);
+	const uint32_t *known = u64_map_get(&gatherer->by_place, key);
+	if (known) {
+		add_counts(&gatherer->findings.loops.items[*known].about, record);
+		return *known;
+	}
+	uint32_t index = gatherer->findings.loops.count;
+	struct loop_record *about =
+		&vec_push(&gatherer->findings.loops, (struct loop_finding){ .about = *record })->about;
+	about->id = index;
+	about->parent =
+		record->parent == NO_LOOP ? NO_LOOP : gatherer->findings.indices.items[record->parent];
+	u64_map_put(&gatherer->by_place, key, ph_memdup(&index, sizeof(index)));
+	return index;
+}
+
+static void keep_paths(struct catalog *catalog, struct loop_record *record)
+{
+	char *path = moved_source(record->path);
+	char *directory = path ? moved_folder(record->directory, record->path, path) : NULL;
+	record->path = catalog_string(catalog, path ?: record->path);
+	record->directory = catalog_string(catalog, directory ?: record->directory);
+	free(path);
+	free(directory);
+}
+
+static bool add_loop(struct gatherer *gatherer, struct catalog *catalog, struct byte_reader *in)
+{
+	struct loop_record record;
+	if (!loop_record_decode(in, &record) ||
+	    (record.id && record.id != gatherer->findings.indices.count) ||
+	    (record.parent != NO_LOOP && record.parent >= record.id) ||
+	    gatherer->findings.loops.count == MAX_LOOPS)
+		return false;
+	if (!record.id) {
+		gatherer->findings.indices.count = 0;
+		gatherer->run_cost = sum(gatherer->run_cost, record.run_cost);
+	}
+	keep_place(catalog, &record.place);
+	record.via = catalog_string(catalog, record.via);
+	keep_paths(catalog, &record);
+	record.unit = catalog_string(catalog, record.unit);
+	vec_push(&gatherer->findings.indices, index_for(gatherer, &record));
+	return true;
+}
+
+static struct loop_finding *loop_with_id(struct gatherer *gatherer, uint32_t id)
+{
+	return id < gatherer->findings.indices.count
+	               ? &gatherer->findings.loops.items[gatherer->findings.indices.items[id]]
+	               : NULL;
+}
+
+static bool add_carried(struct gatherer *gatherer, struct catalog *catalog, struct byte_reader *in)
+{
+	struct carried_record carried;
+	struct loop_finding *loop =
+		carried_record_decode(in, &carried) ? loop_with_id(gatherer, carried.loop) : NULL;
+	if (!loop)
+		return false;
+	carried.loop = loop->about.id;
+	carried.object = catalog_string(catalog, carried.object);
+	keep_place(catalog, &carried.source);
+	keep_place(catalog, &carried.sink);
+	vec_push(&loop->dependences, carried);
+	return true;
+}
+
+static void keep_source(struct catalog *catalog, struct loop_source *source)
+{
+	source->unread = catalog_string(catalog, source->unread);
+	source->obstacle = catalog_string(catalog, source->obstacle);
+	const char **strings[SHAPE_STRINGS];
+	for (size_t count = loop_shape_strings(&source->shape, strings); count--;)
+		*strings[count] = catalog_string(catalog, *strings[count]);
+	vec_each(written, &source->written) {
+		written->name = catalog_string(catalog, written->name ?: "");
+		written->write_lines |= loop_line_bit(written->write_line);
+		written->step = catalog_string(catalog, written->step);
+		written->element = catalog_string(catalog, written->element);
+	}
+}
+
+static void free_source(const struct loop_source *source)
+{
+	if (source)
+		free(source->written.items);
+	free((void *)source);
+}
+
+static bool add_source(struct gatherer *gatherer, struct catalog *catalog, struct byte_reader *in)
+{
+	struct loop_source *source = ph_new(struct loop_source);
+	struct loop_finding *loop =
+		loop_source_decode(in, source) ? loop_with_id(gatherer, source->loop) : NULL;
+	if (!loop) {
+		free_source(source);
+		return false;
+	}
+	keep_source(catalog, source);
+	source->loop = loop->about.id;
+	if (loop->source && loop->source->digest && source->digest && loop->source->digest != source->digest)
+		source->unread = "its file changed between the runs";
+	else if (loop->source && (source->unread || loop->source->digest)) {
+		free_source(source);
+		return true;
+	}
+	free_source(loop->source);
+	loop->source = source;
+	return true;
+}
+
+// Of several runs, the first counts.
+static bool add_machine(struct gatherer *gatherer, struct byte_reader *in)
+{
+	struct machine machine;
+	bool is_valid = machine_decode(in, &machine);
+	if (is_valid && !gatherer->scene.machine.cores)
+		gatherer->scene.machine = machine;
+	return is_valid;
+}
+
+bool loops_add(struct loop_findings **loops, struct catalog *catalog, const struct event_packet *packet)
+{
+	struct gatherer *gatherer =
+		(struct gatherer *)(*loops = *loops ?: &ph_new(struct gatherer)->findings);
+	struct byte_reader in = packet_reader(packet);
+	switch (get_number(&in)) {
+	case LOOP_PACKET_LOOP:
+		return add_loop(gatherer, catalog, &in);
+	case LOOP_PACKET_CARRIED:
+		return add_carried(gatherer, catalog, &in);
+	case LOOP_PACKET_SOURCE:
+		return add_source(gatherer, catalog, &in);
+	case LOOP_PACKET_HEADERS:
+		gatherer->findings.runs++;
+		return true;
+	case LOOP_PACKET_MACHINE:
+		return add_machine(gatherer, &in);
+	default:
+		return !in.bad;
+	}
+}
+
+static void find_shares(struct loop_finding *loop, uint64_t run_cost)
+{
+	struct loop_record *about = &loop->about;
+	double mean = about->iterations ? (double)about->cost / (double)about->iterations : 0;
+	about->run_cost = run_cost;
+	loop->time_share = run_cost ? fmin(1, (double)about->cost / (double)run_cost) : 0;
+	if (mean > 0)
+		loop->cost_spread = fmin(
+			sqrt(fmax(0, about->cost_squares / (double)about->iterations - mean * mean)) / mean,
+			sqrt((double)about->iterations));
+}
+
+void loops_set_scene(struct loop_findings *loops, const struct findings *findings, unsigned cores)
+{
+	if (!loops)
+		return;
+	((struct gatherer *)loops)->scene.findings = findings;
+	((struct gatherer *)loops)->scene.cores = cores;
+}
+
+void loops_finish(struct loop_findings *loops, bool is_complete)
+{
+	if (!loops)
+		return;
+	vec_each(loop, &loops->loops) {
+		const struct loop_finding *parent = loop_parent(loops, loop);
+		loop->depth = parent ? parent->depth + 1 : 0;
+		loop->about.doubts |= is_complete ? 0 : DOUBT_LOST_ACCESSES;
+		find_shares(loop, ((struct gatherer *)loops)->run_cost);
+		loop_judge(loop);
+		loop->is_in_parallel_loop = parent && (parent->pragma || parent->is_in_parallel_loop);
+		loop->is_outermost_safe = loop->pragma && !loop->is_in_parallel_loop;
+	}
+	plan_make(loops, &((struct gatherer *)loops)->scene);
+}
+
+void loops_destroy(struct loop_findings *loops)
+{
+	struct gatherer *gatherer = (struct gatherer *)loops;
+	if (!loops)
+		return;
+	plan_free(loops);
+	vec_each(loop, &loops->loops) {
+		free_source(loop->source);
+		free(loop->reason);
+		free(loop->pragma);
+		free(loop->why_no_pragma);
+		vec_free(&loop->dependences);
+		vec_free(&loop->variables);
+	}
+	vec_free(&loops->loops);
+	vec_free(&gatherer->findings.indices);
+	u64_map_free(&gatherer->by_place, free);
+	free(gatherer);
+}

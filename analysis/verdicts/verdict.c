@@ -1,0 +1,129 @@
+#include "analysis/verdicts/verdict.h"
+
+static const char SHARPER[] = "; a build with -O1 or -O0 gives a sharper answer";
+
+void trial_doubt(struct trial *trial, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	trial->doubt = trial->doubt ?: ph_vformat(format, args);
+	va_end(args);
+}
+
+void trial_obstruct(struct trial *trial, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	trial->obstacle = trial->obstacle ?: ph_vformat(format, args);
+	va_end(args);
+}
+
+void trial_share(struct trial *trial, struct loop_variable variable)
+{
+	trial->has_reduction |= variable.sharing == SHARING_REDUCTION;
+	vec_each(known, &trial->loop->variables)
+		if (known->name == variable.name && (variable.name || known->reduction == variable.reduction))
+			return;
+	vec_push(&trial->loop->variables, variable);
+}
+
+static void weigh_rewriting(struct trial *trial)
+{
+	const struct loop_record *about = &trial->loop->about;
+	const struct loop_source *source = trial->source;
+	bool is_proved = source && source_proves_independence(trial),
+	     is_sure = is_proved && !source->may_alias;
+	if (about->doubts & DOUBT_NO_MACHINE_LOOP && !(is_sure && source->is_counted))
+		trial_doubt(trial, "the compiler unrolled it whole, or made a library call of it%s", SHARPER);
+	if (about->doubts & DOUBT_REORDERED && !is_sure)
+		trial_doubt(trial, "the compiler rearranged its nest%s", SHARPER);
+	if (about->doubts & DOUBT_MOVED_STORE && (!source || source->hides_writes))
+		trial_doubt(trial, "the compiler moved a store out of it%s", SHARPER);
+	if (about->doubts & DOUBT_MERGED_STORES && !is_proved)
+		trial_doubt(trial, "the compiler mixed the work of several iterations%s", SHARPER);
+	if (about->doubts & DOUBT_UNREAD_CODE && !is_proved)
+		trial_doubt(trial, "its function is too large to follow the registers");
+	if (about->doubts & DOUBT_LOST_ACCESSES && !is_sure)
+		trial_doubt(trial, "some of its accesses were not seen: the trace is incomplete, or loops "
+		                   "nest over 16 deep");
+}
+
+static void weigh_course(struct trial *trial)
+{
+	const struct loop_record *about = &trial->loop->about;
+	if (about->doubts & DOUBT_UNWOUND)
+		trial_doubt(trial, "an exception or longjmp passed through it");
+	if (about->longest < 2 && !(about->doubts & DOUBT_NO_MACHINE_LOOP))
+		trial_doubt(trial, "it was never seen to go round twice");
+	if (trial->source ? trial->source->leaving_line : about->doubts & DOUBT_UNTAKEN_EXIT && !about->via)
+		trial_doubt(trial, "line %u can end it early, though with this input it did not",
+		            trial->source ? trial->source->leaving_line : about->exit_line);
+}
+
+/** Machine code can make a plain count look like a test of data, as a call of size() does. */
+static bool stops_on_data(const struct trial *trial)
+{
+	const struct loop_source *source = trial->source;
+	return trial->loop->about.early_exits && !trial->loop->about.via &&
+	       !(source && source->is_counted && !source->leaving_line);
+}
+
+static void explain_missing_source(struct trial *trial)
+{
+	const struct loop_finding *loop = trial->loop;
+	if (loop->about.via)
+		trial_obstruct(trial,
+		               "it is a call of %s; use a parallel algorithm, or write it as a for loop",
+		               loop->about.via);
+	else if (loop->source && loop->source->unread)
+		trial_obstruct(trial, "its source was not read: %s", loop->source->unread);
+	else if (loop->about.doubts & DOUBT_STALE_SOURCE)
+		trial_obstruct(trial, "%s is newer than the program; build that again",
+		               loop->about.place.file ?: "its source");
+	else if (!loop->source)
+		trial_obstruct(trial, "%s was not found; trace with -source-dir",
+		               loop->about.place.file ?: "its source");
+	else if (loop->source->obstacle)
+		trial_obstruct(trial, "%s", loop->source->obstacle);
+}
+
+static void conclude(struct trial *trial)
+{
+	struct loop_finding *loop = trial->loop;
+	const struct carried_record *first = loop->dependences.count ? loop->dependences.items : NULL;
+	if (first || stops_on_data(trial)) {
+		uint32_t line = trial->source && trial->source->leaving_line ? trial->source->leaving_line
+		                                                             : loop->about.exit_line;
+		loop->verdict = VERDICT_DEPENDENT;
+		loop->reason = first && (first->kind == DEPENDENCE_FLOW || !stops_on_data(trial))
+		                       ? dependence_reason(loop, first)
+		                       : ph_format("a test of data on line %u ends it, so its length is not "
+		                                   "known at the start",
+		                                   line);
+	} else if (trial->doubt) {
+		loop->verdict = VERDICT_UNKNOWN;
+		loop->reason = ph_strdup(trial->doubt);
+	} else {
+		loop->verdict = trial->has_reduction ? VERDICT_REDUCTION : VERDICT_PARALLEL;
+		loop->why_no_pragma = ph_strdup(trial->obstacle);
+		loop->pragma = trial->obstacle ? NULL : pragma_for(loop);
+	}
+}
+
+void loop_judge(struct loop_finding *loop)
+{
+	struct trial trial = { .loop = loop,
+		               .source = loop->source && !loop->source->unread ? loop->source : NULL };
+	explain_missing_source(&trial);
+	weigh_course(&trial);
+	excuse_dependences(&trial);
+	if (trial.source)
+		review_source(&trial);
+	else if (loop->about.via)
+		review_algorithm(&trial);
+	weigh_rewriting(&trial);
+	order_dependences(loop);
+	conclude(&trial);
+	free(trial.doubt);
+	free(trial.obstacle);
+}

@@ -1,0 +1,88 @@
+// analysis/whatif/whatif.h: tries loop transformations on the recorded iterations. See docs/whatif.md.
+// An order is legal if every read still gets the value that it got, and memory ends as it did. What the
+// samples cannot show (registers, input and output, the unrecorded iterations) comes from the findings.
+// An answer borrows from the samples and the findings. Its words may hold any of the target's bytes.
+#pragma once
+
+#include "analysis/whatif/nest.h"
+
+enum { WHATIF_MAX_PROCESSORS = 4096 };
+
+/** From best to worst. */
+enum legality {
+	LEGALITY_LEGAL,    // for the whole run
+	LEGALITY_RECORDED, // for the part that was recorded, and nothing in the rest speaks against it
+	LEGALITY_UNKNOWN,
+	LEGALITY_ILLEGAL,
+};
+
+/** The dependence that a new order turns round. */
+struct broken_dependence {
+	enum dependence_kind kind;
+	const char *object; // or NULL
+	uint32_t source_line, sink_line;
+};
+
+/** Of the order after some steps, compared with the program's own. */
+struct ruling {
+	enum legality legality;
+	char *reason; // one sentence; NULL if it is legal
+	bool has_dependence;
+	struct broken_dependence dependence;
+};
+
+struct whatif_step {
+	char *text; // with the loops filled in, as in "interchange i j"; it can be parsed again
+	struct ruling ruling;
+};
+
+struct whatif_loop {
+	enum verdict before, after; // the first is that of its source loop
+	const char *object;         // or NULL; what it carries, if it is dependent or a reduction
+};
+
+struct cuts {
+	uint64_t between_processors; // bytes, when each outermost loop is dealt out in blocks
+	uint64_t peak_live;          // bytes that cross the worst cut in time, inputs included
+	uint64_t jumps;              // accesses that leave the last eight 64-byte lines used of their array
+};
+
+struct whatif_candidate {
+	char *text; // as in "order j i"
+	enum legality legality;
+	unsigned parallel_depth; // of the outermost parallel loop, from 1; 0 if there is none
+	struct cuts cuts;
+};
+
+struct whatif {
+	VEC(struct whatif_step) steps;
+	struct ruling ruling;          // of the final order
+	VEC(char *) conditions;        // what the rewritten source must see to, a sentence each
+	struct coverage coverage;      // of the ruling; the cuts are those of the one entry in the nests
+	struct nest *before, *after;   // of the same accesses; a fusion adds the following loop's
+	VEC(struct whatif_loop) loops; // one for each of `after->loops`
+	unsigned processors;
+	struct cuts cuts_before, cuts_after;
+	VEC(struct whatif_candidate) candidates; // of the last search, best first
+};
+
+/**
+ * `text` has any number of steps; a verb begins each, and commas between them are optional. LOOP is a name
+ * or a line, and by default the outermost. An error says why a step cannot be parsed or does not apply.
+ *
+ *   interchange [LOOP [LOOP]]   order LOOP LOOP...   reverse [LOOP]       tile [LOOP] SIZE[xSIZE...]
+ *   unroll [LOOP] N             reroll [LOOP] N      fuse [LOOP [LOOP]]   distribute [LOOP] [at LINE...]
+ *   search [LOOP]
+ *
+ * Each step takes O(n log n) in the recorded accesses, a search that for each order.
+ */
+struct ph_error *whatif_try(const struct samples *samples, const struct loop_findings *loops, uint32_t index,
+                            const char *text, unsigned processors, struct whatif **ret);
+/** The word that begins each kind of step; NULL past the last. */
+const char *whatif_verb(size_t at);
+/** Only parses. */
+struct ph_error *whatif_check_syntax(const char *text);
+/** Takes NULL. */
+void whatif_destroy(struct whatif *whatif);
+/** "legal", "legal-as-recorded", "unknown" or "illegal". */
+const char *legality_name(enum legality legality);

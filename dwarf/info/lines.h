@@ -1,0 +1,22 @@
+// dwarf/info/lines.h: a unit's line table and its files, read on first use and kept as a sorted array.
+#pragma once
+
+#include "dwarf/info/die.h"
+#include "dwarf/info/line_program.h"
+#include "dwarf/info/source_file.h"
+
+/** By address. Where several have one address, the last describes the instruction. */
+struct line_rows {
+	const struct line_row *items;
+	size_t count;
+};
+
+/** The rows that start at or before `pc`; none if the table does not cover `pc`. */
+struct line_rows unit_rows_through(struct unit *unit, uint64_t pc);
+/** The rows that start within `range`. */
+struct line_rows unit_rows_in(struct unit *unit, struct address_range range);
+size_t unit_file_count(struct unit *unit);
+/** NULL if there is no such file. */
+const struct source_file *unit_file(struct unit *unit, uint64_t index);
+/** For DW_AT_decl_file and DW_AT_call_file. */
+const struct source_file *attribute_file(const struct attribute *attribute);

@@ -1,0 +1,96 @@
+// events/launch_log.h: what the analyser is asked, and what it answers. Both are streams of records: a kind,
+// a size and that many bytes. The shim and `phtrace kernel` write the first; docs/opencl.md gives its format.
+#pragma once
+
+#include "events/launch.h"
+
+#define LAUNCH_LOG_VARIABLE "PHTRACE_OPENCL_LOG"
+#define LAUNCH_LOG_MAGIC "phtrace-opencl"
+#define SHIM_LIBRARY "libphtrace-opencl.so"
+/** The shim sets the sticky bit of a log that it could not write to. */
+#define LAUNCH_LOG_FAILED_MODE 01600
+
+enum log_record {
+	LOG_HELLO = 1,   // LAUNCH_LOG_MAGIC; each process begins with it
+	LOG_PROGRAM = 2, // the device's compiler options, then one or more units
+	LOG_LAUNCH = 3,  // a launch_request
+	LOG_REPEAT = 4,  // the id of an earlier LOG_LAUNCH
+};
+
+enum answer_record {
+	ANSWER_PACKET = 1,  // of TOPIC_LAUNCHES
+	ANSWER_WARNING = 2, // a text, and whether launches were lost
+	ANSWER_REFUSAL = 3, // a message and a hint
+};
+
+/** Bytes on the analyser's standard input. */
+enum analyser_control { CONTROL_LOG_COMPLETE = 'c', CONTROL_HURRY = 'h' };
+
+/** A span of someone else's bytes. */
+struct blob {
+	const uint8_t *bytes;
+	size_t size;
+};
+
+struct unit_header {
+	const char *name;
+	struct blob text;
+};
+
+/** One source text, as given to the compiler. */
+struct program_unit {
+	struct blob source;
+	const char *name; // or NULL
+	const char *options, *directory;
+	VEC(struct unit_header) headers;
+};
+
+struct request_argument {
+	const char *name;  // or NULL, where its position tells
+	const char *text;  // or NULL; a value as the user typed it
+	struct blob value; // empty if there is none
+	bool is_memory;
+	struct launch_memory memory;
+};
+
+struct launch_request {
+	uint64_t program; // the id of a LOG_PROGRAM, or 0 if the source is not known
+	uint64_t globals; // the allocation of the program's own variables
+	const char *kernel;
+	struct launch_shape shape;
+	VEC(struct request_argument) arguments;
+};
+
+/** A record's id is this hash of its bytes. Never 0. */
+uint64_t blob_id(const void *bytes, size_t size);
+void append_bytes(byte_buffer *out, const void *bytes, size_t size);
+void append_blob(byte_buffer *out, const void *bytes, size_t size);
+struct blob get_blob(struct byte_reader *in);
+
+static inline struct byte_reader blob_reader(struct blob blob)
+{
+	return (struct byte_reader){ .at = blob.bytes, .end = blob.bytes + blob.size };
+}
+
+/** One write, so that processes can share a file opened for appending. Returns an errno value, or 0. */
+int record_write(int fd, unsigned kind, const byte_buffer *body);
+
+/** Follows a file of records that may still be growing. All zeros but `fd` is its start. */
+struct record_stream {
+	int fd;
+	byte_buffer buffer;
+	size_t used;
+	int64_t offset;
+};
+
+/** False if no whole record is there yet. The body is valid until the next call. */
+bool record_next(struct record_stream *stream, uint64_t *kind_ret, struct blob *body_ret);
+
+// Decoded strings and blobs point into the reader's bytes. The caller frees the vectors.
+void unit_encode(const struct program_unit *unit, byte_buffer *out);
+void unit_decode(struct byte_reader *in, struct program_unit *ret);
+void request_encode(const struct launch_request *request, byte_buffer *out);
+void request_decode(struct byte_reader *in, struct launch_request *ret);
+
+/** Reads a whole file of up to 64 MiB, and returns an errno value or 0. */
+int read_whole_file(const char *path, byte_buffer *out);

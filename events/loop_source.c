@@ -1,0 +1,111 @@
+#include "events/loop_source.h"
+
+uint64_t loop_source_digest(const void *text, size_t size)
+{
+	uint64_t digest = 0xcbf29ce484222325U;
+	for (size_t at = 0; at < size; at++)
+		digest = (digest ^ ((const uint8_t *)text)[at]) * 0x100000001b3U;
+	return digest;
+}
+
+static void written_encode(byte_buffer *out, const struct written *written)
+{
+	append_string(out, written->name);
+	append_number(out, written->form);
+	append_number(out, written->role);
+	append_number(out, written->reduction);
+	append_string(out, written->step);
+	append_number(out, written->kind);
+	append_number(out, written->distance);
+	append_number(out, written->write_line);
+	append_number(out, written->read_line);
+	append_number(out, written->read_later | written->is_conditional << 1 | written->is_floating << 2 |
+	                           written->is_reachable << 3);
+	append_string(out, written->element);
+	append_number(out, written->size);
+}
+
+static bool has_additions(const struct loop_source *source)
+{
+	vec_each(written, &source->written)
+		if (written->write_lines)
+			return true;
+	return source->shape.is_known;
+}
+
+// A packet may end before these.
+static void additions_encode(byte_buffer *out, const struct loop_source *source)
+{
+	vec_each(written, &source->written)
+		append_number(out, written->write_lines);
+	if (source->shape.is_known)
+		loop_shape_encode(out, &source->shape);
+}
+
+static void additions_decode(struct byte_reader *in, struct loop_source *source)
+{
+	vec_each(written, &source->written)
+		written->write_lines = get_number(in);
+	if (in->at < in->end)
+		loop_shape_decode(in, &source->shape);
+}
+
+void loop_source_encode(byte_buffer *out, const struct loop_source *source)
+{
+	append_number(out, LOOP_PACKET_SOURCE);
+	append_number(out, source->loop);
+	append_string(out, source->unread);
+	append_number(out, source->digest);
+	append_number(out, source->offset);
+	append_string(out, source->obstacle);
+	append_number(out, source->leaving_line);
+	append_number(out, source->is_counted | source->hides_writes << 1 | source->may_alias << 2);
+	append_number(out, source->written.count);
+	vec_each(written, &source->written)
+		written_encode(out, written);
+	if (has_additions(source))
+		additions_encode(out, source);
+}
+
+static struct written written_decode(struct byte_reader *in)
+{
+	struct written written = { .name = get_string(in) };
+	written.form = get_up_to(in, WRITTEN_FORMS - 1);
+	written.role = get_up_to(in, ROLE_KINDS - 1);
+	written.reduction = get_up_to(in, REDUCTION_KINDS - 1);
+	written.step = get_string(in);
+	written.kind = get_up_to(in, DEPENDENCE_KINDS - 1);
+	written.distance = get_number(in);
+	written.write_line = get_u32(in);
+	written.read_line = get_u32(in);
+	uint64_t flags = get_number(in);
+	written.read_later = flags & 1;
+	written.is_conditional = flags & 2;
+	written.is_floating = flags & 4;
+	written.is_reachable = flags & 8;
+	written.element = get_string(in);
+	written.size = get_number(in);
+	if (!written.name || (written.role == ROLE_LINEAR && !written.step) ||
+	    (written.role == ROLE_REDUCTION && !written.reduction))
+		reader_fail(in);
+	return written;
+}
+
+bool loop_source_decode(struct byte_reader *in, struct loop_source *ret)
+{
+	*ret = (struct loop_source){ .loop = get_u32(in) };
+	ret->unread = get_string(in);
+	ret->digest = get_number(in);
+	ret->offset = get_number(in);
+	ret->obstacle = get_string(in);
+	ret->leaving_line = get_u32(in);
+	uint64_t flags = get_number(in);
+	ret->is_counted = flags & 1;
+	ret->hides_writes = flags & 2;
+	ret->may_alias = flags & 4;
+	for (uint64_t left = get_number(in); left && !in->bad; left--)
+		vec_push(&ret->written, written_decode(in));
+	if (in->at < in->end)
+		additions_decode(in, ret);
+	return !in->bad;
+}

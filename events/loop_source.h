@@ -1,0 +1,78 @@
+// events/loop_source.h: what a loop's source text shows, as a LOOP_PACKET_SOURCE.
+// The optimiser hides things that a pragma must respect, so these facts come from the text alone.
+// Each errs on the side of less parallelism. Saved files depend on the enums: add, but never renumber.
+#pragma once
+
+#include "events/loop_shape.h"
+
+/** A variable up to this size may be kept in registers. */
+enum { REGISTER_BYTES = 512 };
+
+enum written_form {
+	WRITTEN_SCALAR,   // a variable as a whole, which a clause can name
+	WRITTEN_ARRAY,    // parts of a declared array or plain struct, which a clause can name
+	WRITTEN_INDIRECT, // memory behind a pointer, reference, `this` or container
+	WRITTEN_FORMS,
+};
+
+enum written_role {
+	ROLE_COUNTER,   // the loop's own: only its header steps it
+	ROLE_LINEAR,    // an integer or pointer that moves by the invariant `step` once in each iteration
+	ROLE_PRIVATE,   // each iteration sets it before any use; if `read_later`, each iteration does set it
+	ROLE_REDUCTION, // it, or each element, is only ever folded into with `reduction`
+	ROLE_CARRIED,   // it, or one fixed element, may be read before the iteration sets it
+	ROLE_SOMETIMES_SET, // as private, but read later and not set in every iteration
+	// For elements:
+	ROLE_DISJOINT, // the subscripts prove that no iteration touches an element that another writes
+	ROLE_SHIFTED,  // they show a dependence of `kind` at `distance`, if the loop runs that long
+	ROLE_REUSED,   // every iteration writes the very same elements
+	ROLE_OBSCURE,  // they prove nothing; also a variable whose address the body passes on as writable
+	ROLE_KINDS,
+};
+
+/** Something that is declared outside the loop, and that the loop's own text may write. */
+struct written {
+	const char *name; // as the source spells it, without subscripts or stars: s, grid, p->items
+	enum written_form form;
+	enum written_role role;
+	enum reduction reduction; // also for shifted, reused and obscure elements that are only folded into
+	const char *step;         // or NULL
+	enum dependence_kind kind;
+	uint64_t distance;
+	uint32_t write_line,
+		read_line;    // the second is 0 if the loop never reads it, nor an alias of its elements
+	uint64_t write_lines; // a loop_line_bit for each line of the loop that writes it
+	bool read_later;      // what the loop leaves in it may be used
+	bool is_conditional;  // no write to it is sure to run in each iteration
+	bool is_floating;     // so a reduction in another order rounds differently
+	bool is_reachable;    // other than by its name here: by a pointer, or from a callee
+	const char
+		*element; // or NULL; the one fixed element of a reduction, as a clause can name it: c[i][j]
+	uint64_t size;    // of a scalar or array in bytes, so of each thread's copy; 0 if it is not known
+};
+
+struct loop_source {
+	uint32_t loop;
+	// Or NULL; why the text could not be understood. Then nothing below holds, but that `written` may
+	// have the state of a standard algorithm's function.
+	const char *unread;
+	uint64_t digest;       // of the whole file
+	uint64_t offset;       // of the loop's keyword in it
+	const char *obstacle;  // or NULL; why `omp parallel for` cannot take it, as in "it is a while loop"
+	uint32_t leaving_line; // of a break, return, goto or throw that leaves it; or 0
+	bool is_counted;       // its header fixes the number of iterations before the first
+	bool hides_writes;     // it calls something that may write more than `written` lists
+	bool may_alias;        // something in `written` may overlap another thing that the loop uses
+	VEC(struct written) written;
+	struct loop_shape shape;
+};
+
+/** The obstacle of a loop that needs no other pragma. */
+#define OBSTACLE_HAS_OPENMP "it has an OpenMP pragma already"
+
+/** Of a file's bytes: 64-bit FNV-1a. */
+uint64_t loop_source_digest(const void *text, size_t size);
+
+void loop_source_encode(byte_buffer *out, const struct loop_source *source);
+/** As the decoders of events/loop.h. Free `written` either way. */
+bool loop_source_decode(struct byte_reader *in, struct loop_source *ret);

@@ -1,0 +1,20 @@
+// events/playback_extents.h: a set of addresses, as ranges in order that neither overlap nor touch.
+// The bytes of a set are kept packed: those of each range in turn.
+#pragma once
+
+#include "core/vec.h"
+
+struct extent {
+	uint64_t begin, end;
+};
+
+typedef VEC(struct extent) extents;
+
+/** A range that lies before the last one leaves the set in need of extents_normalise. */
+void extents_add(extents *set, uint64_t begin, uint64_t end);
+/** The same for each range of `more`. */
+void extents_add_all(extents *set, const extents *more);
+void extents_normalise(extents *set);
+uint64_t extents_size(const extents *set);
+/** Copies the bytes of `part` out of those of `whole`, which must cover it. */
+void extents_pick(const extents *whole, const uint8_t *bytes, const extents *part, uint8_t *into);

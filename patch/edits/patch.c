@@ -1,0 +1,292 @@
+#include "patch/edits/patch.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "core/utf8.h"
+#include "patch/edits/edits.h"
+
+struct file {
+	char *path; // without links, which patch does not follow
+	byte_buffer text;
+	insertion_list insertions;
+};
+
+struct patch {
+	const struct loop_findings *findings;
+	bool all;
+	FILE *notes;
+	VEC(struct file) files;
+	char *directory; // or NULL; where the compiler ran
+	struct patch_summary *summary;
+	size_t unpaid_loops;
+};
+
+__attribute__((format(printf, 2, 3))) static void note(const struct patch *patch, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *text = ph_vformat(format, arguments), *printable = utf8_printable(text, true);
+	va_end(arguments);
+	fprintf(patch->notes, "phtrace: %s\n", printable);
+	free(printable);
+	free(text);
+}
+
+static void note_skipped(const struct patch *patch, const struct loop_finding *loop, const char *why)
+{
+	const struct source_place *place = &loop->about.place;
+	note(patch, "skipped the loop at %s:%u: %s", place->file ? place->file : "?", place->line, why);
+}
+
+static struct ph_error *read_file(struct file *file)
+{
+	struct stat status;
+	if (stat(file->path, &status) == 0 && !S_ISREG(status.st_mode))
+		return ph_error_new("%s is not a regular file", file->path);
+	FILE *in = fopen(file->path, "rbe");
+	if (!in)
+		return ph_error_os(errno, "cannot read %s", file->path);
+	for (size_t got = 1; got; file->text.count += got) {
+		vec_reserve(&file->text, file->text.count + BUFSIZ);
+		got = fread(file->text.items + file->text.count, 1, BUFSIZ, in);
+	}
+	struct ph_error *err = ferror(in) ? ph_error_os(errno, "cannot read %s", file->path) : NULL;
+	fclose(in);
+	return err;
+}
+
+// Takes over `path`.
+static struct file *file_at(struct patch *patch, char *path)
+{
+	vec_each(file, &patch->files)
+		if (strcmp(file->path, path) == 0) {
+			free(path);
+			return file;
+		}
+	return vec_push(&patch->files, (struct file){ .path = path });
+}
+
+static bool is_in_folder(const char *path, const char *folder)
+{
+	size_t length = strlen(folder);
+	return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
+}
+
+// The root is "".
+static void widen_directory(struct patch *patch, const char *path)
+{
+	if (!patch->directory)
+		patch->directory = ph_strdup(path);
+	while (!is_in_folder(path, patch->directory))
+		*strrchr(patch->directory, '/') = 0;
+}
+
+static void note_directories(struct patch *patch, const struct loop_finding *loop, const struct file *file)
+{
+	char *compiled = loop->about.directory ? realpath(loop->about.directory, NULL) : NULL;
+	char *folder = ph_format("%.*s", (int)(strrchr(file->path, '/') - file->path), file->path);
+	if (compiled)
+		widen_directory(patch, compiled[1] ? compiled : "");
+	widen_directory(patch, folder);
+	free(folder);
+	free(compiled);
+}
+
+// A filter that was safe for this input may not be for the next.
+static const char *directive_of(const struct loop_finding *loop)
+{
+	return loop->farm.packet_pragma ?: loop->pragma;
+}
+
+// Fortran's offset is that of the statement, which may start with the construct's name.
+static bool fits(const struct loop_finding *loop, const byte_buffer *text)
+{
+	uint64_t offset = loop->source->offset;
+	if (offset >= text->count || strpbrk(directive_of(loop), "\r\n"))
+		return false;
+	return loop->about.is_fortran ? isalnum(text->items[offset])
+	                              : text->count - offset >= strlen("for") &&
+	                                        memcmp(text->items + offset, "for", strlen("for")) == 0;
+}
+
+static bool overlap(const struct insertion *a, const struct insertion *b)
+{
+	return a->offset == b->offset || (a->offset < b->offset ? b->offset < a->end : a->offset < b->end);
+}
+
+// Takes over the insertion. False if the text there is changed already.
+static bool insert(struct file *file, struct insertion insertion)
+{
+	size_t at = 0;
+	vec_each(other, &file->insertions) {
+		if (overlap(other, &insertion)) {
+			free(insertion.line);
+			return false;
+		}
+		at += other->offset < insertion.offset;
+	}
+	vec_insert(&file->insertions, at, insertion);
+	return true;
+}
+
+static void edit(struct patch *patch, const struct loop_finding *loop, struct file *file)
+{
+	struct insertion insertion = { .offset = loop->source->offset };
+	const char *why_not = NULL;
+	if (loop->about.is_fortran)
+		why_not = edit_fortran(loop, &file->text, &insertion);
+	else if (loop->farm.packet_pragma)
+		why_not = edit_filter(loop, &file->text, &insertion);
+	else
+		insertion.line = ph_strdup(loop->pragma);
+	if (why_not) {
+		note_skipped(patch, loop, why_not);
+	} else if (insert(file, insertion)) {
+		note_directories(patch, loop, file);
+		vec_push(&patch->summary->loops, loop);
+	}
+}
+
+static struct ph_error *add_pragma(struct patch *patch, const struct loop_finding *loop)
+{
+	char *path = realpath(loop->about.path, NULL);
+	if (!path)
+		return ph_error_hint(ph_error_os(errno, "cannot read %s", loop->about.path),
+		                     "say where it is now with -source-dir, or trace the program again");
+	struct file *file = file_at(patch, path);
+	struct ph_error *err = file->text.items ? NULL : read_file(file);
+	if (err)
+		return err;
+	if (loop_source_digest(file->text.items, file->text.count) != loop->source->digest)
+		return ph_error_hint(ph_error_new("%s has changed since it was traced", file->path),
+		                     "build and trace the program again, or put the file back as it was");
+	if (!fits(loop, &file->text))
+		return ph_error_hint(ph_error_new("the trace does not fit the loop at %s:%u", file->path,
+		                                  loop->about.place.line),
+		                     "trace the program again");
+	edit(patch, loop, file);
+	return NULL;
+}
+
+static bool is_placed(const struct loop_finding *loop)
+{
+	return loop->about.path && loop->source && !loop->source->unread;
+}
+
+// One text can be several findings, as with a template's instances. They all get the pragma or none does.
+static bool copies_agree(const struct patch *patch, const struct loop_finding *loop)
+{
+	vec_each(other, &patch->findings->loops)
+		if (is_placed(other) && other->source->digest == loop->source->digest &&
+		    other->source->offset == loop->source->offset &&
+		    strcmp(other->about.path, loop->about.path) == 0 &&
+		    (!directive_of(other) || strcmp(directive_of(other), directive_of(loop)) != 0))
+			return false;
+	return true;
+}
+
+static bool is_wanted(const struct patch *patch, const struct loop_finding *loop)
+{
+	return patch->all ? directive_of(loop) != NULL : loop->farm.is_patched;
+}
+
+static bool runs_in_wanted_loop(const struct patch *patch, const struct loop_finding *loop)
+{
+	while (loop->about.parent < (size_t)(loop - patch->findings->loops.items)) {
+		loop = &patch->findings->loops.items[loop->about.parent];
+		if (is_wanted(patch, loop))
+			return true;
+	}
+	return false;
+}
+
+static const char *why_by_hand(const struct loop_finding *loop)
+{
+	if (loop->farm.appends)
+		return "it appends, and not in one of the plain forms that phtrace-patch(1) lists";
+	if (loop->farm.skeleton == SKELETON_PIPELINE)
+		return "it is a pipeline, which must be written by hand";
+	return loop->why_no_pragma ?: "its source was not read";
+}
+
+static struct ph_error *consider(struct patch *patch, const struct loop_finding *loop)
+{
+	if (runs_in_wanted_loop(patch, loop))
+		return NULL;
+	if (!directive_of(loop) || !is_placed(loop)) {
+		if (loop->farm.is_planned ||
+		    (patch->all && (verdict_is_safe(loop->verdict) || loop->farm.appends)))
+			note_skipped(patch, loop, why_by_hand(loop));
+	} else if (!is_wanted(patch, loop)) {
+		patch->unpaid_loops += !loop->is_in_parallel_loop && !loop->farm.is_threaded;
+	} else if (!copies_agree(patch, loop)) {
+		note_skipped(patch, loop, "its copies in the program do not all allow the same pragma");
+	} else {
+		return add_pragma(patch, loop);
+	}
+	return NULL;
+}
+
+static int compare_files(const void *a, const void *b)
+{
+	return strcmp(((const struct file *)a)->path, ((const struct file *)b)->path);
+}
+
+static struct ph_error *write_files(struct patch *patch, FILE *out)
+{
+	vec_sort(&patch->files, compare_files);
+	const char *directory = patch->directory ? patch->directory : "";
+	vec_each(file, &patch->files)
+		if (file->insertions.count)
+			diff_write(file->path + strlen(directory) + 1, &file->text, &file->insertions, out);
+	if (fflush(out) != 0 || ferror(out))
+		return ph_error_os(errno, "cannot write the patch");
+	size_t count = patch->summary->loops.count;
+	if (patch->unpaid_loops)
+		note(patch,
+		     "left out %zu safe loop%s that would not pay on %u cores; -all includes such loops",
+		     patch->unpaid_loops, patch->unpaid_loops == 1 ? "" : "s", patch->findings->plan.cores);
+	if (!count)
+		note(patch, "no loop gets a pragma; `phtrace report` gives each loop's verdict");
+	patch->summary->directory = count ? ph_strdup(*directory ? directory : "/") : NULL;
+	return NULL;
+}
+
+struct ph_error *patch_write(const struct loop_findings *findings, bool all, FILE *out, FILE *notes,
+                             struct patch_summary *ret)
+{
+	*ret = (struct patch_summary){ 0 };
+	struct patch patch = { .findings = findings, .all = all, .notes = notes, .summary = ret };
+	struct ph_error *err = NULL;
+	for (size_t at = 0; !err && at < findings->loops.count; at++)
+		err = consider(&patch, &findings->loops.items[at]);
+	if (!err)
+		err = write_files(&patch, out);
+	vec_each(file, &patch.files) {
+		free(file->path);
+		vec_free(&file->text);
+		vec_each(insertion, &file->insertions)
+			free(insertion->line);
+		vec_free(&file->insertions);
+	}
+	vec_free(&patch.files);
+	free(patch.directory);
+	return err;
+}
+
+void patch_print_usage(const struct patch_summary *summary, FILE *notes)
+{
+	size_t count = summary->loops.count;
+	if (count)
+		note(&(struct patch){ .notes = notes },
+		     "%zu pragma%s; apply with `patch -p1` in %s, and compile with -fopenmp", count,
+		     count == 1 ? "" : "s", summary->directory);
+}
+
+void patch_summary_free(struct patch_summary *summary)
+{
+	free(summary->directory);
+	vec_free(&summary->loops);
+}

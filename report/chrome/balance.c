@@ -1,0 +1,71 @@
+// The Trace Event Format that Perfetto and chrome://tracing open.
+#include "report/balance.h"
+#include "report/json/value.h"
+
+#define MICROSECONDS 1e6
+
+/** Returns its arguments. */
+static json_t *append_event(json_t *events, const char *phase, const char *name, unsigned pid, uint32_t node)
+{
+	json_t *event = json_object(), *arguments = json_object();
+	json_put(event, "ph", json_string(phase));
+	json_put(event, "name", json_text_or_null(name));
+	json_put_number(event, "pid", pid);
+	json_put_number(event, "tid", node);
+	json_put(event, "args", arguments);
+	json_append(events, event);
+	return arguments;
+}
+
+/** Frees `name`. */
+static void append_name(json_t *events, const char *kind, unsigned pid, uint32_t node, char *name)
+{
+	json_put(append_event(events, "M", kind, pid, node), "name", json_string(name));
+	free(name);
+}
+
+static void append_fragment(json_t *events, const struct graph *graph, const struct schedule *schedule,
+                            unsigned pid, uint32_t index)
+{
+	const struct fragment *fragment = &graph->fragments.items[index];
+	uint32_t node = schedule->node[index];
+	json_t *arguments = append_event(events, "X", fragment->name ?: fragment->id, pid, node);
+	json_t *event = json_array_get(events, json_array_size(events) - 1);
+	json_put(arguments, "id", json_text_or_null(fragment->id));
+	json_put_number(arguments, "original_node", fragment->node);
+	json_put(event, "cat",
+	         json_string(fragment->pinned         ? "pinned"
+	                     : node == fragment->node ? "stayed"
+	                                              : "moved"));
+	json_put(event, "ts", json_real(schedule->start[index] * MICROSECONDS));
+	json_put(event, "dur", json_real(fragment->seconds * MICROSECONDS));
+}
+
+static void append_schedule(json_t *events, const struct graph *graph, const struct schedule *schedule,
+                            unsigned pid)
+{
+	for (uint32_t node = 0; node < graph->nodes; node++) {
+		append_name(events, "thread_name", pid, node, ph_format("node %u", node));
+		json_put_number(append_event(events, "M", "thread_sort_index", pid, node), "sort_index",
+		                node);
+	}
+	for (size_t at = 0; at < graph->fragments.count; at++)
+		append_fragment(events, graph, schedule, pid, schedule->order[at]);
+}
+
+void balance_append_chrome_events(const struct balance *balance, unsigned first_pid, json_t *events)
+{
+	append_name(events, "process_name", first_pid, 0, ph_strdup("Before (simulated)"));
+	append_schedule(events, balance->graph, &balance->before.schedule, first_pid);
+	append_name(events, "process_name", first_pid + 1, 0,
+	            ph_format("After (simulated, %s)", balance->algorithm));
+	append_schedule(events, balance->graph, &balance->after.schedule, first_pid + 1);
+}
+
+struct ph_error *balance_chrome(const struct balance *balance, FILE *out)
+{
+	json_t *json = json_object(), *events = json_array();
+	balance_append_chrome_events(balance, 1, events);
+	json_put(json, "traceEvents", events);
+	return json_write(json, "Chrome trace", out);
+}

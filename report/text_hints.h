@@ -1,7 +1,0 @@
-// report/text_hints.h: the hints of the text report, in the form of a compiler's diagnostics.
-#pragma once
-
-#include "report/page.h"
-
-/** Unless the style is `all`, it begins no hint but the first once the page has `most_lines`. */
-void put_hints(struct page *page, const struct findings *findings, size_t most_lines);

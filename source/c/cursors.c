@@ -1,0 +1,61 @@
+#include "source/c/cursors.h"
+
+static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor parent, CXClientData list)
+{
+	(void)parent;
+	vec_push((cursor_list *)list, cursor);
+	return CXChildVisit_Continue;
+}
+
+cursor_list cursor_children(CXCursor cursor)
+{
+	cursor_list children = { 0 };
+	clang_visitChildren(cursor, add_child, &children);
+	return children;
+}
+
+cursor_list cursor_operands(CXCursor cursor)
+{
+	cursor_list children = cursor_children(cursor);
+	size_t count = 0;
+	vec_each(child, &children)
+		if (clang_isExpression(child->kind))
+			children.items[count++] = *child;
+	children.count = count;
+	return children;
+}
+
+const char *cursor_name(CXCursor cursor)
+{
+	return keep_string(clang_getCursorSpelling(cursor));
+}
+
+bool cursor_is_system(CXCursor cursor)
+{
+	return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
+}
+
+bool cursor_is_function(CXCursor cursor)
+{
+	return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_CXXMethod ||
+	       cursor.kind == CXCursor_Constructor || cursor.kind == CXCursor_Destructor ||
+	       cursor.kind == CXCursor_ConversionFunction;
+}
+
+const char *standard_name(CXCursor declaration)
+{
+	for (CXCursor scope = declaration; clang_isDeclaration(scope.kind);
+	     scope = clang_getCursorSemanticParent(scope))
+		if (scope.kind == CXCursor_Namespace && is_listed(cursor_name(scope), " std __gnu_cxx "))
+			return cursor_is_system(declaration) ? cursor_name(declaration) : "";
+	return "";
+}
+
+bool is_listed(const char *word, const char *list)
+{
+	size_t length = strlen(word);
+	for (const char *at = list; length && (at = strstr(at + 1, word));)
+		if (at[-1] == ' ' && at[length] == ' ')
+			return true;
+	return false;
+}

@@ -1,0 +1,230 @@
+#include "source/c/cursors.h"
+
+enum { MOST_TYPE_DEPTH = 12 };
+
+bool type_is_reference(CXType type)
+{
+	enum CXTypeKind kind = clang_getCanonicalType(type).kind;
+	return kind == CXType_LValueReference || kind == CXType_RValueReference;
+}
+
+const char *type_standard_name(CXType type)
+{
+	return type.kind == CXType_Record ? standard_name(clang_getTypeDeclaration(type)) : "";
+}
+
+static bool is_contiguous_iterator(CXType type)
+{
+	return strcmp(type_standard_name(type), "__normal_iterator") == 0;
+}
+
+static bool is_array(CXType type)
+{
+	return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray ||
+	       type.kind == CXType_VariableArray;
+}
+
+CXType type_target(CXType type)
+{
+	type = clang_getCanonicalType(type);
+	if (is_contiguous_iterator(type))
+		return type_target(clang_Type_getTemplateArgumentAsType(type, 0));
+	return clang_getCanonicalType(is_array(type) ? clang_getArrayElementType(type)
+	                                             : clang_getPointeeType(type));
+}
+
+static enum type_class class_of(CXType type)
+{
+	if (type.kind >= CXType_Char_U && type.kind <= CXType_Int128)
+		return TYPE_INTEGER;
+	switch (type.kind) {
+	case CXType_Bool:
+		return TYPE_BOOL;
+	case CXType_Enum:
+		return TYPE_ENUM;
+	case CXType_Float:
+	case CXType_Double:
+	case CXType_LongDouble:
+	case CXType_Float128:
+	case CXType_Complex:
+		return TYPE_FLOATING;
+	case CXType_Pointer:
+		return TYPE_POINTER;
+	case CXType_Vector:
+	case CXType_ExtVector:
+		return TYPE_PLAIN;
+	case CXType_Record:
+		return is_contiguous_iterator(type) ? TYPE_POINTER
+		       : clang_isPODType(type)      ? TYPE_PLAIN
+		                                    : TYPE_CLASS;
+	default:
+		return is_array(type) ? TYPE_ARRAY : TYPE_OTHER;
+	}
+}
+
+struct type type_of(CXType type)
+{
+	type = type_is_reference(type) ? type_target(type) : clang_getCanonicalType(type);
+	enum type_class class = class_of(type);
+	long long size = class == TYPE_OTHER ? 0 : clang_Type_getSizeOf(type);
+	return (struct type){
+		.class = class,
+		.size = size > 0 ? size : 0,
+		.is_signed = (type.kind >= CXType_Char_S && type.kind <= CXType_Int128) || class == TYPE_ENUM,
+		.is_volatile = clang_isVolatileQualifiedType(type) || type.kind == CXType_Atomic,
+		.clang = type,
+	};
+}
+
+bool type_is_arithmetic(const struct type *type)
+{
+	return type->class == TYPE_BOOL || type->class == TYPE_INTEGER || type->class == TYPE_FLOATING;
+}
+
+bool type_keeps_values_of(const struct type *to, const struct type *from)
+{
+	if (to->class == TYPE_INTEGER && from->class == TYPE_BOOL)
+		return true;
+	if (to->class == TYPE_INTEGER && (from->class == TYPE_INTEGER || from->class == TYPE_ENUM))
+		return to->is_signed == from->is_signed ? to->size >= from->size
+		                                        : to->is_signed && to->size > from->size;
+	if (to->class != from->class)
+		return false;
+	if (to->class != TYPE_POINTER)
+		return to->class != TYPE_FLOATING || to->size >= from->size;
+	struct type a = type_of(type_target(to->clang)), b = type_of(type_target(from->clang));
+	return a.class == b.class && a.size == b.size;
+}
+
+struct search {
+	bool (*matches)(CXCursor member);
+	unsigned depth;
+	bool found;
+};
+
+static bool has_member(CXType type, bool (*matches)(CXCursor member), unsigned depth);
+
+static enum CXChildVisitResult search_member(CXCursor member, CXCursor parent, CXClientData data)
+{
+	(void)parent;
+	struct search *search = data;
+	if (member.kind == CXCursor_CXXBaseSpecifier)
+		search->found |= has_member(clang_getCursorType(member), search->matches, search->depth);
+	else
+		search->found |= search->matches(member);
+	return CXChildVisit_Continue;
+}
+
+static enum CXVisitorResult search_field(CXCursor field, CXClientData data)
+{
+	struct search *search = data;
+	search->found |= has_member(clang_getCursorType(field), search->matches, search->depth);
+	return CXVisit_Continue;
+}
+
+// Looks through arrays, fields, bases and the arguments of the library's templates.
+static bool has_member(CXType type, bool (*matches)(CXCursor member), unsigned depth)
+{
+	type = clang_getCanonicalType(type);
+	if (is_array(type))
+		return has_member(type_target(type), matches, depth);
+	if (type.kind != CXType_Record)
+		return false;
+	struct search search = { matches, depth + 1, depth > MOST_TYPE_DEPTH };
+	if (*type_standard_name(type)) {
+		for (int at = 0; !search.found && at < clang_Type_getNumTemplateArguments(type); at++)
+			search.found = has_member(clang_Type_getTemplateArgumentAsType(type, at), matches,
+			                          depth + 1);
+	} else if (!search.found) {
+		CXCursor class = clang_getTypeDeclaration(type),
+			 text = clang_getSpecializedCursorTemplate(class);
+		clang_visitChildren(class, search_member, &search);
+		if (!clang_Cursor_isNull(text))
+			clang_visitChildren(text, search_member, &search);
+		clang_Type_visitFields(type, search_field, &search);
+	}
+	return search.found;
+}
+
+static bool is_destructor(CXCursor member)
+{
+	return member.kind == CXCursor_Destructor && !clang_CXXMethod_isDefaulted(member);
+}
+
+static bool is_called_unasked(CXCursor member)
+{
+	if (!cursor_is_function(member) || clang_CXXMethod_isDefaulted(member))
+		return false;
+	return member.kind != CXCursor_CXXMethod ||
+	       is_listed(cursor_name(member), " operator= operator< operator== operator() ");
+}
+
+static bool is_copier(CXCursor member)
+{
+	return is_called_unasked(member) && (clang_CXXConstructor_isCopyConstructor(member) ||
+	                                     clang_CXXConstructor_isMoveConstructor(member) ||
+	                                     strcmp(cursor_name(member), "operator=") == 0);
+}
+
+static enum CXChildVisitResult find_outside_name(CXCursor cursor, CXCursor parent, CXClientData unused)
+{
+	(void)parent, (void)unused;
+	if (cursor.kind != CXCursor_DeclRefExpr && cursor.kind != CXCursor_MemberRefExpr)
+		return CXChildVisit_Recurse;
+	CXCursor named = clang_getCursorReferenced(cursor);
+	bool is_global = clang_Cursor_hasVarDeclGlobalStorage(named) == 1 &&
+	                 !clang_isConstQualifiedType(clang_getCursorType(named));
+	return is_global || cursor_is_function(named) ? CXChildVisit_Break : CXChildVisit_Recurse;
+}
+
+static bool initialises_from_outside(CXCursor member)
+{
+	if (member.kind == CXCursor_FieldDecl)
+		return clang_visitChildren(member, find_outside_name, NULL);
+	if (!clang_CXXConstructor_isDefaultConstructor(member) || clang_CXXMethod_isDefaulted(member))
+		return false;
+	member = clang_getCursorDefinition(member);
+	return clang_Cursor_isNull(member) || clang_visitChildren(member, find_outside_name, NULL);
+}
+
+bool type_hides_copying(CXType type)
+{
+	return has_member(type, is_copier, 0);
+}
+
+bool type_hides_construction(CXType type)
+{
+	return has_member(type, initialises_from_outside, 0);
+}
+
+bool type_has_destructor(CXType type)
+{
+	return has_member(type, is_destructor, 0);
+}
+
+bool type_is_inert(CXType type)
+{
+	struct type value = type_of(type);
+	if (value.class == TYPE_POINTER)
+		return type_target(value.clang).kind != CXType_FunctionProto &&
+		       !has_member(type_target(value.clang), is_called_unasked, 0);
+	if (value.class < TYPE_ARRAY)
+		return value.clang.kind != CXType_FunctionProto;
+	const char *spelling = keep_string(clang_getTypeSpelling(value.clang));
+	return !strstr(spelling, "(") &&
+	       !has_member(value.clang, is_called_unasked, 0); // lambdas and functions
+}
+
+static bool aliases_all(const struct type *type)
+{
+	return type->class == TYPE_OTHER || type->class >= TYPE_ARRAY ||
+	       (type->class == TYPE_INTEGER && type->size == 1);
+}
+
+bool types_may_alias(const struct type *a, const struct type *b)
+{
+	return aliases_all(a) || aliases_all(b) ||
+	       ((a->class == TYPE_FLOATING) == (b->class == TYPE_FLOATING) &&
+	        (a->class == TYPE_POINTER) == (b->class == TYPE_POINTER) &&
+	        (a->size == b->size || a->clang.kind == CXType_Complex || b->clang.kind == CXType_Complex));
+}

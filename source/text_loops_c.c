@@ -1,0 +1,259 @@
+// The loops of C and C++. Of each #if only the first branch that is not `#if 0` has its brackets counted, so
+// that they balance; loops in the others are found all the same.
+#include <ctype.h>
+
+#include "source/text_loops.h"
+
+enum { MAX_NESTING = 200, WORD = 'w', OTHER = '?' };
+
+struct token {
+	const char *text;
+	uint32_t length;
+	char kind; // WORD, OTHER, or itself if it is one of ()[]{};:
+	text_position position;
+	size_t partner; // of an opening bracket: its closing one
+};
+
+struct scanner {
+	const char *at, *end, *line_start;
+	uint32_t line;
+	VEC(struct token) tokens;
+	VEC(size_t) open;       // brackets
+	VEC(size_t) open_at_if; // how many were open at each #if
+};
+
+static bool is_word_part(char c)
+{
+	return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
+}
+
+static bool looks_at(const struct scanner *scanner, const char *text)
+{
+	return (size_t)(scanner->end - scanner->at) >= strlen(text) &&
+	       memcmp(scanner->at, text, strlen(text)) == 0;
+}
+
+static void advance(struct scanner *scanner, size_t count)
+{
+	for (; count && scanner->at < scanner->end; count--)
+		if (*scanner->at++ == '\n') {
+			scanner->line++;
+			scanner->line_start = scanner->at;
+		}
+}
+
+static void skip_past(struct scanner *scanner, const char *text)
+{
+	while (scanner->at < scanner->end && !looks_at(scanner, text))
+		advance(scanner, 1);
+	advance(scanner, strlen(text));
+}
+
+/** Up to `closer` or the line's end, minding backslashes. */
+static void skip_escaped(struct scanner *scanner, char closer)
+{
+	while (scanner->at < scanner->end && *scanner->at != closer && *scanner->at != '\n')
+		advance(scanner, *scanner->at != '\\' ? 1 : looks_at(scanner, "\\\r\n") ? 3 : 2);
+}
+
+static void skip_raw_string(struct scanner *scanner)
+{
+	enum { MAX_DELIMITER = 16 };
+	const char *paren = memchr(scanner->at, '(', ph_min(scanner->end - scanner->at, MAX_DELIMITER + 2));
+	char *closer = ph_format(")%.*s\"", paren ? (int)(paren - scanner->at - 1) : 0, scanner->at + 1);
+	skip_past(scanner, closer);
+	free(closer);
+}
+
+static void skip_directive(struct scanner *scanner)
+{
+	do
+		advance(scanner, 1);
+	while (looks_at(scanner, " ") || looks_at(scanner, "\t"));
+	if (looks_at(scanner, "if"))
+		vec_push(&scanner->open_at_if, scanner->open.count);
+	else if (looks_at(scanner, "el") && scanner->open_at_if.count)
+		scanner->open.count = ph_min(scanner->open.count, vec_last(&scanner->open_at_if));
+	else if (looks_at(scanner, "endif") && scanner->open_at_if.count)
+		scanner->open_at_if.count--;
+	for (skip_escaped(scanner, '/'); looks_at(scanner, "/"); skip_escaped(scanner, '/'))
+		if (looks_at(scanner, "/*"))
+			skip_past(scanner, "*/");
+		else
+			advance(scanner, 1);
+}
+
+static void scan_word(struct scanner *scanner)
+{
+	bool is_number = isdigit((unsigned char)*scanner->at);
+	while (scanner->at < scanner->end &&
+	       (is_word_part(*scanner->at) || (is_number && *scanner->at == '\'')))
+		scanner->at++;
+	if (scanner->at[-1] == 'R' && looks_at(scanner, "\""))
+		skip_raw_string(scanner);
+}
+
+static void scan_token(struct scanner *scanner)
+{
+	char first = *scanner->at;
+	struct token token = { .text = scanner->at,
+		               .kind = OTHER,
+		               .position = text_at(scanner->line, scanner->at - scanner->line_start + 1) };
+	if (is_word_part(first)) {
+		token.kind = WORD;
+		scan_word(scanner);
+	} else if (first == '"' || first == '\'') {
+		advance(scanner, 1);
+		skip_escaped(scanner, first);
+		advance(scanner, 1);
+	} else if (looks_at(scanner, "::")) {
+		advance(scanner, 2);
+	} else {
+		token.kind = first && strchr("()[]{};:", first) ? first : OTHER;
+		advance(scanner, 1);
+	}
+	token.length = scanner->at - token.text;
+	if (strchr("([{", token.kind))
+		vec_push(&scanner->open, scanner->tokens.count);
+	else if (strchr(")]}", token.kind) && scanner->open.count)
+		scanner->tokens.items[scanner->open.items[--scanner->open.count]].partner =
+			scanner->tokens.count;
+	vec_push(&scanner->tokens, token);
+}
+
+static void scan(struct scanner *scanner)
+{
+	if (looks_at(scanner, "\xef\xbb\xbf"))
+		scanner->line_start = scanner->at += 3;
+	while (scanner->at < scanner->end)
+		if (isspace((unsigned char)*scanner->at))
+			advance(scanner, 1);
+		else if (*scanner->at == '#')
+			skip_directive(scanner);
+		else if (looks_at(scanner, "//"))
+			skip_escaped(scanner, '\n');
+		else if (looks_at(scanner, "/*"))
+			advance(scanner, 2), skip_past(scanner, "*/");
+		else
+			scan_token(scanner);
+}
+
+/** Past the end, a token that ends any statement. */
+static const struct token *token_at(const struct scanner *scanner, size_t at)
+{
+	static const struct token last = { "", 0, ';', UINT64_MAX, 0 };
+	return at < scanner->tokens.count ? &scanner->tokens.items[at] : &last;
+}
+
+static bool is_word(const struct token *token, const char *word)
+{
+	return token->length == strlen(word) && memcmp(token->text, word, token->length) == 0;
+}
+
+static size_t past_group(const struct scanner *scanner, size_t at)
+{
+	return ph_max(at, token_at(scanner, at)->partner) + 1;
+}
+
+/** NAME(...) followed by a statement: a keyword, or a macro that stands for one. */
+static bool heads_statement(const struct scanner *scanner, size_t at)
+{
+	const struct token *name = token_at(scanner, at);
+	if (name->kind != WORD || token_at(scanner, at + 1)->kind != '(' || is_word(name, "return") ||
+	    is_word(name, "else"))
+		return false;
+	char next = token_at(scanner, past_group(scanner, at + 1))->kind;
+	return next == '{' || next == WORD || is_word(name, "for") || is_word(name, "while") ||
+	       is_word(name, "if");
+}
+
+/** The index of the last token of the statement that begins at `at`. */
+static size_t statement_end(const struct scanner *scanner, size_t at, int depth)
+{
+	const struct token *token = token_at(scanner, at);
+	if (token->kind == '{' || depth > MAX_NESTING)
+		return past_group(scanner, at) - 1;
+	if (is_word(token, "do"))
+		return past_group(scanner, statement_end(scanner, at + 1, depth + 1) + 2);
+	bool is_if = is_word(token, "if");
+	at += is_if && is_word(token_at(scanner, at + 1), "constexpr");
+	if (is_if || heads_statement(scanner, at)) {
+		size_t end = statement_end(scanner, past_group(scanner, at + 1), depth + 1);
+		return is_if && is_word(token_at(scanner, end + 1), "else")
+		               ? statement_end(scanner, end + 2, depth + 1)
+		               : end;
+	}
+	while (!strchr(";}", token_at(scanner, at)->kind))
+		at = past_group(scanner, at);
+	return at;
+}
+
+static void find_start(const struct scanner *scanner, size_t open, struct text_loop *loop)
+{
+	size_t at = open + 1, close = token_at(scanner, open)->partner;
+	while (at < close && token_at(scanner, at)->kind != ';')
+		at = past_group(scanner, at);
+	if (at < close) {
+		loop->start_begin = token_at(scanner, open + 1)->position;
+		loop->start_end = token_at(scanner, at)->position;
+	}
+}
+
+static bool may_be_macro_loop(const struct scanner *scanner, size_t at)
+{
+	const struct token *token = token_at(scanner, at), *before = token_at(scanner, at - 1);
+	return (strchr(";{}):", before->kind) || is_word(before, "else")) && heads_statement(scanner, at) &&
+	       !is_word(token, "if") && !is_word(token, "switch") && !is_word(token, "catch");
+}
+
+static bool is_odd(const struct scanner *scanner, size_t at)
+{
+	const struct token *token = token_at(scanner, at);
+	bool has_small_letter = false;
+	for (size_t letter = 0; letter < token->length; letter++)
+		has_small_letter |= islower((unsigned char)token->text[letter]);
+	return is_word(token, "goto") || (!has_small_letter && token_at(scanner, at + 1)->kind == '(');
+}
+
+static void add_loop(const struct scanner *scanner, size_t at, bool is_macro, struct text_loops *loops)
+{
+	const struct token *token = token_at(scanner, at);
+	size_t control = is_word(token, "do") ? statement_end(scanner, at + 1, 0) + 1 : at;
+	struct text_loop loop = { .begin = token->position,
+		                  .end = token_at(scanner, statement_end(scanner, at, 0))->position,
+		                  .control_begin = token_at(scanner, control)->position,
+		                  .control_end =
+		                          token_at(scanner, past_group(scanner, control + 1) - 1)->position,
+		                  .parent = (int)loops->loops.count - 1,
+		                  .is_macro = is_macro };
+	while (loop.parent >= 0 && loops->loops.items[loop.parent].end < loop.begin)
+		loop.parent = loops->loops.items[loop.parent].parent;
+	int depth = 0;
+	for (int outer = (int)loops->loops.count - 1; outer >= 0; outer = loops->loops.items[outer].parent)
+		if (loops->loops.items[outer].control_begin == loop.begin || // the `while` of a `do`
+		    (outer <= loop.parent && ++depth == MAX_NESTING))
+			return;
+	if (is_word(token, "for"))
+		find_start(scanner, at + 1, &loop);
+	vec_push(&loops->loops, loop);
+}
+
+void text_loops_of_c(const char *text, size_t size, struct text_loops *ret)
+{
+	struct scanner scanner = { .at = text, .end = text + size, .line_start = text, .line = 1 };
+	scan(&scanner);
+	*ret = (struct text_loops){ 0 };
+	for (size_t at = 0; at < scanner.tokens.count; at++) {
+		const struct token *token = token_at(&scanner, at);
+		if (token->kind != WORD)
+			continue;
+		bool is_keyword = is_word(token, "for") || is_word(token, "while") || is_word(token, "do");
+		if (is_keyword || may_be_macro_loop(&scanner, at))
+			add_loop(&scanner, at, !is_keyword, ret);
+		if (is_odd(&scanner, at))
+			vec_push(&ret->odd_lines, text_line(token->position));
+	}
+	vec_free(&scanner.tokens);
+	vec_free(&scanner.open);
+	vec_free(&scanner.open_at_if);
+}

@@ -1,0 +1,91 @@
+// tracer/containers/lists.h: follows the structure of lists, and reports each change as an edit.
+// A list's header cannot be trusted: at -O2 it may live in registers. So an adapter goes by the elements
+// that are written, the blocks that come and go, the library call that the thread is in, and those stored
+// pointers that the engines record. A region's `plain_size` says how much of it needs no adapter.
+#pragma once
+
+#include "tracer/objects/traced.h"
+#include "tracer/select/node_layout.h"
+
+struct list_access {
+	struct traced_process *process;
+	struct traced_thread *thread;
+	struct region *region;
+	struct span span; // inside the region
+	struct site_key site;
+};
+
+struct list_adapter {
+	void (*access)(const struct list_access *access);
+	/** The program is about to free it. May be NULL. */
+	void (*releasing)(struct traced_thread *thread, struct region *region);
+	/** The region is going, for whatever reason. May be NULL. */
+	void (*ending)(struct traced_process *process, struct region *region);
+	/** A short cut for an access outside any edit: where it falls, and which region may come next. False
+	 * if it needs `access`. May be NULL. */
+	bool (*locate)(struct region *region, struct span span, enum direction direction, struct access *ret,
+	               struct region **next_ret);
+	bool counts_by_node; // each access is of one element, whatever its size
+};
+
+/** A pointer that the program has stored. */
+struct stored_pointer {
+	struct traced_thread *thread;
+	uint64_t address, value;
+	struct region *target; // that holds `value`, or NULL
+	struct site_key site;
+};
+
+// lists.c
+void lists_value_stored(struct traced_thread *thread, const struct probe *probe, uint64_t address,
+                        uint64_t value);
+/** Emits the access as part of `operation`. */
+void list_emit_access(const struct list_access *access, uint32_t instance, uint64_t offset, uint64_t size,
+                      enum operation operation);
+void list_emit_edit(struct traced_process *process, const struct site_key *site,
+                    const struct event_edit *edit);
+enum list_action action_of(const struct site_key *site);
+/** The site of the call that the thread is in. */
+struct site_key site_of_call(const struct traced_thread *thread);
+bool sites_share_line(const struct site_key *a, const struct site_key *b);
+
+// list_vector.c
+/** `thread` is NULL for one that is found on attaching; vector_adopt then gives its length. */
+void vector_block_added(struct traced_process *process, struct traced_thread *thread, struct region *region);
+void vector_adopt(struct traced_process *process, struct region *region, uint64_t used_bytes);
+void vector_pointer_stored(const struct stored_pointer *stored);
+void vector_finish_growths(struct traced_thread *thread);
+extern const struct list_adapter vector_adapter;
+
+// list_growable.c
+/** What realloc carries over from the old block. */
+void growable_releasing(struct traced_thread *thread, struct region *region);
+void growable_block_added(struct traced_thread *thread, struct region *region, bool by_realloc);
+/** Ends what was carried over, if no new block took it. */
+void growable_forget(struct traced_thread *thread);
+/** True if the copy was a shift within a list, and has been reported. */
+bool growable_moved(struct traced_thread *thread, struct span to, uint64_t from, const char *via);
+
+void growable_pointer_stored(const struct stored_pointer *stored);
+/** `stored` is a number beside the pointer to `region`. */
+void growable_number_stored(const struct stored_pointer *stored, struct region *region);
+extern const struct list_adapter growable_adapter;
+
+// list_linked.c
+void linked_node_added(struct traced_process *process, struct traced_thread *thread, struct region *region,
+                       const struct node_layout *layout);
+void linked_pointer_stored(const struct stored_pointer *stored, struct region *holder);
+/** A splice has stored its first node's address, in `holder` or else in a list's header. */
+void linked_spliced(const struct stored_pointer *stored, struct region *holder);
+/** On attaching: puts `region`'s node after `previous`'s, or starts a list with it. */
+void linked_adopt(struct traced_process *process, struct region *previous, struct region *region);
+extern const struct list_adapter linked_adapter;
+
+// list_deque.c
+void deque_block_added(struct traced_thread *thread, struct region *region);
+/** On attaching: its blocks in order, its cursors, and where the first of those is stored. */
+void deque_adopt(struct traced_process *process, struct region *const *blocks, size_t count,
+                 const uint64_t cursors[2], uint64_t begin_word);
+void deque_pointer_stored(const struct stored_pointer *stored);
+
+extern const struct list_adapter deque_adapter;

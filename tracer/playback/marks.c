@@ -1,0 +1,65 @@
+#include "tracer/playback/marks.h"
+
+#define ADDRESS_LIMIT (UINT64_C(1) << 47)
+#define LARGEST_RANGE (UINT64_C(1) << 40)
+
+static struct mark_page *page_at(struct marks *marks, uint64_t number)
+{
+	struct mark_page **cached = &marks->cache[number % MARK_CACHE_SLOTS];
+	if ((*cached && (*cached)->number == number) || (*cached = u64_map_get(&marks->pages, number)))
+		return *cached;
+	*cached = *vec_push(&marks->touched, ph_new(struct mark_page));
+	(*cached)->number = number;
+	u64_map_put(&marks->pages, number, *cached);
+	return *cached;
+}
+
+void marks_add_slowly(struct marks *marks, uint64_t address, uint64_t size, enum direction direction)
+{
+	if (size >= LARGEST_RANGE || address > ADDRESS_LIMIT - size) // it faults
+		return;
+	for (uint64_t end = address + size, part; address < end; address += part) {
+		part = ph_min(end - address, MARK_WORD_BITS - address % MARK_WORD_BITS);
+		mark_page_add(page_at(marks, address / MARK_PAGE_BYTES), address, part, direction);
+	}
+}
+
+static void add_runs(extents *set, uint64_t address, uint64_t bits)
+{
+	while (bits) {
+		uint64_t after = bits + (bits & -bits); // the carry runs through the lowest run
+		extents_add(set, address + __builtin_ctzll(bits),
+		            address + (after ? __builtin_ctzll(after) : MARK_WORD_BITS));
+		bits &= after;
+	}
+}
+
+static int by_number(const void *a, const void *b)
+{
+	uint64_t left = (*(struct mark_page *const *)a)->number,
+		 right = (*(struct mark_page *const *)b)->number;
+	return (left > right) - (left < right);
+}
+
+void marks_take(struct marks *marks, extents *read, extents *written)
+{
+	vec_sort(&marks->touched, by_number);
+	vec_each(each, &marks->touched) {
+		struct mark_page *page = *each;
+		for (size_t at = 0; at < ARRAY_LENGTH(page->words); at++) {
+			uint64_t address = page->number * MARK_PAGE_BYTES + at * MARK_WORD_BITS;
+			add_runs(read, address, page->words[at].read);
+			add_runs(written, address, page->words[at].written);
+		}
+		marks->cache[page->number % MARK_CACHE_SLOTS] = NULL;
+		u64_map_remove(&marks->pages, page->number);
+		free(page);
+	}
+	marks->touched.count = 0;
+}
+
+void marks_free(struct marks *marks)
+{
+	u64_map_free(&marks->pages, free);
+	vec_free(&marks->touched);
+}

@@ -1,0 +1,17 @@
+// tracer/playback/probes.h: the probes that -fragments adds: every access, whether or not it belongs to an
+// object, and the places where a fragment begins, ends or reaches outside the program.
+#pragma once
+
+#include "tracer/probes/probe.h"
+
+/** The most that they add to one instruction. */
+enum { FRAGMENT_MAX_PROBES = 2, FRAGMENT_MAX_WORDS = 9 };
+
+enum outside_use { USE_OF_STREAM, USE_OF_COUNTER, USE_OF_RANDOMNESS };
+
+bool fragments_need_operand(const struct probe_context *context, const struct mem_operand *operand);
+/** These two go before and after the accesses of `insn`. */
+void fragments_plan_arrival(struct record_plan *record, const struct probe_context *context,
+                            const struct insn *insn);
+void fragments_plan_departure(struct record_plan *record, const struct probe_context *context,
+                              const struct insn *insn);

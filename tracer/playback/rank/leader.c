@@ -1,0 +1,94 @@
+// Rank 0. A call is a function of its arguments and inputs, so one whose arguments and inputs are as recorded
+// touches the recorded bytes, wherever it runs. The leader checks that of every call as the program makes it.
+#include <sys/wait.h>
+
+#include "tracer/playback/rank/player.h"
+#include "tracer/process/procfs.h"
+
+static bool plant_entries(struct player *player)
+{
+	bool are_planted = true;
+	vec_each(function, &player->playback->functions)
+		are_planted &= puppet_plant(&player->puppet, function->entry);
+	return are_planted;
+}
+
+static struct ph_error *check_files_read(const struct player *player)
+{
+	const play_files *files = &player->playback->files;
+	if (player->checked_files < files->count && files->items[player->checked_files].step <= player->step)
+		return player_strayed(player, "it has not read %s", files->items[player->checked_files].path);
+	return NULL;
+}
+
+static struct ph_error *check_call(struct player *player, const struct call_state *state)
+{
+	uint32_t id = player->step + 1;
+	uint64_t return_address = 0;
+	if (id == player->playback->steps.count)
+		return player_strayed(player, "it makes more calls");
+	const struct play_step *step = &player->playback->steps.items[id];
+	memory_read(player->puppet.memory, state->general.rsp, &return_address, sizeof(return_address));
+	if (state->general.rip != player_function(player, id)->entry || state->general.rsp != step->stack ||
+	    return_address != step->return_address)
+		return player_strayed(player, "it makes another call");
+	call_pack_arguments(state, player_function(player, id), &player->scratch);
+	if (call_modes(state) != step->modes ||
+	    (step->arguments.count &&
+	     memcmp(player->scratch.items, step->arguments.items, step->arguments.count) != 0))
+		return player_strayed(player, "the call has other arguments");
+	if (step->input_digest &&
+	    call_input_digest(&player->puppet, step, &player->scratch) != step->input_digest)
+		return player_strayed(player, "the call has other data to read");
+	return NULL;
+}
+
+static struct ph_error *run_call(struct player *player, const struct call_state *state)
+{
+	vec_each(function, &player->playback->functions)
+		puppet_lift(&player->puppet, function->entry);
+	struct ph_error *err = player_run_call(player, state);
+	plant_entries(player);
+	player->step++;
+	return err;
+}
+
+/** Only a call with a result is waited for here. */
+static struct ph_error *skip_call(struct player *player, struct call_state *state)
+{
+	const struct play_step *step = &player->playback->steps.items[player->step];
+	bool has_result = player_function(player, player->step++)->result != RESULT_NONE;
+	struct call_result result;
+	struct ph_error *err = has_result ? transfers_obtain_result(player, &result) : NULL;
+	if (err)
+		return err;
+	call_skip(state, step);
+	if (has_result)
+		call_apply_result(state, &result);
+	call_state_set(&player->puppet, state);
+	return NULL;
+}
+
+static struct ph_error *on_call(struct player *player)
+{
+	struct call_state state = call_state_get(&player->puppet);
+	struct ph_error *err = check_files_read(player) ?: check_call(player, &state) ?: transfers_publish(player, NULL);
+	if (err)
+		return err;
+	err = player_owns(player, ++player->step) ? run_call(player, &state) : skip_call(player, &state);
+	return err ?: transfers_obtain(player);
+}
+
+struct ph_error *player_lead(struct player *player)
+{
+	struct ph_error *err =
+		plant_entries(player) ? NULL : player_strayed(player, "its code is not loaded");
+	while (!err && !(err = player_advance(player)) && player->puppet.pid)
+		err = on_call(player);
+	int status = player->puppet.wait_status;
+	if (err || player->step + 1 == player->playback->steps.count)
+		return err || WIFSIGNALED(status) ? err : check_files_read(player);
+	return WIFSIGNALED(status)
+	               ? player_strayed(player, "the program was killed (%s)", strsignal(WTERMSIG(status)))
+	               : player_strayed(player, "the program has exited with status %d", WEXITSTATUS(status));
+}

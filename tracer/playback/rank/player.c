@@ -1,0 +1,131 @@
+// What every rank does with its copy of the program.
+#include "tracer/playback/rank/player.h"
+
+#include <sys/wait.h>
+
+#include "tracer/playback/digest.h"
+
+struct ph_error *player_strayed(const struct player *player, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	char *how = ph_vformat(format, args);
+	va_end(args);
+	uint32_t id = player->step, call = id | 1;
+	struct ph_error *err =
+		call < player->playback->steps.count
+			? ph_error_new("the run has left the recording %s call %u, of %s: %s",
+	                               id == call ? "in" : "before", call / 2 + 1,
+	                               player_function(player, call)->name, how)
+			: ph_error_new("the run has left the recording after its last call: %s", how);
+	free(how);
+	return ph_error_hint(
+		err, "a plan repeats one run exactly; record this one, and keep the time and random numbers "
+		     "out of its calls");
+}
+
+static struct ph_error *check_new_files(struct player *player)
+{
+	for (; player->checked_files < player->outside.files.count; player->checked_files++) {
+		const play_files *recorded = &player->playback->files;
+		const struct play_file *file = &player->outside.files.items[player->checked_files];
+		if (player->checked_files == recorded->count)
+			return player_strayed(player, "it reads %s, which is new input", file->path);
+		const struct play_file *expected = &recorded->items[player->checked_files];
+		if (file->digest == expected->digest)
+			continue;
+		return ph_error_hint(strcmp(file->path, expected->path) == 0
+		                             ? ph_error_new("%s has changed since the recording", file->path)
+		                             : ph_error_new("the input has changed: the program reads %s, "
+		                                            "unlike the recorded %s",
+		                                            file->path, expected->path),
+		                     "record the run again");
+	}
+	return NULL;
+}
+
+static struct ph_error *on_event(struct player *player, enum puppet_event event)
+{
+	struct outside *outside = &player->outside;
+	struct ph_error *err = NULL;
+	if (event == PUPPET_SYSTEM_CALL && step_is_call(player->step))
+		return player_strayed(player, "it makes a system call");
+	if (event == PUPPET_SYSTEM_CALL)
+		err = outside_enter(outside, &player->puppet) ?: check_new_files(player);
+	else if (event == PUPPET_SYSTEM_RETURN)
+		outside_leave(outside, &player->puppet);
+	else if (event == PUPPET_SIGNAL)
+		outside_signal(outside, &player->puppet);
+	if (!err && outside->reads_input && !player->playback->input.is_read)
+		return player_strayed(player, "it reads its standard input");
+	return err || !outside->obstacle ? err : player_strayed(player, "%s", outside->obstacle);
+}
+
+struct ph_error *player_await(struct player *player, enum puppet_event *ret)
+{
+	*ret = puppet_next(&player->puppet, exchange_progress(&player->exchange));
+	return on_event(player, *ret);
+}
+
+struct ph_error *player_advance(struct player *player)
+{
+	struct ph_error *err;
+	enum puppet_event event;
+	do
+		err = player_await(player, &event);
+	while (!err && event != PUPPET_BREAKPOINT && event != PUPPET_END);
+	return err;
+}
+
+struct ph_error *player_load(struct player *player)
+{
+	struct puppet *puppet = &player->puppet;
+	struct ph_error *err = puppet_launch(&player->launch, puppet);
+	if (!err && !puppet->is_steady)
+		return ph_error_hint(
+			ph_error_new("address randomisation cannot be turned off, or the environment is "
+		                     "above 96 KiB"),
+			"in a container, allow personality(2): docker run --security-opt seccomp=unconfined");
+	if (err || (err = player_advance(player)))
+		return err;
+	if (!puppet->pid)
+		return ph_error_new("%s ended while it was being loaded", player->launch.path);
+	if (digest_of_layout(puppet->pid) != player->playback->layout_digest)
+		return ph_error_hint(
+			ph_error_new("the program and its libraries are not at their recorded addresses"),
+			"record the run again, with the kernel, libraries and `ulimit -s` that the ranks "
+			"have");
+	puppet_lift(puppet, puppet->entry);
+	return NULL;
+}
+
+static struct ph_error *run_to_return(struct player *player, const struct play_step *step)
+{
+	struct puppet *puppet = &player->puppet;
+	if (!puppet_plant(puppet, step->return_address))
+		return player_strayed(player, "its caller's code is not loaded");
+	struct ph_error *err;
+	while (!(err = player_advance(player)) && puppet->pid && puppet_regs(puppet)->rsp <= step->stack)
+		continue;
+	if (!err && !puppet->pid)
+		return player_strayed(player, "the program was killed (%s)",
+		                      strsignal(WTERMSIG(puppet->wait_status)));
+	puppet_lift(puppet, step->return_address);
+	return err;
+}
+
+struct ph_error *player_run_call(struct player *player, const struct call_state *entry)
+{
+	const struct play_step *step = &player->playback->steps.items[player->step];
+	const struct play_function *function = player_function(player, player->step);
+	struct ph_error *err = transfers_obtain(player) ?: run_to_return(player, step);
+	if (err)
+		return err;
+	struct call_state exit = call_state_get(&player->puppet);
+	struct call_result result = call_result_between(entry, &exit);
+	// An optimiser may have dropped a result that nobody uses.
+	uint64_t bits = call_result_bits(&exit, function);
+	if (bits != step->result && bits != call_result_bits(entry, function))
+		return player_strayed(player, "it returns another value");
+	return transfers_publish(player, &result);
+}

@@ -1,0 +1,248 @@
+#include "tracer/playback/reader.h"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include "tracer/playback/functions.h"
+#include "tracer/playback/probes.h"
+
+#define WORDS_OF(type) (sizeof(type) / sizeof(uint64_t))
+
+enum { WORD = sizeof(uint64_t), LONGEST_CHARACTER_SET = 256 };
+
+static inline void touch(struct strand *strand, struct span span, enum direction direction)
+{
+	strand->accesses++;
+	marks_add(&strand->marks, span.address, span.size, direction);
+}
+
+static void enter_call(struct strand *strand, uint32_t function, const uint64_t *words)
+{
+	const struct recorder *recorder = strand->recorder;
+	if (strand_is_in_call(strand)) // it is part of the outer one
+		return;
+	strand_pop_frames(strand, words[0]);
+	struct recorded_fragment *call = strand_next(strand, function);
+	call->stack = words[0];
+	call->return_address = words[1];
+	call->argument_key = function_argument_key(&recorder->playback.functions.items[function], words + 2);
+	if (call->stack < recorder->stack_floor && !recorder->is_threaded)
+		strand_obstruct(strand, "runs on a stack of the program's own making");
+}
+
+/** The stack pointer is now `sp`. */
+static void leave_frames(struct strand *strand, uint64_t sp, bool returns)
+{
+	if (strand_is_in_call(strand) && sp > strand->open->stack) {
+		if (!returns || sp != strand->open->stack + WORD) {
+			strand_obstruct(strand, "is left by an exception or a jump");
+			strand->recorder->has_escapes = true;
+		}
+		strand_next(strand, BETWEEN_CALLS);
+	}
+	if (!strand_is_in_call(strand))
+		strand_pop_frames(strand, sp);
+}
+
+/** These touch no memory but their recorded buffers, and answer alike in every run. */
+static bool is_transparent(uint32_t number)
+{
+	return number == SYS_read || number == SYS_write || number == SYS_pread64 || number == SYS_pwrite64 ||
+	       number == SYS_close || number == SYS_lseek || number == SYS_sched_yield;
+}
+
+static void read_system_call(struct strand *strand, uint32_t number)
+{
+	bool is_clock = number == SYS_clock_gettime || number == SYS_gettimeofday || number == SYS_time;
+	if (strand_is_in_call(strand))
+		strand_obstruct(strand, is_clock ? "reads a clock" : "does I/O or makes another system call");
+	if (!is_transparent(number))
+		strand_gather(strand);
+	if (number == SYS_time || number == SYS_getpid) // what generators are seeded with
+		strand_grow_wary(strand);
+	if (number == SYS_clone || number == SYS_clone3) {
+		strand_settle(strand);
+		strand->recorder->is_threaded = true;
+	}
+}
+
+static void read_outside_use(struct strand *strand, enum outside_use use)
+{
+	if (use == USE_OF_RANDOMNESS)
+		playback_obstruct(&strand->recorder->playback,
+		                  "the program takes random numbers from the processor");
+	else if (strand_is_in_call(strand))
+		strand_obstruct(strand, use == USE_OF_STREAM ? "does I/O" : "reads a clock");
+	else if (use == USE_OF_COUNTER)
+		strand_gather(strand);
+}
+
+static void read_shaped(struct traced_thread *thread, const struct probe *probe, const uint64_t *words)
+{
+	struct span spans[OPERAND_MAX_SPANS];
+	for (size_t at = 0, count = probe_shaped_spans(probe, words, thread->fs_base, spans); at < count;
+	     at++)
+		touch(thread->strand, spans[at], probe->direction);
+}
+
+static void read_other_probe(struct traced_thread *thread, const struct probe *probe, const uint64_t *words)
+{
+	struct strand *strand = thread->strand;
+	switch ((enum probe_kind)probe->kind) {
+	case PROBE_THREAD_ACCESS:
+		touch(strand, (struct span){ *words + probe->addend + thread->fs_base, probe->size },
+		      probe->direction);
+		break;
+	case PROBE_SHAPED:
+		read_shaped(thread, probe, words);
+		break;
+	case PROBE_REPEAT:
+		touch(strand, probe_repeated_span(probe, words), probe->direction);
+		break;
+	case PROBE_FRAGMENT:
+		enter_call(strand, probe->addend, words);
+		break;
+	case PROBE_RETURN:
+		leave_frames(strand, *words + WORD, true);
+		break;
+	case PROBE_STACK_JUMP:
+		leave_frames(strand, *words, false);
+		break;
+	case PROBE_SYSTEM_CALL:
+		read_system_call(strand, *words);
+		break;
+	case PROBE_OUTSIDE:
+		read_outside_use(strand, probe->addend);
+		break;
+	default:
+		break;
+	}
+}
+
+static inline void read_probes(struct traced_thread *thread, const struct block *block, size_t count,
+                               const uint64_t *record)
+{
+	for (const struct probe *probe = block->probes; probe < block->probes + count; probe++)
+		if (probe->kind == PROBE_ACCESS || probe->kind == PROBE_OTHER_ACCESS)
+			touch(thread->strand,
+			      (struct span){ record[probe->word] + probe->addend, probe->size },
+			      probe->direction);
+		else
+			read_other_probe(thread, probe, record + probe->word);
+}
+
+/** A mapping may be a file's, which gets what calls have written to it. */
+static void read_mapping_call(struct strand *strand, const struct library_function *function,
+                              const struct library_call_record *call)
+{
+	strand_gather(strand);
+	if (!function->releases && call->args[2] & PROT_WRITE && call->args[3] & MAP_SHARED)
+		strand_grow_wary(strand); // its bytes can be reached by other ways than their addresses
+	if (function->releases)
+		strand_forget(strand, (struct extent){ call->args[0], call->args[0] + call->args[1] });
+}
+
+static void release_block(struct strand *strand, uint64_t address, bool is_copied)
+{
+	uint64_t size = (uintptr_t)u64_map_remove(&strand->recorder->heap_sizes, address);
+	if (is_copied)
+		touch(strand, (struct span){ address, size }, DIRECTION_READ);
+	strand_forget(strand, (struct extent){ address, address + size });
+}
+
+static void read_allocator_call(struct strand *strand, const struct library_function *function,
+                                const struct library_call_record *call)
+{
+	struct span block;
+	bool allocates = library_call_block(call, &block), is_mapping = strstr(function->name, "map");
+	if (!allocates && !call->args[0]) // free(NULL)
+		return;
+	if (strand_is_in_call(strand))
+		strand_obstruct(strand, allocates ? "allocates memory" : "frees memory");
+	if (is_mapping)
+		read_mapping_call(strand, function, call);
+	else if (function->releases && (allocates || function->effect == EFFECT_NONE || !call->args[1]))
+		release_block(strand, call->args[0], allocates);
+	if (!allocates)
+		return;
+	strand_forget(strand, (struct extent){ block.address, block.address + block.size });
+	if (!is_mapping)
+		u64_map_put(&strand->recorder->heap_sizes, block.address, (void *)block.size);
+	if (function->effect == EFFECT_ALLOCATE_THROUGH)
+		touch(strand, (struct span){ call->args[0], WORD }, DIRECTION_WRITE);
+}
+
+static bool takes_character_set(const char *name)
+{
+	return name[0] == 's' && (strstr(name, "spn") || strcmp(name, "strpbrk") == 0);
+}
+
+static void read_library_call(struct strand *strand, struct library_call_record call)
+{
+	const struct library_function *function = library_function_numbered(call.function);
+	struct library_access accesses[LIBRARY_MAX_ACCESSES];
+	if (!function)
+		return;
+	if (function->scans & SCANS_ALLOCATES || function->releases)
+		read_allocator_call(strand, function, &call);
+	if (takes_character_set(function->name) && !recorder_is_constant(strand->recorder, call.args[1])) {
+		if (strand_is_in_call(strand))
+			strand_obstruct(strand,
+			                "searches for a set of characters whose length is not recorded");
+		touch(strand, (struct span){ call.args[1], LONGEST_CHARACTER_SET }, DIRECTION_READ);
+	}
+	for (size_t at = 0, count = library_call_accesses(&call, accesses); at < count; at++)
+		touch(strand, (struct span){ accesses[at].address, accesses[at].size },
+		      accesses[at].direction);
+	if (strand_is_in_call(strand) && call.return_address == strand->open->return_address) // a tail call
+		leave_frames(strand, strand->open->stack + WORD, true);
+}
+
+static size_t read_partial(struct traced_thread *thread, const uint64_t *record)
+{
+	const struct block *block = block_table_find(&thread->process->blocks, (uint32_t)record[0]);
+	uint32_t finished = (record[0] >> RECORD_PARTIAL_SHIFT) - 1;
+	if (!block || finished > block->probe_count)
+		return 1;
+	uint64_t whole[RECORD_MAX_WORDS + 1] = { 0 };
+	memcpy(whole, record, block->words * sizeof(*record));
+	whole[0] = block->id;
+	read_probes(thread, block, finished, whole);
+	return block->words;
+}
+
+/** Returns its length in words. */
+static size_t read_special(struct traced_thread *thread, const uint64_t *record)
+{
+	const struct system_call_record *transfer = (const void *)record;
+	switch (*record) {
+	case RECORD_STAMP:
+		if (thread->strand->recorder->is_threaded)
+			strand_settle(thread->strand);
+		return WORDS_OF(struct stamp_record);
+	case RECORD_LIBRARY_CALL:
+		read_library_call(thread->strand, *(const struct library_call_record *)record);
+		return WORDS_OF(struct library_call_record);
+	case RECORD_SYSTEM_CALL:
+		touch(thread->strand, (struct span){ transfer->address, transfer->size },
+		      transfer->direction);
+		return WORDS_OF(struct system_call_record);
+	case RECORD_THREAD_POINTER:
+		return WORDS_OF(struct thread_pointer_record);
+	default:
+		return read_partial(thread, record);
+	}
+}
+
+void fragments_read(struct traced_thread *thread, const uint64_t *record, const uint64_t *end)
+{
+	while (record < end) {
+		const struct block *block = block_table_find(&thread->process->blocks, *record);
+		if (!block) {
+			record += read_special(thread, record);
+			continue;
+		}
+		read_probes(thread, block, block->probe_count, record);
+		record += block->words;
+	}
+}

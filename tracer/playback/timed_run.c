@@ -1,0 +1,234 @@
+#include "tracer/playback/timed_run.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "core/clock.h"
+#include "tracer/objects/traced.h"
+#include "tracer/playback/digest.h"
+#include "tracer/playback/functions.h"
+
+/** In seconds. Waiting for a core is in neither. */
+struct reading {
+	double busy, elapsed;
+};
+
+struct timed_thread {
+	int statistics; // a descriptor, or -1
+	struct reading since;
+	bool is_in_call, has_entered_kernel;
+	uint64_t stack, return_address;
+	struct timed_call call;
+};
+
+struct timer {
+	struct timed_run *run;
+	struct puppet puppet;
+	VEC(struct timed_thread) threads;
+	VEC(uint64_t) entries; // by function
+	uint64_t getenv_entry;
+	bool has_started;
+};
+
+/** The scheduler's counts are exact while a thread is stopped. Without them, wall time serves. */
+static struct reading read_clocks(const struct timed_thread *thread)
+{
+	char text[128] = "", *rest;
+	double now = (double)monotonic_nanoseconds() / 1e9;
+	(void)!pread(thread->statistics, text, sizeof(text) - 1, 0);
+	double busy = (double)strtoull(text, &rest, 10) / 1e9,
+	       waited = (double)strtoull(rest, NULL, 10) / 1e9;
+	return (struct reading){ busy ?: now, now - waited };
+}
+
+static struct timed_thread *stopped_thread(struct timer *timer)
+{
+	const struct puppet_thread *stopped = timer->puppet.stopped;
+	while (timer->threads.count <= stopped->number) {
+		pid_t tid = timer->puppet.threads.items[timer->threads.count]->tracee.tid;
+		char *path = ph_format("/proc/%d/task/%d/schedstat", timer->puppet.pid, tid);
+		struct timed_thread *thread =
+			vec_push(&timer->threads,
+		                 (struct timed_thread){ .statistics = open(path, O_RDONLY | O_CLOEXEC) });
+		thread->since = read_clocks(thread);
+		vec_push(&timer->run->timings.tails, 0);
+		free(path);
+	}
+	return &timer->threads.items[stopped->number];
+}
+
+/** A call's sleep is part of its cost. Between calls, a thread mostly sleeps to wait for another. */
+static double lap(const struct timed_thread *thread)
+{
+	struct reading now = read_clocks(thread);
+	double busy = now.busy - thread->since.busy, elapsed = now.elapsed - thread->since.elapsed;
+	return thread->is_in_call && thread->has_entered_kernel ? ph_max(busy, elapsed) : ph_max(busy, 0);
+}
+
+static uint64_t address_of(const mappings *list, struct code_place place)
+{
+	vec_each(mapping, list)
+		if (place.inode && mapping->inode == place.inode)
+			return mapping->begin + place.offset;
+	return 0;
+}
+
+/** Else they are lifted during a call, so that recursion costs nothing. */
+static bool keeps_entries(const struct timer *timer)
+{
+	return timer->run->recorder->is_threaded || timer->run->recorder->has_escapes;
+}
+
+static void plant_entries(struct timer *timer)
+{
+	vec_each(entry, &timer->entries)
+		puppet_plant(&timer->puppet, *entry);
+}
+
+static void lift_entries(struct timer *timer)
+{
+	vec_each(entry, &timer->entries)
+		puppet_lift(&timer->puppet, *entry);
+}
+
+static struct ph_error *start(struct timer *timer)
+{
+	struct recorder *recorder = timer->run->recorder;
+	mappings list = { 0 };
+	struct ph_error *err = procfs_mappings(timer->puppet.pid, &list);
+	vec_each(place, &recorder->places)
+		vec_push(&timer->entries, address_of(&list, *place));
+	timer->getenv_entry = address_of(&list, recorder->getenv_place);
+	mappings_free(&list);
+	timer->has_started = true;
+	recorder->playback.layout_digest = digest_of_layout(timer->puppet.pid);
+	puppet_lift(&timer->puppet, timer->puppet.entry);
+	puppet_plant(&timer->puppet, timer->getenv_entry);
+	plant_entries(timer);
+	return err;
+}
+
+static void note_variable(struct timer *timer)
+{
+	struct playback *playback = &timer->run->recorder->playback;
+	char *name = puppet_string(&timer->puppet, puppet_regs(&timer->puppet)->rdi);
+	vec_each(known, &playback->variables)
+		if (strcmp(known->name, name) == 0) {
+			free(name);
+			return;
+		}
+	vec_push(&playback->variables, (struct play_variable){ name, digest_of_variable(name) });
+}
+
+static void enter_call(struct timer *timer, struct timed_thread *thread, uint32_t function)
+{
+	struct puppet *puppet = &timer->puppet;
+	uint64_t arguments[INTEGER_ARGUMENTS];
+	for (size_t at = 0; at < INTEGER_ARGUMENTS; at++)
+		arguments[at] = *regs_gpr(puppet_regs(puppet), argument_gprs[at]);
+	thread->call = (struct timed_call){ .function = function,
+		                            .argument_key = function_argument_key(
+						    &timer->run->recorder->playback.functions.items[function],
+						    arguments),
+		                            .seconds_before = lap(thread) };
+	thread->is_in_call = true;
+	thread->has_entered_kernel = false;
+	thread->stack = puppet_regs(puppet)->rsp;
+	memory_read(puppet->memory, thread->stack, &thread->return_address, sizeof(thread->return_address));
+	puppet_plant(puppet, thread->return_address);
+	if (!keeps_entries(timer))
+		lift_entries(timer);
+	inspect_entry(timer->run->inspection, puppet, function, thread->return_address);
+	thread->since = read_clocks(thread);
+}
+
+static void end_call(struct timer *timer, struct timed_thread *thread)
+{
+	thread->call.seconds = lap(thread);
+	vec_push(&timer->run->timings.calls, thread->call);
+	thread->is_in_call = false;
+	puppet_lift(&timer->puppet, thread->return_address);
+	if (!keeps_entries(timer))
+		plant_entries(timer);
+	inspect_return(timer->run->inspection, &timer->puppet);
+	thread->since = read_clocks(thread);
+}
+
+static struct ph_error *on_breakpoint(struct timer *timer)
+{
+	const struct user_regs_struct *regs = puppet_regs(&timer->puppet);
+	struct timed_thread *thread = stopped_thread(timer);
+	if (!timer->has_started)
+		return start(timer);
+	if (regs->rip == timer->getenv_entry)
+		note_variable(timer);
+	bool has_returned = regs->rip == thread->return_address && regs->rsp > thread->stack;
+	if (thread->is_in_call && has_returned)
+		end_call(timer, thread);
+	for (uint32_t function = 0; function < timer->entries.count; function++) {
+		if (regs->rip != timer->entries.items[function])
+			continue;
+		if (thread->is_in_call && timer->run->recorder->has_escapes && regs->rsp >= thread->stack)
+			end_call(timer, thread); // it was left some time ago
+		if (!thread->is_in_call)
+			enter_call(timer, thread, function);
+	}
+	return NULL;
+}
+
+static void end_thread(struct timer *timer)
+{
+	struct timed_thread *thread = stopped_thread(timer);
+	if (thread->is_in_call)
+		end_call(timer, thread);
+	timer->run->timings.tails.items[timer->puppet.stopped->number] = lap(thread);
+	if (thread->statistics >= 0)
+		close(thread->statistics);
+	thread->statistics = -1;
+}
+
+static struct ph_error *on_event(struct timer *timer, enum puppet_event event)
+{
+	struct outside *outside = &timer->run->outside;
+	outside->step = timer->run->inspection->step;
+	switch (event) {
+	case PUPPET_NOTHING:
+		return ph_error_new("the program hangs");
+	case PUPPET_BREAKPOINT:
+		return on_breakpoint(timer);
+	case PUPPET_SYSTEM_CALL:
+		stopped_thread(timer)->has_entered_kernel = true;
+		return outside_enter(outside, &timer->puppet);
+	case PUPPET_SYSTEM_RETURN:
+		outside_leave(outside, &timer->puppet);
+		break;
+	case PUPPET_SIGNAL:
+		outside_signal(outside, &timer->puppet);
+		break;
+	case PUPPET_THREAD_END:
+		end_thread(timer);
+		break;
+	case PUPPET_END:
+		break;
+	}
+	return NULL;
+}
+
+struct ph_error *timed_run(struct timed_run *run, const struct puppet_launch *launch)
+{
+	struct timer timer = { .run = run };
+	struct ph_error *err = puppet_launch(launch, &timer.puppet);
+	if (!err && !timer.puppet.is_steady)
+		playback_obstruct(
+			&run->recorder->playback,
+			"address randomisation could not be turned off, or the environment is above 96 KiB");
+	while (!err && timer.puppet.pid)
+		err = on_event(&timer, puppet_next(&timer.puppet, (long)(run->patience * 1e6)));
+	puppet_end(&timer.puppet);
+	vec_each(thread, &timer.threads)
+		if (thread->statistics >= 0)
+			close(thread->statistics);
+	vec_free(&timer.threads);
+	vec_free(&timer.entries);
+	return err;
+}

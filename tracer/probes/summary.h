@@ -1,0 +1,51 @@
+// tracer/probes/summary.h: one record for all the iterations of a loop with one way round.
+// It holds the block's id, a count, and the registers at the top from which the steady addresses follow. Any
+// other addresses are listed after it, iteration by iteration; the count is then where that list ends.
+// A summary that a signal or a full segment cut short is marked as a partial record, and its finished probes
+// are those of one more iteration. So is one whose loop was left in mid-iteration, with SUMMARY_WAS_LEFT
+// beside that.
+#pragma once
+
+#include "tracer/probes/probe.h"
+
+enum { SUMMARY_COUNT_WORD = 1, SUMMARY_MAX_TERMS = 4, SUMMARY_WAS_LEFT = 1 << 16 };
+
+/** constant + the sum of factor * the record's word. */
+struct word_sum {
+	uint64_t constant;
+	unsigned count;
+	struct {
+		uint64_t factor;
+		unsigned word;
+	} terms[SUMMARY_MAX_TERMS];
+};
+
+struct summary_column {
+	bool is_listed; // at its probe's word less one, within an iteration's part of the list
+	struct word_sum first, stride;
+};
+
+struct summary {
+	unsigned list_words;             // for each iteration
+	struct summary_column columns[]; // one for each probe
+};
+
+struct planned_insn {
+	struct insn insn;
+	uint8_t captures_end, probes_end; // in the record, up to and including its own
+};
+
+/**
+ * NULL, changing nothing, unless a summary would pay. Else `record` becomes the summary's head, and `list`
+ * gets the captures of an iteration, which the instructions' `captures_end` then count.
+ */
+struct summary *summary_plan(struct decoder *decoder, struct planned_insn *insns, size_t count,
+                             struct record_plan *record, struct record_plan *list);
+
+static inline uint64_t word_sum_value(const struct word_sum *sum, const uint64_t *record)
+{
+	uint64_t value = sum->constant;
+	for (unsigned at = 0; at < sum->count; at++)
+		value += sum->terms[at].factor * record[sum->terms[at].word];
+	return value;
+}
