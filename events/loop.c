@@ -41,6 +41,8 @@ void loop_record_encode(byte_buffer *out, const struct loop_record *loop)
 	append_number(out, loop->rewritten);
 	append_number(out, loop->is_fortran);
 	append_number(out, loop->unstored_lines);
+	append_number(out, loop->has_unsure_count);
+	append_number(out, loop->is_unoptimised);
 }
 
 bool loop_record_decode(struct byte_reader *in, struct loop_record *ret)
@@ -68,6 +70,8 @@ bool loop_record_decode(struct byte_reader *in, struct loop_record *ret)
 	ret->rewritten = get_up_to(in, 1);
 	ret->is_fortran = get_up_to(in, 1);
 	ret->unstored_lines = get_number(in);
+	ret->has_unsure_count = in->at < in->end && get_up_to(in, 1);
+	ret->is_unoptimised = in->at < in->end && get_up_to(in, 1);
 	return !in->bad;
 }
 
@@ -83,6 +87,8 @@ void carried_record_encode(byte_buffer *out, const struct carried_record *carrie
 	append_number(out, carried->distance);
 	append_number(out, carried->reduction);
 	append_number(out, carried->flags);
+	append_place(out, &carried->declared);
+	append_string(out, carried->member);
 }
 
 bool carried_record_decode(struct byte_reader *in, struct carried_record *ret)
@@ -96,5 +102,9 @@ bool carried_record_decode(struct byte_reader *in, struct carried_record *ret)
 	ret->distance = get_up_to(in, MOST_COUNTED);
 	ret->reduction = get_up_to(in, REDUCTION_KINDS - 1);
 	ret->flags = get_u32(in);
+	ret->declared = (struct source_place){ 0 };
+	if (in->at < in->end)
+		get_place(in, &ret->declared);
+	ret->member = in->at < in->end ? get_string(in) : NULL;
 	return !in->bad;
 }

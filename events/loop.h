@@ -12,6 +12,10 @@ enum loop_packet {
 	LOOP_PACKET_SOURCE,
 	LOOP_PACKET_SAMPLE,
 	LOOP_PACKET_HEADERS, // strings to its end: the folders that the program's own files came from
+	// These are in events/loop_run.h.
+	LOOP_PACKET_TRAITS = 8,
+	LOOP_PACKET_COVERAGE,
+	LOOP_PACKET_HIDDEN,
 };
 
 enum dependence_kind { DEPENDENCE_FLOW, DEPENDENCE_ANTI, DEPENDENCE_OUTPUT, DEPENDENCE_KINDS };
@@ -73,6 +77,10 @@ struct loop_record {
 	bool is_fortran;
 	uint64_t unstored_lines; // a loop_line_bit for each line that neither stores nor calls in a machine
 	                         // loop
+
+	// False in a trace that has no LOOP_PACKET_TRAITS.
+	bool has_unsure_count; // `iterations` and `longest` are the machine's, and may not be the source's
+	bool is_unoptimised;   // its function was compiled without optimisation
 };
 
 static inline uint64_t loop_line_bit(uint32_t line)
@@ -92,14 +100,15 @@ enum medium {
 };
 
 enum carried_flag {
-	CARRIED_EXPOSED = 1,      // anti: the value that was read came from before the loop
-	CARRIED_ACROSS_PARTS = 2, // seen only between pieces that the compiler cut the loop into
-	CARRIED_STEP = 4,         // its writer adds the same amount once in each iteration
-	CARRIED_IN_CALLEE = 8,    // an end lies in a function that the loop calls
-	CARRIED_DOUBTFUL = 16,    // the code allows it, but the run does not prove it
-	CARRIED_RELOADED = 32,    // a register that just keeps what the iteration before loaded
-	CARRIED_STORED = 64,      // a register whose value is also stored, so it may stand for memory
-	CARRIED_NEVER_RAN = 128,  // the instruction that makes or uses it did not run
+	CARRIED_EXPOSED = 1,        // anti: the value that was read came from before the loop
+	CARRIED_ACROSS_PARTS = 2,   // seen only between pieces that the compiler cut the loop into
+	CARRIED_STEP = 4,           // its writer adds the same amount once in each iteration
+	CARRIED_IN_CALLEE = 8,      // an end lies in a function that the loop calls
+	CARRIED_DOUBTFUL = 16,      // the code allows it, but the run does not prove it
+	CARRIED_RELOADED = 32,      // a register that just keeps what the iteration before loaded
+	CARRIED_STORED = 64,        // a register whose value is also stored, so it may stand for memory
+	CARRIED_NEVER_RAN = 128,    // the instruction that makes or uses it did not run
+	CARRIED_THREAD_LOCAL = 256, // MEDIUM_STATIC or MEDIUM_LIBRARY, of which each thread has its own
 };
 
 /** One kind of dependence that a loop carries on one variable, between two lines. */
@@ -112,6 +121,14 @@ struct carried_record {
 	uint64_t distance;        // the least, in source iterations; 0 if it is not known
 	enum reduction reduction; // if both ends only fold into it, and nothing else in the loop uses it
 	uint32_t flags;           // enum carried_flag
+
+	// Empty in a trace that has no LOOP_PACKET_TRAITS.
+	// A variable's declaration, whose `function` is NULL for a global; or the call that allocated a heap
+	// block. `file` is NULL if it is not known.
+	struct source_place declared;
+	// Or NULL; what follows `object` to name the bytes, as ".steps" or "[].cell.count". A last "[]" is
+	// left off.
+	const char *member;
 };
 
 /** As OpenMP spells it. */
