@@ -1,43 +1,54 @@
 // `phtrace patch`: an OpenMP diff for the loops of saved traces that pay.
-#include "patch/check/check.h"
+#include "cli/patch.h"
 
 #include "cli/commands.h"
 #include "events/file/trace_file.h"
-#include "patch/edits/patch.h"
 
 struct patch_options {
 	const char *build;
 };
 
-struct ph_error *patch_read_traces(const struct options *options, char *const *paths, size_t count,
-                                   struct analysis **analysis_ret, const struct loop_findings **ret)
+static struct ph_error *read_traces(const struct options *options, char *const *paths, size_t count,
+                                    struct trace_patch *patch)
 {
-	*analysis_ret = analysis_for(options);
-	struct ph_error *err = trace_read_all(paths, count, analysis_sink(*analysis_ret));
+	patch->analysis = analysis_for(options);
+	struct ph_error *err = trace_read_all(paths, count, analysis_sink(patch->analysis));
 	if (err)
 		return err;
-	const struct findings *findings = analysis_finish(*analysis_ret);
+	patch->findings = analysis_finish(patch->analysis);
 	// What is missing may be just the dependence that makes a loop unsafe.
-	if (!findings->ended)
+	if (!patch->findings->ended)
 		return ph_error_hint(ph_error_new("the trace is cut short or damaged"),
 		                     "trace the program again");
-	if (!(*ret = findings->loops))
+	if (!patch->findings->loops)
 		return ph_error_hint(ph_error_new("the trace holds no loops"),
 		                     "trace with: phtrace -loops -o FILE -- PROG");
 	return NULL;
 }
 
+struct ph_error *trace_patch_write(const struct options *options, char *const *paths, size_t count, FILE *out,
+                                   struct trace_patch *ret)
+{
+	*ret = (struct trace_patch){ 0 };
+	return read_traces(options, paths, count, ret)
+	               ?: patch_write(ret->findings->loops, options->all, out, stderr, &ret->summary);
+}
+
+void trace_patch_free(struct trace_patch *patch)
+{
+	patch_summary_free(&patch->summary);
+	if (patch->analysis)
+		analysis_destroy(patch->analysis);
+}
+
 static struct ph_error *print_patch(const struct options *options)
 {
-	struct analysis *analysis;
-	const struct loop_findings *loops = NULL;
-	struct patch_summary summary = { 0 };
+	struct trace_patch patch;
 	struct ph_error *err =
-		patch_read_traces(options, options->operands, options->operand_count, &analysis, &loops);
-	if (!err && !(err = patch_write(loops, options->all, stdout, stderr, &summary)))
-		patch_print_usage(&summary, stderr);
-	patch_summary_free(&summary);
-	analysis_destroy(analysis);
+		trace_patch_write(options, options->operands, options->operand_count, stdout, &patch);
+	if (!err)
+		patch_print_usage(&patch.summary, stderr);
+	trace_patch_free(&patch);
 	return err;
 }
 

@@ -3,15 +3,7 @@
 
 #include <time.h>
 
-#include "cli/output.h"
 #include "core/subprocess.h"
-
-/** Reads traces that must hold whole runs with loops. Destroy `*analysis_ret` either way. */
-struct ph_error *patch_read_traces(const struct options *options, char *const *paths, size_t count,
-                                   struct analysis **analysis_ret, const struct loop_findings **ret);
-
-// patch_check.c
-struct ph_error *patch_check(const struct options *options, const char *build, struct trace_outcome *outcome);
 
 // patch_copy.c
 /** `path` and `folder` are absolute and without links. Gives the rest of the path, from its slash; or NULL.

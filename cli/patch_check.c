@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "analysis/plans/words.h"
+#include "cli/patch.h"
 #include "core/clock.h"
 #include "patch/check/check.h"
-#include "patch/edits/patch.h"
 #include "report/json/value.h"
 
 enum {
@@ -42,9 +42,8 @@ struct check {
 	char *scratch;
 	struct copy copies[SIDES];
 	byte_buffer input;
-	struct analysis *analysis;
+	struct trace_patch patch;
 	const struct loop_findings *loops;
-	struct patch_summary summary;
 	char *diff;
 	unsigned runs;
 	size_t unsteady_lines, files, unsteady_files;
@@ -168,6 +167,8 @@ static struct subprocess program_run(const struct check *check, enum side side)
 		                    .input_size = check->input.count };
 }
 
+static struct ph_error *make_diff(struct check *check, char *const *paths, size_t count);
+
 static struct ph_error *trace_copy(struct check *check)
 {
 	char *path = ph_format("%s/run.pht", check->scratch), *self = realpath("/proc/self/exe", NULL);
@@ -185,22 +186,23 @@ static struct ph_error *trace_copy(struct check *check)
 		show_end(&result.errors);
 		err = ph_error_hint(ph_error_new("tracing the copy failed"), "BUILD must make PROG, with -g");
 	}
-	err = err ?: patch_read_traces(check->options, &path, 1, &check->analysis, &check->loops);
+	err = err ?: make_diff(check, &path, 1);
 	subprocess_result_free(&result);
 	free(path);
 	free(self);
 	return err;
 }
 
-static struct ph_error *make_diff(struct check *check)
+static struct ph_error *make_diff(struct check *check, char *const *paths, size_t count)
 {
 	size_t size;
 	FILE *out = open_memstream(&check->diff, &size);
 	if (!out)
 		ph_out_of_memory();
-	struct ph_error *err = patch_write(check->loops, check->options->all, out, stderr, &check->summary);
+	struct ph_error *err = trace_patch_write(check->options, paths, count, out, &check->patch);
+	check->loops = err ? NULL : check->patch.findings->loops;
 	fclose(out);
-	if (!err && !check->summary.directory)
+	if (!err && !check->patch.summary.directory)
 		return ph_error_hint(ph_error_new("the patch is empty, so there is nothing to check"),
 		                     "-all tries the loops that are not expected to pay");
 	return err;
@@ -209,7 +211,7 @@ static struct ph_error *make_diff(struct check *check)
 // Commands run where the user is, if that is in the project or above it, and else where the compiler ran.
 static void choose_root(struct check *check)
 {
-	const char *project = check->summary.directory;
+	const char *project = check->patch.summary.directory;
 	if (!path_in_folder(project, check->directory) && !path_in_folder(check->directory, project)) {
 		free(check->directory);
 		check->directory = ph_strdup(project);
@@ -220,9 +222,7 @@ static void choose_root(struct check *check)
 static struct ph_error *prepare_from_traces(struct check *check)
 {
 	const struct options *options = check->options;
-	struct ph_error *err = patch_read_traces(options, options->operands, options->operands_before_dashes,
-	                                         &check->analysis, &check->loops)
-	                               ?: make_diff(check);
+	struct ph_error *err = make_diff(check, options->operands, options->operands_before_dashes);
 	if (err)
 		return err;
 	choose_root(check);
@@ -232,14 +232,14 @@ static struct ph_error *prepare_from_traces(struct check *check)
 static struct ph_error *prepare_by_tracing(struct check *check)
 {
 	check->root = ph_strdup(check->directory);
-	return make_copy(check, ORIGINAL) ?: build(check, ORIGINAL) ?: trace_copy(check) ?: make_diff(check);
+	return make_copy(check, ORIGINAL) ?: build(check, ORIGINAL) ?: trace_copy(check);
 }
 
 static struct ph_error *apply(const struct check *check)
 {
 	const char *traced =
 		check->options->operands_before_dashes ? check->root : check->copies[ORIGINAL].root;
-	const char *inside = path_in_folder(check->summary.directory, traced);
+	const char *inside = path_in_folder(check->patch.summary.directory, traced);
 	if (!inside)
 		return ph_error_hint(ph_error_new("the patch changes files outside %s", check->root),
 		                     "run the check in a folder that holds all the sources");
@@ -352,7 +352,8 @@ static struct ph_error *run_in_turns(struct check *check)
 static double predicted(const struct check *check)
 {
 	const struct plan *plan = &check->loops->plan;
-	return program_speedup(plan, check->summary.loops.items, check->summary.loops.count, plan->cores);
+	return program_speedup(plan, check->patch.summary.loops.items, check->patch.summary.loops.count,
+	                       plan->cores);
 }
 
 static double measured(const struct check *check)
@@ -366,7 +367,7 @@ static struct ph_error *write_json(const void *what, FILE *out)
 	json_t *json = json_object();
 	json_put_number(json, "schema", 1);
 	json_put_number(json, "threads", check->loops->plan.cores);
-	json_put_number(json, "patched_loops", check->summary.loops.count);
+	json_put_number(json, "patched_loops", check->patch.summary.loops.count);
 	json_put_number(json, "runs", check->runs);
 	json_put_number(json, "unsteady_lines", check->unsteady_lines);
 	json_put_number(json, "files", check->files);
@@ -381,7 +382,7 @@ static struct ph_error *write_json(const void *what, FILE *out)
 
 static void print_comparison(const struct check *check)
 {
-	printf("%s patched; ", figure_counted(check->summary.loops.count, "loop", "loops").text);
+	printf("%s patched; ", figure_counted(check->patch.summary.loops.count, "loop", "loops").text);
 	if (!check->has_printed && !check->files) {
 		puts("there is no output to compare, but the exit status is the same.");
 		return;
@@ -457,9 +458,7 @@ static void check_free(struct check *check)
 	free(check->scratch);
 	free(check->diff);
 	vec_free(&check->input);
-	patch_summary_free(&check->summary);
-	if (check->analysis)
-		analysis_destroy(check->analysis);
+	trace_patch_free(&check->patch);
 }
 
 struct ph_error *patch_check(const struct options *options, const char *build, struct trace_outcome *outcome)

@@ -1,0 +1,18 @@
+// cli/patch.h: what `phtrace patch` shares with its -check.
+#pragma once
+
+#include "cli/output.h"
+#include "patch/edits/patch.h"
+
+struct trace_patch {
+	struct analysis *analysis;
+	const struct findings *findings;
+	struct patch_summary summary;
+};
+
+/** Writes the diff that the options ask for, from traces of whole runs. Free `ret` either way. */
+struct ph_error *trace_patch_write(const struct options *options, char *const *paths, size_t count, FILE *out,
+                                   struct trace_patch *ret);
+void trace_patch_free(struct trace_patch *patch);
+
+struct ph_error *patch_check(const struct options *options, const char *build, struct trace_outcome *outcome);
