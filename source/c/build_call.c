@@ -50,15 +50,15 @@ static bool read_call(struct function *function, CXCursor cursor, struct call *c
 static bool is_const(CXType type)
 {
 	struct type value = type_of(type);
-	return clang_isConstQualifiedType(value.clang) ||
-	       (value.class == TYPE_ARRAY && is_const(type_target(value.clang)));
+	return clang_isConstQualifiedType(clang_type(&value)) ||
+	       (value.class == TYPE_ARRAY && is_const(target_of(clang_type(&value))));
 }
 
 static struct node *bind(const struct call *call, struct node *argument, CXType parameter)
 {
 	if (!type_is_reference(parameter)) {
-		CXType type = parameter.kind == CXType_Invalid ? argument->type.clang : parameter;
-		argument->is_readonly = is_const(type_target(type)) || library_only_looks(call);
+		CXType type = parameter.kind == CXType_Invalid ? clang_type(&argument->type) : parameter;
+		argument->is_readonly = is_const(target_of(type)) || library_only_looks(call);
 		return argument;
 	}
 	// The library only takes the value, so `std::max(m, x)` does not make `m` reachable.
@@ -73,7 +73,7 @@ static struct node *bind(const struct call *call, struct node *argument, CXType 
 // libclang shows neither the parts that the compiler writes nor a field's default value.
 static bool does_more_than_it_shows(const struct call *call)
 {
-	CXType type = call->node->type.clang;
+	CXType type = clang_type(&call->node->type);
 	if (clang_CXXMethod_isDefaulted(call->callee) && call->arguments.count)
 		return type_hides_copying(type) || type_has_destructor(type);
 	return call->node->is_constructor && (type_hides_construction(type) || type_has_destructor(type));
@@ -117,7 +117,7 @@ static void choose_kind(struct function *function, CXCursor cursor, const struct
 	if (node->op != CALL_UNKNOWN || clang_Cursor_isDynamicCall(cursor) || does_more_than_it_shows(call))
 		return;
 	node->callee = unit_function(function->unit, call->callee);
-	if (node->callee && !type_has_destructor(node->type.clang))
+	if (node->callee && !type_has_destructor(clang_type(&node->type)))
 		node->op = CALL_VISIBLE;
 }
 

@@ -1,5 +1,22 @@
 #include "source/c/build.h"
 
+struct node *node_new(struct function *function, enum node_kind kind, CXCursor cursor)
+{
+	struct node *node = keep_new(struct node);
+	*node = (struct node){ .kind = kind, .function = function, .span = span_of(cursor) };
+	if (!clang_isExpression(cursor.kind))
+		return node;
+	node->type = type_of(clang_getCursorType(cursor));
+	function->is_dependent |= clang_type(&node->type).kind == CXType_Dependent;
+	// libclang gives a parameter that was declared as an array that type, and so what is made from it.
+	if (node->type.class == TYPE_ARRAY && !node_is_object(node) && kind != NODE_LITERAL &&
+	    kind != NODE_OTHER)
+		node->type = (struct type){ .class = TYPE_POINTER,
+			                    .size = sizeof(void *),
+			                    .details = node->type.details };
+	return node;
+}
+
 static struct node *with_operands(struct function *function, enum node_kind kind, CXCursor cursor)
 {
 	struct node *node = node_new(function, kind, cursor);
@@ -62,7 +79,7 @@ static struct node *build_name(struct function *function, CXCursor cursor)
 		return build_literal(function, cursor);
 	struct variable *variable = unit_variable(function->unit, declaration);
 	struct node *model = node_new(function, NODE_VARIABLE, cursor);
-	if (variable->type.class == TYPE_INTEGER && clang_isConstQualifiedType(variable->type.clang)) {
+	if (variable->type.class == TYPE_INTEGER && clang_isConstQualifiedType(clang_type(&variable->type))) {
 		struct node *number = build_number(function, cursor);
 		if (number)
 			return number;
@@ -85,7 +102,7 @@ struct node *build_object(struct function *function, CXCursor member)
 		clang_getCanonicalType(clang_getCursorType(operands.count ? operands.items[0] : member));
 	bool is_arrow = !operands.count || type.kind != CXType_Record;
 	struct node model = *base;
-	model.type = operands.count ? type_of(type_target(type)) : (struct type){ .class = TYPE_CLASS };
+	model.type = operands.count ? type_of(target_of(type)) : (struct type){ .class = TYPE_CLASS };
 	vec_free(&operands);
 	return is_arrow ? make_pointee(&model, base, NULL) : base;
 }
@@ -122,10 +139,10 @@ static struct node *convert(struct node *cast, struct node *value)
 {
 	if (value->type.class == TYPE_ARRAY) {
 		struct node *first = node_like(value, NODE_ELEMENT, value, make_integer(value, 0));
-		first->type = type_of(type_target(value->type.clang));
+		first->type = type_of(target_of(clang_type(&value->type)));
 		struct node *address = make_address(first);
 		address->is_decay = true;
-		address->type.clang = value->type.clang;
+		address->type.details = value->type.details;
 		return address;
 	}
 	bool is_record = cast->type.class >= TYPE_PLAIN && value->type.class >= TYPE_PLAIN;
@@ -155,7 +172,7 @@ static struct node *build_cast(struct function *function, CXCursor cursor, CXCur
 static bool is_va_arg(const struct node *operand)
 {
 	return operand->type.class == TYPE_POINTER &&
-	       strstr(keep_string(clang_getTypeSpelling(operand->type.clang)), "__va_list_tag");
+	       strstr(keep_string(clang_getTypeSpelling(clang_type(&operand->type))), "__va_list_tag");
 }
 
 // Implicit conversions, temporaries, designators, atomic operations, va_arg and more.
@@ -292,10 +309,10 @@ static struct node *build_allocation(struct function *function, CXCursor cursor)
 {
 	struct node *node = with_operands(function, NODE_CALL, cursor);
 	bool is_new = cursor.kind == CXCursor_CXXNewExpr;
-	struct text text = span_text(function->unit, &node->span);
+	struct text text = span_text(&node->span);
 	text_take(&text, "::");
 	bool is_placed = is_new && (!text_take(&text, "new") || text_take(&text, "("));
-	if (!is_placed && (is_new || (node->kids.count && type_is_inert(kid(node, 0)->type.clang))))
+	if (!is_placed && (is_new || (node->kids.count && type_is_inert(clang_type(&kid(node, 0)->type)))))
 		node->op = CALL_ALLOCATE;
 	return node;
 }

@@ -29,19 +29,18 @@ static struct node *build_element(struct node *loop, CXCursor variable, struct n
 {
 	struct type iterator = { 0 };
 	clang_visitChildren(variable, find_iterator, &iterator);
-	CXType type = range->type.clang;
+	CXType type = clang_type(&range->type);
 	struct node model = *range;
-	model.type = type_of(iterator.class == TYPE_POINTER ? type_target(iterator.clang)
+	model.type = type_of(iterator.class == TYPE_POINTER ? target_of(clang_type(&iterator))
 	                                                    : clang_getCursorType(variable));
-	loop->function->is_dependent |= iterator.clang.kind == CXType_Invalid;
-	loop->is_sequential =
-		iterator.class != TYPE_POINTER && !is_listed(type_standard_name(type), " deque ");
+	loop->function->is_dependent |= clang_type(&iterator).kind == CXType_Invalid;
+	loop->is_sequential = iterator.class != TYPE_POINTER && !is_listed(standard_name_of(type), " deque ");
 	if (loop->is_sequential)
 		loop->flaw = "its range is not known to have random-access iterators";
 	if (range->type.class == TYPE_ARRAY || (library_is_container(type) && !library_is_bit_vector(type))) {
 		struct node *element = node_like(&model, NODE_ELEMENT, range, index);
 		element->is_owned =
-			range->type.class != TYPE_ARRAY && !is_listed(type_standard_name(type), " array ");
+			range->type.class != TYPE_ARRAY && !is_listed(standard_name_of(type), " array ");
 		return element;
 	}
 	if (iterator.class == TYPE_POINTER)

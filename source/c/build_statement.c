@@ -1,5 +1,4 @@
 #include "source/c/build.h"
-#include "source/c/flow.h"
 
 enum { MOST_HEADER_BYTES = 4096 };
 
@@ -31,7 +30,7 @@ struct node *build_declaration(struct function *function, CXCursor cursor, struc
 	declare_bindings(node, cursor);
 	if (value && type_is_reference(clang_getCursorType(cursor))) {
 		value = make_address(value);
-		value->is_readonly = clang_isConstQualifiedType(type_target(clang_getCursorType(cursor)));
+		value->is_readonly = clang_isConstQualifiedType(target_of(clang_getCursorType(cursor)));
 	}
 	node_add(node, value);
 	if (!type_has_destructor(clang_getCursorType(cursor)))
@@ -73,10 +72,10 @@ static struct node *build_test(const struct node *model, const cursor_list *chil
 	return node;
 }
 
-static bool semicolon_follows(const struct function *function, CXCursor cursor)
+static bool semicolon_follows(CXCursor cursor)
 {
 	struct span span = span_of(cursor);
-	struct text text = file_text(function->unit, span.file);
+	struct text text = file_text(span.file);
 	return span.end < text.size && text.bytes[span.end] == ';';
 }
 
@@ -84,7 +83,7 @@ void check_header(const struct node *statement, CXCursor first_shown)
 {
 	struct span before = statement->span;
 	before.end = span_of(first_shown).begin;
-	struct text text = span_text(statement->function->unit, &before);
+	struct text text = span_text(&before);
 	if (memchr(text.bytes, ';', text.size))
 		statement->function->error = keep_format(
 			"libclang does not show the statement in the header at line %u; move it out",
@@ -96,9 +95,8 @@ static struct node *build_if(struct node *node, const cursor_list *children)
 	size_t test = 0;
 	while (test + 2 < children->count && !clang_isExpression(children->items[test].kind))
 		test++;
-	struct text text = span_text(node->function->unit, &node->span);
-	if (test + 2 < children->count && text_take(&text, "if") &&
-	    semicolon_follows(node->function, children->items[test]))
+	struct text text = span_text(&node->span);
+	if (test + 2 < children->count && text_take(&text, "if") && semicolon_follows(children->items[test]))
 		test++;
 	node_add(node, build_test(node, children, test));
 	with_children(node, children, test + 1, children->count);
@@ -112,18 +110,20 @@ static CXToken *spelled_tokens(const struct unit *unit, CXCursor cursor, unsigne
 {
 	CXSourceLocation start = clang_getCursorLocation(cursor);
 	CXToken *tokens;
-	clang_tokenize(unit->clang, clang_getRange(start, start), &tokens, count);
+	clang_tokenize(clang_unit(unit), clang_getRange(start, start), &tokens, count);
 	if (!*count || !bytes)
 		return tokens;
 	CXFile file;
 	unsigned offset;
-	start = clang_getTokenLocation(unit->clang, tokens[0]);
-	clang_disposeTokens(unit->clang, tokens, *count);
+	start = clang_getTokenLocation(clang_unit(unit), tokens[0]);
+	clang_disposeTokens(clang_unit(unit), tokens, *count);
 	clang_getFileLocation(start, &file, NULL, NULL, &offset);
-	offset = ph_min(offset + bytes, file_text(unit, file).size);
-	clang_tokenize(unit->clang,
-	               clang_getRange(start, clang_getLocationForOffset(unit->clang, file, offset)), &tokens,
-	               count);
+	size_t size = 0;
+	clang_getFileContents(clang_unit(unit), file, &size);
+	offset = ph_min(offset + bytes, size);
+	clang_tokenize(clang_unit(unit),
+	               clang_getRange(start, clang_getLocationForOffset(clang_unit(unit), file, offset)),
+	               &tokens, count);
 	return tokens;
 }
 
@@ -133,14 +133,14 @@ static unsigned parts_present(const struct unit *unit, CXCursor cursor)
 	unsigned count, present = 0, part = 0, depth = 1;
 	CXToken *tokens = spelled_tokens(unit, cursor, MOST_HEADER_BYTES, &count);
 	for (unsigned at = 2; depth && at < count && part < LOOP_BODY; at++) {
-		const char *token = keep_string(clang_getTokenSpelling(unit->clang, tokens[at]));
+		const char *token = keep_string(clang_getTokenSpelling(clang_unit(unit), tokens[at]));
 		depth += is_listed(token, " ( { ") - is_listed(token, " ) } ");
 		if (depth == 1 && *token == ';')
 			part++;
 		else if (depth && clang_getTokenKind(tokens[at]) != CXToken_Comment)
 			present |= 1U << part;
 	}
-	clang_disposeTokens(unit->clang, tokens, count);
+	clang_disposeTokens(clang_unit(unit), tokens, count);
 	return present;
 }
 
@@ -170,7 +170,7 @@ static struct node *build_loop(struct function *function, CXCursor cursor, const
 	CXSourceLocation start = clang_getCursorLocation(cursor);
 	unsigned expansion;
 	clang_getExpansionLocation(start, NULL, NULL, NULL, &expansion);
-	struct text text = span_text(function->unit, &loop->span);
+	struct text text = span_text(&loop->span);
 	text.size = ph_min(text.size, strlen("while") + 1);
 	loop->is_from_macro =
 		expansion != loop->span.begin ||
@@ -260,13 +260,13 @@ struct node *build_statement(struct function *function, CXCursor cursor)
 	return node;
 }
 
-struct node *function_body(struct function *function)
+void build_body(struct function *function)
 {
-	if (function->body)
-		return function->body;
-	struct node *body = function->body = node_new(function, NODE_BLOCK, function->body_cursor);
-	if (function->cursor.kind == CXCursor_Constructor) {
-		cursor_list initializers = cursor_operands(function->cursor);
+	const struct c_function *own = (struct c_function *)function;
+	struct node *body = function->body;
+	body->span = span_of(own->body);
+	if (own->cursor.kind == CXCursor_Constructor) {
+		cursor_list initializers = cursor_operands(own->cursor);
 		vec_each(initializer, &initializers) {
 			struct node *value = build_expression(function, *initializer);
 			bool may_bind = initializer->kind != CXCursor_UnexposedExpr && node_is_object(value);
@@ -275,7 +275,5 @@ struct node *function_body(struct function *function)
 		}
 		vec_free(&initializers);
 	}
-	node_add(body, build_statement(function, function->body_cursor));
-	flow_link(function);
-	return body;
+	node_add(body, build_statement(function, own->body));
 }

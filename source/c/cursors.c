@@ -25,6 +25,14 @@ cursor_list cursor_operands(CXCursor cursor)
 	return children;
 }
 
+const char *keep_string(CXString string)
+{
+	const char *text = clang_getCString(string);
+	char *copy = keep(ph_strdup(text ? text : ""));
+	clang_disposeString(string);
+	return copy;
+}
+
 const char *cursor_name(CXCursor cursor)
 {
 	return keep_string(clang_getCursorSpelling(cursor));
@@ -49,13 +57,4 @@ const char *standard_name(CXCursor declaration)
 		if (scope.kind == CXCursor_Namespace && is_listed(cursor_name(scope), " std __gnu_cxx "))
 			return cursor_is_system(declaration) ? cursor_name(declaration) : "";
 	return "";
-}
-
-bool is_listed(const char *word, const char *list)
-{
-	size_t length = strlen(word);
-	for (const char *at = list; length && (at = strstr(at + 1, word));)
-		if (at[-1] == ' ' && at[length] == ' ')
-			return true;
-	return false;
 }

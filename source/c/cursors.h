@@ -1,7 +1,7 @@
 // source/c/cursors.h: what libclang's cursors and types do not say directly.
 #pragma once
 
-#include "source/c/tree.h"
+#include "source/c/unit.h"
 
 typedef VEC(CXCursor) cursor_list;
 
@@ -14,8 +14,7 @@ bool cursor_is_system(CXCursor cursor);
 bool cursor_is_function(CXCursor cursor);
 /** The name of a class or function of the C++ library, or "". */
 const char *standard_name(CXCursor declaration);
-/** `list` has a space before and after each word. */
-bool is_listed(const char *word, const char *list);
+const char *keep_string(CXString string);
 
 /** Call this first. False if this libclang's operators cannot be told apart. */
 bool operators_calibrate(CXIndex index);
@@ -24,12 +23,14 @@ enum unary unary_operator(CXCursor cursor);
 
 /** A reference gives the type that it refers to. */
 struct type type_of(CXType type);
+/** Of a canonical type, as it stands. */
+const struct type_details *details_of(CXType type);
+/** Invalid for a type that the front end made up. */
+CXType clang_type(const struct type *type);
 bool type_is_reference(CXType type);
 /** What a pointer, reference or iterator points to, or an array's element. */
-CXType type_target(CXType type);
-const char *type_standard_name(CXType type);
-bool type_is_arithmetic(const struct type *type);
-bool type_keeps_values_of(const struct type *to, const struct type *from);
+CXType target_of(CXType type);
+const char *standard_name_of(CXType type);
 /** Whether making, copying, comparing and destroying it runs none of the program's own code. */
 bool type_is_inert(CXType type);
 /** Whether a destructor of the program's runs when it ends. */
@@ -38,5 +39,3 @@ bool type_has_destructor(CXType type);
 bool type_hides_copying(CXType type);
 /** Whether what libclang does not show of its construction may reach beyond the object. */
 bool type_hides_construction(CXType type);
-/** By C's rules on effective types. */
-bool types_may_alias(const struct type *a, const struct type *b);

@@ -43,14 +43,14 @@ static const char views[] = " span basic_string_view initializer_list unique_ptr
 
 bool library_is_bit_vector(CXType type)
 {
-	return strcmp(type_standard_name(type), "vector") == 0 &&
+	return strcmp(standard_name_of(type), "vector") == 0 &&
 	       clang_Type_getTemplateArgumentAsType(type, 0).kind == CXType_Bool;
 }
 
 bool library_is_container(CXType type)
 {
-	return is_listed(type_standard_name(type), indexed) ||
-	       is_listed(type_standard_name(type), other_containers);
+	return is_listed(standard_name_of(type), indexed) ||
+	       is_listed(standard_name_of(type), other_containers);
 }
 
 static CXType class_of(const struct call *call)
@@ -66,14 +66,14 @@ static bool is_named(const struct call *call, const char *names)
 static struct node *element_of(const struct call *call, struct node *subscript)
 {
 	struct node *node = node_like(call->node, NODE_ELEMENT, call->object, subscript);
-	node->is_owned = strcmp(type_standard_name(class_of(call)), "array") != 0;
+	node->is_owned = strcmp(standard_name_of(class_of(call)), "array") != 0;
 	return node;
 }
 
 static struct node *address_in(const struct call *call, struct node *subscript)
 {
 	struct node *element = element_of(call, subscript);
-	element->type = type_of(type_target(call->node->type.clang));
+	element->type = type_of(target_of(clang_type(&call->node->type)));
 	struct node *address = make_address(element);
 	address->type = call->node->type;
 	return address;
@@ -86,7 +86,7 @@ static struct node *indexed_operation(const struct call *call, struct node *argu
 		return element_of(call, argument);
 	if (is_named(call, " front "))
 		return element_of(call, make_integer(model, 0));
-	if (is_named(call, " back ") && strcmp(type_standard_name(class_of(call)), "array") == 0 &&
+	if (is_named(call, " back ") && strcmp(standard_name_of(class_of(call)), "array") == 0 &&
 	    model->type.size)
 		return element_of(
 			call,
@@ -147,12 +147,12 @@ struct node *library_operation(const struct call *call)
 {
 	if (!*standard_name(call->callee))
 		return NULL;
-	const char *class = type_standard_name(class_of(call));
+	const char *class = standard_name_of(class_of(call));
 	struct node *first = call->arguments.count ? call->arguments.items[0] : NULL;
 	struct node *second = call->arguments.count > 1 ? call->arguments.items[1] : NULL;
 	if (!call->object) {
 		bool is_iterator =
-			first && is_listed(type_standard_name(first->type.clang), " __normal_iterator ");
+			first && is_listed(standard_name_of(clang_type(&first->type)), " __normal_iterator ");
 		return is_iterator ? iterator_operation(call, first, second) : NULL;
 	}
 	if (is_listed(class, " __normal_iterator "))
@@ -181,9 +181,9 @@ static bool is_mathematical(const char *name)
 static bool has_known_arguments(const struct call *call)
 {
 	vec_each(argument, &call->arguments) {
-		CXType type = (*argument)->type.clang;
-		bool is_foreign = (*argument)->type.class >= TYPE_PLAIN && *type_standard_name(type) &&
-		                  !library_is_container(type) && !is_listed(type_standard_name(type), views);
+		CXType type = clang_type(&(*argument)->type);
+		bool is_foreign = (*argument)->type.class >= TYPE_PLAIN && *standard_name_of(type) &&
+		                  !library_is_container(type) && !is_listed(standard_name_of(type), views);
 		if (!type_is_inert(type) || is_foreign)
 			return false;
 	}

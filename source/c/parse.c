@@ -190,15 +190,16 @@ static CXTranslationUnit parse_with(CXIndex index, const char *path, string_list
 	return unit;
 }
 
-void unit_parse(const struct unit_request *request, struct unit *ret)
+void unit_parse(const struct unit_request *request, struct c_unit *ret)
 {
 	CXIndex index = clang_createIndex(0, 0);
 	if (!operators_calibrate(index)) {
-		ret->error = "this libclang does not show operators as expected; build phtrace with Debian's "
-			     "libclang-dev";
+		ret->unit.error =
+			"this libclang does not show operators as expected; build phtrace with Debian's "
+			"libclang-dev";
 		return;
 	}
-	string_list options = first_options(request, ret);
+	string_list options = first_options(request, &ret->unit);
 	const char *extension = strrchr(request->path, '.');
 	bool is_c = extension && is_listed(extension, " .c .h .i ") && !has_option(&options, "c++");
 	size_t guesses = has_option(&options, "-std=") ? 0
@@ -223,6 +224,6 @@ void unit_parse(const struct unit_request *request, struct unit *ret)
 	}
 	vec_free(&options);
 	if (!ret->clang)
-		ret->error = keep_format("clang cannot read %s; check the options given with -cflags",
-		                         basename((char *)keep(ph_strdup(request->path))));
+		ret->unit.error = keep_format("clang cannot read %s; check the options given with -cflags",
+		                              basename((char *)keep(ph_strdup(request->path))));
 }

@@ -8,14 +8,14 @@ bool type_is_reference(CXType type)
 	return kind == CXType_LValueReference || kind == CXType_RValueReference;
 }
 
-const char *type_standard_name(CXType type)
+const char *standard_name_of(CXType type)
 {
 	return type.kind == CXType_Record ? standard_name(clang_getTypeDeclaration(type)) : "";
 }
 
 static bool is_contiguous_iterator(CXType type)
 {
-	return strcmp(type_standard_name(type), "__normal_iterator") == 0;
+	return strcmp(standard_name_of(type), "__normal_iterator") == 0;
 }
 
 static bool is_array(CXType type)
@@ -24,11 +24,11 @@ static bool is_array(CXType type)
 	       type.kind == CXType_VariableArray;
 }
 
-CXType type_target(CXType type)
+CXType target_of(CXType type)
 {
 	type = clang_getCanonicalType(type);
 	if (is_contiguous_iterator(type))
-		return type_target(clang_Type_getTemplateArgumentAsType(type, 0));
+		return target_of(clang_Type_getTemplateArgumentAsType(type, 0));
 	return clang_getCanonicalType(is_array(type) ? clang_getArrayElementType(type)
 	                                             : clang_getPointeeType(type));
 }
@@ -62,9 +62,40 @@ static enum type_class class_of(CXType type)
 	}
 }
 
+struct c_type {
+	struct type_details details; // first
+	CXType clang;                // canonical
+};
+
+CXType clang_type(const struct type *type)
+{
+	return type->details ? ((const struct c_type *)type->details)->clang : (CXType){ 0 };
+}
+
+const struct type_details *details_of(CXType type)
+{
+	static struct u64_map known; // by clang's own pointer
+	struct c_type *found = u64_map_get(&known, (uintptr_t)type.data[0]);
+	if (found || type.kind == CXType_Invalid)
+		return (struct type_details *)found;
+	u64_map_put(&known, (uintptr_t)type.data[0], found = keep_new(struct c_type));
+	found->clang = type;
+	found->details = (struct type_details){
+		.spelling = keep_string(clang_getTypeSpelling(type)),
+		.library_name = standard_name_of(type),
+		.target = type_of(target_of(type)),
+		.is_complex = type.kind == CXType_Complex,
+		.is_function = type.kind == CXType_FunctionProto,
+		.is_iterator = is_contiguous_iterator(type),
+	};
+	if (is_listed(found->details.library_name, " vector deque list "))
+		found->details.argument = type_of(clang_Type_getTemplateArgumentAsType(type, 0));
+	return &found->details;
+}
+
 struct type type_of(CXType type)
 {
-	type = type_is_reference(type) ? type_target(type) : clang_getCanonicalType(type);
+	type = type_is_reference(type) ? target_of(type) : clang_getCanonicalType(type);
 	enum type_class class = class_of(type);
 	long long size = class == TYPE_OTHER ? 0 : clang_Type_getSizeOf(type);
 	return (struct type){
@@ -72,28 +103,8 @@ struct type type_of(CXType type)
 		.size = size > 0 ? size : 0,
 		.is_signed = (type.kind >= CXType_Char_S && type.kind <= CXType_Int128) || class == TYPE_ENUM,
 		.is_volatile = clang_isVolatileQualifiedType(type) || type.kind == CXType_Atomic,
-		.clang = type,
+		.details = details_of(type),
 	};
-}
-
-bool type_is_arithmetic(const struct type *type)
-{
-	return type->class == TYPE_BOOL || type->class == TYPE_INTEGER || type->class == TYPE_FLOATING;
-}
-
-bool type_keeps_values_of(const struct type *to, const struct type *from)
-{
-	if (to->class == TYPE_INTEGER && from->class == TYPE_BOOL)
-		return true;
-	if (to->class == TYPE_INTEGER && (from->class == TYPE_INTEGER || from->class == TYPE_ENUM))
-		return to->is_signed == from->is_signed ? to->size >= from->size
-		                                        : to->is_signed && to->size > from->size;
-	if (to->class != from->class)
-		return false;
-	if (to->class != TYPE_POINTER)
-		return to->class != TYPE_FLOATING || to->size >= from->size;
-	struct type a = type_of(type_target(to->clang)), b = type_of(type_target(from->clang));
-	return a.class == b.class && a.size == b.size;
 }
 
 struct search {
@@ -127,11 +138,11 @@ static bool has_member(CXType type, bool (*matches)(CXCursor member), unsigned d
 {
 	type = clang_getCanonicalType(type);
 	if (is_array(type))
-		return has_member(type_target(type), matches, depth);
+		return has_member(target_of(type), matches, depth);
 	if (type.kind != CXType_Record)
 		return false;
 	struct search search = { matches, depth + 1, depth > MOST_TYPE_DEPTH };
-	if (*type_standard_name(type)) {
+	if (*standard_name_of(type)) {
 		for (int at = 0; !search.found && at < clang_Type_getNumTemplateArguments(type); at++)
 			search.found = has_member(clang_Type_getTemplateArgumentAsType(type, at), matches,
 			                          depth + 1);
@@ -206,25 +217,11 @@ bool type_is_inert(CXType type)
 {
 	struct type value = type_of(type);
 	if (value.class == TYPE_POINTER)
-		return type_target(value.clang).kind != CXType_FunctionProto &&
-		       !has_member(type_target(value.clang), is_called_unasked, 0);
+		return target_of(clang_type(&value)).kind != CXType_FunctionProto &&
+		       !has_member(target_of(clang_type(&value)), is_called_unasked, 0);
 	if (value.class < TYPE_ARRAY)
-		return value.clang.kind != CXType_FunctionProto;
-	const char *spelling = keep_string(clang_getTypeSpelling(value.clang));
+		return clang_type(&value).kind != CXType_FunctionProto;
+	const char *spelling = keep_string(clang_getTypeSpelling(clang_type(&value)));
 	return !strstr(spelling, "(") &&
-	       !has_member(value.clang, is_called_unasked, 0); // lambdas and functions
-}
-
-static bool aliases_all(const struct type *type)
-{
-	return type->class == TYPE_OTHER || type->class >= TYPE_ARRAY ||
-	       (type->class == TYPE_INTEGER && type->size == 1);
-}
-
-bool types_may_alias(const struct type *a, const struct type *b)
-{
-	return aliases_all(a) || aliases_all(b) ||
-	       ((a->class == TYPE_FLOATING) == (b->class == TYPE_FLOATING) &&
-	        (a->class == TYPE_POINTER) == (b->class == TYPE_POINTER) &&
-	        (a->size == b->size || a->clang.kind == CXType_Complex || b->clang.kind == CXType_Complex));
+	       !has_member(clang_type(&value), is_called_unasked, 0); // lambdas and functions
 }

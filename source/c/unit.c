@@ -1,6 +1,51 @@
 // Finds a unit's functions and variables, and which of them its errors touch.
 #include "source/c/build.h"
 
+static struct c_unit the_unit;
+
+static struct file *file_new(CXFile handle)
+{
+	const char *name = keep_string(clang_getFileName(handle));
+	char *path = realpath(name, NULL);
+	struct file file = { .path = path ? keep(path) : name };
+	struct file *known = (struct file *)unit_file(&the_unit.unit, file.path);
+	if (known)
+		return known;
+	file.text.bytes = clang_getFileContents(the_unit.clang, handle, &file.text.size) ?: "";
+	return *vec_push(&the_unit.unit.files, keep(ph_memdup(&file, sizeof(file))));
+}
+
+static const struct file *file_of(CXFile handle)
+{
+	struct file *file = u64_map_get(&the_unit.files_by_handle, (uintptr_t)handle);
+	if (handle && !file)
+		u64_map_put(&the_unit.files_by_handle, (uintptr_t)handle, file = file_new(handle));
+	return file;
+}
+
+static struct span place_of(CXSourceLocation location)
+{
+	CXFile file;
+	struct span place;
+	clang_getExpansionLocation(location, &file, &place.line, &place.column, &place.begin);
+	place.end = place.begin;
+	place.file = file_of(file);
+	return place;
+}
+
+struct span span_of(CXCursor cursor)
+{
+	CXSourceRange range = clang_getCursorExtent(cursor);
+	struct span span;
+	CXFile first, last;
+	clang_getFileLocation(clang_getRangeStart(range), &first, &span.line, &span.column, &span.begin);
+	clang_getFileLocation(clang_getRangeEnd(range), &last, NULL, NULL, &span.end);
+	if (last != first || span.end < span.begin)
+		span.end = span.begin;
+	span.file = file_of(first);
+	return span;
+}
+
 static CXCursor body_of(CXCursor cursor)
 {
 	cursor_list children = cursor_children(cursor);
@@ -12,29 +57,38 @@ static CXCursor body_of(CXCursor cursor)
 	return body;
 }
 
-static void add_parameters(struct function *function)
+static bool is_unexposed(CXType type)
 {
-	cursor_list children = function->is_lambda ? cursor_children(function->cursor) : (cursor_list){ 0 };
-	for (int at = 0; !function->is_lambda && at < clang_Cursor_getNumArguments(function->cursor); at++)
-		vec_push(&children, clang_Cursor_getArgument(function->cursor, at));
+	struct type value = type_of(type);
+	return clang_type(&value).kind == CXType_Unexposed;
+}
+
+static void add_parameters(struct function *function, CXCursor cursor)
+{
+	cursor_list children = function->is_lambda ? cursor_children(cursor) : (cursor_list){ 0 };
+	for (int at = 0; !function->is_lambda && at < clang_Cursor_getNumArguments(cursor); at++)
+		vec_push(&children, clang_Cursor_getArgument(cursor, at));
 	vec_each(child, &children) {
 		if (child->kind != CXCursor_ParmDecl)
 			continue;
 		struct variable *parameter = unit_variable(function->unit, *child);
 		parameter->owner = function;
 		vec_push(&function->parameters, parameter);
-		function->is_dependent |= type_of(clang_getCursorType(*child)).clang.kind == CXType_Unexposed;
+		function->is_dependent |= is_unexposed(clang_getCursorType(*child));
 	}
 	vec_free(&children);
 }
 
 static struct function *function_new(struct unit *unit, CXCursor cursor, CXCursor body)
 {
-	struct function *function = keep_new(struct function);
+	struct c_function *own = keep_new(struct c_function);
+	struct function *function = &own->function;
+	own->cursor = cursor;
+	own->body = body;
 	*function = (struct function){
 		.unit = unit,
-		.cursor = cursor,
-		.body_cursor = body,
+		.name = cursor_name(cursor),
+		.build = build_body,
 		.span = span_of(cursor),
 		.self = keep_new(struct variable),
 		.has_self = cursor.kind != CXCursor_FunctionDecl && !clang_CXXMethod_isStatic(cursor),
@@ -44,7 +98,7 @@ static struct function *function_new(struct unit *unit, CXCursor cursor, CXCurso
 	*function->self = (struct variable){ .name = "this",
 		                             .type = { .class = TYPE_POINTER, .size = sizeof(void *) },
 		                             .owner = function };
-	add_parameters(function);
+	add_parameters(function, cursor);
 	if (cursor.kind == CXCursor_CXXMethod && !*cursor_name(clang_getCursorSemanticParent(cursor)))
 		function->is_lambda =
 			strcmp(cursor_name(cursor), "operator()") == 0; // a generic one's instance
@@ -61,23 +115,32 @@ struct function *unit_function(struct unit *unit, CXCursor cursor)
 	if (clang_Cursor_isNull(body))
 		return NULL;
 	uint64_t key = (uintptr_t)body.data[1];
-	struct function *function = u64_map_get(&unit->functions_by_body, key);
+	struct function *function = u64_map_get(&the_unit.functions_by_body, key);
 	if (!function)
-		u64_map_put(&unit->functions_by_body, key, function = function_new(unit, cursor, body));
+		u64_map_put(&the_unit.functions_by_body, key, function = function_new(unit, cursor, body));
 	if (cursor.kind != CXCursor_LambdaExpr)
 		function->returns_reference = type_is_reference(clang_getCursorResultType(cursor));
 	return function;
 }
 
+struct c_variable {
+	struct variable variable; // first
+	CXCursor cursor;
+};
+
 static struct variable *variable_new(CXCursor cursor)
 {
-	struct variable *variable = keep_new(struct variable);
+	struct c_variable *own = keep_new(struct c_variable);
+	struct variable *variable = &own->variable;
+	own->cursor = cursor;
 	CXCursor definition = clang_getCursorDefinition(cursor);
 	CXType type = clang_getCursorType(clang_Cursor_isNull(definition) ? cursor : definition);
 	*variable = (struct variable){
-		.cursor = cursor,
 		.name = cursor_name(cursor),
 		.type = type_of(type),
+		.type_spelling = keep_string(clang_getTypeSpelling(type)),
+		.span = place_of(
+			clang_getCursorLocation(clang_Cursor_isNull(definition) ? cursor : definition)),
 		.is_static = clang_Cursor_hasVarDeclGlobalStorage(cursor) == 1,
 		.is_thread_local = clang_getCursorTLSKind(cursor) != CXTLS_None,
 		.is_reference = type_is_reference(type) || cursor.kind == CXCursor_UnexposedDecl,
@@ -91,18 +154,19 @@ static struct variable *variable_new(CXCursor cursor)
 	    (cursor.kind == CXCursor_ParmDecl && variable->type.class == TYPE_ARRAY))
 		variable->type = (struct type){ .class = TYPE_POINTER,
 			                        .size = sizeof(void *),
-			                        .clang = clang_getCanonicalType(type) };
+			                        .details = details_of(clang_getCanonicalType(type)) };
 	return variable;
 }
 
 struct variable *unit_variable(struct unit *unit, CXCursor declaration)
 {
+	struct u64_map *known = &((struct c_unit *)unit)->variables_by_hash;
 	declaration = clang_getCanonicalCursor(declaration);
 	for (uint64_t key = clang_hashCursor(declaration);; key += UINT64_C(1) << 32) {
-		struct variable *variable = u64_map_get(&unit->variables_by_hash, key);
+		struct variable *variable = u64_map_get(known, key);
 		if (!variable)
-			u64_map_put(&unit->variables_by_hash, key, variable = variable_new(declaration));
-		if (clang_equalCursors(variable->cursor, declaration))
+			u64_map_put(known, key, variable = variable_new(declaration));
+		if (clang_equalCursors(((struct c_variable *)variable)->cursor, declaration))
 			return variable;
 	}
 }
@@ -151,14 +215,10 @@ static enum CXChildVisitResult survey_cursor(CXCursor cursor, CXCursor parent, C
 
 static void note_error(struct unit *unit, CXDiagnostic diagnostic)
 {
-	struct span place;
-	clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &place.file, &place.line, NULL,
-	                           &place.begin);
-	place.end = place.begin;
+	struct span place = place_of(clang_getDiagnosticLocation(diagnostic));
 	const char *text = keep_string(clang_getDiagnosticSpelling(diagnostic));
 	if (place.file)
-		text = keep_format("%s:%u: %s", basename(keep_string(clang_getFileName(place.file))),
-		                   place.line, text);
+		text = keep_format("%s:%u: %s", basename(place.file->path), place.line, text);
 	text = keep_format("clang cannot compile it (%s); give the compiler's options with -cflags", text);
 	bool is_confined = false;
 	vec_each(each, &unit->functions) {
@@ -173,17 +233,25 @@ static void note_error(struct unit *unit, CXDiagnostic diagnostic)
 		unit->error = text;
 }
 
-void unit_read(struct unit *unit)
+static void unit_read(struct unit *unit)
 {
-	clang_visitChildren(clang_getTranslationUnitCursor(unit->clang), survey_cursor,
+	clang_visitChildren(clang_getTranslationUnitCursor(the_unit.clang), survey_cursor,
 	                    &(struct survey){ .unit = unit });
 	for (size_t at = 0; at < unit->functions.count; at++) // each may add the instances that it calls
 		if (!unit->functions.items[at]->is_system)
 			function_body(unit->functions.items[at]);
-	CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(unit->clang);
+	CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(the_unit.clang);
 	for (unsigned at = 0; at < clang_getNumDiagnosticsInSet(diagnostics); at++) {
 		CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, at);
 		if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
 			note_error(unit, diagnostic);
 	}
+}
+
+struct unit *c_read_unit(const struct unit_request *request)
+{
+	unit_parse(request, &the_unit);
+	if (the_unit.clang)
+		unit_read(&the_unit.unit);
+	return &the_unit.unit;
 }

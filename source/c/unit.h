@@ -1,57 +1,34 @@
-// source/c/unit.h: a parsed translation unit, and its text.
+// source/c/unit.h: a C or C++ translation unit, parsed by libclang.
 #pragma once
 
-#include "core/u64_map.h"
-#include "source/c/tree.h"
+#include <clang-c/Index.h>
 
-typedef VEC(const char *) string_list;
+#include "source/ir/unit.h"
 
-struct unit_request {
-	const char *path;
-	const char *directory; // where the compiler ran
-	string_list headers;   // folders to look in
-	string_list flags;
-	bool flags_are_given; // even if there are none
-};
-
-struct unit {
+struct c_unit {
+	struct unit unit; // first
 	CXTranslationUnit clang;
-	const char *error; // or NULL; one that may touch every function
-	bool options_are_known;
-	VEC(struct span) templates;
-	VEC(struct function *) functions;
-	struct u64_map functions_by_body, variables_by_hash;
+	struct u64_map functions_by_body, variables_by_hash, files_by_handle;
 };
+
+struct c_function {
+	struct function function; // first
+	CXCursor cursor, body;
+};
+
+/** Never NULL; a failure is its `error`. A process reads one unit. */
+struct unit *c_read_unit(const struct unit_request *request);
+
+static inline CXTranslationUnit clang_unit(const struct unit *unit)
+{
+	return ((const struct c_unit *)unit)->clang;
+}
 
 /** Sets `clang`, or else `error`. */
-void unit_parse(const struct unit_request *request, struct unit *ret);
-/** Gives the trees of all the program's own functions, and of the instances of its templates. */
-void unit_read(struct unit *unit);
+void unit_parse(const struct unit_request *request, struct c_unit *ret);
 /** NULL if the unit has no body for it. Takes a function or a lambda. */
 struct function *unit_function(struct unit *unit, CXCursor cursor);
 struct variable *unit_variable(struct unit *unit, CXCursor declaration);
-/** Builds the tree at the first call. */
-struct node *function_body(struct function *function);
-
-struct text {
-	const char *bytes;
-	size_t size;
-};
-
 struct span span_of(CXCursor cursor);
-bool span_holds(const struct span *outer, const struct span *inner);
-struct text file_text(const struct unit *unit, CXFile file);
-/** Empty if the span makes no sense. */
-struct text span_text(const struct unit *unit, const struct span *span);
-/** On one line. */
-const char *node_spelling(const struct node *node);
-uint32_t node_last_line(const struct node *node);
-bool text_has_word(struct text text, const char *word);
-/** Finds the next line from `*at` on that starts with #, and gives the rest of it. `*at` moves to its end. */
-bool text_next_directive(struct text text, size_t *at, struct text *ret);
-/** Takes `word` and the blanks after it off the front, if it is there. */
-bool text_take(struct text *text, const char *word);
-/** Whether unknown compiler options may choose what is compiled there. */
-bool span_depends_on_options(const struct unit *unit, const struct span *span);
-/** Whether unknown options may bring in code there that has this word. */
-bool span_may_hide_word(const struct unit *unit, const struct span *span, const char *word);
+/** A `build` of struct function. */
+void build_body(struct function *function);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "events/loop_source.h"
-#include "source/c/polynomial.h"
+#include "source/facts/polynomial.h"
 #include "source/fortran/syntax.h"
 
 enum { MOST_PARTS = 12 };

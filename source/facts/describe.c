@@ -1,0 +1,154 @@
+#include "source/facts/describe.h"
+
+#include "source/facts/shape.h"
+
+static bool starts_at(const struct node *loop, const struct file *file, const struct loop_place *place)
+{
+	return loop->span.file == file && loop->span.line == place->line &&
+	       (!place->column || loop->span.column == place->column);
+}
+
+static bool is_inside_another(const struct node *loop, const struct file *file,
+                              const struct loop_place *place)
+{
+	for (const struct node *outer = loop->parent; outer; outer = outer->parent)
+		if (outer->kind == NODE_LOOP && starts_at(outer, file, place))
+			return true;
+	return false;
+}
+
+static node_list loops_at(const struct unit *unit, const struct file *file, const struct loop_place *place)
+{
+	node_list loops = { 0 };
+	vec_each(function, &unit->functions)
+		vec_each(loop, &(*function)->loops)
+			if (!(*function)->is_system && (!(*function)->is_dependent || (*function)->error) &&
+			    starts_at(*loop, file, place) && !is_inside_another(*loop, file, place))
+				vec_push(&loops, *loop);
+	return loops;
+}
+
+static struct span span_at(const struct file *file, const struct loop_place *place)
+{
+	size_t at = 0;
+	for (unsigned line = 1; line < place->line && at < file->text.size; at++)
+		line += file->text.bytes[at] == '\n';
+	at += ph_max(place->column, 1) - 1;
+	return (struct span){ .file = file, .begin = at, .end = at };
+}
+
+static const char *why_not_found(const struct unit *unit, const struct file *file,
+                                 const struct loop_place *place)
+{
+	struct span span = span_at(file, place);
+	vec_each(function, &unit->functions)
+		if ((*function)->error && span_holds(&(*function)->span, &span))
+			return (*function)->error;
+	vec_each(template, &unit->templates)
+		if (span_holds(template, &span))
+			return "it is in a template, and no instance of that was found";
+	return "the source has no loop there; if the compiler had options that select it, give them with "
+	       "-cflags";
+}
+
+static const char *why_unread(const struct node *loop, const struct node *first)
+{
+	if (loop->function->error)
+		return loop->function->error;
+	if (loop->span.begin != first->span.begin)
+		return "its line has several loops; give each a line of its own";
+	if (span_depends_on_options(loop->function->unit, &loop->span))
+		return "it holds conditional compilation; give the compiler's options with -cflags";
+	return NULL;
+}
+
+static struct loop_source describe_instance(struct node *loop)
+{
+	struct loop_source source = { .offset = loop->span.begin };
+	struct study *study = keep_new(struct study);
+	study->loop = loop;
+	study_loop(study);
+	describe_writes(study, &source);
+	describe_obstacles(study, &source);
+	describe_shape(study, &source);
+	return source;
+}
+
+static bool are_same(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static void merge_written(struct written *into, const struct written *other)
+{
+	if (into->role != other->role || into->reduction != other->reduction || into->kind != other->kind ||
+	    into->distance != other->distance || !are_same(into->step, other->step) ||
+	    !are_same(into->element, other->element)) {
+		into->role = ROLE_OBSCURE;
+		into->reduction = REDUCTION_NONE;
+		into->step = into->element = NULL;
+	}
+	into->write_lines |= other->write_lines;
+	into->read_later |= other->read_later;
+	into->is_conditional |= other->is_conditional;
+	into->is_floating |= other->is_floating;
+	into->is_reachable |= other->is_reachable;
+	into->size = ph_max(into->size, other->size);
+}
+
+static void merge(struct loop_source *into, struct loop_source *other)
+{
+	into->obstacle = into->obstacle ? into->obstacle : other->obstacle;
+	into->leaving_line = into->leaving_line ? into->leaving_line : other->leaving_line;
+	into->shape.packing.element = NULL; // one instance's types may not suit another
+	into->is_counted &= other->is_counted;
+	into->hides_writes |= other->hides_writes;
+	into->may_alias |= other->may_alias;
+	size_t named = 0, others_named = 0, shared = 0;
+	vec_each(written, &into->written)
+		named += written->form != WRITTEN_INDIRECT;
+	vec_each(written, &other->written) {
+		struct written *same = NULL;
+		vec_each(known, &into->written)
+			if (known->form == written->form && are_same(known->name, written->name))
+				same = known;
+		others_named += written->form != WRITTEN_INDIRECT;
+		shared += same && written->form != WRITTEN_INDIRECT;
+		if (same)
+			merge_written(same, written);
+		else
+			vec_push(&into->written, *written);
+	}
+	if (!into->obstacle && (shared != named || shared != others_named))
+		into->obstacle = "the instances of its template need different clauses";
+	vec_free(&other->written);
+}
+
+struct loop_source describe_loop(struct unit *unit, const struct loop_place *place)
+{
+	if (unit->error)
+		return (struct loop_source){ .unread = unit->error };
+	const struct file *file = unit_file(unit, place->path);
+	struct text text = file_text(file);
+	if (!text.size)
+		return (struct loop_source){
+			.unread =
+				"its unit does not include its file; give the compiler's options with -cflags"
+		};
+	node_list loops = loops_at(unit, file, place);
+	struct loop_source source = { .unread = loops.count ? NULL : why_not_found(unit, file, place) };
+	for (size_t at = 0; !source.unread && at < loops.count; at++)
+		source.unread = why_unread(loops.items[at], loops.items[0]);
+	for (size_t at = 0; !source.unread && at < loops.count; at++) {
+		struct loop_source instance = describe_instance(loops.items[at]);
+		if (at)
+			merge(&source, &instance);
+		else
+			source = instance;
+	}
+	if (!loops.count)
+		describe_algorithm(unit, file, place, &source);
+	vec_free(&loops);
+	source.digest = loop_source_digest(text.bytes, text.size);
+	return source;
+}

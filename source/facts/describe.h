@@ -1,0 +1,20 @@
+// source/facts/describe.h: finds a loop by its place, and says what its text shows.
+#pragma once
+
+#include "events/loop_source.h"
+#include "source/ir/unit.h"
+
+struct loop_place {
+	const char *path;
+	unsigned line, column; // column 0 means the outermost loop on the line
+};
+
+/** For a template, the facts hold for all its instances in the unit. */
+struct loop_source describe_loop(struct unit *unit, const struct loop_place *place);
+/** One line, as docs/patch.md describes it. */
+void print_loop_source(const struct loop_place *place, const struct loop_source *source, FILE *out);
+
+// algorithms.c
+/** If a standard algorithm is called there, adds the state that its function keeps. */
+void describe_algorithm(struct unit *unit, const struct file *file, const struct loop_place *place,
+                        struct loop_source *source);

@@ -1,0 +1,183 @@
+// Why `omp parallel for` would not compile before a loop, or would change what it does.
+#include "source/facts/folds.h"
+#include "source/facts/study.h"
+
+static struct node *label_of(const struct node *jump)
+{
+	vec_each(label, &jump->function->labels)
+		if (jump->name && strcmp(jump->name, (*label)->name) == 0)
+			return *label;
+	return NULL;
+}
+
+static bool is_tried(const struct node *node, const struct node *limit)
+{
+	for (; node != limit && node->parent; node = node->parent)
+		if (node->parent->kind == NODE_TRY && kid(node->parent, 0) == node)
+			return true;
+	return false;
+}
+
+static bool leaves(const struct node *node, const void *loop)
+{
+	switch (node->kind) {
+	case NODE_BREAK:
+		return jump_owner(node) == loop;
+	case NODE_GOTO:
+		return !node_is_within(label_of(node), loop);
+	case NODE_THROW:
+		return !is_tried(node, loop);
+	default:
+		return node->kind == NODE_RETURN;
+	}
+}
+
+static bool enters(const struct node *node, const void *loop)
+{
+	if (node->kind == NODE_GOTO)
+		return !node_is_within(node, loop) && node_is_within(label_of(node), loop);
+	if (node->kind != NODE_CASE || !node_is_within(node, loop))
+		return false;
+	while (node && node->kind != NODE_SWITCH)
+		node = node->parent;
+	return !node_is_within(node, loop);
+}
+
+static bool is_changed(struct study *study, const struct touch *read)
+{
+	vec_each(write, &study->writes)
+		if (paths_may_meet(&(*write)->path, &read->path) &&
+		    overlap_of(study, *write, read).kind != OVERLAP_NONE)
+			return true;
+	return false;
+}
+
+static bool may_vary(struct study *study, struct node *part)
+{
+	vec_each(touch, &study->touches)
+		if (node_is_within((*touch)->site, part) &&
+		    ((*touch)->is_write || (*touch)->type.is_volatile || is_changed(study, *touch)))
+			return true;
+	vec_each(call, &study->hiding_sites)
+		if (node_is_within(*call, part))
+			return true;
+	return false;
+}
+
+// OpenMP may work out the start after the threads have made their copies.
+static const char *start_obstacle(const struct study *study)
+{
+	vec_each(write, &study->writes) {
+		const struct variable *variable = path_variable(&(*write)->path);
+		if (variable && !(*write)->path.count && study->header.start &&
+		    node_mentions(study->header.start, variable))
+			return keep_format("its counter starts from %s, which it changes", variable->name);
+	}
+	if (study->header.start && has_effects(study->header.start) && study->loop->op == LOOP_FOR)
+		return "working out its counter's start has side effects";
+	return NULL;
+}
+
+static bool starts_after(const struct node *node, const void *offset)
+{
+	return node->span.begin >= *(const size_t *)offset;
+}
+
+static const char *pragma_obstacle(const struct node *loop)
+{
+	struct function *function = loop->function;
+	struct text text = span_text(&function->span), line;
+	for (size_t at = 0; text_next_directive(text, &at, &line);) {
+		size_t after = function->span.begin + at;
+		if (!text_take(&line, "pragma") || after > loop->span.end)
+			continue;
+		const struct node *subject = node_find(function->body, starts_after, &after);
+		bool is_openmp = text_take(&line, "omp");
+		if (is_openmp && after > loop->span.begin && !text_take(&line, "simd"))
+			return "it holds an OpenMP pragma already";
+		if (is_openmp && subject && node_is_within(loop, subject))
+			return subject == loop ? OBSTACLE_HAS_OPENMP : "it is inside an OpenMP construct";
+		bool is_for_loop = text_has_word(line, "ivdep") || text_has_word(line, "unroll") ||
+		                   text_has_word(line, "nounroll") || text_has_word(line, "loop") ||
+		                   text_has_word(line, "novector");
+		if (is_for_loop && subject && subject->span.begin == loop->span.begin)
+			return "it has another pragma, which must stand right before it";
+	}
+	return NULL;
+}
+
+// A statement follows one of a few things. Anything else is an attribute, a _Pragma or a macro.
+static bool follows_unknown_text(const struct node *loop)
+{
+	const struct node *parent = loop->parent;
+	if (parent->kind != NODE_BLOCK)
+		return false;
+	if (parent->kids.count == 1 && parent->span.end == loop->span.end &&
+	    parent->span.begin < loop->span.begin)
+		return true;
+	struct span gap = { .file = loop->span.file, .begin = parent->span.begin, .end = loop->span.begin };
+	for (size_t at = 0; kid(parent, at) != loop; at++)
+		gap.begin = kid(parent, at)->span.end;
+	return text_has_word(span_text(&gap), "_Pragma");
+}
+
+static bool is_constexpr(const struct function *function)
+{
+	struct span head = function->span;
+	head.end = function->body->span.begin;
+	struct text text = span_text(&head);
+	return text_has_word(text, "constexpr") || text_has_word(text, "consteval");
+}
+
+static const char *place_obstacle(const struct node *loop)
+{
+	if (loop->is_from_macro)
+		return "it is made by a macro, or is in a macro's argument";
+	if (is_constexpr(loop->function))
+		return "it is in a constexpr function";
+	const char *obstacle = pragma_obstacle(loop);
+	return obstacle || !follows_unknown_text(loop) ? obstacle : "it has an attribute or another pragma";
+}
+
+static const char *body_obstacle(const struct study *study)
+{
+	const struct node *entry = node_find(study->loop->function->body, enters, study->loop);
+	if (entry)
+		return keep_format("the jump at line %u enters it", entry->span.line);
+	if ((study->callee_throws || study->hiding_sites.count) && is_tried(study->loop, NULL))
+		return "an exception may leave it";
+	vec_each(touch, &study->touches) {
+		const struct variable *variable = path_variable(&(*touch)->path);
+		if (variable && variable->is_thread_local)
+			return keep_format("it uses the thread-local variable %s", variable->name);
+	}
+	return study->flaw;
+}
+
+static const char *jump_name(const struct node *jump)
+{
+	return jump->kind == NODE_BREAK   ? "break"
+	       : jump->kind == NODE_GOTO  ? "goto"
+	       : jump->kind == NODE_THROW ? "throw"
+	                                  : "return";
+}
+
+void describe_obstacles(struct study *study, struct loop_source *source)
+{
+	struct node *loop = study->loop, *exit = node_find(loop, leaves, loop);
+	const struct header *header = &study->header;
+	source->leaving_line = exit ? exit->span.line : 0;
+	source->is_counted = header->counter && !loop->is_sequential && !may_vary(study, header->bound) &&
+	                     !may_vary(study, header->step.amount);
+	const char *const obstacles[] = {
+		header->flaw,
+		loop->flaw,
+		source->is_counted ? NULL : "its bound or step may change while it runs",
+		exit ? keep_format("the %s at line %u leaves it", jump_name(exit), exit->span.line) : NULL,
+		place_obstacle(loop),
+		body_obstacle(study),
+		start_obstacle(study),
+	};
+	for (size_t at = 0; !source->obstacle && at < ARRAY_LENGTH(obstacles); at++)
+		source->obstacle = obstacles[at];
+}

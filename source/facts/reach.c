@@ -1,0 +1,142 @@
+// Who else can get at a variable, and when.
+#include "source/facts/study.h"
+#include "source/ir/flow.h"
+
+static bool is_captured(const struct variable *variable)
+{
+	vec_each(use, &variable->uses)
+		if ((*use)->function != variable->owner)
+			return !variable->is_static;
+	return false;
+}
+
+static bool is_addressed(const struct variable *variable)
+{
+	vec_each(use, &variable->uses)
+		if (node_use(node_whole_use(*use)) == USE_ADDRESS)
+			return true;
+	return variable->is_in_constant;
+}
+
+static bool may_be_pointed_to(const struct variable *variable)
+{
+	if (variable->is_shared || (variable->is_external && variable->type.class >= TYPE_ARRAY))
+		return true;
+	return variable->is_static || is_captured(variable) ? is_addressed(variable)
+	                                                    : variable_escapes(variable);
+}
+
+static bool is_new_or_null(struct node *value)
+{
+	value = node_without_casts(value);
+	return node_is_integer(value, 0) || (value->kind == NODE_CALL && value->op == CALL_ALLOCATE);
+}
+
+// Whether the pointer only ever holds blocks that were allocated for it.
+static bool owns_its_block(const struct variable *pointer)
+{
+	const struct node *declaration = pointer->declaration;
+	if (pointer->is_shared || (!pointer->is_static && !declaration) || is_addressed(pointer) ||
+	    (declaration && declaration->kids.count && !is_new_or_null(kid(declaration, 0))))
+		return false;
+	bool is_set = declaration && declaration->kids.count;
+	vec_each(use, &pointer->uses) {
+		if (node_use(*use) == USE_SET && !is_new_or_null(kid((*use)->parent, 1)))
+			return false;
+		is_set |= node_use(*use) == USE_SET;
+	}
+	return is_set;
+}
+
+enum place { PLACE_DECLARED, PLACE_OWN_BLOCK, PLACE_RESTRICTED, PLACE_ANY };
+
+static enum place place_of(const struct path *path)
+{
+	if (path->root == ROOT_UNKNOWN || path_depth(path) > 1)
+		return PLACE_ANY;
+	if (!path_depth(path))
+		return PLACE_DECLARED;
+	const struct variable *pointer = path_variable(path);
+	return pointer->is_restrict      ? PLACE_RESTRICTED
+	       : owns_its_block(pointer) ? PLACE_OWN_BLOCK
+	                                 : PLACE_ANY;
+}
+
+static bool is_within_reach(const struct touch *touch, enum place place, const struct touch *pointer)
+{
+	if (place == PLACE_DECLARED)
+		return may_be_pointed_to(path_variable(&touch->path));
+	return place != PLACE_RESTRICTED || pointer->path.root == ROOT_UNKNOWN;
+}
+
+bool touches_may_alias(const struct touch *a, const struct touch *b)
+{
+	if (!types_may_alias(&a->type, &b->type))
+		return false;
+	bool is_one_object = a->path.root == ROOT_OUTER &&
+	                     path_variable(&a->path) == path_variable(&b->path) &&
+	                     path_depth(&a->path) <= 1 && path_depth(&b->path) <= 1;
+	if (is_one_object)
+		return false;
+	enum place place_a = place_of(&a->path), place_b = place_of(&b->path);
+	return (place_a == PLACE_ANY && is_within_reach(b, place_b, a)) ||
+	       (place_b == PLACE_ANY && is_within_reach(a, place_a, b));
+}
+
+static bool is_mentioned_elsewhere(const struct variable *variable, const struct function *function)
+{
+	vec_each(mention, &variable->mentions)
+		if (!span_holds(&function->span, mention))
+			return true;
+	vec_each(use, &variable->uses)
+		if ((*use)->function != function)
+			return true;
+	return false;
+}
+
+bool variable_is_exposed(const struct study *study, const struct variable *variable)
+{
+	return variable->is_external || is_mentioned_elsewhere(variable, study->loop->function) ||
+	       variable_escapes(variable);
+}
+
+static bool is_read_from(const struct study *study, const struct variable *variable, struct node *start,
+                         bool is_scratch)
+{
+	struct flow_query query = { .after = start };
+	vec_each(use, &variable->uses) {
+		if (node_use(*use) == USE_SET)
+			vec_push(&query.barriers, (*use)->parent);
+		else if (node_use(node_whole_use(*use)) != USE_SET &&
+		         !(is_scratch && node_is_in_iteration(*use, study->loop)))
+			vec_push(&query.goals, *use);
+	}
+	if (variable->declaration && !variable->is_static)
+		vec_push(&query.barriers, variable->declaration);
+	return flow_reaches(&query);
+}
+
+static bool is_read_in(const struct variable *variable, const struct node *loop)
+{
+	vec_each(use, &variable->uses)
+		if (node_use(node_whole_use(*use)) != USE_SET && node_is_in_iteration(*use, loop))
+			return true;
+	return false;
+}
+
+bool variable_is_read_later(const struct study *study, const struct variable *variable, bool is_scratch)
+{
+	const struct function *function = study->loop->function;
+	struct span scope = function->span;
+	if (variable->is_static && !variable->owner)
+		scope = (struct span){ .file = scope.file, .end = file_text(scope.file).size };
+	if (variable->is_shared || is_mentioned_elsewhere(variable, function) || variable_escapes(variable) ||
+	    (!variable->is_static && variable->owner != function) ||
+	    span_may_hide_word(function->unit, &scope, variable->name))
+		return true;
+	// A global that the loop does not use as scratch is there for another unit.
+	if (variable->is_external && !(is_scratch && is_read_in(variable, study->loop)))
+		return true;
+	return is_read_from(study, variable, study->loop, is_scratch) ||
+	       (variable->is_static && is_read_from(study, variable, function->entry, is_scratch));
+}

@@ -1,0 +1,17 @@
+// source/ir/flow.h: the order in which a function's nodes can run. Each node runs after its kids.
+// A loop's iteration runs from its `top` to its `bottom`, and the loop's own node is where it has ended.
+#pragma once
+
+#include "source/ir/tree.h"
+
+struct flow_query {
+	struct node *after;
+	node_list goals;
+	node_list barriers;      // a path ends at one, unless it is a goal too
+	const struct node *loop; // or NULL; a path ends with the iteration
+};
+
+/** Whether a path leads to a goal. Frees the query's lists. */
+bool flow_reaches(struct flow_query *query);
+/** Whether one iteration can run `to` after `from`, without `barrier`, which may be NULL. */
+bool flow_leads(const struct node *loop, struct node *from, struct node *to, struct node *barrier);

@@ -1,0 +1,182 @@
+// source/ir/tree.h: a unit's functions, in one form for C, C++ and Fortran.
+// A reference is a pointer here: binding one takes an address, and each use goes through it. Arrays decay by
+// NODE_ADDRESS. Parentheses and conversions that keep the value are gone. Nothing is freed: see `keep`.
+#pragma once
+
+#include "events/loop.h"
+#include "source/ir/types.h"
+
+// clang-format off
+/** Both lists are in clang's order. */
+enum binary {
+	OP_MEMBER, OP_MEMBER_ARROW, OP_MULTIPLY, OP_DIVIDE, OP_REMAINDER, OP_ADD, OP_SUBTRACT, OP_LEFT, OP_RIGHT,
+	OP_SPACESHIP, OP_LESS, OP_GREATER, OP_AT_MOST, OP_AT_LEAST, OP_EQUAL, OP_UNEQUAL, OP_AND, OP_XOR, OP_OR,
+	OP_ALL, OP_ANY, OP_ASSIGN, OP_FIRST_COMPOUND, OP_COMMA = OP_FIRST_COMPOUND + 10,
+};
+enum unary {
+	OP_POST_INCREMENT, OP_POST_DECREMENT, OP_INCREMENT, OP_DECREMENT, OP_ADDRESS, OP_DEREFERENCE, OP_PLUS,
+	OP_MINUS, OP_COMPLEMENT, OP_NOT, OP_REAL, OP_IMAGINARY, OP_EXTENSION,
+};
+// clang-format on
+
+/** The comments list the kids. */
+enum node_kind {
+	NODE_BLOCK,   // any
+	NODE_DECLARE, // perhaps the first value of `variable`
+	NODE_IF,      // test, then, else; also ?:
+	NODE_LOOP,    // see enum loop_part
+	NODE_SWITCH,  // value, body
+	NODE_CASE,    // statement; `value` is 1 for the default
+	NODE_LABEL,   // statement
+	NODE_TRY,     // body, handlers
+	NODE_BREAK,
+	NODE_CONTINUE,
+	NODE_GOTO,   // to `name`; without one, the address
+	NODE_RETURN, // perhaps a value
+	NODE_THROW,
+	NODE_VARIABLE,
+	NODE_MEMBER,  // object; `value` tells the fields apart, and is 0 for those that share storage
+	NODE_ELEMENT, // array or container, subscript
+	NODE_POINTEE, // pointer, subscript
+	NODE_ADDRESS, // object
+	NODE_INTEGER,
+	NODE_LITERAL, // any other constant, spelled in `name`
+	NODE_ASSIGN,  // target, value; `op` is OP_ASSIGN, or what combines the two
+	NODE_BINARY,
+	NODE_UNARY,
+	NODE_CAST,
+	NODE_CALL,  // arguments, the object's address first
+	NODE_OTHER, // a value that is made from its kids
+};
+
+enum loop_part { LOOP_INIT, LOOP_TEST, LOOP_STEP, LOOP_BODY };
+enum loop_kind { LOOP_FOR, LOOP_RANGE, LOOP_WHILE, LOOP_DO };
+
+enum call_kind {
+	CALL_UNKNOWN,
+	CALL_VISIBLE,   // `callee` has a body
+	CALL_LIBRARY,   // touches only what its arguments point to
+	CALL_ALLOCATE,  // the same, and gives new memory
+	CALL_CONTAINER, // the same, and a reference that it gives is to an element of its object
+};
+
+typedef VEC(struct node *) node_list;
+
+struct text {
+	const char *bytes;
+	size_t size;
+};
+
+/** A unit has one for each file. */
+struct file {
+	const char *path; // without links
+	struct text text;
+};
+
+struct span {
+	const struct file *file; // or NULL
+	unsigned begin, end;     // offsets; for what a macro made, those of the macro's use
+	unsigned line, column;
+};
+
+struct node {
+	enum node_kind kind;
+	int op; // enum binary, unary, loop_kind or call_kind
+	struct type type;
+	struct span span;
+	struct function *function;
+	struct node *parent;
+	node_list kids;
+	struct variable *variable;
+	struct function *callee;
+	const char *name;
+	int64_t value;
+	const char *flaw; // why OpenMP cannot take this loop, or a loop around this call
+	bool is_postfix;  // an assignment that gives the old value
+	bool is_owned;    // an element in its container's own heap block
+	bool is_bit_field;
+	bool is_decay;       // the address of an array's first element
+	bool is_readonly;    // an argument that the callee cannot write through
+	bool is_single;      // an argument that points to one object, not into an array
+	bool is_constructor; // a call with no argument for its object
+	bool is_from_macro;  // a loop
+	bool is_sequential;  // a range-for whose length is known only by walking it
+	bool in_parentheses;
+	enum reduction fold; // of an object that is named here only to be folded into
+	// See flow.h.
+	node_list next;
+	struct node *top, *body_end, *bottom;
+	unsigned seen, goal, barrier;
+};
+
+struct variable {
+	const char *name;
+	const char *type_spelling; // or NULL; as it was declared
+	struct span span;          // of its name where it is defined
+	struct type type;
+	struct function *owner;   // or NULL
+	struct node *declaration; // or NULL
+	node_list uses;
+	VEC(struct span) mentions; // of a static one, also in code that has no tree
+	bool is_static, is_thread_local, is_reference, is_restrict;
+	bool is_external;    // other units could name it
+	bool is_shared;      // and they are likely to: it is declared extern or in a header
+	bool is_synthetic;   // made for a range-for
+	bool is_in_constant; // the first value of a static variable mentions it
+};
+
+struct function {
+	struct unit *unit;
+	const char *name;
+	/** Adds the statements to `body`, which is an empty block. */
+	void (*build)(struct function *function);
+	struct span span;
+	struct variable *self; // `this`
+	VEC(struct variable *) parameters;
+	struct node *body, *entry; // see function_body
+	node_list loops, returns, labels;
+	const char *error; // the first in it, or NULL
+	bool has_self, returns_reference, is_lambda, is_system;
+	bool is_dependent; // a template's text, not an instance of it
+};
+
+/** Holds `block` until the program ends, and returns it. */
+void *keep(void *block);
+#define keep_new(type) ((type *)keep(ph_new(type)))
+#define keep_format(...) ((const char *)keep(ph_format(__VA_ARGS__)))
+/** `list` has a space before and after each word. */
+bool is_listed(const char *word, const char *list);
+
+static inline struct node *kid(const struct node *node, size_t at)
+{
+	return node->kids.items[at];
+}
+
+enum use { USE_READ, USE_SET, USE_UPDATE, USE_ADDRESS, USE_PART };
+
+/** Whether it names an object in memory. */
+bool node_is_object(const struct node *node);
+/** What is done with an object. */
+enum use node_use(const struct node *node);
+/** The outermost member or element of the same object that `node` is named for. */
+struct node *node_whole_use(struct node *node);
+bool node_is_within(const struct node *node, const struct node *ancestor);
+/** In its test, step or body. */
+bool node_is_in_iteration(const struct node *node, const struct node *loop);
+bool node_is_integer(const struct node *node, int64_t value);
+bool node_is_empty(const struct node *node);
+bool node_value_is_used(const struct node *node);
+bool node_mentions(const struct node *node, const struct variable *variable);
+bool nodes_are_equal(const struct node *a, const struct node *b);
+struct node *node_without_casts(struct node *node);
+/** The loop or switch that a break or continue belongs to, or NULL. */
+struct node *jump_owner(const struct node *jump);
+/** The first node, parents before kids, for which `matches` holds; or NULL. */
+struct node *node_find(struct node *node, bool (*matches)(const struct node *node, const void *context),
+                       const void *context);
+/** Whether this use may change the variable. */
+bool use_may_change(struct node *use);
+/** Whether the pointer may outlast the expression or call that it is in. */
+bool address_is_kept(struct node *address);
+/** Whether a pointer to it may be around when no call is using one. */
+bool variable_escapes(const struct variable *variable);
