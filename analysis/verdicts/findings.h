@@ -23,6 +23,7 @@ struct loop_variable {
 	enum reduction reduction;
 	const char *step; // of a linear one
 	bool is_floating;
+	const struct written *written; // NULL if only the run knows it
 };
 
 /** A source loop, with all its inlined copies and all the runs that were read. */
@@ -36,6 +37,8 @@ struct loop_finding {
 	char *reason;                           // one sentence; NULL for a safe loop
 	VEC(struct carried_record) dependences; // those that no clause removes; the one to blame first
 	VEC(struct loop_variable) variables;
+	char *assumption; // of a safe loop: what only the run shows, as a clause; NULL if the text proves it
+	                  // all
 	bool is_in_parallel_loop; // a loop that it ran in has a pragma
 	bool is_outermost_safe;   // it has a pragma, and is not
 	char *pragma;             // or NULL; as "#pragma omp parallel for ..."

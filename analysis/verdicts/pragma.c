@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "analysis/verdicts/verdict.h"
+#include "analysis/verdicts/preconditions.h"
 
 // Costs are in cycles.
 static const double EVEN_SPREAD = 0.25, EVEN_TREND = 0.1, CHEAP_ITERATION = 100, CHUNK_COST = 20000,

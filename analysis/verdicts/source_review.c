@@ -2,7 +2,7 @@
 // the optimiser may have left no trace of it in the run.
 #include "analysis/verdicts/verdict.h"
 
-enum { LARGEST_COPY = 1 << 20 /* a thread's stack must hold it */, SMALL_COPY = 4096 };
+enum { SMALL_COPY = 4096 };
 
 const struct written *written_named(const struct trial *trial, const char *object)
 {
@@ -38,10 +38,7 @@ bool source_proves_independence(const struct trial *trial)
 static void share(struct trial *trial, const struct written *written, enum sharing sharing)
 {
 	trial_share(trial, (struct loop_variable){ written->name, sharing, written->reduction, written->step,
-	                                           written->is_floating });
-	if (written->size > LARGEST_COPY)
-		trial_obstruct(trial, "a copy of %s for each thread would not fit on its stack",
-		               written->name);
+	                                           written->is_floating, written });
 }
 
 bool privatise(struct trial *trial, const struct written *written)
@@ -63,11 +60,6 @@ bool privatise(struct trial *trial, const struct written *written)
 void share_reduction(struct trial *trial, const struct written *written)
 {
 	share(trial, written, SHARING_REDUCTION);
-	if (written->form == WRITTEN_INDIRECT || written->element)
-		trial_obstruct(
-			trial,
-			"it folds into %s; fold into a local variable instead, which a clause can name",
-			written->element ?: written->name);
 }
 
 static void review_unseen(struct trial *trial, const struct written *written)

@@ -1,5 +1,7 @@
 #include "analysis/verdicts/verdict.h"
 
+#include "analysis/verdicts/preconditions.h"
+
 static const char SHARPER[] = "; a build with -O1 or -O0 gives a sharper answer";
 
 void trial_doubt(struct trial *trial, const char *format, ...)
@@ -105,8 +107,7 @@ static void conclude(struct trial *trial)
 		loop->reason = ph_strdup(trial->doubt);
 	} else {
 		loop->verdict = trial->has_reduction ? VERDICT_REDUCTION : VERDICT_PARALLEL;
-		loop->why_no_pragma = ph_strdup(trial->obstacle);
-		loop->pragma = trial->obstacle ? NULL : pragma_for(loop);
+		loop_choose_edit(loop, trial->obstacle);
 	}
 }
 

@@ -43,6 +43,3 @@ void review_algorithm(struct trial *trial);
 /** Folds those that differ only in their site, and puts the one to blame first. */
 void order_dependences(struct loop_finding *loop);
 char *dependence_reason(const struct loop_finding *loop, const struct carried_record *carried);
-
-// pragma.c
-char *pragma_for(const struct loop_finding *loop);
