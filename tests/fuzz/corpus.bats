@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # The fuzzers' seeds, and each input that once failed, in the ordinary build.
 # shellcheck disable=SC2154 # `run` sets stderr
-# shellcheck source=../cli/helpers.bash
-source "$BATS_TEST_DIRNAME/../cli/helpers.bash"
+# shellcheck source=../system/cli/helpers.bash
+source "$BATS_TEST_DIRNAME/../system/cli/helpers.bash"
 # shellcheck source=seeds.bash
 source "$BATS_TEST_DIRNAME/seeds.bash"
 

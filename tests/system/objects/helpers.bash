@@ -43,7 +43,7 @@ meets() {
 # accesses NAME: each thread's accesses in order.
 accesses() {
 	local dump=$BATS_FILE_TMPDIR/dump_accesses
-	[[ -x $dump ]] || gcc -std=gnu11 -D_GNU_SOURCE -I"$ROOT" "$BATS_TEST_DIRNAME/dump_accesses.c" "$ROOT"/core/*.c -lzstd -o "$dump"
+	[[ -x $dump ]] || gcc -std=gnu11 -D_GNU_SOURCE -I"$ROOT" "$BATS_TEST_DIRNAME/dump_accesses.c" "$ROOT"/{core,events,events/file}/*.c -lzstd -o "$dump"
 	"$dump" "$1.pht" | sort -s -n -k1,1
 }
 

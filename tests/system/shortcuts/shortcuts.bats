@@ -72,7 +72,7 @@ each_agrees() {
 
 @test "a saved trace has the accesses of a wide cycle in their order" {
 	compile "$TRACEES/cycles.c" "gcc -O2"
-	gcc -std=gnu11 -D_GNU_SOURCE -I"$ROOT" "$ROOT/tests/system/objects/dump_accesses.c" "$ROOT"/core/*.c -lzstd -o dump
+	gcc -std=gnu11 -D_GNU_SOURCE -I"$ROOT" "$ROOT/tests/system/objects/dump_accesses.c" "$ROOT"/{core,events,events/file}/*.c -lzstd -o dump
 	findings "" -o on.pht -- ./program 2 >/dev/null
 	findings all -o off.pht -- ./program 2 >/dev/null
 	./dump on.pht >on.txt
