@@ -19,6 +19,7 @@ USES_report = report $(USES_patch)
 LIBS_events = -lzstd
 LIBS_disasm = -lcapstone -lZydis
 LIBS_dwarf = -ldwarf -lelf -lstdc++
+LIBS_source = -pthread
 LIBS_analysis = -lm
 LIBS_report = -ljansson -lm
 

@@ -2,7 +2,7 @@
 #include "cli/patch.h"
 
 #include "cli/commands.h"
-#include "events/file/trace_file.h"
+#include "cli/saved_traces.h"
 
 struct patch_options {
 	const char *build;
@@ -12,7 +12,7 @@ static struct ph_error *read_traces(const struct options *options, char *const *
                                     struct trace_patch *patch)
 {
 	patch->analysis = analysis_for(options);
-	struct ph_error *err = trace_read_all(paths, count, analysis_sink(patch->analysis));
+	struct ph_error *err = saved_traces_read(options, paths, count, true, analysis_sink(patch->analysis));
 	if (err)
 		return err;
 	patch->findings = analysis_finish(patch->analysis);
@@ -57,9 +57,8 @@ static struct ph_error *run_patch(const struct options *options, struct trace_ou
 	const struct patch_options *own = options->own;
 	if (own->build)
 		return patch_check(options, own->build, outcome);
-	if (options->json_path || options->compiler_flags)
-		return ph_error_new("-%s applies to patch only with -check",
-		                    options->json_path ? "json" : "cflags");
+	if (options->json_path)
+		return ph_error_new("-json applies to patch only with -check");
 	if (!options->operand_count)
 		return ph_error_hint(ph_error_new("patch takes one or more trace files"),
 		                     "save one with: phtrace -loops -o FILE -- PROG");

@@ -2,7 +2,7 @@
 #include "analysis/analysis.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "events/file/trace_file.h"
+#include "cli/saved_traces.h"
 
 static struct ph_error *run_report(const struct options *options, struct trace_outcome *outcome)
 {
@@ -17,7 +17,8 @@ static struct ph_error *run_report(const struct options *options, struct trace_o
 	struct json_output json;
 	struct analysis *analysis = analysis_for(options);
 	if (!(err = json_output_open(options->json_path, &json)) &&
-	    !(err = trace_read_all(options->operands, options->operand_count, analysis_sink(analysis))))
+	    !(err = saved_traces_read(options, options->operands, options->operand_count, false,
+	                              analysis_sink(analysis))))
 		err = output_findings(analysis_finish(analysis), options, &json, stdout);
 	json_output_close(&json);
 	analysis_destroy(analysis);
@@ -29,6 +30,6 @@ const struct command command_report = {
 	.usage = "report FILE...\treport from saved traces, merged",
 	.example = "report -all run.pht",
 	.manual = "phtrace",
-	.shared = "threshold json all cores devices",
+	.shared = "threshold json all cores devices cflags source-dir",
 	.run = run_report,
 };

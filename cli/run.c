@@ -120,7 +120,8 @@ struct ph_error *run_open(const struct options *options, struct run *ret)
 	ret->sink = options->trace_path ? &ret->tee : analysis_sink(ret->analysis);
 	if (options->loops) {
 		ret->sink = ret->machine = machine_sink_create(ret->sink);
-		ret->sink = ret->loop_sources = loop_sources_create(ret->sink, options->compiler_flags);
+		ret->sink = ret->loop_sources =
+			loop_sources_create(ret->sink, READ_LIVE_RUN, options->compiler_flags);
 	}
 	ret->request = request_for(ret);
 	if (!options->pid)

@@ -1,8 +1,8 @@
 #include "cli/saved_run.h"
 
 #include "analysis/whatif/nest.h"
+#include "cli/saved_traces.h"
 #include "core/utf8.h"
-#include "events/file/trace_file.h"
 
 enum { MOST_LISTED = 8 };
 
@@ -32,7 +32,7 @@ struct ph_error *saved_run_read(const struct options *options, unsigned parts, s
 		                   .timeline = parts & SAVED_HISTORY
 		                                       ? timeline_create(&(struct timeline_options){ 0 })
 		                                       : NULL };
-	struct ph_error *err = trace_read(ret->path, &ret->tee);
+	struct ph_error *err = saved_traces_read(options, options->operands, 1, false, &ret->tee);
 	if (err)
 		return err;
 	ret->findings = analysis_finish(ret->analysis);

@@ -3,8 +3,8 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/saved_traces.h"
 #include "cli/view_launches.h"
-#include "events/file/trace_file.h"
 
 struct reading {
 	struct event_sink sink; // first
@@ -23,7 +23,8 @@ static struct ph_error *show_event(struct event_sink *sink, const struct event *
 static struct ph_error *browse(const struct options *options, struct tui *tui, struct trace_outcome *outcome)
 {
 	struct reading reading = { { show_event }, tui };
-	struct ph_error *err = trace_read_all(options->operands, options->operand_count, &reading.sink);
+	struct ph_error *err =
+		saved_traces_read(options, options->operands, options->operand_count, false, &reading.sink);
 	if (tui_wants_stop(tui)) {
 		ph_error_free(err);
 		err = NULL;
@@ -64,6 +65,6 @@ const struct command command_tui = {
 	.usage = "tui FILE...\tbrowse saved traces",
 	.example = "tui run.pht",
 	.manual = "phtrace-tui",
-	.shared = "threshold cores devices source-dir",
+	.shared = "threshold cores devices cflags source-dir",
 	.run = run_tui,
 };

@@ -77,7 +77,7 @@ const struct command command_whatif = {
 	.manual = "phtrace-whatif",
 	.rewordings = { { "cores", "deal the loops out to this many cores (4)" },
 	                { "all", "list every loop, and every order of a search" } },
-	.shared = "json cores all source-dir",
+	.shared = "json cores all cflags source-dir",
 	.rows = rows,
 	.own_size = sizeof(struct whatif_options),
 	.run = run_whatif,

@@ -1,353 +1,195 @@
 #include "source/loop_sources.h"
 
-#include <sys/wait.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/clock.h"
-#include "core/companion.h"
-#include "core/subprocess.h"
-#include "events/loop_source.h"
-#include "source/fortran/reader.h"
+#include "dwarf/info/source_file.h"
 #include "source/moved_sources.h"
-
-enum { UNIT_SECONDS = 30, ALL_SECONDS = 60, MOST_PLACES = 4000, MOST_HEADER_FOLDERS = 200 };
-
-static const char OUT_OF_TIME[] = "the time for reading source went to costlier loops";
-
-typedef VEC(char *) string_list;
-
-/** The loops that share a keyword in the source. */
-struct place {
-	char *name; // as the companion takes it
-	char *path;
-	uint32_t line, column;
-	uint64_t cost;
-	VEC(uint32_t) loops;
-};
-
-struct unit {
-	char *path, *directory;
-	uint64_t cost; // of its costliest loop
-	bool is_fortran;
-	VEC(struct place) places;
-};
+#include "source/readers.h"
+#include "source/text_file.h"
 
 struct loop_sources {
 	struct event_sink sink; // first
 	struct event_sink *next;
+	enum source_reading reading;
 	char *flags;
-	string_list headers;
-	VEC(struct unit) units;
+	struct run_units run;
 };
 
-static void free_strings(string_list *strings)
+static struct ph_error *send_packet(const struct loop_sources *sources, struct event_packet packet)
 {
-	vec_each(string, strings)
-		free(*string);
-	vec_free(strings);
+	return sources->next->accept(sources->next, &(struct event){ EVENT_PACKET, .packet = packet });
 }
 
-static struct unit *unit_of(struct loop_sources *sources, const struct loop_record *loop)
+static struct ph_error *send_and_free(const struct loop_sources *sources, byte_buffer *bytes)
 {
-	const char *directory = loop->directory ? loop->directory : ".";
-	char *path = !loop->unit || *loop->unit == '/' ? ph_strdup(loop->unit)
-	                                               : ph_format("%s/%s", directory, loop->unit);
-	char *moved = moved_source(path);
-	if (moved) {
-		free(path);
-		path = moved;
+	struct ph_error *err =
+		send_packet(sources, (struct event_packet){ TOPIC_LOOPS, bytes->count, bytes->items });
+	vec_free(bytes);
+	return err;
+}
+
+static struct ph_error *send_answer(const struct loop_sources *sources, const struct run_unit *unit,
+                                    const struct run_place *place, uint32_t loop)
+{
+	enum { ROOM_FOR_ID = 5 };
+	struct byte_reader in = packet_reader(&place->answer);
+	struct loop_source source = { 0 };
+	bool fits = place->answer.size + ROOM_FOR_ID <= PACKET_MAX_BYTES;
+	if (!fits || get_number(&in) != LOOP_PACKET_SOURCE || !loop_source_decode(&in, &source)) {
+		vec_free(&source.written);
+		source = (struct loop_source){ .unread = !fits ? "it is too long"
+			                                       : unit->why_unread ?: "phtrace-source gave no answer" };
 	}
-	if (!path || access(path, R_OK) != 0) { // it is gone, or link-time optimisation made the unit
-		free(path);
-		path = ph_strdup(loop->path);
-	}
-	vec_each(unit, &sources->units)
-		if (strcmp(unit->path, path) == 0) {
-			free(path);
-			return unit;
-		}
-	return vec_push(&sources->units, (struct unit){ .path = path, .directory = ph_strdup(directory) });
+	byte_buffer bytes = { 0 };
+	source.loop = loop;
+	loop_source_encode(&bytes, &source);
+	vec_free(&source.written);
+	return send_and_free(sources, &bytes);
 }
 
-static void note_loop(struct loop_sources *sources, const struct loop_record *loop)
+/** NULL if each file of the unit is as the run found it. */
+static char *find_change(struct unit_build *build)
 {
-	struct unit *unit = unit_of(sources, loop);
-	char *name = ph_format("%s:%u:%u", loop->path, loop->place.line, loop->column);
-	struct place *place = NULL;
-	vec_each(known, &unit->places)
-		if (strcmp(known->name, name) == 0)
-			place = known;
-	if (place)
-		free(name);
-	else
-		place = vec_push(&unit->places, (struct place){ .name = name,
-		                                                .path = ph_strdup(loop->path),
-		                                                .line = loop->place.line,
-		                                                .column = loop->column });
-	vec_push(&place->loops, loop->id);
-	place->cost = ph_max(place->cost, loop->cost);
-	unit->is_fortran |= loop->is_fortran;
-	unit->cost = ph_max(unit->cost, loop->cost);
+	vec_each(file, &build->files) {
+		uint64_t digest = file->digest ? text_file_digest(file->path) : 0;
+		if (file->digest && !digest)
+			return ph_format("%s was not found; say where it is with -source-dir", file->path);
+		if (file->digest != digest)
+			return ph_format("%s has changed since it was traced", file->path);
+	}
+	return access(build->path, R_OK) == 0
+	               ? NULL
+	               : ph_format("%s was not found; say where it is with -source-dir", build->path);
 }
 
-static void note_packet(struct loop_sources *sources, const struct event_packet *packet)
+/** What the run itself read still describes the program that ran. */
+static struct ph_error *keep_saved_facts(struct loop_sources *sources, struct run_unit *unit)
+{
+	vec_each(place, &unit->places)
+		place->answer = sources->run.loops.items[place->loops.items[0]].saved;
+	char *text = ph_format("the source was not read again: %s", unit->why_unread);
+	struct ph_error *err =
+		sources->next->accept(sources->next, &(struct event){ EVENT_WARNING, .warning.text = text });
+	free(text);
+	return err;
+}
+
+static struct ph_error *prepare_unit(struct loop_sources *sources, struct run_unit *unit)
+{
+	unit->build.flags = sources->flags ?: unit->build.flags;
+	unit->why_unread = arena_take_text(&unit->arena, find_change(&unit->build));
+	if (sources->reading != READ_LIVE_RUN)
+		return unit->why_unread && unit->places.count && sources->run.has_builds
+		               ? keep_saved_facts(sources, unit)
+		               : NULL;
+	vec_each(file, &unit->build.files) {
+		struct stat status;
+		file->digest = text_file_digest(file->path);
+		file->was_current =
+			stat(file->path, &status) == 0 && !unit_build_is_older(&unit->build, status.st_mtime);
+	}
+	byte_buffer bytes = { 0 };
+	unit_build_encode(&bytes, &unit->build);
+	return send_and_free(sources, &bytes);
+}
+
+static bool reads_this_run(const struct loop_sources *sources)
+{
+	return sources->reading != READ_OLD_TRACES || !sources->run.has_builds;
+}
+
+static struct ph_error *read_run(struct loop_sources *sources)
+{
+	struct ph_error *err = NULL;
+	run_units_group(&sources->run);
+	vec_each(unit, &sources->run.units)
+		err = err ?: prepare_unit(sources, unit);
+	if (!err)
+		readers_run(&sources->run);
+	vec_each(unit, &sources->run.units)
+		vec_each(place, &unit->places)
+			vec_each(loop, &place->loops)
+				err = err ?: send_answer(sources, unit, place, *loop);
+	return err;
+}
+
+static struct ph_error *end_run(struct loop_sources *sources)
+{
+	struct ph_error *err = sources->run.loops.count && reads_this_run(sources) ? read_run(sources) : NULL;
+	run_units_free(&sources->run);
+	return err;
+}
+
+/** The file of a loop whose source the run did not find, if -source-dir knows it. */
+static char *find_missing(const struct loop_sources *sources, const struct loop_record *loop)
+{
+	if (sources->reading != READ_ALL_TRACES || loop->path || !loop->place.file)
+		return NULL;
+	char *path = path_within(loop->directory ?: "", loop->place.file), *moved = moved_source(path);
+	free(moved ? moved : path);
+	return moved ? path : NULL;
+}
+
+static struct ph_error *pass_loop(struct loop_sources *sources, const struct event_packet *packet,
+                                  struct byte_reader *in)
+{
+	struct loop_record loop;
+	if (!loop_record_decode(in, &loop))
+		return send_packet(sources, *packet);
+	char *found = find_missing(sources, &loop);
+	byte_buffer bytes = { 0 };
+	if (found) {
+		loop.path = found;
+		loop.doubts &= ~DOUBT_STALE_SOURCE;
+		loop_record_encode(&bytes, &loop);
+	}
+	run_units_add_loop(&sources->run, &loop);
+	free(found);
+	return bytes.count ? send_and_free(sources, &bytes) : send_packet(sources, *packet);
+}
+
+static struct ph_error *accept_packet(struct loop_sources *sources, const struct event_packet *packet)
 {
 	struct byte_reader in = packet_reader(packet);
-	uint64_t kind = get_number(&in);
-	struct loop_record loop;
-	if (kind == LOOP_PACKET_LOOP && loop_record_decode(&in, &loop) && loop.path)
-		note_loop(sources, &loop);
-	while (kind == LOOP_PACKET_HEADERS && in.at < in.end &&
-	       sources->headers.count < MOST_HEADER_FOLDERS) {
-		const char *folder = get_string(&in);
-		if (folder)
-			vec_push(&sources->headers, ph_strdup(folder));
-	}
-}
-
-static struct ph_error *send(const struct loop_sources *sources, const struct place *place,
-                             struct loop_source source)
-{
 	struct ph_error *err = NULL;
-	for (size_t at = 0; !err && at < place->loops.count; at++) {
-		byte_buffer bytes = { 0 };
-		source.loop = place->loops.items[at];
-		loop_source_encode(&bytes, &source);
-		if (bytes.count > PACKET_MAX_BYTES) {
-			bytes.count = 0;
-			loop_source_encode(&bytes, &(struct loop_source){ .loop = source.loop,
-			                                                  .unread = "it is too long" });
-		}
-		struct event event = { .kind = EVENT_PACKET,
-			               .packet = { TOPIC_LOOPS, bytes.count, bytes.items } };
-		err = sources->next->accept(sources->next, &event);
-		vec_free(&bytes);
-	}
-	return err;
-}
-
-static struct ph_error *send_unread(const struct loop_sources *sources, const struct unit *unit, size_t from,
-                                    const char *why)
-{
-	struct ph_error *err = NULL;
-	for (size_t at = from; !err && at < unit->places.count; at++)
-		err = send(sources, &unit->places.items[at], (struct loop_source){ .unread = why });
-	return err;
-}
-
-// The companion answers in the order of the places. `*count` is how many it answered.
-static struct ph_error *send_answers(const struct loop_sources *sources, const struct unit *unit,
-                                     const byte_buffer *output, size_t *count)
-{
-	struct byte_reader in = { .at = output->items, .end = output->items + output->count };
-	struct ph_error *err = NULL;
-	for (*count = 0; !err && *count < unit->places.count; ++*count) {
-		uint64_t size = get_number(&in);
-		if (in.bad || size > (size_t)(in.end - in.at))
+	switch (get_number(&in)) {
+	case LOOP_PACKET_HEADERS: // it comes before a run's loops, so those at hand are an earlier run's
+		err = end_run(sources);
+		run_units_add_headers(&sources->run, &in);
+		break;
+	case LOOP_PACKET_LOOP:
+		return pass_loop(sources, packet, &in);
+	case LOOP_PACKET_BUILD:
+		run_units_add_build(&sources->run, packet);
+		return NULL;
+	case LOOP_PACKET_SOURCE:
+		if (!reads_this_run(sources))
 			break;
-		struct byte_reader packet = { .at = in.at, .end = in.at + size };
-		struct loop_source source = { 0 };
-		bool is_whole = get_number(&packet) == LOOP_PACKET_SOURCE &&
-		                loop_source_decode(&packet, &source) && source.loop == *count;
-		err = is_whole ? send(sources, &unit->places.items[*count], source) : NULL;
-		vec_free(&source.written);
-		if (!is_whole)
-			break;
-		in.at += size;
+		run_units_add_saved(&sources->run, packet);
+		return NULL;
+	default:
+		break;
 	}
-	return err;
-}
-
-// Splits at blanks outside quotes, and expands nothing.
-static void add_flags(string_list *command, const char *flags)
-{
-	vec_push(command, ph_strdup("-known"));
-	while (*(flags += strspn(flags, " \t\n"))) {
-		char *word = ph_calloc(strlen(flags) + 1, 1), *end = word;
-		for (char quote = 0; *flags && (quote || !strchr(" \t\n", *flags)); flags++) {
-			if (*flags == '\\' && quote != '\'' && flags[1])
-				*end++ = *++flags;
-			else if (quote ? *flags == quote : *flags == '"' || *flags == '\'')
-				quote ^= *flags;
-			else
-				*end++ = *flags;
-		}
-		vec_push(command, ph_strdup("-flag"));
-		vec_push(command, word);
-	}
-}
-
-static string_list command_for(const struct loop_sources *sources, const struct unit *unit,
-                               const char *companion)
-{
-	string_list command = { 0 };
-	vec_push(&command, ph_strdup(companion));
-	vec_push(&command, ph_strdup("-packets"));
-	vec_push(&command, ph_strdup("-directory"));
-	vec_push(&command, ph_strdup(unit->directory));
-	vec_each(folder, &sources->headers) {
-		vec_push(&command, ph_strdup("-headers"));
-		vec_push(&command, ph_strdup(*folder));
-	}
-	if (sources->flags)
-		add_flags(&command, sources->flags);
-	vec_push(&command, ph_strdup("--"));
-	vec_push(&command, ph_strdup(unit->path));
-	for (size_t at = 0; at < unit->places.count && at < MOST_PLACES; at++)
-		vec_push(&command, ph_strdup(unit->places.items[at].name));
-	vec_push(&command, NULL);
-	return command;
-}
-
-static char *why_unanswered(const struct subprocess_result *result)
-{
-	const char *errors = (const char *)result->errors.items;
-	if (result->timed_out)
-		return ph_strdup("reading its file took too long");
-	if (WIFSIGNALED(result->wait_status))
-		return ph_format("phtrace-source ended with signal %d on its file",
-		                 WTERMSIG(result->wait_status));
-	if (WEXITSTATUS(result->wait_status))
-		return ph_format("phtrace-source failed: %.*s", (int)strcspn(errors, "\n"), errors);
-	return ph_strdup("its file has too many costlier loops");
-}
-
-static int compare_places(const void *left, const void *right)
-{
-	const struct place *a = left, *b = right;
-	return a->cost != b->cost ? (a->cost < b->cost) - (a->cost > b->cost) : strcmp(a->name, b->name);
-}
-
-static struct ph_error *read_unit(const struct loop_sources *sources, struct unit *unit,
-                                  const char *companion, double seconds)
-{
-	vec_sort(&unit->places, compare_places);
-	string_list command = command_for(sources, unit, companion);
-	struct subprocess_result result;
-	struct ph_error *failure = subprocess_run(
-		&(struct subprocess){ .command = (const char *const *)command.items, .seconds = seconds },
-		&result);
-	size_t answered = 0;
-	struct ph_error *err = failure ? NULL : send_answers(sources, unit, &result.output, &answered);
-	char *why = failure ? ph_strdup(failure->message) : why_unanswered(&result);
-	if (!err)
-		err = send_unread(sources, unit, answered, why);
-	free(why);
-	ph_error_free(failure);
-	subprocess_result_free(&result);
-	free_strings(&command);
-	return err;
-}
-
-static bool is_c_or_cxx(const char *path)
-{
-	static const char *const extensions[] = { ".c",  ".h", ".i",   ".cc", ".cpp", ".cxx", ".c++",
-		                                  ".cp", ".C", ".CPP", ".ii", ".hh",  ".hpp", ".hxx" };
-	const char *extension = strrchr(path, '.');
-	for (size_t at = 0; extension && at < ARRAY_LENGTH(extensions); at++)
-		if (strcmp(extension, extensions[at]) == 0)
-			return true;
-	return false;
-}
-
-static int compare_units(const void *left, const void *right)
-{
-	const struct unit *a = left, *b = right;
-	return a->cost != b->cost ? (a->cost < b->cost) - (a->cost > b->cost) : strcmp(a->path, b->path);
-}
-
-static void add_folder_of(struct fortran_library *library, const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	char *folder = ph_format("%.*s", slash ? (int)(slash - path + 1) : 0, path);
-	fortran_library_add_folder(library, *folder ? folder : ".");
-	free(folder);
-}
-
-/** It looks for modules and included files wherever the run's Fortran came from, and in those of -I. */
-static struct fortran_library *library_for(const struct loop_sources *sources)
-{
-	struct fortran_library *library = fortran_library_create();
-	string_list words = { 0 };
-	add_flags(&words, sources->flags ? sources->flags : "");
-	vec_each(unit, &sources->units) {
-		if (!unit->is_fortran)
-			continue;
-		add_folder_of(library, unit->path);
-		fortran_library_add_folder(library, unit->directory);
-		for (size_t at = 2; at < words.count; at += 2) { // each follows "-flag"
-			const char *folder = strcmp(words.items[at - 2], "-I") == 0   ? words.items[at]
-			                     : strncmp(words.items[at], "-I", 2) == 0 ? words.items[at] + 2
-			                                                              : "";
-			char *path = *folder == '/' ? ph_strdup(folder)
-			                            : ph_format("%s/%s", unit->directory, folder);
-			fortran_library_add_folder(library, path);
-			free(path);
-		}
-	}
-	free_strings(&words);
-	return library;
-}
-
-static struct ph_error *read_fortran_unit(const struct loop_sources *sources, struct unit *unit,
-                                          struct fortran_library *library, double deadline)
-{
-	struct ph_error *err = NULL;
-	size_t at = 0;
-	vec_sort(&unit->places, compare_places);
-	for (; !err && at < unit->places.count && monotonic_seconds() < deadline; at++) {
-		const struct place *place = &unit->places.items[at];
-		struct loop_source source;
-		fortran_read_loop(library, place->path, place->line, place->column, &source);
-		err = send(sources, place, source);
-		vec_free(&source.written);
-	}
-	return err ? err : send_unread(sources, unit, at, OUT_OF_TIME);
-}
-
-static struct ph_error *read_units(struct loop_sources *sources)
-{
-	char *companion = NULL;
-	struct ph_error *absence = companion_find("phtrace-source", &companion);
-	char *why_absent = absence ? ph_format("%s; %s", absence->message, absence->hint ?: "") : NULL;
-	ph_error_free(absence);
-	struct ph_error *err = NULL;
-	double deadline = monotonic_seconds() + ALL_SECONDS;
-	struct fortran_library *library = library_for(sources);
-	vec_sort(&sources->units, compare_units);
-	for (size_t at = 0; !err && at < sources->units.count; at++) {
-		struct unit *unit = &sources->units.items[at];
-		double left = deadline - monotonic_seconds();
-		if (unit->is_fortran && !is_c_or_cxx(unit->path))
-			err = read_fortran_unit(sources, unit, library, deadline);
-		else if (!is_c_or_cxx(unit->path))
-			err = send_unread(sources, unit, 0, "only C, C++ and Fortran source can be read");
-		else if (!companion)
-			err = send_unread(sources, unit, 0, why_absent);
-		else if (left <= 0)
-			err = send_unread(sources, unit, 0, OUT_OF_TIME);
-		else
-			err = read_unit(sources, unit, companion, ph_min(left, UNIT_SECONDS));
-	}
-	fortran_library_destroy(library);
-	free(why_absent);
-	free(companion);
-	return err;
+	return err ?: send_packet(sources, *packet);
 }
 
 static struct ph_error *accept_event(struct event_sink *sink, const struct event *event)
 {
 	struct loop_sources *sources = (struct loop_sources *)sink;
 	if (event->kind == EVENT_PACKET && event->packet.topic == TOPIC_LOOPS)
-		note_packet(sources, &event->packet);
-	struct ph_error *err = event->kind == EVENT_END ? read_units(sources) : NULL;
+		return accept_packet(sources, &event->packet);
+	struct ph_error *err = event->kind == EVENT_END ? end_run(sources) : NULL;
 	return ph_error_first(err, sources->next->accept(sources->next, event));
 }
 
-struct event_sink *loop_sources_create(struct event_sink *next, const char *flags)
+struct event_sink *loop_sources_create(struct event_sink *next, enum source_reading reading,
+                                       const char *flags)
 {
 	struct loop_sources *sources = ph_new(struct loop_sources);
-	*sources = (struct loop_sources){ .sink = { accept_event }, .next = next, .flags = ph_strdup(flags) };
+	*sources = (struct loop_sources){
+		.sink = { accept_event }, .next = next, .reading = reading, .flags = ph_strdup(flags)
+	};
 	return &sources->sink;
 }
 
@@ -356,18 +198,7 @@ void loop_sources_destroy(struct event_sink *sink)
 	struct loop_sources *sources = (struct loop_sources *)sink;
 	if (!sources)
 		return;
-	vec_each(unit, &sources->units) {
-		vec_each(place, &unit->places) {
-			free(place->name);
-			free(place->path);
-			vec_free(&place->loops);
-		}
-		vec_free(&unit->places);
-		free(unit->path);
-		free(unit->directory);
-	}
-	vec_free(&sources->units);
-	free_strings(&sources->headers);
+	run_units_free(&sources->run);
 	free(sources->flags);
 	free(sources);
 }

@@ -3,8 +3,10 @@
 #include <getopt.h>
 #include <unistd.h>
 
+#include "events/unit_build.h"
 #include "source/c/unit.h"
 #include "source/facts/describe.h"
+#include "source/words.h"
 
 typedef VEC(struct loop_place) place_list;
 
@@ -34,12 +36,34 @@ static bool parse_place(const char *text, struct loop_place *ret)
 	return true;
 }
 
+static bool read_build(struct unit_request *request)
+{
+	static byte_buffer bytes;
+	static struct unit_build build;
+	for (int byte; (byte = getchar()) != EOF;)
+		vec_push(&bytes, byte);
+	struct byte_reader in = { .at = bytes.items, .end = bytes.items + bytes.count };
+	if (get_number(&in) != LOOP_PACKET_BUILD || !unit_build_decode(&in, &build))
+		return false;
+	request->directory = build.directory;
+	request->flags_are_given |= build.flags != NULL;
+	owned_words flags = words_split(build.flags ?: "", "'\"");
+	vec_each(flag, &flags)
+		vec_push(&request->flags, keep(*flag));
+	vec_free(&flags);
+	return true;
+}
+
 static bool parse_options(int argc, char **argv, struct unit_request *request, bool *wants_packets)
 {
 	static const struct option rows[] = {
-		{ "packets", no_argument, NULL, 'p' },         { "known", no_argument, NULL, 'k' },
-		{ "directory", required_argument, NULL, 'd' }, { "headers", required_argument, NULL, 'h' },
-		{ "flag", required_argument, NULL, 'f' },      { 0 },
+		{ "packets", no_argument, NULL, 'p' },
+		{ "known", no_argument, NULL, 'k' },
+		{ "directory", required_argument, NULL, 'd' },
+		{ "headers", required_argument, NULL, 'h' },
+		{ "build", no_argument, NULL, 'b' },
+		{ "flag", required_argument, NULL, 'f' },
+		{ 0 },
 	};
 	for (int option; (option = getopt_long_only(argc, argv, "", rows, NULL)) != -1;) {
 		*wants_packets |= option == 'p';
@@ -50,6 +74,8 @@ static bool parse_options(int argc, char **argv, struct unit_request *request, b
 			vec_push(&request->headers, optarg);
 		else if (option == 'f')
 			vec_push(&request->flags, optarg);
+		else if (option == 'b' && !read_build(request))
+			return false;
 		else if (option == '?')
 			return false;
 	}

@@ -50,6 +50,11 @@ void moved_sources_forget(void)
 	vec_free(&moves);
 }
 
+bool moved_sources_are_given(void)
+{
+	return moves.count;
+}
+
 /** What follows the first `length` bytes of `folder` in `path`, or NULL if it lies elsewhere. */
 static const char *path_below(const char *path, const char *folder, size_t length)
 {

@@ -3,11 +3,14 @@
 // later.
 #pragma once
 
+#include <stdbool.h>
+
 #include "core/error.h"
 
 /** `text` is the folder that the sources are in now, or OLD=NEW. */
 struct ph_error *moved_sources_add(const char *text);
 void moved_sources_forget(void);
+bool moved_sources_are_given(void);
 
 /**
  * The file's absolute path now, which the caller frees. NULL if it has not moved or is not found. Of a plain

@@ -7,5 +7,5 @@ COMPANION_SOURCES += $(SOURCE_READER)
 INCLUDES += -idirafter $(LIBCLANG)/include
 $(call companion,phtrace-source,$(wildcard $(LIBCLANG)/include/clang-c/Index.h),the headers of libclang in $(LIBCLANG))
 
-$(BUILD)/phtrace-source: $(call objects,$(SOURCE_READER)) $(call archives,$(USES_events))
+$(BUILD)/phtrace-source: $(call objects,$(SOURCE_READER)) $(call archives,source $(USES_events))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -L$(LIBCLANG)/lib -lclang

@@ -167,6 +167,12 @@ static bool heads_statement(const struct scanner *scanner, size_t at)
 	       is_word(name, "if");
 }
 
+/** In an expression, no word follows a closing brace. */
+static bool is_function_body(const struct scanner *scanner, size_t at)
+{
+	return token_at(scanner, at)->kind == '{' && token_at(scanner, past_group(scanner, at))->kind == WORD;
+}
+
 /** The index of the last token of the statement that begins at `at`. */
 static size_t statement_end(const struct scanner *scanner, size_t at, int depth)
 {
@@ -183,9 +189,9 @@ static size_t statement_end(const struct scanner *scanner, size_t at, int depth)
 		               ? statement_end(scanner, end + 2, depth + 1)
 		               : end;
 	}
-	while (!strchr(";}", token_at(scanner, at)->kind))
+	while (!strchr(";}", token_at(scanner, at)->kind) && !is_function_body(scanner, at))
 		at = past_group(scanner, at);
-	return at;
+	return past_group(scanner, at) - 1;
 }
 
 static void find_start(const struct scanner *scanner, size_t open, struct text_loop *loop)
@@ -203,7 +209,8 @@ static bool may_be_macro_loop(const struct scanner *scanner, size_t at)
 {
 	const struct token *token = token_at(scanner, at), *before = token_at(scanner, at - 1);
 	return (strchr(";{}):", before->kind) || is_word(before, "else")) && heads_statement(scanner, at) &&
-	       !is_word(token, "if") && !is_word(token, "switch") && !is_word(token, "catch");
+	       !is_word(token, "if") && !is_word(token, "switch") && !is_word(token, "catch") &&
+	       !is_word(token, "__attribute__") && !is_word(token, "alignas");
 }
 
 static bool is_odd(const struct scanner *scanner, size_t at)

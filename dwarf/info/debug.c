@@ -22,13 +22,19 @@ bool debug_succeeded(struct debug *debug, int status)
 struct bytes debug_section(struct debug_source *source, enum debug_section section)
 {
 	static const char *const names[SECTION_COUNT] = {
-		[SECTION_ADDR] = ".debug_addr",         [SECTION_LINE] = ".debug_line",
-		[SECTION_LINE_STR] = ".debug_line_str", [SECTION_STR] = ".debug_str",
-		[SECTION_LOC] = ".debug_loc",           [SECTION_LOCLISTS] = ".debug_loclists",
-		[SECTION_RANGES] = ".debug_ranges",     [SECTION_RNGLISTS] = ".debug_rnglists",
+		[SECTION_ADDR] = ".debug_addr",
+		[SECTION_LINE] = ".debug_line",
+		[SECTION_LINE_STR] = ".debug_line_str",
+		[SECTION_STR] = ".debug_str",
+		[SECTION_LOC] = ".debug_loc",
+		[SECTION_LOCLISTS] = ".debug_loclists",
+		[SECTION_RANGES] = ".debug_ranges",
+		[SECTION_RNGLISTS] = ".debug_rnglists",
+		[SECTION_STR_OFFSETS] = ".debug_str_offsets",
+		[SECTION_MACRO] = ".debug_macro",
 	};
 	if (!source->sections[section].data) {
-		char name[sizeof(".debug_loclists.dwo")];
+		char name[sizeof(".debug_str_offsets.dwo")];
 		snprintf(name, sizeof(name), "%s%s", names[section], source->is_split ? ".dwo" : "");
 		source->sections[section] = elf_named_bytes(source->file, name);
 	}
@@ -138,8 +144,10 @@ static void describe_by_root(struct unit *unit, const struct die *root)
 	unit->split_name = unit->source->is_split ? NULL : root->split_name.text;
 	unit->split_id = root->split_id.kind ? root->split_id.number : unit->split_id;
 	unit->split_ranges_base = root->split_ranges_base.number;
-	if (*unit->name)
-		unit->name = source_file_of_unit(unit)->name;
+	if (*unit->name) {
+		unit->file = source_file_of_unit(unit);
+		unit->name = unit->file->name;
+	}
 }
 
 /** A root's own addresses may be indices into the table that it names. */

@@ -25,6 +25,8 @@ enum debug_section {
 	SECTION_LINE,
 	SECTION_LINE_STR,
 	SECTION_STR,
+	SECTION_STR_OFFSETS,
+	SECTION_MACRO,
 	SECTION_LOC,
 	SECTION_LOCLISTS,
 	SECTION_RANGES,
@@ -48,9 +50,10 @@ struct unit {
 	uint64_t root;
 	struct debug *debug;
 	struct debug_source *source, *line_source;
-	const char *name;     // as the compiler was given it; or ""
-	const char *folder;   // where it was compiled; or ""
-	const char *producer; // the compiler and its options; or ""
+	const char *name;               // as the compiler was given it; or ""
+	const char *folder;             // where it was compiled; or ""
+	const char *producer;           // the compiler and its options; or ""
+	const struct source_file *file; // the one that `name` means; or NULL
 	uint16_t version, language;
 	uint8_t offset_size;
 	uint64_t base_address;

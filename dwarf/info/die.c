@@ -44,6 +44,8 @@ static const uint16_t fields[] = {
 	[DW_AT_comp_dir] = FIELD(folder),
 	[DW_AT_language] = FIELD(language),
 	[DW_AT_stmt_list] = FIELD(line_program),
+	[DW_AT_macros] = FIELD(macros),
+	[DW_AT_str_offsets_base] = FIELD(string_offsets_base),
 	[DW_AT_addr_base] = FIELD(address_base),
 	[DW_AT_loclists_base] = FIELD(location_lists_base),
 	[DW_AT_rnglists_base] = FIELD(range_lists_base),
@@ -64,6 +66,8 @@ static size_t field_for(Dwarf_Half attribute)
 	switch (attribute) {
 	case DW_AT_GNU_vector:
 		return FIELD(is_vector);
+	case DW_AT_GNU_macros:
+		return FIELD(macros);
 	case DW_AT_GNU_dwo_name:
 		return FIELD(split_name);
 	case DW_AT_GNU_dwo_id:

@@ -36,7 +36,7 @@ struct die {
 	struct attribute is_declaration, is_artificial, is_vector, encoding;
 	struct attribute folder, producer, language, line_program, address_base, location_lists_base,
 		range_lists_base; // of a unit
-	struct attribute split_name, split_id, split_ranges_base;
+	struct attribute split_name, split_id, split_ranges_base, macros, string_offsets_base;
 };
 
 struct die_child {

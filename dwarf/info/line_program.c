@@ -13,6 +13,7 @@ struct header_reader {
 struct path_entry {
 	const char *path;
 	uint64_t folder;
+	const uint8_t *md5;
 };
 
 typedef VEC(struct path_entry) path_list;
@@ -46,8 +47,9 @@ static struct path_entry read_value(struct header_reader *reader, uint64_t form)
 		return (struct path_entry){ .folder =
 			                            cursor_unsigned(cursor, form == DW_FORM_data4 ? 4 : 8) };
 	case DW_FORM_data16:
+		return (struct path_entry){ .md5 = cursor_take(cursor, 16).data };
 	case DW_FORM_block:
-		cursor_take(cursor, form == DW_FORM_data16 ? 16 : cursor_uleb(cursor));
+		cursor_block(cursor);
 		return (struct path_entry){ 0 };
 	default:
 		cursor->failed = true;
@@ -67,6 +69,8 @@ static struct path_entry read_dwarf5_path(struct header_reader *reader, struct c
 			entry.path = value.path;
 		else if (meaning == DW_LNCT_directory_index)
 			entry.folder = value.folder;
+		else if (meaning == DW_LNCT_MD5)
+			entry.md5 = value.md5;
 	}
 	return entry;
 }
@@ -90,7 +94,7 @@ static path_list read_dwarf4_paths(struct cursor *cursor, bool are_files)
 	path_list paths = { 0 };
 	vec_push(&paths, (struct path_entry){ 0 });
 	for (const char *path; *(path = cursor_string(cursor));) {
-		vec_push(&paths, (struct path_entry){ path, are_files ? cursor_uleb(cursor) : 0 });
+		vec_push(&paths, (struct path_entry){ path, are_files ? cursor_uleb(cursor) : 0, NULL });
 		if (are_files) {
 			cursor_uleb(cursor); // its time
 			cursor_uleb(cursor); // its size
@@ -108,7 +112,8 @@ static void read_files(struct header_reader *reader, uint64_t version, struct li
 	for (size_t i = 0; i < paths.count; i++) {
 		uint64_t number = paths.items[i].folder;
 		const char *folder = number && number < folders.count ? folders.items[number].path : NULL;
-		files[i] = (struct line_file){ paths.items[i].path, folder ? folder : "" };
+		files[i] =
+			(struct line_file){ paths.items[i].path, folder ? folder : "", paths.items[i].md5 };
 	}
 	program->files = files;
 	program->file_count = paths.count;

@@ -18,6 +18,7 @@ struct line_row {
 struct line_file {
 	const char *name;   // NULL if there is none of this number, or it cannot be read
 	const char *folder; // "" for the unit's own
+	const uint8_t *md5; // 16 bytes, or NULL
 };
 
 struct line_program {

@@ -113,6 +113,13 @@ const struct source_file *unit_file(struct unit *unit, uint64_t index)
 	return table->files[index];
 }
 
+const uint8_t *unit_file_md5(struct unit *unit, uint64_t index)
+{
+	static const uint8_t none[16]; // an assembler's, for a file that came without one
+	const uint8_t *md5 = unit_file(unit, index) ? line_table(unit)->program.files[index].md5 : NULL;
+	return md5 && memcmp(md5, none, sizeof(none)) != 0 ? md5 : NULL;
+}
+
 const struct source_file *attribute_file(const struct attribute *attribute)
 {
 	return attribute->kind == ATTRIBUTE_NUMBER ? unit_file(attribute->unit, attribute->number) : NULL;

@@ -18,5 +18,7 @@ struct line_rows unit_rows_in(struct unit *unit, struct address_range range);
 size_t unit_file_count(struct unit *unit);
 /** NULL if there is no such file. */
 const struct source_file *unit_file(struct unit *unit, uint64_t index);
+/** The 16 bytes that the compiler gave for the file, or NULL. */
+const uint8_t *unit_file_md5(struct unit *unit, uint64_t index);
 /** For DW_AT_decl_file and DW_AT_call_file. */
 const struct source_file *attribute_file(const struct attribute *attribute);

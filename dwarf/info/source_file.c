@@ -83,7 +83,7 @@ char *path_normalised(const char *path)
 	return result;
 }
 
-static char *path_within(const char *folder, const char *name)
+char *path_within(const char *folder, const char *name)
 {
 	char *joined = *name == '/' || !*folder ? ph_strdup(name) : ph_format("%s/%s", folder, name);
 	char *path = path_normalised(joined);

@@ -146,7 +146,11 @@ static unsigned review_errors(const struct unit_request *request, CXTranslationU
 		if (*text != '\'' || !end || end == text)
 			continue;
 		const char *name = keep_format("%.*s", (int)(end - text - 1), text + 1);
-		const char *folder = find_header(parent_of(request->path), name);
+		const char *folder = NULL;
+		vec_each(known, &request->headers)
+			if (!folder && access(keep_format("%s/%s", *known, name), R_OK) == 0)
+				folder = *known;
+		folder = folder ?: find_header(parent_of(request->path), name);
 		folder = folder ? folder : find_header(request->directory, name);
 		if (folder)
 			vec_push(options, keep_format("-I%s", folder));
@@ -165,8 +169,6 @@ static string_list first_options(const struct unit_request *request, struct unit
 	add_meaningful(&options, &recorded);
 	add_meaningful(&options, &request->flags);
 	vec_free(&recorded);
-	for (size_t at = 0; !is_recorded && at < request->headers.count; at++)
-		vec_push(&options, keep_format("-idirafter%s", request->headers.items[at]));
 	// Code that was compiled in from an installed header, as stb's is, counts as the program's own.
 	vec_each(folder, &request->headers)
 		if (starts_with(*folder, INSTALLED_HEADERS))

@@ -2,6 +2,7 @@
 #include <libgen.h>
 
 #include "source/moved_sources.h"
+#include "tracer/loops/build_packets.h"
 #include "tracer/loops/sampler.h"
 
 enum { COST_UNITS_IN_CYCLE = 4, MAX_HEADER_FOLDERS = 256 };
@@ -268,6 +269,7 @@ void survey_emit(struct survey *survey, struct program *program)
 	send_folders(&sender);
 	vec_each(loop, &survey->loops)
 		send_loop(&sender, *loop);
+	survey_emit_builds(survey);
 	vec_each(edge, &survey->edges)
 		send_edge(&sender, *edge);
 	vec_free(&sender.packet);

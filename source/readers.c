@@ -1,0 +1,140 @@
+#include "source/readers.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <sys/wait.h>
+
+#include "core/companion.h"
+#include "core/subprocess.h"
+#include "source/fortran_units.h"
+#include "source/words.h"
+
+// A reader of C++ may take half a gigabyte, and its places must fit a command line.
+enum { MOST_READERS = 8, MOST_PLACES = 4000 };
+
+struct readers {
+	struct run_units *run;
+	const char *companion;
+	_Atomic size_t taken; // units
+};
+
+static void add_option(owned_words *command, const char *name, const char *value)
+{
+	vec_push(command, ph_strdup(name));
+	if (value)
+		vec_push(command, ph_strdup(value));
+}
+
+static owned_words command_for(const struct readers *readers, const struct run_unit *unit, size_t first)
+{
+	owned_words command = { 0 };
+	add_option(&command, readers->companion, "-packets");
+	add_option(&command, "-build", NULL);
+	vec_each(folder, &readers->run->headers)
+		add_option(&command, "-headers", *folder);
+	add_option(&command, "--", unit->build.path);
+	for (size_t at = first; at < unit->places.count && at < first + MOST_PLACES; at++) {
+		const struct run_place *place = &unit->places.items[at];
+		vec_push(&command, ph_format("%s:%u:%u", place->path, place->line, place->column));
+	}
+	vec_push(&command, NULL);
+	return command;
+}
+
+// They come in the order of the places, each after its size. Returns the first place that has none.
+static size_t take_answers(struct run_unit *unit, size_t first, const byte_buffer *output)
+{
+	struct byte_reader in = { .at = output->items, .end = output->items + output->count };
+	for (; first < unit->places.count; first++) {
+		uint64_t size = get_up_to(&in, UINT32_MAX);
+		if (in.bad || size > (size_t)(in.end - in.at))
+			break;
+		unit->places.items[first].answer =
+			(struct event_packet){ TOPIC_LOOPS, size, arena_copy(&unit->arena, in.at, size) };
+		in.at += size;
+	}
+	return first;
+}
+
+static char *why_unanswered(const struct subprocess_result *result)
+{
+	const char *errors = (const char *)result->errors.items;
+	if (WIFSIGNALED(result->wait_status))
+		return ph_format("phtrace-source ended with signal %d on its file",
+		                 WTERMSIG(result->wait_status));
+	return ph_format("phtrace-source failed: %.*s", (int)strcspn(errors, "\n"), errors);
+}
+
+static size_t read_places(const struct readers *readers, struct run_unit *unit, size_t first)
+{
+	owned_words command = command_for(readers, unit, first);
+	byte_buffer build = { 0 };
+	unit_build_encode(&build, &unit->build);
+	struct subprocess_result result;
+	struct ph_error *err =
+		subprocess_run(&(struct subprocess){ .command = (const char *const *)command.items,
+	                                             .input = build.items,
+	                                             .input_size = build.count },
+	                       &result);
+	size_t end = err ? first : take_answers(unit, first, &result.output);
+	if (end < ph_min(unit->places.count, first + MOST_PLACES))
+		unit->why_unread = arena_take_text(&unit->arena,
+		                                   err ? ph_strdup(err->message) : why_unanswered(&result));
+	ph_error_free(err);
+	subprocess_result_free(&result);
+	vec_free(&build);
+	words_free(&command);
+	return end;
+}
+
+static void *read_units(void *subject)
+{
+	struct readers *readers = subject;
+	for (size_t at; (at = readers->taken++) < readers->run->units.count;) {
+		struct run_unit *unit = &readers->run->units.items[at];
+		for (size_t first = 0; !unit->why_unread && first < unit->places.count;)
+			first = read_places(readers, unit, first);
+	}
+	return NULL;
+}
+
+static void read_side_by_side(struct readers *readers)
+{
+	cpu_set_t allowed;
+	size_t cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+	size_t wanted = ph_min(ph_min(cores, MOST_READERS), readers->run->units.count), started = 0;
+	pthread_t others[MOST_READERS];
+	while (started + 1 < wanted && pthread_create(&others[started], NULL, read_units, readers) == 0)
+		started++;
+	read_units(readers);
+	while (started)
+		pthread_join(others[--started], NULL);
+}
+
+static bool is_c_or_cxx(const char *path)
+{
+	static const char *const extensions[] = { ".c",  ".h", ".i",   ".cc", ".cpp", ".cxx", ".c++",
+		                                  ".cp", ".C", ".CPP", ".ii", ".hh",  ".hpp", ".hxx" };
+	const char *extension = strrchr(path, '.');
+	for (size_t at = 0; extension && at < ARRAY_LENGTH(extensions); at++)
+		if (strcmp(extension, extensions[at]) == 0)
+			return true;
+	return false;
+}
+
+void readers_run(struct run_units *run)
+{
+	char *companion = NULL;
+	struct ph_error *absence = companion_find("phtrace-source", &companion);
+	fortran_units_read(run);
+	vec_each(unit, &run->units) {
+		if (!unit->why_unread && !is_c_or_cxx(unit->build.path))
+			unit->why_unread = "only C, C++ and Fortran source can be read";
+		if (!unit->why_unread && absence)
+			unit->why_unread = arena_take_text(
+				&unit->arena, ph_format("%s; %s", absence->message, absence->hint ?: ""));
+	}
+	read_side_by_side(&(struct readers){ .run = run, .companion = companion });
+	ph_error_free(absence);
+	free(companion);
+}
