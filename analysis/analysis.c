@@ -19,6 +19,7 @@ struct analysis {
 	VEC(struct instance) instances; // by id
 	uint32_t thread;
 	unsigned cores, devices;
+	bool reassociates;
 	bool accesses_lost, finished, is_snapshot;
 	struct findings findings;
 };
@@ -278,6 +279,11 @@ void analysis_set_machine(struct analysis *analysis, unsigned cores, unsigned de
 	analysis->devices = devices;
 }
 
+void analysis_allow_reassociation(struct analysis *analysis, bool is_allowed)
+{
+	analysis->reassociates = is_allowed;
+}
+
 struct event_sink *analysis_sink(struct analysis *analysis)
 {
 	return &analysis->sink;
@@ -297,7 +303,8 @@ const struct findings *analysis_finish(struct analysis *analysis)
 	collect_objects(&analysis->findings, &analysis->catalog);
 	hints_find(&analysis->findings, &analysis->thresholds);
 	relations_find(&analysis->findings);
-	loops_set_scene(analysis->findings.loops, &analysis->findings, analysis->cores);
+	loops_set_scene(analysis->findings.loops, &analysis->findings, analysis->cores,
+	                analysis->reassociates);
 	loops_finish(analysis->findings.loops, analysis->findings.complete);
 	launches_finish(analysis->findings.launches, analysis->devices);
 	return &analysis->findings;

@@ -14,6 +14,8 @@ struct analysis *analysis_create(void);
 void analysis_set_thresholds(struct analysis *analysis, const struct thresholds *thresholds);
 /** What to plan for; 0 leaves either open. */
 void analysis_set_machine(struct analysis *analysis, unsigned cores, unsigned devices);
+/** Whether edits may change the order of floating-point sums and products. */
+void analysis_allow_reassociation(struct analysis *analysis, bool is_allowed);
 /** The sink never returns an error. */
 struct event_sink *analysis_sink(struct analysis *analysis);
 /**

@@ -112,6 +112,7 @@ struct analysis *analysis_for(const struct options *options)
 	struct analysis *analysis = analysis_create();
 	analysis_set_thresholds(analysis, &options->thresholds);
 	analysis_set_machine(analysis, options->cores, options->devices);
+	analysis_allow_reassociation(analysis, options->reassociate);
 	return analysis;
 }
 

@@ -30,6 +30,6 @@ const struct command command_report = {
 	.usage = "report FILE...\treport from saved traces, merged",
 	.example = "report -all run.pht",
 	.manual = "phtrace",
-	.shared = "threshold json all cores devices cflags source-dir",
+	.shared = "threshold json all cores reassociate devices cflags source-dir",
 	.run = run_report,
 };

@@ -53,7 +53,8 @@ const struct command command_trace = {
 		 "[OPTION...] -p PID\tattach, trace, detach, report",
 	.example = "-loops -o run.pht -- ./prog input.txt",
 	.manual = "phtrace",
-	.shared = "p var loops cflags source-dir sample cores function fragments opencl devices duration f "
+	.shared = "p var loops cflags source-dir sample cores reassociate function fragments opencl devices "
+		  "duration f "
 		  "pending engine o threshold json all tui batch",
 	.run = run_trace,
 };

@@ -65,6 +65,6 @@ const struct command command_tui = {
 	.usage = "tui FILE...\tbrowse saved traces",
 	.example = "tui run.pht",
 	.manual = "phtrace-tui",
-	.shared = "threshold cores devices cflags source-dir",
+	.shared = "threshold cores reassociate devices cflags source-dir",
 	.run = run_tui,
 };

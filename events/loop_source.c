@@ -38,8 +38,10 @@ static void additions_encode(byte_buffer *out, const struct loop_source *source)
 {
 	vec_each(written, &source->written)
 		append_number(out, written->write_lines);
-	if (source->shape.is_known)
-		loop_shape_encode(out, &source->shape);
+	if (!source->shape.is_known)
+		return;
+	loop_shape_encode(out, &source->shape);
+	packed_facts_encode(out, source->edit);
 }
 
 static void additions_decode(struct byte_reader *in, struct loop_source *source)
@@ -48,6 +50,8 @@ static void additions_decode(struct byte_reader *in, struct loop_source *source)
 		written->write_lines = get_number(in);
 	if (in->at < in->end)
 		loop_shape_decode(in, &source->shape);
+	if (in->at < in->end)
+		source->edit = packed_facts_decode(in);
 }
 
 void loop_source_encode(byte_buffer *out, const struct loop_source *source)

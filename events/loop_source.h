@@ -3,7 +3,7 @@
 // Each errs on the side of less parallelism. Saved files depend on the enums: add, but never renumber.
 #pragma once
 
-#include "events/loop_shape.h"
+#include "events/loop_edit.h"
 
 /** A variable up to this size may be kept in registers. */
 enum { REGISTER_BYTES = 512 };
@@ -65,6 +65,7 @@ struct loop_source {
 	bool may_alias;        // something in `written` may overlap another thing that the loop uses
 	VEC(struct written) written;
 	struct loop_shape shape;
+	struct packed_facts edit; // only with a known shape
 };
 
 /** The obstacle of a loop that needs no other pragma. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/plans/findings.h"
+#include "analysis/verdicts/edit.h"
 #include "events/loop_source.h"
 
 enum verdict { VERDICT_PARALLEL, VERDICT_REDUCTION, VERDICT_DEPENDENT, VERDICT_UNKNOWN };
@@ -39,10 +40,11 @@ struct loop_finding {
 	VEC(struct loop_variable) variables;
 	char *assumption; // of a safe loop: what only the run shows, as a clause; NULL if the text proves it
 	                  // all
-	bool is_in_parallel_loop; // a loop that it ran in has a pragma
-	bool is_outermost_safe;   // it has a pragma, and is not
-	char *pragma;             // or NULL; as "#pragma omp parallel for ..."
+	bool is_in_parallel_loop; // a loop that it ran in has an edit
+	bool is_outermost_safe;   // it has an edit, and is not
+	char *pragma;             // or NULL; as "#pragma omp parallel for ...", if that is all of its edit
 	char *why_no_pragma;      // for a safe loop without one
+	struct loop_edits edits;
 	struct farm farm;
 };
 
@@ -50,6 +52,7 @@ struct loop_findings {
 	VEC(struct loop_finding) loops; // in the order of their first entry, so parents come first
 	VEC(uint32_t) indices;          // in `loops`, by the ids of the latest run
 	unsigned runs;
+	struct edit_setting setting;
 	struct plan plan;
 };
 
@@ -63,6 +66,12 @@ char *loop_directive(const struct loop_finding *loop, const char *ending);
 static inline bool verdict_is_safe(enum verdict verdict)
 {
 	return verdict == VERDICT_PARALLEL || verdict == VERDICT_REDUCTION;
+}
+
+/** The one that the options allow. */
+static inline const struct edit *loop_edit(const struct loop_finding *loop)
+{
+	return &loop->edits.edits[loop->edits.setting && loop->edits.setting->reassociates];
 }
 
 static inline const struct loop_finding *loop_parent(const struct loop_findings *loops,

@@ -4,8 +4,10 @@
 #include <math.h>
 
 #include "analysis/plans/plan.h"
+#include "analysis/verdicts/preconditions.h"
 #include "analysis/verdicts/verdict.h"
 #include "core/u64_map.h"
+#include "events/loop_run.h"
 #include "source/moved_sources.h"
 
 enum { MAX_LOOPS = 1 << 20 };
@@ -143,8 +145,10 @@ static void keep_source(struct catalog *catalog, struct loop_source *source)
 
 static void free_source(const struct loop_source *source)
 {
-	if (source)
+	if (source) {
 		free(source->written.items);
+		free((void *)source->edit.bytes);
+	}
 	free((void *)source);
 }
 
@@ -153,6 +157,7 @@ static bool add_source(struct gatherer *gatherer, struct catalog *catalog, struc
 	struct loop_source *source = ph_new(struct loop_source);
 	struct loop_finding *loop =
 		loop_source_decode(in, source) ? loop_with_id(gatherer, source->loop) : NULL;
+	source->edit.bytes = source->edit.size ? ph_memdup(source->edit.bytes, source->edit.size) : NULL;
 	if (!loop) {
 		free_source(source);
 		return false;
@@ -180,6 +185,16 @@ static bool add_machine(struct gatherer *gatherer, struct byte_reader *in)
 	return is_valid;
 }
 
+static bool add_traits(struct edit_setting *setting, struct byte_reader *in)
+{
+	uint32_t traits;
+	if (!program_traits_decode(in, &traits))
+		return false;
+	setting->traits |= traits;
+	setting->runs_with_traits++;
+	return true;
+}
+
 bool loops_add(struct loop_findings **loops, struct catalog *catalog, const struct event_packet *packet)
 {
 	struct gatherer *gatherer =
@@ -195,6 +210,8 @@ bool loops_add(struct loop_findings **loops, struct catalog *catalog, const stru
 	case LOOP_PACKET_HEADERS:
 		gatherer->findings.runs++;
 		return true;
+	case LOOP_PACKET_TRAITS:
+		return add_traits(&gatherer->findings.setting, &in);
 	case LOOP_PACKET_MACHINE:
 		return add_machine(gatherer, &in);
 	default:
@@ -214,10 +231,12 @@ static void find_shares(struct loop_finding *loop, uint64_t run_cost)
 			sqrt((double)about->iterations));
 }
 
-void loops_set_scene(struct loop_findings *loops, const struct findings *findings, unsigned cores)
+void loops_set_scene(struct loop_findings *loops, const struct findings *findings, unsigned cores,
+                     bool reassociates)
 {
 	if (!loops)
 		return;
+	loops->setting.reassociates = reassociates;
 	((struct gatherer *)loops)->scene.findings = findings;
 	((struct gatherer *)loops)->scene.cores = cores;
 }
@@ -226,14 +245,17 @@ void loops_finish(struct loop_findings *loops, bool is_complete)
 {
 	if (!loops)
 		return;
+	loops->setting.has_traits = loops->setting.runs_with_traits >= ph_max(loops->runs, 1);
 	vec_each(loop, &loops->loops) {
 		const struct loop_finding *parent = loop_parent(loops, loop);
 		loop->depth = parent ? parent->depth + 1 : 0;
 		loop->about.doubts |= is_complete ? 0 : DOUBT_LOST_ACCESSES;
 		find_shares(loop, ((struct gatherer *)loops)->run_cost);
+		loop->edits.setting = &loops->setting;
 		loop_judge(loop);
-		loop->is_in_parallel_loop = parent && (parent->pragma || parent->is_in_parallel_loop);
-		loop->is_outermost_safe = loop->pragma && !loop->is_in_parallel_loop;
+		loop->is_in_parallel_loop =
+			parent && (loop_edit(parent)->is_possible || parent->is_in_parallel_loop);
+		loop->is_outermost_safe = loop_edit(loop)->is_possible && !loop->is_in_parallel_loop;
 	}
 	plan_make(loops, &((struct gatherer *)loops)->scene);
 }
@@ -247,8 +269,7 @@ void loops_destroy(struct loop_findings *loops)
 	vec_each(loop, &loops->loops) {
 		free_source(loop->source);
 		free(loop->reason);
-		free(loop->pragma);
-		free(loop->why_no_pragma);
+		loop_edits_free(loop);
 		vec_free(&loop->dependences);
 		vec_free(&loop->variables);
 	}

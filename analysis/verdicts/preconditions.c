@@ -21,4 +21,11 @@ void loop_choose_edit(struct loop_finding *loop, const char *obstacle)
 	vec_each(variable, &loop->variables)
 		loop->why_no_pragma = loop->why_no_pragma ?: why_no_copy(variable);
 	loop->pragma = loop->why_no_pragma ? NULL : pragma_for(loop);
+	loop->edits.edits[0].is_possible = loop->edits.edits[1].is_possible = loop->pragma;
+}
+
+void loop_edits_free(struct loop_finding *loop)
+{
+	free(loop->pragma);
+	free(loop->why_no_pragma);
 }

@@ -1,0 +1,59 @@
+// analysis/verdicts/edit.h: how a safe loop is to be changed, as plain data for the plan and the patch.
+#pragma once
+
+#include "events/loop_edit.h"
+
+/** What holds for all the loops of a program. */
+struct edit_setting {
+	bool reassociates; // the user lets floating-point sums and products change their order
+	unsigned runs_with_traits;
+	bool has_traits; // in every run
+	uint32_t traits; // enum program_trait
+};
+
+/** What is done so that threads do not share a variable. */
+enum handling {
+	HANDLING_CLAUSE,
+	HANDLING_ACCUMULATOR, // a local variable stands in for it, and a clause names that
+	HANDLING_HEAP,        // each thread allocates its copy
+	HANDLING_PARTS,       // each block of iterations has its own result, and those are folded in order
+	HANDLING_TERMS,       // each block keeps its terms, and those are folded in order
+	HANDLING_IN_TURN,     // the statements that fold into it are an ordered region
+	HANDLING_COUNTER,     // the loop's own, whose last value is used
+	HANDLING_ALIAS,       // a reference stands in for a structured binding
+	HANDLINGS,
+};
+
+struct handled {
+	enum handling handling;
+	const struct loop_variable *variable; // NULL for an alias
+	const struct edit_object *object;
+};
+
+struct edit {
+	bool is_possible;
+	char *why_not;          // or NULL
+	bool has_guard;         // the loop runs only if its first test holds
+	bool has_fresh_counter; // a long counts the iterations, and the body works out its own counter
+	uint32_t handlings;     // a bit for each that is used
+	VEC(struct handled) variables;
+};
+
+/** All zeros for a loop that is not safe. */
+struct loop_edits {
+	const struct edit_setting *setting; // NULL is as all zeros
+	struct edit_facts facts;
+	bool has_float_fold;  // a sum or product; only then do the two edits differ
+	struct edit edits[2]; // without and with leave to reassociate
+};
+
+static inline bool edit_handles(const struct edit *edit, enum handling handling)
+{
+	return edit->handlings >> handling & 1;
+}
+
+/** Whether an outer loop over blocks of iterations takes the pragma. */
+static inline bool edit_has_blocks(const struct edit *edit)
+{
+	return edit_handles(edit, HANDLING_PARTS) || edit_handles(edit, HANDLING_TERMS);
+}

@@ -1,0 +1,160 @@
+#include "events/loop_edit.h"
+
+static void range_encode(byte_buffer *out, struct text_range range)
+{
+	append_number(out, range.begin);
+	append_number(out, range.end - range.begin);
+}
+
+static struct text_range range_decode(struct byte_reader *in)
+{
+	uint64_t begin = get_u32(in);
+	return (struct text_range){ begin, begin + get_u32(in) };
+}
+
+static void object_encode(byte_buffer *out, const struct edit_object *object)
+{
+	append_string(out, object->name);
+	append_string(out, object->spelling);
+	append_string(out, object->type);
+	append_number(out, object->hazards);
+	append_number(out, object->rule);
+	append_number(out, object->mentions.count);
+	vec_each(mention, &object->mentions)
+		range_encode(out, *mention);
+	append_number(out, object->terms.count);
+	vec_each(term, &object->terms) {
+		range_encode(out, term->statement);
+		range_encode(out, term->range);
+		append_string(out, term->type);
+	}
+}
+
+static struct fold_term term_decode(struct byte_reader *in)
+{
+	struct fold_term term = { .statement = range_decode(in) };
+	term.range = range_decode(in);
+	term.type = get_string(in);
+	if (!term.type || term.range.begin < term.statement.begin || term.range.end > term.statement.end)
+		reader_fail(in);
+	return term;
+}
+
+static struct edit_object object_decode(struct byte_reader *in)
+{
+	struct edit_object object = { .name = get_string(in) };
+	object.spelling = get_string(in);
+	object.type = get_string(in);
+	object.hazards = get_u32(in);
+	object.rule = get_up_to(in, EXTREME_RULES - 1);
+	for (uint64_t left = get_number(in); left && !in->bad; left--)
+		vec_push(&object.mentions, range_decode(in));
+	for (uint64_t left = get_number(in); left && !in->bad; left--)
+		vec_push(&object.terms, term_decode(in));
+	if (!object.name)
+		reader_fail(in);
+	return object;
+}
+
+void edit_facts_encode(byte_buffer *out, const struct edit_facts *facts)
+{
+	append_number(out, facts->hazards);
+	for (size_t at = 0; at < LOOP_TEXTS; at++)
+		append_string(out, facts->texts[at]);
+	range_encode(out, facts->whole);
+	range_encode(out, facts->body);
+	range_encode(out, facts->folding);
+	append_number(out, facts->objects.count);
+	vec_each(object, &facts->objects)
+		object_encode(out, object);
+}
+
+bool edit_facts_decode(struct packed_facts packed, struct edit_facts *ret)
+{
+	*ret = (struct edit_facts){ 0 };
+	if (!packed.size)
+		return false;
+	struct byte_reader in = { .at = packed.bytes, .end = packed.bytes + packed.size };
+	ret->hazards = get_u32(&in);
+	for (size_t at = 0; at < LOOP_TEXTS; at++)
+		ret->texts[at] = get_string(&in);
+	ret->whole = range_decode(&in);
+	ret->body = range_decode(&in);
+	ret->folding = range_decode(&in);
+	for (uint64_t left = get_number(&in); left && !in.bad; left--)
+		vec_push(&ret->objects, object_decode(&in));
+	return !in.bad;
+}
+
+const struct edit_object *edit_object_named(const struct edit_facts *facts, const char *name)
+{
+	vec_each(object, &facts->objects)
+		if (name && strcmp(object->name, name) == 0)
+			return object;
+	return NULL;
+}
+
+static const char *if_same(const char *a, const char *b)
+{
+	return a && b && strcmp(a, b) == 0 ? a : NULL;
+}
+
+static bool have_same_terms(const struct edit_object *a, const struct edit_object *b)
+{
+	for (size_t at = 0; a->terms.count == b->terms.count && at < a->terms.count; at++)
+		if (a->terms.items[at].range.end != b->terms.items[at].range.end ||
+		    !if_same(a->terms.items[at].type, b->terms.items[at].type))
+			return false;
+	return a->terms.count == b->terms.count;
+}
+
+static void merge_object(struct edit_object *into, const struct edit_object *other)
+{
+	into->spelling = if_same(into->spelling, other->spelling);
+	into->type = if_same(into->type, other->type);
+	into->hazards |= other->hazards;
+	into->rule = into->rule == other->rule ? into->rule : EXTREME_UNKNOWN;
+	if (into->mentions.count != other->mentions.count)
+		into->mentions.count = 0;
+	if (!have_same_terms(into, other))
+		into->terms.count = 0;
+}
+
+void edit_facts_merge(struct edit_facts *into, const struct edit_facts *other)
+{
+	const char *obstacle = into->texts[TEXT_OBSTACLE] ?: other->texts[TEXT_OBSTACLE];
+	into->hazards |= other->hazards;
+	for (size_t at = 0; at < LOOP_TEXTS; at++)
+		into->texts[at] = if_same(into->texts[at], other->texts[at]);
+	into->texts[TEXT_OBSTACLE] = obstacle;
+	if (into->folding.begin != other->folding.begin || into->folding.end != other->folding.end)
+		into->folding = (struct text_range){ 0 };
+	vec_each(object, &into->objects)
+		merge_object(object, edit_object_named(other, object->name)
+		                             ?: &(struct edit_object){ .hazards = OBJECT_UNNAMEABLE });
+}
+
+void edit_facts_free(struct edit_facts *facts)
+{
+	vec_each(object, &facts->objects) {
+		vec_free(&object->mentions);
+		vec_free(&object->terms);
+	}
+	vec_free(&facts->objects);
+}
+
+void packed_facts_encode(byte_buffer *out, struct packed_facts packed)
+{
+	append_number(out, packed.size);
+	for (size_t at = 0; at < packed.size; at++)
+		vec_push(out, packed.bytes[at]);
+}
+
+struct packed_facts packed_facts_decode(struct byte_reader *in)
+{
+	uint64_t size = get_number(in);
+	if (size > (uint64_t)(in->end - in->at))
+		size = reader_fail(in);
+	in->at += size;
+	return (struct packed_facts){ size ? in->at - size : NULL, size };
+}
