@@ -2,12 +2,13 @@
 #include "report/balance.h"
 
 #include <errno.h>
+#include <signal.h>
 
 #include "analysis/balance/input.h"
-#include "cli/balance_files.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "core/utf8.h"
+#include "events/file/trace_file.h"
 
 enum { MOST_ROUNDS = 1000 };
 
@@ -107,27 +108,92 @@ static void print_warnings(const struct graph *graph)
 	}
 }
 
+struct document {
+	const char *option, *path;
+	enum file_kind kind;
+	struct ph_error *(*write)(const struct balance *balance, FILE *out); // NULL for a trace's plan
+	const struct balance *balance;
+	struct output *output;
+};
+
+static struct ph_error *write_document(const void *what, FILE *out)
+{
+	const struct document *document = what;
+	return document->write(document->balance, out);
+}
+
+static struct ph_error *draft_trace_plan(struct output *output, const struct balance *balance)
+{
+	struct trace_writer *writer = NULL;
+	const char *path;
+	signal(SIGXFSZ, SIG_IGN);
+	struct ph_error *err = output_begin(output, &path) ?: trace_writer_open(path, &writer)
+	                               ?: plan_from_trace(balance, trace_writer_sink(writer));
+	return output_error(output, ph_error_first(err, trace_writer_close(writer)));
+}
+
+static struct ph_error *add_document(struct outputs *outputs, struct document *document)
+{
+	struct ph_error *err =
+		outputs_add(outputs, document->option, document->path, document->kind, &document->output);
+	if (!err && !document->write && output_is_stdout(document->output))
+		return ph_error_new("the plan of a trace is binary; give %s a file", document->option);
+	return err;
+}
+
+// They take their places only when all are whole.
+static struct ph_error *write_documents(struct document *documents, size_t count,
+                                        const struct balance *balance)
+{
+	struct ph_error *err = NULL;
+	for (struct document *each = documents; !err && each < documents + count; each++) {
+		each->balance = balance;
+		err = each->write || !each->path ? output_draft(each->output, write_document, each)
+		                                 : draft_trace_plan(each->output, balance);
+	}
+	for (size_t at = 0; !err && at < count; at++)
+		err = output_commit(documents[at].output);
+	return err;
+}
+
+static struct ph_error *print_balance(const struct options *options, const struct outputs *outputs,
+                                      const struct balance *balance)
+{
+	bool is_stdout_taken = false;
+	for (size_t at = 0; at < outputs->count; at++)
+		is_stdout_taken |= output_is_stdout(&outputs->items[at]);
+	struct text_style style = text_style_for(options, stdout);
+	if (!is_stdout_taken)
+		return balance_text(balance, &style, stdout);
+	if (!options->json_path)
+		print_warnings(balance->graph);
+	return NULL;
+}
+
 static struct ph_error *balance_and_report(const struct options *options, const struct graph *graph,
                                            const struct balance_settings *settings)
 {
 	const struct balance_options *own = options->own;
-	struct balance_file files[] = {
-		{ "-o", own->plan_path, .write = graph->format == FORMAT_TRACE ? NULL : balance_plan_json },
-		{ "-json", options->json_path, .write = balance_json },
-		{ "-html", own->html_path, .write = balance_html },
-		{ "-chrome", own->chrome_path, .write = balance_chrome },
+	struct document documents[] = {
+		{ "-o", own->plan_path, FILE_PLAN,
+		  .write = graph->format == FORMAT_TRACE ? NULL : balance_plan_json },
+		{ "-json", options->json_path, FILE_REPORT, .write = balance_json },
+		{ "-html", own->html_path, FILE_HTML, .write = balance_html },
+		{ "-chrome", own->chrome_path, FILE_CHROME, .write = balance_chrome },
 	};
-	struct ph_error *err = balance_files_check(files, ARRAY_LENGTH(files), graph);
-	if (err)
-		return err;
-	struct balance balance = balance_graph(graph, settings);
-	struct text_style style = text_style_for(options, stdout);
-	err = balance_files_write(files, ARRAY_LENGTH(files), &balance);
-	if (!err && !balance_files_use_stdout(files, ARRAY_LENGTH(files)))
-		err = balance_text(&balance, &style, stdout);
-	else if (!err && !options->json_path)
-		print_warnings(graph);
-	balance_free(&balance);
+	struct outputs outputs = { .options = options };
+	struct ph_error *err = NULL;
+	vec_each(path, &graph->files)
+		outputs_add_input(&outputs, *path);
+	for (size_t at = 0; !err && at < ARRAY_LENGTH(documents); at++)
+		err = add_document(&outputs, &documents[at]);
+	if (!err) {
+		struct balance balance = balance_graph(graph, settings);
+		err = write_documents(documents, ARRAY_LENGTH(documents), &balance)
+		              ?: print_balance(options, &outputs, &balance);
+		balance_free(&balance);
+	}
+	outputs_close(&outputs);
 	return err;
 }
 
@@ -186,7 +252,7 @@ const struct command command_balance = {
 	.example = "balance run.pht -nodes 4 -o plan",
 	.manual = "phtrace-balance",
 	.rewordings = { { "all", "show every node, and every correction" } },
-	.shared = "json all",
+	.shared = "json all force",
 	.rows = rows,
 	.own_size = sizeof(struct balance_options),
 	.run = run_balance,

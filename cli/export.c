@@ -18,16 +18,17 @@ static struct ph_error *export_csv(const struct exhibit *exhibit, FILE *out)
 
 static const struct format {
 	const char *name;
+	enum file_kind kind;
 	struct ph_error *(*write)(const struct exhibit *exhibit, FILE *out);
 	unsigned parts; // enum saved_part
 	bool takes_object, takes_loop, shows_balance;
 } formats[] = {
-	{ "html", export_html, SAVED_OBJECTS | SAVED_SAMPLES | SAVED_HISTORY, true, true, true },
-	{ "svg", export_svg, SAVED_OBJECTS | SAVED_HISTORY, .takes_object = true },
-	{ "naraview", export_naraview, SAVED_SAMPLES, .takes_loop = true },
-	{ "chrome", export_chrome, SAVED_OBJECTS | SAVED_HISTORY, .shows_balance = true },
-	{ "sarif", export_sarif, .parts = SAVED_OBJECTS },
-	{ "csv", export_csv, .parts = SAVED_OBJECTS },
+	{ "html", FILE_HTML, export_html, SAVED_OBJECTS | SAVED_SAMPLES | SAVED_HISTORY, true, true, true },
+	{ "svg", FILE_SVG, export_svg, SAVED_OBJECTS | SAVED_HISTORY, .takes_object = true },
+	{ "naraview", FILE_NARAVIEW, export_naraview, SAVED_SAMPLES, .takes_loop = true },
+	{ "chrome", FILE_CHROME, export_chrome, SAVED_OBJECTS | SAVED_HISTORY, .shows_balance = true },
+	{ "sarif", FILE_SARIF, export_sarif, .parts = SAVED_OBJECTS },
+	{ "csv", FILE_CSV, export_csv, .parts = SAVED_OBJECTS },
 };
 
 struct export_options {
@@ -88,7 +89,7 @@ static struct ph_error *read_fragments(const struct saved_run *run, const char *
 }
 
 static struct ph_error *write_with_balance(const struct saved_run *run, const char *nodes,
-                                           struct document *document, struct json_output *output)
+                                           struct document *document, struct output *output)
 {
 	struct graph graph;
 	struct ph_error *err = read_fragments(run, nodes, &graph);
@@ -96,21 +97,21 @@ static struct ph_error *write_with_balance(const struct saved_run *run, const ch
 		struct balance_settings settings = balance_defaults();
 		struct balance balance = balance_graph(&graph, &settings);
 		document->exhibit.balance = &balance;
-		err = json_output_write(output, write_document, document);
+		err = output_write(output, write_document, document);
 		document->exhibit.balance = NULL;
 		balance_free(&balance);
 	} else if (!nodes) {
 		fprintf(stderr, "phtrace: the fragments were left out: %s\n",
 		        error_made_printable(err)->message);
 		ph_error_free(err);
-		err = json_output_write(output, write_document, document);
+		err = output_write(output, write_document, document);
 	}
 	graph_free(&graph);
 	return err;
 }
 
 static struct ph_error *convert(const struct options *options, const struct format *format,
-                                struct json_output *output)
+                                struct output *output)
 {
 	const struct export_options *own = options->own;
 	struct saved_run run;
@@ -124,7 +125,7 @@ static struct ph_error *convert(const struct options *options, const struct form
 	if (!err && format->shows_balance && (run.has_fragments || own->nodes))
 		err = write_with_balance(&run, own->nodes, &document, output);
 	else if (!err)
-		err = json_output_write(output, write_document, &document);
+		err = output_write(output, write_document, &document);
 	saved_run_close(&run);
 	return error_made_printable(err);
 }
@@ -148,16 +149,11 @@ static struct ph_error *run_export(const struct options *options, struct trace_o
 	const struct format *format = find_format(own->format);
 	if (!format)
 		return format_error(own->format);
-	struct ph_error *err =
-		check_options(own, format) ?: check_distinct("-o", own->path, options->operands[0]);
-	if (err)
-		return err;
-	struct json_output output;
-	if ((err = json_output_open(own->path ?: "-", &output)))
-		ph_error_hint(err, "give -o a file that can be written, or leave it out for standard output");
-	else
-		err = convert(options, format, &output);
-	json_output_close(&output);
+	struct outputs outputs = { .options = options };
+	struct output *output;
+	struct ph_error *err = check_options(own, format);
+	err = err ?: outputs_add(&outputs, "-o", own->path ?: "-", format->kind, &output) ?: convert(options, format, output);
+	outputs_close(&outputs);
 	return err;
 }
 
@@ -179,7 +175,7 @@ const struct command command_export = {
 	.usage = "export FILE -format FORMAT\tconvert a saved trace",
 	.example = "export run.pht -format html -o run.html",
 	.manual = "phtrace-export",
-	.shared = "threshold cores reassociate devices cflags source-dir",
+	.shared = "threshold cores reassociate devices cflags source-dir force",
 	.rows = rows,
 	.own_size = sizeof(struct export_options),
 	.run = run_export,

@@ -8,8 +8,8 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/trace_output.h"
 #include "core/sizes.h"
-#include "events/file/trace_file.h"
 #include "opencl-shim/host/analyser.h"
 
 enum { MOST_EFFORT = 1000 };
@@ -24,7 +24,7 @@ struct kernel_options {
 struct kernel_run {
 	struct event_sink sink; // first
 	struct analysis *analysis;
-	struct trace_writer *writer;
+	struct trace_output trace;
 };
 
 /** `least` also fills the dimensions that are not given. `*dimensions` is 0 if any count will do. */
@@ -179,9 +179,8 @@ static struct ph_error *check_log(const struct kernel_options *own, int log)
 static struct ph_error *save_and_collect(struct event_sink *sink, const struct event *event)
 {
 	struct kernel_run *run = (struct kernel_run *)sink;
-	struct event_sink *analysis = analysis_sink(run->analysis),
-			  *file = run->writer ? trace_writer_sink(run->writer) : NULL;
-	return analysis->accept(analysis, event) ?: file ? file->accept(file, event) : NULL;
+	struct event_sink *analysis = analysis_sink(run->analysis), *file = &run->trace.sink;
+	return analysis->accept(analysis, event) ?: file->accept(file, event);
 }
 
 static struct ph_error *analyse(const char *input, int log, const struct analyser_settings *settings,
@@ -200,16 +199,17 @@ static struct ph_error *report_on(const struct options *options, const char *inp
 {
 	struct options shown = *options;
 	shown.all |= settings->group || settings->item;
-	struct kernel_run run = { { save_and_collect }, .analysis = analysis_for(options) };
-	struct json_output json;
-	struct ph_error *err = json_output_open(options->json_path, &json);
-	err = err ?: check_distinct("-o", options->trace_path, options->json_path);
+	struct kernel_run run = { { save_and_collect }, analysis_for(options), trace_output_none() };
+	struct outputs outputs = { .options = options };
+	struct output *json;
+	outputs_add_input(&outputs, input);
+	struct ph_error *err = outputs_add_json(&outputs, &json);
 	if (!err && options->trace_path)
-		err = trace_writer_open(options->trace_path, &run.writer);
+		err = trace_output_open(&run.trace, &outputs, options->trace_path, getpid());
 	err = err ?: analyse(input, log, settings, &run.sink);
-	err = ph_error_first(err, trace_writer_close(run.writer));
-	err = err ?: output_findings(analysis_finish(run.analysis), &shown, &json, stdout);
-	json_output_close(&json);
+	err = ph_error_first(err, trace_output_close(&run.trace));
+	err = err ?: output_findings(analysis_finish(run.analysis), &shown, json, stdout);
+	outputs_close(&outputs);
 	analysis_destroy(run.analysis);
 	return err;
 }
@@ -230,8 +230,6 @@ static struct ph_error *run_kernel(const struct options *options, struct trace_o
 	struct ph_error *err = own->log ? check_log(own, log) : write_request(options, log, &dimensions);
 	err = err ?: parse_focus("-group", own->group, dimensions, &group);
 	err = err ?: parse_focus("-item", own->item, dimensions, &item);
-	err = err ?: check_distinct("-json", options->json_path, input);
-	err = err ?: check_distinct("-o", options->trace_path, input);
 	err = err
 	              ?: report_on(options, input, log,
 	                           &(struct analyser_settings){ own->effort, !own->log, group, item });
@@ -275,7 +273,7 @@ const struct command command_kernel = {
 	.example = "kernel blur.cl -name blur -global 512x512 -arg width=512",
 	.manual = "phtrace-opencl",
 	.rewordings = { { "o", "save the result as a trace" } },
-	.shared = "devices json all o",
+	.shared = "devices json all o force",
 	.rows = rows,
 	.own_size = sizeof(struct kernel_options),
 	.free_own = free_own,

@@ -87,6 +87,15 @@ static struct ph_error *misplaced_option(const struct command *command, const ch
 	                     "phtrace -help lists the options; the program's own go after -- PROG");
 }
 
+/** Takes NULL. */
+static bool is_number(const char *word)
+{
+	char *end = NULL;
+	if (word && *word)
+		(void)strtod(word, &end);
+	return end && !*end;
+}
+
 /** Moves `*word` on to the option's value, if that is a word of its own. */
 static struct ph_error *parse_option(char ***word, struct options *options)
 {
@@ -100,6 +109,8 @@ static struct ph_error *parse_option(char ***word, struct options *options)
 	}
 	if (value && !row->value)
 		return ph_error_new("-%s takes no value", row->name);
+	if (row->may_lack_number && !value && !is_number((*word)[1]))
+		return row->set(options, NULL);
 	if (row->value && !value && (*word)[1] && strcmp((*word)[1], "--") != 0)
 		value = *++*word;
 	if (row->value && (!value || !(*value || row->may_be_empty)))

@@ -17,7 +17,7 @@ struct options {
 	const char *function, *fragments, *compiler_flags;
 	double seconds;
 	unsigned cores, devices, sample; // or 0
-	bool follow_children, pending, loops, opencl, tui, batch, all, reassociate, help, version;
+	bool follow_children, pending, loops, opencl, tui, batch, all, reassociate, force, help, version;
 	const char *trace_path, *json_path;
 	struct thresholds thresholds;
 	char **operands; // ends with NULL; for a trace, the program and its arguments
@@ -32,6 +32,7 @@ struct option_row {
 	size_t field;       // without `set`: where a flag's bool or a value's string goes
 	bool may_be_joined; // as in -DNAME
 	bool may_be_empty;
+	bool may_lack_number;             // its value is a number, or NULL if the next word is none
 	const char *(*choice)(size_t at); // for completion: each value that it takes, then NULL
 };
 

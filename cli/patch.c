@@ -4,10 +4,6 @@
 #include "cli/commands.h"
 #include "cli/saved_traces.h"
 
-struct patch_options {
-	const char *build;
-};
-
 static struct ph_error *read_traces(const struct options *options, char *const *paths, size_t count,
                                     struct trace_patch *patch)
 {
@@ -56,7 +52,9 @@ static struct ph_error *run_patch(const struct options *options, struct trace_ou
 {
 	const struct patch_options *own = options->own;
 	if (own->build)
-		return patch_check(options, own->build, outcome);
+		return patch_check(options, outcome);
+	if (own->tolerance.relative)
+		return ph_error_new("-tolerance applies to patch only with -check");
 	if (options->json_path)
 		return ph_error_new("-json applies to patch only with -check");
 	if (!options->operand_count)
@@ -68,6 +66,8 @@ static struct ph_error *run_patch(const struct options *options, struct trace_ou
 static const struct option_row rows[] = {
 	{ "check", "BUILD", "build a patched copy with this command, run it, and compare",
 	  .field = offsetof(struct patch_options, build) },
+	{ "tolerance", "[X]", "let -check pass last digits, or a relative difference of X",
+	  .set = patch_set_tolerance, .may_lack_number = true },
 	{ 0 },
 };
 
@@ -78,7 +78,7 @@ const struct command command_patch = {
 	.example = "patch run.pht | patch -p1",
 	.manual = "phtrace-patch",
 	.rewordings = { { "all", "also the safe loops that are not expected to pay" } },
-	.shared = "all cores reassociate cflags json source-dir",
+	.shared = "all cores reassociate cflags json source-dir force",
 	.rows = rows,
 	.own_size = sizeof(struct patch_options),
 	.run = run_patch,

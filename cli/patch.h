@@ -2,7 +2,13 @@
 #pragma once
 
 #include "cli/output.h"
+#include "patch/check/compare.h"
 #include "patch/edits/patch.h"
+
+struct patch_options {
+	const char *build;
+	struct tolerance tolerance;
+};
 
 struct trace_patch {
 	struct analysis *analysis;
@@ -15,4 +21,6 @@ struct ph_error *trace_patch_write(const struct options *options, char *const *p
                                    struct trace_patch *ret);
 void trace_patch_free(struct trace_patch *patch);
 
-struct ph_error *patch_check(const struct options *options, const char *build, struct trace_outcome *outcome);
+/** `value` may be NULL. */
+struct ph_error *patch_set_tolerance(struct options *options, char *value);
+struct ph_error *patch_check(const struct options *options, struct trace_outcome *outcome);

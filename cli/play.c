@@ -43,13 +43,17 @@ static struct ph_error *check_arguments(const struct playback *playback, char **
 	                     "%s", advice);
 }
 
-static struct ph_error *check_json(const struct options *options, const char *program)
+// The player writes the file.
+static struct ph_error *check_json_path(const struct options *options, const char *program)
 {
-	struct json_output json;
-	struct ph_error *err = json_output_open(options->json_path, &json);
-	json_output_close(&json);
-	return err ?: check_distinct("-json", options->json_path, program)
-	           ?: check_distinct("-json", options->json_path, options->operands[0]);
+	const struct play_options *own = options->own;
+	struct outputs outputs = { .options = options };
+	struct output *json;
+	outputs_add_input(&outputs, program);
+	outputs_add_input(&outputs, own->hostfile);
+	struct ph_error *err = outputs_add_json(&outputs, &json);
+	outputs_close(&outputs);
+	return err;
 }
 
 static void add_words(word_list *words, const char *const *more)
@@ -132,7 +136,7 @@ static struct ph_error *run_play(const struct options *options, struct trace_out
 	if (!err && (err = find_program(options->operands[1], &program)))
 		outcome->error_status = err->os_error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 	err = err ?: digest_check_program(program, plan.playback.program_digest);
-	err = err ?: check_arguments(&plan.playback, options->operands + 1) ?: check_json(options, program);
+	err = err ?: check_arguments(&plan.playback, options->operands + 1) ?: check_json_path(options, program);
 	err = err ?: hand_over(options, &plan, program);
 	play_plan_free(&plan);
 	free(program);
@@ -153,7 +157,7 @@ const struct command command_play = {
 	.example = "play plan -verify -- ./prog input.txt",
 	.manual = "phtrace-play",
 	.rewordings = { { "json", "also write the times as JSON; - is standard output" } },
-	.shared = "json",
+	.shared = "json force",
 	.rows = rows,
 	.own_size = sizeof(struct play_options),
 	.run = run_play,

@@ -10,17 +10,15 @@ static struct ph_error *run_report(const struct options *options, struct trace_o
 	if (!options->operand_count)
 		return ph_error_hint(ph_error_new("report needs a trace file"),
 		                     "save one with: phtrace -o FILE -- PROG");
-	struct ph_error *err = NULL;
-	for (int at = 0; at < options->operand_count; at++)
-		if ((err = check_distinct("-json", options->json_path, options->operands[at])))
-			return err;
-	struct json_output json;
+	struct outputs outputs = { .options = options };
+	struct output *json;
 	struct analysis *analysis = analysis_for(options);
-	if (!(err = json_output_open(options->json_path, &json)) &&
-	    !(err = saved_traces_read(options, options->operands, options->operand_count, false,
-	                              analysis_sink(analysis))))
-		err = output_findings(analysis_finish(analysis), options, &json, stdout);
-	json_output_close(&json);
+	struct ph_error *err = outputs_add_json(&outputs, &json);
+	err = err
+	              ?: saved_traces_read(options, options->operands, options->operand_count, false,
+	                                   analysis_sink(analysis));
+	err = err ?: output_findings(analysis_finish(analysis), options, json, stdout);
+	outputs_close(&outputs);
 	analysis_destroy(analysis);
 	return err;
 }
@@ -30,6 +28,6 @@ const struct command command_report = {
 	.usage = "report FILE...\treport from saved traces, merged",
 	.example = "report -all run.pht",
 	.manual = "phtrace",
-	.shared = "threshold json all cores reassociate devices cflags source-dir",
+	.shared = "threshold json all cores reassociate devices cflags source-dir force",
 	.run = run_report,
 };

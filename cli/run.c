@@ -9,10 +9,9 @@ enum { DEFAULT_SAMPLE = 250000 };
 static struct ph_error *save_and_analyse(struct event_sink *sink, const struct event *event)
 {
 	struct run *run = (struct run *)sink;
-	struct event_sink *analysis = analysis_sink(run->analysis),
-			  *file = run->writer ? trace_writer_sink(run->writer) : NULL;
+	struct event_sink *analysis = analysis_sink(run->analysis), *file = &run->trace.sink;
 	struct ph_error *err = analysis->accept(analysis, event);
-	if (!err && file && (err = file->accept(file, event)))
+	if (!err && (err = file->accept(file, event)))
 		analysis->accept(
 			analysis,
 			&(struct event){
@@ -21,51 +20,12 @@ static struct ph_error *save_and_analyse(struct event_sink *sink, const struct e
 	return err;
 }
 
-static const char *mpi_rank(void)
-{
-	static const char *const names[] = { "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
-		                             "SLURM_PROCID" };
-	for (size_t at = 0; at < ARRAY_LENGTH(names); at++) {
-		const char *rank = getenv(names[at]);
-		if (rank && *rank && !rank[strspn(rank, "0123456789")])
-			return rank;
-	}
-	return "0";
-}
-
-static char *expand_path(const char *pattern, pid_t pid)
-{
-	char *path = NULL;
-	size_t size;
-	FILE *out = open_memstream(&path, &size);
-	if (!out)
-		ph_out_of_memory();
-	for (const char *at = pattern; *at; at++) {
-		int code = *at == '%' && at[1] && strchr("pr%", at[1]) ? *++at : 0;
-		if (code == 'p')
-			fprintf(out, "%d", pid);
-		else if (code == 'r')
-			fputs(mpi_rank(), out);
-		else
-			fputc(*at, out);
-	}
-	if (fclose(out) != 0)
-		ph_out_of_memory();
-	return path;
-}
-
 static struct ph_error *open_trace_file(void *context, pid_t pid)
 {
 	struct run *run = context;
-	const struct options *options = run->options;
-	if (!options->trace_path || run->writer)
-		return NULL;
-	char *path = expand_path(options->trace_path, pid);
-	struct ph_error *err = check_distinct("-o", path, run->program_path);
-	if (!err && !(err = check_distinct("-o", path, options->json_path)))
-		err = trace_writer_open(path, &run->writer);
-	free(path);
-	return err;
+	const char *pattern = run->options->trace_path;
+	return pattern && !run->trace.output ? trace_output_open(&run->trace, &run->outputs, pattern, pid)
+	                                     : NULL;
 }
 
 static void print_notice(void *context, const char *text)
@@ -116,7 +76,9 @@ struct ph_error *run_open(const struct options *options, struct run *ret)
 {
 	*ret = (struct run){ .tee = { save_and_analyse },
 		             .options = options,
-		             .analysis = analysis_for(options) };
+		             .analysis = analysis_for(options),
+		             .outputs.options = options,
+		             .trace = trace_output_none() };
 	ret->sink = options->trace_path ? &ret->tee : analysis_sink(ret->analysis);
 	if (options->loops) {
 		ret->sink = ret->machine = machine_sink_create(ret->sink);
@@ -127,8 +89,8 @@ struct ph_error *run_open(const struct options *options, struct run *ret)
 	if (!options->pid)
 		ph_error_free(
 			find_program(options->operands[0], &ret->program_path)); // the tracer reports that
-	struct ph_error *err = json_output_open(options->json_path, &ret->json);
-	err = ph_error_first(check_distinct("-json", options->json_path, ret->program_path), err);
+	outputs_add_input(&ret->outputs, ret->program_path);
+	struct ph_error *err = outputs_add_json(&ret->outputs, &ret->json);
 	// A name with a launched program's id has to wait for that.
 	if (!err && options->trace_path && (options->pid || !strstr(options->trace_path, "%p")))
 		err = open_trace_file(ret, options->pid);
@@ -138,11 +100,10 @@ struct ph_error *run_open(const struct options *options, struct run *ret)
 struct ph_error *run_report(struct run *run, const struct trace_outcome *outcome, struct ph_error *err)
 {
 	progress_clear(&run->progress);
-	err = ph_error_first(err, trace_writer_close(run->writer));
-	run->writer = NULL;
+	err = ph_error_first(err, trace_output_close(&run->trace));
 	if (outcome->started)
 		err = ph_error_first(err, output_findings(analysis_finish(run->analysis), run->options,
-		                                          &run->json, run->options->pid ? stdout : stderr));
+		                                          run->json, run->options->pid ? stdout : stderr));
 	return err;
 }
 
@@ -150,7 +111,7 @@ void run_close(struct run *run)
 {
 	loop_sources_destroy(run->loop_sources);
 	free(run->machine);
-	json_output_close(&run->json);
+	outputs_close(&run->outputs);
 	analysis_destroy(run->analysis);
 	free(run->program_path);
 }

@@ -4,17 +4,18 @@
 #include "analysis/analysis.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "events/file/trace_file.h"
+#include "cli/trace_output.h"
 
 struct run {
 	struct event_sink tee; // first
 	const struct options *options;
 	char *program_path; // NULL if there is none
 	struct analysis *analysis;
-	struct trace_writer *writer;
+	struct outputs outputs;
+	struct trace_output trace;
+	struct output *json;
 	struct event_sink *loop_sources; // or NULL
 	struct event_sink *machine;      // or NULL
-	struct json_output json;
 	struct progress progress;
 	// A mode may change these two before it runs the program, and pass on to what was there.
 	struct event_sink *sink;

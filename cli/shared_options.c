@@ -103,6 +103,7 @@ const struct option_row shared_options[] = {
 	{ "threshold", "NAME=N", "change when a hint is given; repeatable", .set = set_threshold,
 	  .choice = threshold_name },
 	{ "json", "FILE", "also write the report as JSON; - is standard output", FIELD(json_path) },
+	{ "force", NULL, "let an output replace a file of another kind", FIELD(force) },
 	{ "all", NULL, "show everything in detail, not just one screen", FIELD(all) },
 	{ "tui", NULL, "show the live view", FIELD(tui) },
 	{ "batch", NULL, "show nothing while tracing", FIELD(batch) },

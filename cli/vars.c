@@ -17,8 +17,7 @@ static struct ph_error *open_modules(const struct options *options, own_modules 
 	// Nothing is run, so a library serves too, and a file here comes before one in PATH.
 	char *path = access(options->operands[0], F_OK) == 0 ? ph_strdup(options->operands[0]) : NULL;
 	struct ph_error *err = path ? NULL : find_program(options->operands[0], &path);
-	if (!err && !(err = check_distinct("-json", options->json_path, path)))
-		err = own_modules_of_file(path, ret);
+	err = err ?: own_modules_of_file(path, ret);
 	free(path);
 	return err;
 }
@@ -31,17 +30,13 @@ static struct ph_error *write_rows(const void *rows, FILE *out)
 	return report_variables_json(list->items, list->count, out);
 }
 
-static struct ph_error *print_rows(const variable_rows *rows, const char *json_path)
+static struct ph_error *print_rows(const variable_rows *rows, struct output *json)
 {
-	struct json_output json;
-	struct ph_error *err = json_output_open(json_path, &json);
-	if (!err && !(err = json_output_write(&json, write_rows, rows)) && !json_output_is_stdout(&json))
-		err = report_variables_text(rows->items, rows->count, stdout);
-	json_output_close(&json);
-	return err;
+	struct ph_error *err = output_write(json, write_rows, rows);
+	return err || output_is_stdout(json) ? err : report_variables_text(rows->items, rows->count, stdout);
 }
 
-static struct ph_error *list_variables(const own_modules *modules, const char *json_path)
+static struct ph_error *list_variables(const own_modules *modules, struct output *json)
 {
 	catalog_entries entries = { 0 };
 	variable_rows rows = { 0 };
@@ -49,7 +44,7 @@ static struct ph_error *list_variables(const own_modules *modules, const char *j
 	vec_each(entry, &entries)
 		vec_push(&rows, (struct variable_row){ entry->expression, entry->type_name, entry->place,
 		                                       entry->storage, entry->kind });
-	struct ph_error *err = print_rows(&rows, json_path);
+	struct ph_error *err = print_rows(&rows, json);
 	vec_free(&rows);
 	catalog_free(&entries);
 	return err;
@@ -62,7 +57,12 @@ static struct ph_error *run_vars(const struct options *options, struct trace_out
 	struct ph_error *err = open_modules(options, &modules);
 	if (err)
 		return err;
-	err = list_variables(&modules, options->json_path);
+	struct outputs outputs = { .options = options };
+	struct output *json;
+	vec_each(module, &modules)
+		outputs_add_input(&outputs, module_info(*module)->path);
+	err = outputs_add_json(&outputs, &json) ?: list_variables(&modules, json);
+	outputs_close(&outputs);
 	vec_each(module, &modules)
 		if (!err && module_is_damaged(*module))
 			err = ph_error_hint(
@@ -81,6 +81,6 @@ const struct command command_vars = {
 	.manual = "phtrace",
 	.rewordings = { { "p", "list those of this running process" },
 	                { "json", "also write the list as JSON; - is standard output" } },
-	.shared = "p json",
+	.shared = "p json force",
 	.run = run_vars,
 };

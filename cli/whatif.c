@@ -26,7 +26,7 @@ static struct ph_error *write_json(const void *whatif, FILE *out)
 	return whatif_json(whatif, out);
 }
 
-static struct ph_error *answer(const struct options *options, const char *steps, struct json_output *json)
+static struct ph_error *answer(const struct options *options, const char *steps, struct output *json)
 {
 	const struct whatif_options *own = options->own;
 	struct text_style style = text_style_for(options, stdout);
@@ -38,8 +38,8 @@ static struct ph_error *answer(const struct options *options, const char *steps,
 	err = err
 	              ?: whatif_try(run.samples, run.findings->loops, index, steps,
 	                            options->cores ?: DEFAULT_PROCESSORS, &whatif);
-	err = err ?: json_output_write(json, write_json, whatif);
-	if (!err && !json_output_is_stdout(json))
+	err = err ?: output_write(json, write_json, whatif);
+	if (!err && !output_is_stdout(json))
 		err = whatif_text(whatif, &style, stdout);
 	whatif_destroy(whatif);
 	saved_run_close(&run);
@@ -53,11 +53,10 @@ static struct ph_error *run_whatif(const struct options *options, struct trace_o
 		return ph_error_hint(ph_error_new("whatif needs a trace file"),
 		                     "save one with: phtrace -loops -o FILE -- PROG");
 	char *steps = join_steps(options);
-	struct json_output json = { .fd = -1 };
-	struct ph_error *err = whatif_check_syntax(steps)
-	                               ?: check_distinct("-json", options->json_path, options->operands[0]);
-	err = err ?: json_output_open(options->json_path, &json) ?: answer(options, steps, &json);
-	json_output_close(&json);
+	struct outputs outputs = { .options = options };
+	struct output *json;
+	struct ph_error *err = whatif_check_syntax(steps) ?: outputs_add_json(&outputs, &json) ?: answer(options, steps, json);
+	outputs_close(&outputs);
 	free(steps);
 	return error_made_printable(err);
 }
@@ -77,7 +76,7 @@ const struct command command_whatif = {
 	.manual = "phtrace-whatif",
 	.rewordings = { { "cores", "deal the loops out to this many cores (4)" },
 	                { "all", "list every loop, and every order of a search" } },
-	.shared = "json cores all cflags source-dir",
+	.shared = "json cores all cflags source-dir force",
 	.rows = rows,
 	.own_size = sizeof(struct whatif_options),
 	.run = run_whatif,

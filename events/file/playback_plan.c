@@ -86,6 +86,27 @@ struct ph_error *play_plan_read(const char *path, struct play_plan *ret)
 	return err ?: check_playable(path, ret);
 }
 
+struct plan_finder {
+	struct event_sink sink; // first
+	bool has_plan;
+};
+
+static struct ph_error *find_plan(struct event_sink *sink, const struct event *event)
+{
+	uint64_t kind = event->kind == EVENT_PACKET ? fragment_packet_kind(&event->packet) : 0;
+	((struct plan_finder *)sink)->has_plan |= kind == FRAGMENT_PACKET_PLAN;
+	bool may_come_before = kind ? kind != FRAGMENT_PACKET_PLAN
+	                            : event->kind == EVENT_START || event->kind == EVENT_WARNING;
+	return may_come_before ? NULL : ph_error_new("that is enough");
+}
+
+bool trace_is_plan(const char *path)
+{
+	struct plan_finder finder = { .sink.accept = find_plan };
+	ph_error_free(trace_read(path, &finder.sink));
+	return finder.has_plan;
+}
+
 void play_plan_free(struct play_plan *plan)
 {
 	fragment_log_free(&plan->log);

@@ -1,37 +1,39 @@
-// patch/check/check.h: what the files of `phtrace patch` share.
+// patch/check/check.h: builds and runs a program with and without a diff, and compares the two.
+// All of it happens in a sandbox, so the user's files stay as they are. It passes only if it has shown that
+// the patched code ran on several threads, and gave the same results. See docs/check.md.
 #pragma once
 
-#include <time.h>
+#include <signal.h>
 
-#include "core/subprocess.h"
+#include "patch/check/compare.h"
+#include "patch/check/sandbox.h"
 
-// patch_copy.c
-/** `path` and `folder` are absolute and without links. Gives the rest of the path, from its slash; or NULL.
- */
-const char *path_in_folder(const char *path, const char *folder);
-/** Copies a folder so that building in the copy leaves it alone. `scratch` is left out, if it lies inside. */
-struct ph_error *copy_project(const char *from, const char *to, const char *scratch);
-void remove_tree(const char *path);
-
-// patch_files.c
-struct output_file {
-	char *path; // within the copy
-	uint64_t digest;
+struct check_request {
+	const char *build;          // for the shell
+	const char *const *program; // and its arguments; ends with NULL
+	byte_buffer input;
+	const char *diff, *project; // the second is where the first applies
+	unsigned threads;
+	int usual_status; // an exit status that is no failure of the original, beside 0
+	struct tolerance tolerance;
+	const volatile sig_atomic_t *stop; // once it is not 0, no further step is begun
 };
 
-typedef VEC(struct output_file) output_files;
+struct check_result {
+	unsigned runs;                            // of the patched program
+	double original_seconds, patched_seconds; // the fastest of each
+	bool has_seen_existing;                   // the user's own binary, which behaves as the rebuild does
+	struct tally tally;
+	byte_buffer failed_output; // after an error: what the step that failed has printed
+};
 
-/** Waits for a time that no file so far is stamped with. */
-struct timespec file_clock_tick(void);
-/** Those under `root` that have changed since then. Free `ret` either way. */
-struct ph_error *list_output_files(char *root, struct timespec since, output_files *ret);
-/** As compare_outputs, for whole files. */
-struct ph_error *compare_files(const output_files *originals, size_t count, const output_files *patched,
-                               size_t *unsteady_ret);
-void output_files_free(output_files *files);
-
-// patch_compare.c
-extern const char DIFFERENCE_HINT[];
-/** Lines in which the original's own runs differ, as timings do, are counted instead of compared. */
-struct ph_error *compare_outputs(const byte_buffer *originals, size_t count, const byte_buffer *patched,
-                                 size_t *unsteady_ret);
+/** A difference is an error. `result` is all zeros at first; free it either way. */
+struct ph_error *check_patch(struct sandbox *sandbox, const struct check_request *request,
+                             struct check_result *result);
+/**
+ * Builds the unpatched program and runs `tracer`, a command that is to save `trace_path` in the scratch
+ * folder. The request needs no diff yet.
+ */
+struct ph_error *check_trace(struct sandbox *sandbox, const struct check_request *request,
+                             const char *const *tracer, const char *trace_path, struct check_result *result);
+void check_result_free(struct check_result *result);

@@ -2,7 +2,7 @@
 #include "report/html/parts.h"
 #include "report/text/launch_wording.h"
 
-enum { MOST_ITEMS = 40 };
+enum { MOST_ITEMS = 40, MOST_NAME_BYTES = 1000 };
 
 static void shorten(json_t *list, size_t count)
 {
@@ -50,7 +50,11 @@ json_t *report_part(const struct exhibit *exhibit, size_t *budget)
 		json_put(json, "farm", json_taken_text(farm_summary(&findings->loops->plan, loop)));
 	}
 	json_object_del(report, "plan");
-	json_put(report, "command", json_taken_text(ph_format("%.1000s", findings->start.command)));
+	// The page is passed on, and arguments may be secret.
+	const char *command = findings->start.command;
+	json_put(report, "command",
+	         json_taken_text(
+			 ph_format("%.*s", (int)ph_min(strcspn(command, " "), MOST_NAME_BYTES), command)));
 	json_put_number(report, "all_objects", json_array_size(objects));
 	json_put_number(report, "all_loops", json_array_size(loops));
 	while (most && json_bytes(report) > *budget)

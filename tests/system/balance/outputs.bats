@@ -80,9 +80,9 @@ with_small_files() {
 	diamond
 	mkdir out
 	echo earlier | tee out/plan >out/page.html
-	refused "cannot write none/x" graph.json -o out/plan -html none/x
-	refused "cannot write /dev/full" graph.json -o out/plan -json out/new -chrome /dev/full
-	run -125 with_small_files balance graph.json -html out/page.html
+	refused "cannot write none/x" graph.json -force -o out/plan -html none/x
+	refused "cannot write /dev/full" graph.json -force -o out/plan -json out/new -chrome /dev/full
+	run -125 with_small_files balance graph.json -force -html out/page.html
 	contains "$output" "cannot write out/page.html"
 	same "$(ls -A out && cat out/*)" $'page.html\nplan\nearlier\nearlier'
 }

@@ -24,7 +24,7 @@ save_columns() {
 
 @test "export writes SARIF and CSV" {
 	save_columns
-	phtrace export run.pht -format sarif -o report.json
+	phtrace export run.pht -format sarif -force -o report.json
 	report_has '.runs[0].results | map([.ruleId, .locations[0].physicalLocation.region.startLine]) ==
 		[["column-walk", 24]]'
 	run -0 phtrace export run.pht -format csv

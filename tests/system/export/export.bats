@@ -112,14 +112,14 @@ use_page() {
 		ulimit -f 1
 		phtrace "$@"
 	)
-	run -125 without_room export "$RUN" -format html -o kept
+	run -125 without_room export "$RUN" -format html -force -o kept
 	contains "$output" "cannot write kept"
-	run -125 without_room report "$RUN" -json kept
+	run -125 without_room report "$RUN" -force -json kept
 	run -125 without_room export "$RUN" -format html -o new
 	same "$(ls -A) $(cat kept)" "kept precious"
 	chmod 640 kept
 	ln -s kept link
-	phtrace export "$RUN" -format csv -o link
+	phtrace export "$RUN" -format csv -force -o link
 	same "$(stat -c %a kept) $(head -c 6 kept) $(readlink link)" "640 record kept"
 	{
 		echo before

@@ -42,7 +42,7 @@ files() {
 	run -0 phtrace patch ../run.pht -check "echo >>linked; cd $PWD; $BUILD" -json ../report.json -- "$PWD/primes" <../input
 	contains "$output" "1 loop patched; the output is the same in"
 	contains "$output" "but for 1 line that the original changes too"
-	[[ $output =~ x\ measured,\ 1\.[5-9].x\ predicted && $output != *"does not use OpenMP"* ]] || fail "$output"
+	[[ $output =~ x\ measured,\ 1\.[5-9].x\ predicted ]] || fail "$output"
 	same "$(files)" "$before"
 	jq -e '.threads == 2 and .measured_speedup == .original_seconds / .patched_seconds' ../report.json
 }
@@ -54,12 +54,11 @@ files() {
 	same "$(ls . ../scratch)" $'.:\nprimes.c\n\n../scratch:'
 }
 
-@test "-check reports a different output, a different ending and a build without OpenMP" {
+@test "-check reports a different output and a different ending" {
 	trace_project
 	run -125 phtrace patch ../run.pht -check "sed -i '/packet_kept.packet_at/s/;/ + 1;/' primes.c; $BUILD" -- ./primes <../input
 	contains "$output" 'output differs on line 2: "1117 4052 289" instead of "1117 4051 289"'
-	run -125 phtrace patch ../run.pht -check "sed -i 's/int packet_count = 0;/& _exit(4);/' primes.c; ${BUILD/-fopenmp/}" -- ./primes <../input
-	contains "$output" "./primes does not use OpenMP"
+	run -125 phtrace patch ../run.pht -check "sed -i 's/int packet_count = 0;/& _exit(4);/' primes.c; $BUILD" -- ./primes <../input
 	contains "$output" "ends with exit status 4 instead of exit status 0"
 }
 
@@ -87,6 +86,8 @@ files() {
 	contains "$output" "cannot run ./absent"
 	run -125 phtrace patch ../run.pht -cores 1 -check "$BUILD" -- ./primes
 	contains "$output" "nothing to check"
+	run -125 phtrace patch ../run.pht -tolerance 2 -check "$BUILD" -- ./primes
+	contains "$output" "relative difference below 1"
 	run -125 phtrace patch ../run.pht -json -
 	contains "$output" "only with -check"
 	same "$(ls "$TMPDIR")" ""

@@ -1,0 +1,3 @@
+# -check applies the diff with patch, and its tests build with CMake too.
+PACKAGES += patch
+PACKAGES_test += cmake

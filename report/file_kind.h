@@ -1,0 +1,23 @@
+// report/file_kind.h: recognises the files that phtrace writes, so that it replaces no others.
+// The format is not enough: a user's own JSON, CSV, HTML or SVG file is of none of these kinds.
+#pragma once
+
+#include <stdbool.h>
+
+enum file_kind {
+	FILE_OTHER,
+	FILE_TRACE,
+	FILE_PLAN,   // binary or JSON
+	FILE_REPORT, // the -json of any command
+	FILE_HTML,
+	FILE_SVG,
+	FILE_NARAVIEW,
+	FILE_CHROME,
+	FILE_SARIF,
+	FILE_CSV,
+};
+
+/** Of a regular file; FILE_OTHER if it cannot be read. */
+enum file_kind file_kind_of(const char *path);
+/** As in "a trace". */
+const char *file_kind_name(enum file_kind kind);
