@@ -26,7 +26,7 @@ completes_each_kind() {
 	completes '-threshold search-c' '-threshold search-count='
 	completes 'report my' 'report my\\ run.pht ?'
 	completes 'export x -format sa' 'export x -format sarif ?'
-	completes 'export x -f' 'export x -format ?'
+	completes 'export x -form' 'export x -format ?'
 	completes 'kernel -I hea' 'kernel -I headers/?'
 	completes '-source-dir hea' '-source-dir headers/?'
 	completes 'whatif x -loop a.c:3 inter' 'whatif x -loop a.c:3 interchange ?'
