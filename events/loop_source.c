@@ -33,7 +33,60 @@ static bool has_additions(const struct loop_source *source)
 	return source->shape.is_known;
 }
 
-// A packet may end before these.
+bool text_sites_are_equal(const struct text_site *a, const struct text_site *b)
+{
+	return a->kind == b->kind && a->row == b->row && a->first_line == b->first_line &&
+	       a->last_line == b->last_line && strcmp(a->file, b->file) == 0 &&
+	       strcmp(a->callee ?: "", b->callee ?: "") == 0;
+}
+
+static void sites_encode(byte_buffer *out, const struct loop_source *source)
+{
+	vec_each(written, &source->written) {
+		append_string(out, written->variable);
+		append_number(out, written->declared_line);
+		append_string(out, written->alias);
+		append_number(out, written->is_declared | written->ends_whole << 1 |
+		                           written->is_bypassed << 2 | written->is_flag << 3 |
+		                           written->may_hold_other_bits << 4);
+	}
+	append_number(out, source->sites.count);
+	vec_each(site, &source->sites) {
+		append_number(out, site->kind);
+		append_number(out, site->row);
+		append_string(out, site->file);
+		append_string(out, site->callee);
+		append_number(out, site->first_line);
+		append_number(out, site->last_line);
+	}
+}
+
+static void sites_decode(struct byte_reader *in, struct loop_source *source)
+{
+	source->has_sites = true;
+	vec_each(written, &source->written) {
+		written->variable = get_string(in);
+		written->declared_line = get_u32(in);
+		written->alias = get_string(in);
+		uint64_t flags = get_number(in);
+		written->is_declared = flags & 1;
+		written->ends_whole = flags & 2;
+		written->is_bypassed = flags & 4;
+		written->is_flag = flags & 8;
+		written->may_hold_other_bits = flags & 16;
+	}
+	for (uint64_t left = get_number(in); left && !in->bad; left--) {
+		struct text_site *site =
+			vec_push(&source->sites, (struct text_site){ .kind = get_up_to(in, SITE_KINDS - 1) });
+		site->row = get_up_to(in, source->written.count);
+		site->file = get_string(in) ?: "";
+		site->callee = get_string(in);
+		site->first_line = get_u32(in);
+		site->last_line = get_u32(in);
+	}
+}
+
+// A packet may end before each of these.
 static void additions_encode(byte_buffer *out, const struct loop_source *source)
 {
 	vec_each(written, &source->written)
@@ -42,6 +95,8 @@ static void additions_encode(byte_buffer *out, const struct loop_source *source)
 		return;
 	loop_shape_encode(out, &source->shape);
 	packed_facts_encode(out, source->edit);
+	if (source->has_sites)
+		sites_encode(out, source);
 }
 
 static void additions_decode(struct byte_reader *in, struct loop_source *source)
@@ -52,6 +107,8 @@ static void additions_decode(struct byte_reader *in, struct loop_source *source)
 		loop_shape_decode(in, &source->shape);
 	if (in->at < in->end)
 		source->edit = packed_facts_decode(in);
+	if (in->at < in->end)
+		sites_decode(in, source);
 }
 
 void loop_source_encode(byte_buffer *out, const struct loop_source *source)
@@ -112,4 +169,10 @@ bool loop_source_decode(struct byte_reader *in, struct loop_source *ret)
 	if (in->at < in->end)
 		additions_decode(in, ret);
 	return !in->bad;
+}
+
+void loop_source_free(struct loop_source *source)
+{
+	vec_free(&source->written);
+	vec_free(&source->sites);
 }

@@ -49,7 +49,31 @@ struct written {
 	const char
 		*element; // or NULL; the one fixed element of a reduction, as a clause can name it: c[i][j]
 	uint64_t size;    // of a scalar or array in bytes, so of each thread's copy; 0 if it is not known
+
+	// These need `has_sites`.
+	const char *variable;     // or NULL; the one that its name begins with
+	uint32_t declared_line;   // of that, or 0
+	const char *alias;        // or NULL; something else in the loop that it may overlap
+	bool is_declared;         // it lies within that variable
+	bool ends_whole;          // the last iteration writes all of it that any iteration does
+	bool is_bypassed;         // a callee or a pointer may use it, and would miss a thread's copy
+	bool is_flag;             // a reduction whose writes all store one constant
+	bool may_hold_other_bits; // than that constant's, so folding with | would not give it
 };
+
+enum site_kind { SITE_STORE, SITE_CALL, SITE_LIBRARY_CALL, SITE_KINDS };
+
+/** A write, or a call that was not followed, in the loop or a callee. A run can vouch only for one that it
+ * saw. */
+struct text_site {
+	enum site_kind kind;
+	uint32_t row;       // in `written`, from 1; 0 if it is not known what it writes
+	const char *file;   // without folders
+	const char *callee; // or NULL; for a store with no row, the function that it is in
+	uint32_t first_line, last_line;
+};
+
+bool text_sites_are_equal(const struct text_site *a, const struct text_site *b);
 
 struct loop_source {
 	uint32_t loop;
@@ -65,6 +89,8 @@ struct loop_source {
 	bool may_alias;        // something in `written` may overlap another thing that the loop uses
 	VEC(struct written) written;
 	struct loop_shape shape;
+	bool has_sites; // false in a trace of version 1
+	VEC(struct text_site) sites;
 	struct packed_facts edit; // only with a known shape
 };
 
@@ -75,5 +101,6 @@ struct loop_source {
 uint64_t loop_source_digest(const void *text, size_t size);
 
 void loop_source_encode(byte_buffer *out, const struct loop_source *source);
-/** As the decoders of events/loop.h. Free `written` either way. */
+/** As the decoders of events/loop.h. Free it either way. */
 bool loop_source_decode(struct byte_reader *in, struct loop_source *ret);
+void loop_source_free(struct loop_source *source);

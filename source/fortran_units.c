@@ -32,7 +32,7 @@ static void answer(struct fortran_library *library, struct run_unit *unit, struc
 	loop_source_encode(&packet, &source);
 	place->answer =
 		(struct event_packet){ TOPIC_LOOPS, packet.count, arena_adopt(&unit->arena, packet.items) };
-	vec_free(&source.written);
+	loop_source_free(&source);
 }
 
 void fortran_units_read(struct run_units *run)

@@ -37,14 +37,14 @@ static struct ph_error *send_answer(const struct loop_sources *sources, const st
 	struct loop_source source = { 0 };
 	bool fits = place->answer.size + ROOM_FOR_ID <= PACKET_MAX_BYTES;
 	if (!fits || get_number(&in) != LOOP_PACKET_SOURCE || !loop_source_decode(&in, &source)) {
-		vec_free(&source.written);
+		loop_source_free(&source);
 		source = (struct loop_source){ .unread = !fits ? "it is too long"
 			                                       : unit->why_unread ?: "phtrace-source gave no answer" };
 	}
 	byte_buffer bytes = { 0 };
 	source.loop = loop;
 	loop_source_encode(&bytes, &source);
-	vec_free(&source.written);
+	loop_source_free(&source);
 	return send_and_free(sources, &bytes);
 }
 

@@ -145,7 +145,7 @@ int main(int argc, char **argv)
 			write_packet(&source);
 		else
 			print_loop_source(place, &source, stdout);
-		vec_free(&source.written);
+		loop_source_free(&source);
 	}
 	if (!places.count && unit->error)
 		fprintf(stderr, "%s\n", unit->error);

@@ -1,5 +1,5 @@
 # phtrace-source reads loops' source text.
-PACKAGES += libclang-$(LLVM_VERSION)-dev patch
+PACKAGES += libclang-$(LLVM_VERSION)-dev libisl-dev patch
 PACKAGES_test += libomp-dev git
 LIBCLANG ?= $(LLVM_PREFIX)
 SOURCE_READER = source/main.c $(wildcard source/c/*.c source/ir/*.c source/facts/*.c)
@@ -8,4 +8,4 @@ INCLUDES += -idirafter $(LIBCLANG)/include
 $(call companion,phtrace-source,$(wildcard $(LIBCLANG)/include/clang-c/Index.h),the headers of libclang in $(LIBCLANG))
 
 $(BUILD)/phtrace-source: $(call objects,$(SOURCE_READER)) $(call archives,source $(USES_events))
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -L$(LIBCLANG)/lib -lclang
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -L$(LIBCLANG)/lib $(LIBRARY_FOLDERS) -lisl -lclang

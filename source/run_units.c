@@ -88,7 +88,7 @@ void run_units_add_saved(struct run_units *run, const struct event_packet *packe
 		run->loops.items[source.loop].saved = kept_packet(run, packet);
 		run->loops.items[source.loop].digest = source.digest;
 	}
-	vec_free(&source.written);
+	loop_source_free(&source);
 }
 
 /** For a trace that says no more of a build than the loop's own record does. */

@@ -140,13 +140,19 @@ static void keep_source(struct catalog *catalog, struct loop_source *source)
 		written->write_lines |= loop_line_bit(written->write_line);
 		written->step = catalog_string(catalog, written->step);
 		written->element = catalog_string(catalog, written->element);
+		written->variable = catalog_string(catalog, written->variable);
+		written->alias = catalog_string(catalog, written->alias);
+	}
+	vec_each(site, &source->sites) {
+		site->file = catalog_string(catalog, site->file);
+		site->callee = catalog_string(catalog, site->callee);
 	}
 }
 
 static void free_source(const struct loop_source *source)
 {
 	if (source) {
-		free(source->written.items);
+		loop_source_free((struct loop_source *)source);
 		free((void *)source->edit.bytes);
 	}
 	free((void *)source);

@@ -37,8 +37,12 @@ bool source_proves_independence(const struct trial *trial)
 
 static void share(struct trial *trial, const struct written *written, enum sharing sharing)
 {
-	trial_share(trial, (struct loop_variable){ written->name, sharing, written->reduction, written->step,
+	const char *name = sharing == SHARING_REDUCTION ? written->name : written->variable ?: written->name;
+	trial_share(trial, (struct loop_variable){ name, sharing, written->reduction, written->step,
 	                                           written->is_floating, written });
+	if (written->is_bypassed || written->may_hold_other_bits || name != written->name)
+		trial_obstruct(trial, "a callee or a pointer may use %s, and would miss a thread's copy",
+		               written->name);
 }
 
 bool privatise(struct trial *trial, const struct written *written)
@@ -46,7 +50,8 @@ bool privatise(struct trial *trial, const struct written *written)
 	bool is_set_first = written->role == ROLE_PRIVATE;
 	// The last iteration's copy must hold all that the loop would have left.
 	bool ends_whole = is_set_first || (written->role == ROLE_REUSED && !written->is_conditional);
-	if (written->form == WRITTEN_INDIRECT || (written->read_later && !ends_whole))
+	if (written->form == WRITTEN_INDIRECT || (written->is_bypassed && !written->read_line) ||
+	    (written->read_later && !ends_whole))
 		return false;
 	if (written->read_later) // it keeps its value if there is no iteration
 		share(trial, written, SHARING_FIRST_AND_LAST);

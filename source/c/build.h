@@ -36,5 +36,7 @@ struct node *library_operation(const struct call *call);
 enum call_kind library_call_kind(const struct call *call);
 /** Whether a method that is not const still leaves its object alone. */
 bool library_only_looks(const struct call *call);
+/** Without an exception or a longjmp. */
+bool library_ends_program(const struct call *call);
 bool library_is_container(CXType type);
 bool library_is_bit_vector(CXType type);

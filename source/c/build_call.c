@@ -62,7 +62,9 @@ static struct node *bind(const struct call *call, struct node *argument, CXType 
 		return argument;
 	}
 	// The library only takes the value, so `std::max(m, x)` does not make `m` reachable.
-	if (call->node->op >= CALL_LIBRARY && is_const(parameter) && argument->type.class < TYPE_ARRAY)
+	bool is_copied = is_const(parameter) ||
+	                 is_listed(call->name, " make_pair emplace emplace_back emplace_front ");
+	if (call->node->op >= CALL_LIBRARY && is_copied && argument->type.class < TYPE_ARRAY)
 		return argument;
 	argument = make_address(argument);
 	argument->is_single = true;
@@ -106,15 +108,27 @@ static struct node *memberwise_operation(const struct call *call)
 	return NULL;
 }
 
+// A variable of a class type is of just that class.
+static bool may_be_overridden(CXCursor cursor, const struct call *call)
+{
+	CXType class =
+		clang_getCanonicalType(clang_getCursorType(clang_getCursorSemanticParent(call->callee)));
+	return clang_Cursor_isDynamicCall(cursor) &&
+	       !(call->object && call->object->kind == NODE_VARIABLE &&
+	         clang_equalTypes(clang_type(&call->object->variable->type), class));
+}
+
 static void choose_kind(struct function *function, CXCursor cursor, const struct call *call)
 {
 	struct node *node = call->node;
 	node->name = call->name;
 	node->op = library_call_kind(call);
+	node->calls_library = cursor_is_system(clang_getCanonicalCursor(call->callee));
+	node->never_returns = library_ends_program(call);
 	if (is_listed(call->name,
 	              " alloca __builtin_alloca setjmp _setjmp __sigsetjmp longjmp siglongjmp vfork "))
 		node->flaw = keep_format("it calls %s", call->name);
-	if (node->op != CALL_UNKNOWN || clang_Cursor_isDynamicCall(cursor) || does_more_than_it_shows(call))
+	if (node->op != CALL_UNKNOWN || may_be_overridden(cursor, call) || does_more_than_it_shows(call))
 		return;
 	node->callee = unit_function(function->unit, call->callee);
 	if (node->callee && !type_has_destructor(clang_type(&node->type)))

@@ -226,3 +226,18 @@ bool library_only_looks(const struct call *call)
 	                       "back ") ||
 	        (is_named(call, " operator[] ") && library_is_bit_vector(class_of(call))));
 }
+
+bool library_ends_program(const struct call *call)
+{
+	if (is_named(call, " __builtin_trap __builtin_unreachable __builtin_abort "))
+		return true;
+	if (cursor_is_system(clang_getCanonicalCursor(call->callee)))
+		return is_named(
+			call,
+			" abort exit _exit _Exit quick_exit terminate err errx verr verrx __assert_fail ");
+	struct span span = span_of(call->callee);
+	bool is_c = strcmp(keep_string(clang_Cursor_getMangling(call->callee)), call->name) == 0;
+	return is_c &&
+	       (text_has_word(span_text(&span), "_Noreturn") || text_has_word(span_text(&span), "noreturn") ||
+	        strstr(keep_string(clang_getTypeSpelling(clang_getCursorType(call->callee))), "noreturn"));
+}

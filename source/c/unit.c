@@ -176,9 +176,20 @@ struct survey {
 	bool in_template, in_function;
 };
 
+static bool is_in_another_unit(CXCursor declaration)
+{
+	return (cursor_is_function(declaration) || declaration.kind == CXCursor_VarDecl) &&
+	       clang_Cursor_isNull(clang_getCursorDefinition(declaration)) &&
+	       !cursor_is_system(declaration) &&
+	       (declaration.kind != CXCursor_VarDecl ||
+	        clang_Cursor_hasVarDeclExternalStorage(declaration) == 1) &&
+	       strncmp(cursor_name(declaration), "__builtin_", strlen("__builtin_")) != 0;
+}
+
 static void note_mention(const struct survey *survey, CXCursor cursor)
 {
 	CXCursor declaration = clang_getCursorReferenced(cursor);
+	the_unit.needs_others |= is_in_another_unit(declaration);
 	if (cursor_is_function(declaration) && !survey->in_template)
 		unit_function(survey->unit, declaration);
 	if (declaration.kind != CXCursor_VarDecl || clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1)
@@ -240,6 +251,8 @@ static void unit_read(struct unit *unit)
 	for (size_t at = 0; at < unit->functions.count; at++) // each may add the instances that it calls
 		if (!unit->functions.items[at]->is_system)
 			function_body(unit->functions.items[at]);
+	vec_each(function, &unit->functions)
+		unit->is_whole_program |= strcmp((*function)->name, "main") == 0 && !the_unit.needs_others;
 	CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(the_unit.clang);
 	for (unsigned at = 0; at < clang_getNumDiagnosticsInSet(diagnostics); at++) {
 		CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, at);

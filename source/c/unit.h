@@ -8,6 +8,7 @@
 struct c_unit {
 	struct unit unit; // first
 	CXTranslationUnit clang;
+	bool needs_others; // it uses a function or variable that it does not define
 	struct u64_map functions_by_body, variables_by_hash, files_by_handle;
 };
 

@@ -45,7 +45,7 @@ static void add_state(struct node *call, struct loop_source *source)
 			written->write_line = written->read_line = call->span.line;
 			vec_push(&source->written, *written);
 		}
-	vec_free(&inner.written);
+	loop_source_free(&inner);
 }
 
 void describe_algorithm(struct unit *unit, const struct file *file, const struct loop_place *place,

@@ -93,7 +93,19 @@ static void merge_written(struct written *into, const struct written *other)
 	into->is_conditional |= other->is_conditional;
 	into->is_floating |= other->is_floating;
 	into->is_reachable |= other->is_reachable;
+	into->alias = into->alias ?: other->alias;
+	into->ends_whole &= other->ends_whole;
+	into->is_bypassed |= other->is_bypassed;
+	into->may_hold_other_bits |= other->may_hold_other_bits;
 	into->size = ph_max(into->size, other->size);
+}
+
+static void take_sites(struct loop_source *into, uint32_t row, const struct loop_source *other,
+                       uint32_t other_row)
+{
+	vec_each(site, &other->sites)
+		if (site->row == other_row)
+			vec_push(&into->sites, *site)->row = row;
 }
 
 static void merge(struct loop_source *into, struct loop_source *other)
@@ -117,11 +129,13 @@ static void merge(struct loop_source *into, struct loop_source *other)
 		if (same)
 			merge_written(same, written);
 		else
-			vec_push(&into->written, *written);
+			same = vec_push(&into->written, *written);
+		take_sites(into, same - into->written.items + 1, other, written - other->written.items + 1);
 	}
+	take_sites(into, 0, other, 0);
 	if (!into->obstacle && (shared != named || shared != others_named))
 		into->obstacle = "the instances of its template need different clauses";
-	vec_free(&other->written);
+	loop_source_free(other);
 }
 
 struct loop_source describe_loop(struct unit *unit, const struct loop_place *place)

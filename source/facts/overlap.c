@@ -1,223 +1,7 @@
-// Whether two touches of one array can meet in different iterations, one dimension at a time.
-#include "source/facts/study.h"
+// Whether two touches of one array can meet in different iterations. What a glance cannot settle goes to isl.
+#include "source/facts/sets.h"
 
-enum { MOST_DEFINITIONS = 8 };
-
-struct prover {
-	const struct study *study;
-	polynomial_list facts; // none is negative
-};
-
-enum meeting {
-	MEETING_NEVER, // or only within one iteration
-	MEETING_AT_DISTANCE,
-	MEETING_ALWAYS,
-	MEETING_UNKNOWN,
-};
-
-static const struct symbol *symbol_at(const struct study *study, symbol_id id)
-{
-	return &study->symbols.items[id - 1];
-}
-
-// A symbol's range holds only earlier symbols, so the last is the one to replace first.
-static symbol_id last_symbol(const struct study *study, struct polynomial value, unsigned kinds)
-{
-	symbol_id last = 0;
-	for (const struct term *term = value.terms; term < value.terms + value.count; term++)
-		for (unsigned at = 0; at < MOST_FACTORS && term->factors[at]; at++)
-			if (symbol_at(study, term->factors[at])->kind & kinds)
-				last = ph_max(last, term->factors[at]);
-	return last;
-}
-
-static bool is_at_least(struct polynomial a, struct polynomial b)
-{
-	int64_t difference;
-	return polynomial_is_number(polynomial_subtract(a, b), &difference) && difference >= 0;
-}
-
-static bool symbol_is_positive(const struct prover *prover, symbol_id id)
-{
-	struct polynomial less_one = polynomial_subtract(polynomial_symbol(id), polynomial_number(1));
-	vec_each(fact, &prover->facts)
-		if (is_at_least(less_one, *fact))
-			return true;
-	return false;
-}
-
-static bool is_nonnegative(const struct prover *prover, struct polynomial value)
-{
-	vec_each(fact, &prover->facts)
-		if (is_at_least(value, *fact))
-			return true;
-	int64_t least = 0;
-	for (const struct term *term = value.terms; term < value.terms + value.count; term++) {
-		for (unsigned at = 0; at < MOST_FACTORS && term->factors[at]; at++)
-			if (term->coefficient < 0 || !symbol_is_positive(prover, term->factors[at]))
-				return false;
-		least += term->coefficient;
-	}
-	return !value.is_unknown && least >= 0;
-}
-
-static struct polynomial magnitude(const struct prover *prover, struct polynomial value)
-{
-	if (is_nonnegative(prover, value))
-		return value;
-	value = polynomial_negate(value);
-	return is_nonnegative(prover, value) ? value : POLYNOMIAL_UNKNOWN;
-}
-
-// The greatest that it can be over the ranges of its symbols of those kinds.
-static struct polynomial highest(const struct prover *prover, struct polynomial value, unsigned kinds)
-{
-	for (symbol_id id; !value.is_unknown && (id = last_symbol(prover->study, value, kinds));) {
-		const struct symbol *symbol = symbol_at(prover->study, id);
-		struct polynomial factor = polynomial_coefficient(value, id);
-		if (magnitude(prover, factor).is_unknown)
-			return POLYNOMIAL_UNKNOWN;
-		struct polynomial end = is_nonnegative(prover, factor) ? symbol->high : symbol->low;
-		value = polynomial_add(
-			value, polynomial_multiply(factor, polynomial_subtract(end, polynomial_symbol(id))));
-	}
-	return value;
-}
-
-// Whether a - b < limit in any two iterations.
-static bool exceeds_by_less(const struct prover *prover, struct polynomial a, struct polynomial b,
-                            struct polynomial limit)
-{
-	const unsigned moving = SYMBOL_INNER | SYMBOL_DRIVER;
-	struct polynomial most =
-		polynomial_add(highest(prover, a, moving), highest(prover, polynomial_negate(b), moving));
-	return is_nonnegative(prover, polynomial_subtract(limit, polynomial_add(most, polynomial_number(1))));
-}
-
-static bool are_closer_than(const struct prover *prover, struct polynomial a, struct polynomial b,
-                            struct polynomial limit)
-{
-	return exceeds_by_less(prover, a, b, limit) && exceeds_by_less(prover, b, a, limit);
-}
-
-// Each iteration keeps to a window that is no wider than the stride, as in a[i * n + j] or a tile.
-static bool keep_to_windows(const struct prover *prover, struct polynomial a, struct polynomial b,
-                            struct polynomial shape)
-{
-	symbol_id driver = last_symbol(prover->study, shape, SYMBOL_DRIVER);
-	if (!driver)
-		return false;
-	struct polynomial factor = polynomial_coefficient(shape, driver);
-	struct polynomial base = polynomial_multiply(factor, polynomial_symbol(driver));
-	struct polynomial stride =
-		magnitude(prover, polynomial_multiply(factor, symbol_at(prover->study, driver)->step));
-	return is_invariant(prover->study, factor) &&
-	       are_closer_than(prover, polynomial_subtract(a, base), polynomial_subtract(b, base), stride);
-}
-
-static bool never_meet(const struct prover *prover, struct polynomial a, struct polynomial b);
-
-// As in a[j * n + i]: the remainders differ.
-static bool keep_to_columns(const struct prover *prover, struct polynomial a, struct polynomial b)
-{
-	for (const struct term *term = a.terms; term < a.terms + a.count; term++) {
-		struct polynomial whole = { .count = 1, .terms = { *term } };
-		symbol_id inner = last_symbol(prover->study, whole, SYMBOL_INNER);
-		struct polynomial row =
-			inner ? magnitude(prover, polynomial_coefficient(whole, inner)) : POLYNOMIAL_UNKNOWN;
-		if (!is_invariant(prover->study, row))
-			continue;
-		struct polynomial rest_a = polynomial_modulo(a, row.terms),
-				  rest_b = polynomial_modulo(b, row.terms);
-		if (are_closer_than(prover, rest_a, rest_b, row) && never_meet(prover, rest_a, rest_b))
-			return true;
-	}
-	return false;
-}
-
-static bool never_meet(const struct prover *prover, struct polynomial a, struct polynomial b)
-{
-	struct polynomial zero = { 0 };
-	return exceeds_by_less(prover, a, b, zero) || exceeds_by_less(prover, b, a, zero) ||
-	       keep_to_windows(prover, a, b, a) ||
-	       keep_to_windows(prover, a, b, highest(prover, a, SYMBOL_INNER)) ||
-	       keep_to_columns(prover, a, b);
-}
-
-static bool repeats(const struct study *study, struct polynomial value)
-{
-	if (symbol_kinds(study, value) & SYMBOL_DRIVER)
-		return false;
-	for (const struct term *term = value.terms; term < value.terms + value.count; term++)
-		for (unsigned at = 0; at < MOST_FACTORS && term->factors[at]; at++) {
-			const struct symbol *symbol = symbol_at(study, term->factors[at]);
-			if (!repeats(study, symbol->low) || !repeats(study, symbol->high) ||
-			    !repeats(study, symbol->step))
-				return false;
-		}
-	return true;
-}
-
-/** As a[i] and a[0]. A compiler may peel that iteration off, and keep its result in a register. */
-static bool meets_at_an_end(const struct study *study, struct polynomial moving, struct polynomial still)
-{
-	symbol_id driver = last_symbol(study, moving, SYMBOL_DRIVER);
-	int64_t step;
-	if (!driver || !repeats(study, still) || !polynomial_is_number(symbol_at(study, driver)->step, &step))
-		return false;
-	struct polynomial factor = polynomial_coefficient(moving, driver);
-	for (int is_high = 0; is_high < 2; is_high++) {
-		struct polynomial end =
-			is_high ? symbol_at(study, driver)->high : symbol_at(study, driver)->low;
-		struct polynomial move =
-			polynomial_multiply(factor, polynomial_subtract(end, polynomial_symbol(driver)));
-		if ((llabs(step) == 1 || is_high == (step < 0)) &&
-		    polynomial_is_zero(polynomial_subtract(polynomial_add(moving, move), still)))
-			return true;
-	}
-	return false;
-}
-
-static enum meeting meeting_of(const struct prover *prover, struct polynomial a, struct polynomial b,
-                               int64_t *distance)
-{
-	const struct study *study = prover->study;
-	if (a.is_unknown || b.is_unknown)
-		return MEETING_UNKNOWN;
-	if (never_meet(prover, a, b))
-		return MEETING_NEVER;
-	// The sign keeps a[i][0] and a[0][i], which meet only within one iteration, from agreeing.
-	if ((*distance = meets_at_an_end(study, a, b) - meets_at_an_end(study, b, a)))
-		return MEETING_AT_DISTANCE;
-	struct polynomial difference = polynomial_subtract(a, b);
-	int64_t gap, steady;
-	if (repeats(study, a))
-		return polynomial_is_number(difference, &gap) ? MEETING_ALWAYS : MEETING_UNKNOWN;
-	symbol_id driver = last_symbol(study, a, SYMBOL_DRIVER);
-	if (!driver)
-		return MEETING_UNKNOWN;
-	struct polynomial factor = polynomial_coefficient(a, driver);
-	struct polynomial stride = polynomial_multiply(factor, symbol_at(study, driver)->step);
-	struct polynomial rest =
-		polynomial_subtract(a, polynomial_multiply(factor, polynomial_symbol(driver)));
-	if (!is_invariant(study, stride) || !is_invariant(study, difference) || !repeats(study, rest) ||
-	    !stride.count)
-		return MEETING_UNKNOWN;
-	if (is_invariant(study, rest) && polynomial_is_number(stride, &steady) &&
-	    polynomial_is_number(difference, &gap) && gap % steady)
-		return MEETING_NEVER;
-	for (unsigned at = 0; at < difference.count; at++) {
-		*distance = difference.terms[at].coefficient / stride.terms[stride.count - 1].coefficient;
-		struct polynomial left = polynomial_subtract(
-			difference, polynomial_multiply(stride, polynomial_number(*distance)));
-		if (*distance && polynomial_is_zero(left))
-			return MEETING_AT_DISTANCE;
-	}
-	return MEETING_UNKNOWN;
-}
-
-// From where on the two paths no longer say which part is meant.
-static unsigned comparable_steps(const struct path *a, const struct path *b)
+unsigned comparable_steps(const struct path *a, const struct path *b)
 {
 	unsigned at = 0;
 	while (at < a->count && at < b->count && a->steps[at].kind == b->steps[at].kind &&
@@ -226,139 +10,238 @@ static unsigned comparable_steps(const struct path *a, const struct path *b)
 	return at;
 }
 
-static struct overlap compare_elements(const struct prover *prover, const struct touch *a,
-                                       const struct touch *b, unsigned first)
+struct pair {
+	struct study *study;
+	const struct touch *a, *b;
+	unsigned first, count; // of the steps that choose the element
+};
+
+static bool differ_by_number(const struct study *study, const struct polynomial *a,
+                             const struct polynomial *b)
 {
-	unsigned count = comparable_steps(&a->path, &b->path);
-	bool is_sure = !a->path.is_blurred && !b->path.is_blurred && !a->is_by_argument &&
-	               !b->is_by_argument && count == ph_min(a->path.count, b->path.count);
-	int64_t shift = 0, distance = 0;
-	for (unsigned at = first; at < count; at++) {
-		enum meeting meeting = meeting_of(prover, a->subscripts[at], b->subscripts[at], &distance);
-		if (meeting == MEETING_NEVER)
-			return (struct overlap){ .kind = OVERLAP_NONE };
-		is_sure &= meeting != MEETING_UNKNOWN &&
-		           (meeting != MEETING_AT_DISTANCE || !shift || shift == distance);
-		shift = meeting == MEETING_AT_DISTANCE ? distance : shift;
-	}
-	return (struct overlap){ .kind = is_sure && shift ? OVERLAP_SHIFTED : OVERLAP_UNKNOWN,
-		                 .distance = shift };
+	return polynomials_differ_by_number(a, b) && is_invariant(study, *a);
 }
 
-// A touch is in many pairs, so its facts are worked out once.
-static void gather_facts(struct study *study, const struct touch *touch, polynomial_list *facts)
+bool touches_are_apart(const struct study *study, const struct touch *a, const struct touch *b)
 {
-	polynomial_list *known = u64_map_get(&study->facts, (uintptr_t)touch);
-	if (!known) {
-		u64_map_put(&study->facts, (uintptr_t)touch, known = keep_new(polynomial_list));
-		add_facts(study, touch->at, known);
-		vec_each(fact, known)
-			*fact = highest(&(struct prover){ .study = study }, *fact,
-			                SYMBOL_INNER | SYMBOL_DRIVER);
-	}
+	unsigned depth = path_depth(&a->path);
+	for (unsigned at = depth ? depth - 1 : 0, count = comparable_steps(&a->path, &b->path); at < count;
+	     at++)
+		if (differ_by_number(study, &a->subscripts[at], &b->subscripts[at]))
+			return true;
+	return false;
+}
+
+bool subscript_tells_iteration(const struct study *study, struct polynomial subscript)
+{
+	struct polynomial stride = polynomial_coefficient(subscript, study->driver);
 	int64_t number;
-	vec_each(fact, known)
-		if (is_invariant(study, *fact) && !polynomial_is_number(*fact, &number))
-			vec_push(facts, *fact);
+	return polynomial_is_number(stride, &number) && number &&
+	       is_invariant(study, polynomial_subtract(
+					   subscript,
+					   polynomial_multiply(stride, polynomial_symbol(study->driver))));
+}
+
+static bool keep_to_their_iteration(const struct pair *pair)
+{
+	for (unsigned at = pair->first; at < pair->count; at++)
+		if (polynomials_are_equal(&pair->a->subscripts[at], &pair->b->subscripts[at]) &&
+		    subscript_tells_iteration(pair->study, pair->a->subscripts[at]))
+			return true;
+	return false;
+}
+
+static isl_set *both_reached(const struct pair *pair)
+{
+	return isl_set_intersect(context_set(pair->study, pair->a->context, false),
+	                         context_set(pair->study, pair->b->context, true));
+}
+
+static isl_set *meetings(const struct pair *pair, enum precision precision)
+{
+	isl_set *set = both_reached(pair);
+	for (unsigned at = pair->first; at < pair->count; at++) {
+		struct polynomial difference = polynomial_subtract(
+			pair->a->subscripts[at], primed(pair->study, pair->b->subscripts[at]));
+		set = isl_set_intersect(set, set_zero(pair->study, difference, precision));
+	}
+	return set;
+}
+
+/** Keeps the points where the second touch comes at least `gap` iterations later; or earlier, if negative. */
+static isl_set *apart_by(const struct study *study, isl_set *set, int64_t gap)
+{
+	struct polynomial first = polynomial_symbol(study->driver),
+			  lead = polynomial_subtract(primed(study, first), first);
+	return isl_set_intersect(
+		set, set_at_least_zero(study, polynomial_subtract(gap < 0 ? polynomial_negate(lead) : lead,
+	                                                          polynomial_number(llabs(gap)))));
+}
+
+static isl_set *in_different_iterations(const struct study *study, isl_set *set)
+{
+	isl_set *later = apart_by(study, isl_set_copy(set), 1);
+	return isl_set_union(later, apart_by(study, set, -1));
+}
+
+static bool has_fixed_length(const struct study *study, const struct counter *counter)
+{
+	vec_each(limit, &counter->limits)
+		if (symbol_kinds(study, *limit) & SYMBOL_INVARIANT)
+			return false;
+	return counter->is_exact;
+}
+
+// An inner loop whose length the text does not give may be just short enough to keep the iterations apart.
+static isl_set *at_inner_starts(struct study *study, isl_set *set, const struct context *context,
+                                bool is_primed)
+{
+	for (; context != study->body && !context->is_outside; context = context->outer) {
+		const struct counter *counter = context->is_loop ? counter_of(study, context->at) : NULL;
+		if (!counter || !counter->symbol || has_fixed_length(study, counter))
+			continue;
+		struct polynomial number =
+			polynomial_symbol(counter->symbol | (is_primed ? SYMBOL_PRIMED : 0));
+		set = isl_set_intersect(set, counter->starts_at_zero ? set_zero(study, number, PRECISION_SURE)
+		                                                     : set_nothing());
+	}
+	return set;
+}
+
+/** As a[i] and a[i + 100]: they meet once the loop is long enough, if their tests let them run. */
+static isl_set *plain_meetings(const struct pair *pair)
+{
+	isl_set *set = at_inner_starts(pair->study, meetings(pair, PRECISION_PLAIN), pair->a->context, false);
+	return in_different_iterations(pair->study,
+	                               at_inner_starts(pair->study, set, pair->b->context, true));
+}
+
+/** As a[i] and a[n - 1]: they meet whatever the invariants are. */
+static isl_set *certain_meetings(const struct pair *pair)
+{
+	struct study *study = pair->study;
+	if (!context_is_exact(study, pair->a->context, NULL) ||
+	    !context_is_exact(study, pair->b->context, NULL))
+		return set_nothing();
+	isl_set *set = in_different_iterations(study, meetings(pair, PRECISION_SURE));
+	isl_set *meeting = set_without_moving(study, isl_set_copy(set), false);
+	isl_set *running = set_without_moving(study, apart_by(study, both_reached(pair), 2), false);
+	bool is_certain = set_is_inhabited(running) && isl_set_is_subset(running, meeting) == isl_bool_true;
+	isl_set_free(meeting);
+	isl_set_free(running);
+	return is_certain ? set : isl_set_intersect(set, set_nothing());
+}
+
+// A later second touch comes first: for a write and a read, that is the flow.
+static int64_t distance_in(const struct study *study, isl_set *set)
+{
+	int64_t distance = 0;
+	for (int sign = 1; !distance && sign >= -1; sign -= 2) {
+		isl_set *half = apart_by(study, isl_set_copy(set), sign);
+		distance = set_is_inhabited(half)
+		                   ? sign * (int64_t)set_least_gap(half, study->driver, sign < 0)
+		                   : 0;
+		isl_set_free(half);
+	}
+	isl_set_free(set);
+	return distance;
+}
+
+static bool is_spelled_out(const struct pair *pair)
+{
+	const struct touch *a = pair->a, *b = pair->b;
+	for (unsigned at = pair->first; at < pair->count; at++)
+		if (a->subscripts[at].is_unknown || b->subscripts[at].is_unknown)
+			return false;
+	return !a->path.is_blurred && !b->path.is_blurred && !a->is_by_argument && !b->is_by_argument &&
+	       pair->count == ph_min(a->path.count, b->path.count);
+}
+
+static struct overlap solve(const struct pair *pair)
+{
+	if (!sets_afford(pair->study))
+		return (struct overlap){ .kind = OVERLAP_UNKNOWN };
+	isl_set *possible = in_different_iterations(pair->study, meetings(pair, PRECISION_COVER));
+	bool never_meet = set_is_empty(possible);
+	isl_set_free(possible);
+	if (never_meet || !is_spelled_out(pair))
+		return (struct overlap){ .kind = never_meet ? OVERLAP_NONE : OVERLAP_UNKNOWN };
+	int64_t distance = distance_in(pair->study, plain_meetings(pair))
+	                           ?: distance_in(pair->study, certain_meetings(pair));
+	return (struct overlap){ .kind = distance ? OVERLAP_SHIFTED : OVERLAP_UNKNOWN, .distance = distance };
+}
+
+uint64_t question_key(const struct study *study, const struct touch *a, const struct touch *b)
+{
+	uint64_t key = u64_mix(u64_mix((uintptr_t)a->context) ^ (uintptr_t)b->context);
+	for (unsigned at = 0, count = comparable_steps(&a->path, &b->path); at < count; at++) {
+		struct polynomial difference =
+			polynomial_subtract(a->subscripts[at], primed(study, b->subscripts[at]));
+		key = polynomial_hash(&difference, key);
+	}
+	return key;
+}
+
+// Unrolled code asks one question many times, with other constants.
+static struct overlap compare_elements(const struct pair *pair)
+{
+	struct study *study = pair->study;
+	if (touches_are_apart(study, pair->a, pair->b) || keep_to_their_iteration(pair))
+		return (struct overlap){ .kind = OVERLAP_NONE };
+	uint64_t key =
+		u64_mix(question_key(study, pair->a, pair->b) + (pair->first << 1 | is_spelled_out(pair)));
+	struct overlap *known = u64_map_get(&study->overlaps, key);
+	if (!known) {
+		u64_map_put(&study->overlaps, key, known = keep_new(struct overlap));
+		*known = solve(pair);
+	}
+	return *known;
+}
+
+static struct pair pair_of(struct study *study, const struct touch *a, const struct touch *b)
+{
+	unsigned depth = path_depth(&a->path);
+	return (struct pair){ study, a, b, depth ? depth - 1 : 0, comparable_steps(&a->path, &b->path) };
 }
 
 struct overlap overlap_of(struct study *study, const struct touch *write, const struct touch *other)
 {
 	// Subscripts before the last pointer choose a pointer, and two pointers may be equal.
-	unsigned depth = path_depth(&write->path), first = depth ? depth - 1 : 0;
+	struct pair pair = pair_of(study, write, other);
 	bool is_same_pointer = true;
-	for (unsigned at = 0; at < first; at++) {
-		int64_t gap;
-		bool is_known = polynomial_is_number(
-			polynomial_subtract(write->subscripts[at], other->subscripts[at]), &gap);
+	for (unsigned at = 0; at < pair.first; at++) {
 		if (!is_invariant(study, write->subscripts[at]))
 			return (struct overlap){ .kind = OVERLAP_UNKNOWN };
-		if (is_known && gap)
+		if (differ_by_number(study, &write->subscripts[at], &other->subscripts[at]))
 			return (struct overlap){ .kind = OVERLAP_NONE, .may_alias = true };
-		is_same_pointer &= is_known;
+		is_same_pointer &= polynomials_are_equal(&write->subscripts[at], &other->subscripts[at]);
 	}
-	struct prover prover = { .study = study };
-	gather_facts(study, write, &prover.facts);
-	gather_facts(study, other, &prover.facts);
-	struct overlap overlap = compare_elements(&prover, write, other, first);
-	vec_free(&prover.facts);
+	struct overlap overlap = compare_elements(&pair);
 	overlap.may_alias = !is_same_pointer;
 	if (!is_same_pointer && overlap.kind == OVERLAP_SHIFTED)
 		overlap.kind = OVERLAP_UNKNOWN;
 	return overlap;
 }
 
+bool touches_never_meet(struct study *study, const struct touch *a, const struct touch *b)
+{
+	struct pair pair = pair_of(study, a, b);
+	if (!paths_may_meet(&a->path, &b->path) || touches_are_apart(study, a, b))
+		return true;
+	if (pair.first || !sets_afford(study))
+		return false;
+	isl_set *possible = meetings(&pair, PRECISION_COVER);
+	bool never_meet = set_is_empty(possible);
+	isl_set_free(possible);
+	return never_meet;
+}
+
 bool touch_repeats(const struct study *study, const struct touch *touch)
 {
 	for (unsigned at = 0; at < touch->path.count; at++)
-		if (!repeats(study, touch->subscripts[at]))
+		if (!value_repeats(study, touch->subscripts[at]))
 			return false;
 	return !touch->path.is_blurred;
-}
-
-static bool moves_by_less(const struct study *study, struct polynomial value, int64_t limit)
-{
-	symbol_id driver = value.is_unknown ? 0 : last_symbol(study, value, SYMBOL_DRIVER);
-	if (!driver)
-		return false;
-	struct polynomial factor = polynomial_coefficient(value, driver);
-	int64_t stride;
-	return polynomial_is_number(polynomial_multiply(factor, symbol_at(study, driver)->step), &stride) &&
-	       stride > -limit && stride < limit &&
-	       repeats(study,
-	               polynomial_subtract(value, polynomial_multiply(factor, polynomial_symbol(driver))));
-}
-
-/** How many neighbours give one result, as in `i / 4`, `i >> 2`, `i & ~3` and `i | 3`. */
-static int64_t merged_by(enum binary op, int64_t operand)
-{
-	int64_t kept = op == OP_OR ? ~operand : operand;
-	if (op == OP_AND || op == OP_OR)
-		return kept == INT64_MIN ? 0 : kept & -kept;
-	return operand <= 0      ? 0
-	       : op == OP_DIVIDE ? operand
-	       : op == OP_RIGHT  ? INT64_C(1) << ph_min(operand, 62)
-	                         : 0;
-}
-
-static bool is_quotient_of_counter(struct study *study, struct expression at, unsigned depth)
-{
-	bool has_moved;
-	at.node = node_without_casts(at.node);
-	if (at.node->kind == NODE_VARIABLE && depth < MOST_DEFINITIONS) {
-		at = definition_of(study, at, &has_moved);
-		return at.node && is_quotient_of_counter(study, at, depth + 1);
-	}
-	if (at.node->kind != NODE_BINARY || at.node->type.class != TYPE_INTEGER)
-		return false;
-	struct expression left = { kid(at.node, 0), at.frame }, right = { kid(at.node, 1), at.frame };
-	int64_t by;
-	if (polynomial_is_number(value_of(study, right), &by) &&
-	    moves_by_less(study, value_of(study, left), merged_by(at.node->op, by)))
-		return true;
-	return (repeats(study, value_of(study, right)) && is_quotient_of_counter(study, left, depth)) ||
-	       (repeats(study, value_of(study, left)) && is_quotient_of_counter(study, right, depth));
-}
-
-bool touch_meets_neighbour(struct study *study, const struct touch *touch)
-{
-	unsigned quotients = 0;
-	for (unsigned at = 0; at < touch->path.count; at++) {
-		const struct step *step = &touch->path.steps[at];
-		if (repeats(study, touch->subscripts[at]))
-			continue;
-		if (step->is_unknown)
-			return false;
-		for (const struct addend *addend = step->addends; addend < step->addends + step->addend_count;
-		     addend++) {
-			if (repeats(study, value_of(study, addend->value)))
-				continue;
-			if (!is_quotient_of_counter(study, addend->value, 0))
-				return false;
-			quotients++;
-		}
-	}
-	return quotients == 1 && !touch->path.is_blurred && !touch->is_by_argument;
 }
 
 bool touch_is_fixed(const struct study *study, const struct touch *touch)
@@ -375,7 +258,7 @@ bool touch_covers(const struct touch *write, const struct touch *other)
 	    comparable_steps(&write->path, &other->path) < write->path.count)
 		return false;
 	for (unsigned at = 0; at < write->path.count; at++)
-		if (!polynomial_is_zero(polynomial_subtract(write->subscripts[at], other->subscripts[at])))
+		if (!polynomials_are_equal(&write->subscripts[at], &other->subscripts[at]))
 			return false;
 	return true;
 }

@@ -9,9 +9,9 @@ static const struct path fresh_path = { .root = ROOT_LOCAL, .is_blurred = true }
 
 struct frame *frame_of_call(struct frame *caller, struct node *call)
 {
-	vec_each(known, &caller->callees)
-		if ((*known)->call == call)
-			return *known;
+	struct frame *known = u64_map_get(&caller->callees, (uintptr_t)call);
+	if (known)
+		return known;
 	struct function *callee = call->callee;
 	if (call->op != CALL_VISIBLE || caller->depth >= MOST_FRAME_DEPTH)
 		return NULL;
@@ -25,8 +25,10 @@ struct frame *frame_of_call(struct frame *caller, struct node *call)
 	};
 	for (const struct frame *outer = caller; outer->caller; outer = outer->caller)
 		frame->is_recursive |= outer->function == callee;
-	folds_mark(body);
-	vec_push(&caller->callees, frame);
+	if (!callee->has_marked_folds)
+		folds_mark(body);
+	callee->has_marked_folds = true;
+	u64_map_put(&caller->callees, (uintptr_t)call, frame);
 	return frame;
 }
 
@@ -75,6 +77,7 @@ struct changes {
 	unsigned count;
 	struct node *assignment; // the last plain one
 	bool has_moved, is_lost;
+	struct u64_map unset_uses; // those that may come before that assignment
 };
 
 static struct changes changes_of(const struct variable *variable, const struct node *loop)
@@ -98,6 +101,34 @@ static struct changes changes_of(const struct variable *variable, const struct n
 	return changes;
 }
 
+static void find_unset_uses(const struct study *study, const struct frame *frame,
+                            const struct variable *variable, struct changes *changes)
+{
+	struct flow_query query = { .after = frame->caller ? frame->function->entry : study->loop->top,
+		                    .loop = frame->caller ? NULL : study->loop };
+	vec_each(use, &variable->uses)
+		vec_push(&query.goals, *use);
+	vec_push(&query.barriers, changes->assignment);
+	node_list reached = flow_reached(&query);
+	vec_each(use, &reached)
+		u64_map_put(&changes->unset_uses, (uintptr_t)*use, *use);
+	vec_free(&reached);
+}
+
+// Each use asks, so the answer is kept.
+static const struct changes *changes_in(const struct study *study, struct frame *frame,
+                                        const struct variable *variable, bool is_own)
+{
+	struct changes *changes = u64_map_get(&frame->changes, (uintptr_t)variable);
+	if (changes)
+		return changes;
+	u64_map_put(&frame->changes, (uintptr_t)variable, changes = keep_new(struct changes));
+	*changes = changes_of(variable, is_own ? NULL : study->loop);
+	if (changes->count == 1 && changes->assignment)
+		find_unset_uses(study, frame, variable, changes);
+	return changes;
+}
+
 struct expression definition_of(struct study *study, struct expression use, bool *has_moved)
 {
 	const struct variable *variable = use.node->variable;
@@ -107,7 +138,7 @@ struct expression definition_of(struct study *study, struct expression use, bool
 		return none;
 	bool is_own =
 		is_local(study, use) || (variable->is_synthetic && variable->type.class == TYPE_POINTER);
-	struct changes changes = changes_of(variable, is_own ? NULL : study->loop);
+	struct changes changes = *changes_in(study, frame, variable, is_own);
 	*has_moved = changes.has_moved;
 	if (is_own && !variable->declaration)
 		first = argument_of(variable, frame);
@@ -119,12 +150,8 @@ struct expression definition_of(struct study *study, struct expression use, bool
 		return first;
 	if (frame != use.frame)
 		return none;
-	struct flow_query query = { .after = frame->caller ? frame->function->entry : study->loop->top,
-		                    .loop = frame->caller ? NULL : study->loop };
-	vec_push(&query.goals, use.node);
-	vec_push(&query.barriers, changes.assignment);
 	bool is_in_reach = frame->caller || node_is_in_iteration(use.node, study->loop);
-	return flow_reaches(&query) || !is_in_reach
+	return u64_map_get(&changes.unset_uses, (uintptr_t)use.node) || !is_in_reach
 	               ? none
 	               : (struct expression){ kid(changes.assignment, 1), frame };
 }
@@ -173,11 +200,6 @@ static void path_move(struct path *path, struct expression by, bool is_negated)
 		step->addends[step->addend_count++] = (struct addend){ by, is_negated };
 }
 
-static struct expression kid_of(struct expression parent, size_t at)
-{
-	return (struct expression){ kid(parent.node, at), parent.frame };
-}
-
 struct path path_of_object(struct study *study, struct expression object)
 {
 	const struct node *node = object.node;
@@ -196,6 +218,9 @@ struct path path_of_object(struct study *study, struct expression object)
 		path_push(&path, STEP_FIELD, node);
 	else if (node->kind == NODE_ELEMENT)
 		path_push(&path, node->is_owned ? STEP_OWNED : STEP_INDEX, NULL);
+	if (node->kind == NODE_ELEMENT && !node->is_owned && path.count && !path.is_blurred &&
+	    node->type.size)
+		path.steps[path.count - 1].length = kid(node, 0)->type.size / node->type.size;
 	if (node->kind != NODE_MEMBER)
 		path_move(&path, kid_of(object, 1), false);
 	return path;
@@ -318,7 +343,7 @@ bool paths_may_meet(const struct path *a, const struct path *b)
 
 bool path_is_written(const struct study *study, const struct path *path)
 {
-	vec_each(write, &study->writes)
+	vec_each(write, &touches_of(study, path_variable(path))->writes)
 		if (paths_may_meet(&(*write)->path, path))
 			return true;
 	return false;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/u64_map.h"
+
 #define MOST_COEFFICIENT (INT64_C(1) << 48)
 
 static void add_term(struct polynomial *sum, struct term term)
@@ -114,19 +116,62 @@ struct polynomial polynomial_coefficient(struct polynomial a, symbol_id symbol)
 	return coefficient;
 }
 
-static bool divides(const struct term *divisor, struct term term)
+bool polynomials_are_equal(const struct polynomial *a, const struct polynomial *b)
 {
-	for (unsigned at = 0; at < MOST_FACTORS && divisor->factors[at]; at++)
-		if (!take_factor(&term, divisor->factors[at]))
-			return false;
-	return term.coefficient % divisor->coefficient == 0;
+	return !a->is_unknown && !b->is_unknown && a->count == b->count &&
+	       memcmp(a->terms, b->terms, a->count * sizeof(*a->terms)) == 0;
 }
 
-struct polynomial polynomial_modulo(struct polynomial a, const struct term *divisor)
+bool polynomials_differ_by_number(const struct polynomial *a, const struct polynomial *b)
 {
-	struct polynomial rest = { .is_unknown = a.is_unknown };
+	unsigned in_a = a->count && !a->terms->factors[0], in_b = b->count && !b->terms->factors[0];
+	return (in_a ? a->terms->coefficient : 0) != (in_b ? b->terms->coefficient : 0) && !a->is_unknown &&
+	       !b->is_unknown && a->count - in_a == b->count - in_b &&
+	       memcmp(a->terms + in_a, b->terms + in_b, (a->count - in_a) * sizeof(*a->terms)) == 0;
+}
+
+uint64_t polynomial_hash(const struct polynomial *a, uint64_t seed)
+{
+	uint64_t hash = u64_mix(seed + 1 + a->is_unknown);
+	each_term(term, *a) {
+		hash = u64_mix(hash + (uint64_t)term->coefficient);
+		each_factor(id, term)
+			hash = u64_mix(hash ^ *id);
+	}
+	return hash;
+}
+
+static unsigned degree(const struct term *term)
+{
+	unsigned count = 0;
+	each_factor(id, term)
+		count++;
+	return count;
+}
+
+const struct term *polynomial_leading_term(const struct polynomial *a)
+{
+	const struct term *leading = a->terms;
+	each_term(term, *a)
+		leading = degree(term) > degree(leading) ? term : leading;
+	return leading;
+}
+
+static bool divide(struct term *term, const struct term *divisor)
+{
+	each_factor(id, divisor)
+		if (!take_factor(term, *id))
+			return false;
+	bool is_whole = term->coefficient % divisor->coefficient == 0;
+	term->coefficient /= divisor->coefficient;
+	return is_whole;
+}
+
+struct polynomial polynomial_quotient(struct polynomial a, const struct term *divisor)
+{
+	struct polynomial quotient = { .is_unknown = a.is_unknown };
 	for (unsigned at = 0; at < a.count; at++)
-		if (!divides(divisor, a.terms[at]))
-			add_term(&rest, a.terms[at]);
-	return rest;
+		if (divide(&a.terms[at], divisor))
+			add_term(&quotient, a.terms[at]);
+	return quotient;
 }

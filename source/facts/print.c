@@ -21,7 +21,10 @@ static void print_written(const struct written *written, FILE *out)
 	if (written->form != WRITTEN_INDIRECT && is_copied && written->read_later)
 		fputs(",later", out);
 	if (written->form != WRITTEN_INDIRECT && written->role != ROLE_DISJOINT && written->is_reachable)
-		fputs(",reachable", out);
+		fputs(written->role != ROLE_OBSCURE && written->role != ROLE_CARRIED && written->is_bypassed
+		              ? ",bypassed"
+		              : ",reachable",
+		      out);
 }
 
 void print_loop_source(const struct loop_place *place, const struct loop_source *source, FILE *out)

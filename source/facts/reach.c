@@ -116,14 +116,6 @@ static bool is_read_from(const struct study *study, const struct variable *varia
 	return flow_reaches(&query);
 }
 
-static bool is_read_in(const struct variable *variable, const struct node *loop)
-{
-	vec_each(use, &variable->uses)
-		if (node_use(node_whole_use(*use)) != USE_SET && node_is_in_iteration(*use, loop))
-			return true;
-	return false;
-}
-
 bool variable_is_read_later(const struct study *study, const struct variable *variable, bool is_scratch)
 {
 	const struct function *function = study->loop->function;
@@ -134,8 +126,7 @@ bool variable_is_read_later(const struct study *study, const struct variable *va
 	    (!variable->is_static && variable->owner != function) ||
 	    span_may_hide_word(function->unit, &scope, variable->name))
 		return true;
-	// A global that the loop does not use as scratch is there for another unit.
-	if (variable->is_external && !(is_scratch && is_read_in(variable, study->loop)))
+	if (variable->is_external && !function->unit->is_whole_program)
 		return true;
 	return is_read_from(study, variable, study->loop, is_scratch) ||
 	       (variable->is_static && is_read_from(study, variable, function->entry, is_scratch));

@@ -6,14 +6,7 @@ enum { MOST_DEFINITIONS = 8 };
 
 const struct written *written_of(const struct loop_source *source, const struct touch *touch)
 {
-	const char *name = touch_name(touch);
-	const struct written *found = NULL;
-	bool is_variable = touch->path.root == ROOT_OUTER && !touch->path.count;
-	vec_each(written, &source->written) // a pointer and its target have one name
-		if (strcmp(written->name, name) == 0 &&
-		    (!found || is_variable == (written->form == WRITTEN_SCALAR)))
-			found = written;
-	return found;
+	return touch->row ? &source->written.items[touch->row - 1] : NULL;
 }
 
 static bool is_plain_value(struct study *study, struct expression value, unsigned depth)
@@ -80,22 +73,32 @@ static bool is_of_array(const struct study *study, const struct touch *touch)
 	       (touch->is_by_argument ? touch->path.is_blurred : !touch_is_fixed(study, touch));
 }
 
+static bool is_next_element(struct study *study, struct polynomial subscript)
+{
+	const struct counter *counter = counter_of(study, study->body->at);
+	struct polynomial start = polynomial_subtract(subscript, polynomial_symbol(study->driver));
+	if (polynomials_are_equal(&subscript, &counter->value))
+		return true;
+	const struct variable *cursor = start.count == 1 && start.terms->factors[0] &&
+	                                                !start.terms->factors[1] &&
+	                                                start.terms->coefficient == 1
+	                                        ? symbol_at(study, start.terms->factors[0])->variable
+	                                        : NULL;
+	return cursor && linear_of(study, cursor);
+}
+
 // As a[i] or rows[i][j]: the first subscript that varies is the counter, or moves with it.
-static bool is_elementwise(const struct study *study, const struct touch *read)
+static bool is_elementwise(struct study *study, const struct touch *read)
 {
 	if (study->loop->is_sequential && node_is_within(read->site, kid(kid(study->loop, LOOP_BODY), 0)))
 		return true;
-	for (unsigned at = 0; at < read->path.count; at++) {
-		struct polynomial subscript = read->subscripts[at];
-		if (!is_invariant(study, subscript))
-			return symbol_kinds(study, subscript) == SYMBOL_DRIVER && subscript.count == 1 &&
-			       subscript.terms->coefficient == 1 && !subscript.terms->factors[1] &&
-			       !study->header.counts_down;
-	}
+	for (unsigned at = 0; at < read->path.count; at++)
+		if (!is_invariant(study, read->subscripts[at]))
+			return is_next_element(study, read->subscripts[at]) && !study->header.counts_down;
 	return false;
 }
 
-static void note_read(const struct study *study, struct loop_shape *shape, const struct touch *touch)
+static void note_read(struct study *study, struct loop_shape *shape, const struct touch *touch)
 {
 	const char *name = touch_name(touch);
 	struct array_read *read = shape->arrays;

@@ -54,12 +54,10 @@ static bool is_operand_of(const struct touch *read, const struct touch *write)
 	return at.frame && node_is_within(at.node, write->at.node->parent);
 }
 
-/** By the order of the text. */
-static bool comes_before_writes(const touch_list *related, const struct touch *read)
+static bool comes_before_writes(const touch_list *writes, const struct touch *read)
 {
-	for (struct touch *const *other = related->items; *other != read; other++)
-		if ((*other)->is_write && likeness_of(*other, read) != LIKENESS_APART &&
-		    !is_operand_of(read, *other))
+	vec_each(write, writes)
+		if ((*write)->time < read->time && likeness_of(*write, read) != LIKENESS_APART)
 			return false;
 	return true;
 }
@@ -67,17 +65,15 @@ static bool comes_before_writes(const touch_list *related, const struct touch *r
 const struct touch *read_of_state(const struct study *study, const touch_list *writes,
                                   const touch_list *related)
 {
-	if (writes->count * related->count > MOST_PAIRS)
-		return NULL;
 	vec_each(read, related) {
 		if ((*read)->is_write || !could_stay_in_registers(study, *read) ||
-		    !comes_before_writes(related, *read))
+		    !comes_before_writes(writes, *read))
 			continue;
 		// A flag that is set under a test, as for work that is done once, may well be set already.
 		vec_each(write, writes)
 			if (could_stay_in_registers(study, *write) &&
 			    likeness_of(*write, *read) == LIKENESS_SAME &&
-			    (is_operand_of(*read, *write) || !is_guarded(study, (*write)->at)))
+			    (is_operand_of(*read, *write) || !(*write)->context->is_guarded))
 				return *read;
 	}
 	return NULL;

@@ -41,14 +41,6 @@ static void note_locals(struct lister *lister, struct shape_statement *statement
 		note_locals(lister, statement, *child);
 }
 
-static struct frame *followed(const struct frame *frame, const struct node *call)
-{
-	vec_each(callee, &frame->callees)
-		if ((*callee)->call == call)
-			return *callee;
-	return NULL;
-}
-
 // The run measures the loops.
 static void weigh(struct shape_statement *statement, const struct frame *frame, const struct node *node,
                   bool is_in_loop)
@@ -58,7 +50,7 @@ static void weigh(struct shape_statement *statement, const struct frame *frame, 
 	                          : node->kind > NODE_VARIABLE && node->kind != NODE_INTEGER &&
 	                                    node->kind != NODE_LITERAL;
 	if (node->kind == NODE_CALL) {
-		const struct frame *callee = followed(frame, node);
+		const struct frame *callee = u64_map_get(&frame->callees, (uintptr_t)node);
 		statement->calls |= node->name ? shape_call_bit(node->name) : 0;
 		if (callee)
 			weigh(statement, callee, callee->function->body, is_in_loop);

@@ -1,6 +1,6 @@
 // source/facts/study.h: the accesses of one loop's iteration, with those of the callees that can be
-// followed. paths.c says what each one touches, values.c turns its subscripts into polynomials, overlap.c
-// compares them.
+// followed. paths.c says what each one touches, values.c turns its subscripts into polynomials, contexts.c
+// says when it runs, overlap.c and coverage.c compare them, and roles.c concludes.
 #pragma once
 
 #include "events/loop_source.h"
@@ -8,7 +8,7 @@
 #include "source/ir/header.h"
 #include "source/ir/unit.h"
 
-enum { MOST_STEPS = 8, MOST_ADDENDS = 4, MOST_PAIRS = 20000 /* of touches, to compare */ };
+enum { MOST_STEPS = 8, MOST_ADDENDS = 4 };
 
 /** The loop's own function, or a call that is followed. */
 struct frame {
@@ -17,8 +17,8 @@ struct frame {
 	struct frame *caller; // or NULL
 	bool is_recursive;    // so its parameters may hold anything
 	unsigned depth;
-	VEC(struct frame *) callees;
-	struct u64_map values; // by node
+	struct u64_map callees, values, contexts, counters; // by node
+	struct u64_map changes;                             // by variable
 };
 
 struct expression {
@@ -36,6 +36,7 @@ enum step_kind { STEP_FIELD, STEP_INDEX, STEP_OWNED, STEP_POINTER };
 struct step {
 	enum step_kind kind;
 	const struct node *member; // of a field
+	uint64_t length;           // of the array that is indexed, or 0
 	bool is_unknown;
 	unsigned addend_count;
 	struct addend addends[MOST_ADDENDS]; // of the subscript
@@ -56,48 +57,111 @@ struct path {
 	struct step steps[MOST_STEPS];
 };
 
+/** A loop or a test that decides whether a place runs. */
+struct context {
+	struct context *outer;
+	struct expression at; // the loop or the test; it has no node if the condition is not known
+	unsigned depth;
+	bool is_loop, is_negated;
+	bool is_outside;    // it is around the studied loop
+	bool is_left_early; // a loop
+	bool is_guarded;    // it, or an outer one in the iteration, is a test
+	bool has_labels;    // so the order of the text may not be that of the run
+	// Once its set has been made:
+	symbol_id counter;
+	bool is_exact;
+	bool repeats; // it goes the same way in each iteration of the studied loop
+	struct isl_set *sets[2];
+};
+
 struct touch {
 	struct path path;
 	struct expression at; // the object, or the argument that points to it
 	struct node *site;    // where in the flow of the loop's function it happens
+	struct context *context;
+	unsigned time; // in the order of one pass through the text
 	bool is_write;
 	bool is_by_argument; // a function that is not followed may do it
 	struct type type;
 	enum reduction fold;
 	struct polynomial *subscripts; // one for each step
-};
-
-enum symbol_kind {
-	SYMBOL_INVARIANT = 1,
-	SYMBOL_DRIVER = 2, // the counter, or a linear variable
-	SYMBOL_INNER = 4,  // an inner loop's counter
-};
-
-struct symbol {
-	enum symbol_kind kind;
-	const char *key;
-	struct polynomial low, high; // in earlier symbols; both are reached
-	struct polynomial step;      // of a driver; never 0
+	unsigned row;                  // in `written`, from 1; 0 if it meets none
 };
 
 typedef VEC(struct touch *) touch_list;
 typedef VEC(struct polynomial) polynomial_list;
+
+enum symbol_kind {
+	SYMBOL_INVARIANT = 1,
+	SYMBOL_DRIVER = 2, // the number of the studied loop's iteration, from 0
+	SYMBOL_INNER = 4,  // that of an inner loop
+};
+
+enum { SYMBOL_PRIMED = 0x8000 }; // in a symbol_id; see sets.h
+
+struct counter {
+	const struct variable *variable; // or NULL
+	symbol_id symbol;                // or 0
+	struct polynomial value;
+	polynomial_list limits; // none is negative
+	bool starts_at_zero;    // the symbol counts iterations; otherwise it is the value itself
+	bool is_exact;          // the limits are all that there are
+	bool repeats;           // and they are the same in each iteration of the studied loop
+};
+
+struct symbol {
+	unsigned kind;                   // enum symbol_kind; a quotient has all those of its dividend
+	const struct variable *variable; // or NULL; it is the value of this when the loop begins
+	const struct counter *counter;   // or NULL; of an inner loop
+	struct polynomial dividend;
+	int64_t divisor; // above 1 for a quotient, and otherwise 0
+	bool truncates;  // towards 0, rather than down
+};
+
+struct variable_touches {
+	touch_list all, writes;
+};
+
+/** A variable that each iteration moves by the same amount. */
+struct linear {
+	struct polynomial step;
+	VEC(struct stepping) steppings;
+};
 
 struct study {
 	struct node *loop;
 	struct header header; // with no counter if anything else may change it
 	struct frame own;
 	touch_list touches, writes;
+	struct u64_map by_variable;     // see touches_of
+	struct context *body, *context; // the second is where the visit is
 	VEC(struct symbol) symbols;
-	struct u64_map facts; // by touch
+	symbol_id driver, any_subscripts[MOST_STEPS];
+	struct u64_map named_symbols, linears, overlaps, coverings; // what has been worked out
 	size_t visits;
-	node_list hiding_sites; // the calls that may write more than `writes` lists
+	unsigned time, questions;
+	VEC(struct expression)
+	unfollowed;             // calls, and callees' stores, that may write more than `writes` lists
+	node_list hiding_sites; // where in the loop's function each of those happens
 	bool callee_throws;
 	const char *flaw; // or NULL; an obstacle that was met on the way
 };
 
 /** Collects the touches and their subscripts. */
 void study_loop(struct study *study);
+
+/** Those whose paths begin with it. NULL gives those that could not be followed. */
+const struct variable_touches *touches_of(const struct study *study, const struct variable *variable);
+
+static inline struct expression kid_of(struct expression parent, size_t at)
+{
+	return (struct expression){ kid(parent.node, at), parent.frame };
+}
+
+static inline const struct symbol *symbol_at(const struct study *study, symbol_id id)
+{
+	return &study->symbols.items[(id & ~SYMBOL_PRIMED) - 1];
+}
 
 static inline struct variable *path_variable(const struct path *path)
 {
@@ -126,13 +190,39 @@ struct polynomial subscript_of(struct study *study, const struct path *path, uns
 /** The kinds of symbols in it, or all kinds if it is unknown. */
 unsigned symbol_kinds(const struct study *study, struct polynomial value);
 bool is_invariant(const struct study *study, struct polynomial value);
-/** Whether the variable moves by an invariant amount, once in each iteration. */
-bool is_linear(struct study *study, const struct variable *variable, struct stepping *ret);
-/** Adds what cannot be negative while the loops around it run. */
-void add_facts(struct study *study, struct expression place, polynomial_list *facts);
+/** Whether it goes through the same values in each iteration. */
+bool value_repeats(const struct study *study, struct polynomial value);
+/** For an unsigned expression: whether it is sure to be the number that its polynomial gives. */
+bool value_cannot_wrap(struct node *node, struct polynomial value);
+struct polynomial value_on_entry(struct study *study, const struct variable *variable);
+struct polynomial value_of_step(struct study *study, const struct stepping *step, struct frame *frame);
+/** 0 if there are too many. */
+symbol_id symbol_add(struct study *study, struct symbol symbol);
+
+// counters.c
+const struct counter *counter_of(struct study *study, struct expression loop);
+/** NULL unless it is linear. */
+const struct linear *linear_of(struct study *study, const struct variable *variable);
+/** `at` is a use of the variable, or a stepping of it. */
+struct polynomial value_of_linear(struct study *study, const struct variable *variable, struct expression at);
+
+// contexts.c
+struct context *context_new(struct context *outer, struct context context);
+struct context *context_in_common(struct context *a, struct context *b);
+/** Whether the text says just when it is reached, given that `limit` is. That may be NULL. */
+bool context_is_exact(struct study *study, struct context *context, const struct context *limit);
+/** Whether it is reached in the same way in each iteration. */
+bool context_repeats(struct study *study, struct context *context);
+/** Whether anything but the bounds of inner loops decides if it happens. */
+bool is_guarded(const struct study *study, struct expression at);
 
 // overlap.c
-enum overlap_kind { OVERLAP_NONE, OVERLAP_SHIFTED, OVERLAP_UNKNOWN };
+enum overlap_kind {
+	OVERLAP_NONE,
+	OVERLAP_SHIFTED, // the text shows that they meet, in a loop that is long enough and if their tests
+	                 // pass
+	OVERLAP_UNKNOWN,
+};
 
 struct overlap {
 	enum overlap_kind kind; // between different iterations
@@ -144,12 +234,25 @@ struct overlap {
 struct overlap overlap_of(struct study *study, const struct touch *write, const struct touch *other);
 /** Whether it reaches the same elements in each iteration. */
 bool touch_repeats(const struct study *study, const struct touch *touch);
-/** Whether it divides the counter so that neighbouring iterations reach one element, as b[i / 2] does. */
-bool touch_meets_neighbour(struct study *study, const struct touch *touch);
 /** Whether it is one object, the same in each iteration. */
 bool touch_is_fixed(const struct study *study, const struct touch *touch);
 /** Whether a fixed write sets all that the other touches. */
 bool touch_covers(const struct touch *write, const struct touch *other);
+
+/** Not even within one iteration. */
+bool touches_never_meet(struct study *study, const struct touch *a, const struct touch *b);
+/** The same, where a glance at their constants tells. */
+bool touches_are_apart(const struct study *study, const struct touch *a, const struct touch *b);
+/** Whether no two iterations give it one value. */
+bool subscript_tells_iteration(const struct study *study, struct polynomial subscript);
+/** From there on the two paths no longer say which part is meant. */
+unsigned comparable_steps(const struct path *a, const struct path *b);
+/** Equal for pairs whose subscripts and contexts give the same sets. */
+uint64_t question_key(const struct study *study, const struct touch *a, const struct touch *b);
+
+// coverage.c
+/** Whether the iteration is sure to have written all that `read` touches. */
+bool read_is_covered(struct study *study, const touch_list *writes, const struct touch *read);
 
 // reach.c
 /** For touches whose paths do not meet. */
@@ -164,13 +267,21 @@ bool variable_is_read_later(const struct study *study, const struct variable *va
 const struct touch *read_of_state(const struct study *study, const touch_list *writes,
                                   const touch_list *related);
 
-// roles.c
+// names.c
 /** As `struct written` has it. */
 const char *touch_name(const struct touch *touch);
+/** With the qualifiers that it is written with. */
+const char *name_of_root(const struct path *path);
 /** The line of the loop's own text. */
 uint32_t touch_line(const struct touch *touch);
-/** Whether anything but the bounds of inner loops decides if it happens. */
-bool is_guarded(const struct study *study, struct expression at);
+unsigned path_count_steps(const struct path *path, enum step_kind kind);
+/** Whether it stays within the variable that it begins with. */
+bool path_is_declared(const struct path *path);
+/** The fields at its start that keep a part of a declared struct apart from the others. */
+unsigned path_leading_fields(const struct path *path);
+
+// storage.c
+/** Gives `source` a row for each thing that the loop writes, and the sites that only a run can vouch for. */
 void describe_writes(struct study *study, struct loop_source *source);
 
 // obstacles.c

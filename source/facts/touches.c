@@ -1,7 +1,11 @@
+// Goes through an iteration and the callees that can be followed, and lists what each part touches.
 #include "source/facts/folds.h"
 #include "source/facts/study.h"
 
-enum { MOST_CALLEE_NODES = 20000 };
+enum { MOST_CALLEE_NODES = 60000 };
+
+/** The jumps that may leave a node. */
+enum exit { EXIT_BREAK = 1, EXIT_CONTINUE = 2, EXIT_FUNCTION = 4 };
 
 static struct node *site_of(struct expression at, struct node *own_site)
 {
@@ -10,18 +14,43 @@ static struct node *site_of(struct expression at, struct node *own_site)
 	return own_site;
 }
 
+static void add_unfollowed(struct study *study, struct expression at)
+{
+	vec_push(&study->hiding_sites, site_of(at, at.node));
+	vec_push(&study->unfollowed, at);
+}
+
+const struct variable_touches *touches_of(const struct study *study, const struct variable *variable)
+{
+	static const struct variable_touches none;
+	return u64_map_get(&study->by_variable, (uintptr_t)variable) ?: &none;
+}
+
+static void index_touch(struct study *study, struct touch *touch)
+{
+	uint64_t key = (uintptr_t)path_variable(&touch->path);
+	struct variable_touches *known = u64_map_get(&study->by_variable, key);
+	if (!known)
+		u64_map_put(&study->by_variable, key, known = keep_new(struct variable_touches));
+	vec_push(&known->all, touch);
+	vec_push(&study->touches, touch);
+	if (touch->is_write) {
+		vec_push(&known->writes, touch);
+		vec_push(&study->writes, touch);
+	}
+}
+
 static void add_touch(struct study *study, struct touch touch)
 {
 	if (touch.path.root == ROOT_LOCAL)
 		return;
 	if (touch.is_write && touch.path.root == ROOT_UNKNOWN && touch.at.frame->caller) {
-		vec_push(&study->hiding_sites, touch.site);
+		add_unfollowed(study, touch.at);
 		return;
 	}
-	struct touch *kept = keep(ph_memdup(&touch, sizeof(touch)));
-	vec_push(&study->touches, kept);
-	if (touch.is_write)
-		vec_push(&study->writes, kept);
+	touch.context = study->context;
+	touch.time = ++study->time;
+	index_touch(study, keep(ph_memdup(&touch, sizeof(touch))));
 }
 
 static void touch_object(struct study *study, struct expression object)
@@ -48,31 +77,146 @@ static struct type target_type(struct node *pointer)
 	return pointer->kind == NODE_ADDRESS ? kid(pointer, 0)->type : type_target(&pointer->type);
 }
 
-static void touch_arguments(struct study *study, struct expression call)
+static bool is_block_call(const struct node *call)
 {
-	vec_each(each, &call.node->kids) {
-		struct expression argument = { *each, call.frame };
-		if (argument.node->type.class != TYPE_POINTER)
-			continue;
-		struct touch touch = { .path = path_of_target(study, argument),
-			               .at = argument,
-			               .site = site_of(call, call.node),
-			               .is_by_argument = true,
-			               .type = target_type(argument.node) };
-		if (type_details(&touch.type)->is_function)
-			continue;
-		if (!argument.node->is_single)
-			path_blur(&touch.path);
-		if (each != call.node->kids.items || call.node->op != CALL_LIBRARY ||
-		    !is_listed(call.node->name, " memset memcpy memmove bzero "))
-			add_touch(study, touch);
-		touch.is_write = true;
-		if (!argument.node->is_readonly)
-			add_touch(study, touch);
-	}
+	return call->op == CALL_LIBRARY && is_listed(call->name, " memset memcpy memmove bzero ");
 }
 
-static void visit(struct study *study, struct expression expression);
+/** The object that `memset(t, 0, sizeof t)` and the like take whole, or NULL. */
+static struct node *whole_block(const struct node *call, struct node *pointer)
+{
+	pointer = node_without_casts(pointer);
+	if (!is_block_call(call) || pointer->kind != NODE_ADDRESS)
+		return NULL;
+	struct node *object = pointer->is_decay ? kid(kid(pointer, 0), 0) : kid(pointer, 0);
+	return object->type.size && node_is_integer(node_without_casts(vec_last(&call->kids)),
+	                                            (int64_t)object->type.size)
+	               ? object
+	               : NULL;
+}
+
+static void touch_argument(struct study *study, struct expression call, size_t at, bool is_write)
+{
+	struct expression argument = kid_of(call, at),
+			  block = { whole_block(call.node, argument.node), call.frame };
+	struct touch touch = { .path = block.node ? path_of_object(study, block)
+		                                  : path_of_target(study, argument),
+		               .at = argument,
+		               .site = site_of(call, call.node),
+		               .is_write = is_write,
+		               .is_by_argument = !block.node,
+		               .type = target_type(argument.node) };
+	if (!argument.node->is_single && !block.node)
+		path_blur(&touch.path);
+	if (!type_details(&touch.type)->is_function)
+		add_touch(study, touch);
+}
+
+static void touch_arguments(struct study *study, struct expression call)
+{
+	for (size_t at = is_block_call(call.node); at < call.node->kids.count; at++)
+		if (kid(call.node, at)->type.class == TYPE_POINTER)
+			touch_argument(study, call, at, false);
+	for (size_t at = 0; at < call.node->kids.count; at++)
+		if (kid(call.node, at)->type.class == TYPE_POINTER && !kid(call.node, at)->is_readonly)
+			touch_argument(study, call, at, true);
+}
+
+static unsigned visit(struct study *study, struct expression expression);
+
+/** Enters the part that runs only if `test` holds, or fails. Its node is NULL for an unknown condition. */
+static void guard(struct study *study, struct expression test, bool is_negated)
+{
+	bool has_labels = study->context->has_labels || test.frame->function->labels.count;
+	test.node = has_labels ? NULL : test.node; // a goto may pass the test
+	study->context = context_new(
+		study->context,
+		(struct context){ .at = test, .is_negated = is_negated, .has_labels = has_labels });
+}
+
+static unsigned visit_guarded(struct study *study, struct expression part, struct node *test, bool is_negated)
+{
+	struct context *outer = study->context;
+	if (node_never_returns(part.node)) // the program ends there, in any order of the iterations
+		return 0;
+	guard(study, (struct expression){ test, part.frame }, is_negated);
+	unsigned exits = visit(study, part);
+	study->context = outer;
+	return exits;
+}
+
+static bool ends_in_jump(const struct node *node)
+{
+	while (node->kind == NODE_BLOCK && node->kids.count)
+		node = vec_last(&node->kids);
+	return node->kind >= NODE_BREAK && node->kind <= NODE_THROW;
+}
+
+// What follows `if (test) continue;` runs only if the test fails.
+static unsigned visit_sequence(struct study *study, struct expression block)
+{
+	struct context *outer = study->context;
+	bool has_cases = block.node->parent && block.node->parent->kind == NODE_SWITCH;
+	unsigned all = 0;
+	for (size_t at = 0; at < block.node->kids.count; at++) {
+		struct node *part = kid(block.node, at);
+		unsigned exits = visit(study, kid_of(block, at));
+		bool is_plain =
+			part->kind == NODE_IF && ends_in_jump(kid(part, 1)) && node_is_empty(kid(part, 2));
+		if (exits && !has_cases)
+			guard(study, (struct expression){ is_plain ? kid(part, 0) : NULL, block.frame },
+			      true);
+		all |= exits;
+	}
+	study->context = outer;
+	return all;
+}
+
+static unsigned visit_iteration(struct study *study, struct expression loop, struct context *body)
+{
+	struct context *outer = study->context;
+	unsigned exits = visit(study, kid_of(loop, LOOP_TEST));
+	study->context = body;
+	exits |= visit(study, kid_of(loop, LOOP_BODY));
+	exits |= visit(study, kid_of(loop, LOOP_STEP));
+	body->is_left_early = exits & ~EXIT_CONTINUE;
+	study->context = outer;
+	return exits & EXIT_FUNCTION;
+}
+
+static struct context *loop_context(struct context *outer, struct expression loop)
+{
+	return context_new(outer, (struct context){ .at = loop,
+	                                            .is_loop = true,
+	                                            .has_labels = outer->has_labels ||
+	                                                          loop.node->function->labels.count });
+}
+
+// The target is written once the value has been worked out.
+static unsigned visit_assignment(struct study *study, struct expression assignment)
+{
+	unsigned exits = visit(study, kid_of(assignment, 0));
+	struct touch *write = study->writes.count ? vec_last(&study->writes) : NULL;
+	exits |= visit(study, kid_of(assignment, 1));
+	if (write && write->at.node == kid(assignment.node, 0) && write->at.frame == assignment.frame)
+		write->time = ++study->time;
+	return exits;
+}
+
+static bool is_automatic(const struct node *node, const void *unused)
+{
+	(void)unused;
+	return node->variable && !node->variable->is_static;
+}
+
+// The language makes a static local once, under a lock.
+static void visit_static(struct study *study, const struct node *declaration)
+{
+	if (declaration->kids.count && node_find(kid(declaration, 0), is_automatic, NULL))
+		study->flaw =
+			keep_format("the static %s takes its value from whichever iteration comes first",
+		                    declaration->variable->name);
+}
 
 static bool repeats_recursion(const struct frame *frame, const struct function *callee)
 {
@@ -95,23 +239,55 @@ static void visit_call(struct study *study, struct expression call)
 		return;
 	}
 	if (node->op < CALL_LIBRARY)
-		vec_push(&study->hiding_sites, site_of(call, node));
+		add_unfollowed(study, call);
 	touch_arguments(study, call);
 }
 
-static void visit(struct study *study, struct expression expression)
+static unsigned visit_kids(struct study *study, struct expression parent)
+{
+	const struct node *node = parent.node;
+	bool is_logical = node->kind == NODE_BINARY && (node->op == OP_ALL || node->op == OP_ANY);
+	bool is_tested = is_logical || node->kind == NODE_IF;
+	unsigned exits = 0;
+	for (size_t at = 0; at < node->kids.count; at++)
+		if (node->kind == NODE_TRY || (at && (is_tested || node->kind == NODE_SWITCH)))
+			exits |= visit_guarded(study, kid_of(parent, at), is_tested ? kid(node, 0) : NULL,
+			                       is_logical ? node->op == OP_ANY : at == 2);
+		else
+			exits |= visit(study, kid_of(parent, at));
+	return node->kind == NODE_SWITCH ? exits & ~EXIT_BREAK : exits;
+}
+
+static unsigned visit(struct study *study, struct expression expression)
 {
 	struct node *node = expression.node;
 	bool is_in_callee = expression.frame->caller != NULL;
 	study->visits += is_in_callee;
-	vec_each(child, &node->kids)
-		visit(study, (struct expression){ *child, expression.frame });
+	if (!node->parent || node->parent->kind <= NODE_TRY || node->parent->kind == NODE_BINARY)
+		u64_map_put(&expression.frame->contexts, (uintptr_t)node, study->context);
+	if (node->kind == NODE_BLOCK)
+		return visit_sequence(study, expression);
+	if (node->kind == NODE_ASSIGN)
+		return visit_assignment(study, expression);
+	if (node->kind == NODE_LOOP) {
+		unsigned exits = visit(study, kid_of(expression, LOOP_INIT));
+		return exits | visit_iteration(study, expression, loop_context(study->context, expression));
+	}
+	if (node->kind == NODE_DECLARE && node->variable && node->variable->is_static) {
+		visit_static(study, node);
+		return 0;
+	}
+	unsigned exits = visit_kids(study, expression);
 	if (node_is_object(node))
 		touch_object(study, expression);
 	else if (node->kind == NODE_CALL)
 		visit_call(study, expression);
-	else if (node->kind == NODE_THROW)
-		study->callee_throws |= is_in_callee;
+	study->callee_throws |= is_in_callee && node->kind == NODE_THROW;
+	if (node->kind < NODE_BREAK || node->kind > NODE_THROW)
+		return exits;
+	return node->kind == NODE_BREAK      ? EXIT_BREAK
+	       : node->kind == NODE_CONTINUE ? EXIT_CONTINUE
+	                                     : EXIT_FUNCTION;
 }
 
 // A write that could not be followed may go to any variable whose address the loop hands out. The run cannot
@@ -121,7 +297,7 @@ static void touch_handed_out(struct study *study, struct node *node)
 	vec_each(child, &node->kids)
 		touch_handed_out(study, *child);
 	if (node->kind != NODE_ADDRESS || node->is_readonly || kid(node, 0)->kind != NODE_VARIABLE ||
-	    !address_is_kept(node))
+	    !address_is_kept(node) || !use_may_change(kid(node, 0)))
 		return;
 	struct expression at = { node, &study->own };
 	add_touch(study, (struct touch){ .path = path_of_target(study, at),
@@ -132,32 +308,38 @@ static void touch_handed_out(struct study *study, struct node *node)
 	                                 .type = kid(node, 0)->type });
 }
 
-static bool loses_a_write(const struct study *study)
-{
-	vec_each(write, &study->writes)
-		if ((*write)->path.root == ROOT_UNKNOWN)
-			return true;
-	return study->hiding_sites.count;
-}
-
 static bool callee_changes_counter(const struct study *study)
 {
-	vec_each(write, &study->writes)
-		if (path_variable(&(*write)->path) == study->header.counter && !path_depth(&(*write)->path) &&
-		    (*write)->site != study->header.step.assignment)
+	vec_each(write, &touches_of(study, study->header.counter)->writes)
+		if (!path_depth(&(*write)->path) && (*write)->site != study->header.step.assignment)
 			return true;
 	return false;
+}
+
+/** The loops around it bound their counters, which are invariants to it. */
+static struct context *surroundings(struct study *study, const struct node *node)
+{
+	if (!node->parent)
+		return context_new(NULL, (struct context){ .is_outside = true });
+	struct context *outer = surroundings(study, node->parent);
+	if (node->parent->kind != NODE_LOOP || kid(node->parent, LOOP_BODY) != node)
+		return outer;
+	return context_new(
+		outer,
+		(struct context){ .at = { node->parent, &study->own }, .is_loop = true, .is_outside = true });
 }
 
 void study_loop(struct study *study)
 {
 	struct node *loop = study->loop;
+	struct expression own = { loop, &study->own };
 	study->own.function = loop->function;
 	study->header = header_of(loop);
+	study->driver = symbol_add(study, (struct symbol){ .kind = SYMBOL_DRIVER });
+	study->context = study->body = loop_context(surroundings(study, loop), own);
 	folds_mark(loop);
-	for (unsigned part = LOOP_TEST; part <= LOOP_BODY; part++)
-		visit(study, (struct expression){ kid(loop, part), &study->own });
-	if (loses_a_write(study))
+	visit_iteration(study, own, study->body);
+	if (study->hiding_sites.count || touches_of(study, NULL)->writes.count)
 		touch_handed_out(study, kid(loop, LOOP_BODY));
 	if (study->header.counter &&
 	    (header_counter_change(loop, &study->header) || callee_changes_counter(study)))

@@ -117,7 +117,7 @@ static struct node *link_node(struct node *node, struct node *next)
 		join_handlers(node);
 	if (node->kind >= NODE_BREAK && node->kind <= NODE_THROW)
 		join_jump(node);
-	else
+	else if (!node->never_returns)
 		join(node, next);
 	if (node->kind == NODE_BINARY && (node->op == OP_ALL || node->op == OP_ANY))
 		return link_test(node, node, node);
@@ -135,7 +135,7 @@ static struct node *link_node(struct node *node, struct node *next)
 	}
 }
 
-bool flow_reaches(struct flow_query *query)
+static node_list search_flow(struct flow_query *query, size_t most)
 {
 	static unsigned search;
 	search++;
@@ -144,13 +144,13 @@ bool flow_reaches(struct flow_query *query)
 	vec_each(barrier, &query->barriers)
 		(*barrier)->barrier = search;
 	const struct node *loop = query->loop;
-	node_list pending = { 0 };
-	bool found = false;
-	for (vec_push(&pending, query->after); pending.count && !found;) {
+	node_list pending = { 0 }, found = { 0 };
+	for (vec_push(&pending, query->after); pending.count && found.count < most;) {
 		const struct node *from = pending.items[--pending.count];
 		vec_each(next, &from->next) {
 			struct node *node = *next;
-			found |= node->goal == search;
+			if (node->goal == search && node->seen != search)
+				vec_push(&found, node);
 			if (node->seen != search && node->barrier != search &&
 			    (!loop || (node != loop->bottom && node_is_in_iteration(node, loop))))
 				vec_push(&pending, node);
@@ -161,6 +161,19 @@ bool flow_reaches(struct flow_query *query)
 	vec_free(&query->goals);
 	vec_free(&query->barriers);
 	return found;
+}
+
+node_list flow_reached(struct flow_query *query)
+{
+	return search_flow(query, SIZE_MAX);
+}
+
+bool flow_reaches(struct flow_query *query)
+{
+	node_list found = search_flow(query, 1);
+	bool reaches = found.count;
+	vec_free(&found);
+	return reaches;
 }
 
 bool flow_leads(const struct node *loop, struct node *from, struct node *to, struct node *barrier)

@@ -13,5 +13,7 @@ struct flow_query {
 
 /** Whether a path leads to a goal. Frees the query's lists. */
 bool flow_reaches(struct flow_query *query);
+/** All the goals that paths lead to. The caller frees them. */
+node_list flow_reached(struct flow_query *query);
 /** Whether one iteration can run `to` after `from`, without `barrier`, which may be NULL. */
 bool flow_leads(const struct node *loop, struct node *from, struct node *to, struct node *barrier);

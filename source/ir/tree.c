@@ -2,8 +2,6 @@
 
 #include "source/ir/unit.h"
 
-enum { MOST_LENDING_DEPTH = 4 };
-
 void *keep(void *block)
 {
 	static VEC(void *) kept;
@@ -109,10 +107,10 @@ struct node *node_find(struct node *node, bool (*matches)(const struct node *nod
 
 bool node_mentions(const struct node *node, const struct variable *variable)
 {
-	vec_each(use, &variable->uses)
-		if (node_is_within(*use, node))
+	vec_each(child, &node->kids)
+		if (node_mentions(*child, variable))
 			return true;
-	return false;
+	return node->kind == NODE_VARIABLE && node->variable == variable;
 }
 
 bool nodes_are_equal(const struct node *a, const struct node *b)
@@ -145,76 +143,36 @@ struct node *jump_owner(const struct node *jump)
 	return owner;
 }
 
-bool use_may_change(struct node *use)
+static bool is_jump(const struct node *node, const void *unused)
 {
-	struct node *whole = node_whole_use(use);
-	enum use how = node_use(whole);
-	return how != USE_READ && (how != USE_ADDRESS || !whole->parent->is_readonly);
+	(void)unused;
+	return (node->kind >= NODE_BREAK && node->kind <= NODE_THROW) || node->kind == NODE_LABEL;
 }
 
-static bool pointer_is_kept(struct node *pointer, unsigned depth);
-
-static bool variable_passes_on(const struct variable *pointer, unsigned depth)
+static bool callee_never_returns(struct function *callee)
 {
-	if (depth > MOST_LENDING_DEPTH)
-		return true;
-	vec_each(use, &pointer->uses)
-		if (node_use(*use) != USE_SET && pointer_is_kept(*use, depth + 1))
-			return true;
-	return false;
-}
-
-static bool call_keeps(const struct node *call, const struct node *argument, unsigned depth)
-{
-	if (call->op != CALL_VISIBLE)
-		return call->op == CALL_UNKNOWN ||
-		       (call->type.class >= TYPE_POINTER && node_value_is_used(call));
-	const struct function *callee = call->callee;
-	size_t at = 0, first = callee->has_self && !call->is_constructor;
-	while (kid(call, at) != argument)
-		at++;
-	function_body(call->callee);
-	if (at < first)
-		return variable_passes_on(callee->self, depth);
-	return at - first >= callee->parameters.count ||
-	       variable_passes_on(callee->parameters.items[at - first], depth);
-}
-
-static bool pointer_is_kept(struct node *pointer, unsigned depth)
-{
-	struct node *parent = pointer->parent;
-	if (!node_value_is_used(pointer))
-		return false;
-	switch (parent->kind) {
-	case NODE_POINTEE:
-		parent = node_whole_use(parent);
-		return node_use(parent) == USE_ADDRESS && pointer_is_kept(parent->parent, depth);
-	case NODE_CAST:
-		return pointer_is_kept(parent, depth);
-	case NODE_BINARY:
-		return parent->type.class == TYPE_POINTER && pointer_is_kept(parent, depth);
-	case NODE_ASSIGN:
-		return kid(parent, 0) != pointer || pointer_is_kept(parent, depth);
-	case NODE_CALL:
-		return call_keeps(parent, pointer, depth);
-	case NODE_DECLARE:
-		return !parent->variable->is_synthetic || variable_passes_on(parent->variable, depth);
-	default:
-		return true;
+	if (!callee->never_returns) {
+		callee->never_returns = ANSWER_NO; // for a recursive call
+		if (!callee->is_system && node_never_returns(function_body(callee)) && !callee->error)
+			callee->never_returns = ANSWER_YES;
 	}
+	return callee->never_returns == ANSWER_YES;
 }
 
-bool address_is_kept(struct node *address)
+bool node_never_returns(struct node *node)
 {
-	return pointer_is_kept(address, 0);
-}
-
-bool variable_escapes(const struct variable *variable)
-{
-	for (size_t at = 0; at < variable->uses.count; at++) { // reading a callee may add uses
-		struct node *whole = node_whole_use(variable->uses.items[at]);
-		if (node_use(whole) == USE_ADDRESS && address_is_kept(whole->parent))
-			return true;
-	}
-	return variable->is_in_constant;
+	if (node->kind == NODE_CALL)
+		return node->never_returns ||
+		       (node->op == CALL_VISIBLE && callee_never_returns(node->callee));
+	if (node->kind == NODE_IF)
+		return node_never_returns(kid(node, 1)) && node_never_returns(kid(node, 2));
+	bool is_sequence = node->kind == NODE_BLOCK || node->kind == NODE_CAST || node->kind == NODE_CASE ||
+	                   (node->kind == NODE_BINARY && node->op == OP_COMMA);
+	size_t fatal = 0;
+	while (is_sequence && fatal < node->kids.count && !node_never_returns(kid(node, fatal)))
+		fatal++;
+	for (size_t at = 0; is_sequence && fatal < node->kids.count && at < fatal; at++)
+		is_sequence = !node_find(kid(node, at), is_jump, NULL);
+	return is_sequence && fatal < node->kids.count &&
+	       !(node->parent && node->parent->kind == NODE_SWITCH);
 }

@@ -99,6 +99,8 @@ struct node {
 	bool is_readonly;    // an argument that the callee cannot write through
 	bool is_single;      // an argument that points to one object, not into an array
 	bool is_constructor; // a call with no argument for its object
+	bool never_returns;  // a call that ends the program
+	bool calls_library;  // a call that is not followed, and of a function that is not the program's own
 	bool is_from_macro;  // a loop
 	bool is_sequential;  // a range-for whose length is known only by walking it
 	bool in_parentheses;
@@ -108,6 +110,9 @@ struct node {
 	struct node *top, *body_end, *bottom;
 	unsigned seen, goal, barrier;
 };
+
+/** What has been found out once, and is kept. */
+enum answer { ANSWER_UNASKED, ANSWER_NO, ANSWER_YES };
 
 struct variable {
 	const char *name;
@@ -119,10 +124,11 @@ struct variable {
 	node_list uses;
 	VEC(struct span) mentions; // of a static one, also in code that has no tree
 	bool is_static, is_thread_local, is_reference, is_restrict;
-	bool is_external;    // other units could name it
-	bool is_shared;      // and they are likely to: it is declared extern or in a header
-	bool is_synthetic;   // made for a range-for
-	bool is_in_constant; // the first value of a static variable mentions it
+	bool is_external;               // other units could name it
+	bool is_shared;                 // and they are likely to: it is declared extern or in a header
+	bool is_synthetic;              // made for a range-for
+	bool is_in_constant;            // the first value of a static variable mentions it
+	enum answer is_written_through; // a pointer
 };
 
 struct function {
@@ -137,6 +143,8 @@ struct function {
 	node_list loops, returns, labels;
 	const char *error; // the first in it, or NULL
 	bool has_self, returns_reference, is_lambda, is_system;
+	bool has_marked_folds;
+	enum answer never_returns;
 	bool is_dependent; // a template's text, not an instance of it
 };
 
@@ -174,6 +182,10 @@ struct node *jump_owner(const struct node *jump);
 /** The first node, parents before kids, for which `matches` holds; or NULL. */
 struct node *node_find(struct node *node, bool (*matches)(const struct node *node, const void *context),
                        const void *context);
+/** Whether running it is sure to end the program. */
+bool node_never_returns(struct node *node);
+
+// pointers.c
 /** Whether this use may change the variable. */
 bool use_may_change(struct node *use);
 /** Whether the pointer may outlast the expression or call that it is in. */

@@ -17,6 +17,7 @@ struct unit_request {
 struct unit {
 	const char *error; // or NULL; one that may touch every function
 	bool options_are_known;
+	bool is_whole_program; // it has main, and needs nothing of another unit
 	VEC(struct span) templates;
 	VEC(struct function *) functions;
 	VEC(struct file *) files;

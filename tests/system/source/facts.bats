@@ -10,6 +10,10 @@ load helpers
 	check_case arrays.c
 }
 
+@test "fields, flags, scratch arrays and quotients" {
+	check_case rows.c
+}
+
 @test "obstacles to a pragma" {
 	check_case obstacles.c
 }

@@ -31,7 +31,7 @@ static void keeps_its_format(void **state)
 	assert_int_equal(again.count, sizeof(saved));
 	assert_memory_equal(again.items, saved, sizeof(saved));
 	vec_free(&again);
-	vec_free(&source.written);
+	loop_source_free(&source);
 	assert_int_equal(loop_source_digest("a", 1), 0xaf63dc4c8601ec8cU);
 }
 
@@ -41,7 +41,7 @@ static void refuses_a_cut_packet(void **state)
 	for (size_t size = 1; size < sizeof(saved); size++) {
 		struct loop_source source;
 		assert_false(decode(saved, size, &source));
-		vec_free(&source.written);
+		loop_source_free(&source);
 	}
 }
 

@@ -25,7 +25,7 @@ void subscripts(int n, int m, int k)
 		a[i] = a[i - 1];
 	for (int i = 0; i < n; i++) //= a[]=shifted(output,2)
 		a[i] = a[i + 2] = 0;
-	for (int i = 0; i < n; i++) //= a[]=obscure
+	for (int i = 0; i < n; i++) //= a[]=disjoint
 		if (i % 2)
 			a[i] = a[i - 1];
 	for (int i = 0; i < n; i++) //= a[]=obscure
@@ -64,10 +64,10 @@ void subscripts(int n, int m, int k)
 	for (int tile = 0; tile < n; tile += 8) //= a[]=disjoint
 		for (int i = tile; i < MIN(tile + 8, n); i++)
 			a[i] = 0;
-	for (int tile = 0; tile < n; tile += 8) //= a[]=obscure
+	for (int tile = 0; tile < n; tile += 8) //= a[]=shifted(output,1)
 		for (int i = tile; i <= tile + 8; i++)
 			a[i] = 0;
-	for (int i = 0; i < n; i++) //= grid[]=obscure
+	for (int i = 0; i < n; i++) //= grid[]=shifted(flow,1)
 		for (int j = 0; j < n; j++)
 			grid[i][j] = grid[j][i];
 }
@@ -76,7 +76,7 @@ void scratch(int n, double *out)
 {
 	double row[N];
 	struct point p;
-	for (int i = 0; i < n; i++) { //= row[]=reused grid[]=disjoint
+	for (int i = 0; i < n; i++) { //= row[]=private grid[]=disjoint
 		for (int j = 0; j < n; j++)
 			row[j] = grid[i][j];
 		for (int j = 0; j < n; j++)
@@ -87,7 +87,7 @@ void scratch(int n, double *out)
 		p.x = p.y;
 		points[i] = p;
 	}
-	for (int i = 0; i < n; i++) { //= p[]=reused a[]=disjoint
+	for (int i = 0; i < n; i++) { //= p.x[]=private a[]=disjoint
 		p.x = b[i];
 		a[i] = p.x + p.y;
 	}
@@ -185,11 +185,11 @@ void quotients(int n, int *restrict halves, int (*restrict pairs)[2])
 	}
 	for (int i = 0; i < n; i++) //= halves*=reduction(+)
 		halves[i / 2] += i;
-	for (int i = 0; i < n; i += 2) //= halves*=obscure
+	for (int i = 0; i < n; i += 2) //= halves*=disjoint
 		halves[i / 2] = i;
-	for (int i = 0; i < n; i++) //= halves*=obscure
+	for (int i = 0; i < n; i++) //= halves*=disjoint
 		if (i % 2)
 			halves[i / 2] = i;
-	for (int i = 0; i < n; i++) //= pairs*=obscure
+	for (int i = 0; i < n; i++) //= pairs*=disjoint
 		pairs[i / 2][i % 2] = i;
 }

@@ -62,7 +62,7 @@ double containers(int n)
 		v[i] = flags[i];
 	for (int i = 0; i < n; i++) //= counts*=obscure
 		counts[i]++;
-	for (int i = 0; i < n; i++) //= bins[]=obscure
+	for (int i = 0; i < n; i++) //= bins[]=shifted(output,8)
 		bins[i % 8] = i;
 	for (int i = 0; i < n; i++) //= bins*=reduction(+)
 		bins[i % 8]++;
@@ -176,9 +176,9 @@ void instances(int n)
 	fill(v), fill(f), mark(v, n), mark(flags, n);
 	auto count = [&](int i) { s += i; };
 	auto peek = [&] { return t; };
-	for (int i = 0; i < n; i++) //= s=reduction(+),reachable obstacle: a callee or a pointer
+	for (int i = 0; i < n; i++) //= s=reduction(+),bypassed
 		count(i);
-	for (int i = 0; i < n; i++) { //= t=private,later,reachable v*=disjoint obstacle: a callee or a pointer
+	for (int i = 0; i < n; i++) { //= t=private,later,bypassed v*=disjoint
 		t = i;
 		v[i] = peek();
 	}

@@ -114,15 +114,15 @@ void liveness(int n)
 		if (v[i])
 			u = a[i];
 	out = u;
-	for (int i = 0; i < n; i++) { //= w=private,later,reachable a[]=disjoint aliases obstacle: a callee or a pointer
+	for (int i = 0; i < n; i++) { //= w=private,later,bypassed a[]=disjoint aliases
 		w = b[i];
 		a[i] = *p;
 	}
-	for (int i = 0; i < n; i++) //= file_scratch=private global_scratch=private a[]=disjoint
+	for (int i = 0; i < n; i++) //= file_scratch=private global_scratch=private,later a[]=disjoint
 		file_scratch = b[i], global_scratch = 1, a[i] = file_scratch * global_scratch;
 	for (int i = 0; i < n; i++) //= only_written=private,later from_elsewhere=private,later
 		only_written = b[i], from_elsewhere = 1;
-	for (int i = 0; i < n; i++) { //= seen_elsewhere=private,later,reachable a[]=disjoint obstacle: a callee or a pointer
+	for (int i = 0; i < n; i++) { //= seen_elsewhere=private,later,bypassed a[]=disjoint
 		seen_elsewhere = b[i];
 		a[i] = look();
 	}

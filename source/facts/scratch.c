@@ -1,0 +1,136 @@
+// Storage that each iteration writes again: is it set before it is used, and does the last iteration leave it
+// whole?
+#include "source/facts/storage.h"
+#include "source/ir/flow.h"
+
+static bool is_own_write(const struct touch *write)
+{
+	return !write->at.frame->caller && !write->is_by_argument;
+}
+
+// The flow graph also sees through a switch, a goto, or two branches that both write.
+static bool is_set_on_every_way(const struct study *study, const struct group *group,
+                                const struct touch *touch, struct node *goal)
+{
+	struct flow_query query = { .after = study->loop->top, .loop = study->loop };
+	vec_each(write, &group->writes)
+		if (is_own_write(*write) && (!touch || touch_covers(*write, touch)))
+			vec_push(&query.barriers, (*write)->site);
+	if (!query.barriers.count)
+		return false;
+	vec_push(&query.goals, goal);
+	return !flow_reaches(&query);
+}
+
+bool may_stay_unwritten(const struct study *study, const struct group *group)
+{
+	return !is_set_on_every_way(study, group, NULL, study->loop->bottom);
+}
+
+/** All of the storage. Its subscripts are those of fields, so 0. */
+static struct touch whole_of(const struct group *group)
+{
+	static struct polynomial zeros[MOST_STEPS];
+	return (struct touch){ .path = group->start, .subscripts = zeros };
+}
+
+// A copy of the whole struct reads, of this storage, just the field that it is.
+static bool is_set_before(struct study *study, const struct group *group, const struct touch *read)
+{
+	struct touch part = *read;
+	if (part.path.count < group->start.count) {
+		part.path = group->start;
+		part.subscripts = whole_of(group).subscripts;
+	}
+	bool may_be_copied = group->written.form != WRITTEN_INDIRECT || touch_is_fixed(study, &part);
+	return may_be_copied &&
+	       (read_is_covered(study, &group->writes, &part) ||
+	        ((touch_is_fixed(study, &part) || group->writes.items[0]->path.count == group->start.count) &&
+	         is_set_on_every_way(study, group, &part, read->site)));
+}
+
+static bool meets_a_write(struct study *study, const struct group *group, const struct touch *read)
+{
+	vec_each(write, &group->writes)
+		if (paths_may_meet(&(*write)->path, &read->path) &&
+		    overlap_of(study, *write, read).kind != OVERLAP_NONE)
+			return true;
+	return false;
+}
+
+/** A read that may get what another iteration wrote, or NULL. */
+static const struct touch *exposed_read(struct study *study, const struct group *group)
+{
+	vec_each(read, &group->related)
+		if (!(*read)->is_write && !is_set_before(study, group, *read) &&
+		    meets_a_write(study, group, *read))
+			return *read;
+	return NULL;
+}
+
+static bool is_of_one_object(const struct study *study, const struct group *group, const struct touch *read)
+{
+	vec_each(write, &group->writes)
+		if (is_own_write(*write) && touch_is_fixed(study, *write) &&
+		    (touch_covers(*write, read) ||
+		     (touch_is_fixed(study, read) && touch_covers(read, *write))))
+			return true;
+	return false;
+}
+
+static bool is_alike_in_all_iterations(struct study *study, const struct touch *write)
+{
+	return !write->is_by_argument && touch_repeats(study, write) &&
+	       context_repeats(study, write->context);
+}
+
+/** Whether the last iteration writes all that any other does. */
+static bool ends_whole(struct study *study, const struct group *group)
+{
+	struct touch whole = whole_of(group);
+	touch_list alike = { 0 };
+	bool is_whole = true;
+	if (is_set_on_every_way(study, group, &whole, study->loop->bottom))
+		return true;
+	vec_each(write, &group->writes)
+		if (is_alike_in_all_iterations(study, *write))
+			vec_push(&alike, *write);
+	vec_each(write, &group->writes)
+		is_whole = is_whole && (is_alike_in_all_iterations(study, *write) ||
+		                        read_is_covered(study, &alike, *write) ||
+		                        (touch_is_fixed(study, *write) &&
+		                         is_set_on_every_way(study, group, *write, study->loop->bottom)));
+	vec_free(&alike);
+	return is_whole;
+}
+
+static bool is_written_again(const struct study *study, const struct group *group, bool *is_sure)
+{
+	bool is_again = false;
+	*is_sure = true;
+	vec_each(write, &group->writes) {
+		bool repeats = !(*write)->is_by_argument && touch_repeats(study, *write);
+		is_again |= repeats;
+		*is_sure &= repeats;
+	}
+	return is_again;
+}
+
+enum written_role scratch_role(struct study *study, struct group *group)
+{
+	struct written *written = &group->written;
+	bool all_repeat, is_single = group->writes.items[0]->path.count == group->start.count;
+	if (!is_written_again(study, group, &all_repeat))
+		return ROLE_OBSCURE;
+	const struct touch *read = exposed_read(study, group);
+	if (read && is_of_one_object(study, group, read)) {
+		written->read_line = touch_line(read);
+		return ROLE_CARRIED;
+	}
+	written->ends_whole = written->form != WRITTEN_INDIRECT && ends_whole(study, group);
+	if (read || written->form == WRITTEN_INDIRECT || (!is_single && !written->read_line))
+		return all_repeat ? ROLE_REUSED : ROLE_OBSCURE;
+	return written->ends_whole || !variable_is_read_later(study, group->variable, true)
+	               ? ROLE_PRIVATE
+	               : ROLE_SOMETIMES_SET;
+}

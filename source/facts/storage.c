@@ -1,0 +1,249 @@
+// Sorts a loop's writes by the storage that they go to, and makes a row of each.
+#include "source/facts/storage.h"
+
+typedef VEC(struct group) group_list;
+
+static enum written_form form_of(const struct study *study, const struct touch *touch)
+{
+	const struct variable *variable = path_variable(&touch->path);
+	if (!path_is_declared(&touch->path) || node_is_in_iteration(variable->declaration, study->loop) ||
+	    (variable->is_static && variable->owner && variable->owner != study->loop->function))
+		return WRITTEN_INDIRECT;
+	struct type element = variable->type;
+	while (element.class == TYPE_ARRAY)
+		element = type_target(&element);
+	if (element.class == TYPE_CLASS)
+		return WRITTEN_INDIRECT;
+	return variable->type.class < TYPE_ARRAY ? WRITTEN_SCALAR : WRITTEN_ARRAY;
+}
+
+/** Touches that are alike in all that decides which others they may meet. */
+struct likeness {
+	touch_list touches;
+	uint32_t moving_read_line; // of one under no test, or 0
+};
+
+typedef VEC(struct likeness) likeness_list;
+
+static uint64_t likeness_key(const struct touch *touch)
+{
+	const struct path *path = &touch->path;
+	uint64_t key = u64_mix(u64_mix((uintptr_t)path_variable(path)) + (uintptr_t)touch->type.details);
+	key = u64_mix(key + (touch->type.size << 8 | touch->type.class));
+	for (const struct step *step = path->steps; step < path->steps + path->count; step++)
+		key = u64_mix(key + 1 + step->kind + (step->member ? (uint64_t)step->member->value << 2 : 0));
+	return key;
+}
+
+static likeness_list sort_by_likeness(const struct study *study, const touch_list *touches)
+{
+	likeness_list list = { 0 };
+	struct u64_map indices = { 0 };
+	vec_each(each, touches) {
+		struct touch *touch = *each;
+		size_t *index = u64_map_get(&indices, likeness_key(touch));
+		if (!index) {
+			u64_map_put(&indices, likeness_key(touch),
+			            index = ph_memdup(&list.count, sizeof(*index)));
+			vec_push(&list, (struct likeness){ 0 });
+		}
+		struct likeness *likeness = &list.items[*index];
+		vec_push(&likeness->touches, touch);
+		if (!touch->is_write && !touch->context->is_guarded &&
+		    (touch->path.root == ROOT_UNKNOWN || !touch_repeats(study, touch)))
+			likeness->moving_read_line = touch_line(touch);
+	}
+	u64_map_free(&indices, free);
+	return list;
+}
+
+static void likenesses_free(likeness_list *list)
+{
+	vec_each(likeness, list)
+		vec_free(&likeness->touches);
+	vec_free(list);
+}
+
+static void relate(const struct study *study, struct group *group, const likeness_list *writes,
+                   const struct likeness *others)
+{
+	const struct touch *other = others->touches.items[0];
+	bool meets = false, aliases = false;
+	vec_each(write, writes) {
+		meets |= paths_may_meet(&write->touches.items[0]->path, &other->path);
+		aliases |= touches_may_alias(write->touches.items[0], other);
+	}
+	for (size_t at = 0; meets && at < others->touches.count; at++) {
+		struct touch *touch = *vec_push(&group->related, others->touches.items[at]);
+		group->is_used_by_callee |= touch->path.mention.frame != &study->own;
+	}
+	if (meets || !aliases || !group->variable)
+		return;
+	group->aliased_line = others->moving_read_line ?: group->aliased_line;
+	group->written.alias = group->written.alias ?: touch_name(other);
+	group->written.is_reachable = true;
+	group->meets_unknown |= other->path.root == ROOT_UNKNOWN;
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct touch *a = *(struct touch *const *)left, *b = *(struct touch *const *)right;
+	return (a->time > b->time) - (a->time < b->time);
+}
+
+static void gather_related(const struct study *study, struct group *group, const likeness_list *all)
+{
+	likeness_list writes = sort_by_likeness(study, &group->writes);
+	vec_each(others, all)
+		relate(study, group, &writes, others);
+	likenesses_free(&writes);
+	vec_sort(&group->related, by_time);
+	vec_each(touch, &group->related)
+		if (!(*touch)->is_write && !group->written.read_line)
+			group->written.read_line = touch_line(*touch);
+}
+
+// Nearly any pointer may lead into a global array, so there it takes a pointer that the unit keeps.
+static bool copy_would_be_bypassed(const struct group *group)
+{
+	const struct written *written = &group->written;
+	if (!written->is_reachable)
+		return false;
+	return group->is_used_by_callee || written->form == WRITTEN_SCALAR ||
+	       variable_escapes(group->variable);
+}
+
+static void describe_reach(const struct study *study, struct group *group)
+{
+	struct written *written = &group->written;
+	bool is_named = written->form != WRITTEN_INDIRECT;
+	bool is_scratch = written->role == ROLE_PRIVATE || written->role == ROLE_SOMETIMES_SET ||
+	                  written->role == ROLE_REUSED || written->role == ROLE_COUNTER;
+	written->read_later = !is_named || variable_is_read_later(study, group->variable, is_scratch);
+	group->is_used_by_callee |=
+		study->hiding_sites.count && (!is_named || variable_is_exposed(study, group->variable));
+	written->is_reachable |= group->is_used_by_callee;
+	written->is_bypassed = is_named && copy_would_be_bypassed(group);
+	written->size = is_named ? group->variable->type.size : 0;
+}
+
+static void describe_group(struct study *study, struct group *group, const likeness_list *all)
+{
+	struct written *written = &group->written;
+	const struct touch *first = group->writes.items[0];
+	written->form = form_of(study, first);
+	written->write_line = touch_line(first);
+	written->is_declared = path_is_declared(&first->path);
+	written->variable = group->variable ? name_of_root(&first->path) : NULL;
+	written->declared_line = group->variable ? group->variable->span.line : 0;
+	gather_related(study, group, all);
+	find_role(study, group);
+	vec_each(write, &group->writes) {
+		written->is_floating |= (*write)->type.class == TYPE_FLOATING;
+		written->write_lines |= loop_line_bit(touch_line(*write));
+	}
+	written->is_conditional = may_stay_unwritten(study, group);
+	describe_reach(study, group);
+}
+
+static bool is_counter_of_its_own(const struct study *study, const struct group *group)
+{
+	return group->variable && !group->pointers &&
+	       (group->variable->is_synthetic || (group->variable == study->header.counter &&
+	                                          node_is_within(group->variable->declaration, study->loop)));
+}
+
+/** A field is no storage of its own if the struct around it is also written whole. */
+static struct touch start_of(const struct study *study, const struct touch *write)
+{
+	struct touch start = *write;
+	start.path.count = path_leading_fields(&write->path);
+	vec_each(other, &touches_of(study, path_variable(&write->path))->writes)
+		if (start.path.count && paths_may_meet(&(*other)->path, &start.path))
+			start.path.count = ph_min(start.path.count, path_leading_fields(&(*other)->path));
+	start.path.is_blurred = false;
+	return start;
+}
+
+static struct group *group_for(const struct study *study, group_list *groups, const struct touch *write)
+{
+	struct touch start = start_of(study, write);
+	struct group key = { .written.name = touch_name(path_is_declared(&write->path) ? &start : write),
+		             .variable = path_variable(&write->path),
+		             .start = start.path,
+		             .pointers = path_count_steps(&write->path, STEP_POINTER) };
+	vec_each(group, groups)
+		if (group->variable == key.variable && group->pointers == key.pointers &&
+		    strcmp(group->written.name, key.written.name) == 0)
+			return group;
+	return vec_push(groups, key);
+}
+
+/** The nearest place that is in the program's own text. */
+static void add_site(struct loop_source *source, struct expression at, struct text_site site)
+{
+	for (; at.frame->caller && at.frame->function->is_system;
+	     at = (struct expression){ at.frame->call, at.frame->caller }) {
+		site.kind = site.row ? SITE_STORE : SITE_LIBRARY_CALL;
+		site.callee = at.frame->call->name;
+	}
+	struct node *node =
+		at.node->kind != NODE_CALL && at.node->parent && at.node->parent->kind >= NODE_ASSIGN
+			? at.node->parent
+			: at.node;
+	if (!node->span.file)
+		return;
+	site.file = basename(node->span.file->path);
+	site.first_line = node->span.line;
+	site.last_line = node_last_line(node);
+	if (!source->sites.count || !text_sites_are_equal(&vec_last(&source->sites), &site))
+		vec_push(&source->sites, site);
+}
+
+static void add_row(struct loop_source *source, const struct group *group)
+{
+	vec_push(&source->written, group->written);
+	source->may_alias |= group->written.alias != NULL;
+	vec_each(touch, &group->related)
+		(*touch)->row = (*touch)->row ?: source->written.count;
+	vec_each(write, &group->writes) {
+		(*write)->row = source->written.count;
+		add_site(source, (*write)->at,
+		         (struct text_site){ .kind = SITE_STORE, .row = source->written.count });
+	}
+}
+
+static void add_unfollowed(struct loop_source *source, struct expression at)
+{
+	bool is_call = at.node->kind == NODE_CALL;
+	add_site(source, at,
+	         (struct text_site){ .kind = !is_call                 ? SITE_STORE
+	                                     : at.node->calls_library ? SITE_LIBRARY_CALL
+	                                                              : SITE_CALL,
+	                             .callee = is_call ? at.node->name : at.frame->function->name });
+}
+
+void describe_writes(struct study *study, struct loop_source *source)
+{
+	group_list groups = { 0 };
+	likeness_list all = sort_by_likeness(study, &study->touches);
+	vec_each(write, &study->writes) {
+		struct group *group = group_for(study, &groups, *write);
+		vec_push(&group->writes, *write);
+	}
+	vec_each(group, &groups) {
+		if (!is_counter_of_its_own(study, group)) {
+			describe_group(study, group, &all);
+			add_row(source, group);
+		}
+		vec_free(&group->writes);
+		vec_free(&group->related);
+		vec_free(&group->folded);
+	}
+	vec_each(at, &study->unfollowed)
+		add_unfollowed(source, *at);
+	source->hides_writes = study->unfollowed.count;
+	source->has_sites = true;
+	likenesses_free(&all);
+	vec_free(&groups);
+}
