@@ -126,8 +126,8 @@ struct carried_record {
 	// A variable's declaration, whose `function` is NULL for a global; or the call that allocated a heap
 	// block. `file` is NULL if it is not known.
 	struct source_place declared;
-	// Or NULL; what follows `object` to name the bytes, as ".steps" or "[].cell.count". A last "[]" is
-	// left off.
+	// Or NULL; what follows `object` to name the bytes, as ".cell.count", "->steps" or "%steps". It ends
+	// at an array.
 	const char *member;
 };
 

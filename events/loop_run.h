@@ -12,6 +12,8 @@ enum program_trait {
 	TRAIT_SETS_FLOAT_MODE = 2, // rounding, traps or flushing to zero, for the calling thread alone
 	TRAIT_READS_FLOAT_FLAGS = 4,
 	TRAIT_USES_ERRNO = 8, // also through perror and the like
+	TRAIT_STARTS_WITH_TRAPS =
+		16, // gfortran's -ffpe-trap. Threads inherit that, since it is set before any loop
 };
 
 enum line_flag {
@@ -48,9 +50,7 @@ struct coverage_record {
 
 enum hidden_kind {
 	HIDDEN_THREAD_LOCAL, // of any module, but not the C and C++ runtimes' own
-	HIDDEN_ERRNO,      // the loop wrote it, and the program read that in a later iteration or afterwards
-	HIDDEN_FLOAT_MODE, // the loop was entered with another rounding or trap mode than the program began
-	                   // with
+	HIDDEN_ERRNO, // the loop wrote it, and the program read that in a later iteration or afterwards
 	HIDDEN_KINDS,
 };
 

@@ -20,6 +20,7 @@
 #define AREA_TALLY 264
 #define AREA_MINUS_FORBIDDEN 320
 #define AREA_SUCCESSORS 384
+#define AREA_MARKS 4096
 
 // Why a thread rang the doorbell.
 #define REASON_ENTER 0 // it did not: it is in the program's own code

@@ -23,12 +23,13 @@ LIES_AT(inside_sp, AREA_INSIDE_SP);
 LIES_AT(tally, AREA_TALLY);
 LIES_AT(minus_forbidden, AREA_MINUS_FORBIDDEN);
 LIES_AT(successors, AREA_SUCCESSORS);
+_Static_assert(sizeof(struct thread_area) <= AREA_MARKS && AREA_MARKS + RING_MARKS <= SEGMENT_BYTES, "marks");
 _Static_assert(sizeof(struct library_call_record) == LIBRARY_CALL_RECORD_BYTES, "the runtime writes this");
 
 size_t ring_mapping_size(unsigned segments)
 {
-	// One more for the area and alignment, and one for the last segment's overhang.
-	return (size_t)(segments + 2) * SEGMENT_BYTES;
+	// One more for the area and its marks, one for alignment, and one for the last segment's overhang.
+	return (size_t)(segments + 3) * SEGMENT_BYTES;
 }
 
 struct ph_error *ring_map(int fd, uint64_t address, unsigned segments, struct ring *ret)
@@ -36,7 +37,8 @@ struct ph_error *ring_map(int fd, uint64_t address, unsigned segments, struct ri
 	void *area = mmap(NULL, ring_mapping_size(segments), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (area == MAP_FAILED)
 		return ph_error_os(errno, "cannot map a thread's ring");
-	*ret = (struct ring){ area, address, (address + SEGMENT_BYTES) & -(uint64_t)SEGMENT_BYTES, segments };
+	*ret = (struct ring){ area, address,
+		              (address + UINT64_C(2) * SEGMENT_BYTES) & -(uint64_t)SEGMENT_BYTES, segments };
 	return NULL;
 }
 

@@ -13,6 +13,9 @@
 
 enum {
 	SEGMENT_BYTES = 65536,
+	// Under -loops, a block of the user's that leaves no record sets a byte instead. A new thread keeps
+	// them.
+	RING_MARKS = 60 * 1024,
 	RECORD_MAX_BYTES = 256,
 	RECORD_MAX_WORDS = RECORD_MAX_BYTES / 8,
 	// A record cut short by a signal has, in its header's upper half, one more than its finished probes.
@@ -89,6 +92,11 @@ bool ring_holds(const struct ring *ring, uint64_t cursor);
 uint64_t ring_next_segment(const struct ring *ring, uint64_t full_cursor);
 /** The consumer has finished with all before `position`. */
 void ring_consumed(struct ring *ring, uint64_t position);
+
+static inline const uint8_t *ring_marks(const struct ring *ring)
+{
+	return (const uint8_t *)ring->area + AREA_MARKS;
+}
 
 static inline bool ring_segment_is_full(uint64_t cursor)
 {

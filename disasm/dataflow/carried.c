@@ -116,6 +116,54 @@ static uint32_t first_real_use(const struct loop_motion *motion, uint32_t join)
 	return queue_finish(&queue, NO_INDEX);
 }
 
+/** What follows the loop may first add the lanes of a vector, or a last term. */
+static uint32_t store_after_loop(const struct loop_motion *motion, uint32_t made)
+{
+	struct queue queue = { 0 };
+	enqueue(&queue, made);
+	for (size_t done = 0; done < ph_min(queue.items.count, MAX_CHAIN); done++) {
+		uint32_t index = queue.items.items[done];
+		vec_each(user, &value_at(motion, index)->users) {
+			const struct value *value = value_at(motion, *user);
+			bool is_after = !motion_holds(motion, *user);
+			if (value->kind == VALUE_STORE && is_after && value->operands.items[1] == index)
+				return queue_finish(&queue, value->step);
+			if (value->kind == VALUE_JOIN || (value->kind == VALUE_COMPUTED && is_after))
+				enqueue(&queue, *user);
+		}
+	}
+	return queue_finish(&queue, NO_INDEX);
+}
+
+static bool is_recurrence(const struct loop_motion *motion, uint32_t made)
+{
+	struct queue queue = { 0 };
+	enqueue(&queue, made);
+	for (size_t done = 0; done < queue.items.count; done++) {
+		uint32_t index = queue.items.items[done];
+		const struct value *value = value_at(motion, index);
+		if (is_header_join(motion, index) && !motion_is_induction(motion, index))
+			return queue_finish(&queue, true);
+		vec_each(operand, &value->operands)
+			if (!is_header_join(motion, index) && *operand != NO_INDEX &&
+			    motion_holds(motion, *operand) && value_surely_uses(value, *operand))
+				enqueue(&queue, *operand);
+	}
+	return queue_finish(&queue, false);
+}
+
+/** As the floating-point copy that clang keeps of a counter. */
+static bool steps_evenly(struct loop_motion *motion, uint32_t join, uint32_t made)
+{
+	const struct value *value = value_at(motion, made);
+	if (value_computation(motion->values, value) != COMPUTE_ADD || value->operands.count != 2)
+		return false;
+	bool is_second = value->operands.items[1] == join;
+	return value->operands.items[is_second] == join &&
+	       motion_of(motion, value->operands.items[!is_second]) == MOTION_NONE &&
+	       loop_always_passes(motion->values->routine, motion->loop, value->block);
+}
+
 static bool is_passed_on(const struct loop_motion *motion, uint32_t join)
 {
 	vec_each(user, &value_at(motion, join)->users)
@@ -178,7 +226,10 @@ static void add_carried(struct loop_motion *motion, uint32_t join, struct store_
 	carried.store_step = store == NO_INDEX ? NO_INDEX : value_at(motion, store)->step;
 	carried.source_step = motion_holds(motion, made) ? value_at(motion, made)->step : value->step;
 	carried.sink_step = use == NO_INDEX ? carried.source_step : value_at(motion, use)->step;
+	carried.sunk_store_step = store_after_loop(motion, made);
+	carried.is_recurrence = is_recurrence(motion, made);
 	classify(motion, join, made, roles, &carried);
+	carried.flags |= !carried.reduction && steps_evenly(motion, join, made) ? CARRIED_STEP : 0;
 	carried.is_guess = value->liveness == PERHAPS_LIVE;
 	carried.flags |= (carried.is_guess ? CARRIED_DOUBTFUL : 0) |
 	                 (carried.store_step != NO_INDEX ? CARRIED_STORED : 0);

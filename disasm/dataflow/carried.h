@@ -7,10 +7,12 @@ struct carried_value {
 	uint32_t place;
 	enum dependence_kind kind; // output if no iteration uses it, but some leave it as it was
 	enum reduction reduction;
-	uint32_t flags;                  // CARRIED_DOUBTFUL, CARRIED_RELOADED and CARRIED_STORED
+	uint32_t flags;                  // CARRIED_STEP, _DOUBTFUL, _RELOADED and _STORED
 	bool is_guess;                   // only an unknown callee could use it
 	uint32_t source_step, sink_step; // that makes it, and that uses it
 	uint32_t store_step;             // that also stores it, or NO_INDEX
+	uint32_t sunk_store_step;        // that stores it after the loop, or NO_INDEX
+	bool is_recurrence;              // it is made from something else that goes round, or from itself
 	unsigned copies;                 // iterations of the machine loop for which it is kept
 	unsigned stored_stages;          // how often it is stored on its way round
 };

@@ -37,6 +37,9 @@ enum computation {
 	COMPUTE_SELECT, // the second if the third says so, else the first
 };
 
+/** What an instruction has to do with the floating-point environment. */
+enum control { CONTROL_NONE, CONTROL_SETS_SSE, CONTROL_READS_SSE, CONTROL_SETS_X87, CONTROL_ROUNDS_X87 };
+
 enum { EFFECT_MAX_SOURCES = 6 };
 
 struct effect {
@@ -48,6 +51,7 @@ struct effect {
 	uint8_t lane_bytes;        // of a packed result, if the instruction shows that; else 0
 	uint8_t memory_lane_bytes; // the same for its memory operand
 	uint8_t condition;         // of a cmov, as in struct insn
+	uint8_t control;           // enum control
 	uint8_t cycles;            // a rough cost, in quarters of a cycle
 	uint8_t source_count, sources[EFFECT_MAX_SOURCES];
 	uint64_t targets; // a bit for each place

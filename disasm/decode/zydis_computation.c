@@ -213,6 +213,27 @@ static bool keeps_rest(const struct zydis_insn *from, const struct mnemonic_row 
 	       to->type == ZYDIS_OPERAND_TYPE_REGISTER && !(to->actions & ZYDIS_OPERAND_ACTION_MASK_READ);
 }
 
+static enum control control_of(ZydisMnemonic mnemonic)
+{
+	switch (mnemonic) {
+	case ZYDIS_MNEMONIC_LDMXCSR:
+	case ZYDIS_MNEMONIC_VLDMXCSR:
+		return CONTROL_SETS_SSE;
+	case ZYDIS_MNEMONIC_STMXCSR:
+	case ZYDIS_MNEMONIC_VSTMXCSR:
+		return CONTROL_READS_SSE;
+	case ZYDIS_MNEMONIC_FLDCW:
+	case ZYDIS_MNEMONIC_FLDENV:
+		return CONTROL_SETS_X87;
+	case ZYDIS_MNEMONIC_FIST:
+	case ZYDIS_MNEMONIC_FISTP:
+	case ZYDIS_MNEMONIC_FRNDINT:
+		return CONTROL_ROUNDS_X87;
+	default:
+		return CONTROL_NONE;
+	}
+}
+
 void zydis_read_computation(const struct zydis_insn *from, struct effect *effect)
 {
 	const char *name = ZydisMnemonicGetString(from->info.mnemonic);
@@ -221,6 +242,7 @@ void zydis_read_computation(const struct zydis_insn *from, struct effect *effect
 	*effect = (struct effect){ .computation = row->computation,
 		                   .mnemonic = from->info.mnemonic,
 		                   .is_64_bit = true,
+		                   .control = control_of(from->info.mnemonic),
 		                   .cycles = row->cycles };
 	if (fits("nop", name) || fits("zeroupper", name))
 		return;

@@ -68,8 +68,8 @@ static void touch_strips(struct tracker *tracker, const struct repeats *repeats,
 			left = writes, writes = 0;
 		const struct strip *strip = &strips[__builtin_ctz(left)];
 		join_neighbours(strips, count, &left);
-		tracker_count_bytes(tracker, strip->column->lowest, strip->size * repeats->count,
-		                    strip->probe->direction);
+		tracker_count_access(tracker, strip->column->lowest, strip->size * repeats->count,
+		                     strip->probe->loop_site, strip->probe->direction);
 		strip_touch(tracker, repeats, strip);
 	}
 }

@@ -1,8 +1,13 @@
 // Compares each access with the last write and reads of its bytes. This is the hot path of -loops.
 
+#include "dwarf/elf/names.h"
 #include "tracer/loops/sampler.h"
 
-enum { MIXED = DEPENDENCE_KINDS, WAYS = 4 };
+enum {
+	MIXED = DEPENDENCE_KINDS,
+	WAYS = 4,
+	INITIALISED = CARRIED_EXPOSED /* of a flow, which is never that */
+};
 
 struct conflict {
 	unsigned kind;    // enum dependence_kind
@@ -86,6 +91,18 @@ static void note_mixed(struct tracker *tracker, const struct level *level, const
 		survey_note_mixed(tracker->survey, outer->source, holder);
 }
 
+/** Only the function that declares a static local can reach it, and only after its initialiser. */
+static bool is_behind_guard(const struct holder *holder)
+{
+	return holder->medium == MEDIUM_HEAP ||
+	       (holder->medium == MEDIUM_STATIC && holder->is.declared.function);
+}
+
+static bool is_guard(const struct loop_site *site)
+{
+	return site->callee && starts_with(site->callee, "__cxa_guard_");
+}
+
 __attribute__((noinline)) static void learn(struct tracker *tracker, const struct level *level,
                                             const struct conflict *conflict, struct known_conflict *ret)
 {
@@ -95,9 +112,22 @@ __attribute__((noinline)) static void learn(struct tracker *tracker, const struc
 		             .source = touch_site(conflict->earlier),
 		             .sink = touch_site(conflict->touch->word),
 		             .flags = conflict->flags };
-	like.holder = holder_at(tracker, level, conflict->touch->address, like.sink);
+	like.holder = holder_in_detail(
+		tracker, level, (struct span){ conflict->touch->address, conflict->touch->size }, like.sink);
+	if (like.kind == DEPENDENCE_FLOW && like.flags & INITIALISED) {
+		like.flags &= ~INITIALISED;
+		like.holder.is_fresh |= is_behind_guard(&like.holder);
+	}
+	const struct loop_site *writer =
+		&survey->sites.items[like.kind == DEPENDENCE_ANTI ? like.sink : like.source];
+	like.holder.is_fresh |=
+		is_guard(writer) || is_cxx_librarys_upkeep(tracker, conflict->touch->address, writer);
 	bool is_mixed = folds_differ(survey, like.source, like.sink);
-	bool needs_old_value = like.kind == DEPENDENCE_FLOW || like.flags & CARRIED_EXPOSED;
+	// A string's code loads the capacity before it knows whether there is one.
+	const struct loop_site *reader =
+		&survey->sites.items[like.kind == DEPENDENCE_ANTI ? like.source : like.sink];
+	bool needs_old_value =
+		(like.kind == DEPENDENCE_FLOW || like.flags & CARRIED_EXPOSED) && !reader->keeps_string;
 	if (is_mixed)
 		note_mixed(tracker, level, &like.holder);
 	ret->span = like.holder.span;
@@ -126,6 +156,19 @@ static bool was_read_early(const struct tracker *tracker, const struct level *le
 	       tracker->survey->sites.items[touch_site(read)].early_in == level->machine &&
 	       level->machine->copies == 1 && touch_time(read) >= level->part_begin &&
 	       find_tick(level, touch_time(read), &tick, &begin) && tick + 1 == level->ticks;
+}
+
+/** True if the time lies in the initialiser of a static local that the loop came to. */
+static bool was_initialised(const struct tracker *tracker, const struct level *level, uint64_t time)
+{
+	for (size_t at = tracker->initialised.count; at--;) {
+		struct span times = tracker->initialised.items[at];
+		if (times.address + times.size <= time)
+			break;
+		if (times.address <= time)
+			return times.address > level->entry;
+	}
+	return false;
 }
 
 static inline uint64_t key_of(const struct level *level, struct conflict conflict)
@@ -174,6 +217,8 @@ __attribute__((noinline)) static void study_conflict(struct tracker *tracker, co
 		tracker->has_read_too_early = true;
 		return;
 	}
+	if (kind == DEPENDENCE_FLOW && was_initialised(tracker, level, touch_time(earlier)))
+		conflict.flags |= INITIALISED;
 	struct known_conflict *known = get_to_know(tracker, level, &conflict);
 	struct edge *edge = known->edge;
 	const uint8_t *traits = tracker->survey->traits;
@@ -316,7 +361,7 @@ void tracker_touch(struct tracker *tracker, const struct touch *touch, enum dire
 {
 	if (is_fresh_stack(tracker, tracker_top(tracker), touch->address))
 		return;
-	tracker_count_bytes(tracker, touch->address, touch->size, direction);
+	tracker_count_access(tracker, touch->address, touch->size, touch_site(touch->word), direction);
 	if (ph_unlikely(tracker->is_sampled))
 		sampler_access(tracker, touch, direction);
 	struct cell *cell = shadow_sole_cell(&tracker->shadow, touch->address, touch->size);

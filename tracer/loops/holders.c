@@ -1,7 +1,8 @@
 // Says what an address is to the user, and whether its storage outlives an iteration.
 #include "tracer/loops/tracker.h"
+#include "tracer/objects/heap.h"
 
-enum { UNNAMED_BYTES = 8, LIBRARY_THREAD_BYTES = 1024, STACK_ARGUMENT_BYTES = 512 };
+enum { UNNAMED_BYTES = 8, BLOCK_ALIGNMENT = 16, MAX_BLOCK_SEARCH = 64, STACK_ARGUMENT_BYTES = 512 };
 
 static bool names_stream_function(const char *name)
 {
@@ -41,70 +42,54 @@ static const char *callee_name(const struct loop_site *site)
 static void blame_callee(struct holder *holder, const struct loop_site *site)
 {
 	holder->medium = site->callee && names_stream_function(site->callee) ? MEDIUM_IO : MEDIUM_LIBRARY;
-	holder->name = callee_name(site);
+	holder->is = (struct storage_name){ .name = callee_name(site) };
+	holder->type = NULL;
 }
 
-static bool is_declared_in_body(const struct source_loop *loop, const struct source_place *place)
-{
-	const struct loop_record *record = &loop->record;
-	return place->file == record->place.file && place->line > record->place.line &&
-	       place->line <= record->last_line;
-}
-
-/** How surely a variable that has this slot at some time is the one that the loop means. */
-static int rank_in_frame(const struct level *level, const struct variable *variable)
-{
-	const struct source_loop *loop = level->source;
-	bool is_in_scope = level->machine &&
-	                   variable_in_scope(variable, machine_loop_address(loop->map, level->machine));
-	if (variable->inline_depth > loop->inline_depth)
-		return 0;
-	if (variable->inline_depth == loop->inline_depth && is_declared_in_body(loop, &variable->place))
-		return 2;
-	return is_in_scope ? 3
-	                   : variable->inline_depth < loop->inline_depth ||
-	                             variable->place.line <= loop->record.place.line;
-}
-
-/** `frame` is a level that knows the frame of `level`, or of a caller. */
+/** `frame` is a level that knows the frame of `level`, or of a caller. Blocks of a function share slots. */
 static bool find_in_frame(const struct level *level, const struct level *frame, uint64_t address,
                           struct holder *holder)
 {
-	int best = 0;
+	bool is_own = level->cfa == frame->cfa;
+	enum lifetime best = LIFETIME_APART;
 	vec_each(framed, &frame->source->map->variables) {
 		const struct variable *variable = framed->variable;
 		struct span span = { (framed->at.is_from_sp ? frame->sp : frame->cfa) + framed->at.bytes,
 			             variable->type->size };
-		int rank = address - span.address < span.size
-		                   ? rank_in_frame(level->cfa == frame->cfa ? level : frame, variable)
-		                   : 0;
-		if (rank > best) {
-			best = rank;
-			*holder = (struct holder){ span, MEDIUM_STACK, .name = variable->name,
-				                   .is_fresh = rank == 2 && level->cfa == frame->cfa };
+		enum lifetime lifetime =
+			address - span.address < span.size
+				? source_loop_lifetime((is_own ? level : frame)->source, variable)
+				: LIFETIME_APART;
+		if (lifetime > best) {
+			best = lifetime;
+			*holder = holder_of_variable(variable, span, MEDIUM_STACK);
+			holder->is_fresh = lifetime == LIFETIME_ITERATION && is_own;
 		}
 	}
 	return best;
+}
+
+static struct holder holder_of_region(const struct region *region, enum medium medium)
+{
+	return (struct holder){ { region->begin, region->size },
+		                medium,
+		                .is = { region->object, .declared = region->object->about.place } };
 }
 
 static void find_on_stack(struct tracker *tracker, const struct level *level, const struct region *region,
                           uint64_t address, struct holder *holder)
 {
 	holder->medium = MEDIUM_STACK;
-	for (const struct level *frame = level; frame >= tracker->levels; frame--)
+	for (const struct level *frame = level; frame && frame >= tracker->levels; frame--)
 		if (frame->cfa && address < frame->cfa + STACK_ARGUMENT_BYTES &&
 		    find_in_frame(level, frame, address, holder))
 			break;
 	if (region && region->object && !holder->is_fresh) {
-		*holder = (struct holder){ { region->begin, region->size },
-			                   MEDIUM_STACK,
-			                   region->object,
-			                   NULL,
-			                   .is_fresh = is_declared_in_body(level->source,
-			                                                   &region->object->about.place) &&
-			                               address < (level->cfa ?: UINT64_MAX) };
+		*holder = holder_of_region(region, MEDIUM_STACK);
+		holder->is_fresh = level && source_loop_has_in_body(level->source, &holder->is.declared) &&
+		                   address < (level->cfa ?: UINT64_MAX);
 	}
-	holder->is_temporary = !holder_name(holder) && address < level->cfa;
+	holder->is_temporary = level && !holder_name(holder) && address < level->cfa;
 }
 
 static void find_static(const struct placed_image *placed, uint64_t address, const struct loop_site *site,
@@ -116,20 +101,13 @@ static void find_static(const struct placed_image *placed, uint64_t address, con
 				   : NULL;
 	holder->medium = MEDIUM_STATIC;
 	if (variable)
-		*holder = (struct holder){ { placed->bias + extent.begin, extent.end - extent.begin },
-			                   MEDIUM_STATIC,
-			                   .name = variable->name };
+		*holder = holder_of_variable(
+			variable, (struct span){ placed->bias + extent.begin, extent.end - extent.begin },
+			MEDIUM_STATIC);
 	else if (!placed->image->own || site->callee)
 		blame_callee(holder, site);
-}
-
-/** Each thread has its own errno and the like. */
-static bool is_librarys_thread_local(const struct traced_thread *thread, uint64_t address)
-{
-	const struct image *executable = thread->process->space.executable.image;
-	uint64_t own = executable && executable->module ? module_info(executable->module)->tls_size : 0;
-	return thread->fs_base && address < thread->fs_base - own &&
-	       thread->fs_base - own - address <= LIBRARY_THREAD_BYTES;
+	if (variable && extent.begin != variable->address)
+		holder->type = NULL;
 }
 
 struct holder holder_at(struct tracker *tracker, const struct level *level, uint64_t address, uint16_t site)
@@ -139,24 +117,89 @@ struct holder holder_at(struct tracker *tracker, const struct level *level, uint
 	struct holder holder = { .span = { address & -(uint64_t)UNNAMED_BYTES, UNNAMED_BYTES },
 		                 .medium = MEDIUM_HEAP };
 	if (!address)
-		return (struct holder){ .span = { 0, 1 }, .medium = MEDIUM_IO, .name = callee_name(about) };
+		return (struct holder){ .span = { 0, 1 },
+			                .medium = MEDIUM_IO,
+			                .is.name = callee_name(about) };
 	const struct region *region = storage_find(process, address);
 	const struct placed_image *placed = address_space_image_at(&process->space, address);
-	if (region && region->object && region->storage != STORAGE_STACK)
-		return (struct holder){ { region->begin, region->size },
-			                region->storage == STORAGE_HEAP ? MEDIUM_HEAP : MEDIUM_STATIC,
-			                .object = region->object };
-	if (is_librarys_thread_local(tracker->thread, address))
-		holder.is_fresh = true;
-	else if (address - tracker->stack.address < tracker->stack.size)
+	if (region && region->object && region->storage != STORAGE_STACK) {
+		holder = holder_of_region(region,
+		                          region->storage == STORAGE_HEAP ? MEDIUM_HEAP : MEDIUM_STATIC);
+		holder.is.is_thread_local = region->storage == STORAGE_THREAD;
+		return holder;
+	}
+	if (thread_state_holder(tracker->thread, address, about, &holder))
+		return holder;
+	if (address - tracker->stack.address < tracker->stack.size)
 		find_on_stack(tracker, level, region, address, &holder);
 	else if (placed)
 		find_static(placed, address, about, &holder);
 	else if (region)
 		holder.span = (struct span){ region->begin, region->size };
-	if (!holder.is_fresh && !holder.object &&
-	    (!holder.name || strncmp(about->callee ?: "", "_Z", 2) == 0) && about->callee &&
+	if (!holder.is_fresh && !holder.is.object &&
+	    (!holder.is.name || strncmp(about->callee ?: "", "_Z", 2) == 0) && about->callee &&
 	    names_stream_function(about->callee))
 		blame_callee(&holder, about);
 	return holder;
+}
+
+/** A struct's arrays are regions, so only its other members are stepped through. */
+static const struct heap_block *block_around(struct traced_process *process, uint64_t address)
+{
+	uint64_t at = address;
+	for (int steps = 0; steps < MAX_BLOCK_SEARCH; steps++, at--) {
+		const struct region *region = region_map_find(&process->regions, at);
+		at = (region ? region->begin : at) & -(uint64_t)BLOCK_ALIGNMENT;
+		const struct heap_block *block = u64_map_get(&process->heap_blocks, at);
+		if (block)
+			return address - block->address < block->size ? block : NULL;
+	}
+	return NULL;
+}
+
+static void find_origin(struct traced_process *process, uint64_t address, struct holder *holder)
+{
+	const struct heap_block *block = block_around(process, address);
+	if (!block || !block->context)
+		return;
+	const struct heap_context *lender = heap_context_lender(block->context);
+	const struct heap_objects *objects =
+		block->context->examined ? &block->context->objects : &lender->objects;
+	if (lender->point->is_users)
+		holder->is.declared = lender->point->place;
+	if (holder->is.object || !objects->whole)
+		return;
+	holder->span = (struct span){ block->address, block->size };
+	holder->type = objects->element;
+	holder->is.object = objects->whole;
+	holder->is.is_pointer = true;
+}
+
+struct holder holder_in_detail(struct tracker *tracker, const struct level *level, struct span bytes,
+                               uint16_t site)
+{
+	struct traced_process *process = tracker->thread->process;
+	struct holder holder = holder_at(tracker, level, bytes.address, site);
+	if (holder.medium == MEDIUM_HEAP)
+		find_origin(process, bytes.address, &holder);
+	if (holder.type)
+		holder.is.member = member_at(&process->trace->program, holder.type,
+		                             bytes.address - holder.span.address, bytes.size);
+	if (holder.is.member)
+		holder.span = (struct span){ holder.span.address + holder.is.member->offset,
+			                     holder.is.member->type->size };
+	return holder;
+}
+
+/** Unless the standard streams have buffers of their own there, they write through the C library's. */
+bool is_cxx_librarys_upkeep(const struct tracker *tracker, uint64_t address, const struct loop_site *writer)
+{
+	const struct address_space *space = &tracker->thread->process->space;
+	const struct placed_image *holder = writer->map ? NULL : address_space_image_at(space, address);
+	if (!holder || !holder->image->is_cxx_library)
+		return false;
+	vec_each(placed, &space->images)
+		if (placed->image->unsyncs_streams)
+			return writer->keeps_locale;
+	return true;
 }

@@ -2,6 +2,7 @@
 
 #include <sys/syscall.h>
 
+#include "dwarf/elf/names.h"
 #include "tracer/loops/handlers.h"
 #include "tracer/loops/sampler.h"
 
@@ -41,9 +42,15 @@ static void choose_site(struct traced_thread *thread, struct probe *probe)
 	struct loop_site site = point->is_users ? (struct loop_site){ .place = point->place }
 	                                        : site_of_call(thread, point->via);
 	uint8_t traits = 0;
+	site.keeps_locale = point->image->is_cxx_library && (starts_with(point->via, "std::locale::") ||
+	                                                     starts_with(point->via, "std::ctype<"));
+	site.keeps_string = point->via &&
+	                    (strstr(point->via, "basic_string<") || starts_with(point->via, "std::string::"));
 	if (step) {
+		site.store = probe->direction & DIRECTION_WRITE ? step : NULL;
 		site.callee = NULL;
 		site.map = step->map;
+		site.may_read_errno = probe->may_be_errno && point->is_users && !point->via;
 		site.early_in = step->is_early ? step->loop : NULL;
 		site.inline_depth = step->inline_depth;
 		site.folds_in = step->map->roles.are_local[loop_step_index(step)] ? step->loop : NULL;
@@ -51,6 +58,7 @@ static void choose_site(struct traced_thread *thread, struct probe *probe)
 		traits = step->map->roles.reductions[loop_step_index(step)] |
 		         (step->copy == UNKNOWN_COPY ? 0 : SITE_HAS_COPY);
 	}
+	thread_state_refresh(thread->tracker);
 	probe->loop_site = survey_site(survey, &site, traits);
 	probe->loop_context = point->is_users ? NULL : thread->caller;
 	probe->is_users = point->is_users;
@@ -63,11 +71,11 @@ static void choose_site(struct traced_thread *thread, struct probe *probe)
 static void learn_from_first_access(struct tracker *tracker, struct loop_step *step, uint64_t address,
                                     uint32_t size)
 {
-	struct holder holder = holder_at(tracker, tracker_top(tracker), address, UNKNOWN_SITE);
-	uint64_t element = holder.object ? holder.object->about.element_size : 0;
-	step->has_touched = true;
-	step->object = holder.object;
-	step->variable = holder.name;
+	struct holder holder =
+		holder_in_detail(tracker, tracker_top(tracker), (struct span){ address, size }, UNKNOWN_SITE);
+	uint64_t element =
+		holder.is.object && !holder.is.is_pointer ? holder.is.object->about.element_size : 0;
+	step->touched = ph_memdup(&holder.is, sizeof(holder.is));
 	if (step->is_copied && !step->lane_bytes && element && size % element == 0 &&
 	    !tracker_top(tracker)->ticks) {
 		step->lane_bytes = element;
@@ -77,7 +85,7 @@ static void learn_from_first_access(struct tracker *tracker, struct loop_step *s
 
 static inline void prepare(struct traced_thread *thread, struct probe *probe, uint64_t address)
 {
-	if (ph_unlikely(probe->step && !probe->step->has_touched))
+	if (ph_unlikely(probe->step && !probe->step->touched))
 		learn_from_first_access(thread->tracker, probe->step, address, probe->size);
 	if (ph_unlikely(!probe->has_loop_site || (!probe->is_users && probe->loop_context != thread->caller)))
 		choose_site(thread, probe);
@@ -115,6 +123,22 @@ static bool lingers(const struct tracker *tracker, const struct source_loop *sou
 	return tracker->has_lingerer && tracker->levels[tracker->depth].source == source;
 }
 
+static void touch_outside_loops(struct traced_thread *thread, struct probe *probe, struct span span)
+{
+	struct tracker *tracker = thread->tracker;
+	struct loop_step *step = probe->step;
+	thread_state_refresh(tracker);
+	if (step && step->needs_name && !step->touched) {
+		struct holder holder = holder_in_detail(tracker, NULL, span, UNKNOWN_SITE);
+		step->touched = ph_memdup(&holder.is, sizeof(holder.is));
+	}
+	if (!probe->may_be_errno || !thread_state_holds(&tracker->thread_state, span.address))
+		return;
+	if (!probe->has_loop_site || !probe->is_users)
+		choose_site(thread, probe);
+	thread_state_touch(tracker, span.address, probe->loop_site, probe->direction);
+}
+
 static void access_slowly(struct traced_thread *thread, struct probe *probe, struct span span,
                           uint64_t first_lane)
 {
@@ -129,6 +153,8 @@ static void access_slowly(struct traced_thread *thread, struct probe *probe, str
 	if (tracker->depth && span.size < LARGEST_RANGE) {
 		prepare(thread, probe, span.address);
 		touch_lanes(tracker, probe, span, first_lane);
+	} else if (!tracker->depth && (probe->may_be_errno || (step && step->needs_name))) {
+		touch_outside_loops(thread, probe, span);
 	}
 	if (is_stray)
 		tracker_leave_stray(tracker, step->stray_iterations);
@@ -223,6 +249,12 @@ __attribute__((always_inline)) static inline void read_probe(struct traced_threa
 	case PROBE_EXIT:
 		tracker->exit = probe->step;
 		break;
+	case PROBE_NOTICE:
+		if (probe->step->notice == NOTICE_READS_ERRNO)
+			thread_state_read_errno(tracker);
+		else
+			tracker_note_once(tracker, probe->step->notice == NOTICE_ONCE_BEGINS);
+		break;
 	case PROBE_ACCESS:
 	case PROBE_OTHER_ACCESS:
 	case PROBE_THREAD_ACCESS:
@@ -264,8 +296,9 @@ static enum loop_interest interest_of(const struct probe *probe)
 {
 	if (probe->kind == PROBE_MARK || probe->kind == PROBE_EXIT || probe->kind == PROBE_STACK_JUMP ||
 	    probe->kind == PROBE_RELEASE || probe->kind == PROBE_SYSTEM_CALL || probe->kind == PROBE_REPEAT ||
-	    probe->step_count || probe->has_tally ||
-	    (probe->is_shadowed && probe->step && probe->step->stray))
+	    probe->kind == PROBE_NOTICE || probe->may_be_errno || probe->step_count || probe->has_tally ||
+	    (probe->is_shadowed && probe->step &&
+	     (probe->step->stray || (probe->step->needs_name && !probe->step->touched))))
 		return INTEREST_ALWAYS;
 	return probe->is_shadowed || probe->kind == PROBE_SHAPED ? INTEREST_WITHIN_LOOPS : INTEREST_ONLY_COST;
 }

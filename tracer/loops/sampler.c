@@ -202,7 +202,7 @@ static uint64_t birth_of(struct tracker *tracker, const struct touch *touch)
 static uint32_t variable_id(struct sampler *sampler, const struct holder *holder, uint64_t base,
                             uint64_t size, uint64_t birth)
 {
-	const void *identity = holder->object ? (const void *)holder->object : holder->name;
+	const void *identity = holder->is.object ? (const void *)holder->is.object : holder->is.name;
 	struct known_variable *known = u64_map_get(&sampler->variables, base);
 	if (known && known->identity == identity && known->birth == birth)
 		return known->id;
@@ -210,9 +210,9 @@ static uint32_t variable_id(struct sampler *sampler, const struct holder *holder
 		u64_map_put(&sampler->variables, base, known = ph_new(struct known_variable));
 	*known = (struct known_variable){ sampler->variable_count++, identity, birth };
 	struct sample_variable variable = { holder_name(holder), holder->medium, size, 0 };
-	if (holder->object) {
-		variable.element_size = holder->object->about.element_size ?: size;
-		variable.row_length = holder->object->about.row_length;
+	if (holder->is.object) {
+		variable.element_size = holder->is.object->about.element_size ?: size;
+		variable.row_length = holder->is.object->about.row_length;
 	}
 	put(sampler, &(struct sample_item){ SAMPLE_VARIABLE, .variable = variable });
 	return known->id;
@@ -266,12 +266,12 @@ static bool describe(struct tracker *tracker, const struct touch *touch, struct 
 	if ((holder.is_fresh && !is_on_stack) || holder.is_temporary || holder.medium >= MEDIUM_LIBRARY ||
 	    !touch->size)
 		return false;
-	bool is_placed = holder.object || holder.name;
+	bool is_placed = holder.is.object || holder.is.name;
 	// Memory with no name is known by its neighbourhood, with an odd base that no variable has.
 	uint64_t base = is_placed ? holder.span.address : touch->address & -(uint64_t)NEARBY_BYTES;
 	ret->variable = variable_id(tracker->survey->sampler, &holder, is_placed ? base : ~base, touch->size,
 	                            is_on_stack ? birth_of(tracker, touch) : 0);
-	*element_ret = holder.object ? holder.object->about.element_size : touch->size;
+	*element_ret = holder.is.object ? holder.is.object->about.element_size : touch->size;
 	ret->offset = touch->address - base;
 	ret->size = touch->size;
 	return true;

@@ -117,8 +117,8 @@ uint32_t skew_take(struct tracker *tracker, const struct repeats *repeats, const
 	follow_ends(tracker, &skew);
 	for (size_t at = 0; at < skew.count; at++) {
 		const struct strip *strip = skew.strips[at];
-		tracker_count_bytes(tracker, strip->column->lowest, strip->size * repeats->count,
-		                    strip->probe->direction);
+		tracker_count_access(tracker, strip->column->lowest, strip->size * repeats->count,
+		                     strip->probe->loop_site, strip->probe->direction);
 		strip_touch(tracker, repeats, strip);
 	}
 	return moving;

@@ -97,7 +97,11 @@ static void touch_listed(struct tracker *tracker, const struct repeats *repeats,
 void strip_touch(struct tracker *tracker, const struct repeats *repeats, const struct strip *strip)
 {
 	const struct column *column = strip->column;
-	uint64_t word = touch_at(tracker_top(tracker)->iteration_begin, strip->probe->loop_site);
+	// Reads may be taken ahead, which goes by the beginning of the iteration.
+	uint64_t word =
+		touch_at(strip->probe->direction == DIRECTION_READ ? tracker_top(tracker)->iteration_begin
+	                                                           : tracker->clock,
+	                 strip->probe->loop_site);
 	if (column->listed)
 		touch_listed(tracker, repeats, strip, word);
 	else if ((uint64_t)llabs(column->stride) <= strip->size && column->highest < UINT64_MAX)

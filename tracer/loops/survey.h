@@ -1,6 +1,7 @@
 // tracer/loops/survey.h: all that -loops has found so far, over every thread and process of a trace.
 #pragma once
 
+#include "events/loop_run.h"
 #include "tracer/objects/traced.h"
 #include "tracer/program/loop_map.h"
 
@@ -15,17 +16,21 @@ struct loop_site {
 	const struct machine_loop *early_in; // the loop for whose next iteration it reads, or NULL
 	const struct loop_map *map;          // NULL in a library
 	uint32_t inline_depth;
-	bool is_read_ahead; // some of its reads have too early a time
+	const struct loop_step *store; // the one that writes there, or NULL
+	bool has_other_stores;
+	bool keeps_locale, keeps_string; // it is in the C++ library's code for those
+	bool may_read_errno;             // for the program, rather than to put it back afterwards
+	bool is_read_ahead;              // some of its reads have too early a time
 };
 
 /** What some memory is to the user. */
 struct holder {
 	struct span span; // over which this is the answer
 	enum medium medium;
-	const struct traced_object *object; // or NULL; its name may yet improve
-	const char *name;                   // or NULL
-	bool is_fresh;                      // each iteration has its own, though at the same address
-	bool is_temporary;                  // probably so
+	struct storage_name is;
+	const struct type *type; // or NULL; of `span`, if that may have members
+	bool is_fresh;           // each iteration has its own, though at the same address
+	bool is_temporary;       // probably so
 };
 
 /** A dependence that a loop carries between two sites, on one holder. */
@@ -38,6 +43,11 @@ struct edge {
 	uint32_t flags;
 };
 
+struct hidden_use {
+	const struct source_loop *loop;
+	struct hidden_record record;
+};
+
 struct survey {
 	struct emitter *emitter;
 	VEC(struct source_loop *) loops; // by id
@@ -46,7 +56,10 @@ struct survey {
 	struct u64_map site_ids;
 	struct u64_map edges_by_key;
 	VEC(struct edge *) edges;
-	struct u64_map mixed;    // by loop and holder: folded into, and also used in another way
+	struct u64_map mixed; // by loop and holder: folded into, and also used in another way
+	VEC(struct hidden_use *) hidden;
+	struct u64_map hidden_by_key;
+	byte_buffer packet;      // that is being written
 	uint64_t cost;           // of the threads that have ended, in quarters of a cycle
 	struct sampler *sampler; // or NULL
 };
@@ -63,10 +76,30 @@ void survey_note_mixed(struct survey *survey, const struct source_loop *loop, co
 bool survey_is_mixed(const struct survey *survey, const struct source_loop *loop,
                      const struct holder *holder);
 
+void survey_note_hidden(struct survey *survey, const struct source_loop *loop,
+                        const struct hidden_record *use);
+/** Sends `packet`, and empties it. */
+void survey_send(struct survey *survey);
+
+static inline const char *storage_name_text(const struct storage_name *name)
+{
+	return name->object ? name->object->about.name : name->name;
+}
+
 static inline const char *holder_name(const struct holder *holder)
 {
-	return holder->object ? holder->object->about.name : holder->name;
+	return storage_name_text(&holder->is);
 }
+
+static inline struct holder holder_of_variable(const struct variable *variable, struct span span,
+                                               enum medium medium)
+{
+	return (struct holder){ span, medium, storage_name_of((struct named_part){ variable, NULL }),
+		                .type = variable->type };
+}
+
+// coverage.c
+void survey_send_coverage(struct survey *survey, const loop_maps *maps);
 
 // survey_packets.c
 /** Sends the totals. Every thread must have ended. */

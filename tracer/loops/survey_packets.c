@@ -4,28 +4,28 @@
 #include "source/moved_sources.h"
 #include "tracer/loops/build_packets.h"
 #include "tracer/loops/sampler.h"
+#include "tracer/program/traits.h"
 
 enum { COST_UNITS_IN_CYCLE = 4, MAX_HEADER_FOLDERS = 256 };
 
 struct sender {
 	struct survey *survey;
-	byte_buffer packet;
 	VEC(char *) folders;
 	bool warned_of_newer_text;
 };
 
-static void send_packet(struct sender *sender)
+static void send_carried(struct survey *survey, struct carried_record carried,
+                         const struct storage_name *name)
 {
-	emit(sender->survey->emitter,
-	     &(struct event){ EVENT_PACKET,
-	                      .packet = { TOPIC_LOOPS, sender->packet.count, sender->packet.items } });
-	sender->packet.count = 0;
-}
-
-static void send_carried(struct sender *sender, const struct carried_record *carried)
-{
-	carried_record_encode(&sender->packet, carried);
-	send_packet(sender);
+	const char *member = member_text(name->member);
+	char *through = member && *member == '.' && name->is_pointer ? ph_format("->%s", member + 1) : NULL;
+	carried.object = storage_name_text(name);
+	carried.member = through ?: member;
+	carried.declared = name->declared;
+	carried.flags |= name->is_thread_local ? CARRIED_THREAD_LOCAL : 0;
+	carried_record_encode(&survey->packet, &carried);
+	survey_send(survey);
+	free(through);
 }
 
 static struct source_place place_of(const struct loop_step *step)
@@ -39,7 +39,8 @@ static void send_register(struct sender *sender, const struct machine_loop *loop
 	const struct loop_map *map = loop->source->map;
 	const struct loop_step *source = &map->steps[value->source_step],
 			       *sink = &map->steps[value->sink_step];
-	const char *name = machine_loop_place_name(map, loop, value->place);
+	struct named_part part = machine_loop_name_value(loop, value);
+	const char *name = part.variable ? part.variable->name : NULL;
 	if (value->is_guess && !name)
 		return; // left over from the iteration before
 	bool goes_by_store = !name && value->store_step != NO_INDEX;
@@ -49,9 +50,6 @@ static void send_register(struct sender *sender, const struct machine_loop *loop
 	struct carried_record carried = {
 		.loop = loop->source->record.id,
 		.kind = value->kind,
-		.object = !goes_by_store  ? name
-		          : maker->object ? maker->object->about.name
-		                          : maker->variable,
 		.source = place_of(maker),
 		.sink = place_of(sink),
 		.distance = value->copies,
@@ -62,16 +60,34 @@ static void send_register(struct sender *sender, const struct machine_loop *loop
 	// Unrolling can spare the copies that would pass an element on from register to register.
 	if (goes_by_store && value->stored_stages)
 		carried.distance = ph_max(1, value->copies * loop->copies / value->stored_stages);
-	send_carried(sender, &carried);
+	uint32_t store = goes_by_store ? value->store_step : value->sunk_store_step;
+	struct storage_name is = name                ? storage_name_of(part)
+	                         : store != NO_INDEX ? loop_step_name_store(&map->steps[store])
+	                                             : (struct storage_name){ 0 };
+	send_carried(sender->survey, carried, &is);
 }
 
-static void settle_machine_loop(struct machine_loop *loop)
+static void note_hoisted_load(struct survey *survey, const struct source_loop *loop,
+                              const struct loop_step *load)
+{
+	if (load->touched && load->touched->is_thread_local)
+		survey_note_hidden(survey, loop,
+		                   &(struct hidden_record){ .kind = HIDDEN_THREAD_LOCAL,
+		                                            .name = storage_name_text(load->touched),
+		                                            .declared = load->touched->declared,
+		                                            .place = place_of(load),
+		                                            .directions = DIRECTION_READ });
+}
+
+static void settle_machine_loop(struct survey *survey, struct machine_loop *loop)
 {
 	struct loop_record *record = &loop->source->record;
 	struct loop_map *map = loop->source->map;
 	record->doubts |= loop->doubts | (machine_loop_hides_copies(map, loop) ? DOUBT_MERGED_STORES : 0);
 	record->unstored_lines |= ~machine_loop_stored_lines(map, loop);
 	record->rewritten |= loop->copies > 1;
+	vec_each(load, &loop->hoisted_loads)
+		note_hoisted_load(survey, loop->source, *load);
 	if (loop->escapes)
 		loop->escapes->record.doubts |= DOUBT_REORDERED;
 	if (loop->data_exit && !record->early_exits) {
@@ -110,7 +126,7 @@ static void settle_map(struct survey *survey, struct loop_map *map)
 	for (struct machine_loop *loop = map->machines; loop < map->machines + map->routine.loops.count;
 	     loop++)
 		if (loop->has_run)
-			settle_machine_loop(loop);
+			settle_machine_loop(survey, loop);
 }
 
 static void add_folder(void *context, const char *path)
@@ -135,12 +151,12 @@ static void send_folders(struct sender *sender)
 			function_each_source((*loop)->map->function, add_folder, sender);
 		u64_map_put(&units, (uintptr_t)(*loop)->record.unit, *loop);
 	}
-	append_number(&sender->packet, LOOP_PACKET_HEADERS);
+	append_number(&sender->survey->packet, LOOP_PACKET_HEADERS);
 	vec_each(folder, &sender->folders) {
-		append_string(&sender->packet, *folder);
+		append_string(&sender->survey->packet, *folder);
 		free(*folder);
 	}
-	send_packet(sender);
+	survey_send(sender->survey);
 	u64_map_free(&units, NULL);
 	vec_free(&sender->folders);
 }
@@ -171,8 +187,8 @@ static void send_record(struct sender *sender, struct loop_record record)
 	char *directory = path ? moved_folder(record.directory, record.path, path) : NULL;
 	record.path = path ?: record.path;
 	record.directory = directory ?: record.directory;
-	loop_record_encode(&sender->packet, &record);
-	send_packet(sender);
+	loop_record_encode(&sender->survey->packet, &record);
+	survey_send(sender->survey);
 	free(path);
 	free(directory);
 }
@@ -183,6 +199,7 @@ static void send_loop(struct sender *sender, const struct source_loop *loop)
 	record.doubts |=
 		!(record.doubts & DOUBT_LOST_ACCESSES) && !loop_has_run(loop) ? DOUBT_NO_MACHINE_LOOP : 0;
 	record.doubts |= loop_has_run(loop) ? what_is_absent(loop) : 0;
+	record.is_unoptimised = loop->map->is_unoptimised;
 	record.cost /= COST_UNITS_IN_CYCLE;
 	record.run_cost = sender->survey->cost / COST_UNITS_IN_CYCLE;
 	record.cost_squares /= COST_UNITS_IN_CYCLE * COST_UNITS_IN_CYCLE;
@@ -222,22 +239,25 @@ static void send_edge(struct sender *sender, const struct edge *edge)
 	                 folds_for(source, edge->loop) && folds_for(sink, edge->loop) &&
 	                 !survey_is_mixed(survey, edge->loop, &edge->holder);
 	const struct loop_site *writer = edge->kind == DEPENDENCE_ANTI ? sink : source;
+	struct storage_name name = holder_name(&edge->holder) || !writer->store
+	                                   ? edge->holder.is
+	                                   : loop_step_name_operand(writer->store);
 	bool is_inside = is_in_callee(sink, edge->loop) ||
 	                 (edge->source != UNKNOWN_SITE && is_in_callee(source, edge->loop));
 	send_carried(
-		sender,
-		&(struct carried_record){
+		sender->survey,
+		(struct carried_record){
 			.loop = edge->loop->record.id,
 			.kind = edge->kind,
 			.medium = edge->holder.medium,
-			.object = holder_name(&edge->holder),
 			.source = source->place,
 			.sink = sink->place,
 			.distance = edge->distance,
 			.reduction = is_folded ? reduction : REDUCTION_NONE,
 			.flags = edge->flags | (is_inside ? CARRIED_IN_CALLEE : 0) |
 	                         (writer->counts && writer->counts->source == edge->loop ? CARRIED_STEP : 0),
-		});
+		},
+		&name);
 }
 
 static int by_entry(const void *left, const void *right)
@@ -247,30 +267,47 @@ static int by_entry(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-/** In a fixed order, since loops without code get their numbers here. */
-static void settle_image(struct survey *survey, const struct image *image)
+/** In a fixed order, since loops without code get their numbers by it. */
+static void list_maps(const struct image *image, loop_maps *ret)
 {
-	VEC(struct loop_map *) maps = { 0 };
+	loop_maps maps = { 0 };
 	u64_map_each(slot, &image->loop_maps)
 		vec_push(&maps, slot->value);
 	vec_sort(&maps, by_entry);
 	vec_each(map, &maps)
-		settle_map(survey, *map);
+		vec_push(ret, *map);
 	vec_free(&maps);
+}
+
+static void send_hidden(struct survey *survey, struct hidden_use use)
+{
+	use.record.loop = use.loop->record.id;
+	if (use.record.loop == NO_LOOP)
+		return;
+	hidden_record_encode(&survey->packet, &use.record);
+	survey_send(survey);
 }
 
 void survey_emit(struct survey *survey, struct program *program)
 {
 	struct sender sender = { .survey = survey };
+	loop_maps maps = { 0 };
 	if (survey->sampler)
 		sampler_flush(survey->sampler);
 	vec_each(image, &program->images)
-		settle_image(survey, *image);
+		list_maps(*image, &maps);
+	vec_each(map, &maps)
+		settle_map(survey, *map);
 	send_folders(&sender);
 	vec_each(loop, &survey->loops)
 		send_loop(&sender, *loop);
 	survey_emit_builds(survey);
 	vec_each(edge, &survey->edges)
 		send_edge(&sender, *edge);
-	vec_free(&sender.packet);
+	vec_each(use, &survey->hidden)
+		send_hidden(survey, **use);
+	survey_send_coverage(survey, &maps);
+	program_traits_encode(&survey->packet, program_traits(program));
+	survey_send(survey);
+	vec_free(&maps);
 }

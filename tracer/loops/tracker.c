@@ -130,7 +130,10 @@ static struct level *push(struct tracker *tracker, struct source_loop *source, s
 	level->cost_at_entry = level->cost_at_tick = tracker->cost;
 	level->read_at_entry = tracker->bytes_read;
 	level->written_at_entry = tracker->bytes_written;
-	tracker->thread->process->layout += !tracker->depth++;
+	if (!tracker->depth++) {
+		tracker->thread->process->layout++;
+		thread_state_refresh(tracker);
+	}
 	tracker->has_lingerer = false;
 	if (ph_unlikely(tracker->survey->sampler))
 		sampler_enter(tracker, goes_on);
@@ -251,6 +254,19 @@ void tracker_unwind(struct tracker *tracker, uint64_t sp)
 	tracker->has_lingerer = false;
 }
 
+void tracker_note_once(struct tracker *tracker, bool begins)
+{
+	if (!tracker->depth)
+		return;
+	tracker->clock += copies_of(tracker_top(tracker));
+	if (begins) {
+		vec_push(&tracker->once_begins, tracker->clock);
+	} else if (tracker->once_begins.count) {
+		uint64_t begin = tracker->once_begins.items[--tracker->once_begins.count];
+		vec_push(&tracker->initialised, (struct span){ begin, tracker->clock - begin });
+	}
+}
+
 bool tracker_enter_stray(struct tracker *tracker, struct source_loop *source)
 {
 	const struct level *before = &tracker->levels[tracker->depth];
@@ -278,5 +294,7 @@ void tracker_destroy(struct tracker *tracker)
 		sampler_forget_thread(tracker);
 	tracker->survey->cost += tracker->cost;
 	shadow_free(&tracker->shadow);
+	vec_free(&tracker->once_begins);
+	vec_free(&tracker->initialised);
 	free(tracker);
 }

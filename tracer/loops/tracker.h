@@ -4,10 +4,10 @@
 #pragma once
 
 #include "tracer/loops/shadow.h"
-#include "tracer/loops/survey.h"
+#include "tracer/loops/thread_state.h"
 #include "tracer/objects/repeats.h"
 
-enum { MAX_LEVELS = 16, REMEMBERED_ITERATIONS = 1024, KNOWN_CONFLICTS = 4096, DISPLACED_READS = 1024 };
+enum { REMEMBERED_ITERATIONS = 1024, KNOWN_CONFLICTS = 4096, DISPLACED_READS = 1024 };
 
 /** One entry of a source loop. It may run in several parts: machine loops, and strays. */
 struct level {
@@ -45,6 +45,9 @@ struct tracker {
 	const struct level *reading_ahead; // or NULL; see read_ahead.h
 	bool has_read_too_early;
 	struct span stack;
+	struct thread_state thread_state;
+	VEC(uint64_t) once_begins;            // of the static locals that are being initialised
+	VEC(struct span) initialised;         // the times of those that have been, ascending by their ends
 	const struct loop_step *exit;         // the branch that may just have left a loop
 	const struct code_point *last_caller; // that was looked up, and its step
 	struct loop_step *last_call;
@@ -79,6 +82,8 @@ void tracker_tick(struct tracker *tracker, struct level *level);
 void tracker_tick_evenly(struct tracker *tracker, uint64_t count, uint64_t cost);
 /** An exception or longjmp has set the stack pointer. */
 void tracker_unwind(struct tracker *tracker, uint64_t sp);
+/** The initialiser of a static local begins or ends. */
+void tracker_note_once(struct tracker *tracker, bool begins);
 /** False if there is no room. Else call tracker_leave_stray after the accesses. */
 bool tracker_enter_stray(struct tracker *tracker, struct source_loop *source);
 void tracker_leave_stray(struct tracker *tracker, uint32_t iterations);
@@ -119,9 +124,11 @@ static inline uint64_t probe_touched_bytes(const struct probe *probe)
 	return probe->step && probe->step->is_widened ? probe->step->lane_bytes : probe->size;
 }
 
-static inline void tracker_count_bytes(struct tracker *tracker, uint64_t address, uint64_t size,
-                                       enum direction direction)
+static inline void tracker_count_access(struct tracker *tracker, uint64_t address, uint64_t size,
+                                        uint16_t site, enum direction direction)
 {
+	if (ph_unlikely(thread_state_holds(&tracker->thread_state, address)))
+		thread_state_touch(tracker, address, site, direction);
 	if (address - tracker->stack.address >= tracker->stack.size) {
 		tracker->bytes_read += direction & DIRECTION_READ ? size : 0;
 		tracker->bytes_written += direction & DIRECTION_WRITE ? size : 0;
@@ -140,8 +147,14 @@ void tracker_touch(struct tracker *tracker, const struct touch *touch, enum dire
 void shadow_touch(struct tracker *tracker, const struct touch *whole, enum direction direction);
 
 // holders.c
-/** `site` is that of an access to it. */
+/** `site` is that of an access to it. `level` may be NULL. */
 struct holder holder_at(struct tracker *tracker, const struct level *level, uint64_t address, uint16_t site);
+/** As holder_at, but down to the member that holds the bytes, and with a heap block's origin. */
+struct holder holder_in_detail(struct tracker *tracker, const struct level *level, struct span bytes,
+                               uint16_t site);
+/** True for data that the C++ library writes, and guards itself, while it serves streams that are not shared.
+ */
+bool is_cxx_librarys_upkeep(const struct tracker *tracker, uint64_t address, const struct loop_site *writer);
 
 // columns.c
 enum { FETCHED_AHEAD = 16 };

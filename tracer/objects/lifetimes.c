@@ -13,6 +13,13 @@ struct ph_error *process_create(struct trace *trace, pid_t pid, struct traced_pr
 	return address_space_open(&trace->program, pid, &(*ret)->space);
 }
 
+static void read_marks(const struct traced_process *process, const struct ring *ring)
+{
+	for (size_t mark = 0; ring->area && mark < process->marks.count; mark++)
+		for (size_t at = 0; ring_marks(ring)[mark] && at < process->marks.items[mark].count; at++)
+			process->marks.items[mark].first[at].has_run = true;
+}
+
 void process_destroy(struct traced_process *process)
 {
 	while (process->threads.count)
@@ -23,8 +30,11 @@ void process_destroy(struct traced_process *process)
 	chain_pool_free(process);
 	u64_map_free(&process->deque_words, NULL);
 	u64_map_free(&process->count_words, NULL);
-	vec_each(ring, &process->rings)
+	vec_each(ring, &process->rings) {
+		read_marks(process, ring);
 		ring_unmap(ring);
+	}
+	vec_free(&process->marks);
 	region_map_free(&process->regions);
 	u64_map_free(&process->heap_blocks, free);
 	u64_map_free(&process->allocation_sites, NULL);
@@ -91,6 +101,7 @@ static void forget_image(struct traced_process *process, const struct placed_ima
 		tls_clear(*thread, placed->image);
 	u64_map_free(&process->allocation_sites, NULL);
 	u64_map_free(&process->space.resolved_entries, NULL);
+	u64_map_free(&process->space.thread_images, NULL);
 }
 
 void process_notice_images(struct traced_process *process)

@@ -34,6 +34,7 @@ static void read_other_probe(struct traced_thread *thread, struct probe *probe, 
 	case PROBE_STRETCH:
 	case PROBE_MARK:
 	case PROBE_EXIT:
+	case PROBE_NOTICE:
 	case PROBE_SYSTEM_CALL:
 	case PROBE_FRAGMENT:
 	case PROBE_RETURN:
@@ -109,10 +110,11 @@ static bool read_library_call(struct traced_thread *thread, const struct library
 	if (function->scans & SCANS_ALLOCATES) {
 		heap_allocator_returned(thread, call);
 	} else if (function->effect == EFFECT_THREAD_LOCAL) {
-		const struct placed_image *placed =
-			address_space_image_at(&thread->process->space, call->args[0]);
-		if (placed)
-			tls_place_block(thread, placed->image, call->result - call->measured[1]);
+		struct image *image = address_space_thread_image(&thread->process->space, call->args[0]);
+		if (image)
+			tls_place_block(thread, image, call->result - call->measured[1]);
+		if (thread->tracker)
+			thread_state_refresh(thread->tracker);
 	}
 	if (function->effect == EFFECT_COPY &&
 	    growable_moved(thread, (struct span){ call->args[0], call->args[2] }, call->args[1],

@@ -12,12 +12,14 @@ uint64_t tls_block_of(const struct traced_thread *thread, const struct image *im
 
 void tls_place_block(struct traced_thread *thread, struct image *image, uint64_t address)
 {
-	if (!image->own || tls_block_of(thread, image) == address)
+	if (tls_block_of(thread, image) == address)
 		return;
 	tls_clear(thread, image);
 	vec_push(&thread->tls_blocks, (struct tls_block){ image, address });
+	thread->tls_version++;
 	const struct variable *const *variables;
-	for (size_t at = 0, count = module_thread_variables(image->module, &variables); at < count; at++)
+	for (size_t at = 0, count = image->own ? module_thread_variables(image->module, &variables) : 0;
+	     at < count; at++)
 		storage_add_variable(thread->process, variables[at], address + variables[at]->address,
 		                     variables[at]->type->size, STORAGE_THREAD, 0);
 }
@@ -29,9 +31,8 @@ void tls_set_thread_pointer(struct traced_thread *thread, uint64_t fs_base)
 	if (!fs_base || !executable || !executable->own)
 		return;
 	const struct module_info *info = module_info(executable->module);
-	uint64_t alignment = ph_max(info->tls_alignment, 1), skew = info->tls_address % alignment;
 	if (info->tls_size)
-		tls_place_block(thread, executable, ((fs_base - info->tls_size - skew) & -alignment) + skew);
+		tls_place_block(thread, executable, fs_base + executable_thread_offset(info));
 }
 
 void tls_clear(struct traced_thread *thread, const struct image *image)

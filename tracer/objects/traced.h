@@ -73,6 +73,7 @@ struct traced_thread {
 	VEC(struct stack_object) stack_objects;
 	uint64_t fs_base;
 	VEC(struct tls_block) tls_blocks;
+	unsigned tls_version; // counts changes to those
 	uint64_t wrapper_return;
 	struct heap_block released;   // kept in case a realloc fails
 	struct region carried;        // what a realloc hands on to its new block
@@ -87,6 +88,11 @@ struct traced_thread {
 
 	VEC(uint64_t) armed_returns; // the translate engine's
 	struct stepping *stepping;   // the step engine's
+};
+
+struct marked_steps {
+	struct loop_step *first;
+	size_t count;
 };
 
 struct traced_process {
@@ -109,10 +115,11 @@ struct traced_process {
 	VEC(struct placed_image) known_images;
 	unsigned known_version;
 	uint64_t snapshot_time;
-	bool was_running;              // we attached to it
-	struct code_cache *cache;      // the translate engine's
-	struct u64_map stepped;        // the step engine's, by address
-	struct watch_list *watch_list; // the watch engine's
+	bool was_running;               // we attached to it
+	VEC(struct marked_steps) marks; // see RING_MARKS
+	struct code_cache *cache;       // the translate engine's
+	struct u64_map stepped;         // the step engine's, by address
+	struct watch_list *watch_list;  // the watch engine's
 };
 
 // lifetimes.c

@@ -54,6 +54,8 @@ void record_plan_add_stretch(struct record_plan *record, struct probe_context *c
 {
 	struct probe *stretch = current_stretch(record);
 	bool is_marked = step && step->is_marked, has_tally = needs_tally(insn, step);
+	if (!stretch)
+		address_space_find_thread_blocks(context->space, &context->code.placed);
 	if (is_marked || has_tally || !stretch ||
 	    (stretch->step ? stretch->step + stretch->step_count : NULL) != step) {
 		stretch = record_plan_probe(record, is_marked ? PROBE_MARK : PROBE_STRETCH);
@@ -77,6 +79,8 @@ void record_plan_add_departure(struct record_plan *record, const struct probe_co
 {
 	if (step && step->may_exit)
 		record_plan_probe(record, PROBE_EXIT)->step = step;
+	if (step && step->notice)
+		record_plan_probe(record, PROBE_NOTICE)->step = step;
 	if (insn->flow == FLOW_SYSCALL && !context->code.placed.image->is_loader) {
 		record_plan_probe(record, PROBE_SYSTEM_CALL);
 		record_plan_capture(record, GPR_RAX);
@@ -106,6 +110,18 @@ static bool is_read_only(const struct placed_image *placed, uint64_t address)
 	return false;
 }
 
+bool operand_may_be_errno(const struct probe_context *context, const struct mem_operand *operand,
+                          const struct loop_step *step)
+{
+	const struct image *image = context->code.placed.image;
+	if (operand->size != sizeof(int))
+		return false;
+	if (step)
+		return step->map->uses_errno && !step->is_in_frame && !operand->address.rip_relative;
+	return (image->is_runtime || image->has_c_library) && operand->address.segment == SEGMENT_FS &&
+	       operand->direction == DIRECTION_WRITE;
+}
+
 bool operand_is_shadowed(const struct probe_context *context, const struct insn *insn,
                          const struct mem_operand *operand, const struct loop_step *step)
 {
@@ -113,9 +129,10 @@ bool operand_is_shadowed(const struct probe_context *context, const struct insn 
 	bool is_constant = form->base == GPR_NONE && form->index == GPR_NONE && operand->shape == SHAPE_PLAIN;
 	if (context->code.placed.image->is_loader || form->segment == SEGMENT_GS)
 		return false;
-	if (form->segment ==
-	    SEGMENT_FS) // a library's are errno and the like, of which each thread has its own
-		return step && !(is_constant && form->displacement >= 0);
+	if (form->segment == SEGMENT_FS) // thread-locals lie below the thread pointer
+		return !(is_constant && form->displacement >= 0) &&
+		       (!context->code.placed.image->is_runtime ||
+		        operand_may_be_errno(context, operand, step));
 	if (is_constant &&
 	    (insn->flow == FLOW_INDIRECT_JUMP || is_read_only(&context->code.placed, form->displacement)))
 		return false;

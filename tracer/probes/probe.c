@@ -242,6 +242,8 @@ static void add_accesses(struct record_plan *record, struct probe_context *conte
 		struct probe *probe = add_access(record, context, insn, operand);
 		probe->step = step;
 		probe->is_shadowed = is_shadowed;
+		probe->may_be_errno =
+			context->space->program->finds_loops && operand_may_be_errno(context, operand, step);
 		if (!is_objects && probe->kind == PROBE_ACCESS)
 			probe->kind = PROBE_OTHER_ACCESS;
 	}

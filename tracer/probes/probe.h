@@ -28,6 +28,7 @@ enum probe_kind {
 	PROBE_MARK,         // the same from a marked step on. Unless that knows its frame: rsp, then perhaps
 	                    // the frame pointer; the last plus `addend` is the frame's address
 	PROBE_EXIT,         // a branch that may leave a loop
+	PROBE_NOTICE,       // a call whose step has one
 	PROBE_SYSTEM_CALL,  // rax
 	PROBE_FRAGMENT,     // rsp, the return address, the integer arguments; `addend` numbers the function
 	PROBE_RETURN,       // rsp
@@ -59,7 +60,8 @@ struct probe {
 	uint8_t step_count;      // of a stretch that has not run yet
 	bool is_simple;          // its site is fixed, and it is neither a stray nor a copy
 	bool reads_earlier_rows; // of a nest, so it needs their true times
-	bool has_tally; // of a stretch: its first word is the thread's tally, as in struct thread_area
+	bool has_tally;    // of a stretch: its first word is the thread's tally, as in struct thread_area
+	bool may_be_errno; // so it matters outside loops too
 	bool has_loop_site, is_shadowed, has_frame_pointer;
 };
 
@@ -192,10 +194,12 @@ void record_plan_add_stretch(struct record_plan *record, struct probe_context *c
                              const struct insn *insn, struct loop_step *step);
 void record_plan_add_departure(struct record_plan *record, const struct probe_context *context,
                                const struct insn *insn, struct loop_step *step);
-/** True if the record would have nothing to say but its cost, which is then put in `ret`. */
+/** True if the record would say nothing but that it ran, and its cost, which is then put in `ret`. */
 bool record_plan_is_only_cost(const struct record_plan *record, uint32_t *ret);
 bool operand_is_shadowed(const struct probe_context *context, const struct insn *insn,
                          const struct mem_operand *operand, const struct loop_step *step);
+bool operand_may_be_errno(const struct probe_context *context, const struct mem_operand *operand,
+                          const struct loop_step *step);
 
 /** NULL if the record has no probes. */
 struct block *block_table_add(block_table *blocks, const struct record_plan *record);

@@ -62,6 +62,9 @@ void address_space_close(struct address_space *space)
 	space->memory = -1;
 	address_space_forget_pages(space);
 	u64_map_free(&space->resolved_entries, NULL);
+	u64_map_free(&space->thread_slots_read, NULL);
+	u64_map_free(&space->thread_images, NULL);
+	vec_free(&space->thread_blocks);
 	vec_free(&space->images);
 	vec_free(&space->code);
 }

@@ -14,6 +14,11 @@ struct code_mapping {
 	bool may_change; // writable or shared, so that no copy of it can be trusted
 };
 
+struct thread_block {
+	struct image *image;
+	int64_t offset; // from the thread pointer
+};
+
 struct address_space {
 	struct program *program;
 	pid_t pid, live_tid;
@@ -25,6 +30,11 @@ struct address_space {
 	struct u64_map resolved_entries; // library functions that the loader chose, by address
 	struct u64_map pages;            // see address_space_peek
 	unsigned version;                // counts changes to `images`
+	struct u64_map thread_images;    // see address_space_thread_image
+	// Only for -loops:
+	VEC(struct thread_block) thread_blocks;
+	struct u64_map thread_slots_read; // by image
+	int64_t errno_offset;             // from the thread pointer; 0 until it is known
 };
 
 /** Call address_space_close even if this fails. */
@@ -43,3 +53,11 @@ bool address_space_decode(struct address_space *space, const struct code_mapping
 /** Reads through a cache of pages, which must be forgotten before the target runs again. */
 bool address_space_peek(void *space, uint64_t address, void *into, size_t size);
 void address_space_forget_pages(struct address_space *space);
+
+// thread_blocks.c
+/** Of an executable's own thread-locals, from the thread pointer. */
+int64_t executable_thread_offset(const struct module_info *info);
+/** Call while the target stands before code of `placed`. */
+void address_space_find_thread_blocks(struct address_space *space, const struct placed_image *placed);
+/** The image whose block __tls_get_addr gives for the argument `index`, or NULL. */
+struct image *address_space_thread_image(struct address_space *space, uint64_t index);

@@ -31,8 +31,8 @@ bool loop_map_frame_offset(const struct loop_map *map, const struct address_form
 	return form->base == base || form->base == GPR_RSP;
 }
 
-static bool variable_offset(const struct loop_map *map, const struct variable *variable, uint64_t pc,
-                            struct frame_offset *ret)
+bool loop_map_variable_offset(const struct loop_map *map, const struct variable *variable, uint64_t pc,
+                              struct frame_offset *ret)
 {
 	struct address_form slot;
 	return variable_slot(variable, pc, &slot) && loop_map_frame_offset(map, &slot, pc, ret);
@@ -41,7 +41,7 @@ static bool variable_offset(const struct loop_map *map, const struct variable *v
 static void add_variable(struct loop_map *map, const struct variable *variable, uint64_t pc)
 {
 	struct frame_offset at;
-	if (!variable->type->size || !variable_offset(map, variable, pc, &at))
+	if (!variable->type->size || !loop_map_variable_offset(map, variable, pc, &at))
 		return;
 	for (size_t known = map->variables.count;
 	     known-- > 0 && map->variables.items[known].variable == variable;)
@@ -82,16 +82,24 @@ static void note_uses(struct frame_uses *uses, uint32_t index)
 	}
 }
 
-static bool overlaps(struct frame_offset a, uint64_t a_size, struct frame_offset b, uint64_t b_size)
+bool frame_parts_overlap(struct frame_offset a, uint64_t a_size, struct frame_offset b, uint64_t b_size)
 {
 	return a.is_from_sp == b.is_from_sp && a.bytes < b.bytes + (int64_t)b_size &&
 	       b.bytes < a.bytes + (int64_t)a_size;
 }
 
+const struct framed_variable *loop_map_variable_at(const struct loop_map *map, struct frame_offset at)
+{
+	vec_each(framed, &map->variables)
+		if (frame_parts_overlap(framed->at, framed->variable->type->size, at, 1))
+			return framed;
+	return NULL;
+}
+
 static bool is_taken(const struct frame_uses *uses, struct frame_offset at, uint64_t size)
 {
 	vec_each(taken, &uses->taken)
-		if (overlaps(*taken, 1, at, size))
+		if (frame_parts_overlap(*taken, 1, at, size))
 			return true;
 	return false;
 }
@@ -103,7 +111,7 @@ static bool is_private(const struct frame_uses *uses, struct frame_offset at, ui
 	bool is_named = false;
 	vec_each(framed, &uses->map->variables) {
 		const struct type *type = framed->variable->type;
-		if (!overlaps(framed->at, type->size, at, size))
+		if (!frame_parts_overlap(framed->at, type->size, at, size))
 			continue;
 		// An array's address may be taken from just outside it, as by a loop that counts from its
 		// end.
@@ -131,7 +139,7 @@ static const struct slot_use *assign_slot(struct frame_uses *uses, const struct 
 	const struct slot_use *end = first, *limit = uses->direct.items + uses->direct.count;
 	uint64_t size = first->size;
 	enum direction directions = 0;
-	for (; end < limit && overlaps(first->at, size, end->at, end->size); end++) {
+	for (; end < limit && frame_parts_overlap(first->at, size, end->at, end->size); end++) {
 		size = ph_max(size, end->at.bytes + end->size - first->at.bytes);
 		directions |= end->direction;
 	}
@@ -143,49 +151,43 @@ static const struct slot_use *assign_slot(struct frame_uses *uses, const struct 
 	return end;
 }
 
+/** An optimiser gives up the frame pointer, or at least moves some variable about. */
+static bool is_unoptimised(const struct loop_map *map, uint64_t pc)
+{
+	const struct variable *const *locals;
+	int base = GPR_RBP;
+	int64_t offset;
+	module_cfa_rule(map->image->module, pc, &base, &offset);
+	for (size_t at = 0, count = function_locals(map->function, &locals); at < count; at++)
+		if (locals[at]->location_count)
+			return false;
+	return base == GPR_RBP;
+}
+
+/** An address after the prologue, if the function's variables are of any interest; else 0. */
+static uint64_t settled_address(const struct loop_map *map)
+{
+	if (map->routine.loops.count)
+		return machine_loop_address(map, map->machines);
+	for (uint32_t at = 0; at < map->routine.steps.count; at++)
+		if (loop_step_releases_guard(&map->steps[at]))
+			return map->routine.steps.items[at].insn.address;
+	return 0;
+}
+
 void loop_map_find_slots(struct loop_map *map)
 {
 	struct frame_uses uses = { .map = map };
 	for (uint32_t at = 0; at < map->routine.steps.count; at++)
 		note_uses(&uses, at);
-	if (map->routine.loops.count)
-		find_variables(map, machine_loop_address(map, map->machines));
+	uint64_t settled = settled_address(map);
+	if (settled)
+		find_variables(map, settled);
+	map->is_unoptimised = settled && is_unoptimised(map, settled);
 	vec_sort(&uses.direct, by_offset);
 	for (const struct slot_use *use = uses.direct.items;
 	     use && use < uses.direct.items + uses.direct.count;)
 		use = assign_slot(&uses, use);
 	vec_free(&uses.direct);
 	vec_free(&uses.taken);
-}
-
-static bool holds_place(const struct loop_map *map, const struct variable *variable, uint64_t pc,
-                        uint32_t place)
-{
-	struct frame_offset at;
-	if (place < PLACE_FIRST_SLOT)
-		return variable_in_register(variable, pc, (int)place);
-	return variable_offset(map, variable, pc, &at) &&
-	       overlaps(at, variable->type->size, map->slots.items[place - PLACE_FIRST_SLOT], 1);
-}
-
-const char *machine_loop_place_name(const struct loop_map *map, const struct machine_loop *loop,
-                                    uint32_t place)
-{
-	const struct variable *const *locals, *best = NULL;
-	uint64_t pc = machine_loop_address(map, loop);
-	int best_rank = -1;
-	for (size_t at = 0, count = function_locals(map->function, &locals); at < count; at++) {
-		const struct variable *variable = locals[at];
-		// An inlined callee's parameter may share the register, and a variable of another block the
-		// slot.
-		int rank = 2 * (variable->inline_depth == loop->source->inline_depth &&
-		                variable->place.line <= loop->source->record.place.line) +
-		           variable_in_scope(variable, pc);
-		if (rank >= best_rank && !variable->in_system_header &&
-		    holds_place(map, variable, pc, place)) {
-			best = variable;
-			best_rank = rank;
-		}
-	}
-	return best ? best->name : NULL;
 }

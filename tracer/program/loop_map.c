@@ -1,5 +1,7 @@
 #include "tracer/program/loop_map.h"
 
+#include "tracer/program/traits.h"
+
 enum { MAX_STEPS_FOLLOWED = 100000, MAX_ORIGIN_SEARCH = 64 };
 
 static struct loop_step *first_step(struct loop_map *map, uint32_t block)
@@ -67,6 +69,8 @@ static void describe_step(struct loop_step *step)
 		step->stray = step->position ? left_behind(step->source, step->loop) : NULL;
 	step->is_shadowed |= insn->operand_count && step->stray;
 
+	step->notice = function_reports_errno(step->callee) ? NOTICE_READS_ERRNO : NOTICE_NONE;
+	map->uses_errno |= step->callee && strcmp(step->callee, "__errno_location") == 0;
 	map->makes_calls |= insn_is_call(insn);
 	if (step->loop && (insn_is_call(insn) || insn->stack_change))
 		step->loop->is_leaf = false;
@@ -82,6 +86,24 @@ static bool has_one_path(const struct routine *routine, uint32_t loop)
 			return false;
 	}
 	return true;
+}
+
+/** An array that outlives the loop is known by its region, but all else in the frame only by its place there.
+ */
+static bool needs_frame(struct loop_map *map, const struct machine_loop *loop)
+{
+	machine_loop_each_step(step, map, loop)
+	{
+		const struct mem_operand *operand = loop_step_operand(step);
+		if (step->is_shadowed && operand->direction & DIRECTION_WRITE &&
+		    operand->address.index == GPR_NONE && step->is_in_frame)
+			return true;
+	}
+	vec_each(framed, &map->variables)
+		if (framed->variable->type->kind == TYPE_ARRAY &&
+		    source_loop_lifetime(loop->source, framed->variable) == LIFETIME_ITERATION)
+			return true;
+	return false;
 }
 
 static void mark_block(struct loop_map *map, uint32_t index)
@@ -103,7 +125,8 @@ static void mark_block(struct loop_map *map, uint32_t index)
 		map->steps[routine->blocks.items[*from].end - 1].may_exit |=
 			before && !loop_holds(routine, before->index, index);
 	}
-	step->knows_frame = step->is_header && step->loop->is_leaf && !has_left && !step->is_restart;
+	step->knows_frame = step->is_header && step->loop->is_leaf && !has_left && !step->is_restart &&
+	                    (step->loop->parent || !needs_frame(map, step->loop));
 }
 
 /** A loop that is not followed may still hold one that is, which then starts afresh in each iteration. */
@@ -171,34 +194,16 @@ static void study_exit(struct loop_step *step, struct machine_loop *loop, struct
 			loop->data_exit = step;
 }
 
-/** It comes after the test that the loop goes on, and nothing uses it before the next iteration. */
-static bool is_early_load(const struct loop_step *step, const struct loop_motion *motion)
-{
-	const struct values *values = motion->values;
-	const struct basic_block *block = &values->routine->blocks.items[loop_step_code(step)->block];
-	uint32_t load = values->loads[loop_step_index(step)];
-	if (load == NO_INDEX || block->successors.count != 1 || block->successors.items[0] != motion->header)
-		return false;
-	for (uint32_t at = loop_step_index(step); at < block->end; at++)
-		if (values->stores[at] != NO_INDEX)
-			return false;
-	vec_each(user, &values->all.items[load].users) {
-		const struct value *join = &values->all.items[*user];
-		if (join->kind != VALUE_JOIN || join->block != motion->header ||
-		    join->place >= PLACE_FIRST_SLOT)
-			return false;
-	}
-	return values->all.items[load].users.count;
-}
-
 static void study_loop(struct loop_map *map, const struct values *values, struct machine_loop *loop)
 {
 	struct loop_motion motion;
 	loop_motion_init(&motion, values, loop->index);
 	find_carried_values(&motion, &map->roles, &loop->carried);
 	machine_loop_each_step(step, map, loop) if (step->may_exit) study_exit(step, loop, &motion);
-	machine_loop_each_step(step, map, loop) step->is_early |=
-		step->loop == loop && is_early_load(step, &motion);
+	machine_loop_find_head(map, loop, values);
+	vec_each(value, &loop->carried)
+		if (value->sunk_store_step != NO_INDEX)
+			map->steps[value->sunk_store_step].needs_name = true;
 	if (loop->is_innermost) {
 		machine_loop_study_accesses(map, loop, &motion);
 		machine_loop_find_copies(map, loop);
@@ -314,6 +319,8 @@ static void follow_values(struct loop_map *map)
 		step->is_moved_store = step->stray && is_moved_store(step, &values);
 	for (uint32_t at = 0; at < map->routine.blocks.count; at++)
 		find_sunk_stores(map, &values, at);
+	loop_map_find_hoisted_loads(map, &values);
+	loop_map_find_initialisers(map, &values);
 	values_free(&values);
 }
 
@@ -373,8 +380,13 @@ struct loop_map *loop_map_of(struct address_space *space, const struct code_mapp
 void loop_map_destroy(void *map)
 {
 	struct loop_map *self = map;
-	for (size_t at = 0; at < self->routine.loops.count; at++)
+	for (size_t at = 0; at < self->routine.loops.count; at++) {
 		vec_free(&self->machines[at].carried);
+		vec_free(&self->machines[at].hoisted_loads);
+	}
+	u64_map_free(&self->lifetimes, NULL);
+	for (size_t at = 0; at < self->routine.steps.count; at++)
+		free((void *)self->steps[at].touched);
 	routine_free(&self->routine);
 	u64_map_free(&self->sources, free);
 	vec_free(&self->variables);

@@ -5,6 +5,7 @@
 #include "disasm/dataflow/carried.h"
 #include "source/text_loops.h"
 #include "tracer/program/function_plan.h"
+#include "tracer/program/members.h"
 
 /** A loop of the source, in one inlined call. */
 struct source_loop {
@@ -35,9 +36,23 @@ struct machine_loop {
 	struct source_loop *escapes;       // a loop around its source that it runs outside of, or NULL
 	const struct loop_step *data_exit; // one that may leave it on a test of data, or NULL
 	carried_values carried;
+	VEC(const struct loop_step *) hoisted_loads; // whose values it uses, and that may be of thread-locals
 };
 
 enum { UNKNOWN_COPY = UINT8_MAX, MAX_COPIES = 128 };
+
+/** A call that the tracker must hear of. */
+enum notice { NOTICE_NONE, NOTICE_ONCE_BEGINS, NOTICE_ONCE_ENDS, NOTICE_READS_ERRNO };
+
+/** What a user would call some storage. */
+struct storage_name {
+	const struct traced_object *object; // or NULL; its name may yet improve
+	const char *name;                   // or NULL
+	const struct member_path *member;   // or NULL
+	struct source_place declared;       // as in struct carried_record
+	bool is_thread_local;
+	bool is_pointer; // to the struct that has the member
+};
 
 struct loop_step {
 	struct loop_map *map;
@@ -47,7 +62,10 @@ struct loop_step {
 	uint64_t position;          // equal for the copies of one expression; 0 if it has none
 	uint8_t inline_depth;       // of the innermost function of the user's
 	bool in_control;            // of `source`, rather than in its body
+	bool is_users;              // it has a line of the user's, perhaps that of an inlined call
+	const struct machine_loop *head_of; // for whose next iteration it works, after the test; or NULL
 	bool has_run;
+	uint8_t notice; // enum notice
 
 	// Before it:
 	bool is_marked;    // loops may have been entered or left
@@ -59,7 +77,7 @@ struct loop_step {
 	// Its access:
 	bool is_shadowed;
 	bool is_in_frame;
-	bool has_touched;
+	bool needs_name;          // so `touched` is set outside loops too
 	bool is_early;            // a load for the next iteration of `loop`, moved to the end of this one
 	bool is_moved_store;      // a stray one with no twin in the loop
 	uint8_t stray_iterations; // that a stray one stands for
@@ -71,8 +89,7 @@ struct loop_step {
 	int64_t offset, stride;   // of an address that moves steadily; else 0
 	uint64_t base;            // equal for addresses that differ by their offsets
 	const char *callee;       // of a library call, or NULL
-	const struct traced_object *object; // that it first touched, or NULL
-	const char *variable;               // the same, if that is no object
+	const struct storage_name *touched; // what it first touched in a loop, or NULL
 
 	// Its branch:
 	bool may_exit;
@@ -98,11 +115,15 @@ struct loop_map {
 	struct loop_step *steps;       // one for each of the routine's
 	struct machine_loop *machines; // one for each of the routine's loops
 	struct store_roles roles;
-	struct u64_map sources;
+	struct u64_map sources, lifetimes;
 	VEC(struct framed_variable) variables;
 	VEC(struct frame_offset) slots; // from PLACE_FIRST_SLOT on
 	bool makes_calls;
+	bool uses_errno;
+	bool is_unoptimised;
 };
+
+typedef VEC(struct loop_map *) loop_maps;
 
 /** NULL if it has no code that can be read. */
 struct loop_map *loop_map_of(struct address_space *space, const struct code_mapping *code,
@@ -144,6 +165,8 @@ static inline uint64_t machine_loop_address(const struct loop_map *map, const st
 // loop_sources.c
 /** Sets each step's `source` and `position`, and each machine loop's `source`. It may dissolve loops. */
 void loop_map_find_sources(struct loop_map *map);
+/** The line of a step within the loop's own function, or 0 if it is elsewhere. */
+uint32_t loop_step_line_within(const struct loop_step *step, const struct source_loop *source);
 /** A loop_line_bit for each line of its source that stores or calls within it. */
 uint64_t machine_loop_stored_lines(struct loop_map *map, const struct machine_loop *loop);
 /** For the loop of an algorithm that was not inlined. */
@@ -156,9 +179,47 @@ void loop_map_find_slots(struct loop_map *map);
 /** False if the address is not at a fixed place in the frame. */
 bool loop_map_frame_offset(const struct loop_map *map, const struct address_form *form, uint64_t pc,
                            struct frame_offset *ret);
-/** The variable that a place holds at the top of the loop, or NULL. */
-const char *machine_loop_place_name(const struct loop_map *map, const struct machine_loop *loop,
-                                    uint32_t place);
+bool loop_map_variable_offset(const struct loop_map *map, const struct variable *variable, uint64_t pc,
+                              struct frame_offset *ret);
+/** The first of those that lie there at some time, or NULL. */
+const struct framed_variable *loop_map_variable_at(const struct loop_map *map, struct frame_offset at);
+bool frame_parts_overlap(struct frame_offset a, uint64_t a_size, struct frame_offset b, uint64_t b_size);
+
+// loop_names.c
+struct named_part {
+	const struct variable *variable;  // or NULL
+	const struct member_path *member; // or NULL
+};
+
+/** Of a local variable, as a loop sees it. One that lies apart is dead throughout. */
+enum lifetime { LIFETIME_APART, LIFETIME_ITERATION, LIFETIME_LOOP };
+
+static inline struct storage_name storage_name_of(struct named_part part)
+{
+	return (struct storage_name){ .name = part.variable->name,
+		                      .member = part.member,
+		                      .declared = part.variable->place };
+}
+
+bool source_loop_has_in_body(const struct source_loop *loop, const struct source_place *place);
+enum lifetime source_loop_lifetime(const struct source_loop *loop, const struct variable *variable);
+/** By the variable that its address is in, or comes from. */
+struct storage_name loop_step_name_operand(const struct loop_step *step);
+/** By what it was seen to touch, if that has a name. */
+struct storage_name loop_step_name_store(const struct loop_step *store);
+struct named_part machine_loop_name_value(const struct machine_loop *loop, const struct carried_value *value);
+
+// loop_heads.c
+/** Needs its exits and carried values. Drops those that are made for the next iteration. */
+void machine_loop_find_head(struct loop_map *map, struct machine_loop *loop, const struct values *values);
+
+// loop_hoists.c
+void loop_map_find_hoisted_loads(struct loop_map *map, const struct values *values);
+
+// loop_once.c
+bool loop_step_releases_guard(const struct loop_step *step);
+/** Gives notices to the calls that begin and end them. */
+void loop_map_find_initialisers(struct loop_map *map, const struct values *values);
 
 // loop_copies.c
 /** Notes how the loop's accesses move, and how wide their lanes are. */

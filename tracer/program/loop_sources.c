@@ -190,8 +190,10 @@ static void place_step(struct loop_step *step)
 		return;
 	step->source = source_around(step->map, frames, count);
 	for (size_t at = count; at-- > 0;)
-		if (!frames[at].in_system_header)
+		if (!frames[at].in_system_header) {
 			step->inline_depth = count - 1 - at;
+			step->is_users = true;
+		}
 	// The copies of an inlined call are not always one call to the debug information, so it goes by
 	// lines.
 	for (size_t at = 0; at < count && !frames->is_borrowed; at++)
@@ -320,8 +322,7 @@ static void merge_with_parent(struct loop_map *map, uint32_t loop)
 	inner->source = NULL;
 }
 
-/** The line of a step within the loop's own function, or 0 if it is elsewhere. */
-static uint32_t line_within(const struct loop_step *step, const struct source_loop *source)
+uint32_t loop_step_line_within(const struct loop_step *step, const struct source_loop *source)
 {
 	struct inline_frame frames[MAX_INLINE_DEPTH];
 	size_t count = frames_of(step, frames);
@@ -341,11 +342,11 @@ static void guess_extent(struct loop_map *map, const struct machine_loop *loop)
 	struct source_loop *source = loop->source;
 	uint32_t parent = map->routine.loops.items[loop->index].parent;
 	machine_loop_each_step(step, map, loop) source->record.last_line =
-		ph_max(source->record.last_line, step->position ? line_within(step, source) : 0);
+		ph_max(source->record.last_line, step->position ? loop_step_line_within(step, source) : 0);
 	if (parent != NO_INDEX && !encloses(source, map->machines[parent].source))
 		source->parent = map->machines[parent].source;
 	for (struct loop_step *step = map->steps; step < map->steps + map->routine.steps.count; step++) {
-		uint32_t line = line_within(step, source),
+		uint32_t line = loop_step_line_within(step, source),
 			 slack = step->callee && strncmp(step->callee, "mem", 3) == 0;
 		if (line >= source->record.place.line && line <= source->record.last_line + slack &&
 		    (!step->source || encloses(step->source, source))) {
@@ -390,7 +391,7 @@ uint64_t machine_loop_stored_lines(struct loop_map *map, const struct machine_lo
 			continue;
 		if (!step->position)
 			return UINT64_MAX;
-		lines |= loop_line_bit(line_within(step, loop->source));
+		lines |= loop_line_bit(loop_step_line_within(step, loop->source));
 	}
 	return lines;
 }

@@ -55,6 +55,21 @@ bool path_is_system_library(const char *path)
 	return false;
 }
 
+bool path_is_runtime(const char *path)
+{
+	static const char *const names[] = { "libc",      "libm",        "libmvec",     "libpthread",
+		                             "libdl",     "librt",       "libresolv",   "ld",
+		                             "libgcc_s",  "libstdc++",   "libc++",      "libc++abi",
+		                             "libunwind", "libgfortran", "libquadmath", "libgomp",
+		                             "libomp" };
+	const char *name = basename(path);
+	size_t length = strcspn(name, ".-");
+	for (size_t at = 0; at < ARRAY_LENGTH(names); at++)
+		if (strncmp(name, names[at], length) == 0 && !names[at][length])
+			return !name[length] || name[length] == '.' || path_is_system_library(path);
+	return false;
+}
+
 bool module_is_own(struct module *module, const char *path, bool is_executable)
 {
 	return (is_executable || !path_is_system_library(path)) && module_has_debug_info(module);

@@ -20,3 +20,5 @@ struct ph_error *own_modules_of_file(const char *path, own_modules *ret);
 struct ph_error *own_modules_of_process(pid_t pid, own_modules *ret);
 void own_modules_close(own_modules *modules);
 bool path_is_system_library(const char *path);
+/** True for a library that comes with a compiler, wherever it is installed. */
+bool path_is_runtime(const char *path);

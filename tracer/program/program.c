@@ -13,13 +13,13 @@ static struct image *add_image(struct program *program, const char *path, uint64
 	return image;
 }
 
-static bool mentions_realloc(struct module *module)
+static bool mentions(struct module *module, const char *name)
 {
 	const struct module_slot *slots;
 	for (size_t at = 0, count = module_slots(module, &slots); at < count; at++)
-		if (slots[at].name && strstr(slots[at].name, "realloc"))
+		if (slots[at].name && strstr(slots[at].name, name))
 			return true;
-	return !module_info(module)->interpreter; // a static program has it without a slot
+	return false;
 }
 
 struct ph_error *program_image(struct program *program, pid_t tid, const struct mapping *mapping,
@@ -42,7 +42,14 @@ struct ph_error *program_image(struct program *program, pid_t tid, const struct 
 	struct image *image = *ret = add_image(program, mapping->path, mapping->inode);
 	image->module = err ? NULL : module;
 	image->own = !err && module_is_own(module, mapping->path, is_executable);
-	image->calls_realloc = image->own && mentions_realloc(module);
+	image->is_runtime = !is_executable && path_is_runtime(mapping->path);
+	image->has_c_library = is_executable && !module_info(module)->interpreter;
+	// A static program has it without a slot.
+	image->calls_realloc =
+		image->own && (mentions(module, "realloc") || !module_info(module)->interpreter);
+	image->is_cxx_library = image->is_runtime && strstr(basename(mapping->path), "c++");
+	image->unsyncs_streams =
+		program->finds_loops && !err && !image->is_runtime && mentions(module, "sync_with_stdio");
 	ph_error_free(err);
 	return NULL;
 }
@@ -65,6 +72,7 @@ void program_close(struct program *program)
 		free(image);
 	}
 	vec_free(&program->images);
+	u64_map_free(&program->members, free);
 	u64_map_free(&program->reaches, NULL);
 	if (program->decoder)
 		decoder_destroy(program->decoder);

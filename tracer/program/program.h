@@ -25,7 +25,12 @@ struct image {
 	char *path;
 	uint64_t inode;
 	bool own, is_loader;
+	bool is_runtime;    // of C, C++, Fortran or OpenMP, whose thread-locals are none of the program's
+	                    // concern
+	bool has_c_library; // it is linked statically
+	bool is_cxx_library;
 	bool calls_realloc;
+	bool unsyncs_streams;                   // it calls std::ios::sync_with_stdio
 	struct u64_map points;                  // by address
 	struct u64_map plans;                   // by struct function
 	struct u64_map loop_maps, call_effects; // the same
@@ -65,6 +70,7 @@ struct program {
 	VEC(struct image *) images;
 	struct image *fileless;
 	uint32_t point_count;
+	struct u64_map members; // see members.h
 	struct u64_map reaches; // see layout_reaches
 };
 

@@ -1,4 +1,5 @@
 // Translates one run of instructions, with its record and the way out of it.
+#include "tracer/program/loop_map.h"
 #include "tracer/translate/insn_run.h"
 
 static uint64_t rip_target(const struct insn *insn)
@@ -321,6 +322,26 @@ static uint64_t write_summed_up_loop(struct translator *translator, const struct
 	return next;
 }
 
+/** In place of the record's word that the user's lines ran. False if no marks are left. */
+static bool write_marks(struct translator *translator)
+{
+	struct traced_process *process = translator->cache->process;
+	const struct record_plan *record = &translator->record;
+	for (const struct probe *probe = record->probes; probe < record->probes + record->probe_count;
+	     probe++) {
+		bool is_users = false;
+		for (size_t at = 0; at < probe->step_count; at++)
+			is_users |= probe->step[at].is_users;
+		if (!is_users)
+			continue;
+		if (process->marks.count == RING_MARKS)
+			return false;
+		x86_store_byte(translator->writer, x86_slot(AREA_MARKS + (int)process->marks.count), 1);
+		vec_push(&process->marks, (struct marked_steps){ probe->step, probe->step_count });
+	}
+	return true;
+}
+
 uint64_t write_block(struct translator *translator, uint64_t pc, const struct insn *first)
 {
 	struct insn_run run;
@@ -335,7 +356,7 @@ uint64_t write_block(struct translator *translator, uint64_t pc, const struct in
 		return write_summed_up_loop(translator, &open, &run);
 	uint32_t cost;
 	if (shortcut_is_on(translator->probes.space->program->shortcuts, SHORTCUT_TALLY) &&
-	    record_plan_is_only_cost(&translator->record, &cost)) {
+	    record_plan_is_only_cost(&translator->record, &cost) && write_marks(translator)) {
 		if (cost)
 			write_tally(translator, cost, flags_are_dead(translator, &run));
 		record_plan_reset(&translator->record);

@@ -156,6 +156,12 @@ void x86_store(struct writer *writer, struct address_form into, int from)
 	put_memory_insn(writer, REX_W, 0x89, from, into);
 }
 
+void x86_store_byte(struct writer *writer, struct address_form into, uint8_t value)
+{
+	put_memory_insn(writer, 0, 0xc6, 0, into);
+	put_8(writer, value);
+}
+
 void x86_store_32(struct writer *writer, struct address_form into, uint32_t value)
 {
 	put_memory_insn(writer, 0, 0xc7, 0, into);
