@@ -6,6 +6,8 @@
 #include "events/unit_build.h"
 #include "source/c/unit.h"
 #include "source/facts/describe.h"
+#include "source/fortran/statements.h"
+#include "source/fortran/unit.h"
 #include "source/words.h"
 
 typedef VEC(struct loop_place) place_list;
@@ -46,6 +48,7 @@ static bool read_build(struct unit_request *request)
 	if (get_number(&in) != LOOP_PACKET_BUILD || !unit_build_decode(&in, &build))
 		return false;
 	request->directory = build.directory;
+	request->is_fortran = build.is_fortran;
 	request->flags_are_given |= build.flags != NULL;
 	owned_words flags = words_split(build.flags ?: "", "'\"");
 	vec_each(flag, &flags)
@@ -135,7 +138,9 @@ int main(int argc, char **argv)
 	}
 	if (chdir(request.directory) != 0) // the sources may have moved
 		request.directory = absolute(".");
-	struct unit *unit = c_read_unit(&request);
+	struct unit *unit = request.is_fortran || fortran_is_source(request.path)
+	                            ? fortran_read_unit(&request)
+	                            : c_read_unit(&request);
 	if (!places.count)
 		add_all_loops(unit, request.path, &places);
 	vec_each(place, &places) {

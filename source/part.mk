@@ -2,7 +2,7 @@
 PACKAGES += libclang-$(LLVM_VERSION)-dev libisl-dev patch
 PACKAGES_test += libomp-dev git
 LIBCLANG ?= $(LLVM_PREFIX)
-SOURCE_READER = source/main.c $(wildcard source/c/*.c source/ir/*.c source/facts/*.c)
+SOURCE_READER = source/main.c $(wildcard source/c/*.c source/fortran/lower_*.c source/ir/*.c source/facts/*.c)
 COMPANION_SOURCES += $(SOURCE_READER)
 INCLUDES += -idirafter $(LIBCLANG)/include
 $(call companion,phtrace-source,$(wildcard $(LIBCLANG)/include/clang-c/Index.h),the headers of libclang in $(LIBCLANG))

@@ -6,7 +6,7 @@
 
 #include "core/companion.h"
 #include "core/subprocess.h"
-#include "source/fortran_units.h"
+#include "dwarf/info/source_file.h"
 #include "source/words.h"
 
 // A reader of C++ may take half a gigabyte, and its places must fit a command line.
@@ -15,7 +15,8 @@ enum { MOST_READERS = 8, MOST_PLACES = 4000 };
 struct readers {
 	struct run_units *run;
 	const char *companion;
-	_Atomic size_t taken; // units
+	owned_words module_folders; // wherever the run's Fortran came from
+	_Atomic size_t taken;       // units
 };
 
 static void add_option(owned_words *command, const char *name, const char *value)
@@ -30,8 +31,12 @@ static owned_words command_for(const struct readers *readers, const struct run_u
 	owned_words command = { 0 };
 	add_option(&command, readers->companion, "-packets");
 	add_option(&command, "-build", NULL);
-	vec_each(folder, &readers->run->headers)
-		add_option(&command, "-headers", *folder);
+	if (unit->build.is_fortran)
+		vec_each(folder, &readers->module_folders)
+			add_option(&command, "-headers", *folder);
+	else
+		vec_each(folder, &readers->run->headers)
+			add_option(&command, "-headers", *folder);
 	add_option(&command, "--", unit->build.path);
 	for (size_t at = first; at < unit->places.count && at < first + MOST_PLACES; at++) {
 		const struct run_place *place = &unit->places.items[at];
@@ -122,19 +127,41 @@ static bool is_c_or_cxx(const char *path)
 	return false;
 }
 
+static void add_folder(owned_words *folders, char *folder)
+{
+	vec_each(known, folders)
+		if (strcmp(*known, folder) == 0)
+			return free(folder);
+	vec_push(folders, folder);
+}
+
+static owned_words module_folders_of(const struct run_units *run)
+{
+	owned_words folders = { 0 };
+	vec_each(unit, &run->units)
+		if (unit->build.is_fortran) {
+			add_folder(&folders, path_within(unit->build.path, ".."));
+			add_folder(&folders, ph_strdup(unit->build.directory));
+		}
+	return folders;
+}
+
 void readers_run(struct run_units *run)
 {
 	char *companion = NULL;
 	struct ph_error *absence = companion_find("phtrace-source", &companion);
-	fortran_units_read(run);
 	vec_each(unit, &run->units) {
-		if (!unit->why_unread && !is_c_or_cxx(unit->build.path))
+		if (!unit->why_unread && !unit->build.is_fortran && !is_c_or_cxx(unit->build.path))
 			unit->why_unread = "only C, C++ and Fortran source can be read";
 		if (!unit->why_unread && absence)
 			unit->why_unread = arena_take_text(
 				&unit->arena, ph_format("%s; %s", absence->message, absence->hint ?: ""));
 	}
-	read_side_by_side(&(struct readers){ .run = run, .companion = companion });
+	struct readers readers = { .run = run,
+		                   .companion = companion,
+		                   .module_folders = module_folders_of(run) };
+	read_side_by_side(&readers);
+	words_free(&readers.module_folders);
 	ph_error_free(absence);
 	free(companion);
 }

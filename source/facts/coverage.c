@@ -40,6 +40,7 @@ static isl_set *elements_read(struct study *study, const struct touch *read)
 		struct polynomial subscript = subscript_for(study, read, at);
 		struct polynomial last = polynomial_number((int64_t)read->path.steps[at].length - 1);
 		set = isl_set_intersect(set, set_defining(study, subscript));
+		subscript = polynomial_subtract(subscript, polynomial_number(read->path.steps[at].first));
 		if (read->subscripts[at].is_unknown)
 			set = isl_set_intersect(
 				isl_set_intersect(set, set_at_least_zero(study, subscript)),
@@ -113,7 +114,8 @@ bool read_is_covered(struct study *study, const touch_list *writes, const struct
 	uint64_t key = 0;
 	bool is_covered = false;
 	for (unsigned at = 0; at < read->path.count; at++)
-		key = u64_mix(key + read->path.steps[at].length * read->subscripts[at].is_unknown);
+		key = u64_mix(key + (u64_mix(read->path.steps[at].length) + read->path.steps[at].first) *
+		                            read->subscripts[at].is_unknown);
 	for (size_t at = 0; !is_covered && at < writes->count; at++) {
 		struct touch *write = writes->items[at];
 		if (!may_cover(study, write, read))

@@ -44,6 +44,8 @@ static const char *why_not_found(const struct unit *unit, const struct file *fil
 	vec_each(function, &unit->functions)
 		if ((*function)->error && span_holds(&(*function)->span, &span))
 			return (*function)->error;
+	if (unit->is_fortran)
+		return "it is an array expression or an implied DO, and no DO loop";
 	vec_each(template, &unit->templates)
 		if (span_holds(template, &span))
 			return "it is in a template, and no instance of that was found";
@@ -53,8 +55,8 @@ static const char *why_not_found(const struct unit *unit, const struct file *fil
 
 static const char *why_unread(const struct node *loop, const struct node *first)
 {
-	if (loop->function->error)
-		return loop->function->error;
+	if (loop->function->error || loop->error)
+		return loop->function->error ?: loop->error;
 	if (loop->span.begin != first->span.begin)
 		return "its line has several loops; give each a line of its own";
 	if (span_depends_on_options(loop->function->unit, &loop->span))
@@ -145,10 +147,10 @@ struct loop_source describe_loop(struct unit *unit, const struct loop_place *pla
 	const struct file *file = unit_file(unit, place->path);
 	struct text text = file_text(file);
 	if (!text.size)
-		return (struct loop_source){
-			.unread =
-				"its unit does not include its file; give the compiler's options with -cflags"
-		};
+		return (struct loop_source){ .unread = unit->is_fortran
+			                                       ? "it is in an included file"
+			                                       : "its unit does not include its file; give "
+			                                         "the compiler's options with -cflags" };
 	node_list loops = loops_at(unit, file, place);
 	struct loop_source source = { .unread = loops.count ? NULL : why_not_found(unit, file, place) };
 	for (size_t at = 0; !source.unread && at < loops.count; at++)

@@ -14,6 +14,8 @@ static bool is_effect(const struct node *node, const void *context)
 	const struct scope *scope = context;
 	if (node->kind == NODE_ASSIGN) {
 		const struct variable *variable = kid(node, 0)->variable;
+		if (variable && variable->is_synthetic && !variable->is_static)
+			return false;
 		return !scope->callee || !variable || variable->is_static || variable->owner != scope->callee;
 	}
 	if (node->kind != NODE_CALL)

@@ -25,7 +25,8 @@ unsigned path_leading_fields(const struct path *path)
 
 const char *name_of_root(const struct path *path)
 {
-	const char *name = path_variable(path)->name, *spelling = node_spelling(path->mention.node);
+	const char *name = path->mention.node->name ?: path_variable(path)->name,
+		   *spelling = node_spelling(path->mention.node);
 	return strstr(spelling, keep_format("::%s", name)) && !strchr(spelling, '(') ? spelling : name;
 }
 
@@ -48,7 +49,9 @@ const char *touch_name(const struct touch *touch)
 		} else if (step->member && step->member->name) {
 			name = strcmp(name, "this") == 0
 			               ? step->member->name
-			               : keep_format("%s%s%s", name, joint, step->member->name);
+			               : keep_format("%s%s%s", name,
+			                             step->member->function->unit->is_fortran ? "%" : joint,
+			                             step->member->name);
 			joint = ".";
 		} else {
 			break;

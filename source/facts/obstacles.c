@@ -131,6 +131,8 @@ static bool is_constexpr(const struct function *function)
 
 static const char *place_obstacle(const struct node *loop)
 {
+	if (loop->function->unit->is_fortran) // these are in its `flaw`
+		return NULL;
 	if (loop->is_from_macro)
 		return "it is made by a macro, or is in a macro's argument";
 	if (is_constexpr(loop->function))
@@ -156,6 +158,8 @@ static const char *body_obstacle(const struct study *study)
 
 static const char *jump_name(const struct node *jump)
 {
+	if (jump->spelling.bytes)
+		return node_spelling(jump);
 	return jump->kind == NODE_BREAK   ? "break"
 	       : jump->kind == NODE_GOTO  ? "goto"
 	       : jump->kind == NODE_THROW ? "throw"

@@ -20,9 +20,11 @@ struct frame *frame_of_call(struct frame *caller, struct node *call)
 	    (!callee->is_system && span_depends_on_options(callee->unit, &callee->span)))
 		return NULL;
 	struct frame *frame = keep_new(struct frame);
-	*frame = (struct frame){
-		.function = callee, .call = call, .caller = caller, .depth = caller->depth + 1
-	};
+	*frame = (struct frame){ .function = callee,
+		                 .call = call,
+		                 .caller = caller,
+		                 .depth = caller->depth + 1,
+		                 .has_labels = callee->labels.count };
 	for (const struct frame *outer = caller; outer->caller; outer = outer->caller)
 		frame->is_recursive |= outer->function == callee;
 	if (!callee->has_marked_folds)
@@ -219,8 +221,10 @@ struct path path_of_object(struct study *study, struct expression object)
 	else if (node->kind == NODE_ELEMENT)
 		path_push(&path, node->is_owned ? STEP_OWNED : STEP_INDEX, NULL);
 	if (node->kind == NODE_ELEMENT && !node->is_owned && path.count && !path.is_blurred &&
-	    node->type.size)
+	    node->type.size) {
 		path.steps[path.count - 1].length = kid(node, 0)->type.size / node->type.size;
+		path.steps[path.count - 1].first = type_details(&kid(node, 0)->type)->first_index;
+	}
 	if (node->kind != NODE_MEMBER)
 		path_move(&path, kid_of(object, 1), false);
 	return path;

@@ -20,6 +20,8 @@ static bool is_addressed(const struct variable *variable)
 
 static bool may_be_pointed_to(const struct variable *variable)
 {
+	if (variable->aliasing)
+		return variable_escapes(variable);
 	if (variable->is_shared || (variable->is_external && variable->type.class >= TYPE_ARRAY))
 		return true;
 	return variable->is_static || is_captured(variable) ? is_addressed(variable)
@@ -69,8 +71,17 @@ static bool is_within_reach(const struct touch *touch, enum place place, const s
 	return place != PLACE_RESTRICTED || pointer->path.root == ROOT_UNKNOWN;
 }
 
+static bool are_overlaid(const struct variable *a, const struct variable *b)
+{
+	return a && b && a->overlay && b->overlay && a->layout != b->layout &&
+	       (strcmp(a->overlay, b->overlay) == 0 || strcmp(a->overlay, ANY_OVERLAY) == 0 ||
+	        strcmp(b->overlay, ANY_OVERLAY) == 0);
+}
+
 bool touches_may_alias(const struct touch *a, const struct touch *b)
 {
+	if (are_overlaid(path_variable(&a->path), path_variable(&b->path)))
+		return true;
 	if (!types_may_alias(&a->type, &b->type))
 		return false;
 	bool is_one_object = a->path.root == ROOT_OUTER &&

@@ -20,6 +20,15 @@ static void note_shift(struct written *written, const struct touch *write, const
 		written->read_line = touch_line(other);
 }
 
+// Otherwise it may be scratch that an inner loop of unknown length fills.
+static bool moves_with_loop(const struct study *study, const struct touch *touch)
+{
+	for (unsigned at = 0; at < touch->path.count; at++)
+		if (symbol_kinds(study, touch->subscripts[at]) & SYMBOL_DRIVER)
+			return true;
+	return false;
+}
+
 // The usual case, and one that needs no pairs: all have one subscript in common, which tells the iteration.
 static bool share_a_telling_subscript(const struct study *study, const struct group *group)
 {
@@ -50,7 +59,8 @@ static bool is_disjoint(struct study *study, struct group *group)
 			is_proven &= overlap.kind == OVERLAP_NONE;
 			if (overlap.may_alias && !written->alias)
 				written->alias = written->name;
-			if (overlap.kind == OVERLAP_SHIFTED)
+			if (overlap.kind == OVERLAP_SHIFTED &&
+			    (moves_with_loop(study, *write) || moves_with_loop(study, *other)))
 				note_shift(written, *write, *other, overlap.distance);
 			bool is_worst = written->distance == 1 && written->kind == DEPENDENCE_FLOW;
 			if (is_worst ||

@@ -109,7 +109,7 @@ static bool copy_would_be_bypassed(const struct group *group)
 	const struct written *written = &group->written;
 	if (!written->is_reachable)
 		return false;
-	return group->is_used_by_callee || written->form == WRITTEN_SCALAR ||
+	return group->is_used_by_callee || written->form == WRITTEN_SCALAR || group->variable->overlay ||
 	       variable_escapes(group->variable);
 }
 

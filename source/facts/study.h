@@ -16,6 +16,7 @@ struct frame {
 	struct node *call;    // or NULL
 	struct frame *caller; // or NULL
 	bool is_recursive;    // so its parameters may hold anything
+	bool has_labels;      // in the part of it that is studied
 	unsigned depth;
 	struct u64_map callees, values, contexts, counters; // by node
 	struct u64_map changes;                             // by variable
@@ -37,6 +38,7 @@ struct step {
 	enum step_kind kind;
 	const struct node *member; // of a field
 	uint64_t length;           // of the array that is indexed, or 0
+	int64_t first;             // its least subscript
 	bool is_unknown;
 	unsigned addend_count;
 	struct addend addends[MOST_ADDENDS]; // of the subscript

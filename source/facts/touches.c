@@ -127,7 +127,7 @@ static unsigned visit(struct study *study, struct expression expression);
 /** Enters the part that runs only if `test` holds, or fails. Its node is NULL for an unknown condition. */
 static void guard(struct study *study, struct expression test, bool is_negated)
 {
-	bool has_labels = study->context->has_labels || test.frame->function->labels.count;
+	bool has_labels = study->context->has_labels || test.frame->has_labels;
 	test.node = has_labels ? NULL : test.node; // a goto may pass the test
 	study->context = context_new(
 		study->context,
@@ -186,10 +186,10 @@ static unsigned visit_iteration(struct study *study, struct expression loop, str
 
 static struct context *loop_context(struct context *outer, struct expression loop)
 {
-	return context_new(outer, (struct context){ .at = loop,
-	                                            .is_loop = true,
-	                                            .has_labels = outer->has_labels ||
-	                                                          loop.node->function->labels.count });
+	return context_new(outer,
+	                   (struct context){ .at = loop,
+	                                     .is_loop = true,
+	                                     .has_labels = outer->has_labels || loop.frame->has_labels });
 }
 
 // The target is written once the value has been worked out.
@@ -334,6 +334,8 @@ void study_loop(struct study *study)
 	struct node *loop = study->loop;
 	struct expression own = { loop, &study->own };
 	study->own.function = loop->function;
+	vec_each(label, &loop->function->labels)
+		study->own.has_labels |= node_is_within(*label, loop);
 	study->header = header_of(loop);
 	study->driver = symbol_add(study, (struct symbol){ .kind = SYMBOL_DRIVER });
 	study->context = study->body = loop_context(surroundings(study, loop), own);

@@ -7,11 +7,11 @@ static const struct {
 	const char *word;
 	struct value_type type;
 } type_words[] = {
-	{ "integer", { CLASS_INTEGER, 4, NULL } },      { "real", { CLASS_REAL, 4, NULL } },
-	{ "doubleprecision", { CLASS_REAL, 8, NULL } }, { "doublecomplex", { CLASS_COMPLEX, 16, NULL } },
-	{ "complex", { CLASS_COMPLEX, 8, NULL } },      { "logical", { CLASS_LOGICAL, 4, NULL } },
-	{ "character", { CLASS_CHARACTER, 1, NULL } },  { "type", { CLASS_DERIVED, 0, NULL } },
-	{ "class", { CLASS_DERIVED, 0, NULL } },
+	{ "integer", { CLASS_INTEGER, .size = 4 } },      { "real", { CLASS_REAL, .size = 4 } },
+	{ "doubleprecision", { CLASS_REAL, .size = 8 } }, { "doublecomplex", { CLASS_COMPLEX, .size = 16 } },
+	{ "complex", { CLASS_COMPLEX, .size = 8 } },      { "logical", { CLASS_LOGICAL, .size = 4 } },
+	{ "character", { CLASS_CHARACTER, .size = 1 } },  { "type", { CLASS_DERIVED, .size = 0 } },
+	{ "class", { CLASS_DERIVED, .size = 0 } },
 };
 
 static const struct {
@@ -26,8 +26,8 @@ static const struct {
 	{ "target", TRAIT_TARGET },
 	{ "allocatable", TRAIT_ALLOCATABLE },
 	{ "save", TRAIT_SAVED },
-	{ "volatile", TRAIT_ENTANGLED },
-	{ "asynchronous", TRAIT_ENTANGLED },
+	{ "volatile", TRAIT_VOLATILE },
+	{ "asynchronous", TRAIT_VOLATILE },
 	{ "parameter", TRAIT_CONSTANT },
 	{ "external", TRAIT_PROCEDURE },
 	{ "intrinsic", TRAIT_INTRINSIC },
@@ -55,6 +55,7 @@ static const char *after_kind(struct scope *scope, const char *text, struct valu
 	if (!end)
 		return text;
 	expression_parse(scope_arena(scope), open + 1, end - 1, &kind);
+	type->is_guessed = !kind || kind->kind != EXPRESSION_INTEGER;
 	if (type->class == CLASS_DERIVED)
 		type->name = kind && kind->kind == EXPRESSION_NAME ? kind->name : NULL;
 	else if (kind && kind->kind == EXPRESSION_INTEGER)
@@ -106,6 +107,10 @@ static void apply_model(struct entity *entity, const struct entity *model)
 	if ((entity->type.class && model->type.class && entity->type.class != model->type.class) ||
 	    (entity->rank && model->rank && entity->rank != model->rank))
 		entity->traits |= TRAIT_UNSEEN;
+	if (model->common)
+		vec_push(&entity->scope->commons, entity);
+	if (model->type.class || !entity->place)
+		entity->place = entity->scope->file->place;
 	entity->traits |= model->traits;
 	entity->common = model->common ?: entity->common;
 	entity->type = model->type.class ? model->type : entity->type;
@@ -183,11 +188,11 @@ static bool read_use(struct scope *scope, const char *at)
 	struct arena *arena = scope_arena(scope);
 	at = strstr(at, "::") ? strstr(at, "::") + 2 : at;
 	const char *name_end = after_name(at), *only = after_word(name_end, ",only:");
-	struct use *use = arena_new(arena, struct use);
+	struct module_use *use = arena_new(arena, struct module_use);
 	struct expression *names = NULL, **link = &names;
-	*use = (struct use){ .module = name_between(arena, at, name_end),
-		             .is_only = only,
-		             .next = scope->uses };
+	*use = (struct module_use){ .module = name_between(arena, at, name_end),
+		                    .is_only = only,
+		                    .next = scope->uses };
 	for (const char *end; *(at = only ?: name_end + (*name_end == ',')); only = end + (*end == ',')) {
 		end = find_outside_brackets(at, ",");
 		if (!memchr(at, '(', end - at) && expression_parse(arena, at, end, link) && *link)
@@ -228,7 +233,7 @@ static bool read_traits(struct scope *scope, const char *text, bool *is_understo
 		model.common = "";
 	} else if ((rest = after_word(text, "namelist"))) {
 		// Its members may be a host's.
-		*is_understood = mark_names(scope, rest, TRAIT_ENTANGLED);
+		*is_understood = mark_names(scope, rest, TRAIT_IN_NAMELIST);
 		return true;
 	} else if (!(rest = after_trait(scope, text, &model))) {
 		return false;
@@ -259,7 +264,7 @@ bool declaration_read(struct scope *scope, const char *text)
 	else if ((rest = after_word(text, "use")))
 		is_understood = read_use(scope, rest);
 	else if ((rest = after_word(text, "equivalence")))
-		is_understood = mark_names(scope, rest, TRAIT_ENTANGLED);
+		is_understood = mark_names(scope, rest, TRAIT_EQUIVALENT);
 	else if ((rest = after_word(text, "data")))
 		is_understood = mark_names(scope, rest, TRAIT_SAVED);
 	else if (!after_word(text, "import") && !after_word(text, "enum,") && strcmp(text, "endenum") != 0 &&

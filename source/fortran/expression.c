@@ -1,10 +1,9 @@
 #include "source/fortran/expression.h"
 
 #include <ctype.h>
-#include <stdio.h>
 
 // They bound the depth of everything that walks a tree.
-enum { MAX_NESTING = 100, MAX_NODES = 1500, LONGEST_WORD = 64 };
+enum { MAX_NESTING = 100, MAX_NODES = 1500 };
 
 enum precedence {
 	BINDS_DEFINED = 1,
@@ -59,6 +58,12 @@ struct parser {
 const char *name_between(struct arena *arena, const char *begin, const char *end)
 {
 	return memcpy(arena_alloc(arena, end - begin + 1), begin, end - begin);
+}
+
+const char *brackets_after(const char *text, const char *word)
+{
+	const char *rest = after_word(text, word);
+	return rest && after_brackets(rest) ? rest : NULL;
 }
 
 static bool take(struct parser *parser, const char *token)
@@ -318,10 +323,4 @@ size_t items_count(const struct expression *first)
 	each_item(item, first)
 		count++;
 	return count;
-}
-
-bool is_among(const char *word, const char *words)
-{
-	char padded[LONGEST_WORD + 3];
-	return snprintf(padded, sizeof(padded), " %s ", word) < (int)sizeof(padded) && strstr(words, padded);
 }

@@ -33,6 +33,8 @@ struct expression {
 /** The items between commas in all of `text` up to `end`, or up to its end if that is NULL. */
 bool expression_parse(struct arena *arena, const char *text, const char *end, struct expression **ret);
 const char *name_between(struct arena *arena, const char *begin, const char *end);
+/** The brackets after `word`, if they close; or NULL. */
+const char *brackets_after(const char *text, const char *word);
 bool expressions_are_equal(const struct expression *a, const struct expression *b);
 bool expression_is_operator(const struct expression *expression, const char *name);
 const struct expression *expression_without_brackets(const struct expression *expression);
@@ -40,5 +42,3 @@ const struct expression *expression_without_brackets(const struct expression *ex
 const struct expression *expression_root(const struct expression *expression);
 bool expression_mentions(const struct expression *expression, const char *name);
 size_t items_count(const struct expression *first);
-/** Whether `word` is among the words, each of which stands between spaces. */
-bool is_among(const char *word, const char *words);

@@ -111,7 +111,7 @@ static struct scope *find_module(struct fortran_file *from, const char *name)
 	return count == 1 ? module : NULL;
 }
 
-struct scope *use_module(struct fortran_file *from, struct use *use)
+struct scope *use_module(struct fortran_file *from, struct module_use *use)
 {
 	if (!use->was_sought)
 		use->found = find_module(from, use->module);

@@ -4,15 +4,24 @@
 
 enum { MAX_DEPTH = 16, MAX_LOOKS = 2000 };
 
+static void free_lists(void *subject)
+{
+	struct scope *scope = subject;
+	vec_free(&scope->statements);
+	vec_free(&scope->commons);
+	vec_free(&scope->internals);
+	u64_map_free(&scope->latest, NULL);
+}
+
 struct scope *scope_new(struct fortran_file *file, enum scope_kind kind, struct scope *host)
 {
 	struct scope *scope = arena_new(&file->library->arena, struct scope);
 	*scope = (struct scope){ .kind = kind, .name = "", .host = host, .file = file, .next = file->scopes };
-	arena_adopt_map(&file->library->arena, &scope->latest);
+	arena_defer(&file->library->arena, free_lists, scope);
 	bool inherits = host && host->kind != SCOPE_INTERFACE;
 	for (int letter = 'a'; letter <= 'z'; letter++) {
-		struct value_type usual = { letter >= 'i' && letter <= 'n' ? CLASS_INTEGER : CLASS_REAL, 4,
-			                    NULL };
+		struct value_type usual = { letter >= 'i' && letter <= 'n' ? CLASS_INTEGER : CLASS_REAL,
+			                    .size = 4 };
 		scope->implicit[letter - 'a'] = inherits ? host->implicit[letter - 'a'] : usual;
 	}
 	return file->scopes = scope;
@@ -54,7 +63,7 @@ struct search {
 };
 
 /** The module's name for it, or NULL if the statement does not bring it in. */
-static const char *name_in_module(const struct use *use, const char *name)
+static const char *name_in_module(const struct module_use *use, const char *name)
 {
 	bool is_renamed = false;
 	each_item(item, use->names) {
@@ -71,7 +80,7 @@ static struct entity *find_visible(struct scope *scope, const char *name, struct
 
 static struct entity *find_used(struct scope *scope, const char *name, struct search *search)
 {
-	for (struct use *use = scope->uses; use; use = use->next) {
+	for (struct module_use *use = scope->uses; use; use = use->next) {
 		const char *wanted = name_in_module(use, name);
 		if (!wanted || after_word(use->module, "iso_") || after_word(use->module, "ieee_") ||
 		    after_word(use->module, "omp_lib"))
@@ -132,6 +141,7 @@ static struct scope *definition_of(struct scope *scope, const char *type_name)
 
 struct entity *entity_component(const struct entity *entity, const char *name)
 {
+	entity = entity->selector ?: entity;
 	struct scope *type = definition_of(entity->scope, entity_type(entity).name);
 	for (int depth = 0; type && depth < MAX_DEPTH; depth++, type = definition_of(type, type->extends)) {
 		struct entity *component = scope_own(type, name);

@@ -1,5 +1,5 @@
-// source/fortran/syntax.h: a Fortran file as scopes, their names, and each procedure's statements with the
-// ways between them. Everything lives in the library's arena.
+// source/fortran/syntax.h: a Fortran file as scopes, their names, and each procedure's executable statements.
+// Everything lives in the library's arena.
 #pragma once
 
 #include "source/fortran/expression.h"
@@ -16,8 +16,9 @@ enum value_class {
 
 struct value_type {
 	enum value_class class;
-	uint64_t size;    // 8 where the kind is not a plain number; 0 if it is not known
+	uint64_t size;    // or 0
 	const char *name; // of a derived type
+	bool is_guessed;  // its kind is not a plain number, so its size is that of double precision
 };
 
 enum trait {
@@ -31,7 +32,7 @@ enum trait {
 	TRAIT_ALLOCATABLE = 1 << 7,
 	TRAIT_SAVED = 1 << 8,
 	TRAIT_COMMON = 1 << 9,
-	TRAIT_ENTANGLED = 1 << 10, // EQUIVALENCE, NAMELIST or VOLATILE: it may be used without being named
+	TRAIT_EQUIVALENT = 1 << 10,
 	TRAIT_CONSTANT = 1 << 11,
 	TRAIT_PROCEDURE = 1 << 12,
 	TRAIT_INTRINSIC = 1 << 13,
@@ -43,6 +44,8 @@ enum trait {
 	TRAIT_OPTIONAL = 1 << 19,
 	TRAIT_GENERIC = 1 << 20,
 	TRAIT_MACRO = 1 << 21, // that is not a plain number
+	TRAIT_VOLATILE = 1 << 22,
+	TRAIT_IN_NAMELIST = 1 << 23,
 };
 
 struct entity {
@@ -51,24 +54,32 @@ struct entity {
 	unsigned traits;
 	struct value_type type;
 	unsigned rank;
-	const struct expression *bounds;     // an item for each dimension
-	const struct expression *value;      // of a constant, or of a statement function
-	const struct expression *parameters; // of a statement function
-	struct scope *body;                  // of a procedure or derived type, or NULL
-	const char *common;                  // the name of its block
+	const struct expression *bounds;    // an item for each dimension
+	const struct expression *value;     // of a constant
+	struct scope *body;                 // of a procedure or derived type, or NULL
+	const char *common;                 // the name of its block
+	const struct entity *selector;      // or NULL; what an associate name stands for
+	const struct statement_text *place; // or NULL; in its own file, of the statement that gave its type
 	struct entity *next;
 };
 
-struct use {
+struct module_use {
 	const char *module;
 	bool is_only;
 	const struct expression *names; // `keyword` is the local name of one that is renamed
 	struct scope *found;
 	bool was_sought;
-	struct use *next;
+	struct module_use *next;
 };
 
 enum scope_kind { SCOPE_MODULE, SCOPE_PROGRAM, SCOPE_PROCEDURE, SCOPE_BLOCK, SCOPE_TYPE, SCOPE_INTERFACE };
+
+struct statement {
+	const struct statement_text *source;
+	const struct statement_text *place; // the same, or the INCLUDE line that brought it in
+	struct scope *scope;
+	struct scope *inner; // of the BLOCK, ASSOCIATE or SELECT that it opens
+};
 
 struct scope {
 	enum scope_kind kind;
@@ -78,54 +89,21 @@ struct scope {
 	struct fortran_file *file;
 	struct entity *entities;
 	struct u64_map latest; // of its entities, by the hash of the name
-	struct use *uses;
+	struct module_use *uses;
 	const char *extends;
 	struct value_type implicit['z' - 'a' + 1];
 	bool has_unseen_names; // an INCLUDE or declaration could not be read
-	bool saves_all, is_private, is_pure, is_elemental;
+	bool saves_all, is_private, is_pure, is_recursive;
 	bool is_declaration; // in an interface block
 	// Of a program or procedure:
 	const struct expression *dummies;
 	struct entity *result;
-	uint32_t first_line;
-	VEC(struct statement *) statements; // the last is its end
-	const char *flaw;                   // why its statements cannot be trusted, or NULL
+	const struct expression *value;   // of a statement function
+	VEC(struct statement) statements; // the last is its end
+	VEC(struct entity *) commons;     // in the order of their storage
+	VEC(struct scope *) internals;
+	const char *flaw; // why its statements cannot be trusted, or NULL
 	bool has_conditional_text;
-	struct summary *summary;
-};
-
-enum statement_kind {
-	STATEMENT_READ, // only evaluates `values`, if anything, and goes on its ways
-	STATEMENT_ASSIGN,
-	STATEMENT_CALL,
-	STATEMENT_CHANGE, // may write any designator in `targets`: I/O, ALLOCATE, ASSOCIATE, pointer
-	                  // assignment
-	STATEMENT_DO,     // `targets` is the counter, if it has one
-	STATEMENT_STOP,
-	STATEMENT_DIRECTIVE,
-	STATEMENT_UNKNOWN,
-};
-
-struct way {
-	struct statement *to;
-	struct way *next;
-};
-
-struct statement {
-	enum statement_kind kind;
-	const struct statement_text *source;
-	struct scope *scope;
-	size_t index;
-	const struct expression *targets, *values;
-	struct statement *loop; // the innermost DO around it, or NULL
-	struct statement *end;  // of a DO: the end of its body. The statement after that follows the loop
-	struct way *ways;       // besides the next statement
-	bool is_dead_end;       // the next statement does not follow it
-	bool is_masked;         // by WHERE
-	bool moves_storage;     // it allocates, frees or repoints its targets
-	bool is_test;           // of an IF that has no ELSE
-	bool is_concurrent, is_included, shares_end;
-	unsigned mark; // see flow.c
 };
 
 struct fortran_file {
@@ -134,6 +112,8 @@ struct fortran_file {
 	const char *failure; // why it could not be read, or NULL
 	uint64_t digest;
 	struct scope *scopes;
+	struct scope *externals;            // its procedures that have no host
+	const struct statement_text *place; // that is being read
 	struct entity *macros;
 	bool has_thread_private;
 	struct fortran_file *next;
@@ -145,13 +125,12 @@ struct fortran_library {
 	VEC(const char *) folders, listed_folders; // where modules and included files are looked for
 	unsigned neighbour_count;
 	bool defines_assignment;
-	unsigned mark;
 };
 
 // library.c
 struct fortran_file *library_file(struct fortran_library *library, const char *path);
 /** NULL unless just one file of those at hand defines it. */
-struct scope *use_module(struct fortran_file *from, struct use *use);
+struct scope *use_module(struct fortran_file *from, struct module_use *use);
 /** NULL if it is not found. */
 const statement_texts *library_included(struct fortran_file *from, const char *name);
 
@@ -163,14 +142,6 @@ void units_read(struct fortran_file *file, const statement_texts *statements);
 const char *after_type(struct scope *scope, const char *text, struct value_type *ret);
 /** False if it is no specification statement. */
 bool declaration_read(struct scope *scope, const char *text);
-
-// actions.c
-struct body_reader *body_begin(struct scope *procedure);
-void body_add(struct body_reader *reader, const struct statement_text *source, bool is_included);
-/** The procedure, or the innermost BLOCK that is open in it. */
-struct scope *body_scope(const struct body_reader *reader);
-/** Frees the reader. */
-void body_end(struct body_reader *reader, const struct statement_text *source);
 
 // scopes.c
 static inline struct arena *scope_arena(const struct scope *scope)
@@ -193,23 +164,3 @@ bool entity_is_global(const struct entity *entity);
 /** 0 if it is not known. */
 uint64_t entity_size(const struct entity *entity);
 bool constant_value(struct scope *scope, const struct expression *expression, int64_t *ret);
-
-// flow.c
-typedef VEC(const struct statement *) statement_list;
-
-bool statement_is_within(const struct statement *statement, const struct statement *loop);
-/** Of a DO with a counter: false if its step is not a constant. */
-bool loop_step(const struct statement *loop, int64_t *ret);
-bool loop_is_never_empty(const struct statement *loop);
-/** The first statement that jumps out of it, or NULL. */
-const struct statement *loop_leaver(const struct statement *loop);
-/**
- * Whether some way from the start of an iteration of `loop`, or of the procedure if that is NULL, gets to
- * `goal` without passing a barrier.
- */
-bool flow_reaches(const struct statement *loop, const struct statement *goal, const statement_list *barriers);
-bool is_passed_in_each_iteration(const struct statement *statement, const struct statement *loop);
-/** By an internal procedure, a statement function, a macro, or the declarations of a block. */
-bool is_named_elsewhere(const struct scope *procedure, const struct entity *variable);
-/** Whether the value that `loop` leaves may be used. With `is_scratch`, the loop's own uses do not count. */
-bool flow_is_read_later(const struct statement *loop, const struct entity *variable, bool is_scratch);

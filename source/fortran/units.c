@@ -7,7 +7,7 @@ enum { MAX_INCLUDE_DEPTH = 8, MAX_INCLUDES = 10000, MAX_NESTING = 32 };
 
 struct open_unit {
 	struct scope *scope;
-	struct body_reader *body; // NULL outside a program or procedure, and after CONTAINS
+	struct scope *body; // it or its innermost construct; NULL if it can hold no executable statement here
 	bool has_actions;
 	bool is_past_contains;
 };
@@ -26,7 +26,7 @@ static struct open_unit *innermost(const struct unit_reader *reader)
 static struct scope *current_scope(const struct unit_reader *reader)
 {
 	const struct open_unit *unit = innermost(reader);
-	return !unit ? NULL : unit->body ? body_scope(unit->body) : unit->scope;
+	return !unit ? NULL : unit->body ?: unit->scope;
 }
 
 /** Returns what follows the name. */
@@ -36,17 +36,50 @@ static const char *open_unit(struct unit_reader *reader, enum scope_kind kind, c
 	scope->name = name_between(scope_arena(scope), name, after_name(name));
 	scope->is_declaration = scope->host && scope->host->kind == SCOPE_INTERFACE;
 	bool has_body = kind == SCOPE_PROGRAM || kind == SCOPE_PROCEDURE;
-	vec_push(&reader->open,
-	         (struct open_unit){ .scope = scope, .body = has_body ? body_begin(scope) : NULL });
+	vec_push(&reader->open, (struct open_unit){ .scope = scope, .body = has_body ? scope : NULL });
+	if (has_body && scope->host && scope->host->kind != SCOPE_MODULE && !scope->is_declaration)
+		vec_push(&scope->host->internals, scope);
 	if (reader->open.count > MAX_NESTING)
 		reader->file->failure = "its units are nested too deeply";
 	return after_name(name);
 }
 
+/** An associate name acts as a pointer, and what it stands for as a target. */
+static void declare_associates(struct scope *inner, const char *brackets)
+{
+	struct expression *items;
+	expression_parse(scope_arena(inner), brackets + 1, after_brackets(brackets) - 1, &items);
+	each_item(item, items) {
+		const struct expression *root = expression_root(item);
+		if (root)
+			scope_find(inner->host, root->name)->traits |= TRAIT_TARGET;
+		if (item->keyword || root)
+			scope_declare(inner, item->keyword ?: root->name)->traits =
+				TRAIT_POINTER | TRAIT_ASSOCIATE;
+	}
+}
+
+static void add_statement(struct open_unit *unit, const struct statement_text *source)
+{
+	struct scope *scope = unit->body;
+	struct statement *statement = vec_push(&unit->scope->statements,
+	                                       (struct statement){ source, scope->file->place, scope, NULL });
+	const char *text = is_assignment(source->text) ? "" : after_construct_name(source->text);
+	const char *selectors = brackets_after(text, "associate") ?: brackets_after(text, "selecttype");
+	if (selectors || brackets_after(text, "selectcase") || strcmp(text, "block") == 0)
+		unit->body = statement->inner = scope_new(scope->file, SCOPE_BLOCK, scope);
+	else if (scope->kind == SCOPE_BLOCK &&
+	         (after_word(text, "endassociate") || after_word(text, "endselect") ||
+	          after_word(text, "endblock")))
+		unit->body = scope->host;
+	if (selectors)
+		declare_associates(unit->body, selectors);
+}
+
 static void end_body(struct open_unit *unit, const struct statement_text *source)
 {
 	if (unit->body)
-		body_end(unit->body, source);
+		add_statement(unit, source);
 	unit->body = NULL;
 }
 
@@ -71,7 +104,7 @@ static void declare_dummies(struct scope *scope, const char *text, bool is_funct
 /** A name that also stands for a generic interface, or for two bodies, leads to neither. */
 static void announce_procedure(struct scope *scope)
 {
-	struct scope *host = scope->is_declaration ? scope->host->host : scope->host;
+	struct scope *host = scope->is_declaration ? scope->host->host : scope->host ?: scope->file->externals;
 	struct entity *entity = host ? scope_declare(host, scope->name) : NULL;
 	if (!entity)
 		return;
@@ -101,8 +134,9 @@ static bool read_procedure_header(struct unit_reader *reader, const char *text)
 		return false;
 	rest = open_unit(reader, SCOPE_PROCEDURE, name);
 	struct scope *scope = innermost(reader)->scope;
-	scope->is_elemental = memmem(text, at - text, "elemental", strlen("elemental"));
-	scope->is_pure = (scope->is_elemental || memmem(text, at - text, "pure", strlen("pure"))) &&
+	scope->is_recursive = memmem(text, at - text, "recursive", strlen("recursive"));
+	scope->is_pure = (memmem(text, at - text, "elemental", strlen("elemental")) ||
+	                  memmem(text, at - text, "pure", strlen("pure"))) &&
 	                 !memmem(text, at - text, "impure", strlen("impure"));
 	declare_dummies(scope, rest, is_function, type);
 	announce_procedure(scope);
@@ -169,6 +203,23 @@ static bool read_interface_header(struct unit_reader *reader, const char *text)
 	return true;
 }
 
+/** It is an internal function whose arguments have the types that their names have in its host. */
+static struct scope *statement_function(struct entity *entity, const struct expression *parameters)
+{
+	struct scope *host = entity->scope, *scope = scope_new(host->file, SCOPE_PROCEDURE, host);
+	scope->name = entity->name;
+	scope->dummies = parameters;
+	each_item(parameter, parameters) {
+		if (parameter->kind != EXPRESSION_NAME)
+			continue;
+		struct entity *dummy = scope_declare(scope, parameter->name);
+		dummy->type = entity_type(scope_find(host, parameter->name));
+		dummy->traits = TRAIT_DUMMY | TRAIT_VALUE;
+	}
+	vec_push(&scope->statements, (struct statement){ host->file->place, host->file->place, scope, NULL });
+	return *vec_push(&host->internals, scope);
+}
+
 static bool read_statement_function(struct open_unit *unit, const char *text)
 {
 	const char *name_end = after_name(text), *equals = after_brackets(name_end);
@@ -184,8 +235,8 @@ static bool read_statement_function(struct open_unit *unit, const char *text)
 		return false;
 	entity = scope_declare(scope, name);
 	entity->traits |= TRAIT_PROCEDURE;
-	entity->parameters = parameters;
-	entity->value = value;
+	entity->body = statement_function(entity, parameters);
+	entity->body->value = value;
 	return true;
 }
 
@@ -235,7 +286,7 @@ static void read_directive(struct unit_reader *reader, const struct statement_te
 	if (unit && *source->text == '#')
 		unit->scope->has_conditional_text = true;
 	if (unit && unit->body)
-		body_add(unit->body, source, reader->include_depth);
+		add_statement(unit, source);
 }
 
 /** False if it is an action. */
@@ -268,6 +319,8 @@ static void read_statement(struct unit_reader *reader, const struct statement_te
 {
 	const char *text = source->text;
 	uint32_t label;
+	if (!reader->include_depth)
+		reader->file->place = source;
 	if (strcmp(text, "include''") == 0 || after_word(text, "#include"))
 		return read_included(reader, source);
 	if (*text == '#' || *text == '$')
@@ -284,7 +337,7 @@ static void read_statement(struct unit_reader *reader, const struct statement_te
 	struct open_unit *unit = innermost(reader);
 	unit->has_actions |= !after_word(text, "format(");
 	if (unit->body)
-		body_add(unit->body, source, reader->include_depth);
+		add_statement(unit, source);
 	else
 		unit->scope->has_unseen_names = true;
 }
@@ -298,10 +351,9 @@ static void read_statements(struct unit_reader *reader, const statement_texts *s
 void units_read(struct fortran_file *file, const statement_texts *statements)
 {
 	struct unit_reader reader = { .file = file };
+	file->externals = scope_new(file, SCOPE_INTERFACE, NULL);
 	read_statements(&reader, statements);
 	if (reader.open.count && !file->failure)
 		file->failure = "its file is not a whole program unit";
-	vec_each(unit, &reader.open)
-		end_body(unit, &vec_last(statements));
 	vec_free(&reader.open);
 }

@@ -20,7 +20,7 @@ static struct variable *parameter_for(const struct node *call, const struct node
 
 static bool may_write_through(struct node *pointer);
 
-static bool variable_may_write(struct variable *pointer)
+bool variable_may_write(struct variable *pointer)
 {
 	if (pointer && !pointer->is_written_through) {
 		bool may_write = pointer->is_static;
@@ -112,6 +112,8 @@ bool address_is_kept(struct node *address)
 
 bool variable_escapes(const struct variable *variable)
 {
+	if (variable->aliasing)
+		return variable->aliasing == ALIASING_ALWAYS;
 	for (size_t at = 0; at < variable->uses.count; at++) { // reading a callee may add uses
 		struct node *whole = node_whole_use(variable->uses.items[at]);
 		if (node_use(whole) == USE_ADDRESS && address_is_kept(whole->parent))

@@ -31,7 +31,7 @@ struct text span_text(const struct span *span)
 
 const char *node_spelling(const struct node *node)
 {
-	struct text text = span_text(&node->span);
+	struct text text = node->spelling.bytes ? node->spelling : span_text(&node->span);
 	char *spelling = keep(ph_calloc(text.size + 1, 1));
 	size_t length = 0;
 	for (size_t at = 0; at < text.size; at++)

@@ -34,11 +34,11 @@ enum node_kind {
 	NODE_GOTO,   // to `name`; without one, the address
 	NODE_RETURN, // perhaps a value
 	NODE_THROW,
-	NODE_VARIABLE,
-	NODE_MEMBER,  // object; `value` tells the fields apart, and is 0 for those that share storage
-	NODE_ELEMENT, // array or container, subscript
-	NODE_POINTEE, // pointer, subscript
-	NODE_ADDRESS, // object
+	NODE_VARIABLE, // with a `name` if it has another here than its own
+	NODE_MEMBER,   // object; `value` tells the fields apart, and is 0 for those that share storage
+	NODE_ELEMENT,  // array or container, subscript
+	NODE_POINTEE,  // pointer, subscript
+	NODE_ADDRESS,  // object
 	NODE_INTEGER,
 	NODE_LITERAL, // any other constant, spelled in `name`
 	NODE_ASSIGN,  // target, value; `op` is OP_ASSIGN, or what combines the two
@@ -91,9 +91,11 @@ struct node {
 	struct function *callee;
 	const char *name;
 	int64_t value;
-	const char *flaw; // why OpenMP cannot take this loop, or a loop around this call
-	bool is_postfix;  // an assignment that gives the old value
-	bool is_owned;    // an element in its container's own heap block
+	const char *flaw;     // why OpenMP cannot take this loop, or a loop around this call
+	const char *error;    // or NULL; why this loop cannot be read, though its function can
+	struct text spelling; // if it has bytes, they stand for the text of `span`
+	bool is_postfix;      // an assignment that gives the old value
+	bool is_owned;        // an element in its container's own heap block
 	bool is_bit_field;
 	bool is_decay;       // the address of an array's first element
 	bool is_readonly;    // an argument that the callee cannot write through
@@ -114,6 +116,11 @@ struct node {
 /** What has been found out once, and is kept. */
 enum answer { ANSWER_UNASKED, ANSWER_NO, ANSWER_YES };
 
+/** Whether a pointer can lead to a variable. Fortran declares that. */
+enum aliasing { ALIASING_BY_USE, ALIASING_NEVER, ALIASING_ALWAYS };
+
+#define ANY_OVERLAY "*"
+
 struct variable {
 	const char *name;
 	const char *type_spelling; // or NULL; as it was declared
@@ -124,10 +131,15 @@ struct variable {
 	node_list uses;
 	VEC(struct span) mentions; // of a static one, also in code that has no tree
 	bool is_static, is_thread_local, is_reference, is_restrict;
-	bool is_external;               // other units could name it
-	bool is_shared;                 // and they are likely to: it is declared extern or in a header
-	bool is_synthetic;              // made for a range-for
-	bool is_in_constant;            // the first value of a static variable mentions it
+	bool is_external;    // other units could name it
+	bool is_shared;      // and they are likely to: it is declared extern or in a header
+	bool is_synthetic;   // the front end made it, as for a range-for
+	bool is_in_constant; // the first value of a static variable mentions it
+	bool is_dummy;       // it names its caller's storage, which no other name leads to
+	enum aliasing aliasing;
+	// Variables of one overlay, as of a COMMON block, may share storage unless their layouts are equal.
+	const char *overlay; // or NULL
+	uint64_t layout;
 	enum answer is_written_through; // a pointer
 };
 
@@ -186,6 +198,8 @@ struct node *node_find(struct node *node, bool (*matches)(const struct node *nod
 bool node_never_returns(struct node *node);
 
 // pointers.c
+/** Whether anything may be written through a pointer. NULL gives true. */
+bool variable_may_write(struct variable *pointer);
 /** Whether this use may change the variable. */
 bool use_may_change(struct node *use);
 /** Whether the pointer may outlast the expression or call that it is in. */

@@ -42,10 +42,15 @@ static bool aliases_all(const struct type *type)
 	       (type->class == TYPE_INTEGER && type->size == 1);
 }
 
+static bool size_says_nothing(const struct type *type)
+{
+	return type_details(type)->is_complex || type_details(type)->is_size_guessed;
+}
+
 bool types_may_alias(const struct type *a, const struct type *b)
 {
 	return aliases_all(a) || aliases_all(b) ||
 	       ((a->class == TYPE_FLOATING) == (b->class == TYPE_FLOATING) &&
 	        (a->class == TYPE_POINTER) == (b->class == TYPE_POINTER) &&
-	        (a->size == b->size || type_details(a)->is_complex || type_details(b)->is_complex));
+	        (a->size == b->size || size_says_nothing(a) || size_says_nothing(b)));
 }

@@ -28,6 +28,8 @@ struct type_details {
 	const char *library_name; // of a class of the C++ library, or NULL
 	struct type target;       // what a pointer or iterator points to, or an array's element
 	struct type argument;     // the first of a template of the library
+	int64_t first_index;      // of an array whose size is known
+	bool is_size_guessed;
 	bool is_complex, is_function, is_iterator;
 };
 

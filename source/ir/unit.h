@@ -11,11 +11,13 @@ struct unit_request {
 	const char *directory; // where the compiler ran
 	string_list headers;   // folders to look in
 	string_list flags;
+	bool is_fortran;      // whatever its suffix
 	bool flags_are_given; // even if there are none
 };
 
 struct unit {
 	const char *error; // or NULL; one that may touch every function
+	bool is_fortran;
 	bool options_are_known;
 	bool is_whole_program; // it has main, and needs nothing of another unit
 	VEC(struct span) templates;

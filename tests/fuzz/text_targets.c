@@ -7,7 +7,7 @@
 #include "core/sizes.h"
 #include "source/fortran/allocations.h"
 #include "source/fortran/reader.h"
-#include "source/fortran/statements.h"
+#include "source/fortran/syntax.h"
 #include "source/text_loops.h"
 #include "tests/fuzz/target.h"
 #include "tracer/select/selector.h"
@@ -102,21 +102,13 @@ static bool run_fortran(const uint8_t *bytes, size_t size)
 	char *path = scratch_file(size && *bytes == 'C' ? "source.f" : "source.f90", bytes, size);
 	struct fortran_library *library = fortran_library_create();
 	struct text_loops loops;
-	bool is_accepted = false;
+	struct allocation_text allocation;
 	text_loops_of_fortran((const char *)bytes, size, fortran_is_fixed_form(path), &loops);
 	check_loops(path, &loops, true);
-	for (size_t at = 0; at < ph_min(loops.loops.count, MOST_LOOPS_READ); at++) {
-		struct loop_source source;
-		struct allocation_text allocation;
-		uint32_t line = text_line(loops.loops.items[at].begin);
-		fortran_read_loop(library, path, line, 0, &source);
-		is_accepted |= !source.unread;
-		vec_free(&source.written);
-		if (!at) {
-			fortran_allocation_at(path, line - 1, &allocation);
-			allocation_text_free(&allocation);
-		}
-	}
+	bool is_accepted = !library_file(library, path)->failure && loops.loops.count;
+	fortran_allocation_at(path, loops.loops.count ? text_line(loops.loops.items[0].begin) - 1 : 1,
+	                      &allocation);
+	allocation_text_free(&allocation);
 	text_loops_free(&loops);
 	fortran_library_destroy(library);
 	free(path);

@@ -22,6 +22,25 @@ load helpers
 	check_case containers.cpp
 }
 
+@test "Fortran: statements and array expressions" {
+	check_case statements.f90
+}
+
+@test "Fortran: procedures, derived types and shared storage" {
+	check_case procedures.f90
+}
+
+@test "Fortran: damaged text is read or refused" {
+	local seed
+	for seed in $(seq 40); do
+		awk -v seed="$seed" 'BEGIN { srand(seed); marks = "()=,:;&!\047% 1*/#." }
+			rand() < 0.04 { at = 1 + int(rand() * length); $0 = substr($0, 1, at - 1) substr(marks, 1 + int(rand() * length(marks)), 1) substr($0, at + 1) }
+			{ print }' "$BATS_TEST_DIRNAME/cases/procedures.f90" >damaged.f90
+		read_source damaged.f90 >>said 2>/dev/null || same "seed $seed: status $?" "seed $seed: status 1"
+	done
+	(($(grep -c =disjoint said) > 40))
+}
+
 write_program() {
 	mkdir -p project/kernels/dense project/utilities
 	echo 'extern double a[];' >project/utilities/shared.h

@@ -1,0 +1,219 @@
+// A file's procedures as functions.
+#include "source/fortran/lower.h"
+#include "source/fortran/reader.h"
+#include "source/fortran/unit.h"
+
+enum { MOST_CALL_DEPTH = 64 };
+
+struct node *lower_node(struct instance *in, enum node_kind kind, struct type type)
+{
+	return node_like(&(struct node){ .function = &in->function, .span = in->span, .type = type }, kind,
+	                 NULL, NULL);
+}
+
+struct node *lower_opaque(struct instance *in, struct type type, struct node *operand)
+{
+	return node_add(lower_node(in, NODE_OTHER, type), operand);
+}
+
+struct node *lower_integer(struct instance *in, int64_t value)
+{
+	struct node *node = lower_node(in, NODE_INTEGER, TYPE_INDEX);
+	node->value = value;
+	return node;
+}
+
+struct node *lower_call_node(struct instance *in, enum call_kind kind, const char *name, struct type type)
+{
+	struct node *call = lower_node(in, NODE_CALL, type);
+	call->op = kind;
+	call->name = name;
+	return call;
+}
+
+static const char *at_line(const struct instance *in, const char *what)
+{
+	return keep_format("line %u %s", in->span.line, what);
+}
+
+void lower_flaw(struct instance *in, const char *what)
+{
+	in->flaw = in->flaw ?: at_line(in, what);
+}
+
+void lower_unread(struct instance *in, const char *what)
+{
+	vec_each(construct, &in->open)
+		if (construct->loop && !construct->loop->error)
+			construct->loop->error = at_line(in, what);
+	if (in->is_callee && !in->function.error)
+		in->function.error = at_line(in, what);
+}
+
+static struct file *file_of(struct fortran_unit *unit, const struct fortran_file *source)
+{
+	struct file *file = u64_map_get(&unit->files, (uintptr_t)source);
+	if (file)
+		return file;
+	u64_map_put(&unit->files, (uintptr_t)source, file = keep_new(struct file));
+	*file = (struct file){ .path = source->path, .text = { "", 0 } };
+	char *text = NULL;
+	size_t capacity = 0;
+	FILE *stream = source->failure ? NULL : fopen(source->path, "re");
+	ssize_t size = stream ? getdelim(&text, &capacity, 0, stream) : -1;
+	if (size > 0)
+		file->text = (struct text){ keep(text), size };
+	if (stream)
+		fclose(stream);
+	return file;
+}
+
+struct span span_of_statement(struct fortran_unit *unit, const struct fortran_file *file,
+                              const struct statement_text *source)
+{
+	struct span span = { .file = file_of(unit, file), .line = source->line, .column = source->column };
+	struct text text = span.file->text;
+	span.begin = span.end = ph_min(source->offset, text.size);
+	for (uint32_t line = source->line; span.end < text.size; span.end++)
+		if (text.bytes[span.end] == '\n' && line++ >= source->last_line)
+			break;
+	return span;
+}
+
+static void move_to(struct instance *in, const struct statement *statement)
+{
+	const struct statement *next =
+		statement == &vec_last(&in->procedure->statements) ? NULL : statement + 1;
+	in->statement = statement;
+	in->scope = statement->scope;
+	in->span = span_of_statement(unit_of(in), in->scope->file, statement->place);
+	if (next && next->place->offset >= in->span.begin)
+		in->span.end = ph_min(in->span.end, next->place->offset);
+}
+
+/** Of a name whose declaration was not to be had, an assignment to an element shows that it is an array. */
+static void learn_rank(const struct statement *statement)
+{
+	const char *text = statement->source->text, *name_end = after_name(text),
+		   *end = after_brackets(name_end);
+	if (!end || *end != '=' || !is_assignment(text))
+		return;
+	struct arena *arena = scope_arena(statement->scope);
+	struct entity *entity = scope_find(statement->scope, name_between(arena, text, name_end));
+	struct expression *items;
+	if (entity->traits & TRAIT_UNSEEN && !entity->rank &&
+	    expression_parse(arena, name_end + 1, end - 1, &items) && items &&
+	    (items->next || items->kind != EXPRESSION_RANGE))
+		entity->rank = items_count(items);
+}
+
+static void build(struct function *function);
+
+static struct instance *instance_new(struct fortran_unit *unit, struct scope *procedure,
+                                     struct instance *host, bool is_callee)
+{
+	struct instance *in = keep_new(struct instance);
+	*in = (struct instance){ .function = { .unit = &unit->unit, .name = procedure->name, .build = build },
+		                 .procedure = procedure,
+		                 .host = host,
+		                 .is_callee = is_callee,
+		                 .flaw = procedure->flaw };
+	in->function.span = span_of_statement(unit, procedure->file, procedure->statements.items[0].place);
+	in->function.span.end =
+		span_of_statement(unit, procedure->file, vec_last(&procedure->statements).place).end;
+	return in;
+}
+
+static struct instance *built_callee(struct instance *caller, struct scope *procedure)
+{
+	struct instance *host = caller;
+	while (host && host->procedure != procedure->host)
+		host = host->host;
+	struct u64_map *known = host ? &host->callees : &unit_of(caller)->callees;
+	struct instance *callee = u64_map_get(known, (uintptr_t)procedure);
+	if (!callee)
+		u64_map_put(known, (uintptr_t)procedure,
+		            callee = instance_new(unit_of(caller), procedure, host, true));
+	if (unit_of(caller)->depth < MOST_CALL_DEPTH || (host && host == caller))
+		function_body(&callee->function);
+	return callee;
+}
+
+struct instance *callee_instance(struct instance *caller, struct scope *procedure)
+{
+	if (procedure->is_declaration || procedure->has_unseen_names || procedure->file->failure)
+		return NULL;
+	struct instance *callee = built_callee(caller, procedure);
+	return callee->function.error ? NULL : callee;
+}
+
+/** The extents of the assumed-shape arrays come last. */
+static void add_parameters(struct instance *in)
+{
+	each_item(name, in->procedure->dummies) {
+		const struct entity *dummy = dummy_named(in->procedure, name);
+		vec_push(&in->function.parameters,
+		         dummy ? variable_of(in, dummy) : synthetic_variable(in, "*", TYPE_NONE));
+	}
+	each_item(name, in->procedure->dummies) {
+		const struct entity *dummy = dummy_named(in->procedure, name);
+		for (unsigned at = 0; in->is_callee && dummy && is_assumed_shape(dummy) && at < dummy->rank;
+		     at++)
+			vec_push(&in->function.parameters, extent_of(in, dummy, at));
+	}
+}
+
+static void build(struct function *function)
+{
+	struct instance *in = (struct instance *)function;
+	struct scope *procedure = in->procedure;
+	unit_of(in)->depth++;
+	in->block = function->body;
+	vec_each(statement, &procedure->statements)
+		learn_rank(statement);
+	move_to(in, procedure->statements.items);
+	add_parameters(in);
+	lower_entry(in, procedure);
+	for (size_t at = 1; at < procedure->statements.count && !in->flaw; at++) {
+		lower_statement(in);
+		move_to(in, &procedure->statements.items[at]);
+	}
+	lower_end(in);
+	vec_each(internal, &procedure->internals) // they use its variables, whoever calls them
+		in->flaw = in->flaw ?: built_callee(in, *internal)->flaw;
+	vec_each(parameter, &function->parameters)
+		(*parameter)->is_written_through = ANSWER_UNASKED;
+	lower_check_bounds(in);
+	function->error = in->flaw ?: function->error;
+	in->is_built = true;
+	unit_of(in)->depth--;
+}
+
+static void add_function(struct fortran_unit *unit, struct scope *procedure, struct instance *host)
+{
+	struct instance *in = instance_new(unit, procedure, host, false);
+	vec_push(&unit->unit.functions, &in->function);
+	function_body(&in->function);
+	vec_each(internal, &procedure->internals)
+		if (!(*internal)->value)
+			add_function(unit, *internal, in);
+}
+
+struct unit *fortran_read_unit(const struct unit_request *request)
+{
+	struct fortran_library *library = keep(fortran_library_create());
+	fortran_library_add_folder(library, request->directory);
+	vec_each(folder, &request->headers)
+		fortran_library_add_folder(library, *folder);
+	vec_each(flag, &request->flags)
+		if (after_word(*flag, "-I") && ((*flag)[2] || flag != &vec_last(&request->flags)))
+			fortran_library_add_folder(library, (*flag)[2] ? *flag + 2 : flag[1]);
+	const struct fortran_file *file = library_file(library, request->path);
+	struct fortran_unit *unit = keep_new(struct fortran_unit);
+	unit->unit = (struct unit){ .error = file->failure, .is_fortran = true, .options_are_known = true };
+	vec_push(&unit->unit.files, file_of(unit, file));
+	for (struct scope *scope = file->failure ? NULL : file->scopes; scope; scope = scope->next)
+		if (scope->statements.count && (!scope->host || scope->host->kind == SCOPE_MODULE))
+			add_function(unit, scope, NULL);
+	return &unit->unit;
+}

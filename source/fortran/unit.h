@@ -1,0 +1,6 @@
+// source/fortran/unit.h: the front end for Fortran. docs/fortran.md gives its rules.
+#pragma once
+
+#include "source/ir/unit.h"
+
+struct unit *fortran_read_unit(const struct unit_request *request);
