@@ -32,7 +32,7 @@ static void file_encode(byte_buffer *out, const struct built_file *file)
 	uint32_t line = 0;
 	vec_each(position, &file->code) {
 		append_number(out, position->line - line);
-		append_number(out, position->column);
+		append_number(out, (uint64_t)position->column << 1 | position->is_empty);
 		line = position->line;
 	}
 	append_number(out, file->variables.count);
@@ -52,7 +52,8 @@ static struct built_file file_decode(struct byte_reader *in)
 	uint32_t line = 0;
 	for (uint64_t left = get_number(in); left && !in->bad; left--) {
 		line += get_up_to(in, UINT32_MAX - line);
-		vec_push(&file.code, (struct code_position){ line, get_u32(in) });
+		uint64_t column = get_up_to(in, (uint64_t)UINT32_MAX << 1 | 1);
+		vec_push(&file.code, (struct code_position){ line, column >> 1, column & 1 });
 	}
 	for (uint64_t left = get_number(in); left && !in->bad; left--)
 		vec_push(&file.variables, variable_decode(in));

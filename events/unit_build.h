@@ -9,6 +9,7 @@ enum { LOOP_PACKET_BUILD = 17 /* beside those of enum loop_packet */, MD5_BYTES 
 
 struct code_position {
 	uint32_t line, column; // the column is 0 if it is not known
+	bool is_empty;         // it marks a statement, and has no instruction
 };
 
 /** The size of a type, then that of its element or target, and so on. A size is 0 if it is not known. */
@@ -31,8 +32,8 @@ struct built_file {
 	bool was_current; // the run found it no newer than the program
 	bool has_md5;
 	uint8_t md5[MD5_BYTES];               // the compiler's
-	VEC(struct code_position) code;       // the line table's rows, ascending and each once
-	VEC(struct built_variable) variables; // the unit's globals, and the locals of functions with loops
+	VEC(struct code_position) code;       // the line table's rows and the inlined calls, ascending
+	VEC(struct built_variable) variables; // ascending by line; none for Fortran
 };
 
 struct unit_build {

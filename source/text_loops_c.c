@@ -2,6 +2,7 @@
 // that they balance; loops in the others are found all the same.
 #include <ctype.h>
 
+#include "source/c_lexer.h"
 #include "source/text_loops.h"
 
 enum { MAX_NESTING = 200, WORD = 'w', OTHER = '?' };
@@ -15,104 +16,34 @@ struct token {
 };
 
 struct scanner {
-	const char *at, *end, *line_start;
-	uint32_t line;
+	struct c_lexer lexer;
 	VEC(struct token) tokens;
 	VEC(size_t) open;       // brackets
 	VEC(size_t) open_at_if; // how many were open at each #if
 };
 
-static bool is_word_part(char c)
-{
-	return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
-}
-
-static bool looks_at(const struct scanner *scanner, const char *text)
-{
-	return (size_t)(scanner->end - scanner->at) >= strlen(text) &&
-	       memcmp(scanner->at, text, strlen(text)) == 0;
-}
-
-static void advance(struct scanner *scanner, size_t count)
-{
-	for (; count && scanner->at < scanner->end; count--)
-		if (*scanner->at++ == '\n') {
-			scanner->line++;
-			scanner->line_start = scanner->at;
-		}
-}
-
-static void skip_past(struct scanner *scanner, const char *text)
-{
-	while (scanner->at < scanner->end && !looks_at(scanner, text))
-		advance(scanner, 1);
-	advance(scanner, strlen(text));
-}
-
-/** Up to `closer` or the line's end, minding backslashes. */
-static void skip_escaped(struct scanner *scanner, char closer)
-{
-	while (scanner->at < scanner->end && *scanner->at != closer && *scanner->at != '\n')
-		advance(scanner, *scanner->at != '\\' ? 1 : looks_at(scanner, "\\\r\n") ? 3 : 2);
-}
-
-static void skip_raw_string(struct scanner *scanner)
-{
-	enum { MAX_DELIMITER = 16 };
-	const char *paren = memchr(scanner->at, '(', ph_min(scanner->end - scanner->at, MAX_DELIMITER + 2));
-	char *closer = ph_format(")%.*s\"", paren ? (int)(paren - scanner->at - 1) : 0, scanner->at + 1);
-	skip_past(scanner, closer);
-	free(closer);
-}
-
 static void skip_directive(struct scanner *scanner)
 {
-	do
-		advance(scanner, 1);
-	while (looks_at(scanner, " ") || looks_at(scanner, "\t"));
-	if (looks_at(scanner, "if"))
+	struct c_token token;
+	if (!c_lexer_next(&scanner->lexer, &token))
+		return;
+	if (token.length >= 2 && memcmp(token.text, "if", 2) == 0)
 		vec_push(&scanner->open_at_if, scanner->open.count);
-	else if (looks_at(scanner, "el") && scanner->open_at_if.count)
+	else if (token.length >= 2 && memcmp(token.text, "el", 2) == 0 && scanner->open_at_if.count)
 		scanner->open.count = ph_min(scanner->open.count, vec_last(&scanner->open_at_if));
-	else if (looks_at(scanner, "endif") && scanner->open_at_if.count)
+	else if (c_token_is(&token, "endif") && scanner->open_at_if.count)
 		scanner->open_at_if.count--;
-	for (skip_escaped(scanner, '/'); looks_at(scanner, "/"); skip_escaped(scanner, '/'))
-		if (looks_at(scanner, "/*"))
-			skip_past(scanner, "*/");
-		else
-			advance(scanner, 1);
+	while (token.kind != '\n' && c_lexer_next(&scanner->lexer, &token))
+		;
 }
 
-static void scan_word(struct scanner *scanner)
+static void add_token(struct scanner *scanner, const struct c_token *read)
 {
-	bool is_number = isdigit((unsigned char)*scanner->at);
-	while (scanner->at < scanner->end &&
-	       (is_word_part(*scanner->at) || (is_number && *scanner->at == '\'')))
-		scanner->at++;
-	if (scanner->at[-1] == 'R' && looks_at(scanner, "\""))
-		skip_raw_string(scanner);
-}
-
-static void scan_token(struct scanner *scanner)
-{
-	char first = *scanner->at;
-	struct token token = { .text = scanner->at,
-		               .kind = OTHER,
-		               .position = text_at(scanner->line, scanner->at - scanner->line_start + 1) };
-	if (is_word_part(first)) {
+	struct token token = { read->text, read->length, OTHER, text_at(read->line, read->column), 0 };
+	if (read->kind == TOKEN_WORD || read->kind == TOKEN_NUMBER)
 		token.kind = WORD;
-		scan_word(scanner);
-	} else if (first == '"' || first == '\'') {
-		advance(scanner, 1);
-		skip_escaped(scanner, first);
-		advance(scanner, 1);
-	} else if (looks_at(scanner, "::")) {
-		advance(scanner, 2);
-	} else {
-		token.kind = first && strchr("()[]{};:", first) ? first : OTHER;
-		advance(scanner, 1);
-	}
-	token.length = scanner->at - token.text;
+	else if (strchr("()[]{};:", read->kind))
+		token.kind = read->kind;
 	if (strchr("([{", token.kind))
 		vec_push(&scanner->open, scanner->tokens.count);
 	else if (strchr(")]}", token.kind) && scanner->open.count)
@@ -123,19 +54,11 @@ static void scan_token(struct scanner *scanner)
 
 static void scan(struct scanner *scanner)
 {
-	if (looks_at(scanner, "\xef\xbb\xbf"))
-		scanner->line_start = scanner->at += 3;
-	while (scanner->at < scanner->end)
-		if (isspace((unsigned char)*scanner->at))
-			advance(scanner, 1);
-		else if (*scanner->at == '#')
+	for (struct c_token token; c_lexer_next(&scanner->lexer, &token);)
+		if (token.kind == '#')
 			skip_directive(scanner);
-		else if (looks_at(scanner, "//"))
-			skip_escaped(scanner, '\n');
-		else if (looks_at(scanner, "/*"))
-			advance(scanner, 2), skip_past(scanner, "*/");
-		else
-			scan_token(scanner);
+		else if (token.kind != '\n')
+			add_token(scanner, &token);
 }
 
 /** Past the end, a token that ends any statement. */
@@ -247,7 +170,7 @@ static void add_loop(const struct scanner *scanner, size_t at, bool is_macro, st
 
 void text_loops_of_c(const char *text, size_t size, struct text_loops *ret)
 {
-	struct scanner scanner = { .at = text, .end = text + size, .line_start = text, .line = 1 };
+	struct scanner scanner = { .lexer = c_lexer_open(text, size) };
 	scan(&scanner);
 	*ret = (struct text_loops){ 0 };
 	for (size_t at = 0; at < scanner.tokens.count; at++) {

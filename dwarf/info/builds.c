@@ -3,24 +3,22 @@
 #include <sys/stat.h>
 
 #include "dwarf/elf/libdwarf_api.h"
+#include "dwarf/info/function.h"
 #include "dwarf/info/lines.h"
 #include "dwarf/info/macros.h"
 #include "dwarf/info/scope.h"
 #include "dwarf/info/type_record.h"
-#include "dwarf/info/variable.h"
 
 struct gathering {
 	struct unit_build build; // first
 	struct u64_map files;    // by struct source_file
-	struct u64_map added;    // the units and functions whose code or variables it has
 };
 
-static bool is_first_time(struct gathering *gathering, const void *subject)
-{
-	bool is_first = !u64_map_get(&gathering->added, (uintptr_t)subject);
-	u64_map_put(&gathering->added, (uintptr_t)subject, gathering);
-	return is_first;
-}
+/** A unit that describes code or variables of these builds. After link-time optimisation they are many. */
+struct contributor {
+	struct unit *unit;
+	VEC(struct gathering *) gatherings;
+};
 
 static void add_files(struct gathering *gathering, struct unit *unit)
 {
@@ -39,16 +37,25 @@ static void add_files(struct gathering *gathering, struct unit *unit)
 	}
 }
 
-static void add_code(struct gathering *gathering, struct unit *unit)
+static void add_position(const struct contributor *contributor, const struct source_file *source,
+                         struct code_position position)
 {
-	if (!is_first_time(gathering, unit))
-		return;
-	struct line_rows rows = unit_rows_in(unit, (struct address_range){ 1, UINT64_MAX });
-	for (const struct line_row *row = rows.items; row && row < rows.items + rows.count; row++) {
-		struct built_file *file =
-			u64_map_get(&gathering->files, (uintptr_t)unit_file(unit, row->file));
-		if (file && row->line && !row->ends_sequence)
-			vec_push(&file->code, (struct code_position){ row->line, row->column });
+	vec_each(gathering, &contributor->gatherings) {
+		struct built_file *file = u64_map_get(&(*gathering)->files, (uintptr_t)source);
+		if (file && position.line)
+			vec_push(&file->code, position);
+	}
+}
+
+static void add_rows(const struct contributor *contributor)
+{
+	struct line_rows rows = unit_rows_in(contributor->unit, (struct address_range){ 1, UINT64_MAX });
+	for (size_t at = 0; at + 1 < rows.count; at++) {
+		const struct line_row *row = &rows.items[at];
+		if (!row->ends_sequence)
+			add_position(contributor, unit_file(contributor->unit, row->file),
+			             (struct code_position){ row->line, row->column,
+			                                     row[1].address == row->address });
 	}
 }
 
@@ -64,48 +71,42 @@ static struct type_outline outline_of(const struct type *type)
 	return outline;
 }
 
-static void add_variable(struct gathering *gathering, struct debug *debug, uint64_t offset)
+static void add_variable(const struct contributor *contributor, const struct die *die)
+{
+	vec_each(gathering, &contributor->gatherings) {
+		struct built_file *file =
+			u64_map_get(&(*gathering)->files, (uintptr_t)attribute_file(&die->file));
+		if (file && !(*gathering)->build.is_fortran)
+			vec_push(&file->variables,
+			         (struct built_variable){
+					 die->name.text, attribute_number(&die->line),
+					 outline_of(type_at(die->unit->debug,
+			                                    attribute_reference(&die->type))) });
+	}
+}
+
+static void add_entry(struct unit *unit, const struct die_child *child, void *contributor)
 {
 	struct die die;
-	if (!die_resolve(debug, offset, &die) || !die.name.text || die.is_artificial.number)
-		return;
-	struct built_file *file = u64_map_get(&gathering->files, (uintptr_t)attribute_file(&die.file));
-	if (file)
-		vec_push(&file->variables,
-		         (struct built_variable){
-				 die.name.text, attribute_number(&die.line),
-				 outline_of(type_at(debug, attribute_reference(&die.type))) });
+	if (child->tag == DW_TAG_inlined_subroutine && die_read(unit->debug, child->offset, &die))
+		add_position(contributor, attribute_file(&die.call_file),
+		             (struct code_position){ attribute_number(&die.call_line),
+		                                     attribute_number(&die.call_column), false });
+	else if ((child->tag == DW_TAG_variable || child->tag == DW_TAG_formal_parameter) &&
+	         die_read(unit->debug, child->offset, &die) && die.name.text && !die.is_artificial.number)
+		add_variable(contributor, &die); // a copy has no name, and its origin is an entry too
 }
 
-static void add_global(struct unit *unit, const struct die_child *child, void *gathering)
+static void add_contributor(struct build_list *list, struct unit *unit, struct gathering *gathering)
 {
-	if (child->tag == DW_TAG_variable)
-		add_variable(gathering, unit->debug, child->offset);
-}
-
-/** A function's statics lie in its own entry, or in the one that it is a copy of. */
-static void add_statics(struct gathering *gathering, struct unit *unit, uint64_t function)
-{
-	die_children children = die_list_children(unit->debug, function);
-	vec_each(child, &children)
-		add_global(unit, child, gathering);
-	vec_free(&children);
-}
-
-static void add_locals(struct gathering *gathering, const struct function *function)
-{
-	const struct variable *const *locals;
-	if (gathering->build.is_fortran || !is_first_time(gathering, function))
-		return;
-	for (size_t at = 0, count = function_locals(function, &locals); at < count; at++)
-		if (!locals[at]->in_system_header)
-			add_variable(gathering, function_record_of(function)->unit->debug,
-			             ((const struct variable_record *)locals[at])->die);
-	const struct function_record *record = function_record_of(function);
-	struct die die;
-	add_statics(gathering, record->unit, record->die);
-	if (die_read(record->unit->debug, record->die, &die) && attribute_reference(&die.origin))
-		add_statics(gathering, record->unit, attribute_reference(&die.origin));
+	struct contributor *contributor = u64_map_get(&list->contributors, (uintptr_t)unit);
+	if (!contributor)
+		u64_map_put(&list->contributors, (uintptr_t)unit, contributor = ph_new(struct contributor));
+	contributor->unit = unit;
+	vec_each(known, &contributor->gatherings)
+		if (*known == gathering)
+			return;
+	vec_push(&contributor->gatherings, gathering);
 }
 
 static struct gathering *gathering_new(struct unit *unit)
@@ -120,9 +121,6 @@ static struct gathering *gathering_new(struct unit *unit)
 		                                .is_fortran = unit_is_fortran(unit) };
 	unit_read_macros(unit, &gathering->build);
 	add_files(gathering, unit);
-	add_code(gathering, unit);
-	if (!gathering->build.is_fortran)
-		unit_walk(unit, WALK_TOP_LEVEL, add_global, gathering);
 	return gathering;
 }
 
@@ -168,15 +166,15 @@ struct unit_build *build_list_find(struct build_list *list, const struct functio
 		u64_map_put(&list->by_unit, (uintptr_t)unit, gathering = gathering_new(unit));
 		vec_push(&list->builds, &gathering->build);
 	}
-	add_code(gathering, function_record_of(function)->unit);
-	add_locals(gathering, function);
+	add_contributor(list, unit, gathering);
+	add_contributor(list, function_record_of(function)->unit, gathering);
 	return &gathering->build;
 }
 
 static int compare_positions(const void *left, const void *right)
 {
 	const struct code_position *a = left, *b = right;
-	return compare_numbers(a->line, b->line) ?: compare_numbers(a->column, b->column);
+	return compare_numbers(a->line, b->line) ?: compare_numbers(a->column, b->column) ?: a->is_empty - b->is_empty;
 }
 
 static int compare_variables(const void *left, const void *right)
@@ -202,6 +200,11 @@ static size_t sort_each_once(void *items, size_t count, size_t size,
 
 void build_list_finish(struct build_list *list)
 {
+	u64_map_each(slot, &list->contributors) {
+		struct contributor *contributor = slot->value;
+		add_rows(contributor);
+		unit_walk(contributor->unit, WALK_EVERYTHING, add_entry, contributor);
+	}
 	vec_each(build, &list->builds)
 		vec_each(file, &(*build)->files) {
 			file->code.count = sort_each_once(file->code.items, file->code.count,
@@ -217,12 +220,19 @@ static void gathering_destroy(void *subject)
 	struct gathering *gathering = subject;
 	unit_build_free(&gathering->build);
 	u64_map_free(&gathering->files, NULL);
-	u64_map_free(&gathering->added, NULL);
 	free(gathering);
+}
+
+static void contributor_destroy(void *subject)
+{
+	struct contributor *contributor = subject;
+	vec_free(&contributor->gatherings);
+	free(contributor);
 }
 
 void build_list_free(struct build_list *list)
 {
+	u64_map_free(&list->contributors, contributor_destroy);
 	u64_map_free(&list->by_unit, gathering_destroy);
 	vec_free(&list->builds);
 }

@@ -35,7 +35,8 @@ const char *keep_string(CXString string)
 
 const char *cursor_name(CXCursor cursor)
 {
-	return keep_string(clang_getCursorSpelling(cursor));
+	const char *name = keep_string(clang_getCursorSpelling(cursor));
+	return strstr(name, " at ") && strchr(name, '(') ? "" : name; // as "(lambda at a.cpp:3:5)"
 }
 
 bool cursor_is_system(CXCursor cursor)

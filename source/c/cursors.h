@@ -16,8 +16,6 @@ bool cursor_is_function(CXCursor cursor);
 const char *standard_name(CXCursor declaration);
 const char *keep_string(CXString string);
 
-/** Call this first. False if this libclang's operators cannot be told apart. */
-bool operators_calibrate(CXIndex index);
 enum binary binary_operator(CXCursor cursor);
 enum unary unary_operator(CXCursor cursor);
 

@@ -1,5 +1,7 @@
 // Finds a unit's functions and variables, and which of them its errors touch.
 #include "source/c/build.h"
+#include "source/c_lexer.h"
+#include "source/ir/recovery.h"
 
 static struct c_unit the_unit;
 
@@ -11,11 +13,15 @@ static struct file *file_new(CXFile handle)
 	struct file *known = (struct file *)unit_file(&the_unit.unit, file.path);
 	if (known)
 		return known;
-	file.text.bytes = clang_getFileContents(the_unit.clang, handle, &file.text.size) ?: "";
+	const struct text *original = aliases_original(&the_unit.aliased, file.path);
+	if (original)
+		file.text = *original;
+	else
+		file.text.bytes = clang_getFileContents(the_unit.clang, handle, &file.text.size) ?: "";
 	return *vec_push(&the_unit.unit.files, keep(ph_memdup(&file, sizeof(file))));
 }
 
-static const struct file *file_of(CXFile handle)
+const struct file *file_of(CXFile handle)
 {
 	struct file *file = u64_map_get(&the_unit.files_by_handle, (uintptr_t)handle);
 	if (handle && !file)
@@ -165,7 +171,8 @@ struct variable *unit_variable(struct unit *unit, CXCursor declaration)
 	for (uint64_t key = clang_hashCursor(declaration);; key += UINT64_C(1) << 32) {
 		struct variable *variable = u64_map_get(known, key);
 		if (!variable)
-			u64_map_put(known, key, variable = variable_new(declaration));
+			u64_map_put(known, key,
+			            variable = *vec_push(&unit->variables, variable_new(declaration)));
 		if (clang_equalCursors(((struct c_variable *)variable)->cursor, declaration))
 			return variable;
 	}
@@ -199,11 +206,43 @@ static void note_mention(const struct survey *survey, CXCursor cursor)
 	variable->is_in_constant |= !survey->in_function;
 }
 
+/** A constructor goes by the name of its class. */
+static const char *declared_name(CXCursor cursor)
+{
+	const char *name = cursor_name(cursor);
+	struct c_lexer lexer = c_lexer_open(name + (*name == '~'), strlen(name) - (*name == '~'));
+	struct c_token first;
+	bool is_unnamed = cursor.kind == CXCursor_UsingDirective || !c_lexer_next(&lexer, &first) ||
+	                  c_token_is(&first, "operator");
+	return is_unnamed ? "" : keep_format("%.*s", (int)first.length, first.text);
+}
+
+static void note_declaration(const struct survey *survey, CXCursor cursor, CXCursor parent)
+{
+	bool is_variable = cursor.kind == CXCursor_VarDecl,
+	     is_enumerator = cursor.kind == CXCursor_EnumConstantDecl;
+	if (is_variable && !survey->in_template)
+		unit_variable(survey->unit, cursor);
+	bool is_scope_or_part = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec ||
+	                        cursor.kind == CXCursor_UnexposedDecl || cursor.kind == CXCursor_FieldDecl ||
+	                        cursor.kind == CXCursor_ParmDecl ||
+	                        cursor.kind == CXCursor_CXXAccessSpecifier ||
+	                        cursor.kind == CXCursor_StaticAssert;
+	if (!survey->in_function && !is_scope_or_part)
+		vec_push(&survey->unit->declarations,
+		         (struct declaration){ declared_name(cursor),
+		                               span_of(is_enumerator ? parent : cursor),
+		                               is_variable || is_enumerator });
+}
+
 static enum CXChildVisitResult survey_cursor(CXCursor cursor, CXCursor parent, CXClientData data)
 {
 	struct survey survey = *(struct survey *)data;
-	if (parent.kind == CXCursor_TranslationUnit && cursor_is_system(cursor))
+	if (parent.kind == CXCursor_TranslationUnit &&
+	    (clang_isPreprocessing(cursor.kind) || cursor_is_system(cursor)))
 		return CXChildVisit_Continue;
+	if (clang_isDeclaration(cursor.kind))
+		note_declaration(&survey, cursor, parent);
 	if (cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_MemberRefExpr)
 		note_mention(&survey, cursor);
 	bool is_function = cursor_is_function(cursor) || cursor.kind == CXCursor_LambdaExpr;
@@ -244,13 +283,20 @@ static void note_error(struct unit *unit, CXDiagnostic diagnostic)
 		unit->error = text;
 }
 
+static void build_function(void *function)
+{
+	function_body(function);
+}
+
 static void unit_read(struct unit *unit)
 {
+	unit_note_preprocessing(unit);
 	clang_visitChildren(clang_getTranslationUnitCursor(the_unit.clang), survey_cursor,
 	                    &(struct survey){ .unit = unit });
 	for (size_t at = 0; at < unit->functions.count; at++) // each may add the instances that it calls
-		if (!unit->functions.items[at]->is_system)
-			function_body(unit->functions.items[at]);
+		if (!unit->functions.items[at]->is_system &&
+		    !recovery_run(build_function, unit->functions.items[at]))
+			unit->functions.items[at]->error = "phtrace-source failed on its function";
 	vec_each(function, &unit->functions)
 		unit->is_whole_program |= strcmp((*function)->name, "main") == 0 && !the_unit.needs_others;
 	CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(the_unit.clang);

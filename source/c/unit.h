@@ -3,12 +3,14 @@
 
 #include <clang-c/Index.h>
 
+#include "source/c/aliases.h"
 #include "source/ir/unit.h"
 
 struct c_unit {
 	struct unit unit; // first
 	CXTranslationUnit clang;
 	bool needs_others; // it uses a function or variable that it does not define
+	struct aliased_files aliased;
 	struct u64_map functions_by_body, variables_by_hash, files_by_handle;
 };
 
@@ -33,3 +35,16 @@ struct variable *unit_variable(struct unit *unit, CXCursor declaration);
 struct span span_of(CXCursor cursor);
 /** A `build` of struct function. */
 void build_body(struct function *function);
+
+const struct file *file_of(CXFile handle);
+
+// options.c
+string_list options_for(const struct unit_request *request);
+/** What follows `prefix` in the last option that begins so; or NULL. */
+const char *last_option(const string_list *options, const char *prefix);
+bool options_say_cxx(const string_list *options, const char *path);
+
+// preprocessing.c
+/** A file is visited each time that it is included. */
+void each_own_inclusion(CXTranslationUnit unit, void (*visit)(void *subject, CXFile file), void *subject);
+void unit_note_preprocessing(struct unit *unit);

@@ -59,8 +59,6 @@ static const char *why_unread(const struct node *loop, const struct node *first)
 		return loop->function->error ?: loop->error;
 	if (loop->span.begin != first->span.begin)
 		return "its line has several loops; give each a line of its own";
-	if (span_depends_on_options(loop->function->unit, &loop->span))
-		return "it holds conditional compilation; give the compiler's options with -cflags";
 	return NULL;
 }
 
@@ -110,7 +108,7 @@ static void take_sites(struct loop_source *into, uint32_t row, const struct loop
 			vec_push(&into->sites, *site)->row = row;
 }
 
-static void merge(struct loop_source *into, struct loop_source *other)
+void merge_loop_sources(struct loop_source *into, struct loop_source *other)
 {
 	into->obstacle = into->obstacle ? into->obstacle : other->obstacle;
 	into->leaving_line = into->leaving_line ? into->leaving_line : other->leaving_line;
@@ -158,7 +156,7 @@ struct loop_source describe_loop(struct unit *unit, const struct loop_place *pla
 	for (size_t at = 0; !source.unread && at < loops.count; at++) {
 		struct loop_source instance = describe_instance(loops.items[at]);
 		if (at)
-			merge(&source, &instance);
+			merge_loop_sources(&source, &instance);
 		else
 			source = instance;
 	}

@@ -11,6 +11,8 @@ struct loop_place {
 
 /** For a template, the facts hold for all its instances in the unit. */
 struct loop_source describe_loop(struct unit *unit, const struct loop_place *place);
+/** Leaves in `into` what holds for both. Frees the lists of `other`. */
+void merge_loop_sources(struct loop_source *into, struct loop_source *other);
 /** One line, as docs/patch.md describes it. */
 void print_loop_source(const struct loop_place *place, const struct loop_source *source, FILE *out);
 

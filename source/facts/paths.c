@@ -16,8 +16,7 @@ struct frame *frame_of_call(struct frame *caller, struct node *call)
 	if (call->op != CALL_VISIBLE || caller->depth >= MOST_FRAME_DEPTH)
 		return NULL;
 	struct node *body = function_body(callee);
-	if (callee->error || callee->is_dependent ||
-	    (!callee->is_system && span_depends_on_options(callee->unit, &callee->span)))
+	if (callee->error || callee->is_dependent)
 		return NULL;
 	struct frame *frame = keep_new(struct frame);
 	*frame = (struct frame){ .function = callee,

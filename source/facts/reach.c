@@ -130,12 +130,8 @@ static bool is_read_from(const struct study *study, const struct variable *varia
 bool variable_is_read_later(const struct study *study, const struct variable *variable, bool is_scratch)
 {
 	const struct function *function = study->loop->function;
-	struct span scope = function->span;
-	if (variable->is_static && !variable->owner)
-		scope = (struct span){ .file = scope.file, .end = file_text(scope.file).size };
 	if (variable->is_shared || is_mentioned_elsewhere(variable, function) || variable_escapes(variable) ||
-	    (!variable->is_static && variable->owner != function) ||
-	    span_may_hide_word(function->unit, &scope, variable->name))
+	    (!variable->is_static && variable->owner != function))
 		return true;
 	if (variable->is_external && !function->unit->is_whole_program)
 		return true;

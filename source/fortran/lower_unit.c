@@ -210,7 +210,7 @@ struct unit *fortran_read_unit(const struct unit_request *request)
 			fortran_library_add_folder(library, (*flag)[2] ? *flag + 2 : flag[1]);
 	const struct fortran_file *file = library_file(library, request->path);
 	struct fortran_unit *unit = keep_new(struct fortran_unit);
-	unit->unit = (struct unit){ .error = file->failure, .is_fortran = true, .options_are_known = true };
+	unit->unit = (struct unit){ .error = file->failure, .is_fortran = true };
 	vec_push(&unit->unit.files, file_of(unit, file));
 	for (struct scope *scope = file->failure ? NULL : file->scopes; scope; scope = scope->next)
 		if (scope->statements.count && (!scope->host || scope->host->kind == SCOPE_MODULE))

@@ -89,32 +89,6 @@ bool text_next_directive(struct text text, size_t *at, struct text *ret)
 	return false;
 }
 
-bool span_depends_on_options(const struct unit *unit, const struct span *span)
-{
-	struct text text = span_text(span), line;
-	for (size_t at = 0; !unit->options_are_known && text_next_directive(text, &at, &line);)
-		if (text_take(&line, "if") && !text_take(&line, "0") && !text_take(&line, "1"))
-			return true;
-	return false;
-}
-
-bool span_may_hide_word(const struct unit *unit, const struct span *span, const char *word)
-{
-	if (!span_depends_on_options(unit, span))
-		return false;
-	struct text text = span_text(span), line;
-	unsigned depth = 0;
-	for (size_t at = 0, from = 0; text_next_directive(text, &at, &line); from = at) {
-		if (depth && text_has_word((struct text){ text.bytes + from, at - from }, word))
-			return true;
-		if (text_take(&line, "if"))
-			depth++;
-		else if (depth && text_take(&line, "endif"))
-			depth--;
-	}
-	return false;
-}
-
 uint32_t node_last_line(const struct node *node)
 {
 	struct text text = span_text(&node->span);

@@ -11,7 +11,7 @@ void *keep(void *block)
 
 bool is_listed(const char *word, const char *list)
 {
-	size_t length = strlen(word);
+	size_t length = word ? strlen(word) : 0;
 	for (const char *at = list; length && (at = strstr(at + 1, word));)
 		if (at[-1] == ' ' && at[length] == ' ')
 			return true;

@@ -164,7 +164,7 @@ struct function {
 void *keep(void *block);
 #define keep_new(type) ((type *)keep(ph_new(type)))
 #define keep_format(...) ((const char *)keep(ph_format(__VA_ARGS__)))
-/** `list` has a space before and after each word. */
+/** `list` has a space before and after each word. `word` may be NULL. */
 bool is_listed(const char *word, const char *list);
 
 static inline struct node *kid(const struct node *node, size_t at)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/u64_map.h"
+#include "events/unit_build.h"
 #include "source/ir/tree.h"
 
 typedef VEC(const char *) string_list;
@@ -10,20 +11,50 @@ struct unit_request {
 	const char *path;
 	const char *directory; // where the compiler ran
 	string_list headers;   // folders to look in
-	string_list flags;
-	bool is_fortran;      // whatever its suffix
-	bool flags_are_given; // even if there are none
+	string_list flags;     // all that are known of the build, as its compiler spells them
+	const struct unit_build *build;
+	const char *cxx_standard; // or NULL; the likeliest, if the flags have none
+	bool is_trial;            // an earlier reading has found what flags it could
+};
+
+/** A file that the preprocessor read, and that is not the system's. */
+struct own_file {
+	const struct file *file;
+	uint32_t inclusions;
+	VEC(uint32_t) skips; // by line: how many of those skipped it
+	bool is_renumbered;  // by #line
+};
+
+/** Outside all functions. The name is "" for what code may use without naming it, such as an operator. */
+struct declaration {
+	const char *name;
+	struct span span;
+	bool is_value; // a variable or an enumerator
 };
 
 struct unit {
 	const char *error; // or NULL; one that may touch every function
 	bool is_fortran;
-	bool options_are_known;
 	bool is_whole_program; // it has main, and needs nothing of another unit
 	VEC(struct span) templates;
 	VEC(struct function *) functions;
 	VEC(struct file *) files;
+	// These tell source/config which macros matter, and whether the reading fits the program.
+	VEC(struct own_file) own_files;
+	VEC(struct declaration) declarations;
+	VEC(struct variable *) variables;
+	struct u64_map outside_macros;
+	string_list found_flags; // what the front end added to the request's
+	uint32_t error_count;
 };
+
+void unit_add_inclusion(struct unit *unit, const struct file *file);
+void unit_skip_lines(struct unit *unit, const struct file *file, uint32_t first, uint32_t last);
+/** Whether a conditional left the line out each time. */
+bool own_file_skips(const struct own_file *file, uint32_t line);
+/** One that the compiler, its options or the system's headers define. */
+void unit_add_outside_macro(struct unit *unit, const char *name);
+bool unit_has_outside_macro(const struct unit *unit, const char *name);
 
 /** Builds the tree at the first call. */
 struct node *function_body(struct function *function);
@@ -43,7 +74,3 @@ bool text_has_word(struct text text, const char *word);
 bool text_next_directive(struct text text, size_t *at, struct text *ret);
 /** Takes `word` and the blanks after it off the front, if it is there. */
 bool text_take(struct text *text, const char *word);
-/** Whether unknown compiler options may choose what is compiled there. */
-bool span_depends_on_options(const struct unit *unit, const struct span *span);
-/** Whether unknown options may bring in code there that has this word. */
-bool span_may_hide_word(const struct unit *unit, const struct span *span, const char *word);

@@ -76,16 +76,6 @@ loop_has() {
 	loop_has 5 '.verdict == "unknown"'
 }
 
-@test "an empty -cflags says that there were no options" {
-	write_program
-	sed -i '6i#ifdef CHECKED\n\t\tif (cells[i] < 0) abort(); else\n#endif' shift.c
-	compile shift.c "gcc -O2"
-	trace 0 -loops -- ./program
-	loop_has 5 '.why_no_pragma | contains("conditional compilation")'
-	trace 0 -loops -cflags '' -- ./program
-	loop_has 5 '.pragma != null'
-}
-
 @test "the options of -loops are refused without it" {
 	write_program
 	run -125 phtrace -cflags -DX -- ./program

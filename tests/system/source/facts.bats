@@ -76,7 +76,7 @@ write_program() {
 
 @test "conditional compilation is read once the options are known" {
 	printf 'void f(int n, int s) {\nfor (int i = 0; i < n; i++) {\n#ifdef SUM\ns += i;\n#endif\n}}\n' >a.c
-	contains "$(facts a.c 2)" "unread: it holds conditional compilation"
+	contains "$(facts a.c 2)" "unread: what it does depends on the macro SUM"
 	same "$(facts a.c 2 -known)" ""
 	same "$(facts a.c 2 -flag -DSUM)" "s=reduction(+)"
 }

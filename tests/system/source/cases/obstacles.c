@@ -95,7 +95,7 @@ void surroundings(int n)
 #pragma GCC unroll 4
 	for (int i = 0; i < n; i++) //= obstacle: it has another pragma
 		;
-	for (int i = 0; i < n; i++) { //= unread: it holds conditional compilation
+	for (int i = 0; i < n; i++) { //= unread: what it does depends on the macro COUNT
 #ifdef COUNT
 		n--;
 #endif

@@ -1,0 +1,72 @@
+#include "source/c/aliases.h"
+
+#include "source/c_lexer.h"
+#include "source/config/macro_names.h"
+#include "source/text_file.h"
+
+enum { CHANGED_LETTER = 2, CASE_BIT = 'a' ^ 'A' };
+
+// With __OPTIMIZE__, the C library makes macros of functions that the analysis knows by name.
+static bool has_alias(const char *macro)
+{
+	return macro_owner(macro) == MACRO_OF_COMPILER ||
+	       is_listed(macro, " __GNUC_PREREQ __OPTIMIZE__ __OPTIMIZE_SIZE__ ");
+}
+
+const char *alias_of(const char *macro)
+{
+	if (!has_alias(macro))
+		return NULL;
+	char *alias = keep(ph_strdup(macro));
+	alias[CHANGED_LETTER] ^= CASE_BIT;
+	return alias;
+}
+
+void aliases_define(string_list *options, bool is_cxx)
+{
+	const char *major = alias_of("__GNUC__");
+	vec_push(options, keep_format("-D%s(a,b)=((%s<<16)+%s>=((a)<<16)+(b))", alias_of("__GNUC_PREREQ"),
+	                              major, alias_of("__GNUC_MINOR__")));
+	if (is_cxx)
+		vec_push(options, keep_format("-D%s=%s", alias_of("__GNUG__"), major));
+}
+
+static bool put_aliases(char *text, size_t size)
+{
+	struct c_lexer lexer = c_lexer_open(text, size);
+	bool is_changed = false;
+	for (struct c_token token; c_lexer_next(&lexer, &token);) {
+		if (token.kind != TOKEN_WORD || strncmp(token.text, "__", 2) != 0 ||
+		    !has_alias(keep_format("%.*s", (int)token.length, token.text)))
+			continue;
+		text[token.text - text + CHANGED_LETTER] ^= CASE_BIT;
+		is_changed = true;
+	}
+	return is_changed;
+}
+
+bool aliases_add_file(struct aliased_files *files, const char *path)
+{
+	vec_each(examined, &files->examined)
+		if (strcmp(*examined, path) == 0)
+			return false;
+	vec_push(&files->examined, path);
+	size_t size;
+	char *original = text_file_read(path, &size), *copy = original ? ph_memdup(original, size + 1) : NULL;
+	if (!copy || !put_aliases(copy, size)) {
+		free(original);
+		free(copy);
+		return false;
+	}
+	vec_push(&files->copies, (struct CXUnsavedFile){ path, keep(copy), size });
+	vec_push(&files->originals, (struct text){ keep(original), size });
+	return true;
+}
+
+const struct text *aliases_original(const struct aliased_files *files, const char *path)
+{
+	for (size_t at = 0; at < files->copies.count; at++)
+		if (strcmp(files->copies.items[at].Filename, path) == 0)
+			return &files->originals.items[at];
+	return NULL;
+}

@@ -1,0 +1,112 @@
+#include "source/config/identity.h"
+
+#include <ctype.h>
+#include <nettle/md5.h>
+#include <sys/stat.h>
+
+#include "source/c_lexer.h"
+#include "source/config/evidence.h"
+
+static bool has_md5(struct text text, const uint8_t *wanted)
+{
+	struct md5_ctx state;
+	uint8_t md5[MD5_DIGEST_SIZE];
+	md5_init(&state);
+	md5_update(&state, text.size, (const uint8_t *)text.bytes);
+	md5_digest(&state, sizeof(md5), md5);
+	return memcmp(md5, wanted, sizeof(md5)) == 0;
+}
+
+/** C compilers give the column of a token's first byte, and gcc sometimes that of an operator's last. */
+static bool can_have_code(struct text line, uint32_t column, bool is_fortran)
+{
+	if (!column || is_fortran)
+		return true;
+	if (column > line.size || isspace((unsigned char)line.bytes[column - 1]))
+		return false;
+	return column == 1 || !c_is_word_part(line.bytes[column - 1]) ||
+	       !c_is_word_part(line.bytes[column - 2]);
+}
+
+static bool is_blank(struct text line)
+{
+	while (line.size && isspace((unsigned char)line.bytes[line.size - 1]))
+		line.size--;
+	return !line.size;
+}
+
+/** Takes the first line off `*rest`. */
+static struct text next_line(struct text *rest)
+{
+	size_t size = 0;
+	while (size < rest->size && rest->bytes[size] != '\n' && rest->bytes[size] != '\r')
+		size++;
+	struct text line = { rest->bytes, size };
+	size += size + 1 < rest->size && memcmp(rest->bytes + size, "\r\n", 2) == 0 ? 2 : size < rest->size;
+	*rest = (struct text){ rest->bytes + size, rest->size - size };
+	return line;
+}
+
+/**
+ * Compilers put a few rows in the wrong file or column, so this finds another file or moved lines, and not
+ * each edit.
+ */
+static bool fits_line_table(struct text text, const struct built_file *built, bool is_fortran)
+{
+	enum { ROWS_FOR_EACH_STRAY = 16 };
+	struct text line = { "", 0 };
+	size_t strays = 0;
+	uint32_t number = 0;
+	vec_each(position, &built->code) {
+		for (; number < position->line && (text.size || line.size); number++)
+			line = next_line(&text);
+		// The first line may begin with a byte-order mark, which compilers count differently.
+		strays +=
+			number > 1 && (is_blank(line) || !can_have_code(line, position->column, is_fortran));
+	}
+	return strays <= built->code.count / ROWS_FOR_EACH_STRAY;
+}
+
+static bool is_newer(const struct unit_build *build, const struct built_file *built, const char *path)
+{
+	struct stat status;
+	return !build->has_moved && !(built && built->was_current) && stat(path, &status) == 0 &&
+	       unit_build_is_older(build, status.st_mtime);
+}
+
+/** A file of the same name that the program was built from, and that was not read. */
+static const char *namesake_of(const struct unit *unit, const struct unit_build *build, const char *path)
+{
+	vec_each(built, &build->files)
+		if (strcmp(basename(built->path), basename(path)) == 0 && !unit_file(unit, built->path))
+			return built->path;
+	return NULL;
+}
+
+static const char *check_file(const struct unit *unit, const struct unit_build *build,
+                              const struct own_file *own)
+{
+	const struct built_file *built = built_file_of(build, own);
+	const char *path = own->file->path, *namesake = built ? NULL : namesake_of(unit, build, path);
+	if (namesake)
+		return keep_format(
+			"the program was built from %s, but %s was found; give -cflags or -source-dir",
+			namesake, path);
+	bool is_proven = built && built->has_md5;
+	if (built && !(is_proven ? has_md5(own->file->text, built->md5)
+	                         : fits_line_table(own->file->text, built, build->is_fortran)))
+		return keep_format("%s is not the file that the program was built from; build it again, or "
+		                   "give -source-dir",
+		                   path);
+	if (!is_proven && is_newer(build, built, path))
+		return keep_format("%s is newer than the program; build that again", path);
+	return NULL;
+}
+
+const char *identity_check(const struct unit *unit, const struct unit_build *build)
+{
+	const char *flaw = NULL;
+	vec_each(file, &unit->own_files)
+		flaw = flaw ?: check_file(unit, build, file);
+	return flaw;
+}

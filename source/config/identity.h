@@ -1,0 +1,7 @@
+// source/config/identity.h: whether the files that were read are those that the program was built from.
+#pragma once
+
+#include "source/ir/unit.h"
+
+/** NULL, or why one of them is not. */
+const char *identity_check(const struct unit *unit, const struct unit_build *build);

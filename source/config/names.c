@@ -1,0 +1,194 @@
+#include "source/config/names.h"
+
+#include "events/loop_source.h"
+
+typedef VEC(struct conditional *) conditional_list;
+
+struct name *name_spelled(struct names *names, const char *text, size_t length)
+{
+	uint64_t key = loop_source_digest(text, length);
+	struct name *name = u64_map_get(&names->by_text, key);
+	if (!name) {
+		u64_map_put(&names->by_text, key, name = keep_new(struct name));
+		name->text = keep_format("%.*s", (int)length, text);
+	}
+	return name;
+}
+
+static struct name *name_of(struct names *names, const struct c_token *token)
+{
+	return name_spelled(names, token->text, token->length);
+}
+
+static void use_test(struct names *names, struct name *user, const struct conditional *conditional)
+{
+	vec_each(branch, &conditional->branches)
+		vec_each(token, &branch->test)
+			if (token->kind == TOKEN_WORD)
+				vec_push(&user->uses, name_of(names, token));
+}
+
+static void use_tests_around(struct names *names, struct name *user, const struct conditional *conditional)
+{
+	for (; conditional; conditional = conditional->parent)
+		use_test(names, user, conditional);
+}
+
+/** A declaration that a macro makes may end within the macro's arguments. */
+static struct span whole_lines(struct span span)
+{
+	struct text text = file_text(span.file);
+	span.end = ph_min(span.end, text.size);
+	span.begin = ph_min(span.begin, span.end);
+	while (span.begin && text.bytes[span.begin - 1] != '\n')
+		span.begin--;
+	while (span.end > span.begin && span.end < text.size && text.bytes[span.end - 1] != '\n')
+		span.end++;
+	return span;
+}
+
+/** The last that begins before `offset`, or NULL. */
+static const struct conditional *conditional_before(const conditional_list *list, unsigned offset)
+{
+	size_t low = 0, high = list ? list->count : 0;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		if (list->items[middle]->begin < offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? list->items[low - 1] : NULL;
+}
+
+static void use_words(struct names *names, struct name *user, struct text text)
+{
+	struct c_lexer lexer = c_lexer_open(text.bytes, text.size);
+	bool is_in_test = false;
+	for (struct c_token token, last = { .kind = '\n' }; c_lexer_next(&lexer, &token); last = token) {
+		is_in_test &= token.kind != '\n';
+		if (token.kind != TOKEN_WORD)
+			continue;
+		is_in_test |=
+			last.kind == '#' && is_listed(token_text(&token), " if ifdef ifndef elif undef ");
+		struct name *name = *vec_push(&user->uses, name_of(names, &token));
+		name->is_in_code |= !is_in_test && !c_token_is(&last, "define");
+	}
+}
+
+// The tests of the conditionals within the span are among its words.
+static void use_span(struct names *names, struct name *user, struct span given)
+{
+	struct span span = whole_lines(given);
+	use_words(names, user, span_text(&span));
+	const conditional_list *list = u64_map_get(&names->conditionals_by_file, (uintptr_t)span.file);
+	for (const struct conditional *around = conditional_before(list, span.begin); around;
+	     around = around->parent)
+		if (around->end > span.begin)
+			use_test(names, user, around);
+}
+
+static void find_uses(struct names *names, struct name *name)
+{
+	if (!name->has_uses)
+		vec_each(span, &name->spans)
+			use_span(names, name, *span);
+	name->has_uses = true;
+}
+
+name_list names_reached(struct names *names, const struct span *span)
+{
+	struct name start = { 0 };
+	name_list reached = { 0 };
+	use_span(names, &start, *span);
+	vec_push(&start.uses, names->always);
+	names->walks++;
+	for (size_t next = 0; next <= reached.count; next++) {
+		struct name *user = next ? reached.items[next - 1] : &start;
+		find_uses(names, user);
+		vec_each(used, &user->uses)
+			if ((*used)->seen != names->walks)
+				(*vec_push(&reached, *used))->seen = names->walks;
+	}
+	vec_free(&start.uses);
+	return reached;
+}
+
+static void note_tested(struct names *names, struct conditional *conditional, const token_list *tokens)
+{
+	for (size_t at = 0; at < tokens->count; at++) {
+		struct name *name =
+			tokens->items[at].kind == TOKEN_WORD ? name_of(names, &tokens->items[at]) : NULL;
+		if (!name || (name->tested_by.count && vec_last(&name->tested_by) == conditional))
+			continue;
+		if (strncmp(name->text, "__has_", strlen("__has_")) == 0) { // its argument is no macro
+			while (at + 1 < tokens->count && tokens->items[at + 1].kind != ')')
+				at++;
+			continue;
+		}
+		vec_push(&name->tested_by, conditional);
+		if (at && c_token_is(&tokens->items[at - 1], "defined"))
+			continue;
+		vec_each(definition, &name->definitions)
+			if ((*definition)->is_live && !(*definition)->has_parameters)
+				note_tested(names, conditional, &(*definition)->body);
+	}
+}
+
+/** Code anywhere may read what a loop leaves in a global. */
+static void note_globals_within(struct names *names, const struct conditional *conditional)
+{
+	struct name words = { 0 };
+	struct span span = { conditional->file->file, conditional->begin, conditional->end, 0, 0 };
+	struct text text = span_text(&span);
+	struct c_lexer lexer = c_lexer_open(text.bytes, text.size);
+	names->walks++;
+	use_test(names, &words, conditional);
+	for (struct c_token token; c_lexer_next(&lexer, &token);) {
+		struct name *name = token.kind == TOKEN_WORD ? name_of(names, &token) : NULL;
+		if (!name || !name->is_value || name->seen == names->walks)
+			continue;
+		name->seen = names->walks;
+		vec_each(tested, &words.uses)
+			vec_push(&name->uses, *tested);
+	}
+	vec_free(&words.uses);
+}
+
+static void add_conditional(struct names *names, struct conditional *conditional)
+{
+	uint64_t key = (uintptr_t)conditional->file->file;
+	conditional_list *list = u64_map_get(&names->conditionals_by_file, key);
+	if (!list)
+		u64_map_put(&names->conditionals_by_file, key, list = keep_new(conditional_list));
+	vec_push(list, conditional);
+	if (conditional->has_include)
+		use_tests_around(names, names->always, conditional);
+	if (!conditional->is_live)
+		return;
+	vec_each(branch, &conditional->branches)
+		note_tested(names, conditional, &branch->test);
+	note_globals_within(names, conditional);
+}
+
+struct names names_of(const struct unit *unit)
+{
+	struct names names = { .directives = directives_of(unit) };
+	names.always = name_spelled(&names, "", 0);
+	vec_each(declaration, &unit->declarations) {
+		struct name *name = name_spelled(&names, declaration->name, strlen(declaration->name));
+		vec_push(&name->spans, declaration->span);
+		name->is_value |= declaration->is_value;
+	}
+	vec_each(each, &names.directives.definitions) {
+		struct name *name = name_spelled(&names, (*each)->name, strlen((*each)->name));
+		vec_push(&name->spans, (*each)->span);
+		vec_push(&name->definitions, *each);
+	}
+	vec_each(conditional, &names.directives.conditionals)
+		add_conditional(&names, *conditional);
+	if (!unit->declarations.count) // the front end does not list them
+		vec_each(conditional, &names.directives.conditionals)
+			use_test(&names, names.always, *conditional);
+	return names;
+}

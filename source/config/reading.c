@@ -1,0 +1,179 @@
+#include "source/config/reading.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "source/config/agreement.h"
+#include "source/config/identity.h"
+#include "source/ir/recovery.h"
+
+struct reader {
+	const struct reading_order *order;
+	struct unit *unit;
+	struct evidence evidence;
+	struct free_macros macros;
+	struct reading reading;
+	size_t place; // the one at hand
+};
+
+static int compare_places(const void *left, const void *right)
+{
+	const struct loop_place *a = left, *b = right;
+	return a->line != b->line ? (a->line > b->line) - (a->line < b->line)
+	                          : (a->column > b->column) - (a->column < b->column);
+}
+
+static place_list all_loops(const struct unit *unit, const char *path)
+{
+	place_list all = { 0 }, places = { 0 };
+	const struct file *file = unit_file(unit, path);
+	vec_each(function, &unit->functions)
+		vec_each(loop, &(*function)->loops)
+			if (file && (*loop)->span.file == file)
+				vec_push(&all, (struct loop_place){ path, (*loop)->span.line,
+				                                    (*loop)->span.column });
+	vec_sort(&all, compare_places);
+	vec_each(place, &all)
+		if (!places.count || compare_places(place, &vec_last(&places)))
+			vec_push(&places, *place);
+	vec_free(&all);
+	return places;
+}
+
+struct extent {
+	struct span loop, function;
+};
+
+/** Where there is no loop, other macros may bring one, so both are the whole file. */
+static struct extent extent_of(const struct unit *unit, const struct loop_place *place)
+{
+	const struct file *file = unit_file(unit, place->path);
+	struct span whole = { .file = file, .end = file_text(file).size };
+	struct extent extent = { whole, whole };
+	vec_each(function, &unit->functions)
+		if ((*function)->span.file == file && (*function)->span.line <= place->line)
+			vec_each(loop, &(*function)->loops)
+				if ((*loop)->span.line == place->line && (*loop)->span.file == file &&
+				    !extent.loop.line)
+					extent = (struct extent){ (*loop)->span, (*function)->span };
+	vec_each(function, &unit->functions) // a lambda's captures are declared around it
+		if (span_holds(&(*function)->span, &extent.function))
+			extent.function = (*function)->span;
+	return extent;
+}
+
+static void describe_place(void *subject)
+{
+	struct reader *reader = subject;
+	struct loop_source *facts = reader->reading.facts.items[reader->place];
+	*facts = describe_loop(reader->unit, &reader->reading.places.items[reader->place]);
+	vec_each(variable, &reader->evidence.wrong_variables)
+		allow_for_variable(facts, variable);
+}
+
+static void add_facts(struct reader *reader, const struct span *loop)
+{
+	struct loop_source *facts = reader->reading.facts.items[reader->place] = keep_new(struct loop_source);
+	if (!recovery_run(describe_place, reader))
+		*facts = (struct loop_source){ .unread = "phtrace-source failed on it" };
+	const char *why = facts->unread ? NULL : why_undecidable(&reader->macros, loop);
+	if (why)
+		give_up(facts, why);
+}
+
+static void describe_places(struct reader *reader, const byte_buffer *matters)
+{
+	VEC(struct span) functions = { 0 };
+	vec_each(place, &reader->reading.places) {
+		struct extent extent = extent_of(reader->unit, place);
+		vec_push(&functions, extent.function);
+		reader->place = place - reader->reading.places.items;
+		if (!matters || matters->items[reader->place])
+			add_facts(reader, &extent.loop);
+	}
+	reader->reading.alternatives = alternatives_for(&reader->macros, functions.items, functions.count);
+	vec_free(&functions);
+}
+
+static struct reading read_here(const struct reading_order *order)
+{
+	struct compilation compilation = *order->compilation;
+	vec_each(setting, &order->settings)
+		vec_push(&compilation.request.flags, keep_format("-D%s=%s", setting->name, setting->value));
+	struct reader reader = { .order = order, .unit = order->read(&compilation.request) };
+	struct reading *reading = &reader.reading;
+	vec_each(flag, &compilation.request.flags)
+		if (strncmp(*flag, "-D", 2) == 0)
+			unit_add_outside_macro(reader.unit, macro_name_of(*flag + 2));
+	reader.evidence =
+		evidence_weigh(reader.unit, compilation.request.build, compilation.keeps_statements);
+	*reading = (struct reading){ .failure = identity_check(reader.unit, compilation.request.build),
+		                     .misfit = reader.evidence.misfit,
+		                     .is_contradicted = reader.evidence.is_contradicted,
+		                     .sizes = reader.evidence.sizes,
+		                     .found_flags = reader.unit->found_flags };
+	int rank = order->to_beat ? misfits_compare(&reading->misfit, order->to_beat) : -1;
+	if (rank > 0 || reading->failure)
+		return *reading;
+	reading->places =
+		order->places->count ? *order->places : all_loops(reader.unit, compilation.request.path);
+	reading->failure = reading->places.count ? NULL : reader.unit->error;
+	while (reading->facts.count < reading->places.count)
+		vec_push(&reading->facts, NULL);
+	compilation.knows[MACRO_OF_USER] &= !reading->is_contradicted; // the options were not all, after all
+	reader.macros = free_macros_of(reader.unit, &compilation);
+	describe_places(&reader, rank < 0 ? NULL : order->matters);
+	return *reading;
+}
+
+static _Noreturn void serve(const struct reading_order *order, int fd)
+{
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	struct reading reading = read_here(order);
+	byte_buffer bytes = { 0 };
+	reading_encode(&bytes, &reading);
+	FILE *out = fdopen(fd, "w");
+	_exit(!out || fwrite(bytes.items, 1, bytes.count, out) != bytes.count || fflush(out) != 0);
+}
+
+struct byte_reader read_to_end(int fd)
+{
+	enum { READ_BYTES = 65536 };
+	byte_buffer bytes = { 0 };
+	for (ssize_t got = 1; got > 0; bytes.count += ph_max(got, 0)) {
+		vec_reserve(&bytes, bytes.count + READ_BYTES);
+		got = TEMP_FAILURE_RETRY(read(fd, bytes.items + bytes.count, READ_BYTES));
+	}
+	return (struct byte_reader){ .at = keep(bytes.items), .end = bytes.items + bytes.count };
+}
+
+static struct reading failed_reading(const char *why)
+{
+	return (struct reading){ .failure = why, .misfit.unexplained = UINT64_MAX };
+}
+
+struct reading reading_make(const struct reading_order *order)
+{
+	int ends[2], status = 0;
+	pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+	if (child < 0)
+		return failed_reading(
+			keep_format("phtrace-source cannot start a process: %s", strerror(errno)));
+	if (!child)
+		serve(order, ends[1]);
+	close(ends[1]);
+	struct byte_reader in = read_to_end(ends[0]);
+	close(ends[0]);
+	waitpid(child, &status, 0);
+	struct reading reading;
+	if (reading_decode(&in, &reading))
+		return reading;
+	return failed_reading(
+		WIFSIGNALED(status)
+			? keep_format("phtrace-source ended with signal %d on its file", WTERMSIG(status))
+			: "phtrace-source failed on its file");
+}

@@ -1,0 +1,40 @@
+// source/config/reading.h: reads a unit once, under one choice of macros, in a process of its own. A front
+// end can read only one unit, and frees nothing.
+#pragma once
+
+#include "source/config/alternatives.h"
+#include "source/config/evidence.h"
+#include "source/facts/describe.h"
+
+typedef VEC(struct loop_place) place_list;
+typedef struct unit *front_end(const struct unit_request *request);
+
+struct reading_order {
+	front_end *read;
+	const struct compilation *compilation;
+	const place_list *places; // with none, every loop of the unit's own file
+	setting_list settings;
+	const struct misfit *to_beat; // or NULL. A reading that is worse has no facts and no alternatives
+	const byte_buffer *matters;   // or NULL; the places that need facts, unless the reading is better
+};
+
+struct reading {
+	const char *failure; // or NULL; why no place has facts
+	struct misfit misfit;
+	bool is_contradicted;
+	size_list sizes;         // as in struct evidence
+	string_list found_flags; // that made the unit compile
+	alternative_list alternatives;
+	place_list places;
+	VEC(struct loop_source *) facts; // for each place, or NULL
+};
+
+/** All that it returns is kept; see `keep`. */
+struct reading reading_make(const struct reading_order *order);
+
+/** The bytes are kept. */
+struct byte_reader read_to_end(int fd);
+
+// reading_codec.c
+void reading_encode(byte_buffer *out, const struct reading *reading);
+bool reading_decode(struct byte_reader *in, struct reading *ret);

@@ -1,0 +1,199 @@
+#include "source/config/search.h"
+
+#include "source/config/agreement.h"
+
+enum { MOST_READINGS = 200, MOST_SOLUTIONS = 2 };
+
+/** A reading to make. */
+struct trial {
+	setting_list settings; // the last is what sets it apart
+	const byte_buffer *matters;
+	const char *around; // or NULL; the number that its last setting is one more than
+	bool is_number;
+};
+
+struct search {
+	front_end *read;
+	struct compilation *compilation;
+	struct reading best;
+	VEC(struct trial) trials;
+	size_t next;
+	struct u64_map offered, tried; // since `best` was found: by id, and by settings
+};
+
+/** True the first time. */
+static bool mark(struct u64_map *seen, uint64_t key)
+{
+	bool is_new = !u64_map_get(seen, key);
+	u64_map_put(seen, key, seen);
+	return is_new;
+}
+
+static uint64_t key_of(const setting_list *settings)
+{
+	uint64_t key = 0;
+	vec_each(setting, settings) {
+		const char *text = keep_format("%s=%s", setting->name, setting->value);
+		key += u64_mix(loop_source_digest(text, strlen(text)));
+	}
+	return key;
+}
+
+static setting_list with_setting(const setting_list *settings, struct setting added)
+{
+	setting_list all = { 0 };
+	vec_each(setting, settings)
+		if (strcmp(setting->name, added.name) != 0)
+			vec_push(&all, *setting);
+	vec_push(&all, added);
+	keep(all.items);
+	return all;
+}
+
+static void add_trial(struct search *search, struct trial trial)
+{
+	if (mark(&search->tried, key_of(&trial.settings)))
+		vec_push(&search->trials, trial);
+}
+
+/** `factor` * `number` + `shift`, or NULL if that is not positive. A plain number stays one, for `##`. */
+static const char *number_near(const char *number, int64_t factor, int64_t shift)
+{
+	char *end;
+	int64_t value = strtoll(number, &end, 0);
+	if (*end || value < 0 || value > INT32_MAX || llabs(shift) > INT64_MAX / 2)
+		return keep_format("(%lld*(%s)+%lld)", (long long)factor, number, (long long)shift);
+	value = factor * value + shift;
+	return value <= 0 ? NULL : keep_format("%lld", (long long)value);
+}
+
+static void add_number(struct search *search, const struct trial *like, const char *value, const char *around)
+{
+	if (value && !is_listed(value, keep_format(" %s ", like->around ?: "")))
+		add_trial(search,
+		          (struct trial){
+				  with_setting(&like->settings,
+		                               (struct setting){ vec_last(&like->settings).name, value }),
+				  like->matters, around, true });
+}
+
+/** Whether the next number fits as well as the last setting's tells whether the debug information pins it. */
+static void add_probe(struct search *search, const struct trial *at)
+{
+	const char *value = vec_last(&at->settings).value;
+	add_number(search, &(struct trial){ .settings = at->settings, .matters = at->matters },
+	           number_near(value, 1, 1), value);
+}
+
+static void add_alternatives(struct search *search, const setting_list *settings,
+                             const struct reading *reading)
+{
+	vec_each(alternative, &reading->alternatives) {
+		if (!mark(&search->offered, alternative->id))
+			continue;
+		struct trial trial = { .settings = *settings, .matters = &alternative->matters };
+		vec_each(setting, &alternative->settings)
+			trial.settings = with_setting(&trial.settings, *setting);
+		if (alternative->is_number)
+			add_probe(search, &trial);
+		else
+			add_trial(search, trial);
+	}
+}
+
+/** Sizes mostly grow in step with a macro, so two readings give the value that makes one the program's. */
+static void add_solutions(struct search *search, const struct trial *probe, const size_list *probed)
+{
+	size_t at = 0, before = search->trials.count;
+	vec_each(file, &search->compilation->request.build->files)
+		vec_each(variable, &file->variables)
+			for (size_t level = 0; level < TYPE_LEVELS && at < probed->count; level++, at++) {
+				uint64_t had = search->best.sizes.items[at],
+					 wanted = variable->type.sizes[level];
+				int64_t slope = (int64_t)(probed->items[at] - had),
+					gap = (int64_t)(wanted - had);
+				if (had && wanted && slope > 0 && gap && gap % slope == 0 &&
+				    search->trials.count < before + MOST_SOLUTIONS)
+					add_number(search, probe, number_near(probe->around, 1, gap / slope),
+					           NULL);
+			}
+}
+
+static void follow_probe(struct search *search, const struct trial *probe, const struct reading *reading)
+{
+	if (reading->misfit.unexplained > search->best.misfit.unexplained && !reading->misfit.errors) {
+		add_number(search, probe, number_near(probe->around, 1, -1), NULL);
+	} else { // facts that hold for the least value and a large one do not depend on it
+		add_number(search, probe, strcmp(probe->around, "1") == 0 ? "0" : "1", NULL);
+		add_number(search, probe, number_near(probe->around, 2, 0), NULL);
+	}
+}
+
+static void start_from(struct search *search, const struct trial *trial, const struct reading *reading)
+{
+	search->best = *reading;
+	search->trials.count = search->next = 0;
+	u64_map_free(&search->offered, NULL);
+	u64_map_free(&search->tried, NULL);
+	mark(&search->tried, key_of(&trial->settings));
+	search->compilation->knows[MACRO_OF_USER] &= !reading->is_contradicted;
+	if (trial->is_number)
+		add_probe(search, trial);
+	add_alternatives(search, &trial->settings, &search->best);
+}
+
+static void compare(struct search *search, const struct trial *trial, const struct reading *reading)
+{
+	const char *macro = vec_last(&trial->settings).name;
+	for (size_t at = 0; at < search->best.facts.count; at++)
+		if (reading->failure && trial->matters->items[at])
+			facts_agree(search->best.facts.items[at],
+			            &(struct loop_source){ .unread = reading->failure }, macro);
+		else if (!reading->failure && reading->facts.items[at])
+			facts_agree(search->best.facts.items[at], reading->facts.items[at], macro);
+	add_alternatives(search, &trial->settings, reading);
+}
+
+static void run_trial(struct search *search, struct trial trial)
+{
+	struct reading reading =
+		reading_make(&(struct reading_order){ search->read, search->compilation, &search->best.places,
+	                                              trial.settings, &search->best.misfit, trial.matters });
+	int rank = misfits_compare(&reading.misfit, &search->best.misfit);
+	if (rank < 0)
+		return start_from(search, &trial, &reading);
+	if (trial.around) {
+		add_solutions(search, &trial, &reading.sizes);
+		follow_probe(search, &trial, &reading);
+	}
+	if (!rank)
+		compare(search, &trial, &reading);
+}
+
+static void leave_undecided(struct search *search, const struct trial *trial)
+{
+	for (size_t at = 0; at < search->best.facts.count; at++)
+		if (trial->matters->items[at] && !search->best.facts.items[at]->unread)
+			give_up(search->best.facts.items[at],
+			        "it depends on too many macros; give the compiler's options with -cflags");
+}
+
+struct reading search_readings(front_end *read, struct compilation *compilation, const place_list *places)
+{
+	struct search search = { .read = read, .compilation = compilation };
+	struct reading first = reading_make(
+		&(struct reading_order){ .read = read, .compilation = compilation, .places = places });
+	vec_each(flag, &first.found_flags)
+		vec_push(&compilation->request.flags, *flag);
+	compilation->request.is_trial = true;
+	start_from(&search, &(struct trial){ 0 }, &first);
+	for (size_t readings = 1; search.next < search.trials.count; readings++)
+		if (readings < MOST_READINGS)
+			run_trial(&search, search.trials.items[search.next++]);
+		else
+			leave_undecided(&search, &search.trials.items[search.next++]);
+	vec_free(&search.trials);
+	u64_map_free(&search.offered, NULL);
+	u64_map_free(&search.tried, NULL);
+	return search.best;
+}

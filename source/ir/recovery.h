@@ -1,0 +1,9 @@
+// source/ir/recovery.h: outlives a crash, so that one function or loop does not cost a unit its others.
+// That is sound only because the reader frees nothing and writes no file.
+#pragma once
+
+#include <stdbool.h>
+
+/** False if `work` crashed or ran out of stack. Whatever it was changing is then half done. Calls may nest.
+ */
+bool recovery_run(void (*work)(void *subject), void *subject);

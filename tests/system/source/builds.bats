@@ -1,0 +1,164 @@
+#!/usr/bin/env bats
+# A loop's text is read as its build read it, or else not at all.
+# shellcheck disable=SC2154 # the helpers set stderr
+load helpers
+
+# write_loop PREAMBLE BODY: the loop is on line 20, and `k` is printed after it.
+write_loop() {
+	{
+		printf '#include <stdio.h>\n%b\n' "$1"
+		yes '' | head -n 20
+	} | head -n 15 >a.c
+	cat >>a.c <<-EOF
+		int out[4000];
+		int main(int argc, char **argv)
+		{
+			int k = 0;
+			for (int i = 0; i < 500 + argc; i++) {
+		$(printf '%b' "$2")
+			}
+			printf("%d %d\n", k, out[7]);
+		}
+	EOF
+}
+
+said() {
+	jq -r '.loops[] | select(.line == 20) | .pragma // "\(.reason) \(.why_no_pragma)"' report.json
+}
+
+# build_and_say COMPILER [OPTION...]
+build_and_say() {
+	"$1" -g "${@:2}" a.c -o program
+	trace 0 -loops -o run.pht -- ./program >&2
+	said
+}
+
+say_again() {
+	phtrace report run.pht -json report.json "$@" >&2
+	said
+}
+
+CHOSEN='#ifdef WIDE\nenum { STEP = 3 };\n#else\nenum { STEP = 2 };\n#endif'
+STEPPED='out[k] = i * i;\nk += 0 + STEP;'
+
+@test "the program's own text sees the real compiler's macros" {
+	write_loop '#if __GNUC__ >= 7 && !defined __clang__\n#define STEP (3 + __OPTIMIZE__)\n#else\n#define STEP 2\n#endif' "$STEPPED"
+	contains "$(build_and_say gcc -O2)" "linear(k:4)"
+	contains "$(build_and_say clang -O2)" "linear(k:2)"
+	write_loop '#include <stdlib.h>\n#if defined __SSE4_2__ && __GNUC_PREREQ(7, 0)\n#define STEP 3\n#else\n#define STEP 2\n#endif' "$STEPPED"
+	contains "$(build_and_say gcc -O1 -msse4.2)" "linear(k:3)"
+}
+
+@test "a macro that nothing records is not guessed, and report and patch take -cflags" {
+	write_loop "$CHOSEN" "$STEPPED"
+	contains "$(build_and_say gcc -O2 -DWIDE)" "depends on the macro WIDE; give the compiler's options with -cflags"
+	contains "$(say_again -cflags -DWIDE)" "linear(k:3)"
+	contains "$(say_again -cflags '')" "linear(k:2)"
+	contains "$(phtrace patch run.pht -all -cflags -DWIDE)" "linear(k:3)"
+	same "$(phtrace patch run.pht -all | grep -c omp)" 0
+}
+
+@test "macros come from macro records, clang's command line and compile_commands.json" {
+	write_loop "$CHOSEN" "$STEPPED"
+	contains "$(build_and_say gcc -O2 -DWIDE -gdwarf-4 -g3)" "linear(k:3)"
+	contains "$(build_and_say clang -O2 -DWIDE -fdebug-macro)" "linear(k:3)"
+	contains "$(build_and_say clang -O2 -DWIDE -grecord-command-line)" "linear(k:3)"
+	mkdir -p build/release
+	jq -n --arg here "$PWD" '[{directory: $here, file: "a.c", arguments: ["gcc", "-D", "WIDE", "a.c"]}]' >commands
+	(printf '\xef\xbb\xbf' && cat commands) >build/release/compile_commands.json
+	contains "$(build_and_say gcc -O2 -DWIDE)" "linear(k:3)"
+	jq '. + [.[0] | .arguments = ["gcc", "a.c"]]' commands >build/release/compile_commands.json
+	contains "$(say_again -source-dir .)" "depends on the macro WIDE"
+}
+
+@test "the line table says which branch was compiled" {
+	write_loop '#ifdef DEBUG\n#define LOG(x) printf("%d", x)\n#else\n#define LOG(x) do {} while (0)\n#endif' \
+		'out[k] = i * i;\nLOG(i);\n#ifdef WIDE\nk += 3;\n#else\nk += 2;\n#endif'
+	contains "$(build_and_say gcc -O2)" "linear(k:2)"
+	contains "$(build_and_say gcc -O2 -DWIDE)" "linear(k:3)"
+	contains "$(build_and_say clang -O0 -DWIDE)" "linear(k:3)"
+	contains "$(say_again -cflags -Iforgot-the-macro)" "linear(k:3)"
+}
+
+@test "a default counts where the facts do not depend on it, or a variable's size shows its value" {
+	write_loop '#ifndef N\n#define N 100\n#endif\n#ifndef MAX\n#define MAX(a, b) (a > b ? a : b)\n#endif' 'out[i] = MAX(i, N);'
+	contains "$(build_and_say gcc -O2 -DN=7)" "omp parallel for"
+	write_loop '#ifndef STEP\n#define STEP 1\n#endif' "$STEPPED"
+	contains "$(build_and_say gcc -O2 -DSTEP=5)" "depends on the macro STEP"
+	write_loop '#ifndef STEP\n#define STEP 1\n#endif\nlong rows[10][STEP + 2];' "$STEPPED"
+	contains "$(build_and_say gcc -O2 -DSTEP=5)" "linear(k:5)"
+	contains "$(build_and_say gcc -O2 -flto)" "linear(k:1)"
+	write_loop '#ifndef NEXT\n#define NEXT(k) k += 1\n#endif' 'out[k] = i * i;\nNEXT(k);'
+	contains "$(build_and_say gcc -O2 '-DNEXT(k)=k+=2')" "may have replaced the macro NEXT"
+}
+
+@test "a source that the run missed is read later, but never another of its name" {
+	mkdir old other
+	write_loop '' 'out[i] = i * i;'
+	mv a.c old
+	for compiler in gcc clang; do
+		env -C old "$compiler" -O1 -g a.c -o ../program
+		mv old new
+		trace 0 -loops -o run.pht -- ./program
+		contains "$(said)" "-source-dir"
+		contains "$(say_again -source-dir new)" "omp parallel for"
+		sed 's/^\t*/  /; s/out/other_out/g' new/a.c >other/a.c
+		contains "$(say_again -source-dir other)" "a.c is not the file that the program was built from"
+		mv new old
+	done
+	sed 's/i \* i/i + i/' old/a.c >other/a.c
+	contains "$(say_again -source-dir "$PWD/old=other")" "a.c is not the file that the program was built from"
+}
+
+@test "a header of macros that is newer than the program is not read" {
+	echo '#define STEP 3' >step.h
+	write_loop '#include "step.h"' "$STEPPED"
+	contains "$(build_and_say gcc -O2)" "linear(k:3)"
+	echo '#define STEP 2' >step.h
+	touch -d '1 hour' step.h
+	contains "$(say_again -cflags '')" "step.h is newer than the program"
+}
+
+@test "a source that has changed since the run keeps the run's facts, with a warning" {
+	write_loop '#define STEP 3' "$STEPPED"
+	build_and_say gcc -O2
+	write_loop '#define STEP 2' "$STEPPED"
+	contains "$(say_again -cflags '')" "linear(k:3)"
+	report_has '.warnings[0] | contains("a.c has changed since it was traced")'
+}
+
+@test "patch reads the source of a version 1 trace again" {
+	cp "$BATS_TEST_DIRNAME"/../formats/v1/{rows.c,loops.pht} .
+	contains "$(phtrace patch loops.pht -all)" "omp parallel for"
+	mkdir alone
+	cp "$PHTRACE" alone
+	run -0 limited alone/phtrace patch loops.pht -all
+	contains "$output" "phtrace-source"
+	[[ $output != *"omp parallel for"* ]]
+}
+
+@test "loops after many functions that begin with an attribute are found" {
+	{
+		echo '#define API(type) type'
+		seq -f '__attribute__((noinline)) int f%g(int x) { return x; }' 250
+		seq -f 'API(int) g%g(int x) { return x; }' 250
+		echo 'int out[500]; int main(void) {'
+		echo 'for (int i = 0; i < 500; i++) out[i] = f1(i); }'
+	} >a.c
+	gcc -g a.c -o program
+	trace 0 -loops -- ./program
+	report_has '.loops | length == 1 and .[0].line == 503 and .[0].pragma != null'
+}
+
+@test "a function that is too deep for the reader does not cost the others" {
+	{
+		echo 'int deep(int n, int s) { for (int i = 0; i < n; i++) s += i'
+		yes '+ i' | head -n 15000
+		echo '; return s; }'
+		echo 'void sound(int n, int s) { for (int i = 0; i < n; i++) s += i; }'
+	} >a.c
+	ulimit -s 1024
+	run -0 read_source a.c a.c:1:0 a.c:15003:0
+	contains "${lines[0]}" "unread: phtrace-source failed on its function"
+	contains "${lines[1]}" "s=reduction(+)"
+}
