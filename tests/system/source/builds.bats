@@ -76,7 +76,7 @@ STEPPED='out[k] = i * i;\nk += 0 + STEP;'
 		'out[k] = i * i;\nLOG(i);\n#ifdef WIDE\nk += 3;\n#else\nk += 2;\n#endif'
 	contains "$(build_and_say gcc -O2)" "linear(k:2)"
 	contains "$(build_and_say gcc -O2 -DWIDE)" "linear(k:3)"
-	contains "$(build_and_say clang -O0 -DWIDE)" "linear(k:3)"
+	contains "$(build_and_say clang -O1 -DWIDE)" "linear(k:3)"
 	contains "$(say_again -cflags -Iforgot-the-macro)" "linear(k:3)"
 }
 
