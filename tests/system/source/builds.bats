@@ -73,7 +73,7 @@ STEPPED='out[k] = i * i;\nk += 0 + STEP;'
 
 @test "the line table says which branch was compiled" {
 	write_loop '#ifdef DEBUG\n#define LOG(x) printf("%d", x)\n#else\n#define LOG(x) do {} while (0)\n#endif' \
-		'out[k] = i * i;\nLOG(i);\n#ifdef WIDE\nk += 3;\n#else\nk += 2;\n#endif'
+		'out[k] = i * i;\nLOG(i);\n#ifdef WIDE\nout[k + 1] = i;\nk += 3;\n#else\nk += 2;\n#endif'
 	contains "$(build_and_say gcc -O2)" "linear(k:2)"
 	contains "$(build_and_say gcc -O2 -DWIDE)" "linear(k:3)"
 	contains "$(build_and_say clang -O1 -DWIDE)" "linear(k:3)"
