@@ -65,7 +65,7 @@ static const char *other_use(const struct outputs *outputs, const struct stat *f
 			return *word;
 	}
 	for (size_t at = 0; at + 1 < outputs->count; at++)
-		if (is_file_at(file, outputs->items[at].target))
+		if (is_file_of(file, outputs->items[at].fd))
 			return outputs->items[at].path;
 	return is_file_of(file, STDIN_FILENO) ? "standard input" : NULL;
 }
@@ -94,7 +94,7 @@ static struct ph_error *open_file(struct output *output, int flags)
 {
 	if ((output->fd = open(output->path, O_WRONLY | O_CLOEXEC | flags, 0666)) < 0)
 		return unwritable(output, errno);
-	output->target = realpath(output->path, NULL) ?: ph_strdup(output->path);
+	output->target = realpath(output->path, NULL);
 	return NULL;
 }
 
@@ -183,13 +183,21 @@ static int create_draft(struct output *output)
 	return 0;
 }
 
+// Whoever holds a descriptor would go on seeing the old file, which may not even have a name.
+static bool can_be_renamed(const struct output *output)
+{
+	static const char *const descriptors[] = { "/dev/fd/", "/dev/std", "/proc/" };
+	for (size_t at = 0; at < ARRAY_LENGTH(descriptors); at++)
+		if (strncmp(output->path, descriptors[at], strlen(descriptors[at])) == 0)
+			return false;
+	return output->target;
+}
+
 struct ph_error *output_begin(struct output *output, const char **path_ret)
 {
 	// The traced program may have written there since the first check.
 	struct ph_error *err = check_kind(output);
-	// Whoever holds a descriptor would go on seeing the old file.
-	bool is_descriptor = strncmp(output->path, "/dev/fd/", strlen("/dev/fd/")) == 0;
-	int cause = err || !output->target || is_descriptor ? 0 : create_draft(output);
+	int cause = err || !can_be_renamed(output) ? 0 : create_draft(output);
 	*path_ret = output->draft ?: output->path;
 	// For any other cause the file is written in place, since it may be though its folder may not.
 	return cause == ENOSPC || cause == EDQUOT ? cannot_write(output, cause) : err;

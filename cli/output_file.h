@@ -15,7 +15,7 @@ struct output {
 	enum file_kind kind;
 	bool is_forced;
 	int fd;       // of a regular file, as it was found or created empty; else -1
-	char *target; // that file's name without links; NULL for a pipe or a device
+	char *target; // that file's name without links; NULL for a pipe, a device or a deleted file
 	bool created;
 	char *draft; // or NULL
 };

@@ -1,5 +1,6 @@
 #include "patch/check/check.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,7 +9,7 @@
 #include "events/figures.h"
 #include "patch/check/probe.h"
 
-enum { LEAST_RUNS = 2, MOST_RUNS = 15, ENOUGH_SECONDS = 5 };
+enum { LEAST_RUNS = 2, MOST_RUNS = 15, ENOUGH_SECONDS = 5, LONGEST_EXTENSION = 5 };
 
 /** One of the programs that are compared. */
 struct side {
@@ -39,6 +40,32 @@ static struct ph_error *judge_original(const struct check *check, const struct s
 	                   ph_error_hint(ph_error_new("the unpatched program fails, with %s",
 	                                              figure_ending(status).text),
 	                                 "give it the arguments and input of a run that works"));
+}
+
+static bool looks_like_file(const char *word)
+{
+	const char *dot = strrchr(word, '.');
+	return dot && isalpha((unsigned char)dot[1]) && strlen(dot + 1) <= LONGEST_EXTENSION &&
+	       *word != '-' && !strpbrk(word, " \t\n=:");
+}
+
+static bool is_there_or_written(const struct check *check, const struct side *side, const char *word)
+{
+	vec_each(path, &side->runs.items->written.paths)
+		if (strstr(*path, basename(word)))
+			return true;
+	return layer_has(check->sandbox, &side->built, word);
+}
+
+// A program may say that it has no input and exit with 0, or go on with its defaults.
+static struct ph_error *judge_input(const struct check *check, const struct side *original)
+{
+	for (const char *const *word = check->request->program + 1; *word; word++)
+		if (looks_like_file(*word) && !is_there_or_written(check, original, *word))
+			return ph_error_hint(
+				ph_error_new("the program finds no %s, and does not write it", *word),
+				"if that is meant, put the command in: sh -c '...'");
+	return NULL;
 }
 
 static struct ph_error *judge_ending(const struct check *check, const struct side *side,
@@ -96,6 +123,7 @@ static struct ph_error *run_first(const struct check *check, struct sides *sides
 {
 	struct probe probe = { 0 };
 	struct ph_error *err = run_side(check, &sides->original, &sides->original);
+	err = err ?: judge_input(check, &sides->original);
 	err = err ?: probe_run(check, &sides->patched.built, &sides->original.built, &probe);
 	err = err ?: judge_ending(check, &sides->patched, &probe.printed, &sides->original);
 	err = err ?: probe_judge(check, &probe) ?: run_existing(check, sides, &probe.binaries);

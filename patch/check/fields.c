@@ -127,7 +127,7 @@ void split_fields(struct text line, field_list *fields)
 		if (after) {
 			caption = 0;
 		} else {
-			field = (struct field){ FIELD_SIGN };
+			field = (struct field){ .kind = FIELD_SIGN };
 			after = read_word(at, end, &caption, &field);
 		}
 		field.text = (struct text){ at, after - at };

@@ -89,7 +89,8 @@ struct ph_error *probe_judge(const struct check *check, const struct probe *prob
 	if (!probe->ran_in_parallel)
 		return ph_error_hint(
 			ph_error_new("no loop of the patched %s ran on several threads", program),
-			"BUILD needs -fopenmp, and the program an input that gives those loops work");
+			"BUILD needs -fopenmp, the input must give those loops work, and a script must pass "
+			"standard error on");
 	return NULL;
 }
 

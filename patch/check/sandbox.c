@@ -63,6 +63,20 @@ static struct ph_error *make_scratch(struct sandbox *sandbox)
 	return err;
 }
 
+// Compilers need a temporary folder, and a mount below /tmp, as of an AppImage, leaves that read-only.
+static struct ph_error *provide_temporary_folder(const struct sandbox *sandbox)
+{
+	vec_each(folder, &sandbox->folders)
+		if (path_is_within(sandbox->scratch, *folder))
+			return NULL;
+	char *path = ph_format("%s/tmp", sandbox->scratch);
+	struct ph_error *err = mkdir(path, S_IRWXU) || setenv("TMPDIR", path, true)
+	                               ? ph_error_os(errno, "cannot make %s", path)
+	                               : NULL;
+	free(path);
+	return err;
+}
+
 struct ph_error *sandbox_open(struct sandbox *ret)
 {
 	*ret = (struct sandbox){ .directory = realpath(".", NULL) };
@@ -78,7 +92,7 @@ struct ph_error *sandbox_open(struct sandbox *ret)
 	if (close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC))
 		return ph_error_hint(ph_error_os(errno, "cannot make the sandbox"),
 		                     "it needs Linux 5.12 or later");
-	return hold(&ret->outside) ?: list_plain_folders(&ret->folders) ?: make_scratch(ret);
+	return hold(&ret->outside) ?: list_plain_folders(&ret->folders) ?: make_scratch(ret) ?: provide_temporary_folder(ret);
 }
 
 void sandbox_close(struct sandbox *sandbox)
@@ -190,6 +204,14 @@ struct ph_error *layer_run(const struct sandbox *sandbox, const struct layer *la
 char *layer_path(const struct layer *layer, const char *path)
 {
 	return ph_format("/proc/self/fd/%d%s", layer->root, path);
+}
+
+bool layer_has(const struct sandbox *sandbox, const struct layer *layer, const char *path)
+{
+	struct ph_error *err = enter(layer);
+	bool exists = !err && access(path, F_OK) == 0;
+	ph_error_free(ph_error_first(err, enter(&sandbox->outside)));
+	return exists;
 }
 
 void layer_close(struct layer *layer)

@@ -39,5 +39,7 @@ struct ph_error *layer_run(const struct sandbox *sandbox, const struct layer *la
                            const struct subprocess *subprocess, struct subprocess_result *ret);
 /** A name by which this process reaches the layer's `path`. The caller frees it. */
 char *layer_path(const struct layer *layer, const char *path);
+/** `path` may be relative to where commands run. */
+bool layer_has(const struct sandbox *sandbox, const struct layer *layer, const char *path);
 /** What it wrote stays in the scratch folder. Takes all zeros. */
 void layer_close(struct layer *layer);

@@ -143,6 +143,6 @@ replanned() {
 	balance run.pht -nodes 2
 	report_has '.complete == false'
 	echo earlier >plan
-	refused "run.pht is incomplete" run.pht -nodes 2 -o plan
+	refused "run.pht is incomplete" run.pht -nodes 2 -force -o plan
 	same "$(cat plan)" earlier
 }

@@ -125,6 +125,11 @@ refuses() {
 	phtrace report "$SAVED/loops.pht" -json pipe >/dev/null
 	wait $!
 	report_has .complete
+	gcc -g -x c -o quiet - <<<'int a[2]; int main(void) { return a[1]; }'
+	exec 9>nameless
+	rm nameless
+	phtrace -o /dev/stdout -- ./quiet >&9
+	phtrace report /dev/fd/9 >/dev/null
 	ln -s absent dangling
 	run -125 phtrace report absent.pht -json dangling
 	[[ ! -e absent ]]

@@ -71,12 +71,25 @@ check() {
 	same "$(ls -A "$BATS_TEST_TMPDIR/scratch")" ""
 }
 
+@test "a mount below the temporary folder does not stop the compiler" {
+	unshare --mount true || skip "cannot mount a file system"
+	trace_project
+	mkdir -p "$BATS_TEST_TMPDIR/scratch/mounted"
+	# shellcheck disable=SC2016 # the inner shell expands these
+	phtrace() { TMPDIR=$BATS_TEST_TMPDIR/scratch limited unshare --mount sh -c \
+		'mount -t tmpfs none "$TMPDIR/mounted" && exec "$@"' - "$PHTRACE" "$@"; }
+	check 125 'mktemp && echo made && false' -- ./roots
+	contains "$output" $'\nmade\n'
+}
+
 @test "an original that fails, or finds no input, shows nothing" {
 	trace_project
 	check 125 "$BUILD" -- ./roots absent out
 	contains "$output" $'no input\nphtrace: the unpatched program fails, with exit status 1'
 	check 125 "$BUILD" -- ./roots absent out quietly
 	contains "$output" "no loop of the patched ./roots ran on several threads"
+	check 125 "$BUILD" -- ./roots in out.txt more.txt
+	contains "$output" "finds no more.txt"
 	check 125 "$BUILD" -- sh -c './roots in out; kill -SEGV $$'
 	contains "$output" "the unpatched program fails, with signal 11"
 }
