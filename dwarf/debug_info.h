@@ -54,6 +54,7 @@ uint64_t function_prologue_end(const struct function *function);
 struct unit_info {
 	const char *name, *folder; // as the compiler was given it, and where that ran; either may be ""
 	bool is_fortran;
+	const char *producer; // the compiler and its options; or ""
 };
 
 struct unit_info function_unit(const struct function *function);

@@ -2,7 +2,7 @@
 // Debug information does not say, and a compiler is too slow to ask while the program waits.
 #pragma once
 
-#include "core/vec.h"
+#include "source/fortran/statements.h"
 
 /** Ordered as numbers. Lines and columns count from 1, columns in bytes. */
 typedef uint64_t text_position;
@@ -32,7 +32,7 @@ struct text_loops {
 };
 
 void text_loops_of_c(const char *text, size_t size, struct text_loops *ret);
-void text_loops_of_fortran(const char *text, size_t size, bool is_fixed_form, struct text_loops *ret);
+void text_loops_of_fortran(const char *text, size_t size, struct source_form form, struct text_loops *ret);
 void text_loops_free(struct text_loops *loops);
 /** The innermost that repeats the position, or NULL. A column of 0 stands for the line's end. */
 const struct text_loop *text_loop_at(const struct text_loops *loops, uint32_t line, uint32_t column);

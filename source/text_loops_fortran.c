@@ -41,12 +41,12 @@ static void read_statement(struct reader *reader, const struct statement_text *s
 		close_loop(reader, statement);
 }
 
-void text_loops_of_fortran(const char *text, size_t size, bool is_fixed_form, struct text_loops *ret)
+void text_loops_of_fortran(const char *text, size_t size, struct source_form form, struct text_loops *ret)
 {
 	struct reader reader = { .loops = ret };
 	statement_texts statements = { 0 };
 	*ret = (struct text_loops){ 0 };
-	statements_split(text, size, is_fixed_form, &statements);
+	statements_split(text, size, form, &statements);
 	vec_each(statement, &statements)
 		read_statement(&reader, statement);
 	statements_free(&statements);

@@ -200,7 +200,7 @@ uint64_t function_prologue_end(const struct function *function)
 struct unit_info function_unit(const struct function *function)
 {
 	const struct unit *unit = function_record_of(function)->unit;
-	return (struct unit_info){ unit->name, unit->folder, unit_is_fortran(unit) };
+	return (struct unit_info){ unit->name, unit->folder, unit_is_fortran(unit), unit->producer };
 }
 
 void function_each_source(const struct function *function, void (*visit)(void *context, const char *path),

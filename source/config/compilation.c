@@ -40,7 +40,7 @@ static void add_gnu_producer(struct compilation *compilation, const owned_words 
 {
 	const char *language = words->items[1], *year = language + strcspn(language, "0123456789");
 	struct version version = version_of(words->items[2]);
-	bool is_cxx = strncmp(language, "C++", 3) == 0;
+	bool is_cxx = strncmp(language, "C++", 3) == 0, is_optimised = false;
 	define_gnu_version(compilation, version);
 	if (*language == 'C' && *year) {
 		add_flag(compilation, is_cxx ? "-xc++" : "-xc");
@@ -48,13 +48,16 @@ static void add_gnu_producer(struct compilation *compilation, const owned_words 
 		                                  strcasecmp(year, "2x") == 0 ? "2x" : year));
 	}
 	compilation->knows[MACRO_OF_TARGET] = words->count > 3;
-	compilation->keeps_statements = words->count > 3 && version.major >= 8;
+	compilation->keeps_statements = words->count > 3 && version.major >= 8 && *language == 'C';
 	for (size_t at = 3; at < words->count; at++) {
 		add_flag(compilation, keep(ph_strdup(words->items[at])));
 		compilation->keeps_statements &= !is_listed(words->items[at], " -g1 -gno-statement-frontiers "
 		                                                              "-fno-var-tracking-assignments "
 		                                                              "-fno-var-tracking ");
+		is_optimised = strncmp(words->items[at], "-O", 2) == 0 ? strcmp(words->items[at], "-O0") != 0
+		                                                       : is_optimised;
 	}
+	compilation->keeps_statements |= words->count > 3 && !is_optimised;
 }
 
 /** "Debian clang version 14.0.6", and with -grecord-command-line the whole command. */

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <nettle/md5.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "source/c_lexer.h"
 #include "source/config/evidence.h"
@@ -74,11 +75,13 @@ static bool is_newer(const struct unit_build *build, const struct built_file *bu
 	       unit_build_is_older(build, status.st_mtime);
 }
 
-/** A file of the same name that the program was built from, and that was not read. */
+/** A file of the same name that the program was built from, and that was not read. gfortran names an
+ * included file without its folder. */
 static const char *namesake_of(const struct unit *unit, const struct unit_build *build, const char *path)
 {
 	vec_each(built, &build->files)
-		if (strcmp(basename(built->path), basename(path)) == 0 && !unit_file(unit, built->path))
+		if (strcmp(basename(built->path), basename(path)) == 0 && !unit_file(unit, built->path) &&
+		    (!build->is_fortran || access(built->path, F_OK) == 0))
 			return built->path;
 	return NULL;
 }

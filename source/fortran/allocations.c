@@ -25,10 +25,9 @@ static void add_names(const char *at, struct allocation_text *ret)
 bool fortran_allocation_at(const char *path, uint32_t line, struct allocation_text *ret)
 {
 	statement_texts statements = { 0 };
-	uint64_t digest;
 	unsigned on_line = 0;
 	*ret = (struct allocation_text){ 0 };
-	statements_read(path, fortran_is_fixed_form(path), &statements, &digest);
+	statements_read(path, source_form_of(path, NULL), &statements);
 	vec_each(statement, &statements) {
 		if (statement->line > line || line > statement->last_line || on_line++ ||
 		    !objects_of(statement->text))

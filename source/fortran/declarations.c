@@ -69,7 +69,7 @@ const char *after_type(struct scope *scope, const char *text, struct value_type 
 {
 	for (size_t at = 0; at < ARRAY_LENGTH(type_words); at++) {
 		const char *rest = after_word(text, type_words[at].word);
-		*ret = type_words[at].type;
+		*ret = library_default_kind(scope->file->library, type_words[at].type);
 		if (rest && (ret->class != CLASS_DERIVED || *rest == '('))
 			return after_kind(scope, rest, ret);
 	}

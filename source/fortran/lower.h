@@ -201,3 +201,7 @@ void lower_entry(struct instance *in, struct scope *scope);
 void lower_statement(struct instance *in);
 /** After the last statement. */
 void lower_end(struct instance *in);
+
+// lower_build.c
+struct fortran_library *library_for(const struct unit_request *request);
+void note_files_read(struct unit *unit, const struct fortran_library *library);

@@ -1,7 +1,7 @@
 // A file's procedures as functions.
 #include "source/fortran/lower.h"
-#include "source/fortran/reader.h"
 #include "source/fortran/unit.h"
+#include "source/ir/recovery.h"
 
 enum { MOST_CALL_DEPTH = 64 };
 
@@ -189,11 +189,17 @@ static void build(struct function *function)
 	unit_of(in)->depth--;
 }
 
+static void build_function(void *function)
+{
+	function_body(function);
+}
+
 static void add_function(struct fortran_unit *unit, struct scope *procedure, struct instance *host)
 {
 	struct instance *in = instance_new(unit, procedure, host, false);
 	vec_push(&unit->unit.functions, &in->function);
-	function_body(&in->function);
+	if (!recovery_run(build_function, &in->function))
+		in->function.error = "phtrace-source failed on its procedure";
 	vec_each(internal, &procedure->internals)
 		if (!(*internal)->value)
 			add_function(unit, *internal, in);
@@ -201,13 +207,7 @@ static void add_function(struct fortran_unit *unit, struct scope *procedure, str
 
 struct unit *fortran_read_unit(const struct unit_request *request)
 {
-	struct fortran_library *library = keep(fortran_library_create());
-	fortran_library_add_folder(library, request->directory);
-	vec_each(folder, &request->headers)
-		fortran_library_add_folder(library, *folder);
-	vec_each(flag, &request->flags)
-		if (after_word(*flag, "-I") && ((*flag)[2] || flag != &vec_last(&request->flags)))
-			fortran_library_add_folder(library, (*flag)[2] ? *flag + 2 : flag[1]);
+	struct fortran_library *library = library_for(request);
 	const struct fortran_file *file = library_file(library, request->path);
 	struct fortran_unit *unit = keep_new(struct fortran_unit);
 	unit->unit = (struct unit){ .error = file->failure, .is_fortran = true };
@@ -215,5 +215,6 @@ struct unit *fortran_read_unit(const struct unit_request *request)
 	for (struct scope *scope = file->failure ? NULL : file->scopes; scope; scope = scope->next)
 		if (scope->statements.count && (!scope->host || scope->host->kind == SCOPE_MODULE))
 			add_function(unit, scope, NULL);
+	note_files_read(&unit->unit, library);
 	return &unit->unit;
 }

@@ -22,7 +22,8 @@ struct scope *scope_new(struct fortran_file *file, enum scope_kind kind, struct 
 	for (int letter = 'a'; letter <= 'z'; letter++) {
 		struct value_type usual = { letter >= 'i' && letter <= 'n' ? CLASS_INTEGER : CLASS_REAL,
 			                    .size = 4 };
-		scope->implicit[letter - 'a'] = inherits ? host->implicit[letter - 'a'] : usual;
+		scope->implicit[letter - 'a'] =
+			inherits ? host->implicit[letter - 'a'] : library_default_kind(file->library, usual);
 	}
 	return file->scopes = scope;
 }

@@ -1,14 +1,12 @@
 #include "source/fortran/statements.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <strings.h>
 
 #include "core/utf8.h"
-#include "events/loop_source.h"
+#include "source/text_file.h"
 
-enum { MARK_COLUMN = 6, LAST_COLUMN = 72, CARD_COLUMNS = 80, MAX_FILE_BYTES = 16 << 20 };
+enum { MARK_COLUMN = 6, LAST_COLUMN = 72, CARD_COLUMNS = 80 };
 
 typedef VEC(char) characters;
 
@@ -20,6 +18,7 @@ struct splitter {
 	characters text, string;
 	char quote;
 	bool is_continued; // by an ampersand
+	struct source_form form;
 };
 
 static bool has_suffix(const char *path, const char *const *suffixes)
@@ -31,15 +30,36 @@ static bool has_suffix(const char *path, const char *const *suffixes)
 	return false;
 }
 
-bool fortran_is_fixed_form(const char *path)
+static bool has_fixed_suffix(const char *path)
 {
 	return has_suffix(path, (const char *const[]){ ".f", ".for", ".ftn", ".fpp", ".f77", NULL });
 }
 
 bool fortran_is_source(const char *path)
 {
-	return fortran_is_fixed_form(path) ||
+	return has_fixed_suffix(path) ||
 	       has_suffix(path, (const char *const[]){ ".f90", ".f95", ".f03", ".f08", NULL });
+}
+
+void source_form_apply(struct source_form *form, const char *option)
+{
+	const char *length = after_word(option, "-ffixed-line-length-");
+	if (length) // "none" and 0 are no limit
+		form->columns = strtoul(length, NULL, 10) ?: UINT32_MAX;
+	if (after_word(option, "-ffixed-form") || after_word(option, "-ffree-form"))
+		form->is_fixed = after_word(option, "-ffixed-form");
+	if (after_word(option, "-fd-lines-as-"))
+		form->has_debug_lines = after_word(option, "-fd-lines-as-code");
+}
+
+struct source_form source_form_of(const char *path, const char *producer)
+{
+	struct source_form form = { .is_fixed = has_fixed_suffix(path) };
+	for (const char *blank = producer; blank && (blank = strstr(blank, " -")); blank++) {
+		form.columns = form.columns ?: after_word(producer, "GNU Fortran") ? LAST_COLUMN : 0;
+		source_form_apply(&form, blank + 1);
+	}
+	return form;
 }
 
 static char *text_of(const characters *from)
@@ -158,7 +178,7 @@ static void add_free_line(struct splitter *splitter, const char *at, const char 
 		close_statement(splitter);
 }
 
-/** Whether the compiler ignored what follows column 72 depends on its options. A card's number is dropped. */
+/** With no word of the compiler's line length, a card's number is all that is dropped. */
 static const char *without_card_number(const char *at, const char *end)
 {
 	while (end > at && isspace((unsigned char)end[-1]))
@@ -172,9 +192,25 @@ static const char *without_card_number(const char *at, const char *end)
 	return isdigit((unsigned char)end[-1]) ? at + LAST_COLUMN : end;
 }
 
+/** A tab in the label's field leads to column 7, or to column 6 if a digit follows. */
+static const char *end_of_columns(const char *at, const char *end, uint32_t columns)
+{
+	const char *tab = memchr(at, '\t', ph_min(end - at, MARK_COLUMN));
+	bool continues = tab && tab + 1 < end && tab[1] >= '1' && tab[1] <= '9';
+	size_t room = ph_max(columns, MARK_COLUMN) - (tab ? MARK_COLUMN - continues : 0);
+	const char *from = tab ? tab + 1 : at;
+	return (size_t)(end - from) > room ? from + room : end;
+}
+
 static void add_fixed_line(struct splitter *splitter, const char *at, const char *end)
 {
-	end = without_card_number(at, end);
+	if (splitter->form.columns && *at != '#')
+		end = end_of_columns(at, end, splitter->form.columns);
+	else
+		end = without_card_number(at, end);
+	bool is_debug_line = at < end && tolower((unsigned char)*at) == 'd';
+	if (is_debug_line && !splitter->form.has_debug_lines && splitter->form.columns)
+		return;
 	const char *first = skip_blanks(at, end), *mark = at + MARK_COLUMN - 1;
 	if (first < end && (*at == '#' || is_sentinel(at, end, "!cC*"))) {
 		close_statement(splitter);
@@ -187,7 +223,8 @@ static void add_fixed_line(struct splitter *splitter, const char *at, const char
 	bool continues = mark < end && (tab ? *mark >= '1' && *mark <= '9' : *mark != ' ' && *mark != '0');
 	if (!continues) {
 		close_statement(splitter);
-		add_code(splitter, at, ph_min(mark, end), false);
+		add_code(splitter, at + (is_debug_line && splitter->form.has_debug_lines), ph_min(mark, end),
+		         false);
 	} else if (!splitter->text.count) {
 		add_character(splitter, mark, '?');
 	}
@@ -195,36 +232,29 @@ static void add_fixed_line(struct splitter *splitter, const char *at, const char
 		add_code(splitter, mark + (continues || !tab), end, false);
 }
 
-void statements_split(const char *text, size_t size, bool is_fixed_form, statement_texts *ret)
+void statements_split(const char *text, size_t size, struct source_form form, statement_texts *ret)
 {
-	struct splitter splitter = { .statements = ret, .file = text };
+	struct splitter splitter = { .statements = ret, .file = text, .form = form };
 	for (size_t at = utf8_mark_size(text, size), end; at < size; at = end + 1) {
 		const char *newline = memchr(text + at, '\n', size - at);
 		end = newline ? (size_t)(newline - text) : size;
 		splitter.line++;
 		splitter.line_start = text + at;
-		(is_fixed_form ? add_fixed_line : add_free_line)(&splitter, text + at, text + end);
+		(form.is_fixed ? add_fixed_line : add_free_line)(&splitter, text + at, text + end);
 	}
 	close_statement(&splitter);
 	vec_free(&splitter.text);
 	vec_free(&splitter.string);
 }
 
-bool statements_read(const char *path, bool is_fixed_form, statement_texts *ret, uint64_t *digest_ret)
+bool statements_read(const char *path, struct source_form form, statement_texts *ret)
 {
-	struct stat status;
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (fd < 0)
-		return false;
-	bool is_read = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= MAX_FILE_BYTES;
-	char *text = is_read ? ph_calloc(status.st_size + 1, 1) : NULL;
-	is_read = is_read && read(fd, text, status.st_size) == status.st_size;
-	if (is_read) {
-		statements_split(text, status.st_size, is_fixed_form, ret);
-		*digest_ret = loop_source_digest(text, status.st_size);
-	}
+	size_t size;
+	char *text = text_file_read(path, &size);
+	bool is_read = text;
+	if (is_read)
+		statements_split(text, size, form, ret);
 	free(text);
-	close(fd);
 	return is_read;
 }
 

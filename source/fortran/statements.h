@@ -18,10 +18,20 @@ struct statement_text {
 typedef VEC(struct statement_text) statement_texts;
 
 bool fortran_is_source(const char *path);
-bool fortran_is_fixed_form(const char *path);
-void statements_split(const char *text, size_t size, bool is_fixed_form, statement_texts *ret);
+
+struct source_form {
+	bool is_fixed;
+	bool has_debug_lines; // a D in column 1 of fixed form is a blank, and no comment
+	uint32_t columns;     // that the compiler read of a fixed-form line; 0 if that is not known
+};
+
+/** By the file's suffix, and the options in the compiler's `producer` string, which may be NULL. */
+struct source_form source_form_of(const char *path, const char *producer);
+/** Follows one option of gfortran's, which ends at a blank. */
+void source_form_apply(struct source_form *form, const char *option);
+void statements_split(const char *text, size_t size, struct source_form form, statement_texts *ret);
 /** False if the file cannot be read. */
-bool statements_read(const char *path, bool is_fixed_form, statement_texts *ret, uint64_t *digest_ret);
+bool statements_read(const char *path, struct source_form form, statement_texts *ret);
 void statements_free(statement_texts *statements);
 
 /** What follows `word`, or NULL if `text` does not begin with it. */

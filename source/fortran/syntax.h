@@ -3,6 +3,7 @@
 #pragma once
 
 #include "source/fortran/expression.h"
+#include "source/fortran/preprocess.h"
 
 enum value_class {
 	CLASS_UNKNOWN,
@@ -110,7 +111,7 @@ struct fortran_file {
 	struct fortran_library *library;
 	const char *path;
 	const char *failure; // why it could not be read, or NULL
-	uint64_t digest;
+	struct source_form form;
 	struct scope *scopes;
 	struct scope *externals;            // its procedures that have no host
 	const struct statement_text *place; // that is being read
@@ -119,11 +120,20 @@ struct fortran_file {
 	struct fortran_file *next;
 };
 
+struct module_place {
+	const char *name, *path;
+};
+
 struct fortran_library {
 	struct arena arena;
 	struct fortran_file *files;
 	VEC(const char *) folders, listed_folders; // where modules and included files are looked for
-	unsigned neighbour_count;
+	VEC(struct module_place) modules;          // that the files of the listed folders define
+	const char *unit_path;                     // or NULL; the file that the options below are for
+	struct source_form form;
+	struct preprocessor preprocessor;
+	unsigned real_size, integer_size; // of the default kinds, where options change them; else 0
+	bool keeps_double;                // at 8 bytes all the same
 	bool defines_assignment;
 };
 
@@ -133,6 +143,9 @@ struct fortran_file *library_file(struct fortran_library *library, const char *p
 struct scope *use_module(struct fortran_file *from, struct module_use *use);
 /** NULL if it is not found. */
 const statement_texts *library_included(struct fortran_file *from, const char *name);
+
+/** A type without a kind, at the size that the build gave it. */
+struct value_type library_default_kind(const struct fortran_library *library, struct value_type type);
 
 // units.c
 void units_read(struct fortran_file *file, const statement_texts *statements);

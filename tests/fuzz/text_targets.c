@@ -103,7 +103,7 @@ static bool run_fortran(const uint8_t *bytes, size_t size)
 	struct fortran_library *library = fortran_library_create();
 	struct text_loops loops;
 	struct allocation_text allocation;
-	text_loops_of_fortran((const char *)bytes, size, fortran_is_fixed_form(path), &loops);
+	text_loops_of_fortran((const char *)bytes, size, source_form_of(path, NULL), &loops);
 	check_loops(path, &loops, true);
 	bool is_accepted = !library_file(library, path)->failure && loops.loops.count;
 	fortran_allocation_at(path, loops.loops.count ? text_line(loops.loops.items[0].begin) - 1 : 1,

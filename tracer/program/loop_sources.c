@@ -17,10 +17,11 @@ struct source_text {
 	struct text_loops loops;
 };
 
-static void scan_text(const char *path, bool is_fortran, char *bytes, size_t size, struct text_loops *ret)
+static void scan_text(const char *path, struct unit_info unit, char *bytes, size_t size,
+                      struct text_loops *ret)
 {
-	if (is_fortran) {
-		text_loops_of_fortran(bytes, size, fortran_is_fixed_form(path), ret);
+	if (unit.is_fortran) {
+		text_loops_of_fortran(bytes, size, source_form_of(path, unit.producer), ret);
 		return;
 	}
 	for (char *at = bytes; (at = strchr(at, '\r')); at++)
@@ -43,7 +44,7 @@ static void read_text(const struct loop_map *map, const struct inline_frame *fra
 		text->is_read =
 			(moved || !text->is_newer) && read(fd, bytes, source.st_size) == source.st_size;
 		if (text->is_read)
-			scan_text(frame->path, function_unit(map->function).is_fortran, bytes, source.st_size,
+			scan_text(frame->path, function_unit(map->function), bytes, source.st_size,
 			          &text->loops);
 		free(bytes);
 	}

@@ -162,3 +162,39 @@ STEPPED='out[k] = i * i;\nk += 0 + STEP;'
 	contains "${lines[0]}" "unread: phtrace-source failed on its function"
 	contains "${lines[1]}" "s=reduction(+)"
 }
+
+# write_fortran FILE PREAMBLE BODY: as write_loop, in what is both fixed and free form.
+write_fortran() {
+	{
+		printf '%b\n' "$2"
+		yes '' | head -n 20
+	} | head -n 16 >"$1"
+	printf '      %s\n' 'program p' 'integer out(12000)' 'k = 1' 'do i = 1, 500' >>"$1"
+	printf '%b\n' "$3" '      end do\n      print *, k, out(7)\n      end' >>"$1"
+}
+
+fortran_says() {
+	gfortran -g "$@" -o program
+	trace 0 -loops -o run.pht -- ./program >&2
+	said
+}
+
+@test "Fortran goes through its preprocessor" {
+	printf '#ifdef WIDE\n#define STEP 3\n#else\n#define STEP 2\n#endif\n' >step.h
+	write_fortran a.F90 '#include "step.h"' '      out(k) = i * i\n      k = k + STEP'
+	contains "$(fortran_says -O1 -DWIDE a.F90)" "depends on the macro WIDE"
+	contains "$(say_again -cflags -DWIDE)" "linear(k:3)"
+	contains "$(phtrace patch run.pht -all -cflags -DWIDE | grep -A1 '^+.*omp')" "do i = 1, 500"
+	write_fortran a.f90 '#define SET(x) out(x) = i * i' \
+		'      SET(k)\n#ifdef DEBUG\n      print *, i\n#endif\n#ifdef WIDE\n      k = k + 3\n#else\n      k = k + 2\n#endif'
+	contains "$(fortran_says -cpp -DWIDE a.f90)" "linear(k:3)"
+	contains "$(fortran_says -cpp a.f90)" "linear(k:2)"
+}
+
+@test "Fortran is read in the form and line length of its build" {
+	write_fortran a.f '' "      out(k) = i * i\n$(printf '%-72s3' '      k = k + 2')"
+	contains "$(fortran_says a.f)" "linear(k:2)"
+	contains "$(fortran_says -ffixed-line-length-132 a.f)" "linear(k:23)"
+	write_fortran a.f '' 'out(k) = i * i\nk = k + &\n4'
+	contains "$(fortran_says -ffree-form a.f)" "linear(k:4)"
+}
