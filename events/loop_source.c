@@ -48,7 +48,7 @@ static void sites_encode(byte_buffer *out, const struct loop_source *source)
 		append_string(out, written->alias);
 		append_number(out, written->is_declared | written->ends_whole << 1 |
 		                           written->is_bypassed << 2 | written->is_flag << 3 |
-		                           written->may_hold_other_bits << 4);
+		                           written->may_hold_other_bits << 4 | written->is_fixed << 5);
 	}
 	append_number(out, source->sites.count);
 	vec_each(site, &source->sites) {
@@ -74,6 +74,7 @@ static void sites_decode(struct byte_reader *in, struct loop_source *source)
 		written->is_bypassed = flags & 4;
 		written->is_flag = flags & 8;
 		written->may_hold_other_bits = flags & 16;
+		written->is_fixed = flags & 32;
 	}
 	for (uint64_t left = get_number(in); left && !in->bad; left--) {
 		struct text_site *site =

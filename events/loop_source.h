@@ -55,6 +55,7 @@ struct written {
 	uint32_t declared_line;   // of that, or 0
 	const char *alias;        // or NULL; something else in the loop that it may overlap
 	bool is_declared;         // it lies within that variable
+	bool is_fixed;            // it is one object, the same in each iteration
 	bool ends_whole;          // the last iteration writes all of it that any iteration does
 	bool is_bypassed;         // a callee or a pointer may use it, and would miss a thread's copy
 	bool is_flag;             // a reduction whose writes all store one constant

@@ -86,6 +86,17 @@ static void word_variables(const struct loop_finding *loop, struct text *out)
 	}
 }
 
+static void word_storage(const struct loop_finding *loop, struct text *out)
+{
+	char *rows = storage_summary(loop->storage.items, loop->storage.count);
+	if (verdict_is_safe(loop->verdict))
+		add_row(out, STYLE_FAINT, "Evidence", "%s%s%s", evidence_name(!loop->assumption),
+		        loop->assumption ? ": " : "", loop->assumption ?: "");
+	if (rows)
+		add_row(out, STYLE_FAINT, "Writes", "%s", rows);
+	free(rows);
+}
+
 static void word_farm(const struct plan *plan, const struct loop_finding *loop, struct text *out)
 {
 	char *summary = farm_summary(plan, loop);
@@ -102,4 +113,5 @@ void word_loop(const struct plan *plan, const struct loop_finding *loop, struct 
 	word_farm(plan, loop, out);
 	word_counts(loop, out);
 	word_variables(loop, out);
+	word_storage(loop, out);
 }

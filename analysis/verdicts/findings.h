@@ -4,7 +4,8 @@
 
 #include "analysis/plans/findings.h"
 #include "analysis/verdicts/edit.h"
-#include "events/loop_source.h"
+#include "analysis/verdicts/storage.h"
+#include "events/loop_run.h"
 
 enum verdict { VERDICT_PARALLEL, VERDICT_REDUCTION, VERDICT_DEPENDENT, VERDICT_UNKNOWN };
 
@@ -37,6 +38,8 @@ struct loop_finding {
 	enum verdict verdict;
 	char *reason;                           // one sentence; NULL for a safe loop
 	VEC(struct carried_record) dependences; // those that no clause removes; the one to blame first
+	VEC(struct hidden_record) hidden;
+	VEC(struct storage_row) storage;
 	VEC(struct loop_variable) variables;
 	char *assumption; // of a safe loop: what only the run shows, as a clause; NULL if the text proves it
 	                  // all

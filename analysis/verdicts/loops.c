@@ -19,6 +19,7 @@ struct gatherer {
 
 	struct u64_map by_place; // to a uint32_t index
 	uint64_t run_cost;       // of all the runs
+	struct coverage coverage;
 	struct scene scene;
 };
 
@@ -53,6 +54,8 @@ static void add_counts(struct loop_record *total, const struct loop_record *part
 
 	total->exit_line = total->early_exits ? total->exit_line : part->exit_line ?: total->exit_line;
 	total->early_exits = sum(total->early_exits, part->early_exits);
+	total->has_unsure_count |= part->has_unsure_count;
+	total->is_unoptimised &= part->is_unoptimised;
 	total->rewritten |= part->rewritten;
 	total->unstored_lines |= part->unstored_lines;
 }
@@ -122,10 +125,47 @@ static bool add_carried(struct gatherer *gatherer, struct catalog *catalog, stru
 		return false;
 	carried.loop = loop->about.id;
 	carried.object = catalog_string(catalog, carried.object);
+	carried.member = catalog_string(catalog, carried.member);
+	keep_place(catalog, &carried.declared);
 	keep_place(catalog, &carried.source);
 	keep_place(catalog, &carried.sink);
 	vec_push(&loop->dependences, carried);
 	return true;
+}
+
+static bool add_hidden(struct gatherer *gatherer, struct catalog *catalog, struct byte_reader *in)
+{
+	static const char *const names[HIDDEN_KINDS] = { [HIDDEN_ERRNO] = "errno" };
+	struct hidden_record hidden;
+	struct loop_finding *loop =
+		hidden_record_decode(in, &hidden) ? loop_with_id(gatherer, hidden.loop) : NULL;
+	if (!loop)
+		return false;
+	hidden.name = catalog_string(catalog, names[hidden.kind] ?: hidden.name);
+	keep_place(catalog, &hidden.declared);
+	keep_place(catalog, &hidden.place);
+	vec_push(&loop->hidden, hidden);
+	return true;
+}
+
+static bool add_coverage(struct gatherer *gatherer, struct catalog *catalog, struct byte_reader *in)
+{
+	struct coverage_record record;
+	bool is_valid = coverage_record_decode(in, &record);
+	if (is_valid)
+		coverage_add(&gatherer->coverage, catalog, &record);
+	coverage_record_free(&record);
+	return is_valid;
+}
+
+/** A trace of version 1 has less to say of each. */
+static void complete_written(const struct loop_source *source, struct written *written)
+{
+	written->variable = written->name;
+	written->is_declared = written->form != WRITTEN_INDIRECT;
+	written->alias = source->may_alias && written->is_reachable ? "what else it uses" : NULL;
+	written->ends_whole =
+		written->role == ROLE_PRIVATE || (written->role == ROLE_REUSED && !written->is_conditional);
 }
 
 static void keep_source(struct catalog *catalog, struct loop_source *source)
@@ -140,7 +180,9 @@ static void keep_source(struct catalog *catalog, struct loop_source *source)
 		written->write_lines |= loop_line_bit(written->write_line);
 		written->step = catalog_string(catalog, written->step);
 		written->element = catalog_string(catalog, written->element);
-		written->variable = catalog_string(catalog, written->variable);
+		if (!source->has_sites)
+			complete_written(source, written);
+		written->variable = catalog_string(catalog, written->variable ?: written->name);
 		written->alias = catalog_string(catalog, written->alias);
 	}
 	vec_each(site, &source->sites) {
@@ -216,6 +258,10 @@ bool loops_add(struct loop_findings **loops, struct catalog *catalog, const stru
 	case LOOP_PACKET_HEADERS:
 		gatherer->findings.runs++;
 		return true;
+	case LOOP_PACKET_HIDDEN:
+		return add_hidden(gatherer, catalog, &in);
+	case LOOP_PACKET_COVERAGE:
+		return add_coverage(gatherer, catalog, &in);
 	case LOOP_PACKET_TRAITS:
 		return add_traits(&gatherer->findings.setting, &in);
 	case LOOP_PACKET_MACHINE:
@@ -258,7 +304,8 @@ void loops_finish(struct loop_findings *loops, bool is_complete)
 		loop->about.doubts |= is_complete ? 0 : DOUBT_LOST_ACCESSES;
 		find_shares(loop, ((struct gatherer *)loops)->run_cost);
 		loop->edits.setting = &loops->setting;
-		loop_judge(loop);
+		loop_judge(loop,
+		           loops->setting.runs_with_traits ? &((struct gatherer *)loops)->coverage : NULL);
 		loop->is_in_parallel_loop =
 			parent && (loop_edit(parent)->is_possible || parent->is_in_parallel_loop);
 		loop->is_outermost_safe = loop_edit(loop)->is_possible && !loop->is_in_parallel_loop;
@@ -277,10 +324,14 @@ void loops_destroy(struct loop_findings *loops)
 		free(loop->reason);
 		loop_edits_free(loop);
 		vec_free(&loop->dependences);
+		free(loop->assumption);
+		vec_free(&loop->hidden);
+		vec_free(&loop->storage);
 		vec_free(&loop->variables);
 	}
 	vec_free(&loops->loops);
 	vec_free(&gatherer->findings.indices);
 	u64_map_free(&gatherer->by_place, free);
+	coverage_free(&gatherer->coverage);
 	free(gatherer);
 }

@@ -2,8 +2,6 @@
 
 #include "analysis/verdicts/preconditions.h"
 
-static const char SHARPER[] = "; a build with -O1 or -O0 gives a sharper answer";
-
 void trial_doubt(struct trial *trial, const char *format, ...)
 {
 	va_list args;
@@ -20,29 +18,26 @@ void trial_obstruct(struct trial *trial, const char *format, ...)
 	va_end(args);
 }
 
-void trial_share(struct trial *trial, struct loop_variable variable)
+const char *trial_advice(const struct trial *trial)
 {
-	trial->has_reduction |= variable.sharing == SHARING_REDUCTION;
-	vec_each(known, &trial->loop->variables)
-		if (known->name == variable.name && (variable.name || known->reduction == variable.reduction))
-			return;
-	vec_push(&trial->loop->variables, variable);
+	return trial->loop->about.is_unoptimised ? "" : "; a build with -O0 gives a sharper answer";
 }
 
 static void weigh_rewriting(struct trial *trial)
 {
 	const struct loop_record *about = &trial->loop->about;
 	const struct loop_source *source = trial->source;
-	bool is_proved = source && source_proves_independence(trial),
-	     is_sure = is_proved && !source->may_alias;
+	bool is_proved = text_proves_independence(source), is_sure = is_proved && !source->may_alias;
 	if (about->doubts & DOUBT_NO_MACHINE_LOOP && !(is_sure && source->is_counted))
-		trial_doubt(trial, "the compiler unrolled it whole, or made a library call of it%s", SHARPER);
+		trial_doubt(trial, "the compiler unrolled it whole, or made a library call of it%s",
+		            trial_advice(trial));
 	if (about->doubts & DOUBT_REORDERED && !is_sure)
-		trial_doubt(trial, "the compiler rearranged its nest%s", SHARPER);
-	if (about->doubts & DOUBT_MOVED_STORE && (!source || source->hides_writes))
-		trial_doubt(trial, "the compiler moved a store out of it%s", SHARPER);
+		trial_doubt(trial, "the compiler rearranged its nest%s", trial_advice(trial));
+	if (about->doubts & DOUBT_MOVED_STORE && !(source && !source->hides_writes))
+		trial_doubt(trial, "the compiler moved a store out of it%s", trial_advice(trial));
 	if (about->doubts & DOUBT_MERGED_STORES && !is_proved)
-		trial_doubt(trial, "the compiler mixed the work of several iterations%s", SHARPER);
+		trial_doubt(trial, "the compiler mixed the work of several iterations%s",
+		            trial_advice(trial));
 	if (about->doubts & DOUBT_UNREAD_CODE && !is_proved)
 		trial_doubt(trial, "its function is too large to follow the registers");
 	if (about->doubts & DOUBT_LOST_ACCESSES && !is_sure)
@@ -70,23 +65,39 @@ static bool stops_on_data(const struct trial *trial)
 	       !(source && source->is_counted && !source->leaving_line);
 }
 
-static void explain_missing_source(struct trial *trial)
+// What the optimiser hid, only the text can show.
+static void weigh_source(struct trial *trial)
 {
 	const struct loop_finding *loop = trial->loop;
-	if (loop->about.via)
+	const char *file = loop->about.place.file ?: "its source";
+	if (trial->source && trial->source->obstacle)
+		trial_obstruct(trial, "%s", trial->source->obstacle);
+	else if (trial->source)
+		return;
+	else if (is_read_algorithm(loop))
 		trial_obstruct(trial,
 		               "it is a call of %s; use a parallel algorithm, or write it as a for loop",
 		               loop->about.via);
-	else if (loop->source && loop->source->unread)
-		trial_obstruct(trial, "its source was not read: %s", loop->source->unread);
+	else if (loop->source)
+		trial_doubt(trial, "its source was not read: %s", loop->source->unread);
 	else if (loop->about.doubts & DOUBT_STALE_SOURCE)
-		trial_obstruct(trial, "%s is newer than the program; build that again",
-		               loop->about.place.file ?: "its source");
-	else if (!loop->source)
-		trial_obstruct(trial, "%s was not found; trace with -source-dir",
-		               loop->about.place.file ?: "its source");
-	else if (loop->source->obstacle)
-		trial_obstruct(trial, "%s", loop->source->obstacle);
+		trial_doubt(trial, "%s is newer than the program; build that again", file);
+	else
+		trial_doubt(trial, "%s was not found; say where it is with -source-dir", file);
+	if (loop->about.doubts & DOUBT_NO_LOADS && strcmp(loop->about.via ?: "", "std::transform") == 0)
+		trial_doubt(trial, "its input may overlap its output, since the compiler removed the reads%s",
+		            trial_advice(trial));
+	if (trial->source && trial->source->hides_writes && !trial->source->has_sites)
+		trial_doubt(trial, "only a run can vouch for its calls, and this trace is too old to say "
+		                   "what ran; trace again");
+}
+
+static bool has_reduction(const struct loop_finding *loop)
+{
+	vec_each(row, &loop->storage)
+		if (row->resolution.remedy == REMEDY_REDUCTION)
+			return true;
+	return false;
 }
 
 static void conclude(struct trial *trial)
@@ -106,25 +117,26 @@ static void conclude(struct trial *trial)
 		loop->verdict = VERDICT_UNKNOWN;
 		loop->reason = ph_strdup(trial->doubt);
 	} else {
-		loop->verdict = trial->has_reduction ? VERDICT_REDUCTION : VERDICT_PARALLEL;
+		loop->verdict = has_reduction(loop) ? VERDICT_REDUCTION : VERDICT_PARALLEL;
+		loop->assumption = assumption_of(loop);
 		loop_choose_edit(loop, trial->obstacle);
 	}
 }
 
-void loop_judge(struct loop_finding *loop)
+void loop_judge(struct loop_finding *loop, const struct coverage *coverage)
 {
 	struct trial trial = { .loop = loop,
-		               .source = loop->source && !loop->source->unread ? loop->source : NULL };
-	explain_missing_source(&trial);
+		               .source = loop->source && !loop->source->unread ? loop->source : NULL,
+		               .coverage = coverage };
+	weigh_source(&trial);
 	weigh_course(&trial);
-	excuse_dependences(&trial);
-	if (trial.source)
-		review_source(&trial);
-	else if (loop->about.via)
-		review_algorithm(&trial);
+	join_storage(&trial);
+	classify_storage(&trial);
+	apply_remedies(&trial);
 	weigh_rewriting(&trial);
 	order_dependences(loop);
 	conclude(&trial);
+	vec_free(&trial.owners);
 	free(trial.doubt);
 	free(trial.obstacle);
 }

@@ -1,43 +1,54 @@
-// analysis/verdicts/verdict.h: weighs what the run showed against what the source says. Private to this
-// folder. The run alone decides that a loop is dependent. The source can only explain a dependence as one
-// that a clause removes, or as the compiler's doing; or cast doubt on a run that showed none.
+// analysis/verdicts/verdict.h: what the files that judge one loop share. Private to this folder.
 #pragma once
 
+#include "analysis/verdicts/coverage.h"
 #include "analysis/verdicts/findings.h"
+
+enum { NO_ROW = UINT32_MAX };
 
 struct trial {
 	struct loop_finding *loop;
 	const struct loop_source *source; // NULL unless it was read
-	char *doubt;                      // the first reason not to call it safe, or NULL
-	char *obstacle;                   // the first reason why it can have no pragma, or NULL
-	bool has_reduction, folds_in_register;
+	const struct coverage *coverage;  // NULL unless some run has it
+	VEC(uint32_t) owners; // the row of each dependence; NO_ROW for what only the machine code has
+	char *doubt;          // the first reason not to call it safe, or NULL
+	char *obstacle;       // the first reason why it can have no pragma, or NULL
 };
 
 /** Keeps the first of each. */
 __attribute__((format(printf, 2, 3))) void trial_doubt(struct trial *trial, const char *format, ...);
 __attribute__((format(printf, 2, 3))) void trial_obstruct(struct trial *trial, const char *format, ...);
-/** Unless the loop has one of that name. */
-void trial_share(struct trial *trial, struct loop_variable variable);
+/** To end a doubt that the optimiser caused. */
+const char *trial_advice(const struct trial *trial);
 
 /** On entry the loop's `dependences` are all that was seen. */
-void loop_judge(struct loop_finding *loop);
+void loop_judge(struct loop_finding *loop, const struct coverage *coverage);
 
-// excuses.c
-/** Leaves in `dependences` only those that block the loop. */
-void excuse_dependences(struct trial *trial);
+/** Whether it is the loop of a standard algorithm, and the text of that call was at hand. */
+static inline bool is_read_algorithm(const struct loop_finding *loop)
+{
+	return loop->about.via && loop->source && loop->source->digest;
+}
 
-// source_review.c
-/** What the source calls the dependence's object, or NULL. */
-const struct written *written_named(const struct trial *trial, const char *object);
+bool is_in_loop_text(const struct loop_record *about, const struct source_place *place);
+const struct source_place *writer_of(const struct carried_record *carried);
+
+// join.c
+/** Makes the rows, and gives each dependence its own. */
+void join_storage(struct trial *trial);
 /** True if the text alone shows that iterations share nothing, provided that different names do not overlap.
  */
-bool source_proves_independence(const struct trial *trial);
-/** Gives it a clause. False if a copy for each thread would change the result. */
-bool privatise(struct trial *trial, const struct written *written);
-void share_reduction(struct trial *trial, const struct written *written);
-void review_source(struct trial *trial);
-/** The same for a call of a standard algorithm. */
-void review_algorithm(struct trial *trial);
+bool text_proves_independence(const struct loop_source *source);
+
+// classify.c
+void classify_storage(struct trial *trial);
+
+// remedies.c
+/** Turns the resolutions into clauses and doubts, and leaves in `dependences` only those that block the loop.
+ */
+void apply_remedies(struct trial *trial);
+/** NULL if the text proves every row. */
+char *assumption_of(const struct loop_finding *loop);
 
 // reasons.c
 /** Folds those that differ only in their site, and puts the one to blame first. */

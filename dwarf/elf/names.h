@@ -6,10 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-static inline bool starts_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
+#include "core/text.h"
 
 /** A key for u64_map; different texts may share one. */
 static inline uint64_t name_hash(const char *text)

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "core/subprocess.h"
+#include "core/text.h"
 
 enum { COMPILE_SECONDS = 60, OPEN_FOLDERS = 16 };
 
@@ -45,11 +46,6 @@ static void words_free(word_list *words)
 	vec_free(words);
 }
 
-static bool begins_with(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0;
-}
-
 /** Keeps the options that change what the source means. The rest are for one vendor's compiler. */
 static void add_options(const char *text, word_list *command)
 {
@@ -68,8 +64,8 @@ static void add_options(const char *text, word_list *command)
 		const char *word = words.items[at];
 		bool is_kept = false, takes_next = strlen(word) == 2 || strcmp(word, "-include") == 0;
 		for (size_t kind = 0; kind < ARRAY_LENGTH(kept); kind++)
-			is_kept |= begins_with(word, kept[kind]);
-		if (begins_with(word, "-cl-ext="))
+			is_kept |= starts_with(word, kept[kind]);
+		if (starts_with(word, "-cl-ext="))
 			vec_push(command, ph_strdup("-Xclang"));
 		else if ((!is_kept && strcmp(word, "-include") != 0) || (takes_next && at + 1 == words.count))
 			continue;

@@ -28,6 +28,27 @@ static json_t *variable_json(const struct loop_variable *variable)
 	return json;
 }
 
+static json_t *storage_json(const struct storage_row *row)
+{
+	json_t *json = json_object();
+	char *title = storage_title(row);
+	json_put(json, "name", json_text_or_null(title));
+	json_put(json, "line", json_number_or_null(row->line));
+	json_put(json, "role", json_string(storage_role_name(row)));
+	json_put(json, "remedy", json_text_or_null(remedy_name(row->resolution.remedy)));
+	json_put(json, "evidence",
+	         json_text_or_null(row->resolution.remedy < REMEDY_DOUBTED
+	                                   ? evidence_name(row->resolution.is_proved)
+	                                   : NULL));
+	free(title);
+	return json;
+}
+
+static json_t *count_json(const struct loop_record *about, uint64_t count)
+{
+	return about->has_unsure_count ? json_null() : json_integer((json_int_t)count);
+}
+
 static void set_measures(json_t *json, const struct loop_finding *loop)
 {
 	const struct loop_record *about = &loop->about;
@@ -39,8 +60,8 @@ static void set_measures(json_t *json, const struct loop_finding *loop)
 	json_put(json, "parent", about->parent == NO_LOOP ? json_null() : json_integer(about->parent));
 	json_put_number(json, "depth", loop->depth);
 	json_put_number(json, "entries", about->entries);
-	json_put_number(json, "iterations", about->iterations);
-	json_put_number(json, "longest", about->longest);
+	json_put(json, "iterations", count_json(about, about->iterations));
+	json_put(json, "longest", count_json(about, about->longest));
 	json_put(json, "time_share", json_real(loop->time_share));
 	json_put(json, "cost_spread", json_real(loop->cost_spread));
 	json_put_number(json, "early_exits", about->early_exits);
@@ -51,6 +72,9 @@ static json_t *loop_json(const struct plan *plan, const struct loop_finding *loo
 	json_t *json = json_object(), *dependences = json_array(), *variables = json_array();
 	set_measures(json, loop);
 	json_put(json, "verdict", json_string(verdict_name(loop->verdict)));
+	json_put(json, "evidence",
+	         json_text_or_null(verdict_is_safe(loop->verdict) ? evidence_name(!loop->assumption) : NULL));
+	json_put(json, "assumption", json_text_or_null(loop->assumption));
 	json_put(json, "reason", json_text_or_null(loop->reason));
 	json_put(json, "pragma", json_text_or_null(loop->pragma));
 	json_put(json, "why_no_pragma", json_text_or_null(loop->why_no_pragma));
@@ -59,6 +83,10 @@ static json_t *loop_json(const struct plan *plan, const struct loop_finding *loo
 	vec_each(variable, &loop->variables)
 		json_append(variables, variable_json(variable));
 	json_put(json, "variables", variables);
+	json_t *storage = json_array();
+	vec_each(row, &loop->storage)
+		json_append(storage, storage_json(row));
+	json_put(json, "storage", storage);
 	vec_each(carried, &loop->dependences)
 		json_append(dependences, dependence_json(carried));
 	json_put(json, "dependences", dependences);

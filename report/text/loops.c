@@ -40,6 +40,22 @@ static void put_pragma(struct page *page, const struct loop_finding *loop)
 		}
 }
 
+static void put_storage(struct page *page, const struct loop_finding *loop)
+{
+	char *rows = storage_summary(loop->storage.items, loop->storage.count);
+	char *line = verdict_is_safe(loop->verdict) ? ph_format("%s; %s", evidence_name(!loop->assumption),
+	                                                        rows ?: "it writes nothing")
+	                                            : ph_strdup(rows);
+	char *assumption = loop->assumption ? ph_format("assumes: %s", loop->assumption) : NULL;
+	if (line)
+		put_detail(page, INK_FAINT, line);
+	if (assumption)
+		put_detail(page, INK_FAINT, assumption);
+	free(assumption);
+	free(line);
+	free(rows);
+}
+
 static void put_loop(struct page *page, const struct plan *plan, const struct loop_finding *loop)
 {
 	const struct loop_record *about = &loop->about;
@@ -47,7 +63,10 @@ static void put_loop(struct page *page, const struct plan *plan, const struct lo
 	page_put_whole(page, INK_STRONG, "%s: ", place ?: "phtrace");
 	page_put_whole(page, verdict_is_safe(loop->verdict) ? INK_READ : INK_WARNING,
 	               "%s: ", verdict_name(loop->verdict));
-	if (about->iterations)
+	if (about->iterations && about->has_unsure_count)
+		page_put_whole(page, INK_PLAIN, "%s of the time",
+		               figure_share(about->cost, about->run_cost).text);
+	else if (about->iterations)
 		page_put_whole(page, INK_PLAIN, "%s of the time, %s",
 		               figure_share(about->cost, about->run_cost).text,
 		               figure_counted(about->iterations, "iteration", "iterations").text);
@@ -65,6 +84,7 @@ static void put_loop(struct page *page, const struct plan *plan, const struct lo
 		put_detail(page, INK_PLAIN, detail);
 	else if (loop->is_outermost_safe || loop->farm.is_planned)
 		put_pragma(page, loop);
+	put_storage(page, loop);
 	char *summary = farm_summary(plan, loop);
 	if (summary)
 		put_detail(page, INK_PLAIN, summary);
@@ -81,9 +101,8 @@ static void put_footing(struct page *page, const struct loop_findings *loops, si
 	}
 	page_put_paragraph(
 		page, INK_FAINT,
-		loops->runs > 1
-			? "Verdicts hold for the inputs that were run."
-			: "Verdicts hold for the input that was run; `phtrace report A B` merges runs.");
+		loops->runs > 1 ? "Observed verdicts hold for the inputs that were run."
+				: "Observed verdicts hold for this input; `phtrace report A B` merges runs.");
 }
 
 // What runs in a step of the plan, or on threads already, needs no advice of its own.

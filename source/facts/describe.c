@@ -94,6 +94,7 @@ static void merge_written(struct written *into, const struct written *other)
 	into->is_floating |= other->is_floating;
 	into->is_reachable |= other->is_reachable;
 	into->alias = into->alias ?: other->alias;
+	into->is_fixed &= other->is_fixed;
 	into->ends_whole &= other->ends_whole;
 	into->is_bypassed |= other->is_bypassed;
 	into->may_hold_other_bits |= other->may_hold_other_bits;

@@ -138,7 +138,9 @@ static void describe_group(struct study *study, struct group *group, const liken
 	written->declared_line = group->variable ? group->variable->span.line : 0;
 	gather_related(study, group, all);
 	find_role(study, group);
+	written->is_fixed = true;
 	vec_each(write, &group->writes) {
+		written->is_fixed &= touch_is_fixed(study, *write) && touch_covers(first, *write);
 		written->is_floating |= (*write)->type.class == TYPE_FLOATING;
 		written->write_lines |= loop_line_bit(touch_line(*write));
 	}

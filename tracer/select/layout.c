@@ -1,9 +1,6 @@
 #include "tracer/select/layout.h"
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
+#include "core/text.h"
 
 static bool is_aggregate(const struct type *type)
 {

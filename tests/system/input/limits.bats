@@ -38,7 +38,7 @@ refuses() {
 	repeat 100000 'for (;;)' >>deep.txt
 	touch program
 	trace 0 -loops -- ./program
-	report_has '[.loops[] | [.line, .verdict]] == [[3, "parallel"]]'
+	report_has '[.loops[] | [.line, .verdict]] == [[3, "unknown"]]'
 
 	printf 'integer, volatile :: v(9)\ndo i = 1, 9\nv(i) = i\nend do\nend\n' >long.f90
 	gfortran -g -o program long.f90

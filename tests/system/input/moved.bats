@@ -10,7 +10,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 	note_loops
 	mv old new
 	trace 0 -loops -- ./program
-	report_has 'all(.loops[]; .pragma == null) and any(.loops[]; .why_no_pragma // "" | contains("-source-dir"))'
+	report_has 'all(.loops[]; .pragma == null) and any(.loops[]; .reason // "" | contains("-source-dir"))'
 	mkdir other
 	touch other/heat.c other/stdio.h
 	has_plain_loops -source-dir other -source-dir new -o run.pht

@@ -32,7 +32,7 @@ loop_has() {
 	trace 0 -loops -o run.pht -- ./program
 	loop_has 5 '.verdict == "parallel" and .pragma == "#pragma omp parallel for schedule(static)"'
 	contains "$stderr" "shift.c:5: parallel: "
-	contains "$stderr" "Verdicts hold for the input that was run"
+	contains "$stderr" "Observed verdicts hold for this input"
 	jq .loops report.json >live.json
 	rm program shift.c
 	phtrace report run.pht -json - | jq .loops | diff live.json -
@@ -50,14 +50,14 @@ loop_has() {
 	counts cells 156 $((3 * 201 + 156))
 }
 
-@test "without its source, or with a newer one, a loop has a verdict but no pragma" {
+@test "without its source, or with a newer one, a loop is never called safe" {
 	write_program
 	touch -d '+1 minute' shift.c
 	trace 0 -loops -- ./program
-	loop_has 5 '.verdict == "parallel" and .pragma == null and (.why_no_pragma | contains("newer than the program"))'
+	loop_has 5 '.verdict == "unknown" and .pragma == null and (.reason | contains("newer than the program"))'
 	rm shift.c
 	trace 0 -loops -- ./program
-	loop_has 5 '.verdict == "parallel" and (.why_no_pragma | contains("was not found"))'
+	loop_has 5 '.verdict == "unknown" and (.reason | contains("was not found"))'
 	trace 0 -loops -- ./program 1
 	loop_has 5 '.verdict == "dependent"'
 }

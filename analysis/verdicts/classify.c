@@ -1,0 +1,229 @@
+// What the text and the run each show of a row.
+#include "analysis/verdicts/verdict.h"
+
+enum { SMALL_COPY = 4096, SMALL_FOLD = 1 << 16, SLACK = 2 /* iterations */ };
+
+/** With these, stores that ran need not be those of the source's iterations. */
+static const uint32_t MUDDLING_DOUBTS = DOUBT_NO_MACHINE_LOOP | DOUBT_REORDERED | DOUBT_MERGED_STORES |
+                                        DOUBT_UNREAD_CODE | DOUBT_LOST_ACCESSES;
+
+/** What all the dependences of one row have in common. */
+struct sight {
+	bool in_memory, in_register, has_sure_register;
+	bool needs_old_values; // there is a flow, or what was there before the loop is read
+	bool is_read;
+	bool is_used_by_callee;
+	bool all_fold, all_step, all_across_parts, all_in_text;
+	enum reduction reduction;
+};
+
+static bool is_weak(const struct carried_record *carried, const struct written *written)
+{
+	if (carried->flags & CARRIED_NEVER_RAN || (!carried->object && !carried->reduction))
+		return true;
+	bool is_state = written && (written->role == ROLE_CARRIED || written->role == ROLE_SOMETIMES_SET);
+	return !is_state && carried->flags & CARRIED_DOUBTFUL;
+}
+
+static void add_to_sight(struct sight *sight, const struct loop_record *about,
+                         const struct carried_record *carried, const struct written *written)
+{
+	if (!sight->in_memory && !sight->in_register)
+		*sight = (struct sight){ .all_fold = true,
+			                 .all_step = true,
+			                 .all_across_parts = true,
+			                 .all_in_text = true,
+			                 .reduction = carried->reduction };
+	sight->all_fold &= carried->reduction && carried->reduction == sight->reduction;
+	if (carried->medium == MEDIUM_REGISTER) {
+		sight->in_register = true;
+		sight->has_sure_register |= !is_weak(carried, written);
+		return;
+	}
+	bool is_in_text = (!carried->source.line || is_in_loop_text(about, &carried->source)) &&
+	                  is_in_loop_text(about, &carried->sink);
+	sight->in_memory = true;
+	sight->needs_old_values |= carried->kind == DEPENDENCE_FLOW || carried->flags & CARRIED_EXPOSED ||
+	                           carried->medium >= MEDIUM_LIBRARY;
+	sight->is_read |= carried->kind != DEPENDENCE_OUTPUT;
+	sight->all_step &= (carried->flags & CARRIED_STEP) != 0;
+	sight->all_across_parts &= (carried->flags & CARRIED_ACROSS_PARTS) != 0;
+	sight->all_in_text &= is_in_text;
+	sight->is_used_by_callee |=
+		carried->medium == MEDIUM_STATIC && carried->flags & CARRIED_IN_CALLEE && !is_in_text;
+}
+
+static enum run_class class_of_memory(const struct trial *trial, const struct sight *sight,
+                                      const struct written *written)
+{
+	if (sight->all_across_parts && !(written && written->reduction))
+		return RUN_SUSPECT;
+	if (sight->all_fold)
+		return RUN_FOLD;
+	if (!sight->needs_old_values)
+		return sight->has_sure_register ? RUN_REGISTER
+		       : sight->is_read         ? RUN_PRIVATE
+		                                : RUN_OVERWRITTEN;
+	if (sight->all_step)
+		return RUN_INDUCTION;
+	bool is_all_followed = trial->source && trial->source->has_sites && !trial->source->hides_writes;
+	return written && !written->alias && (sight->all_in_text || is_all_followed) ? RUN_OWN_FLOW
+	                                                                             : RUN_CARRIED;
+}
+
+/** Also notes the site that is least well covered. */
+static enum run_class class_of_sites(const struct trial *trial, struct storage_row *row, uint32_t number)
+{
+	const struct loop_record *about = &trial->loop->about;
+	const struct text_site *first = row->written ? trial->source->sites.items : row->site;
+	const struct text_site *end = row->written ? first + trial->source->sites.count : first + 1;
+	enum run_class least = RUN_DISJOINT;
+	for (const struct text_site *site = first; site < end; site++) {
+		if (row->written && site->row != number)
+			continue;
+		bool is_in_loop = site->first_line >= about->place.line &&
+		                  site->first_line <= about->last_line &&
+		                  strcmp(site->file, basename(about->place.file ?: "")) == 0;
+		enum run_class class = coverage_of_site(trial->coverage, site, is_in_loop);
+		row->site = class < least ? site : row->site;
+		least = ph_min(least, class);
+	}
+	return least;
+}
+
+/** How well the run watched a row. */
+static enum run_class class_of_watch(const struct trial *trial, struct storage_row *row, uint32_t number)
+{
+	const struct loop_record *about = &trial->loop->about;
+	const struct written *written = row->written;
+	if (!trial->source || (!written && !row->site))
+		return RUN_DISJOINT;
+	// An older trace does not say which lines ran. That different names are apart it can show all the
+	// same.
+	enum run_class class =
+		trial->coverage && trial->source->has_sites ? class_of_sites(trial, row, number) : RUN_UNSEEN;
+	if (!written || class == RUN_NEVER_RAN)
+		return class;
+	if (about->doubts & DOUBT_MOVED_STORE || (written->read_line && about->doubts & DOUBT_NO_LOADS))
+		return RUN_UNSEEN;
+	if (written->role == ROLE_DISJOINT)
+		return RUN_DISJOINT;
+	return about->unstored_lines & written->write_lines ||
+	                       (written->reduction && about->doubts & MUDDLING_DOUBTS)
+	               ? RUN_UNSEEN
+	               : class;
+}
+
+static enum run_class class_of_run(const struct trial *trial, struct storage_row *row, uint32_t number,
+                                   const struct sight *sight)
+{
+	enum run_class watch = class_of_watch(trial, row, number);
+	if (!sight->in_memory && !sight->in_register)
+		return watch;
+	enum run_class class = sight->in_memory            ? class_of_memory(trial, sight, row->written)
+	                       : !sight->has_sure_register ? RUN_SUSPECT
+	                       : sight->all_fold           ? RUN_FOLD
+	                                                   : RUN_REGISTER;
+	// What the text leaves open, a write that never ran leaves open too.
+	bool is_open = row->text == TEXT_REUSED || row->text == TEXT_COPYABLE;
+	return is_open && class == RUN_PRIVATE && watch == RUN_NEVER_RAN ? watch : class;
+}
+
+static bool is_written_by_callee(const struct trial *trial, uint32_t number)
+{
+	const struct loop_record *about = &trial->loop->about;
+	vec_each(site, &trial->source->sites)
+		if (site->row == number &&
+		    (site->first_line < about->place.line || site->first_line > about->last_line))
+			return true;
+	return false;
+}
+
+static bool can_be_copied(const struct trial *trial, const struct written *written, uint32_t number,
+                          const struct sight *sight)
+{
+	if (written->form == WRITTEN_INDIRECT || sight->is_used_by_callee ||
+	    (written->is_bypassed && is_written_by_callee(trial, number)))
+		return false;
+	return !written->read_later || written->ends_whole;
+}
+
+static enum text_class class_of_fold(const struct written *written)
+{
+	bool is_one_object = written->form == WRITTEN_SCALAR || written->element || written->is_fixed;
+	if (is_one_object)
+		return written->alias ? TEXT_ALIASED_FOLD : TEXT_FOLD;
+	return written->size && written->size <= SMALL_FOLD && !written->alias && !written->is_floating &&
+	                       !written->is_bypassed
+	               ? TEXT_FOLD
+	               : TEXT_SCATTER;
+}
+
+static enum text_class class_of_text(const struct trial *trial, const struct storage_row *row,
+                                     uint32_t number, const struct sight *sight)
+{
+	const struct written *written = row->written;
+	if (!written)
+		return row->site                                         ? TEXT_UNKNOWN
+		       : trial->source || is_read_algorithm(trial->loop) ? TEXT_ABSENT
+		                                                         : TEXT_UNREAD;
+	if (!trial->source) // the state of an algorithm's function
+		return TEXT_CARRIED;
+	bool is_copyable = can_be_copied(trial, written, number, sight);
+	switch (written->role) {
+	case ROLE_COUNTER:
+	case ROLE_LINEAR:
+		return TEXT_INDUCTION;
+	case ROLE_DISJOINT:
+		return written->alias ? TEXT_APART : TEXT_DISJOINT;
+	case ROLE_REDUCTION:
+		return class_of_fold(written);
+	case ROLE_PRIVATE:
+		return is_copyable ? TEXT_PRIVATE : TEXT_CARRIED;
+	case ROLE_REUSED:
+		return is_copyable && written->read_line ? TEXT_REUSED : TEXT_CARRIED;
+	case ROLE_SHIFTED:
+		// As in a[i + N] = a[i] for N iterations. A run that stops far short may just have a small
+		// input.
+		return trial->loop->about.longest <= written->distance &&
+		                       written->distance - trial->loop->about.longest <= SLACK
+		               ? TEXT_UNKNOWN
+		               : TEXT_CARRIED;
+	case ROLE_OBSCURE:
+		// An inlined callee may use a small one as scratch, in registers. With no flow, a copy does
+		// no harm.
+		if (is_copyable && !written->read_later && !written->is_reachable && written->size &&
+		    written->size <= SMALL_COPY)
+			return TEXT_REUSED;
+		return is_copyable ? TEXT_COPYABLE : TEXT_UNKNOWN;
+	default:
+		return TEXT_CARRIED;
+	}
+}
+
+void classify_storage(struct trial *trial)
+{
+	struct loop_finding *loop = trial->loop;
+	struct sight *sights = ph_calloc(loop->storage.count + 1, sizeof(*sights));
+	for (size_t at = 0; at < trial->owners.count; at++) {
+		uint32_t row = trial->owners.items[at];
+		if (row != NO_ROW)
+			add_to_sight(&sights[row], &loop->about, &loop->dependences.items[at],
+			             loop->storage.items[row].written);
+	}
+	for (uint32_t at = 0; at < loop->storage.count; at++) {
+		struct storage_row *row = &loop->storage.items[at];
+		const struct written *written = row->written;
+		row->text = class_of_text(trial, row, at + 1, &sights[at]);
+		row->run =
+			row->run == RUN_PER_THREAD ? row->run : class_of_run(trial, row, at + 1, &sights[at]);
+		row->reduction = written && written->reduction ? written->reduction : sights[at].reduction;
+		row->resolution = remedy_for(row->text, row->run);
+		row->resolution.is_proved &= written && !written->alias;
+		if (sights[at].is_used_by_callee && row->resolution.remedy < REMEDY_DOUBTED)
+			trial_obstruct(trial,
+			               "a function that it calls uses %s, and would not see a thread's copy",
+			               row->name ?: "a global");
+	}
+	free(sights);
+}

@@ -1,0 +1,105 @@
+#include "analysis/verdicts/coverage.h"
+
+enum { MOST_SITE_LINES = 200 };
+
+struct line {
+	uint32_t flags;
+	VEC(struct covered_call) calls;
+};
+
+static uint64_t key_of(const char *file, uint32_t line)
+{
+	const char *name = basename(file);
+	return loop_source_digest(name, strlen(name)) + line;
+}
+
+static struct line *line_at(struct coverage *coverage, const char *file, uint32_t number)
+{
+	struct line *line = u64_map_get(&coverage->lines, key_of(file, number));
+	if (!line)
+		u64_map_put(&coverage->lines, key_of(file, number), line = ph_new(struct line));
+	return line;
+}
+
+void coverage_add(struct coverage *coverage, struct catalog *catalog, const struct coverage_record *record)
+{
+	vec_each(line, &record->lines)
+		line_at(coverage, record->path, line->line)->flags |= line->flags;
+	vec_each(call, &record->calls) {
+		struct line *line = line_at(coverage, record->path, call->line);
+		vec_push(&line->calls, *call)->callee = catalog_string(catalog, call->callee);
+	}
+}
+
+static void line_free(void *line)
+{
+	vec_free(&((struct line *)line)->calls);
+	free(line);
+}
+
+void coverage_free(struct coverage *coverage)
+{
+	u64_map_free(&coverage->lines, line_free);
+}
+
+/** The machine's name may have scopes before it, and template arguments, underscores or a clone's number
+ * after. */
+static bool may_be_call_of(const char *machine, const char *text)
+{
+	if (!machine || !text || !*text)
+		return true;
+	for (const char *at = machine; (at = strcasestr(at, text)); at++)
+		if ((at == machine || strchr(":_", at[-1])) && strchr("<._@[", at[strlen(text)]))
+			return true;
+	return false;
+}
+
+/** What the lines of a site have between them. */
+struct sighting {
+	uint32_t flags;
+	bool has_idle_call, has_run_call;
+	bool has_idle_own_call, has_run_own_call; // of the site's function
+};
+
+static struct sighting sighting_of(const struct coverage *coverage, const struct text_site *site)
+{
+	struct sighting seen = { 0 };
+	for (uint32_t more = 0; more <= ph_min(site->last_line - site->first_line, MOST_SITE_LINES); more++) {
+		const struct line *line =
+			u64_map_get(&coverage->lines, key_of(site->file, site->first_line + more));
+		for (size_t at = 0; line && at < line->calls.count; at++) {
+			const struct covered_call *call = &line->calls.items[at];
+			*(call->has_run ? &seen.has_run_call : &seen.has_idle_call) = true;
+			if (!call->is_inlined && may_be_call_of(call->callee, site->callee))
+				*(call->has_run ? &seen.has_run_own_call : &seen.has_idle_own_call) = true;
+		}
+		seen.flags |= line ? line->flags : 0;
+	}
+	return seen;
+}
+
+static enum run_class coverage_of_store(const struct sighting *seen)
+{
+	if (seen->flags & (LINE_STORED | LINE_INLINED_STORE))
+		return RUN_DISJOINT;
+	if (seen->flags & LINE_SKIPPED_STORE)
+		return RUN_NEVER_RAN;
+	return seen->has_run_call ? RUN_DISJOINT : seen->has_idle_call ? RUN_NEVER_RAN : RUN_UNSEEN;
+}
+
+enum run_class coverage_of_site(const struct coverage *coverage, const struct text_site *site,
+                                bool is_in_loop)
+{
+	struct sighting seen = sighting_of(coverage, site);
+	if (!(seen.flags & LINE_RAN))
+		return seen.flags || !is_in_loop ? RUN_NEVER_RAN : RUN_UNSEEN;
+	if (site->kind == SITE_STORE)
+		return coverage_of_store(&seen);
+	if (seen.has_run_own_call || seen.has_idle_own_call)
+		return seen.has_run_own_call ? RUN_DISJOINT : RUN_NEVER_RAN;
+	if (site->kind == SITE_CALL && site->callee) // inlined, so its state may never reach memory
+		return RUN_UNSEEN;
+	// The compiler may call another function of the library in its place, or have its text.
+	bool is_at_hand = seen.has_run_call || seen.flags & LINE_INLINED_STORE || !seen.has_idle_call;
+	return is_at_hand ? RUN_DISJOINT : RUN_NEVER_RAN;
+}

@@ -1,0 +1,18 @@
+// analysis/verdicts/coverage.h: which lines and calls ran, over all the runs. A run that shows no dependence
+// vouches only for the writes that it watched.
+#pragma once
+
+#include "analysis/catalog.h"
+#include "analysis/verdicts/storage.h"
+#include "events/loop_run.h"
+
+/** All zeros is empty. */
+struct coverage {
+	struct u64_map lines; // by file name and number
+};
+
+void coverage_add(struct coverage *coverage, struct catalog *catalog, const struct coverage_record *record);
+void coverage_free(struct coverage *coverage);
+/** RUN_NEVER_RAN, RUN_UNSEEN or RUN_DISJOINT. `is_in_loop` says that its function is known to have run. */
+enum run_class coverage_of_site(const struct coverage *coverage, const struct text_site *site,
+                                bool is_in_loop);

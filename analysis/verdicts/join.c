@@ -1,0 +1,274 @@
+// Gives each dependence that the run showed to the storage that it is about. A declared variable is known by
+// its declaration, memory behind a pointer by the line that writes it, and a register by what the text could
+// keep in one.
+#include "analysis/verdicts/verdict.h"
+#include "core/text.h"
+
+bool is_in_loop_text(const struct loop_record *about, const struct source_place *place)
+{
+	return place->file == about->place.file && place->line >= about->place.line &&
+	       place->line <= about->last_line;
+}
+
+const struct source_place *writer_of(const struct carried_record *carried)
+{
+	return carried->kind == DEPENDENCE_ANTI ? &carried->sink : &carried->source;
+}
+
+static bool is_harmless(const struct written *written)
+{
+	return written->role == ROLE_DISJOINT || written->role == ROLE_REDUCTION ||
+	       (written->role <= ROLE_PRIVATE && written->form != WRITTEN_INDIRECT);
+}
+
+bool text_proves_independence(const struct loop_source *source)
+{
+	if (!source || source->hides_writes)
+		return false;
+	vec_each(written, &source->written)
+		if (!is_harmless(written))
+			return false;
+	return true;
+}
+
+static const char *unqualified(const char *name)
+{
+	const char *colon = strrchr(name, ':');
+	return colon ? colon + 1 : name;
+}
+
+/** Whether one is the other, or a field of it. */
+static bool paths_agree(const char *a, const char *b)
+{
+	size_t length = ph_min(strlen(a), strlen(b));
+	return strncmp(a, b, length) == 0 && strchr(".[%", a[length] ?: b[length]);
+}
+
+static bool has_name(const struct written *written, const struct carried_record *carried)
+{
+	if (!carried->object)
+		return false;
+	char *path = ph_format("%s%s", unqualified(carried->object), carried->member ?: "");
+	bool agrees = paths_agree(path, unqualified(written->name));
+	free(path);
+	return agrees;
+}
+
+static bool is_written_at(const struct trial *trial, const struct written *written,
+                          const struct source_place *place)
+{
+	const struct loop_source *source = trial->source;
+	if (!source->has_sites)
+		return is_in_loop_text(&trial->loop->about, place) &&
+		       written->write_lines & loop_line_bit(place->line);
+	vec_each(site, &source->sites)
+		if (site->row == written - source->written.items + 1 && site->first_line <= place->line &&
+		    place->line <= site->last_line && place->file &&
+		    strcmp(basename(place->file), site->file) == 0)
+			return true;
+	return false;
+}
+
+/** 0 if it cannot be the same storage. */
+static unsigned likeness(const struct trial *trial, const struct written *written,
+                         const struct carried_record *carried)
+{
+	bool is_named = has_name(written, carried),
+	     is_there = is_written_at(trial, written, writer_of(carried));
+	if (!written->is_declared) // a register of that name holds the pointer
+		return carried->medium == MEDIUM_REGISTER && !carried->member
+		               ? is_named && is_there && carried->reduction
+		               : is_there * (1 + is_named);
+	bool is_declared_alike = !carried->declared.line || !written->declared_line ||
+	                         carried->declared.line == written->declared_line;
+	if (carried->medium == MEDIUM_HEAP || !is_named || !(is_declared_alike || is_there))
+		return 0;
+	return 3 + is_there;
+}
+
+// Of two that fit equally, the one that the text says less for takes the blame.
+static const struct written *written_for(const struct trial *trial, const struct carried_record *carried)
+{
+	const struct written *found = NULL;
+	unsigned best = 1;
+	vec_each(written, &trial->source->written) {
+		unsigned score = likeness(trial, written, carried) * 2;
+		score += score && !is_harmless(written);
+		if (score > best) {
+			best = score;
+			found = written;
+		}
+	}
+	return found;
+}
+
+/** Of a range-for or an algorithm. Only copy_if moves one by a varying amount. */
+static bool is_hidden_iterator(const struct loop_record *about, const char *name)
+{
+	if (!name)
+		return false;
+	if (about->via)
+		return starts_with(name, "__first") ||
+		       (starts_with(name, "__result") && strcmp(about->via, "std::copy_if") != 0);
+	return starts_with(name, "__for_") || starts_with(name, "__begin");
+}
+
+/** The text has no row for the counter that its header declares, nor for the variables of its body. */
+static bool is_loops_own(const struct trial *trial, const struct carried_record *carried)
+{
+	const struct loop_source *source = trial->source;
+	const struct loop_record *about = &trial->loop->about;
+	if (carried->medium != MEDIUM_STACK || !source)
+		return false;
+	if (is_in_loop_text(about, &carried->declared))
+		return source->is_counted || carried->declared.line > about->place.line;
+	if (carried->declared.line || source->hides_writes || source->may_alias)
+		return false;
+	bool is_by_header = carried->object && writer_of(carried)->line == about->place.line;
+	return (source->is_counted && is_by_header) || text_proves_independence(source);
+}
+
+static const struct written *first_written(const struct trial *trial, const struct carried_record *carried,
+                                           bool (*fits)(const struct written *written,
+                                                        const struct carried_record *carried))
+{
+	const struct written *found = NULL;
+	vec_each(written, &trial->source->written)
+		if (fits(written, carried) && (!found || (is_written_at(trial, written, writer_of(carried)) &&
+		                                          !is_written_at(trial, found, writer_of(carried)))))
+			found = written;
+	return found;
+}
+
+static bool folds_alike(const struct written *written, const struct carried_record *carried)
+{
+	return written->reduction == carried->reduction ||
+	       (written->reduction && carried->reduction >= REDUCTION_AND);
+}
+
+static bool is_state(const struct written *written, const struct carried_record *carried)
+{
+	(void)carried;
+	return written->role == ROLE_CARRIED || written->role == ROLE_SOMETIMES_SET;
+}
+
+/** An element that is stored may be passed on in a register, and a small array may stay in some throughout.
+ */
+static bool may_pass_on(const struct written *written, const struct carried_record *carried)
+{
+	if (written->role <= ROLE_DISJOINT || !written->read_line || written->reduction)
+		return false;
+	bool is_small = written->role == ROLE_REUSED || (written->size && written->size <= REGISTER_BYTES);
+	return carried->flags & CARRIED_STORED ||
+	       (is_small && !(carried->flags & (CARRIED_DOUBTFUL | CARRIED_RELOADED)));
+}
+
+/** The compiler may know that two names are one array. */
+static bool may_pass_by_alias(const struct written *written, const struct carried_record *carried)
+{
+	return written->role == ROLE_DISJOINT && written->alias && !carried->reduction &&
+	       (carried->flags & (CARRIED_STORED | CARRIED_DOUBTFUL | CARRIED_RELOADED)) == CARRIED_STORED;
+}
+
+static const struct written *written_for_register(const struct trial *trial, struct carried_record *carried)
+{
+	const struct written *found = carried->reduction ? first_written(trial, carried, folds_alike) : NULL;
+	found = found ?: first_written(trial, carried, is_state);
+	if (found)
+		return found;
+	found = first_written(trial, carried, may_pass_on);
+	if (found && (carried->flags & CARRIED_STORED || found->form == WRITTEN_SCALAR || carried->reduction))
+		return found;
+	found = found ?: first_written(trial, carried, may_pass_by_alias);
+	carried->flags |= found ? CARRIED_DOUBTFUL : 0;
+	return found;
+}
+
+/** For a register that stands for nothing that the text writes. */
+static bool is_compilers_own(const struct loop_source *source, const struct carried_record *carried)
+{
+	return source->is_counted &&
+	       (!source->hides_writes || (carried->flags & (CARRIED_DOUBTFUL | CARRIED_RELOADED) &&
+	                                  !(carried->flags & CARRIED_STORED)));
+}
+
+static uint32_t row_of_its_own(struct trial *trial, const struct carried_record *carried)
+{
+	struct loop_finding *loop = trial->loop;
+	for (size_t at = 0; at < trial->owners.count; at++) {
+		const struct carried_record *other = &loop->dependences.items[at];
+		uint32_t row = trial->owners.items[at];
+		if (row != NO_ROW && !loop->storage.items[row].written && other->object == carried->object &&
+		    other->medium == carried->medium && other->declared.line == carried->declared.line &&
+		    (carried->object || carried->medium != MEDIUM_REGISTER))
+			return row;
+	}
+	vec_push(&loop->storage,
+	         (struct storage_row){ .name = carried->object, .line = writer_of(carried)->line });
+	return loop->storage.count - 1;
+}
+
+static uint32_t row_for(struct trial *trial, struct carried_record *carried)
+{
+	const struct loop_source *source = trial->source;
+	if (is_hidden_iterator(&trial->loop->about, carried->object))
+		return !source || source->is_counted ? NO_ROW : row_of_its_own(trial, carried);
+	if (!source || carried->medium >= MEDIUM_LIBRARY)
+		return row_of_its_own(trial, carried);
+	const struct written *written = written_for(trial, carried);
+	if ((!written || !written->is_declared) && is_loops_own(trial, carried) &&
+	    (!written || carried->declared.line || is_harmless(written)))
+		return NO_ROW;
+	// A register may be named after a copy of it.
+	bool is_copy = written && (written->role == ROLE_DISJOINT || written->role == ROLE_PRIVATE);
+	if (carried->medium == MEDIUM_REGISTER && (!written || is_copy)) {
+		const struct written *holder = written_for_register(trial, carried);
+		if (!holder && is_compilers_own(source, carried))
+			return NO_ROW;
+		carried->object = holder ? holder->name : is_copy ? NULL : carried->object;
+		written = holder ?: written && written->role == ROLE_PRIVATE ? written : NULL;
+	}
+	if (!written)
+		return row_of_its_own(trial, carried);
+	carried->object = carried->object && !written->is_declared ? carried->object : written->name;
+	return written - source->written.items;
+}
+
+static void add_calls(struct trial *trial)
+{
+	struct u64_map seen = { 0 }; // a site of each function and place
+	vec_each(site, &trial->source->sites) {
+		uint64_t key =
+			u64_mix(u64_mix((uintptr_t)site->callee) + (uintptr_t)site->file) + site->first_line;
+		if (site->row || u64_map_get(&seen, key))
+			continue;
+		u64_map_put(&seen, key, (void *)site);
+		vec_push(
+			&trial->loop->storage,
+			(struct storage_row){ .name = site->callee, .site = site, .line = site->first_line });
+	}
+	u64_map_free(&seen, NULL);
+}
+
+void join_storage(struct trial *trial)
+{
+	struct loop_finding *loop = trial->loop;
+	const struct loop_source *source = loop->source;
+	for (size_t at = 0; (trial->source || loop->about.via) && source && at < source->written.count;
+	     at++) {
+		const struct written *written = &source->written.items[at];
+		vec_push(&loop->storage, (struct storage_row){ .name = written->name,
+		                                               .written = written,
+		                                               .line = written->write_line });
+	}
+	vec_each(carried, &loop->dependences) {
+		uint32_t row = row_for(trial, carried);
+		vec_push(&trial->owners, row);
+	}
+	if (trial->source)
+		add_calls(trial);
+	vec_each(hidden, &loop->hidden)
+		vec_push(&loop->storage, (struct storage_row){ .name = hidden->name,
+		                                               .run = RUN_PER_THREAD,
+		                                               .line = hidden->place.line });
+}
