@@ -12,6 +12,11 @@ struct parser {
 	bool has_learnt; // something that the next parse will use
 };
 
+static const char *path_of(CXFile file)
+{
+	return path_resolved(keep_string(clang_getFileName(file)));
+}
+
 static void add_found_flag(struct parser *parser, const char *flag)
 {
 	vec_each(known, &parser->options)
@@ -22,23 +27,38 @@ static void add_found_flag(struct parser *parser, const char *flag)
 	parser->has_learnt = true;
 }
 
-// Counts the errors, and adds the folders of the missing headers that it finds.
+static void mend_missing_header(struct parser *parser, const char *error)
+{
+	const char *end = strstr(error, "' file not found");
+	if (*error != '\'' || !end || end == error)
+		return;
+	const char *folder =
+		find_header_folder(parser->request, keep_format("%.*s", (int)(end - error - 1), error + 1));
+	if (folder)
+		add_found_flag(parser, keep_format("-I%s", folder));
+}
+
+static void mend_array_pointer(struct parser *parser, const char *error, CXSourceLocation location)
+{
+	CXFile file;
+	unsigned offset;
+	const char *first = strstr(error, "(*)[");
+	clang_getFileLocation(location, &file, NULL, NULL, &offset);
+	if (file && strstr(error, "cannot initialize a variable") && first && strstr(first + 1, "(*)["))
+		parser->has_learnt |= copies_deduce_type(&parser->unit->copies, path_of(file), offset);
+}
+
+/** Counts the errors, and mends those that it can. */
 static unsigned review_errors(struct parser *parser, CXTranslationUnit unit)
 {
 	CXDiagnosticSet diagnostics = clang_getDiagnosticSetFromTU(unit);
 	unsigned errors = 0;
 	for (unsigned at = 0; at < clang_getNumDiagnosticsInSet(diagnostics); at++) {
 		CXDiagnostic diagnostic = clang_getDiagnosticInSet(diagnostics, at);
+		const char *error = keep_string(clang_getDiagnosticSpelling(diagnostic));
 		errors += clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error;
-		const char *text = keep_string(clang_getDiagnosticSpelling(diagnostic)),
-			   *end = strstr(text, "' file not found");
-		const char *folder =
-			*text == '\'' && end && end > text
-				? find_header_folder(parser->request,
-		                                     keep_format("%.*s", (int)(end - text - 1), text + 1))
-				: NULL;
-		if (folder)
-			add_found_flag(parser, keep_format("-I%s", folder));
+		mend_missing_header(parser, error);
+		mend_array_pointer(parser, error, clang_getDiagnosticLocation(diagnostic));
 	}
 	return errors;
 }
@@ -46,24 +66,23 @@ static unsigned review_errors(struct parser *parser, CXTranslationUnit unit)
 static void add_aliases(void *subject, CXFile file)
 {
 	struct parser *parser = subject;
-	parser->has_learnt |=
-		aliases_add_file(&parser->unit->aliased, path_resolved(keep_string(clang_getFileName(file))));
+	parser->has_learnt |= copies_add_aliases(&parser->unit->copies, path_of(file));
 }
 
 static CXTranslationUnit parse_once(struct parser *parser, const char *guess)
 {
-	const struct aliased_files *aliased = &parser->unit->aliased;
+	const struct file_copies *copies = &parser->unit->copies;
 	if (guess)
 		vec_push(&parser->options, guess);
 	CXTranslationUnit unit = clang_parseTranslationUnit(
 		parser->index, parser->request->path, parser->options.items, (int)parser->options.count,
-		aliased->copies.items, aliased->copies.count,
+		copies->copies.items, copies->copies.count,
 		CXTranslationUnit_KeepGoing | CXTranslationUnit_DetailedPreprocessingRecord);
 	parser->options.count -= guess != NULL;
 	return unit;
 }
 
-/** With all the headers that can be found. */
+/** Until there is nothing more to mend. */
 static CXTranslationUnit parse_with(struct parser *parser, const char *guess, unsigned *errors_ret)
 {
 	for (unsigned parses = 1;; parses++) {
@@ -71,8 +90,8 @@ static CXTranslationUnit parse_with(struct parser *parser, const char *guess, un
 		if (!unit)
 			return NULL;
 		parser->has_learnt = false;
-		*errors_ret = review_errors(parser, unit);
 		each_own_inclusion(unit, add_aliases, parser);
+		*errors_ret = review_errors(parser, unit);
 		if (!parser->has_learnt || parses == MOST_PARSES)
 			return unit;
 		clang_disposeTranslationUnit(unit);
@@ -121,9 +140,9 @@ static void try_guesses(struct parser *parser)
 void unit_parse(const struct unit_request *request, struct c_unit *ret)
 {
 	struct parser parser = { request, ret, clang_createIndex(0, 0), options_for(request), false };
-	aliases_add_file(&ret->aliased, request->path);
+	copies_add_aliases(&ret->copies, request->path);
 	vec_each(file, &request->build->files)
-		aliases_add_file(&ret->aliased, file->path);
+		copies_add_aliases(&ret->copies, file->path);
 	try_guesses(&parser);
 	vec_free(&parser.options);
 	if (ret->clang)

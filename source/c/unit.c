@@ -13,7 +13,7 @@ static struct file *file_new(CXFile handle)
 	struct file *known = (struct file *)unit_file(&the_unit.unit, file.path);
 	if (known)
 		return known;
-	const struct text *original = aliases_original(&the_unit.aliased, file.path);
+	const struct text *original = copies_original(&the_unit.copies, file.path);
 	if (original)
 		file.text = *original;
 	else

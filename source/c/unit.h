@@ -3,14 +3,14 @@
 
 #include <clang-c/Index.h>
 
-#include "source/c/aliases.h"
+#include "source/c/copies.h"
 #include "source/ir/unit.h"
 
 struct c_unit {
 	struct unit unit; // first
 	CXTranslationUnit clang;
 	bool needs_others; // it uses a function or variable that it does not define
-	struct aliased_files aliased;
+	struct file_copies copies;
 	struct u64_map functions_by_body, variables_by_hash, files_by_handle;
 };
 

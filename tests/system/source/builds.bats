@@ -198,3 +198,13 @@ fortran_says() {
 	write_fortran a.f '' 'out(k) = i * i\nk = k + &\n4'
 	contains "$(fortran_says -ffree-form a.f)" "linear(k:4)"
 }
+
+@test "g++'s pointers to rows of variable length are read" {
+	cat >a.cpp <<-'EOF'
+		void f(void *p, int n) {
+			double (*rows)[n] = (double (*)[n])p;
+			for (int i = 0; i < n; i++) rows[i][0] = i;
+		}
+	EOF
+	same "$(facts a.cpp 3)" "rows*=disjoint"
+}

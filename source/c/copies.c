@@ -1,4 +1,4 @@
-#include "source/c/aliases.h"
+#include "source/c/copies.h"
 
 #include "source/c_lexer.h"
 #include "source/config/macro_names.h"
@@ -45,25 +45,48 @@ static bool put_aliases(char *text, size_t size)
 	return is_changed;
 }
 
-bool aliases_add_file(struct aliased_files *files, const char *path)
+/** NULL if the file cannot be read. */
+static struct CXUnsavedFile *copy_of(struct file_copies *files, const char *path)
 {
-	vec_each(examined, &files->examined)
-		if (strcmp(*examined, path) == 0)
-			return false;
-	vec_push(&files->examined, path);
+	vec_each(copy, &files->copies)
+		if (strcmp(copy->Filename, path) == 0)
+			return copy;
 	size_t size;
-	char *original = text_file_read(path, &size), *copy = original ? ph_memdup(original, size + 1) : NULL;
-	if (!copy || !put_aliases(copy, size)) {
-		free(original);
-		free(copy);
-		return false;
-	}
-	vec_push(&files->copies, (struct CXUnsavedFile){ path, keep(copy), size });
+	char *original = text_file_read(path, &size);
+	if (!original)
+		return NULL;
 	vec_push(&files->originals, (struct text){ keep(original), size });
+	return vec_push(&files->copies,
+	                (struct CXUnsavedFile){ path, keep(ph_memdup(original, size + 1)), size });
+}
+
+bool copies_add_aliases(struct file_copies *files, const char *path)
+{
+	struct CXUnsavedFile *copy = copies_original(files, path) ? NULL : copy_of(files, path);
+	return copy && put_aliases((char *)copy->Contents, copy->Length);
+}
+
+bool copies_deduce_type(struct file_copies *files, const char *path, size_t offset)
+{
+	struct CXUnsavedFile *copy = copy_of(files, path);
+	if (!copy || offset >= copy->Length)
+		return false;
+	char *text = (char *)copy->Contents, *name = text + offset, *first = name, *last = name;
+	while (first > text && (c_is_word_part(first[-1]) || strchr(" \t(*", first[-1])))
+		first--;
+	while (c_is_word_part(*last))
+		last++;
+	size_t rest = strcspn(last, "=,;\n");
+	if ((first > text && !strchr(";{\n", first[-1])) || name - first <= (ptrdiff_t)strlen("auto") ||
+	    !memchr(first, '(', name - first) || last[rest] != '=')
+		return false;
+	memset(first, ' ', name - first);
+	memcpy(first, (char[]){ 'a', 'u', 't', 'o' }, strlen("auto"));
+	memset(last, ' ', rest);
 	return true;
 }
 
-const struct text *aliases_original(const struct aliased_files *files, const char *path)
+const struct text *copies_original(const struct file_copies *files, const char *path)
 {
 	for (size_t at = 0; at < files->copies.count; at++)
 		if (strcmp(files->copies.items[at].Filename, path) == 0)
