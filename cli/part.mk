@@ -10,7 +10,8 @@ DEB_FOLDER ?= $(BUILD)
 # The folder reaches the shell as a variable, so it may hold any character. Not every shell expands PREFIX=~/x.
 install uninstall: export INSTALLED = $(DESTDIR)$(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst ~,$(HOME),$(PREFIX)),$(PREFIX))
 MANUALS = $(wildcard man/*.1)
-DOCUMENTS = LICENSE $(wildcard docs/*)
+DOCUMENTS = LICENSE CHANGELOG.md $(wildcard docs/*.*)
+INTERNALS = $(wildcard docs/internals/*)
 
 install: all
 	install -D -t "$$INSTALLED/bin" $(BUILD)/phtrace
@@ -18,16 +19,18 @@ install: all
 	$(if $(filter %.so,$(COMPANIONS)),install -D -m 644 -t "$$INSTALLED/lib/phtrace" $(filter %.so,$(COMPANIONS)))
 	install -D -m 644 -t "$$INSTALLED/share/man/man1" $(MANUALS)
 	install -D -m 644 -t "$$INSTALLED/share/doc/phtrace" $(DOCUMENTS)
+	install -D -m 644 -t "$$INSTALLED/share/doc/phtrace/internals" $(INTERNALS)
 	install -D -m 644 cli/completion/phtrace.bash "$$INSTALLED/share/bash-completion/completions/phtrace"
 	install -D -m 644 cli/completion/phtrace.zsh "$$INSTALLED/share/zsh/site-functions/_phtrace"
 
 INSTALLED_FILES = bin/phtrace $(addprefix lib/phtrace/,$(notdir $(COMPANIONS)) $(LEFT_OUT)) \
 	$(addprefix share/man/man1/,$(notdir $(MANUALS))) $(addprefix share/doc/phtrace/,$(notdir $(DOCUMENTS))) \
+	$(INTERNALS:docs/%=share/doc/phtrace/%) \
 	share/bash-completion/completions/phtrace share/zsh/site-functions/_phtrace
 
 uninstall:
 	for file in $(INSTALLED_FILES); do rm -f "$$INSTALLED/$$file" || exit; done
-	for folder in "$$INSTALLED/lib/phtrace" "$$INSTALLED/share/doc/phtrace"; do \
+	for folder in "$$INSTALLED/lib/phtrace" "$$INSTALLED/share/doc/phtrace/internals" "$$INSTALLED/share/doc/phtrace"; do \
 		[ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder" || exit; done
 
 deb: all

@@ -8,8 +8,8 @@ BATS_TEST_TIMEOUT=240
 # The sources, with the programs under test in place of a build.
 copy_checkout() {
 	mkdir -p "$place/checkout/build"
-	(cd "$ROOT" && cp -r Makefile LICENSE docs man scripts cli "$place/checkout" &&
-		cp --parents ./*/part.mk ./*/*/part.mk "$place/checkout")
+	(cd "$ROOT" && cp -r Makefile LICENSE CHANGELOG.md docs man scripts cli "$place/checkout" &&
+		cp --parents ./*/part.mk ./*/*/part.mk */*/*/part.mk "$place/checkout")
 	cp "$PHTRACE" "$(dirname "$PHTRACE")"/{phtrace-*,libphtrace-*.so} "$place/checkout/build"
 }
 

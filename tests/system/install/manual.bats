@@ -58,7 +58,7 @@ page_of() {
 		[[ $link != *'#'* ]] ||
 			sed -n 's/^#\+ //p' "$file" | tr -cd '[:alnum:] \n-' | tr '[:upper:] ' '[:lower:]-' |
 			grep -x -- "${link#*#}" || fail "$page links to $link"
-	done < <(grep -oP '\]\(\K(?!https?:)[^) ]+(?=\))' README.md docs/*.md)
+	done < <(grep -oP '\]\(\K(?!https?:)[^) ]+(?=\))' README.md docs/*.md docs/*/*.md)
 	grep -ohP '^\.Xr \Kphtrace\S*' man/*.1 | sed 's|.*|man/&.1|' | xargs ls
 	grep -ohP 'docs/\S+\.md' man/*.1 Makefile | xargs ls
 }

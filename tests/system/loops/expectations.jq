@@ -5,8 +5,10 @@ def allowed:
 
 def holds($key; $value):
 	if $key == "iterations" or $key == "entries" or $key == "depth" then (.[$key] | tostring) == $value
+	elif $key == "evidence" then .evidence == $value
+	elif $key == "row" then ($value | split(":")) as [$name, $role] | any(.storage[]; .name == $name and .role == $role)
 	elif $key == "pragma" and $value == "none" then .pragma == null
-	elif $key == "pragma" or $key == "reason" or $key == "why_no_pragma" then
+	elif $key == "pragma" or $key == "reason" or $key == "why_no_pragma" or $key == "assumption" then
 		(.[$key] // "") | gsub(" "; "_") | contains($value)
 	else
 		($value | split("@")) as [$object, $distance]
@@ -23,4 +25,4 @@ def holds($key; $value):
 | [ (select(($verdict | allowed) != "any" and (($verdict | allowed | split("|") | index($loop.verdict)) == null)) | $verdict),
     ($wants[] | . as $want | capture("(?<key>[a-z_]+)=(?<value>.*)") as $pair | select($loop | holds($pair.key; $pair.value) | not) | $want) ]
 | select(length > 0)
-| "line \($line): not \(join(", ")): \($loop | {verdict, iterations, entries, reason, pragma, why_no_pragma, dependences: [.dependences[] | "\(.kind) \(.object)@\(.distance)"]} | tojson)"
+| "line \($line): not \(join(", ")): \($loop | {verdict, iterations, entries, reason, pragma, why_no_pragma, storage: [.storage[]? | "\(.name):\(.role)"], dependences: [.dependences[] | "\(.kind) \(.object)@\(.distance)"]} | tojson)"

@@ -30,3 +30,23 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 @test "dependences that the optimiser removes, in C++" {
 	check hidden.cpp
 }
+
+@test "a row for each storage, in C" {
+	local build
+	for build in "gcc -O0" "gcc -O2" "clang -O2" "gcc -O3 -flto"; do
+		compile "$TRACEES/storage.c" "$build" "$TRACEES/storage_other.c"
+		survey
+		meets "$TRACEES/storage.c"
+		[[ $build != *-O0 ]] || report_has 'all(.loops[]; .reason // "" | contains("-O0") | not)'
+	done
+	contains "$(cat report.txt)" "proved; "
+}
+
+@test "a row for each storage, in C++" {
+	local build
+	for build in "gcc -O0" "gcc -O2" "clang -O2"; do
+		compile "$TRACEES/storage.cpp" "$build"
+		survey
+		meets "$TRACEES/storage.cpp"
+	done
+}

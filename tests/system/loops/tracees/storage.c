@@ -1,100 +1,137 @@
-// Each dependence names its variable, the member, and where that was declared or allocated.
-// clang-format off
+// Each thing that a loop writes has a row, and the loop is safe only if each row has a remedy.
+#include "storage.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
-#define APART __attribute__((noinline))
+#define KERNEL static __attribute__((noinline))
 
-struct tally {
-	int runs;
+enum { N = 400 };
+int in[N], out[N], order[N], latest;
+static long bins[4];
+
+KERNEL int steps_of(int value)
+{
+	return value % 7;
+}
+
+KERNEL long fields(int n)
+{
 	struct {
-		long steps, peak;
-	} inner;
-	double weight;
-};
-
-int keys[500];
-unsigned chained; // named @chained
-struct tally overall; // named @overall
-
-APART int steps_of(int k)
-{
-	return k * k % 7;
+		long steps;
+		int last, bad;
+	} t = { 0, 0, -1 };
+	for (int i = 0; i < n; i++) // expect reduction evidence=proved row=t.steps:fold
+		t.steps += steps_of(in[i]);
+	for (int i = 0; i < n; i++) { // expect reduction row=t.steps:fold row=t.last:private
+		t.last = steps_of(in[i]);
+		t.steps += t.last * t.last;
+	}
+	for (int i = 0; i < n; i++) { // expect dependent|unknown row=t.last:private
+		t.last = steps_of(in[i]);
+		if (in[i] == 37)
+			t.bad = i;
+		out[i] = t.last;
+	}
+	return t.steps + t.last + t.bad;
 }
 
-APART void add(long *bins, int k)
+KERNEL void add(long *sum, int value)
 {
-	bins[k & 3] += k;
+	sum[value & 3] = sum[value & 3] / 2 + value;
 }
 
-APART long equal_names(long *bins, int n)
+KERNEL long equal_names(long *others, int n)
 {
-	long sum = 0; // named @local
-	for (int i = 0; i < n; i++) { // shows sum@local register.flow\+ sum@heap heap.flow
-		sum += keys[i];
-		add(bins, keys[i]);
+	long sum = 0;
+	for (int i = 0; i < n; i++) { // expect dependent row=sum:fold row=others:carried
+		sum += in[i];
+		add(others, in[i]);
 	}
 	return sum;
 }
 
-APART double members(int n)
+KERNEL void evidence(int *to, const int *from, int n)
 {
-	struct tally t = { 0 }; // named @t
-	for (int i = 0; i < n; i++) { // shows t.inner.steps@t t.weight@t lacks t.runs \?
-		t.inner.steps += steps_of(i);
-		t.weight = t.weight / 2 + keys[i];
+	for (int i = 0; i < n; i++) // expect parallel evidence=proved row=out:disjoint
+		out[i] = in[i] / 3;
+	for (int i = 0; i < n; i++) // expect parallel evidence=observed assumption=to_does_not_overlap_from
+		to[i] = from[i] / 3;
+	for (int i = 0; i < n; i++) // expect parallel evidence=observed assumption=meet_in_out
+		out[order[i]] = i;
+	for (int i = 0; i < n; i++) // expect reduction evidence=proved row=bins:fold
+		bins[in[i] & 3] += i;
+}
+
+KERNEL void untaken(int n)
+{
+	for (int i = 1; i < n; i++) // expect unknown row=out:unknown
+		if (in[i] < 0)
+			out[i] = out[i - 1];
+		else
+			out[i] = in[i] / 5;
+	for (int i = 0; i < n; i++) { // expect unknown reason=did_not_run
+		out[i] = in[i] / 7;
+		if (in[i] < 0)
+			order[-in[i]] = i;
 	}
-	return t.weight + (double)t.inner.steps;
+	for (int i = 0; i < n; i++) { // expect unknown reason=did_not_run row=printf():unknown
+		out[i] = in[i] / 9;
+		if (in[i] < 0)
+			printf("%d is negative\n", i);
+	}
+	for (int i = 0; i < n; i++) { // expect parallel evidence=proved
+		if (in[i] < 0) {
+			fprintf(stderr, "%d is negative\n", i);
+			exit(1);
+		}
+		out[i] = in[i] / 11;
+	}
 }
 
-APART void note(struct tally *into, int k)
+KERNEL int flags_and_steps(int *restrict to, int n)
 {
-	into->runs++;
-	into->inner.peak = into->inner.peak / 2 + k;
+	int changed = 0;
+	for (int i = 0; i < n; i++) // expect reduction evidence=proved row=changed:fold
+		if (out[i] > 5) {
+			out[i] /= 2;
+			changed = 1;
+		}
+	for (int i = 0; i < n / 2; i++) { // expect parallel row=to:induction
+		*to++ = in[i] / 3;
+		*to++ = in[i] / 5;
+	}
+	return changed;
 }
 
-APART void through_pointers(struct tally *shared, int n)
+KERNEL void other_unit(int n)
 {
-	for (int i = 0; i < n; i++) // shows boxed->runs@boxed.heap.flow\+ boxed->inner.peak@boxed lacks \?
-		note(shared, i);
-	for (int i = 0; i < n; i++) // shows overall.runs@overall.static.flow\+ overall.inner.peak@overall
-		note(&overall, i);
-}
-
-APART void promoted(int n)
-{
-	for (int i = 0; i < n; i++) // shows chained@chained lacks \?
-		chained = chained * 31 ^ i;
-}
-
-APART void promoted_member(struct tally *restrict shared, int n)
-{
-	for (int i = 0; i < n; i++) // shows boxed->weight@boxed lacks \?
-		shared->weight = shared->weight / 3 + keys[i];
-}
-
-APART void callers_struct(struct tally *theirs, int n) // named @theirs
-{
-	for (int i = 0; i < n; i++) // shows theirs->inner.peak@theirs lacks \?
-		theirs->inner.peak = theirs->inner.peak / 2 + keys[i];
+	struct cursor cursor = { 0 };
+	for (int i = 0; i < n; i++) // expect unsafe
+		out[i] = take(&cursor) / (in[i] + 1);
+	for (int i = 0; i < n; i++) // expect any pragma=none row=factor:per-thread
+		out[i] += scaled(in[i]);
+	for (int i = 0; i < n; i++) { // expect parallel pragma=lastprivate(latest)
+		latest = 1000 % (i + 2);
+		out[i] += latest;
+	}
 }
 
 int main(int argc, char **argv)
 {
-	long *sum = calloc(4, sizeof(long)); // named @heap
-	struct tally *boxed = calloc(1, sizeof(*boxed)); // named @boxed
-	int n = 499 + argc;
 	(void)argv;
-	keys[argc] = 5;
-	long total = equal_names(sum, n);
-	through_pointers(boxed, n);
-	struct tally mine = { 0 };
-	callers_struct(&mine, n);
-	total += mine.inner.peak;
-	promoted(n);
-	promoted_member(boxed, n);
-	printf("%ld %ld %g %u %g\n", total, sum[1], members(n), chained, boxed->weight);
+	int n = N - 1 + argc, *copy = calloc(N, sizeof(int));
+	long *sum = calloc(4, sizeof(long));
+	for (int i = 0; i < n; i++)
+		in[i] = i * 37 % 101 + argc - 1, order[i] = i * 7 % N;
+	set_factor(argc + 2);
+	printf("%ld %ld\n", fields(n), equal_names(sum, n));
+	evidence(argc > 5 ? in : copy, argc > 6 ? out : in, n);
+	untaken(n);
+	printf("%d\n", flags_and_steps(copy, n));
+	other_unit(n);
+	printf("%d %d %ld %ld %d\n", out[9], copy[9], bins[1], sum[2], latest_seen() + order[3]);
+	free(copy);
 	free(sum);
-	free(boxed);
 	return 0;
 }
