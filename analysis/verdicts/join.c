@@ -243,9 +243,10 @@ static void add_calls(struct trial *trial)
 		if (site->row || u64_map_get(&seen, key))
 			continue;
 		u64_map_put(&seen, key, (void *)site);
-		vec_push(
-			&trial->loop->storage,
-			(struct storage_row){ .name = site->callee, .site = site, .line = site->first_line });
+		vec_push(&trial->loop->storage,
+		         (struct storage_row){ .name = site->callee && *site->callee ? site->callee : NULL,
+		                               .site = site,
+		                               .line = site->first_line });
 	}
 	u64_map_free(&seen, NULL);
 }

@@ -79,7 +79,7 @@ static void doubt_site(struct trial *trial, const struct storage_row *row, const
 	else
 		trial_doubt(trial,
 		            "%s on %s may keep state in registers, and its text could not be followed%s",
-		            title, place, trial_advice(trial));
+		            row->name ? title : "a call", place, trial_advice(trial));
 	free(place);
 }
 

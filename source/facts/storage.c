@@ -133,7 +133,8 @@ static void describe_group(struct study *study, struct group *group, const liken
 	const struct touch *first = group->writes.items[0];
 	written->form = form_of(study, first);
 	written->write_line = touch_line(first);
-	written->is_declared = path_is_declared(&first->path);
+	written->is_declared = path_is_declared(&first->path) && !group->variable->is_dummy &&
+	                       !group->variable->is_allocated;
 	written->variable = group->variable ? name_of_root(&first->path) : NULL;
 	written->declared_line = group->variable ? group->variable->span.line : 0;
 	gather_related(study, group, all);

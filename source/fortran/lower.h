@@ -83,8 +83,10 @@ struct reference {
 	unsigned count;              // of the loops
 	unsigned rank;               // of the designator
 	const struct entity *entity; // that it ends in, or NULL if that is not known
-	bool is_indirect;            // a pointer is on the way
 };
+
+/** The name of a call whose procedure may have any, as behind a generic name. */
+#define ANY_CALLEE ""
 
 #define TYPE_NONE ((struct type){ 0 })
 #define TYPE_INDEX ((struct type){ .class = TYPE_INTEGER, .size = 4, .is_signed = true })
@@ -140,8 +142,10 @@ struct entity *last_entity(struct scope *scope, const struct expression *designa
 bool is_function_call(struct scope *scope, const struct expression *expression);
 /** Whether it names something that could be assigned. */
 bool is_variable(struct scope *scope, const struct expression *expression);
+bool is_element(struct scope *scope, const struct expression *actual);
 struct node *lower_object(struct instance *in, const struct expression *designator,
                           struct reference *reference);
+struct node *lower_address(struct node *object, bool is_readonly, bool is_single);
 /** Puts `statement` into the reference's loops, and gives the outermost of them all. */
 struct node *lower_over(const struct reference *reference, struct node *statement);
 /** Of the array that `name`, a name or component, ends in. */
@@ -160,7 +164,18 @@ struct node *lower_elemental(struct instance *in, const struct expression *expre
                              const struct expression *target, const struct reference *twin);
 /** Adds each item's value to `parent`, and returns that. */
 struct node *lower_items(struct instance *in, struct node *parent, const struct expression *first);
-bool is_intrinsic_call(struct scope *scope, const struct expression *call);
+/** Of a function or a subroutine. */
+bool is_intrinsic_name(const char *name);
+/** Of one that has effects, or depends on more than its arguments. */
+bool is_runtime_name(const char *name);
+
+// lower_callees.c
+/** NULL if it is not known. `entity` is what the call names, or NULL. */
+struct scope *procedure_called(struct scope *scope, const struct expression *call,
+                               const struct entity *entity);
+/** NULL if the argument is absent. */
+const struct expression *actual_for(const struct expression *call, const struct expression *dummy,
+                                    size_t position);
 
 // lower_calls.c
 struct node *lower_call(struct instance *in, const struct expression *call);

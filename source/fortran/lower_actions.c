@@ -95,8 +95,8 @@ static void lower_assignment(struct instance *in, const struct expression *targe
 	const struct entity *entity = last_entity(in->scope, target);
 	if (in->scope->file->library->defines_assignment &&
 	    (!entity || !entity_type(entity).class || entity_type(entity).class == CLASS_DERIVED)) {
-		struct node *call = lower_items(
-			in, lower_call_node(in, CALL_UNKNOWN, "an assignment", TYPE_NONE), source);
+		struct node *call =
+			lower_items(in, lower_call_node(in, CALL_UNKNOWN, ANY_CALLEE, TYPE_NONE), source);
 		lower_loosely(in, call, target);
 		return add(in, call);
 	}
@@ -166,6 +166,15 @@ static void lower_storage(struct instance *in, const char *word, const char *bra
 	}
 }
 
+static struct node *lower_target(struct instance *in, const struct expression *target)
+{
+	if (!is_variable(in->scope, target))
+		return lower_value(in, target);
+	struct reference reference = { .extent = EXTENT_START };
+	struct node *object = lower_object(in, target, &reference);
+	return lower_over(&reference, lower_opaque(in, TYPE_NONE, lower_address(object, false, false)));
+}
+
 static void lower_equals(struct instance *in, const char *text)
 {
 	const char *equals = find_outside_brackets(text, "=");
@@ -175,7 +184,7 @@ static void lower_equals(struct instance *in, const char *text)
 	if (!target || !source || !expression_root(target))
 		lower_unread(in, "was not understood");
 	else if (points)
-		move_storage(in, target, lower_opaque(in, TYPE_NONE, lower_value(in, source)));
+		move_storage(in, target, lower_opaque(in, TYPE_NONE, lower_target(in, source)));
 	else
 		lower_assignment(in, target, source);
 }

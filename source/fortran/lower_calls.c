@@ -2,13 +2,6 @@
 // callee gets a temporary, and what it may do to the actual is said beside the call.
 #include "source/fortran/lower.h"
 
-// The intrinsic procedures, gfortran's among them, that have effects or depend on more than their arguments.
-static const char RUNTIME_PROCEDURES[] =
-	" abort command_argument_count cpu_time date_and_time dtime etime execute_command_line exit flush"
-	" get_command get_command_argument get_environment_variable getarg getenv iargc irand move_alloc "
-	"mvbits"
-	" rand random_init random_number random_seed second sleep srand system system_clock time ";
-
 struct passing {
 	const struct expression *actual;
 	const struct entity *dummy; // or NULL
@@ -16,22 +9,13 @@ struct passing {
 	bool is_sequence; // an element stands for all from there on
 };
 
-static struct node *address_of(struct node *object, bool is_readonly, bool is_single)
-{
-	struct node *address = node_like(object, NODE_ADDRESS, object, NULL);
-	address->type = (struct type){ .class = TYPE_POINTER, .size = sizeof(void *) };
-	address->is_readonly = is_readonly;
-	address->is_single = is_single;
-	return address;
-}
-
 /** An integer is declared, so that the callee's subscripts and bounds can take its value. */
 static struct node *temporary(struct instance *in, struct node *value)
 {
 	if (!value || value->type.class != TYPE_INTEGER || value->kind == NODE_OTHER)
-		return address_of(lower_opaque(in, TYPE_NONE, value), true, true);
+		return lower_address(lower_opaque(in, TYPE_NONE, value), true, true);
 	struct variable *variable = synthetic_variable(in, "an argument", value->type);
-	struct node *address = address_of(lower_variable(in, variable), true, true);
+	struct node *address = lower_address(lower_variable(in, variable), true, true);
 	vec_push(&in->results, lower_declaration(in, variable, value));
 	return address;
 }
@@ -62,7 +46,7 @@ static void pass_loosely(struct instance *in, struct node *call, const struct pa
 		node_add(call, temporary(in, lower_opaque(in, TYPE_NONE, lower_over(&reference, object))));
 		return;
 	}
-	struct node *address = address_of(object, passing->is_readonly, !passing->is_sequence);
+	struct node *address = lower_address(object, passing->is_readonly, !passing->is_sequence);
 	if (is_direct && !reference.loops) {
 		node_add(call, address);
 		return;
@@ -70,14 +54,6 @@ static void pass_loosely(struct instance *in, struct node *call, const struct pa
 	struct node *effect = lower_call_node(in, is_direct ? call->op : CALL_LIBRARY, call->name, TYPE_NONE);
 	effect->calls_library = call->calls_library;
 	node_add(call, temporary(in, lower_over(&reference, node_add(effect, address))));
-}
-
-static bool is_element(struct scope *scope, const struct expression *actual)
-{
-	each_item(item, actual->items)
-		if (item->kind == EXPRESSION_RANGE)
-			return false;
-	return actual->kind == EXPRESSION_APPLY && is_variable(scope, actual);
 }
 
 void lower_loosely(struct instance *in, struct node *call, const struct expression *argument)
@@ -169,7 +145,8 @@ static struct node *bound_address(struct instance *in, const struct passing *pas
 		                                         ? EXTENT_ITSELF
 		                                         : EXTENT_START,
 		                       .spare = dummy->rank ? dummy->rank - 1 : 0 };
-	return address_of(lower_object(in, passing->actual, &reference), passing->is_readonly, !dummy->rank);
+	return lower_address(lower_object(in, passing->actual, &reference), passing->is_readonly,
+	                     !dummy->rank);
 }
 
 /** INTENT(OUT) says that nothing of the old value is left. */
@@ -187,10 +164,14 @@ static bool is_replaced(struct scope *scope, const struct passing *passing)
 
 static void pass_variable(struct instance *in, struct node *call, struct passing passing)
 {
-	passing.is_readonly |= cannot_change(in, passing.actual);
+	// A callee that only passes it on would seem to change it.
+	bool is_shielded = !passing.is_readonly && cannot_change(in, passing.actual);
+	passing.is_readonly |= is_shielded;
 	passing.is_sequence =
 		(!passing.dummy || passing.dummy->rank) && is_element(in->scope, passing.actual);
-	if (call->op == CALL_VISIBLE && can_bind(in->scope, &passing)) {
+	if (call->op == CALL_VISIBLE && is_shielded && !passing.is_sequence) {
+		node_add(call, temporary(in, lower_value(in, passing.actual)));
+	} else if (call->op == CALL_VISIBLE && !is_shielded && can_bind(in->scope, &passing)) {
 		node_add(call, bound_address(in, &passing));
 	} else if (is_replaced(in->scope, &passing)) {
 		struct reference reference = { .extent = EXTENT_WHOLE, .is_target = true };
@@ -212,23 +193,6 @@ static void pass(struct instance *in, struct node *call, struct passing passing)
 		pass_variable(in, call, passing);
 	else
 		node_add(call, temporary(in, lower_value(in, passing.actual)));
-}
-
-static const struct expression *actual_for(const struct expression *call, const struct expression *dummy,
-                                           size_t position)
-{
-	each_item(item, call->items)
-		if (item->keyword ? dummy->name && strcmp(item->keyword, dummy->name) == 0 : position-- == 0)
-			return item;
-	return NULL;
-}
-
-static bool suits_interface(const struct expression *call, const struct scope *procedure)
-{
-	size_t position = 0, count = 0;
-	each_item(dummy, procedure->dummies)
-		count += actual_for(call, dummy, position++) != NULL;
-	return count == items_count(call->items);
 }
 
 /** For the parameters that follow the dummy arguments. */
@@ -273,16 +237,6 @@ static void pass_by_interface(struct instance *in, struct node *node, const stru
 	}
 }
 
-static struct scope *procedure_of(struct scope *scope, const struct entity *entity)
-{
-	if (!entity || entity->traits & (TRAIT_POINTER | TRAIT_TYPE | TRAIT_UNSEEN | TRAIT_GENERIC))
-		return NULL;
-	if (entity->traits & TRAIT_DUMMY || (entity->body && !entity->body->is_declaration))
-		return entity->body;
-	const struct entity *external = scope_own(scope->file->externals, entity->name);
-	return external && external->body ? external->body : entity->body;
-}
-
 static struct type result_type(const struct entity *entity, const struct scope *procedure)
 {
 	if (procedure && procedure->result)
@@ -295,27 +249,32 @@ static struct type result_type(const struct entity *entity, const struct scope *
 
 struct node *lower_call(struct instance *in, const struct expression *call)
 {
+	enum { UNNAMED = TRAIT_GENERIC | TRAIT_POINTER | TRAIT_DUMMY | TRAIT_UNSEEN };
 	const struct expression *name = call->kind == EXPRESSION_APPLY ? call->left : call;
 	const struct entity *entity =
 		name->kind == EXPRESSION_NAME ? scope_find(in->scope, name->name) : NULL;
 	if (entity && (entity->traits & (TRAIT_TYPE | TRAIT_GENERIC)) == TRAIT_TYPE)
 		return lower_items(in, lower_opaque(in, (struct type){ .class = TYPE_PLAIN }, NULL),
 		                   call->items);
-	struct scope *procedure = procedure_of(in->scope, entity);
-	struct node *node = lower_call_node(in, CALL_UNKNOWN, entity ? entity->name : name->name ?: "a procedure",
+	struct scope *procedure = procedure_called(in->scope, call, entity);
+	struct node *node = lower_call_node(in, CALL_UNKNOWN,
+	                                    procedure && !(entity->traits & TRAIT_DUMMY) ? procedure->name
+	                                    : entity && !(entity->traits & UNNAMED)      ? entity->name
+	                                                                                 : ANY_CALLEE,
 	                                    result_type(entity, procedure));
-	node->calls_library = entity && !procedure && !(entity->traits & (TRAIT_PROCEDURE | TRAIT_DUMMY)) &&
-	                      is_listed(entity->name, RUNTIME_PROCEDURES);
+	bool may_be_array = entity && entity->traits & TRAIT_UNSEEN && call != in->subroutine;
+	node->calls_library = may_be_array ||
+	                      (entity && !procedure && !(entity->traits & (TRAIT_PROCEDURE | TRAIT_DUMMY)) &&
+	                       is_runtime_name(entity->name));
 	size_t result_count = in->results.count;
-	if (procedure && suits_interface(call, procedure)) {
+	if (procedure) {
 		pass_by_interface(in, node, call, procedure);
 	} else {
 		each_item(argument, call->items)
 			pass(in, node, (struct passing){ .actual = argument });
 		if (!entity) // it is bound to the type of an object
 			lower_loosely(in, node, name->left);
-		else if (entity->traits &
-		         (call == in->subroutine ? TRAIT_MACRO : TRAIT_UNSEEN)) // or it is an array
+		else if (may_be_array)
 			node_add(node, lower_opaque(in, TYPE_NONE,
 			                            lower_object(in, call, &(struct reference){ 0 })));
 	}
@@ -335,7 +294,7 @@ struct node *lower_association(struct instance *in, struct entity *name, const s
 		struct reference reference = { .extent = is_bound ? EXTENT_ORIGIN : EXTENT_WHOLE,
 			                       .is_target = true,
 			                       .spare = is_bound && !selector->items ? entity->rank : 0 };
-		value = address_of(lower_object(in, selector, &reference), false, true);
+		value = lower_address(lower_object(in, selector, &reference), false, true);
 		if (!is_bound)
 			value = temporary(
 				in, lower_over(&reference, node_add(lower_call_node(in, CALL_LIBRARY,

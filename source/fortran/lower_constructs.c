@@ -209,7 +209,7 @@ void lower_entry(struct instance *in, struct scope *scope)
 			struct node *bound = lower_value(in, range);
 			node_add(in->block, bound->kind == NODE_INTEGER ? NULL : bound);
 		}
-		if (scope->kind == SCOPE_BLOCK && !variable_of(in, entity)->is_static)
+		if (scope->kind == SCOPE_BLOCK && (variable_of(in, entity)->owner || !in->is_callee))
 			node_add(in->block, lower_declaration(in, variable_of(in, entity), NULL));
 	}
 }
@@ -223,6 +223,9 @@ static void open_scope(struct instance *in, const char *text)
 	                                                 : *text == 's' ? "select"
 	                                                                : "block");
 	node_add(construct->outer, in->block = construct->otherwise = block_new(in));
+	if (inner->uses)
+		lower_obstacle(in, NULL,
+		               "it holds a BLOCK with a USE statement, whose names no clause can give");
 	if (!brackets)
 		return lower_entry(in, inner);
 	const struct expression *items = lower_parse(in, brackets + 1, after_brackets(brackets) - 1);
@@ -280,11 +283,9 @@ static void lower_text(struct instance *in, const char *text)
 
 static void lower_directive(struct instance *in, const char *text)
 {
-	if (after_word(text, "#if") || after_word(text, "#el"))
-		lower_flaw(in, "is compiled only under some options");
-	else if (*text == '$' && !after_word(text, "$omp"))
+	if (!after_word(text, "$omp"))
 		lower_unknown(in, "is compiled only under some options");
-	else if (*text == '$' && !after_word(text, "$ompend"))
+	else if (!after_word(text, "$ompend"))
 		lower_obstacle(in, NULL, "it has an OpenMP directive already");
 }
 
@@ -304,7 +305,7 @@ void lower_statement(struct instance *in)
 	uint32_t label;
 	const char *control = after_do(source->text, &label);
 	add_label(in);
-	if (*source->text == '#' || *source->text == '$')
+	if (*source->text == '$')
 		lower_directive(in, source->text);
 	else if (control)
 		lower_do(in, control, label);

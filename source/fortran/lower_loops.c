@@ -36,8 +36,7 @@ static struct node *counted_loop(struct instance *in, struct control control)
 	    NODE_INTEGER) { // it takes the same values in some order, between ends that may be either's
 		control.first = lower_opaque(in, control.first->type, control.first);
 		control.last = lower_opaque(in, control.last->type, control.last);
-		control.step =
-			node_add(lower_call_node(in, CALL_LIBRARY, "abs", control.step->type), control.step);
+		control.step = node_add(lower_call_node(in, CALL_LIBRARY, "abs", TYPE_INDEX), control.step);
 	}
 	struct node *target = control.name ? lower_counter(in, &control) : NULL;
 	struct node *init = target ? make_assignment(target, OP_ASSIGN, target, control.first)
@@ -139,6 +138,10 @@ static void open_counted(struct instance *in, struct construct *construct, const
 		return lower_flaw(in, "was not understood");
 	construct->counter = scope_find(in->scope, name);
 	construct->loop = loop_over(in, name, false, first, first->next, first->next->next);
+	if (construct->counter->traits & TRAIT_UNSEEN)
+		construct->loop->error = keep_format("%s may be declared in a module or included file that "
+		                                     "was not found; give its folder with -cflags",
+		                                     name);
 }
 
 void lower_do(struct instance *in, const char *control, uint32_t label)

@@ -35,6 +35,23 @@ static struct node *index_sum(struct node *left, enum binary op, struct node *ri
 	return sum;
 }
 
+bool is_element(struct scope *scope, const struct expression *actual)
+{
+	each_item(item, actual->items)
+		if (item->kind == EXPRESSION_RANGE)
+			return false;
+	return actual->kind == EXPRESSION_APPLY && is_variable(scope, actual);
+}
+
+struct node *lower_address(struct node *object, bool is_readonly, bool is_single)
+{
+	struct node *address = node_like(object, NODE_ADDRESS, object, NULL);
+	address->type = (struct type){ .class = TYPE_POINTER, .size = sizeof(void *) };
+	address->is_readonly = is_readonly;
+	address->is_single = is_single;
+	return address;
+}
+
 static struct node *pointee(struct node *pointer, struct node *subscript)
 {
 	struct node *node = node_like(pointer, NODE_POINTEE, pointer, subscript ?: make_integer(pointer, 0));
@@ -198,8 +215,6 @@ static struct node *lower_name(struct instance *in, const struct expression *nam
                                struct reference *reference)
 {
 	const struct entity *entity = reference->entity = scope_find(in->scope, name->name);
-	if (entity->traits & TRAIT_MACRO)
-		lower_unread(in, keep_format("uses the macro %s", entity->name));
 	struct node *node = lower_variable(in, variable_of(in, entity));
 	if (strcmp(name->name, entity->name) != 0)
 		node->name = name->name;
@@ -209,19 +224,14 @@ static struct node *lower_name(struct instance *in, const struct expression *nam
 }
 
 /** A part of `object` about which nothing is known. It may be a pointer's target. */
-static struct node *unknown_part(struct instance *in, struct node *object, const struct expression *items,
-                                 struct reference *reference)
+static struct node *unknown_part(struct instance *in, struct node *object,
+                                 const struct expression *designator, struct reference *reference)
 {
-	struct node *address = node_like(object, NODE_ADDRESS, object, NULL);
-	address->type = (struct type){ .class = TYPE_POINTER, .size = sizeof(void *) };
-	address->is_single = true;
-	address->is_readonly = !reference->is_target;
+	struct node *address = lower_address(object, !reference->is_target, true);
+	const char *name = keep_format("%.*s", (int)designator->length, designator->text);
+	struct node *part = node_add(lower_call_node(in, CALL_LIBRARY, name, address->type), address);
 	reference->entity = NULL;
-	reference->is_indirect = true;
-	return pointee(lower_items(in,
-	                           node_add(lower_call_node(in, CALL_LIBRARY, "%", address->type), address),
-	                           items),
-	               NULL);
+	return pointee(lower_items(in, part, designator->items), NULL);
 }
 
 static struct node *lower_part(struct instance *in, const struct expression *designator, bool is_last,
@@ -232,12 +242,14 @@ static struct node *lower_component(struct instance *in, const struct expression
 {
 	struct node *object = lower_part(in, name->left, false, reference);
 	reference->entity = reference->entity ? entity_component(reference->entity, name->name) : NULL;
-	if (!reference->entity)
-		return unknown_part(in, object, NULL, reference);
+	if (!reference->entity && !type_details(&object->type)->is_complex)
+		return unknown_part(in, object, name, reference);
 	struct node *member = node_like(object, NODE_MEMBER, object, NULL);
 	member->name = name->name;
 	member->value = (intptr_t)reference->entity;
-	member->type = type_of_entity(reference->entity);
+	member->type = reference->entity ? type_of_entity(reference->entity)
+	                                 : type_of_value((struct value_type){
+						   CLASS_REAL, object->type.size / 2, .is_guessed = true });
 	return member;
 }
 
@@ -316,13 +328,12 @@ static struct node *lower_part(struct instance *in, const struct expression *des
 		return subscripted(in, string, NULL, NULL, lower_range(in, NULL, 0, items, reference));
 	}
 	if (name->kind == EXPRESSION_APPLY)
-		return unknown_part(in, lower_part(in, name, false, reference), items, reference);
+		return unknown_part(in, lower_part(in, name, false, reference), designator, reference);
 	struct node *object = name->kind == EXPRESSION_NAME ? lower_name(in, name, reference)
 	                                                    : lower_component(in, name, reference);
 	const struct entity *entity = reference->entity;
 	if (is_last && reference->extent == EXTENT_ITSELF)
 		return object->variable && object->variable->is_reference ? pointee(object, NULL) : object;
-	reference->is_indirect |= entity && entity->traits & (TRAIT_POINTER | TRAIT_UNSEEN);
 	bool is_pointer = object->type.class == TYPE_POINTER;
 	if (entity && entity->rank && entity->rank <= MOST_RANK &&
 	    (!items || items_count(items) == entity->rank))
@@ -331,7 +342,7 @@ static struct node *lower_part(struct instance *in, const struct expression *des
 		object =
 			pointee(object, items || (entity && entity->rank) ? lower_opaque(in, TYPE_INDEX, NULL)
 		                                                          : NULL);
-	return items ? unknown_part(in, object, items, reference) : object;
+	return items ? unknown_part(in, object, designator, reference) : object;
 }
 
 struct node *lower_object(struct instance *in, const struct expression *designator,

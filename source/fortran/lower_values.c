@@ -28,9 +28,16 @@ static const char GENERIC_FUNCTIONS[] =
 	"nearest"
 	" norm2 not pack product repeat reshape scale shifta shiftl shiftr sign sin sinh spacing spread sqrt "
 	"sum"
-	" tan tanh tiny transfer transpose trim unpack ";
+	" tan tanh tiny transfer transpose trim unpack algama cdcos cdsin dgamma dlgama lshift null rshift ";
 // These look only at the type of their argument.
 static const char TYPE_INQUIRIES[] = " bit_size digits epsilon huge kind precision radix range tiny ";
+
+// The intrinsic procedures, gfortran's among them, that have effects or depend on more than their arguments.
+static const char RUNTIME_PROCEDURES[] =
+	" abort command_argument_count cpu_time date_and_time dtime etime execute_command_line exit flush"
+	" get_command get_command_argument get_environment_variable getarg getenv iargc irand move_alloc "
+	"mvbits"
+	" rand random_init random_number random_seed second sleep srand system system_clock time ";
 
 /** What an assignment's right side is lowered for. */
 struct operands {
@@ -48,13 +55,23 @@ static enum value_class result_class(const char *name)
 	                                              : CLASS_UNKNOWN;
 }
 
-bool is_intrinsic_call(struct scope *scope, const struct expression *call)
+bool is_runtime_name(const char *name)
+{
+	return is_listed(name, RUNTIME_PROCEDURES);
+}
+
+bool is_intrinsic_name(const char *name)
+{
+	return result_class(name) || is_listed(name, GENERIC_FUNCTIONS) || is_runtime_name(name);
+}
+
+static bool is_intrinsic_call(struct scope *scope, const struct expression *call)
 {
 	if (!is_function_call(scope, call) || call->left->kind != EXPRESSION_NAME ||
-	    !(result_class(call->left->name) || is_listed(call->left->name, GENERIC_FUNCTIONS)))
+	    !is_intrinsic_name(call->left->name) || is_runtime_name(call->left->name))
 		return false;
 	const struct entity *entity = scope_find(scope, call->left->name);
-	return !(entity->traits & (TRAIT_PROCEDURE | TRAIT_DUMMY | TRAIT_TYPE | TRAIT_RESULT | TRAIT_MACRO));
+	return !(entity->traits & (TRAIT_PROCEDURE | TRAIT_DUMMY | TRAIT_TYPE | TRAIT_RESULT));
 }
 
 static struct type type_of_class(enum value_class class)
@@ -113,9 +130,18 @@ static struct node *lower_literal(struct instance *in, const struct expression *
 		keep_format("%p", (const void *)constant));
 }
 
-static bool may_be_overloaded(const struct node *operand)
+static bool has_class(const struct node *operand, enum type_class class)
 {
-	return operand && (operand->type.class == TYPE_PLAIN || operand->type.class == TYPE_OTHER);
+	return operand && operand->type.class == class;
+}
+
+/** With a type that is not known it may be no call at all, as a function of the library's may be. */
+static struct node *defined_operation(struct instance *in, struct node *left, struct node *right,
+                                      bool may_be_intrinsic)
+{
+	struct node *call = lower_call_node(in, CALL_UNKNOWN, ANY_CALLEE, TYPE_NONE);
+	call->calls_library = may_be_intrinsic;
+	return node_add(node_add(call, left), right);
 }
 
 static struct node *lower_operation(struct instance *in, const struct expression *operation,
@@ -130,9 +156,10 @@ static struct node *lower_operation(struct instance *in, const struct expression
 		          { "/=", OP_UNEQUAL },  { ".and.", OP_ALL },     { ".or.", OP_ANY },
 		          { ".eqv.", OP_EQUAL }, { ".neqv.", OP_UNEQUAL } };
 	const char *name = operation->name;
-	if (strcmp(name, "defined") == 0 || may_be_overloaded(left) || may_be_overloaded(right))
-		return node_add(node_add(lower_call_node(in, CALL_UNKNOWN, "an operator", TYPE_NONE), left),
-		                right);
+	if (strcmp(name, "defined") == 0 || has_class(left, TYPE_PLAIN) || has_class(right, TYPE_PLAIN))
+		return defined_operation(in, left, right, false);
+	if (has_class(left, TYPE_OTHER) || has_class(right, TYPE_OTHER))
+		return defined_operation(in, left, right, true);
 	if (!left) {
 		struct node *unary = node_like(right, NODE_UNARY, right, NULL);
 		unary->op = *name == '-' ? OP_MINUS : *name == '+' ? OP_PLUS : OP_NOT;
@@ -259,7 +286,7 @@ static struct node *lower_designator(struct instance *in, const struct expressio
 	const struct entity *root = scope_find(in->scope, expression_root(designator)->name);
 	if (root->traits & TRAIT_PROCEDURE &&
 	    designator->kind == EXPRESSION_NAME) // it is passed on, and may be called
-		return lower_call_node(in, CALL_UNKNOWN, root->name, TYPE_NONE);
+		return lower_call_node(in, CALL_UNKNOWN, ANY_CALLEE, TYPE_NONE);
 	if (root->traits & TRAIT_CONSTANT && !root->rank && designator->kind == EXPRESSION_NAME)
 		return literal(in, type_of_part(root, 0),
 		               keep_format("%s %p", root->name, (const void *)root));

@@ -1,4 +1,7 @@
 // The types and variables that stand for entities, and who else can get at their storage.
+#include <ctype.h>
+#include <strings.h>
+
 #include "dwarf/elf/names.h"
 #include "source/fortran/lower.h"
 
@@ -170,6 +173,32 @@ static void make_dummy(const struct instance *home, const struct entity *dummy, 
 	variable->aliasing = ALIASING_NEVER;
 }
 
+static bool is_in_name(struct text text, size_t at)
+{
+	return at < text.size && (isalnum((unsigned char)text.bytes[at]) || text.bytes[at] == '_');
+}
+
+/** Where a declaration has the name outside brackets and comments; no place if it is in an included file. */
+static struct span span_of_name(struct span span, const char *name)
+{
+	struct text text = span_text(&span);
+	size_t length = strlen(name), depth = 0;
+	bool is_comment = false;
+	for (size_t at = 0; at + length <= text.size; at++, span.begin++, span.column++) {
+		char next = text.bytes[at];
+		is_comment = next == '!' || (is_comment && next != '\n');
+		depth += is_comment ? 0 : (next == '(') - (next == ')');
+		if (next == '\n')
+			span.line++, span.column = 0;
+		if (!depth && !is_comment && strncasecmp(text.bytes + at, name, length) == 0 &&
+		    !is_in_name(text, at - 1) && !is_in_name(text, at + length)) {
+			span.end = span.begin + length;
+			return span;
+		}
+	}
+	return (struct span){ 0 };
+}
+
 static struct variable *variable_new(struct fortran_unit *unit, struct instance *home,
                                      const struct entity *entity)
 {
@@ -188,8 +217,10 @@ static struct variable *variable_new(struct fortran_unit *unit, struct instance 
 		.is_shared = is_open,
 		.aliasing = entity->traits & TRAIT_TARGET ? ALIASING_ALWAYS : ALIASING_NEVER
 	};
-	if (entity->place)
-		variable->span = span_of_statement(unit, entity->scope->file, entity->place);
+	variable->is_allocated = entity->traits & TRAIT_ALLOCATABLE || (entity->rank && !variable->type.size);
+	if (entity->place && !entity->common) // each procedure declares a COMMON block anew
+		variable->span = span_of_name(span_of_statement(unit, entity->scope->file, entity->place),
+		                              entity->name);
 	set_overlay(unit, entity, variable);
 	if (home && entity->traits & TRAIT_DUMMY)
 		make_dummy(home, entity, variable);

@@ -60,7 +60,8 @@ struct entity *scope_declare(struct scope *scope, const char *name)
 
 struct search {
 	int looks;
-	bool is_unsure; // it may be declared where the search could not look
+	const struct entity *ignored; // or NULL
+	bool is_unsure;               // it may be declared where the search could not look
 };
 
 /** The module's name for it, or NULL if the statement does not bring it in. */
@@ -102,6 +103,7 @@ static struct entity *find_used(struct scope *scope, const char *name, struct se
 static struct entity *find_visible(struct scope *scope, const char *name, struct search *search)
 {
 	struct entity *own = scope_own(scope, name);
+	own = own == search->ignored ? NULL : own;
 	bool only_has_access = own && !own->type.class && !own->rank && own->traits &&
 	                       !(own->traits & ~(TRAIT_PUBLIC | TRAIT_PRIVATE));
 	search->is_unsure |= scope->has_unseen_names;
@@ -112,7 +114,7 @@ struct entity *scope_find(struct scope *scope, const char *name)
 {
 	struct search search = { 0 };
 	struct scope *outermost = scope;
-	struct entity *found = entity_among(scope->file->macros, name);
+	struct entity *found = NULL;
 	for (; scope && !found; scope = scope->host) {
 		found = find_visible(scope, name, &search);
 		outermost = scope->kind == SCOPE_MODULE ? outermost : scope;
@@ -124,6 +126,17 @@ struct entity *scope_find(struct scope *scope, const char *name)
 	    !(found->traits & (TRAIT_CONSTANT | TRAIT_PROCEDURE | TRAIT_DUMMY)))
 		found->traits |= TRAIT_UNSEEN;
 	return found;
+}
+
+bool scope_has_namesake(struct scope *scope, const char *name, const struct entity *entity)
+{
+	struct search search = { .ignored = entity };
+	for (; scope; scope = scope->host) {
+		const struct entity *other = find_visible(scope, name, &search);
+		if (other && other->traits & ~(TRAIT_PUBLIC | TRAIT_PRIVATE))
+			return true;
+	}
+	return search.is_unsure;
 }
 
 struct value_type entity_type(const struct entity *entity)
@@ -178,7 +191,7 @@ static bool evaluate(struct scope *scope, const struct expression *expression, i
 	if (expression->kind == EXPRESSION_NAME) {
 		const struct entity *entity = scope_find(scope, expression->name);
 		return entity->traits & TRAIT_CONSTANT && !entity->rank &&
-		       !entity->scope->has_conditional_text && entity_type(entity).class == CLASS_INTEGER &&
+		       entity_type(entity).class == CLASS_INTEGER &&
 		       evaluate(entity->scope, entity->value, budget, ret);
 	}
 	int64_t left = 0, right;

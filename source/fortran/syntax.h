@@ -44,9 +44,8 @@ enum trait {
 	TRAIT_ASSOCIATE = 1 << 18,
 	TRAIT_OPTIONAL = 1 << 19,
 	TRAIT_GENERIC = 1 << 20,
-	TRAIT_MACRO = 1 << 21, // that is not a plain number
-	TRAIT_VOLATILE = 1 << 22,
-	TRAIT_IN_NAMELIST = 1 << 23,
+	TRAIT_VOLATILE = 1 << 21,
+	TRAIT_IN_NAMELIST = 1 << 22,
 };
 
 struct entity {
@@ -59,6 +58,7 @@ struct entity {
 	const struct expression *value;     // of a constant
 	struct scope *body;                 // of a procedure or derived type, or NULL
 	const char *common;                 // the name of its block
+	struct expression *specifics;       // of a generic name
 	const struct entity *selector;      // or NULL; what an associate name stands for
 	const struct statement_text *place; // or NULL; in its own file, of the statement that gave its type
 	struct entity *next;
@@ -94,7 +94,7 @@ struct scope {
 	const char *extends;
 	struct value_type implicit['z' - 'a' + 1];
 	bool has_unseen_names; // an INCLUDE or declaration could not be read
-	bool saves_all, is_private, is_pure, is_recursive;
+	bool saves_all, is_private, is_pure, is_elemental, is_recursive;
 	bool is_declaration; // in an interface block
 	// Of a program or procedure:
 	const struct expression *dummies;
@@ -104,7 +104,6 @@ struct scope {
 	VEC(struct entity *) commons;     // in the order of their storage
 	VEC(struct scope *) internals;
 	const char *flaw; // why its statements cannot be trusted, or NULL
-	bool has_conditional_text;
 };
 
 struct fortran_file {
@@ -115,7 +114,6 @@ struct fortran_file {
 	struct scope *scopes;
 	struct scope *externals;            // its procedures that have no host
 	const struct statement_text *place; // that is being read
-	struct entity *macros;
 	bool has_thread_private;
 	struct fortran_file *next;
 };
@@ -169,6 +167,8 @@ struct entity *scope_declare(struct scope *scope, const char *name);
 struct entity *scope_own(const struct scope *scope, const char *name);
 /** Through hosts and modules. A name that nothing declares is declared by this. */
 struct entity *scope_find(struct scope *scope, const char *name);
+/** Whether its name may also stand for another entity there, as a generic name can. */
+bool scope_has_namesake(struct scope *scope, const char *name, const struct entity *entity);
 /** A data component of a derived type; or NULL. */
 struct entity *entity_component(const struct entity *entity, const char *name);
 struct value_type entity_type(const struct entity *entity);

@@ -1,6 +1,4 @@
 // A file's modules, procedures, interfaces and derived types, and which statements belong to each.
-#include <ctype.h>
-
 #include "source/fortran/syntax.h"
 
 enum { MAX_INCLUDE_DEPTH = 8, MAX_INCLUDES = 10000, MAX_NESTING = 32 };
@@ -101,6 +99,21 @@ static void declare_dummies(struct scope *scope, const char *text, bool is_funct
 	scope->result->type = type;
 }
 
+/** `names` are separated by commas. */
+static void add_specifics(const struct scope *interface, const char *names)
+{
+	struct entity *generic = scope_own(interface->host, interface->name);
+	struct expression *first, *last;
+	if (!generic || !(generic->traits & TRAIT_GENERIC) ||
+	    !expression_parse(scope_arena(interface), after_word(names, "::") ?: names, NULL, &first) ||
+	    !first)
+		return;
+	for (last = first; last->next;)
+		last = last->next;
+	last->next = generic->specifics;
+	generic->specifics = first;
+}
+
 /** A name that also stands for a generic interface, or for two bodies, leads to neither. */
 static void announce_procedure(struct scope *scope)
 {
@@ -135,11 +148,13 @@ static bool read_procedure_header(struct unit_reader *reader, const char *text)
 	rest = open_unit(reader, SCOPE_PROCEDURE, name);
 	struct scope *scope = innermost(reader)->scope;
 	scope->is_recursive = memmem(text, at - text, "recursive", strlen("recursive"));
-	scope->is_pure = (memmem(text, at - text, "elemental", strlen("elemental")) ||
-	                  memmem(text, at - text, "pure", strlen("pure"))) &&
+	scope->is_elemental = memmem(text, at - text, "elemental", strlen("elemental"));
+	scope->is_pure = (scope->is_elemental || memmem(text, at - text, "pure", strlen("pure"))) &&
 	                 !memmem(text, at - text, "impure", strlen("impure"));
 	declare_dummies(scope, rest, is_function, type);
 	announce_procedure(scope);
+	if (scope->is_declaration)
+		add_specifics(scope->host, scope->name);
 	return true;
 }
 
@@ -240,20 +255,6 @@ static bool read_statement_function(struct open_unit *unit, const char *text)
 	return true;
 }
 
-/** A macro that is a plain number is a constant; any other could stand for anything. */
-static void read_macro(struct fortran_file *file, const char *text)
-{
-	struct arena *arena = &file->library->arena;
-	const char *end = after_name(text), *value = end + (*end == ' ');
-	struct entity *macro = arena_new(arena, struct entity);
-	bool is_number = *value && isdigit((unsigned char)*value) && !value[strspn(value, "0123456789.de_")];
-	*macro = (struct entity){ .name = name_between(arena, text, end),
-		                  .scope = scope_new(file, SCOPE_MODULE, NULL),
-		                  .traits = is_number ? TRAIT_CONSTANT : TRAIT_UNSEEN | TRAIT_MACRO,
-		                  .next = file->macros };
-	file->macros = macro;
-}
-
 static void read_statements(struct unit_reader *reader, const statement_texts *statements);
 
 static void read_included(struct unit_reader *reader, const struct statement_text *source)
@@ -279,12 +280,7 @@ static void read_included(struct unit_reader *reader, const struct statement_tex
 static void read_directive(struct unit_reader *reader, const struct statement_text *source)
 {
 	struct open_unit *unit = innermost(reader);
-	const char *macro = after_word(source->text, "#define");
-	if (macro)
-		read_macro(reader->file, macro);
 	reader->file->has_thread_private |= after_word(source->text, "$ompthreadprivate") != NULL;
-	if (unit && *source->text == '#')
-		unit->scope->has_conditional_text = true;
 	if (unit && unit->body)
 		add_statement(unit, source);
 }
@@ -303,9 +299,10 @@ static bool read_structure(struct unit_reader *reader, const struct statement_te
 	} else if (separate && unit->scope->kind == SCOPE_MODULE) {
 		open_unit(reader, SCOPE_PROCEDURE, separate);
 		innermost(reader)->scope->has_unseen_names = true;
+	} else if (unit->scope->kind == SCOPE_INTERFACE && (separate || after_word(text, "procedure"))) {
+		add_specifics(unit->scope, separate ?: after_word(text, "procedure"));
 	} else if (unit->is_past_contains || unit->scope->kind == SCOPE_INTERFACE) {
-		if (unit->scope->kind != SCOPE_TYPE && !separate && !after_word(text, "procedure") &&
-		    !read_procedure_header(reader, text))
+		if (unit->scope->kind != SCOPE_TYPE && !read_procedure_header(reader, text))
 			reader->file->failure = "a procedure's first line was not understood";
 	} else {
 		return after_construct_name(text) == text &&
@@ -321,9 +318,11 @@ static void read_statement(struct unit_reader *reader, const struct statement_te
 	uint32_t label;
 	if (!reader->include_depth)
 		reader->file->place = source;
-	if (strcmp(text, "include''") == 0 || after_word(text, "#include"))
+	if (strcmp(text, "include''") == 0)
 		return read_included(reader, source);
-	if (*text == '#' || *text == '$')
+	if (*text == '#') // the compiler ignores one that its preprocessor left
+		return;
+	if (*text == '$')
 		return read_directive(reader, source);
 	bool assigns = is_assignment(text);
 	reader->file->library->defines_assignment |= strstr(text, "assignment(=)") != NULL;

@@ -136,6 +136,7 @@ struct variable {
 	bool is_synthetic;   // the front end made it, as for a range-for
 	bool is_in_constant; // the first value of a static variable mentions it
 	bool is_dummy;       // it names its caller's storage, which no other name leads to
+	bool is_allocated;   // an allocatable or automatic array, which is on the heap
 	enum aliasing aliasing;
 	// Variables of one overlay, as of a COMMON block, may share storage unless their layouts are equal.
 	const char *overlay; // or NULL

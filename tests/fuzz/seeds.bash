@@ -3,8 +3,8 @@ seeds() {
 	local tests
 	tests=$(dirname "${BASH_SOURCE[0]}")/..
 	case $1 in
-	trace | export | whatif | plan) printf '%s\n' "$tests"/formats/v*/*.pht "$tests"/fuzz/corpus/traces/* ;;
-	graph) printf '%s\n' "$tests"/formats/v*/plan.json "$tests"/fuzz/corpus/graph/* ;;
+	trace | export | whatif | plan) printf '%s\n' "$tests"/system/formats/v*/*.pht "$tests"/fuzz/corpus/traces/* ;;
+	graph) printf '%s\n' "$tests"/system/formats/v*/plan.json "$tests"/fuzz/corpus/graph/* ;;
 	c) printf '%s\n' "$tests"/input/tracees/src/*.c "$tests"/source/cases/* ;;
 	fortran) printf '%s\n' "$tests"/fortran/tracees/*.f{,90} "$tests"/fuzz/corpus/fortran/* ;;
 	*) printf '%s\n' "$tests/fuzz/corpus/$1"/* ;;

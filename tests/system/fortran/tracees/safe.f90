@@ -5,6 +5,9 @@ module shapes
   type :: particle
     real(dp) :: x(3), mass
   end type
+  interface halve
+    module procedure scale_many
+  end interface
 contains
   pure function square(x)
     real(dp), intent(in) :: x
@@ -52,14 +55,34 @@ contains
       column(i) = 2 * column(i)
     end do
   end subroutine
+
+  subroutine scale_many(column)
+    real(dp) :: column(:)
+    column = column / 2
+  end subroutine
+
+  subroutine reverse_columns(g, m, work)
+    integer :: m, i, j
+    real(dp) :: g(40, m), work(40), automatic(m / 25)
+    do j = 1, m ! parallel private(i) firstprivate(work) lastprivate(work)
+      do i = 1, 40
+        work(i) = g(i, j)
+      end do
+      g(:, j) = work(40:1:-1)
+    end do
+    do j = 1, m ! parallel firstprivate(automatic)
+      automatic = g(1:m / 25, j)
+      g(1:m / 25, j) = automatic + automatic(m / 25:1:-1)
+    end do
+  end subroutine
 end module
 
 program safe
   use shapes
   implicit none
-  real(dp), allocatable :: a(:), b(:), grid(:,:), next(:,:), flat(:)
+  real(dp), allocatable :: a(:), b(:), grid(:,:), next(:,:), flat(:), heap(:)
   type(particle), allocatable :: cloud(:)
-  real(dp) :: s, t, u, whole, rest, high, low, prod, d(3), row(40), spare(40)
+  real(dp) :: s, t, u, whole, rest, high, low, prod, d(3), row(40), spare(40), lent(40)
   integer :: i, j, k, m, bits, any_bits, parity, hits, bins(0:15), order(n)
   logical :: all_small, any_large
   m = n + command_argument_count()
@@ -209,6 +232,22 @@ program safe
     do k = 1, 40
       next(k, j) = next(k, j) + spare(41 - k)
     end do
+  end do
+
+  call reverse_columns(next, m, lent)
+  allocate(heap(m / 25))
+  do j = 1, m ! parallel firstprivate(heap)
+    heap(:) = next(1:m / 25, j) + 1
+    a(j) = dot_product(heap, heap)
+  end do
+
+  do j = 1, m ! parallel
+    forall (i = 1:40) grid(i, j) = grid(41 - i, j) + j
+    where (grid(:, j) > 90) next(:, j) = 0
+  end do
+
+  do j = 1, m ! parallel
+    call halve(next(:, j))
   end do
 
   call add_up(a, m, u)

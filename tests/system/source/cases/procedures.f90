@@ -215,6 +215,110 @@ function other()
   other = z(2)
 end
 
+subroutine counters(a, n)
+  real :: a(n)
+  do i = 1, n !//= a[]=disjoint i=counter hides
+    call relay(a, i)
+  end do
+  do i = 1, n !//= j=private a[]=disjoint i=counter
+    do j = 1, 9
+      if (a(i) > j) go to 30
+    end do
+    a(i) = j
+30  continue
+  end do
+40 do i = 1, n !//= a[]=disjoint i=counter obstacle: line 233 jumps to a label of it
+    a(i) = a(i) - 1
+  end do
+  if (a(1) > 0) go to 40
+end
+
+subroutine relay(a, k)
+  real :: a(*)
+  a(k) = elsewhere(k)
+end
+
+subroutine hidden(a, n, z)
+  real :: a(n)
+  real, target :: t
+  complex :: z(n)
+  do i = 1, n !//= calls*=carried a[]=disjoint i=counter
+    block
+      integer, save :: calls = 0
+      calls = calls + 1
+      a(i) = calls
+    end block
+  end do
+  do i = 1, n !//= total=reduction(+) i=counter obstacle: it holds a BLOCK with a USE statement, whose names no clause can give
+    block
+      use tools, only: total
+      total = total + a(i)
+    end block
+  end do
+  do i = 1, n !//= i=counter t=obscure,reachable hides aliases
+    call through_pointer(t)
+  end do
+  do i = 1, n !//= z[]=disjoint i=counter
+    z(i)%re = z(i)%im
+  end do
+contains
+  subroutine through_pointer(x)
+    real, target :: x
+    real, pointer :: p
+    p => x
+    p = p + 1
+  end subroutine
+end
+
+module generic
+  interface put
+    module procedure put_one, put_all, put_count
+  end interface
+  integer :: count
+contains
+  subroutine put_one(x)
+    x = 1
+  end subroutine
+  subroutine put_all(x)
+    real :: x(:)
+    x(1) = 1
+  end subroutine
+  subroutine put_count(k)
+    count = count + k
+  end subroutine
+end module
+
+module more_generic
+  interface put
+    subroutine put_wide(x)
+      real(8) :: x
+    end subroutine
+  end interface
+end module
+
+subroutine specifics(a, n)
+  use generic
+  real :: a(n)
+  do i = 1, n !//= a[]=disjoint i=counter
+    call put(a(i))
+  end do
+  do i = 1, n !//= a[]=reused,later i=counter
+    call put(a)
+  end do
+  do i = 1, n !//= count=reduction(+),bypassed i=counter
+    call put(1)
+  end do
+end
+
+subroutine extended(a, n)
+  use more_generic
+  use generic
+  real(kind(1d0)) :: a(n)
+  do i = 1, n !//= a[]=obscure i=counter hides
+    call put(a(i))
+  end do
+end
+
 subroutine missing(n)
   use absent
   integer :: i, n
@@ -224,10 +328,12 @@ subroutine missing(n)
   do i = 1, n !//= spare*=reused i=counter
     spare = i
   end do
+  do k = 1, n !//= unread: k may be declared in a module or included file that was not found; give its folder with -cflags
+  end do
 end
 
 subroutine vague(u)
-  do i = 1, 9 !//= unread: line 233 was not understood
+  do i = 1, 9 !//= unread: line 339 was not understood
     u = 1
   end do
   sync all
