@@ -36,7 +36,7 @@ uninstall:
 deb: all
 	@stage=$$(mktemp -d) && trap 'rm -rf "$$stage"' EXIT && chmod 755 "$$stage" && \
 		$(MAKE) --silent --no-print-directory --assume-old=all install DESTDIR="$$stage" PREFIX=/usr && \
-		scripts/make-deb "$$stage" "$(DEB_FOLDER)" $(LLVM_VERSION)
+		scripts/make-deb "$$stage" "$(DEB_FOLDER)" $(LLVM_VERSION) $(LIBCLANG_VERSION)
 
 test-clone: | $(AFTER_DEPS)
 	@TEST_FILE_SECONDS=1800 scripts/run-tests tests/system/install/slow/clone.bats

@@ -1,4 +1,4 @@
-// phtrace-source: says what the source text of a unit's loops shows. docs/source.md gives its command line.
+// phtrace-source: says what the source text of a unit's loops shows. See docs/internals/source.md.
 #include <errno.h>
 #include <getopt.h>
 #include <unistd.h>

@@ -7,7 +7,8 @@ SOURCE_READER = source/main.c $(wildcard source/c/*.c source/fortran/lower_*.c s
 MODULES += nettle
 COMPANION_SOURCES += $(SOURCE_READER)
 INCLUDES += -idirafter $(LIBCLANG)/include
-$(call companion,phtrace-source,$(wildcard $(LIBCLANG)/include/clang-c/Index.h),the headers of libclang in $(LIBCLANG))
+$(call companion,phtrace-source,$(and $(wildcard $(LIBCLANG)/include/clang-c/Index.h), \
+	$(call has_header,nettle/md5.h,nettle)),the headers of Nettle and of libclang in $(LIBCLANG))
 
 $(BUILD)/phtrace-source: $(call objects,$(SOURCE_READER)) $(call archives,source $(USES_events))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_FOLDERS) -L$(LIBCLANG)/lib -lclang -lisl -ljansson -lnettle

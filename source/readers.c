@@ -1,10 +1,10 @@
 #include "source/readers.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <sys/wait.h>
 
 #include "core/companion.h"
+#include "core/cores.h"
 #include "core/subprocess.h"
 #include "dwarf/info/source_file.h"
 #include "source/words.h"
@@ -105,9 +105,7 @@ static void *read_units(void *subject)
 
 static void read_side_by_side(struct readers *readers)
 {
-	cpu_set_t allowed;
-	size_t cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-	size_t wanted = ph_min(ph_min(cores, MOST_READERS), readers->run->units.count), started = 0;
+	size_t wanted = ph_min(ph_min(allowed_cores(), MOST_READERS), readers->run->units.count), started = 0;
 	pthread_t others[MOST_READERS];
 	while (started + 1 < wanted && pthread_create(&others[started], NULL, read_units, readers) == 0)
 		started++;

@@ -143,6 +143,7 @@ void unit_parse(const struct unit_request *request, struct c_unit *ret)
 	copies_add_aliases(&ret->copies, request->path);
 	vec_each(file, &request->build->files)
 		copies_add_aliases(&ret->copies, file->path);
+	ret->unit.types_may_overlap = last_option(&request->flags, "-fno-strict-aliasing");
 	try_guesses(&parser);
 	vec_free(&parser.options);
 	if (ret->clang)

@@ -12,14 +12,21 @@ static bool is_floating(const char *number)
 	return strchr(number, '.') || (strpbrk(number, "eE") && !strpbrk(number, "xX"));
 }
 
-/** Programs define these only for want of a header, or let their users put the like in their place. */
+/** As `#define LIB_MALLOC(n) malloc(n)`: whatever takes its place does what the library's function does. */
+static bool stands_for_library(struct names *names, const struct definition *definition)
+{
+	const struct c_token *first = definition->body.items;
+	if (!first || first->kind != TOKEN_WORD || (definition->body.count > 1 && first[1].kind != '('))
+		return false;
+	const struct name *callee = name_spelled(names, first->text, first->length);
+	return !callee->spans.count && first->length > 2 && strcasestr(definition->name, callee->text);
+}
+
+/** Programs define these only for want of a header that does. */
 static bool has_settled_meaning(const char *name)
 {
-	static const char *const parts[] = { "assert", "likely", "unused", "alloc", "free" };
-	for (size_t at = 0; at < ARRAY_LENGTH(parts); at++)
-		if (strcasestr(name, parts[at]))
-			return true;
-	return is_listed(name, " min max abs MIN MAX ABS Min Max Abs ");
+	return strcasestr(name, "assert") || strcasestr(name, "likely") || strcasestr(name, "unused") ||
+	       is_listed(name, " min max abs MIN MAX ABS Min Max Abs ");
 }
 
 struct census {
@@ -63,7 +70,9 @@ static enum default_kind kind_of(const struct unit *unit, struct names *names,
 	struct census census = { 0 };
 	count_tokens(unit, names, &definition->body, MOST_DEPTH, &census);
 	if (definition->has_parameters || census.others)
-		return has_settled_meaning(definition->name) ? DEFAULT_INERT : DEFAULT_CODE;
+		return has_settled_meaning(definition->name) || stands_for_library(names, definition)
+		               ? DEFAULT_INERT
+		               : DEFAULT_CODE;
 	if (census.floats)
 		return DEFAULT_INERT;
 	return census.integers ? DEFAULT_INTEGER : census.types ? DEFAULT_TYPE : DEFAULT_INERT;

@@ -153,27 +153,51 @@ struct byte_reader read_to_end(int fd)
 
 static struct reading failed_reading(const char *why)
 {
-	return (struct reading){ .failure = why, .misfit.unexplained = UINT64_MAX };
+	return (struct reading){ .failure = why, .is_lost = true };
 }
 
-struct reading reading_make(const struct reading_order *order)
+struct reading_process reading_start(const struct reading_order *order)
 {
-	int ends[2], status = 0;
-	pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-	if (child < 0)
-		return failed_reading(
-			keep_format("phtrace-source cannot start a process: %s", strerror(errno)));
-	if (!child)
+	int ends[2];
+	if (pipe2(ends, O_CLOEXEC) != 0)
+		return (struct reading_process){ -1, -1, errno };
+	struct reading_process process = { fork(), ends[0], 0 };
+	process.os_error = errno;
+	if (!process.pid)
 		serve(order, ends[1]);
 	close(ends[1]);
-	struct byte_reader in = read_to_end(ends[0]);
-	close(ends[0]);
-	waitpid(child, &status, 0);
+	return process;
+}
+
+static int await(struct reading_process process)
+{
+	int status = 0;
+	if (process.fd >= 0)
+		close(process.fd);
+	if (process.pid > 0)
+		waitpid(process.pid, &status, 0);
+	return status;
+}
+
+struct reading reading_finish(struct reading_process process)
+{
+	struct byte_reader in = read_to_end(process.fd);
+	int status = await(process);
 	struct reading reading;
 	if (reading_decode(&in, &reading))
 		return reading;
+	if (process.pid < 0)
+		return failed_reading(
+			keep_format("phtrace-source cannot start a process: %s", strerror(process.os_error)));
 	return failed_reading(
 		WIFSIGNALED(status)
 			? keep_format("phtrace-source ended with signal %d on its file", WTERMSIG(status))
 			: "phtrace-source failed on its file");
+}
+
+void reading_abandon(struct reading_process process)
+{
+	if (process.pid > 0)
+		kill(process.pid, SIGKILL);
+	await(process);
 }

@@ -2,6 +2,8 @@
 // end can read only one unit, and frees nothing.
 #pragma once
 
+#include <sys/types.h>
+
 #include "source/config/alternatives.h"
 #include "source/config/evidence.h"
 #include "source/facts/describe.h"
@@ -20,6 +22,7 @@ struct reading_order {
 
 struct reading {
 	const char *failure; // or NULL; why no place has facts
+	bool is_lost;        // with its process, so it has nothing but that
 	struct misfit misfit;
 	bool is_contradicted;
 	size_list sizes;         // as in struct evidence
@@ -29,8 +32,15 @@ struct reading {
 	VEC(struct loop_source *) facts; // for each place, or NULL
 };
 
+struct reading_process {
+	pid_t pid; // or -1
+	int fd, os_error;
+};
+
+struct reading_process reading_start(const struct reading_order *order);
 /** All that it returns is kept; see `keep`. */
-struct reading reading_make(const struct reading_order *order);
+struct reading reading_finish(struct reading_process process);
+void reading_abandon(struct reading_process process);
 
 /** The bytes are kept. */
 struct byte_reader read_to_end(int fd);

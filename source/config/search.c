@@ -1,8 +1,9 @@
 #include "source/config/search.h"
 
+#include "core/cores.h"
 #include "source/config/agreement.h"
 
-enum { MOST_READINGS = 200, MOST_SOLUTIONS = 2 };
+enum { MOST_READINGS = 200, MOST_SOLUTIONS = 2, MOST_AT_ONCE = 4 };
 
 /** A reading to make. */
 struct trial {
@@ -10,6 +11,7 @@ struct trial {
 	const byte_buffer *matters;
 	const char *around; // or NULL; the number that its last setting is one more than
 	bool is_number;
+	struct reading_process process;
 };
 
 struct search {
@@ -17,7 +19,7 @@ struct search {
 	struct compilation *compilation;
 	struct reading best;
 	VEC(struct trial) trials;
-	size_t next;
+	size_t next, started;          // the trials between them are running
 	struct u64_map offered, tried; // since `best` was found: by id, and by settings
 };
 
@@ -74,7 +76,7 @@ static void add_number(struct search *search, const struct trial *like, const ch
 		          (struct trial){
 				  with_setting(&like->settings,
 		                               (struct setting){ vec_last(&like->settings).name, value }),
-				  like->matters, around, true });
+				  .matters = like->matters, .around = around, .is_number = true });
 }
 
 /** Whether the next number fits as well as the last setting's tells whether the debug information pins it. */
@@ -132,7 +134,9 @@ static void follow_probe(struct search *search, const struct trial *probe, const
 static void start_from(struct search *search, const struct trial *trial, const struct reading *reading)
 {
 	search->best = *reading;
-	search->trials.count = search->next = 0;
+	while (search->next < search->started)
+		reading_abandon(search->trials.items[search->next++].process);
+	search->trials.count = search->next = search->started = 0;
 	u64_map_free(&search->offered, NULL);
 	u64_map_free(&search->tried, NULL);
 	mark(&search->tried, key_of(&trial->settings));
@@ -154,12 +158,24 @@ static void compare(struct search *search, const struct trial *trial, const stru
 	add_alternatives(search, &trial->settings, reading);
 }
 
-static void run_trial(struct search *search, struct trial trial)
+static void start_trials(struct search *search)
 {
-	struct reading reading =
-		reading_make(&(struct reading_order){ search->read, search->compilation, &search->best.places,
-	                                              trial.settings, &search->best.misfit, trial.matters });
-	int rank = misfits_compare(&reading.misfit, &search->best.misfit);
+	size_t end = ph_min(search->trials.count, search->next + ph_min(allowed_cores(), MOST_AT_ONCE));
+	for (; search->started < end; search->started++) {
+		struct trial *trial = &search->trials.items[search->started];
+		trial->process = reading_start(
+			&(struct reading_order){ search->read, search->compilation, &search->best.places,
+		                                 trial->settings, &search->best.misfit, trial->matters });
+	}
+}
+
+// A reading that was lost may have been the build's, so it counts as one that disagrees.
+static void run_trial(struct search *search)
+{
+	start_trials(search);
+	struct trial trial = search->trials.items[search->next++];
+	struct reading reading = reading_finish(trial.process);
+	int rank = reading.is_lost ? 0 : misfits_compare(&reading.misfit, &search->best.misfit);
 	if (rank < 0)
 		return start_from(search, &trial, &reading);
 	if (trial.around) {
@@ -170,8 +186,11 @@ static void run_trial(struct search *search, struct trial trial)
 		compare(search, &trial, &reading);
 }
 
-static void leave_undecided(struct search *search, const struct trial *trial)
+static void leave_undecided(struct search *search)
 {
+	const struct trial *trial = &search->trials.items[search->next];
+	if (search->next++ < search->started)
+		reading_abandon(trial->process);
 	for (size_t at = 0; at < search->best.facts.count; at++)
 		if (trial->matters->items[at] && !search->best.facts.items[at]->unread)
 			give_up(search->best.facts.items[at],
@@ -181,17 +200,17 @@ static void leave_undecided(struct search *search, const struct trial *trial)
 struct reading search_readings(front_end *read, struct compilation *compilation, const place_list *places)
 {
 	struct search search = { .read = read, .compilation = compilation };
-	struct reading first = reading_make(
-		&(struct reading_order){ .read = read, .compilation = compilation, .places = places });
+	struct reading first = reading_finish(reading_start(
+		&(struct reading_order){ .read = read, .compilation = compilation, .places = places }));
 	vec_each(flag, &first.found_flags)
 		vec_push(&compilation->request.flags, *flag);
 	compilation->request.is_trial = true;
 	start_from(&search, &(struct trial){ 0 }, &first);
 	for (size_t readings = 1; search.next < search.trials.count; readings++)
 		if (readings < MOST_READINGS)
-			run_trial(&search, search.trials.items[search.next++]);
+			run_trial(&search);
 		else
-			leave_undecided(&search, &search.trials.items[search.next++]);
+			leave_undecided(&search);
 	vec_free(&search.trials);
 	u64_map_free(&search.offered, NULL);
 	u64_map_free(&search.tried, NULL);

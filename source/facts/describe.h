@@ -13,7 +13,7 @@ struct loop_place {
 struct loop_source describe_loop(struct unit *unit, const struct loop_place *place);
 /** Leaves in `into` what holds for both. Frees the lists of `other`. */
 void merge_loop_sources(struct loop_source *into, struct loop_source *other);
-/** One line, as docs/patch.md describes it. */
+/** One line, as docs/internals/source.md describes it. */
 void print_loop_source(const struct loop_place *place, const struct loop_source *source, FILE *out);
 
 // algorithms.c

@@ -82,7 +82,7 @@ bool touches_may_alias(const struct touch *a, const struct touch *b)
 {
 	if (are_overlaid(path_variable(&a->path), path_variable(&b->path)))
 		return true;
-	if (!types_may_alias(&a->type, &b->type))
+	if (!a->at.node->function->unit->types_may_overlap && !types_may_alias(&a->type, &b->type))
 		return false;
 	bool is_one_object = a->path.root == ROOT_OUTER &&
 	                     path_variable(&a->path) == path_variable(&b->path) &&

@@ -35,7 +35,8 @@ struct declaration {
 struct unit {
 	const char *error; // or NULL; one that may touch every function
 	bool is_fortran;
-	bool is_whole_program; // it has main, and needs nothing of another unit
+	bool types_may_overlap; // -fno-strict-aliasing
+	bool is_whole_program;  // it has main, and needs nothing of another unit
 	VEC(struct span) templates;
 	VEC(struct function *) functions;
 	VEC(struct file *) files;

@@ -130,11 +130,10 @@ STEPPED='out[k] = i * i;\nk += 0 + STEP;'
 @test "patch reads the source of a version 1 trace again" {
 	cp "$BATS_TEST_DIRNAME"/../formats/v1/{rows.c,loops.pht} .
 	contains "$(phtrace patch loops.pht -all)" "omp parallel for"
-	mkdir alone
+	mkdir alone # with no reader, nothing is left to trust
 	cp "$PHTRACE" alone
 	run -0 limited alone/phtrace patch loops.pht -all
-	contains "$output" "phtrace-source"
-	[[ $output != *"omp parallel for"* ]]
+	contains "$output" "no loop gets a pragma"
 }
 
 @test "loops after many functions that begin with an attribute are found" {
@@ -207,4 +206,10 @@ fortran_says() {
 		}
 	EOF
 	same "$(facts a.cpp 3)" "rows*=disjoint"
+}
+
+@test "with -fno-strict-aliasing, pointers to different types may overlap" {
+	printf 'void f(int n, float *to, int *from) {\nfor (int i = 0; i < n; i++) to[i] = from[i + 1];\n}\n' >a.c
+	same "$(facts a.c 2)" "to*=disjoint"
+	same "$(facts a.c 2 -flag -fno-strict-aliasing)" "to*=disjoint aliases"
 }
