@@ -2,6 +2,7 @@
 #include "cli/patch.h"
 
 #include "cli/commands.h"
+#include "cli/saved_run.h"
 #include "cli/saved_traces.h"
 
 static struct ph_error *read_traces(const struct options *options, char *const *paths, size_t count,
@@ -22,12 +23,27 @@ static struct ph_error *read_traces(const struct options *options, char *const *
 	return NULL;
 }
 
+static struct ph_error *find_loop(const struct trace_patch *patch, const char *path, const char *place,
+                                  const struct loop_finding **ret)
+{
+	if (!place)
+		return NULL;
+	uint32_t index;
+	struct ph_error *err = saved_run_find_loop(
+		&(struct saved_run){ .path = path, .findings = patch->findings }, place, &index);
+	*ret = err ? NULL : &patch->findings->loops->loops.items[index];
+	return error_made_printable(err);
+}
+
 struct ph_error *trace_patch_write(const struct options *options, char *const *paths, size_t count, FILE *out,
                                    struct trace_patch *ret)
 {
+	const struct patch_options *own = options->own;
+	struct patch_choice choice = { .all = options->all };
 	*ret = (struct trace_patch){ 0 };
 	return read_traces(options, paths, count, ret)
-	               ?: patch_write(ret->findings->loops, options->all, out, stderr, &ret->summary);
+	               ?: find_loop(ret, paths[0], own->loop, &choice.only)
+	               ?: patch_write(ret->findings->loops, choice, out, stderr, &ret->summary);
 }
 
 void trace_patch_free(struct trace_patch *patch)
@@ -64,6 +80,8 @@ static struct ph_error *run_patch(const struct options *options, struct trace_ou
 }
 
 static const struct option_row rows[] = {
+	{ "loop", "SRC:LINE", "change only this loop, whether it pays or not",
+	  .field = offsetof(struct patch_options, loop) },
 	{ "check", "BUILD", "build a patched copy with this command, run it, and compare",
 	  .field = offsetof(struct patch_options, build) },
 	{ "tolerance", "[X]", "let -check pass last digits, or a relative difference of X",

@@ -6,7 +6,7 @@
 #include "patch/edits/patch.h"
 
 struct patch_options {
-	const char *build;
+	const char *build, *loop;
 	struct tolerance tolerance;
 };
 

@@ -18,6 +18,7 @@ static void object_encode(byte_buffer *out, const struct edit_object *object)
 	append_string(out, object->spelling);
 	append_string(out, object->type);
 	append_number(out, object->hazards);
+	append_number(out, object->size);
 	append_number(out, object->rule);
 	append_number(out, object->mentions.count);
 	vec_each(mention, &object->mentions)
@@ -46,6 +47,7 @@ static struct edit_object object_decode(struct byte_reader *in)
 	object.spelling = get_string(in);
 	object.type = get_string(in);
 	object.hazards = get_u32(in);
+	object.size = get_number(in);
 	object.rule = get_up_to(in, EXTREME_RULES - 1);
 	for (uint64_t left = get_number(in); left && !in->bad; left--)
 		vec_push(&object.mentions, range_decode(in));
@@ -63,6 +65,7 @@ void edit_facts_encode(byte_buffer *out, const struct edit_facts *facts)
 		append_string(out, facts->texts[at]);
 	range_encode(out, facts->whole);
 	range_encode(out, facts->body);
+	append_number(out, facts->header_end);
 	range_encode(out, facts->folding);
 	append_number(out, facts->objects.count);
 	vec_each(object, &facts->objects)
@@ -80,6 +83,7 @@ bool edit_facts_decode(struct packed_facts packed, struct edit_facts *ret)
 		ret->texts[at] = get_string(&in);
 	ret->whole = range_decode(&in);
 	ret->body = range_decode(&in);
+	ret->header_end = get_u32(&in);
 	ret->folding = range_decode(&in);
 	for (uint64_t left = get_number(&in); left && !in.bad; left--)
 		vec_push(&ret->objects, object_decode(&in));
@@ -113,6 +117,7 @@ static void merge_object(struct edit_object *into, const struct edit_object *oth
 	into->spelling = if_same(into->spelling, other->spelling);
 	into->type = if_same(into->type, other->type);
 	into->hazards |= other->hazards;
+	into->size = ph_max(into->size, other->size);
 	into->rule = into->rule == other->rule ? into->rule : EXTREME_UNKNOWN;
 	if (into->mentions.count != other->mentions.count)
 		into->mentions.count = 0;

@@ -22,6 +22,8 @@ enum loop_hazard {
 	HAZARD_NO_DECLARATION = 1 << 13,       // so does a declaration
 	HAZARD_OLD_C = 1 << 14,                // declarations must open a block
 	HAZARD_BODY_DECLARES = 1 << 15,
+	HAZARD_MISDEALT = 1 << 16,        // a dynamic schedule counts it wrongly
+	HAZARD_OTHER_INSTANCES = 1 << 17, // its header may have other types in another unit's instance
 };
 
 enum loop_text {
@@ -29,7 +31,7 @@ enum loop_text {
 	TEXT_COUNTER,    // its name, if it is declared outside the loop
 	TEXT_FIRST,      // the counter's first value
 	TEXT_ENTRY_TEST, // the first test, without the counter
-	TEXT_TRIPS,      // the number of iterations, as an operand of type long
+	TEXT_TRIPS,      // the number of iterations, as a sum that a long holds
 	// A statement that sets the counter, or a range's variable, with an iteration's number from 0 between
 	// these two. They are empty if the body needs none.
 	TEXT_SETTER,
@@ -43,12 +45,20 @@ enum object_hazard {
 	OBJECT_UNKNOWN_SIZE = 1 << 2,
 	OBJECT_WIDE = 1 << 3,       // clang needs libatomic to combine its copies
 	OBJECT_MAY_NOT_BE = 1 << 4, // a pointer or subscript that leads to it may be bad if no iteration runs
-	OBJECT_SELDOM_USED = 1 << 5, // or even if some do
-	OBJECT_USED_WHOLE = 1 << 6,  // an array that is not only subscripted or passed as a pointer
-	OBJECT_BINDING = 1 << 7,     // a structured binding from outside the loop, which may be only read
+	OBJECT_SELDOM_USED = 1 << 5,  // or even if some do
+	OBJECT_USED_WHOLE = 1 << 6,   // an array that is not only subscripted or passed as a pointer
+	OBJECT_BINDING = 1 << 7,      // a structured binding from outside the loop, which may be only read
+	OBJECT_COMPOUND = 1 << 8,     // the name is that of an array or struct
+	OBJECT_OF_COMPOUNDS = 1 << 9, // an array's elements are
+	OBJECT_NOT_ONLY_FOLDED = 1 << 10,
+	OBJECT_OUTSIDE_FOLDING = 1 << 11, // it is written there
+	OBJECT_OTHER_INSTANCES =
+		1 << 12,            // its type, or that of its terms, may differ in another unit's instance
+	OBJECT_HAS_VALUE = 1 << 13, // when the loop starts
+	OBJECT_HIDES_PRODUCT = 1 << 14, // a term of its sum may be a product whose factors are not kept
 	// Of a floating-point minimum or maximum:
-	OBJECT_ODD_START = 1 << 8, // it may start as an infinity or NaN
-	OBJECT_ODD_TIES = 1 << 9,  // zeros of both signs may compete
+	OBJECT_ODD_START = 1 << 15, // it may start as an infinity or NaN
+	OBJECT_ODD_TIES = 1 << 16,  // zeros of both signs may compete
 };
 
 /** How a floating-point maximum takes a value. A minimum is its mirror image. */
@@ -59,10 +69,14 @@ enum extreme_rule {
 	EXTREME_UNLESS_BELOW,   // m = m > x ? m : x, which forgets all that came before a NaN
 	EXTREME_UNLESS_AT_MOST, // m = m >= x ? m : x
 	EXTREME_OF_NUMBERS,     // m = fmax(m, x)
+	EXTREME_UNSPECIFIED,    // Fortran's MAX, for which the language leaves NaN and the sign of zero open
 	EXTREME_RULES,
 };
 
-/** An operand of a statement that folds into a sum or product. Each runs at most once in an iteration. */
+/**
+ * An operand of a statement that folds into a sum or product, and runs at most once in an iteration. For a
+ * minimum or maximum, only `statement` holds.
+ */
 struct fold_term {
 	struct text_range statement, range;
 	const char *type;
@@ -74,6 +88,7 @@ struct edit_object {
 	const char *spelling; // or NULL; if it is one fixed object, how code before the loop can name it
 	const char *type;     // or NULL; of that object, or of a declared array's elements
 	uint32_t hazards;     // enum object_hazard
+	uint64_t size;        // of a variable
 	enum extreme_rule rule;
 	VEC(struct text_range) mentions; // rising; none unless all are in the loop's own text
 	VEC(struct fold_term) terms;     // rising; none unless all folds can be taken apart
@@ -83,6 +98,7 @@ struct edit_facts {
 	uint32_t hazards;              // enum loop_hazard
 	const char *texts[LOOP_TEXTS]; // each may be NULL
 	struct text_range whole, body; // with their final semicolons; empty if they are not known
+	uint64_t header_end;
 	// Or empty; cheap statements of the body's own that hold all its floating-point folds.
 	struct text_range folding;
 	VEC(struct edit_object) objects;

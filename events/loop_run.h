@@ -13,7 +13,9 @@ enum program_trait {
 	TRAIT_READS_FLOAT_FLAGS = 4,
 	TRAIT_USES_ERRNO = 8, // also through perror and the like
 	TRAIT_STARTS_WITH_TRAPS =
-		16, // gfortran's -ffpe-trap. Threads inherit that, since it is set before any loop
+		16,        // gfortran's -ffpe-trap. Threads inherit that, since it is set before any loop
+	TRAIT_THROWS = 32, // other than for want of memory
+	TRAIT_CATCHES = 64,
 };
 
 enum line_flag {

@@ -8,6 +8,8 @@ static const double LEAST_SPEEDUP = 1.25, LEAST_SAVED_SHARE = 0.02;
 static const double RUNTIME_SECONDS = 0.4e-3; // to load OpenMP's library
 static const double ORDERED_PACKET_CYCLES = 100000, PACKETS_IN_ENTRY = 64, LARGEST_PACKET_BYTES = 32768;
 static const double COPIED_BYTES_IN_CYCLE = 4, NOTABLE_SHARE = 0.25, PACKET_SPREAD = 0.1;
+// To keep a term and fold it later, which waits for the one before; and the least that a block is worth.
+static const double TERM_CYCLES = 6, LEAST_BLOCK_CYCLES = 10000;
 // Of the time for new pages. The kernel's locks, and giving the pages back, take the rest.
 static const double SHARED_TOUCH = 0.5;
 
@@ -41,9 +43,35 @@ double bandwidth_of(const struct machine *machine, unsigned cores)
 	            fmax(machine->figures[MACHINE_BANDWIDTH], machine->figures[MACHINE_CORE_BANDWIDTH]));
 }
 
+static bool folds_in_order(const struct loop_finding *loop)
+{
+	const struct edit *edit = farm_edit(loop);
+	return edit->is_possible && (edit_has_blocks(edit) || edit_handles(edit, HANDLING_IN_TURN));
+}
+
+// Each worker hands over its packet in turn, and so waits for slower ones.
+static bool hands_over(const struct loop_finding *loop)
+{
+	return loop->farm.appends || folds_in_order(loop);
+}
+
 static bool keeps_order(const struct loop_finding *loop)
 {
-	return loop->farm.appends || loop->farm.skeleton == SKELETON_PIPELINE;
+	return hands_over(loop) || loop->farm.skeleton == SKELETON_PIPELINE;
+}
+
+// Only the order of a floating-point sum keeps it from running on threads.
+static bool is_held_by_order(const struct loop_finding *loop)
+{
+	return !farm_edit(loop)->is_possible && loop->edits.edits[true].is_possible;
+}
+
+static double terms_of_iteration(const struct loop_finding *loop)
+{
+	size_t terms = 0;
+	vec_each(handled, &farm_edit(loop)->variables)
+		terms += handled->handling == HANDLING_TERMS ? handled->object->terms.count : 0;
+	return folds_in_order(loop) ? (double)terms : 0;
 }
 
 // From cycles, not seconds, so that a patch does not depend on the calibration. 0 is a static schedule.
@@ -51,15 +79,20 @@ static uint64_t dealt_chunk(const struct loop_finding *loop)
 {
 	if (!keeps_order(loop))
 		return loop_dynamic_chunk(loop);
+	if (folds_in_order(loop) && !edit_has_blocks(farm_edit(loop)))
+		return 1;
 	const struct loop_shape *shape = shape_of(loop);
 	double mean = fmax(1, (double)loop->about.cost / (double)ph_max(loop->about.iterations, 1));
 	double element =
 		shape && shape->packing.element ? (double)shape->packing.element_size : sizeof(double);
+	if (folds_in_order(loop))
+		element = fmax(terms_of_iteration(loop) * sizeof(double), 1);
 	// Workers wait for each other's packets, so those must be long enough to take about the same time.
 	double wanted = fmax(ORDERED_PACKET_CYCLES / mean,
-	                     loop->farm.appends ? pow(loop->cost_spread / PACKET_SPREAD, 2) : 0);
-	return (uint64_t)fmax(1, fmin(fmin(wanted, LARGEST_PACKET_BYTES / element),
-	                              iterations_of_entry(loop) / PACKETS_IN_ENTRY));
+	                     hands_over(loop) ? pow(loop->cost_spread / PACKET_SPREAD, 2) : 0);
+	double most = fmax(iterations_of_entry(loop) / PACKETS_IN_ENTRY,
+	                   folds_in_order(loop) ? LEAST_BLOCK_CYCLES / mean : 0);
+	return (uint64_t)fmax(1, fmin(fmin(wanted, LARGEST_PACKET_BYTES / element), most));
 }
 
 // How much longer than their mean the slowest of several workers takes, each with so many iterations.
@@ -83,7 +116,7 @@ static double largest_share(const struct loop_finding *loop, unsigned cores)
 	}
 	// The last packet runs alone for half its length. In order, a worker also waits for slower ones.
 	double tail = others * (1 + loop->cost_spread * loop->cost_spread / chunk) / 2 / packets;
-	return fmin(1, (1 + (loop->farm.appends ? chance_excess(loop, chunk, workers) : 0)) / workers + tail);
+	return fmin(1, (1 + (hands_over(loop) ? chance_excess(loop, chunk, workers) : 0)) / workers + tail);
 }
 
 // Each worker clears its own copy of an array that is folded into, and adds it to the whole in turn.
@@ -91,12 +124,8 @@ static double folded_bytes(const struct loop_finding *loop)
 {
 	double bytes = 0;
 	vec_each(variable, &loop->variables)
-		for (size_t at = 0; variable->sharing == SHARING_REDUCTION && loop->source &&
-		                    at < loop->source->written.count;
-		     at++)
-			bytes += loop->source->written.items[at].name == variable->name
-			                 ? (double)loop->source->written.items[at].size
-			                 : 0;
+		if (variable->sharing == SHARING_REDUCTION && variable->written && !folds_in_order(loop))
+			bytes += (double)variable->written->size;
 	return bytes;
 }
 
@@ -114,6 +143,8 @@ static struct times times_of(const struct machine *machine, const struct loop_fi
 	double packets = chunk ? (double)loop->about.iterations / chunk : 0,
 	       byte_seconds = machine->figures[MACHINE_CYCLE] / COPIED_BYTES_IN_CYCLE;
 	double joining = keeps_order(loop) ? 2 * packets * deal : 0;
+	joining += terms_of_iteration(loop) * (double)loop->about.iterations * TERM_CYCLES *
+	           machine->figures[MACHINE_CYCLE];
 	if (farm->appends)
 		joining += fmin((double)loop->about.bytes_written,
 		                (double)loop->about.iterations * sizeof(double)) *
@@ -140,13 +171,14 @@ static double total_of(struct times times)
 
 double farm_seconds(const struct plan *plan, const struct loop_finding *loop, unsigned cores)
 {
-	return loop->farm.skeleton && cores > 1 ? total_of(times_of(&plan->machine, loop, cores))
-	                                        : loop->farm.seconds;
+	return loop->farm.skeleton && cores > 1 && !is_held_by_order(loop)
+	               ? total_of(times_of(&plan->machine, loop, cores))
+	               : loop->farm.seconds;
 }
 
 double loop_speedup(const struct plan *plan, const struct loop_finding *loop, unsigned cores)
 {
-	if (!loop->farm.skeleton || !loop->farm.seconds)
+	if (!loop->farm.skeleton || !loop->farm.seconds || is_held_by_order(loop))
 		return 1;
 	return loop->farm.seconds / (farm_seconds(plan, loop, cores) + start_seconds(&plan->machine, cores));
 }

@@ -35,9 +35,12 @@ struct farm {
 	uint64_t chunk;        // iterations in a packet, on the plan's cores
 	bool is_dynamic;       // packets are dealt on demand
 	enum limit limit;
-	char *packet_pragma; // or NULL; for an appending loop that `phtrace patch` can rewrite
-	bool is_threaded;    // OpenMP ran it, or a loop in it, on threads already
-	bool pays;           // by itself, on the plan's cores
+	char *packet_pragma;  // or NULL; for an appending loop that `phtrace patch` can rewrite
+	bool is_threaded;     // OpenMP ran it, or a loop in it, on threads already
+	bool pays;            // by itself, on the plan's cores
+	bool reassociates;    // the figures are for the edit that may reorder floating-point sums
+	double other_speedup; // on the plan's cores, with the other edit; 0 if it has no such sum
+	bool other_is_patched;
 	bool is_planned;
 	bool is_patched; // it is among the best of those that `phtrace patch` can change
 };
@@ -100,8 +103,11 @@ struct plan {
 	bool has_threads;                                         // the program, of its own
 	unsigned core_counts[MOST_CORE_COUNTS], core_count_count; // rising: 2, 4 ... 64, and `cores`
 	double seconds;                                           // of the whole program
-	VEC(struct plan_step) steps;                              // most gain first
-	VEC(struct pipeline) pipelines;                           // costliest first
+	bool reassociates;
+	double other_speedup;           // of the program, with the other choice of that; 0 if no loop has a
+	                                // floating-point sum
+	VEC(struct plan_step) steps;    // most gain first
+	VEC(struct pipeline) pipelines; // costliest first
 };
 
 /** NULL for none. */

@@ -18,7 +18,7 @@ typedef VEC(struct candidate) candidate_list;
 
 static bool can_be_patched(const struct loop_finding *loop)
 {
-	return loop->pragma || loop->farm.packet_pragma;
+	return farm_edit(loop)->is_possible || loop->farm.packet_pragma;
 }
 
 static double saving_of(const struct plan *plan, const struct loop_finding *loop)
@@ -119,6 +119,30 @@ static void choose_steps(const struct planner *planner)
 	vec_free(&patches);
 }
 
+static void size_farms(const struct planner *planner, bool reassociates)
+{
+	vec_each(loop, &planner->loops->loops) {
+		loop->farm.reassociates = reassociates;
+		loop->farm.is_planned = loop->farm.is_patched = false;
+		size_farm(planner->plan, loop);
+	}
+}
+
+// Makes the plan that the other choice on reassociation would give, and keeps only its gains.
+static void try_other_order(const struct planner *planner)
+{
+	struct plan *plan = planner->plan;
+	size_farms(planner, !plan->reassociates);
+	choose_steps(planner);
+	vec_each(loop, &planner->loops->loops)
+		if (loop->edits.has_float_fold && loop->edits.edits[true].is_possible) {
+			loop->farm.other_speedup = loop_speedup(plan, loop, plan->cores);
+			loop->farm.other_is_patched = loop->farm.is_patched;
+			plan->other_speedup = plan->other_speedup ?: plan_speedup(plan, plan->cores);
+		}
+	vec_free(&plan->steps);
+}
+
 static void find_inner_pipeline(const struct planner *planner, struct loop_finding *loop)
 {
 	struct pipeline pipeline = { .loops = { loop },
@@ -191,8 +215,10 @@ void plan_make(struct loop_findings *loops, const struct scene *scene)
 		recognise(&planner, loop);
 		if (!loop->farm.skeleton)
 			find_inner_pipeline(&planner, loop);
-		size_farm(&loops->plan, loop);
 	}
+	loops->plan.reassociates = loops->setting.reassociates;
+	try_other_order(&planner);
+	size_farms(&planner, loops->plan.reassociates);
 	find_chains(&planner);
 	vec_sort(&loops->plan.pipelines, by_seconds);
 	choose_steps(&planner);

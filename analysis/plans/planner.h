@@ -34,6 +34,12 @@ static inline const struct loop_shape *shape_of(const struct loop_finding *loop)
 	                                                                             : NULL;
 }
 
+/** The one that the farm's figures are for. */
+static inline const struct edit *farm_edit(const struct loop_finding *loop)
+{
+	return &loop->edits.edits[loop->farm.reassociates];
+}
+
 static inline double iterations_of_entry(const struct loop_finding *loop)
 {
 	return (double)ph_max(loop->about.iterations, 1) / (double)ph_max(loop->about.entries, 1);

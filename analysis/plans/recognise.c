@@ -1,5 +1,6 @@
 // Names a loop's skeleton. The run decides whether it has one, and the source which.
 #include "analysis/plans/planner.h"
+#include "analysis/verdicts/preconditions.h"
 
 const char *skeleton_name(enum skeleton skeleton)
 {
@@ -147,7 +148,7 @@ static void recognise_append(const struct planner *planner, struct loop_finding 
 	loop->farm.skeleton = skeletons[shape->append.kind];
 	loop->farm.appends = true;
 	if (shape->packing.element && is_safe_in_packets(planner, loop))
-		loop->farm.packet_pragma = loop_directive(loop, "ordered schedule(dynamic)");
+		loop->farm.packet_pragma = loop_packet_pragma(loop);
 }
 
 // The library's own code has the call's line. The caller's function object has lines of its own, or names.

@@ -71,7 +71,8 @@ static char *limit_words(const struct loop_finding *loop)
 			figure_counted(loop->about.iterations / entries, "iteration", "iterations").text);
 	case LIMIT_SERIAL_STAGE:
 		return ph_strdup(farm->appends ? "bound by putting its output in order"
-		                               : "bound by its serial stage");
+		                 : farm->skeleton != SKELETON_PIPELINE ? "bound by folding its terms in order"
+		                                                       : "bound by its serial stage");
 	case LIMIT_NEW_PAGES:
 		return ph_format("bound by page faults, if it reads %.0f MB that nothing has written yet: "
 		                 "write that first",
@@ -79,6 +80,18 @@ static char *limit_words(const struct loop_finding *loop)
 	default:
 		return NULL;
 	}
+}
+
+// Takes over `text`.
+static char *with_other_order(const struct plan *plan, const struct loop_finding *loop, char *text)
+{
+	double other = loop->farm.other_speedup, own = loop_speedup(plan, loop, plan->cores);
+	if (fmax(other, own) <= 1 || !other)
+		return text;
+	char *both = ph_format("%s; %s %s -reassociate", text, figure_speedup(other).text,
+	                       plan->reassociates ? "without" : "with");
+	free(text);
+	return both;
 }
 
 char *farm_summary(const struct plan *plan, const struct loop_finding *loop)
@@ -91,6 +104,8 @@ char *farm_summary(const struct plan *plan, const struct loop_finding *loop)
 		text = ph_format("%s, on OpenMP's threads already", skeleton_name(farm->skeleton));
 	else if (farm->limit == LIMIT_SIZE && !farm->pays)
 		text = ph_format("%s, %s", skeleton_name(farm->skeleton), limit);
+	else if (!loop_edit(loop)->is_possible && farm->other_speedup)
+		text = ph_format("%s, serial to keep the order of its terms", skeleton_name(farm->skeleton));
 	else
 		text = ph_format("%s in chunks of %s: %s on %s, %s for the program%s%s",
 		                 skeleton_name(farm->skeleton), figure_count(farm->chunk).text,
@@ -99,7 +114,7 @@ char *farm_summary(const struct plan *plan, const struct loop_finding *loop)
 		                 figure_speedup(program_speedup(plan, &loop, 1, plan->cores)).text,
 		                 limit ? "; " : "", limit ?: "");
 	free(limit);
-	return text;
+	return with_other_order(plan, loop, text);
 }
 
 char *farm_action(const struct loop_finding *loop)
@@ -107,6 +122,8 @@ char *farm_action(const struct loop_finding *loop)
 	const struct farm *farm = &loop->farm;
 	if (loop->pragma)
 		return ph_strdup("add its pragma; `phtrace patch` does that");
+	if (loop_edit(loop)->is_possible && !farm->packet_pragma)
+		return ph_strdup(loop->why_no_pragma);
 	if (loop->why_no_pragma && strcmp(loop->why_no_pragma, OBSTACLE_HAS_OPENMP) == 0)
 		return ph_strdup("compile with -fopenmp: its OpenMP pragma was not in force");
 	if (farm->packet_pragma)
@@ -228,6 +245,15 @@ static bool pipeline_pays(const struct plan *plan, const struct pipeline *pipeli
 static void add_notes(const struct plan *plan, bool extrapolates, const struct plan_style *style,
                       plan_lines *lines)
 {
+	struct figure other = figure_speedup(plan->other_speedup);
+	if (plan->other_speedup &&
+	    strcmp(other.text, figure_speedup(plan_speedup(plan, plan->cores)).text) != 0)
+		plan_lines_add(
+			lines, style, PLAN_LINE_TEXT, 0,
+			plan->reassociates
+				? "Without -reassociate, which keeps every bit of floating-point sums: %s"
+				: "With -reassociate, which may change the last digits of sums: %s",
+			other.text);
 	if (plan->has_threads)
 		plan_lines_add(
 			lines, style, PLAN_LINE_WARNING, 0,

@@ -3,12 +3,22 @@
 
 #include "events/loop_edit.h"
 
+enum sharing {
+	SHARING_PRIVATE,
+	SHARING_FIRST_PRIVATE,
+	SHARING_LAST_PRIVATE,
+	SHARING_FIRST_AND_LAST,
+	SHARING_LINEAR,
+	SHARING_REDUCTION,
+};
+
 /** What holds for all the loops of a program. */
 struct edit_setting {
 	bool reassociates; // the user lets floating-point sums and products change their order
 	unsigned runs_with_traits;
-	bool has_traits; // in every run
-	uint32_t traits; // enum program_trait
+	bool has_traits;              // in every run
+	uint32_t traits;              // enum program_trait
+	bool has_fast_math, may_fuse; // by the compiler's options, in some unit
 };
 
 /** What is done so that threads do not share a variable. */
@@ -26,6 +36,7 @@ enum handling {
 
 struct handled {
 	enum handling handling;
+	enum sharing sharing;
 	const struct loop_variable *variable; // NULL for an alias
 	const struct edit_object *object;
 };
@@ -42,6 +53,7 @@ struct edit {
 /** All zeros for a loop that is not safe. */
 struct loop_edits {
 	const struct edit_setting *setting; // NULL is as all zeros
+	bool has_facts;
 	struct edit_facts facts;
 	bool has_float_fold;  // a sum or product; only then do the two edits differ
 	struct edit edits[2]; // without and with leave to reassociate
@@ -50,6 +62,13 @@ struct loop_edits {
 static inline bool edit_handles(const struct edit *edit, enum handling handling)
 {
 	return edit->handlings >> handling & 1;
+}
+
+/** Whether a pragma is all of it. */
+static inline bool edit_is_plain(const struct edit *edit)
+{
+	return !edit->has_guard && !edit->has_fresh_counter &&
+	       !(edit->handlings & ~(1U << HANDLING_CLAUSE | 1U << HANDLING_COUNTER));
 }
 
 /** Whether an outer loop over blocks of iterations takes the pragma. */

@@ -9,15 +9,6 @@
 
 enum verdict { VERDICT_PARALLEL, VERDICT_REDUCTION, VERDICT_DEPENDENT, VERDICT_UNKNOWN };
 
-enum sharing {
-	SHARING_PRIVATE,
-	SHARING_FIRST_PRIVATE,
-	SHARING_LAST_PRIVATE,
-	SHARING_FIRST_AND_LAST,
-	SHARING_LINEAR,
-	SHARING_REDUCTION,
-};
-
 /** A variable of which each thread needs a copy. */
 struct loop_variable {
 	const char *name; // or NULL
@@ -63,8 +54,8 @@ const char *verdict_name(enum verdict verdict);
 const char *sharing_name(enum sharing sharing);
 /** The iterations to deal out at a time, or 0 if they are even enough for a static schedule. */
 uint64_t loop_dynamic_chunk(const struct loop_finding *loop);
-/** The directive with the clauses for `variables`, and then `ending`. The caller frees it. */
-char *loop_directive(const struct loop_finding *loop, const char *ending);
+/** `locals` has a name for each of the edit's variables that is an accumulator. The caller frees it. */
+char *edit_directive(const struct loop_finding *loop, const struct edit *edit, const char *const *locals);
 
 static inline bool verdict_is_safe(enum verdict verdict)
 {

@@ -8,6 +8,7 @@
 #include "analysis/verdicts/verdict.h"
 #include "core/u64_map.h"
 #include "events/loop_run.h"
+#include "events/unit_build.h"
 #include "source/moved_sources.h"
 
 enum { MAX_LOOPS = 1 << 20 };
@@ -243,6 +244,18 @@ static bool add_traits(struct edit_setting *setting, struct byte_reader *in)
 	return true;
 }
 
+static bool add_build(struct edit_setting *setting, struct byte_reader *in)
+{
+	struct unit_build build;
+	bool is_valid = unit_build_decode(in, &build);
+	if (is_valid) {
+		edit_setting_add_options(setting, build.producer);
+		edit_setting_add_options(setting, build.flags);
+	}
+	unit_build_free(&build);
+	return is_valid;
+}
+
 bool loops_add(struct loop_findings **loops, struct catalog *catalog, const struct event_packet *packet)
 {
 	struct gatherer *gatherer =
@@ -262,6 +275,8 @@ bool loops_add(struct loop_findings **loops, struct catalog *catalog, const stru
 		return add_hidden(gatherer, catalog, &in);
 	case LOOP_PACKET_COVERAGE:
 		return add_coverage(gatherer, catalog, &in);
+	case LOOP_PACKET_BUILD:
+		return add_build(&gatherer->findings.setting, &in);
 	case LOOP_PACKET_TRAITS:
 		return add_traits(&gatherer->findings.setting, &in);
 	case LOOP_PACKET_MACHINE:

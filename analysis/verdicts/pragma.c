@@ -20,40 +20,6 @@ uint64_t loop_dynamic_chunk(const struct loop_finding *loop)
 	                              (double)about->iterations / (double)about->entries / CHUNKS_IN_ENTRY));
 }
 
-static bool takes(const struct loop_variable *variable, enum sharing clause, enum reduction reduction)
-{
-	if (variable->sharing == SHARING_FIRST_AND_LAST)
-		return clause == SHARING_FIRST_PRIVATE || clause == SHARING_LAST_PRIVATE;
-	return variable->sharing == clause &&
-	       (clause != SHARING_REDUCTION || variable->reduction == reduction);
-}
-
-static const char *operator_in(const struct loop_finding *loop, enum reduction reduction)
-{
-	static const char *const fortran[] = { "iand", "ior", "ieor", ".and.", ".or." };
-	return loop->about.is_fortran && reduction >= REDUCTION_AND ? fortran[reduction - REDUCTION_AND]
-	                                                            : reduction_operator(reduction);
-}
-
-static void put_clause(FILE *out, const struct loop_finding *loop, enum sharing clause,
-                       enum reduction reduction)
-{
-	bool is_open = false;
-	vec_each(variable, &loop->variables) {
-		if (!takes(variable, clause, reduction))
-			continue;
-		if (is_open)
-			fputs(", ", out);
-		else
-			fprintf(out, " %s(%s%s", sharing_name(clause), operator_in(loop, reduction),
-			        reduction ? ":" : "");
-		fputs(variable->name, out);
-		is_open = true;
-	}
-	if (is_open)
-		fputc(')', out);
-}
-
 const char *sharing_name(enum sharing sharing)
 {
 	static const char *const names[] = { "private",     "firstprivate",
@@ -62,33 +28,122 @@ const char *sharing_name(enum sharing sharing)
 	return names[sharing];
 }
 
-char *loop_directive(const struct loop_finding *loop, const char *ending)
+typedef VEC(struct loop_variable) variable_list;
+
+static bool takes(const struct loop_variable *variable, enum sharing clause, enum reduction reduction)
+{
+	if (variable->sharing == SHARING_FIRST_AND_LAST)
+		return clause == SHARING_FIRST_PRIVATE || clause == SHARING_LAST_PRIVATE;
+	return variable->sharing == clause &&
+	       (clause != SHARING_REDUCTION || variable->reduction == reduction);
+}
+
+static const char *operator_in(bool is_fortran, enum reduction reduction)
+{
+	static const char *const fortran[] = { "iand", "ior", "ieor", ".and.", ".or." };
+	return is_fortran && reduction >= REDUCTION_AND ? fortran[reduction - REDUCTION_AND]
+	                                                : reduction_operator(reduction);
+}
+
+static void put_clause(FILE *out, const variable_list *variables, enum sharing clause, const char *operator,
+                       enum reduction reduction)
+{
+	bool is_open = false;
+	vec_each(variable, variables) {
+		if (!takes(variable, clause, reduction))
+			continue;
+		if (is_open)
+			fputs(", ", out);
+		else
+			fprintf(out, " %s(%s%s", sharing_name(clause), operator, !reduction ? ""
+			                                                         : * variable->name == ':'
+			                                                                 ? ": "
+			                                                                 : ":");
+		fputs(variable->name, out);
+		is_open = true;
+	}
+	if (is_open)
+		fputc(')', out);
+}
+
+// Frees the list.
+static char *directive(const struct loop_finding *loop, const char *head, variable_list variables,
+                       const char *ending)
 {
 	char *text = NULL;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
 	if (!out)
 		ph_out_of_memory();
-	fputs(loop->about.is_fortran ? "!$omp parallel do" : "#pragma omp parallel for", out);
+	fprintf(out, loop->about.is_fortran ? "!$omp %sdo" : "#pragma omp %sfor", head);
 	for (enum sharing clause = SHARING_PRIVATE; clause <= SHARING_LAST_PRIVATE; clause++)
-		put_clause(out, loop, clause, REDUCTION_NONE);
-	vec_each(variable, &loop->variables)
+		put_clause(out, &variables, clause, "", REDUCTION_NONE);
+	vec_each(variable, &variables)
 		if (variable->sharing == SHARING_LINEAR)
 			fprintf(out, " linear(%s:%s)", variable->name, variable->step ?: "1");
 	for (enum reduction reduction = REDUCTION_SUM; reduction < REDUCTION_KINDS; reduction++)
-		put_clause(out, loop, SHARING_REDUCTION, reduction);
+		put_clause(out, &variables, SHARING_REDUCTION, operator_in(loop->about.is_fortran, reduction),
+		           reduction);
 	fprintf(out, " %s", ending);
 	if (fclose(out) != 0)
 		ph_out_of_memory();
+	vec_free(&variables);
 	return text;
 }
 
-char *pragma_for(const struct loop_finding *loop)
+static variable_list clauses_of(const struct edit *edit, const char *const *locals)
 {
+	variable_list variables = { 0 };
+	vec_each(handled, &edit->variables) {
+		enum handling handling = handled->handling;
+		if (handling != HANDLING_CLAUSE && handling != HANDLING_ACCUMULATOR &&
+		    (handling != HANDLING_COUNTER || edit->has_fresh_counter))
+			continue;
+		struct loop_variable *variable = vec_push(&variables, *handled->variable);
+		variable->sharing = handled->sharing;
+		if (handling == HANDLING_ACCUMULATOR && locals)
+			variable->name = locals[handled - edit->variables.items];
+	}
+	return variables;
+}
+
+static char *schedule_of(const struct loop_finding *loop, const struct edit *edit)
+{
+	// Under a dynamic schedule, clang loses the last value of a linear variable.
+	bool is_static = loop->edits.facts.hazards & HAZARD_MISDEALT && !edit->has_fresh_counter;
+	vec_each(handled, &edit->variables)
+		is_static |= handled->sharing == SHARING_LINEAR;
+	if (edit_has_blocks(edit) || edit_handles(edit, HANDLING_IN_TURN))
+		return ph_format("ordered schedule(%s)", is_static ? "static, 1" : "dynamic");
 	uint64_t chunk = loop_dynamic_chunk(loop);
-	char *schedule =
-		chunk ? ph_format("schedule(dynamic, %" PRIu64 ")", chunk) : ph_strdup("schedule(static)");
-	char *pragma = loop_directive(loop, schedule);
+	return chunk ? ph_format("schedule(%s, %" PRIu64 ")", is_static ? "static" : "dynamic", chunk)
+	             : ph_strdup("schedule(static)");
+}
+
+// For one that is no longer in the header that has the pragma.
+static void add_counter(const struct loop_finding *loop, variable_list *variables)
+{
+	const char *counter = loop->edits.facts.texts[TEXT_COUNTER];
+	if (counter)
+		vec_insert(variables, 0,
+		           (struct loop_variable){ .name = counter, .sharing = SHARING_PRIVATE });
+}
+
+char *edit_directive(const struct loop_finding *loop, const struct edit *edit, const char *const *locals)
+{
+	variable_list variables = clauses_of(edit, locals);
+	if (edit->has_fresh_counter)
+		add_counter(loop, &variables);
+	char *schedule = schedule_of(loop, edit);
+	char *text =
+		directive(loop, edit_handles(edit, HANDLING_HEAP) ? "" : "parallel ", variables, schedule);
 	free(schedule);
-	return pragma;
+	return text;
+}
+
+char *packet_directive(const struct loop_finding *loop, const struct edit *edit)
+{
+	variable_list variables = clauses_of(edit, NULL);
+	add_counter(loop, &variables);
+	return directive(loop, "parallel ", variables, "ordered schedule(dynamic)");
 }

@@ -3,9 +3,29 @@
 
 #include "analysis/verdicts/findings.h"
 
-/** Sets a safe loop's `pragma` or `why_no_pragma`. `obstacle` may be NULL. */
+/** Sets a safe loop's `edits`, and its `pragma` or `why_no_pragma`. `obstacle` may be NULL. */
 void loop_choose_edit(struct loop_finding *loop, const char *obstacle);
+/** For a loop that appends: its pragma as a farm of packets, or NULL if threads would change its result. */
+char *loop_packet_pragma(struct loop_finding *loop);
 void loop_edits_free(struct loop_finding *loop);
+/** Notes the options in a compiler's description of itself that matter to the edits. Takes NULL. */
+void edit_setting_add_options(struct edit_setting *setting, const char *options);
 
 // pragma.c
-char *pragma_for(const struct loop_finding *loop);
+char *packet_directive(const struct loop_finding *loop, const struct edit *edit);
+
+// precondition_variables.c
+struct variable_choice {
+	const struct loop_finding *loop;
+	bool reassociates;
+	bool takes_turns;     // orders its folds by a region in each iteration, and not by blocks
+	uint64_t stack_bytes; // of the copies so far
+	struct edit *edit;
+};
+
+/** Adds it to the edit, or says why nothing suits it. The caller frees that. */
+char *choose_handling(struct variable_choice *choice, const struct loop_variable *variable);
+/** Whether its result depends on the order of a sum or product. */
+bool is_float_fold(const struct loop_variable *variable);
+/** What is done with it, for the report; NULL if a clause does it. The caller frees it. */
+char *handling_words(const struct handled *handled);

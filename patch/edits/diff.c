@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-enum { CONTEXT_LINES = 3 };
+enum { CONTEXT_LINES = 3, MOST_LINES_AHEAD = 6 };
 
 struct line {
 	const char *begin, *end; // with its newline, if it has one
@@ -18,6 +18,7 @@ struct hunk {
 	FILE *body;
 	size_t new_lines;
 	const char *newline;
+	const char *pending; // what is left of a verbatim insertion
 };
 
 static line_list split_lines(const byte_buffer *text, const insertion_list *insertions)
@@ -75,25 +76,46 @@ static bool follows_backslash(const char *start, const char *at)
 	return at > start && at[-1] == '\\';
 }
 
-static void put_verbatim(struct hunk *hunk, const char *lines)
+static const char *after_line(const char *text)
 {
-	for (const char *end; *lines; lines = end, hunk->new_lines++) {
-		end = strchrnul(lines, '\n');
-		end += *end != 0;
+	const char *end = strchrnul(text, '\n');
+	return end + (*end != 0);
+}
+
+static void put_verbatim(struct hunk *hunk, const char *end)
+{
+	for (; hunk->pending < end; hunk->pending = after_line(hunk->pending), hunk->new_lines++) {
 		fputc('+', hunk->body);
-		put_rest(lines, end, hunk->body);
+		put_rest(hunk->pending, after_line(hunk->pending), hunk->body);
 	}
 }
 
+// Among the next few new lines, or NULL.
+static const char *find_kept(const char *lines, const struct line *line)
+{
+	size_t size = line->end - line->begin;
+	for (unsigned count = 0; *lines && count < MOST_LINES_AHEAD; lines = after_line(lines), count++)
+		if ((size_t)(after_line(lines) - lines) == size && memcmp(lines, line->begin, size) == 0)
+			return lines;
+	return NULL;
+}
+
+// A line that a replacement leaves as it is becomes context.
 static void put_around_verbatim(struct hunk *hunk, const char *start, const struct line *line)
 {
-	if (!line->replacement)
-		put_verbatim(hunk, line->first->line);
-	fputc(line->replacement ? '-' : ' ', hunk->body);
+	if (line->insertions)
+		hunk->pending = line->first->line;
+	const char *end = strchr(hunk->pending, 0),
+		   *kept = line->replacement ? find_kept(hunk->pending, line) : end;
+	if (kept) {
+		put_verbatim(hunk, kept);
+		hunk->pending = after_line(kept);
+		hunk->new_lines++;
+	}
+	fputc(kept ? ' ' : '-', hunk->body);
 	put_rest(line->begin, line->end, hunk->body);
-	hunk->new_lines += !line->replacement;
 	if (line->replacement && line->end >= start + line->replacement->end)
-		put_verbatim(hunk, line->replacement->line);
+		put_verbatim(hunk, end);
 }
 
 static bool is_changed(const struct line *line)
@@ -125,6 +147,10 @@ static void put_line(struct hunk *hunk, const char *start, const struct line *li
 			begin_added(hunk, line, end > rest ? indent : 0);
 			fwrite(rest, 1, ph_max(end - rest, 0), hunk->body);
 			fputs(hunk->newline, hunk->body);
+		}
+		if (insertion->comment) {
+			begin_added(hunk, line, indent);
+			fprintf(hunk->body, "%s%s", insertion->comment, hunk->newline);
 		}
 		begin_added(hunk, line, indent);
 		fprintf(hunk->body, "%s%s", insertion->line, hunk->newline);

@@ -9,6 +9,7 @@
 struct insertion {
 	size_t offset;
 	char *line;
+	char *comment; // or NULL; a line to stand before it
 	// With this, `line` is any number of lines with their ends, and replaces the whole lines up to `end`.
 	bool is_verbatim;
 	size_t end;

@@ -1,12 +1,35 @@
-// patch/edits/edits.h: the changes that take more than one line of pragma.
+// patch/edits/edits.h: the kinds of change to a loop. analysis/verdicts has checked their preconditions.
 #pragma once
 
 #include "analysis/verdicts/findings.h"
 #include "patch/edits/diff.h"
 
-// Each fills `ret` and returns NULL, or says why the text does not allow it.
-const char *edit_fortran(const struct loop_finding *loop, const byte_buffer *text, struct insertion *ret);
-const char *edit_filter(const struct loop_finding *loop, const byte_buffer *text, struct insertion *ret);
+typedef VEC(char *) string_list;
+
+struct edit_site {
+	const struct loop_finding *loop;
+	const byte_buffer *text; // of its file
+	string_list *names;      // that earlier edits have declared in it
+};
+
+struct edit_maker {
+	bool (*suits)(const struct loop_finding *loop);
+	/** Fills `ret` and returns NULL, or says why the text does not allow it. */
+	const char *(*make)(const struct edit_site *site, struct insertion *ret);
+};
+
+/** Or NULL. */
+const struct edit_maker *edit_maker_of(const struct loop_finding *loop);
+
+const char *edit_filter(const struct edit_site *site, struct insertion *ret);
+const char *edit_fortran(const struct edit_site *site, struct insertion *ret);
+const char *edit_rewrite(const struct edit_site *site, struct insertion *ret);
+
+// The caller frees these two. Each is one line in the loop's language.
+char *comment_for(const struct loop_finding *loop, const char *sentence);
+/** NULL for a loop that is proved. */
+char *assumption_comment(const struct loop_finding *loop);
+bool file_has_word(const byte_buffer *text, const char *word);
 
 static inline size_t line_start(const byte_buffer *text, size_t at)
 {

@@ -32,8 +32,10 @@ static size_t piece_length(const char *rest, size_t room)
 }
 
 // In fixed form the ampersand is in column 73, so the lines also hold if the file is compiled as free form.
-const char *edit_fortran(const struct loop_finding *loop, const byte_buffer *text, struct insertion *ret)
+const char *edit_fortran(const struct edit_site *site, struct insertion *ret)
 {
+	const struct loop_finding *loop = site->loop;
+	const byte_buffer *text = site->text;
 	size_t start = line_start(text, loop->source->offset), size;
 	if (skip_all(text, start, " \t0123456789") < loop->source->offset)
 		return "it follows another statement; give it a line of its own";

@@ -11,16 +11,17 @@ struct file {
 	char *path; // without links, which patch does not follow
 	byte_buffer text;
 	insertion_list insertions;
+	string_list names; // that its edits declare
 };
 
 struct patch {
 	const struct loop_findings *findings;
-	bool all;
+	struct patch_choice choice;
 	FILE *notes;
 	VEC(struct file) files;
 	char *directory; // or NULL; where the compiler ran
 	struct patch_summary *summary;
-	size_t unpaid_loops;
+	size_t unpaid_loops, ordered_loops; // the second would pay with -reassociate
 };
 
 __attribute__((format(printf, 2, 3))) static void note(const struct patch *patch, const char *format, ...)
@@ -94,26 +95,38 @@ static void note_directories(struct patch *patch, const struct loop_finding *loo
 	free(compiled);
 }
 
-// A filter that was safe for this input may not be for the next.
-static const char *directive_of(const struct loop_finding *loop)
+// What stands for its edit, or NULL.
+static const char *edit_words(const struct loop_finding *loop)
 {
-	return loop->farm.packet_pragma ?: loop->pragma;
+	return !edit_maker_of(loop) ? NULL : loop->farm.packet_pragma ?: loop->pragma ?: loop->why_no_pragma;
 }
 
 // Fortran's offset is that of the statement, which may start with the construct's name.
 static bool fits(const struct loop_finding *loop, const byte_buffer *text)
 {
 	uint64_t offset = loop->source->offset;
-	if (offset >= text->count || strpbrk(directive_of(loop), "\r\n"))
+	if (offset >= text->count || strpbrk(edit_words(loop), "\r\n"))
 		return false;
 	return loop->about.is_fortran ? isalnum(text->items[offset])
 	                              : text->count - offset >= strlen("for") &&
 	                                        memcmp(text->items + offset, "for", strlen("for")) == 0;
 }
 
+static bool is_same_text(const struct loop_finding *a, const struct loop_finding *b)
+{
+	return a->source->digest == b->source->digest && a->source->offset == b->source->offset &&
+	       strcmp(a->about.path, b->about.path) == 0;
+}
+
 static bool overlap(const struct insertion *a, const struct insertion *b)
 {
 	return a->offset == b->offset || (a->offset < b->offset ? b->offset < a->end : a->offset < b->end);
+}
+
+static void insertion_free(struct insertion *insertion)
+{
+	free(insertion->line);
+	free(insertion->comment);
 }
 
 // Takes over the insertion. False if the text there is changed already.
@@ -122,7 +135,7 @@ static bool insert(struct file *file, struct insertion insertion)
 	size_t at = 0;
 	vec_each(other, &file->insertions) {
 		if (overlap(other, &insertion)) {
-			free(insertion.line);
+			insertion_free(&insertion);
 			return false;
 		}
 		at += other->offset < insertion.offset;
@@ -131,22 +144,29 @@ static bool insert(struct file *file, struct insertion insertion)
 	return true;
 }
 
+static bool is_edited(const struct patch *patch, const struct loop_finding *loop)
+{
+	vec_each(other, &patch->summary->loops)
+		if (is_same_text(*other, loop))
+			return true;
+	return false;
+}
+
 static void edit(struct patch *patch, const struct loop_finding *loop, struct file *file)
 {
-	struct insertion insertion = { .offset = loop->source->offset };
-	const char *why_not = NULL;
-	if (loop->about.is_fortran)
-		why_not = edit_fortran(loop, &file->text, &insertion);
-	else if (loop->farm.packet_pragma)
-		why_not = edit_filter(loop, &file->text, &insertion);
-	else
-		insertion.line = ph_strdup(loop->pragma);
+	struct insertion insertion;
+	if (is_edited(patch, loop))
+		return;
+	const char *why_not =
+		edit_maker_of(loop)->make(&(struct edit_site){ loop, &file->text, &file->names }, &insertion);
+	if (!why_not && !insert(file, insertion))
+		why_not = "it shares a line with another loop that is changed";
 	if (why_not) {
 		note_skipped(patch, loop, why_not);
-	} else if (insert(file, insertion)) {
-		note_directories(patch, loop, file);
-		vec_push(&patch->summary->loops, loop);
+		return;
 	}
+	note_directories(patch, loop, file);
+	vec_push(&patch->summary->loops, loop);
 }
 
 static struct ph_error *add_pragma(struct patch *patch, const struct loop_finding *loop)
@@ -179,17 +199,17 @@ static bool is_placed(const struct loop_finding *loop)
 static bool copies_agree(const struct patch *patch, const struct loop_finding *loop)
 {
 	vec_each(other, &patch->findings->loops)
-		if (is_placed(other) && other->source->digest == loop->source->digest &&
-		    other->source->offset == loop->source->offset &&
-		    strcmp(other->about.path, loop->about.path) == 0 &&
-		    (!directive_of(other) || strcmp(directive_of(other), directive_of(loop)) != 0))
+		if (is_placed(other) && is_same_text(other, loop) &&
+		    (!edit_words(other) || strcmp(edit_words(other), edit_words(loop)) != 0))
 			return false;
 	return true;
 }
 
 static bool is_wanted(const struct patch *patch, const struct loop_finding *loop)
 {
-	return patch->all ? directive_of(loop) != NULL : loop->farm.is_patched;
+	if (patch->choice.only)
+		return loop == patch->choice.only;
+	return patch->choice.all ? edit_maker_of(loop) != NULL : loop->farm.is_patched;
 }
 
 static bool runs_in_wanted_loop(const struct patch *patch, const struct loop_finding *loop)
@@ -208,16 +228,19 @@ static const char *why_by_hand(const struct loop_finding *loop)
 		return "it appends, and not in one of the plain forms that phtrace-patch(1) lists";
 	if (loop->farm.skeleton == SKELETON_PIPELINE)
 		return "it is a pipeline, which must be written by hand";
-	return loop->why_no_pragma ?: "its source was not read";
+	return loop->why_no_pragma ?: loop->reason ?: "its source was not read";
 }
 
 static struct ph_error *consider(struct patch *patch, const struct loop_finding *loop)
 {
-	if (runs_in_wanted_loop(patch, loop))
+	const struct loop_finding *only = patch->choice.only;
+	if (only ? loop != only : runs_in_wanted_loop(patch, loop))
 		return NULL;
-	if (!directive_of(loop) || !is_placed(loop)) {
-		if (loop->farm.is_planned ||
-		    (patch->all && (verdict_is_safe(loop->verdict) || loop->farm.appends)))
+	patch->ordered_loops += loop->farm.other_is_patched && !loop->farm.reassociates &&
+	                        !(edit_maker_of(loop) && is_wanted(patch, loop));
+	if (!edit_words(loop) || !is_placed(loop)) {
+		if (only || loop->farm.is_planned ||
+		    (patch->choice.all && (verdict_is_safe(loop->verdict) || loop->farm.appends)))
 			note_skipped(patch, loop, why_by_hand(loop));
 	} else if (!is_wanted(patch, loop)) {
 		patch->unpaid_loops += !loop->is_in_parallel_loop && !loop->farm.is_threaded;
@@ -248,17 +271,22 @@ static struct ph_error *write_files(struct patch *patch, FILE *out)
 		note(patch,
 		     "left out %zu safe loop%s that would not pay on %u cores; -all includes such loops",
 		     patch->unpaid_loops, patch->unpaid_loops == 1 ? "" : "s", patch->findings->plan.cores);
+	if (patch->ordered_loops)
+		note(patch,
+		     "-reassociate would let %zu more loop%s pay, but may change the last digits of "
+		     "floating-point sums",
+		     patch->ordered_loops, patch->ordered_loops == 1 ? "" : "s");
 	if (!count)
 		note(patch, "no loop gets a pragma; `phtrace report` gives each loop's verdict");
 	patch->summary->directory = count ? ph_strdup(*directory ? directory : "/") : NULL;
 	return NULL;
 }
 
-struct ph_error *patch_write(const struct loop_findings *findings, bool all, FILE *out, FILE *notes,
-                             struct patch_summary *ret)
+struct ph_error *patch_write(const struct loop_findings *findings, struct patch_choice choice, FILE *out,
+                             FILE *notes, struct patch_summary *ret)
 {
 	*ret = (struct patch_summary){ 0 };
-	struct patch patch = { .findings = findings, .all = all, .notes = notes, .summary = ret };
+	struct patch patch = { .findings = findings, .choice = choice, .notes = notes, .summary = ret };
 	struct ph_error *err = NULL;
 	for (size_t at = 0; !err && at < findings->loops.count; at++)
 		err = consider(&patch, &findings->loops.items[at]);
@@ -268,8 +296,11 @@ struct ph_error *patch_write(const struct loop_findings *findings, bool all, FIL
 		free(file->path);
 		vec_free(&file->text);
 		vec_each(insertion, &file->insertions)
-			free(insertion->line);
+			insertion_free(insertion);
 		vec_free(&file->insertions);
+		vec_each(name, &file->names)
+			free(*name);
+		vec_free(&file->names);
 	}
 	vec_free(&patch.files);
 	free(patch.directory);

@@ -18,6 +18,12 @@ static json_t *speedups_json(const struct plan *plan, const struct loop_finding 
 	return json;
 }
 
+static void put_other_speedup(json_t *json, const struct plan *plan, double speedup)
+{
+	json_put(json, plan->reassociates ? "same_bits_speedup" : "reassociated_speedup",
+	         speedup ? json_real(speedup) : json_null());
+}
+
 void set_farm(json_t *json, const struct plan *plan, const struct loop_finding *loop)
 {
 	const struct farm *farm = &loop->farm;
@@ -29,6 +35,7 @@ void set_farm(json_t *json, const struct plan *plan, const struct loop_finding *
 	json_put(json, "threaded", json_boolean(farm->is_threaded));
 	json_put(json, "pays", json_boolean(farm->pays));
 	json_put(json, "speedup", speedups_json(plan, loop, OF_LOOP));
+	put_other_speedup(json, plan, farm->other_speedup);
 	json_put(json, "program_speedup", speedups_json(plan, loop, OF_PROGRAM_WITH_LOOP));
 }
 
@@ -131,6 +138,7 @@ void set_plan(json_t *report, const struct plan *plan)
 	json_put_number(json, "cores", plan->cores);
 	json_put(json, "seconds", json_real(plan->seconds));
 	json_put(json, "speedup", speedups_json(plan, NULL, OF_PLAN));
+	put_other_speedup(json, plan, plan->other_speedup);
 	json_put(json, "modelled_cores", modelled);
 	json_put(json, "steps", steps);
 	json_put(json, "pipelines", pipelines);

@@ -30,6 +30,11 @@ struct call {
 	node_list arguments;
 };
 
+// build_hazards.c
+void note_naming(struct variable *variable, CXCursor declaration);
+/** Returns `node`, which stands for the call. */
+struct node *note_throwing(struct node *node, const struct call *call);
+
 /** The plain operation that a call to the C++ library amounts to, or NULL. */
 struct node *library_operation(const struct call *call);
 /** CALL_UNKNOWN unless the library's function is known to touch only what it is given. */

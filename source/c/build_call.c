@@ -180,12 +180,12 @@ struct node *build_call(struct function *function, CXCursor cursor)
 		             .callee = clang_getCursorReferenced(cursor) };
 	call.name = cursor_name(call.callee);
 	if (!cursor_is_function(call.callee) || !read_call(function, cursor, &call))
-		return build_indirect_call(function, cursor);
+		return note_throwing(build_indirect_call(function, cursor), &call);
 	struct node *node = library_operation(&call);
 	if (!node && !(node = memberwise_operation(&call))) {
 		choose_kind(function, cursor, &call);
 		node = finish_call(&call);
 	}
 	vec_free(&call.arguments);
-	return node;
+	return note_throwing(node, &call);
 }

@@ -79,6 +79,8 @@ static struct node *build_name(struct function *function, CXCursor cursor)
 		return build_literal(function, cursor);
 	struct variable *variable = unit_variable(function->unit, declaration);
 	struct node *model = node_new(function, NODE_VARIABLE, cursor);
+	if (!variable->uses.count)
+		note_naming(variable, declaration);
 	if (variable->type.class == TYPE_INTEGER && clang_isConstQualifiedType(clang_type(&variable->type))) {
 		struct node *number = build_number(function, cursor);
 		if (number)

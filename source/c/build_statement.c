@@ -265,6 +265,7 @@ void build_body(struct function *function)
 	const struct c_function *own = (struct c_function *)function;
 	struct node *body = function->body;
 	body->span = span_of(own->body);
+	function->is_in_header = !clang_Location_isFromMainFile(clang_getCursorLocation(own->body));
 	if (own->cursor.kind == CXCursor_Constructor) {
 		cursor_list initializers = cursor_operands(own->cursor);
 		vec_each(initializer, &initializers) {

@@ -1,5 +1,6 @@
 #include "source/facts/describe.h"
 
+#include "source/facts/edit.h"
 #include "source/facts/shape.h"
 
 static bool starts_at(const struct node *loop, const struct file *file, const struct loop_place *place)
@@ -71,6 +72,7 @@ static struct loop_source describe_instance(struct node *loop)
 	describe_writes(study, &source);
 	describe_obstacles(study, &source);
 	describe_shape(study, &source);
+	describe_edit(study, &source);
 	return source;
 }
 
@@ -114,6 +116,7 @@ void merge_loop_sources(struct loop_source *into, struct loop_source *other)
 	into->obstacle = into->obstacle ? into->obstacle : other->obstacle;
 	into->leaving_line = into->leaving_line ? into->leaving_line : other->leaving_line;
 	into->shape.packing.element = NULL; // one instance's types may not suit another
+	merge_edit(into, other);
 	into->is_counted &= other->is_counted;
 	into->hides_writes |= other->hides_writes;
 	into->may_alias |= other->may_alias;

@@ -106,6 +106,8 @@ struct node {
 	bool is_from_macro;  // a loop
 	bool is_sequential;  // a range-for whose length is known only by walking it
 	bool in_parentheses;
+	bool throws;         // an operation of the library that reports by an exception, as at() does
+	bool may_throw;      // a call of C++ code that the unit does not show
 	enum reduction fold; // of an object that is named here only to be folded into
 	// See flow.h.
 	node_list next;
@@ -142,6 +144,8 @@ struct variable {
 	const char *overlay; // or NULL
 	uint64_t layout;
 	enum answer is_written_through; // a pointer
+	bool is_member, is_binding;     // a static one of a class; a structured one
+	bool is_unassignable;           // it has a const or reference member
 };
 
 struct function {
@@ -155,7 +159,7 @@ struct function {
 	struct node *body, *entry; // see function_body
 	node_list loops, returns, labels;
 	const char *error; // the first in it, or NULL
-	bool has_self, returns_reference, is_lambda, is_system;
+	bool has_self, returns_reference, is_lambda, is_system, is_in_header;
 	bool has_marked_folds;
 	enum answer never_returns;
 	bool is_dependent; // a template's text, not an instance of it

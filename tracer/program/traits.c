@@ -21,6 +21,12 @@ static const struct {
 	  "_gfortran_perror_sub "
 	  "_gfortran_gerror ",
 	  TRAIT_USES_ERRNO },
+	{ " __cxa_throw _ZSt20__throw_out_of_rangePKc _ZSt24__throw_out_of_range_fmtPKcz "
+	  "_ZSt24__throw_invalid_argumentPKc "
+	  "_ZSt25__throw_bad_function_callv _ZSt21__throw_runtime_errorPKc _ZSt22__throw_overflow_errorPKc "
+	  "_ZSt20__throw_system_errori __cxa_bad_cast ",
+	  TRAIT_THROWS },
+	{ " __cxa_begin_catch ", TRAIT_CATCHES },
 	{ " _gfortran_set_fpe ", TRAIT_STARTS_WITH_TRAPS },
 };
 

@@ -2,10 +2,10 @@
 # shellcheck disable=SC2034 # its users loop over it
 READINGS=(objects loops samples launches fragments plan graph-plan)
 
-# Wording, and what a model predicts, may change from release to release. What was recorded may not.
+# Wording, advice and what a model predicts may change from release to release. What was recorded may not.
 recorded_part() {
 	jq 'del(.. | objects | .reason, .advice, .why_no_pragma, .conditions, .candidates) |
-		del(.loops[]? | .seconds, .chunk, .limit, .pays, .speedup, .program_speedup) |
+		del(.loops[]? | .pragma, .outermost_safe, .seconds, .chunk, .limit, .pays, .speedup, .program_speedup) |
 		if .plan then .plan |= {machine} else . end |
 		if .balance then .balance |= del(.algorithm, .after, .moved, .corrections, .schedule[].node,
 			.schedule[].start, .schedule[].end) else . end'

@@ -19,7 +19,7 @@ with_pragmas() {
 # check SOURCE FLAG...: the expectations hold, and the program prints the same under all its pragmas.
 check() {
 	compile "$@"
-	trace 0 -loops -- ./program
+	trace 0 -loops -reassociate -- ./program
 	meets "$TRACEES/$1"
 	with_pragmas "$TRACEES/$1" >"parallel_$1"
 	gfortran -w -fopenmp -ffree-line-length-none -I"$TRACEES" -o parallel "parallel_$1"

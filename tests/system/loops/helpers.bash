@@ -31,7 +31,7 @@ check() {
 	local build failed=0
 	for build in "${BUILDS[@]}"; do
 		compile "$TRACEES/$1" "$build"
-		survey
+		survey -reassociate
 		meets "$TRACEES/$1" || failed=1
 	done
 	return "$failed"

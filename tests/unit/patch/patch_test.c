@@ -75,7 +75,8 @@ static struct ph_error *make_patch(bool all)
 	free(scene.notes);
 	FILE *out = open_memstream(&scene.diff, &size), *notes = open_memstream(&scene.notes, &notes_size);
 	struct patch_summary summary;
-	struct ph_error *err = patch_write(&scene.findings, all, out, notes, &summary);
+	struct ph_error *err =
+		patch_write(&scene.findings, (struct patch_choice){ .all = all }, out, notes, &summary);
 	patch_print_usage(&summary, notes);
 	patch_summary_free(&summary);
 	fclose(out);

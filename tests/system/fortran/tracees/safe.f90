@@ -109,7 +109,7 @@ program safe
   low = 1d9
   do i = 1, m ! reduction reduction(min:low) reduction(max:high)
     high = max(high, a(i))
-    if (b(i) .lt. low) low = b(i)
+    if (abs(b(i)) .lt. low) low = abs(b(i))
   end do
   print *, (high), (low)
 

@@ -76,7 +76,7 @@ KERNEL void scalars(int n)
 		out[k] = numbers[i] + 1;
 		k += 2;
 	}
-	for (i = 0; i < n; i++) { // expect parallel pragma=private(exponent)
+	for (i = 0; i < n; i++) { // expect parallel pragma=private(t,_exponent)
 		t = frexp(y[i], &exponent);
 		y[i] = t + exponent;
 	}

@@ -1,5 +1,6 @@
 // The loops of C++, which at -O0 go through calls for all that they do.
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <list>
 #include <map>
@@ -28,7 +29,7 @@ KERNEL double over_vectors(std::vector<double> &values, std::vector<Body> &bodie
 	for (double value : values) // expect reduction pragma=reduction(+:sum)
 		sum += value;
 	for (auto at = values.begin(); at != values.end(); ++at) // expect reduction pragma=(max:most)
-		most = std::max(most, *at);
+		most = std::max(most, std::abs(*at));
 	for (auto &body : bodies) // expect parallel
 		body.move(0.5);
 	for (size_t i = 1; i < values.size(); i++) // expect dependent flow=@1

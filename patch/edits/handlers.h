@@ -1,0 +1,51 @@
+// patch/edits/handlers.h: the code that each handling of a variable adds to a rewritten loop.
+#pragma once
+
+#include "patch/edits/rewriter.h"
+
+/** The places for that code, in the order of the text. */
+enum stage_of_loop {
+	AT_START,        // of the rewrite; it names and changes things, and writes nothing
+	AT_DECLARATIONS, // before the threads start
+	AT_THREAD_DECLARATIONS,
+	AT_THREAD_START,
+	AT_BLOCK_DECLARATIONS,
+	AT_BLOCK_END, // in the order of the blocks
+	AT_THREAD_END,
+	AT_END,
+	LOOP_STAGES,
+};
+
+/** A buffer for one operand of a block's folds. */
+struct term_buffer {
+	const char *name, *type;
+	size_t position; // in its statement
+};
+
+struct handler {
+	struct rewriter *rewriter;
+	const struct handled *handled;
+	const char *local; // what stands in for the variable, or counts its terms
+	const char *index; // for a loop over terms or elements
+	const char *extra; // or NULL; which fold a term is for, or whether a block met a NaN
+	uint64_t block;    // its iterations
+	VEC(struct term_buffer) buffers;
+	VEC(const char *) folds; // the different statements that fold the terms
+	size_t statement_count;
+};
+
+void handler_run(struct handler *handler, enum stage_of_loop stage);
+void handler_free(struct handler *handler);
+
+// The rest is for the files of handlers.
+
+/** A new one, from the variable's own. */
+const char *handler_name(const struct handler *handler, const char *suffix);
+/** Starts a loop of `index` from 0 to `count`. In old C, handler_declare_index comes first. */
+void handler_put_loop(struct handler *handler, const char *count);
+void handler_declare_index(struct handler *handler);
+
+// terms.c
+void terms_prepare(struct handler *handler);
+void terms_declare(struct handler *handler);
+void terms_fold(struct handler *handler);

@@ -1,0 +1,219 @@
+// A C or C++ loop that needs more than a pragma. From the outside in, it may get a guard, local variables, a
+// region for copies on the heap, a loop over blocks and a fresh counter. Without OpenMP it means the same.
+#include <inttypes.h>
+
+#include "patch/edits/handlers.h"
+
+struct loop_writer {
+	struct rewriter rewriter;
+	const struct loop_finding *loop;
+	const struct edit *edit;
+	const char *const *texts;
+	VEC(struct handler) handlers;
+	const char *trip, *block; // the counters of iterations and of blocks, or NULL
+	uint64_t block_length;
+};
+
+static bool has(const struct loop_writer *writer, uint32_t hazards)
+{
+	return writer->rewriter.facts->hazards & hazards;
+}
+
+static void run_handlers(struct loop_writer *writer, enum stage_of_loop stage)
+{
+	vec_each(handler, &writer->handlers)
+		handler_run(handler, stage);
+}
+
+static void put_directive(struct loop_writer *writer)
+{
+	const char **locals = ph_calloc(writer->handlers.count + 1, sizeof(*locals));
+	vec_each(handler, &writer->handlers)
+		locals[handler - writer->handlers.items] = handler->local;
+	char *directive = edit_directive(writer->loop, writer->edit, locals),
+	     *assumption = assumption_comment(writer->loop);
+	if (assumption)
+		put_line(&writer->rewriter, "%s", assumption);
+	put_line(&writer->rewriter, "%s", directive);
+	free(assumption);
+	free(directive);
+	free(locals);
+}
+
+// For a counter in a loop's header.
+static const char *counter_type(const struct loop_writer *writer)
+{
+	return has(writer, HAZARD_OLD_C) ? "" : "long ";
+}
+
+static const char *setter_for(struct loop_writer *writer, const char *trip)
+{
+	const char *setter = writer->texts[TEXT_SETTER];
+	return *setter ? rewriter_format(&writer->rewriter, "%s%s%s", setter, trip,
+	                                 writer->texts[TEXT_SETTER_END])
+	               : "";
+}
+
+static void put_fresh_loop(struct loop_writer *writer)
+{
+	const char *trip = writer->trip;
+	put_comment(&writer->rewriter, "OpenMP cannot count with the original header.");
+	put_directive(writer);
+	put_line(&writer->rewriter, "for (%s%s = 0; %s < %s; %s++)", counter_type(writer), trip, trip,
+	         writer->texts[TEXT_TRIPS], trip);
+	put_body(&writer->rewriter, setter_for(writer, trip));
+}
+
+static void put_blocks(struct loop_writer *writer)
+{
+	struct rewriter *rewriter = &writer->rewriter;
+	const char *trip = writer->trip, *block = writer->block, *trips = writer->texts[TEXT_TRIPS];
+	size_t folds = 0;
+	vec_each(handled, &writer->edit->variables)
+		folds += handled->handling == HANDLING_PARTS || handled->handling == HANDLING_TERMS;
+	put_comment(rewriter, "Blocks are folded in order, so every bit of the result stays the same.");
+	put_directive(writer);
+	put_line(rewriter, "for (%s%s = 0; %s < %s; %s += %" PRIu64 ")", counter_type(writer), block, block,
+	         trips, block, writer->block_length);
+	open_block(rewriter, false);
+	run_handlers(writer, AT_BLOCK_DECLARATIONS);
+	if (has(writer, HAZARD_OLD_C))
+		put_line(rewriter, "long %s;", trip);
+	put_line(rewriter, "for (%s%s = %s; %s < %s + %" PRIu64 " && %s < %s; %s++)", counter_type(writer),
+	         trip, block, trip, block, writer->block_length, trip, trips, trip);
+	put_body(rewriter, setter_for(writer, trip));
+	put_line(rewriter, "#pragma omp ordered");
+	if (folds > 1)
+		open_block(rewriter, true);
+	run_handlers(writer, AT_BLOCK_END);
+	if (folds > 1)
+		close_block(rewriter);
+	close_block(rewriter);
+}
+
+// The statements that fold become an ordered region where they stand.
+static void order_folding(struct rewriter *rewriter)
+{
+	const byte_buffer *text = rewriter->site->text;
+	struct text_range folding = rewriter->facts->folding;
+	size_t start = line_start(text, folding.begin), code = skip_all(text, start, " \t");
+	const char *line = rewriter_format(rewriter, "%s%s", rewriter->newline,
+	                                   rewriter_text(rewriter, (struct text_range){ start, code }));
+	const char *statements = rewriter_text(rewriter, folding), *lead = code == folding.begin ? "" : line;
+	struct text_range before = { folding.begin, folding.begin }, after = { folding.end, folding.end };
+	if (strchr(statements, ';') == statements + strlen(statements) - 1 && !strchr(statements, '{')) {
+		rewriter_change(rewriter, before,
+		                rewriter_format(rewriter, "%s#pragma omp ordered%s", lead, line));
+		return;
+	}
+	rewriter_change(
+		rewriter, before,
+		rewriter_format(rewriter, "%s#pragma omp ordered%s{%s%s", lead, line, line, rewriter->unit));
+	for (size_t at = line_end(text, folding.begin); at < folding.end; at = line_end(text, at))
+		if (!strchr("\r\n#", text->items[at]))
+			rewriter_change(rewriter, (struct text_range){ at, at }, rewriter->unit);
+	rewriter_change(rewriter, after, rewriter_format(rewriter, "%s}", line));
+}
+
+static void put_parallel_loop(struct loop_writer *writer)
+{
+	if (writer->block) {
+		put_blocks(writer);
+	} else if (writer->trip) {
+		put_fresh_loop(writer);
+	} else {
+		put_directive(writer);
+		put_loop(&writer->rewriter);
+	}
+}
+
+static void put_region(struct loop_writer *writer)
+{
+	put_line(&writer->rewriter, "#pragma omp parallel");
+	open_block(&writer->rewriter, true);
+	run_handlers(writer, AT_THREAD_DECLARATIONS);
+	run_handlers(writer, AT_THREAD_START);
+	put_parallel_loop(writer);
+	run_handlers(writer, AT_THREAD_END);
+	close_block(&writer->rewriter);
+}
+
+static void put_guard(struct loop_writer *writer)
+{
+	struct rewriter *rewriter = &writer->rewriter;
+	bool keeps_counter = edit_handles(writer->edit, HANDLING_COUNTER);
+	if (keeps_counter) {
+		put_comment(rewriter,
+		            rewriter_format(rewriter, "OpenMP does not set %s if there is no iteration.",
+		                            writer->texts[TEXT_COUNTER]));
+		put_line(rewriter, "%s = %s;", writer->texts[TEXT_COUNTER], writer->texts[TEXT_FIRST]);
+	} else if (has(writer, writer->trip ? HAZARD_FALSE_TRIPS : HAZARD_FALSE_ENTRY)) {
+		put_comment(rewriter, "OpenMP may miscount this loop if it has no iteration.");
+	}
+	put_line(rewriter, "if (%s)", writer->texts[TEXT_ENTRY_TEST]);
+	open_block(rewriter, false);
+}
+
+static bool needs_braces(const struct loop_writer *writer, bool declares)
+{
+	bool sets_counter = writer->trip && edit_handles(writer->edit, HANDLING_COUNTER);
+	if (writer->edit->has_guard)
+		return has(writer, HAZARD_LONE_STATEMENT);
+	return (declares && has(writer, HAZARD_NO_DECLARATION)) ||
+	       (sets_counter && has(writer, HAZARD_LONE_STATEMENT));
+}
+
+static void put_whole(struct loop_writer *writer)
+{
+	struct rewriter *rewriter = &writer->rewriter;
+	const struct edit *edit = writer->edit;
+	bool declares_counter = writer->trip && has(writer, HAZARD_OLD_C);
+	bool declares = declares_counter || edit_handles(edit, HANDLING_ACCUMULATOR) ||
+	                edit_handles(edit, HANDLING_ALIAS);
+	if (needs_braces(writer, declares))
+		open_block_around(rewriter);
+	if (edit->has_guard)
+		put_guard(writer);
+	if (declares && !rewriter->depth)
+		rewriter_keep_names(rewriter);
+	run_handlers(writer, AT_DECLARATIONS);
+	if (declares_counter)
+		put_line(rewriter, "long %s;", writer->block ?: writer->trip);
+	if (edit_handles(edit, HANDLING_HEAP))
+		put_region(writer);
+	else
+		put_parallel_loop(writer);
+	run_handlers(writer, AT_END);
+	if (writer->trip && edit_handles(edit, HANDLING_COUNTER))
+		put_line(rewriter, "%s",
+		         setter_for(writer, rewriter_format(rewriter, "(%s)", writer->texts[TEXT_TRIPS])));
+	while (rewriter->depth)
+		close_block(rewriter);
+}
+
+const char *edit_rewrite(const struct edit_site *site, struct insertion *ret)
+{
+	const struct loop_finding *loop = site->loop;
+	struct loop_writer writer = { .loop = loop,
+		                      .edit = loop_edit(loop),
+		                      .texts = loop->edits.facts.texts,
+		                      .block_length = ph_max(loop->farm.chunk, 1) };
+	struct rewriter *rewriter = &writer.rewriter;
+	const char *why_not = rewriter_begin(rewriter, site);
+	if (why_not)
+		return why_not;
+	vec_each(handled, &writer.edit->variables)
+		vec_push(&writer.handlers,
+		         (struct handler){ rewriter, handled, .block = writer.block_length });
+	run_handlers(&writer, AT_START);
+	if (edit_handles(writer.edit, HANDLING_IN_TURN))
+		order_folding(rewriter);
+	writer.trip = writer.edit->has_fresh_counter ? rewriter_name(rewriter, "", "trip") : NULL;
+	writer.block = edit_has_blocks(writer.edit) ? rewriter_name(rewriter, "", "block") : NULL;
+	put_whole(&writer);
+	vec_each(handler, &writer.handlers)
+		handler_free(handler);
+	vec_free(&writer.handlers);
+	*ret = rewriter_finish(rewriter);
+	return NULL;
+}

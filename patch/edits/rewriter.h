@@ -1,0 +1,54 @@
+// patch/edits/rewriter.h: writes the lines that replace a loop, in the style of its file.
+// Code that shares the loop's first or last line moves to a line of its own.
+#pragma once
+
+#include "patch/edits/edits.h"
+
+struct change {
+	struct text_range range;
+	const char *text;
+};
+
+struct rewriter {
+	const struct edit_site *site;
+	const struct edit_facts *facts;
+	size_t start, end;  // of the whole lines that are replaced
+	size_t comment_end; // of what may follow the loop on its last line
+	const char *indent, *unit, *newline;
+	bool has_lone_braces;       // an opening brace has a line of its own
+	bool is_outdented;          // `indent` is that of the if or for whose body the loop is
+	unsigned depth;             // of the next line, from the loop's own
+	VEC(struct change) changes; // made in all that is copied
+	string_list names, texts;   // the first does not own its strings
+	FILE *out;
+	char *lines;
+	size_t size;
+};
+
+/** Says why the text does not allow it, or returns NULL; rewriter_finish must then follow. */
+const char *rewriter_begin(struct rewriter *rewriter, const struct edit_site *site);
+struct insertion rewriter_finish(struct rewriter *rewriter);
+
+/** The text lasts until the rewriter is finished. */
+__attribute__((format(printf, 2, 3))) const char *rewriter_format(struct rewriter *rewriter,
+                                                                  const char *format, ...);
+/** Made from `base` and `suffix`, and used nowhere else in the file. */
+const char *rewriter_name(struct rewriter *rewriter, const char *base, const char *suffix);
+/** Keeps later rewrites from using the names so far, as they are in the scope around the loop. */
+void rewriter_keep_names(struct rewriter *rewriter);
+void rewriter_change(struct rewriter *rewriter, struct text_range range, const char *text);
+const char *rewriter_text(struct rewriter *rewriter, struct text_range range);
+
+__attribute__((format(printf, 2, 3))) void put_line(struct rewriter *rewriter, const char *format, ...);
+/** A line that is one deeper. */
+__attribute__((format(printf, 2, 3))) void put_inner_line(struct rewriter *rewriter, const char *format, ...);
+void put_comment(struct rewriter *rewriter, const char *sentence);
+/** After the current line's text, or with `is_bare` as a statement of its own. */
+void open_block(struct rewriter *rewriter, bool is_bare);
+/** The first line of a rewrite that must be one statement. */
+void open_block_around(struct rewriter *rewriter);
+void close_block(struct rewriter *rewriter);
+/** The loop as it is, but for the changes. */
+void put_loop(struct rewriter *rewriter);
+/** After a new header on the current line. `prologue` is a statement to come first, or is empty. */
+void put_body(struct rewriter *rewriter, const char *prologue);

@@ -1,0 +1,91 @@
+// source/facts/edit.h: finds the facts of events/loop_edit.h.
+#pragma once
+
+#include "source/facts/study.h"
+
+/** After the writes and the shape. */
+void describe_edit(struct study *study, struct loop_source *source);
+/** For another instance of the same template. */
+void merge_edit(struct loop_source *into, const struct loop_source *other);
+
+// The rest is private to edit*.c.
+
+/** Keeps the first. */
+static inline void edit_obstruct(struct edit_facts *facts, const char *why)
+{
+	facts->texts[TEXT_OBSTACLE] = facts->texts[TEXT_OBSTACLE] ?: why;
+}
+
+static inline uint32_t hazard_if(bool holds, uint32_t hazard)
+{
+	return holds ? hazard : 0;
+}
+
+static inline struct text_range node_range(const struct node *node)
+{
+	return (struct text_range){ node->span.begin, node->span.end };
+}
+
+static inline bool is_in_fortran(const struct node *node)
+{
+	return node->function->unit->is_fortran;
+}
+
+// edit.c
+bool is_in_template(const struct function *function);
+/** How a declaration beside the loop can spell the type of `object`. */
+const char *type_text(const struct node *object, const char *spelling);
+
+// edit_text.c: a node's span may start or end inside a macro's use, so the text is taken apart here.
+/** The parts of a loop's header, each on one line. NULL for one that the text does not show. */
+struct header_text {
+	const char *declaration; // up to the = or the range's colon
+	const char *start, *bound, *step;
+	const char *before_counter, *after_counter; // in the test
+	const char *range;
+	bool is_counter_bare;   // with no cast in the test
+	size_t end, body_begin; // the second may be 0
+};
+
+struct header_text header_text_of(const struct node *loop, const struct header *header);
+/** With its final semicolon. Empty if a macro hides where it starts or ends. */
+struct text_range statement_range(const struct node *statement);
+/** Whether its span is an expression for it and for nothing more. */
+bool is_spelled_out(const struct node *node);
+/** In parentheses, unless an operator binds less tightly than all of it. */
+const char *as_operand(const char *expression);
+
+// edit_bounds.c
+/** The values that an integer expression may have, with both ends. */
+struct bounds {
+	__int128 low, high;
+};
+
+struct bounds bounds_of_type(const struct type *type);
+struct bounds bounds_of(const struct node *node);
+/** The loop around `use` whose header alone changes that variable, or NULL. */
+const struct node *loop_counting(const struct node *use);
+
+// edit_counting.c
+void describe_counting(const struct study *study, struct edit_facts *facts);
+
+/** Each thread may work out the start for itself, when others are under way. */
+void check_start(struct study *study, struct edit_facts *facts);
+
+// edit_fortran.c
+/** Its counting and its place. */
+void describe_fortran_loop(const struct study *study, struct edit_facts *facts);
+const char *fortran_type_text(const struct node *object, const char *spelling);
+
+// edit_context.c
+/** What the loop's callees, its callers and the rest of its unit do. */
+void describe_context(const struct study *study, struct edit_facts *facts);
+
+// edit_objects.c
+void describe_objects(struct study *study, struct edit_facts *facts);
+
+// edit_folds.c
+/** `touches` are all that name one fixed floating-point object. */
+void describe_float_fold(struct study *study, const touch_list *touches, struct edit_object *object);
+/** Sets `folding`. */
+void find_folding(const struct study *study, const struct loop_source *source, struct edit_facts *facts);

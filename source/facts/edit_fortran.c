@@ -1,0 +1,39 @@
+// The edits' facts where Fortran differs. A node's span is that of its statement, so a mention or a term is
+// given as that, and the patch takes the statement apart.
+#include "source/facts/edit.h"
+
+static bool hides_an_intrinsic(const struct node *node, const void *unused)
+{
+	(void)unused;
+	return node->kind == NODE_VARIABLE && is_listed(node->variable->name, " kind min ");
+}
+
+void describe_fortran_loop(const struct study *study, struct edit_facts *facts)
+{
+	struct node *loop = study->loop;
+	const struct header *header = &study->header;
+	struct bounds first = bounds_of(header->start), last = bounds_of(header->bound),
+		      step = bounds_of(header->step.amount);
+	__int128 distance =
+		ph_max(last.high - first.low, first.high - last.low) + ph_max(step.high, -step.low);
+	// The language counts a DO loop before it starts, as OpenMP does, but not in the counter's own type.
+	bool is_natural = !header->counts_down && node_is_integer(header->step.amount, 1) && first.low > 0;
+	bool is_shown = header->counter->type.size < sizeof(int) ||
+	                (first.low == first.high && last.low == last.high);
+	if (is_shown && !is_natural && distance > bounds_of_type(&header->counter->type).high)
+		edit_obstruct(facts,
+		              "OpenMP would count it in the type of its counter, which may be too narrow");
+	facts->hazards |= hazard_if(!header_surely_enters(loop), HAZARD_NO_ITERATION);
+	facts->texts[TEXT_COUNTER] = kid(kid(loop, LOOP_INIT), 0)->name ?: header->counter->name;
+	if (!node_find(loop, hides_an_intrinsic, NULL))
+		facts->whole = facts->body = node_range(loop);
+}
+
+const char *fortran_type_text(const struct node *object, const char *spelling)
+{
+	const char *class = type_details(&object->type)->is_complex ? "complex"
+	                    : object->type.class == TYPE_FLOATING   ? "real"
+	                    : object->type.class == TYPE_BOOL       ? "logical"
+	                                                            : "integer";
+	return keep_format("%s(kind(%s))", class, spelling);
+}

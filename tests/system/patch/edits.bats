@@ -1,0 +1,81 @@
+#!/usr/bin/env bats
+# Each edit is made only where its preconditions hold, and the result has the same bits.
+# shellcheck source=../cli/helpers.bash
+source "$BATS_TEST_DIRNAME/../cli/helpers.bash"
+
+# trace_built SOURCE COMPILER OPTION...: leaves run.pht, report.json, and the program's output in `expected`.
+trace_built() {
+	"${@:2}" -g -o program "$1" -lm
+	./program >expected
+	phtrace -loops -o run.pht -json report.json -- ./program >/dev/null 2>&1
+}
+
+# A loop that is marked "= plain" has a pragma. Any other mark is a part of why it has none.
+marks_hold() {
+	local file
+	for file in "$@"; do
+		grep -noP '(//|/\*|!/)= \K[^*]*[^* ]' "$file" | jq -Rr --arg file "$file" --slurpfile report report.json '
+			capture("(?<line>[0-9]+):(?<mark>.*)") as $wanted
+			| [$report[0].loops[] | select(.file == $file and .line == ($wanted.line | tonumber))][0]
+			| select(if $wanted.mark == "plain" then .pragma | not else .why_no_pragma // "" | contains($wanted.mark) | not end)
+			| "\($file):\($wanted.line): not \($wanted.mark) but \(.pragma // .why_no_pragma // .reason)"'
+	done >faults
+	same "$(cat faults)" ""
+}
+
+# prints_the_same SOURCE COMPILER OPTION...: also without OpenMP, and with no warning.
+prints_the_same() {
+	"${@:2}" -Wall -Wextra -Werror -fopenmp -o parallel "$1" -lm
+	OMP_NUM_THREADS=4 OMP_WAIT_POLICY=passive limited ./parallel | diff - expected
+	"${@:2}" -O0 -o serial "$1" -lm
+	./serial | diff - expected
+}
+
+@test "OpenMP counts each patched loop as C does" {
+	cp "$TRACEES/counting.c" .
+	trace_built counting.c gcc -O1
+	marks_hold counting.c
+	phtrace patch run.pht -all | patch -p1
+	prints_the_same counting.c gcc -O2
+	prints_the_same counting.c clang -O2
+}
+
+@test "floating-point folds keep every bit, with NaN, infinity and both zeros" {
+	cp "$TRACEES/folds.c" .
+	trace_built folds.c gcc -O1
+	marks_hold folds.c
+	phtrace patch run.pht -all | patch -p1
+	prints_the_same folds.c gcc -O2
+	prints_the_same folds.c clang -O2
+}
+
+@test "-reassociate gives reductions that build with both compilers" {
+	cp "$TRACEES/folds.c" .
+	trace_built folds.c gcc -O1
+	phtrace report run.pht -reassociate -json free.json >/dev/null
+	same "$(jq '[.loops[].pragma // "" | select(contains("reduction(+:dot)"))] | length' report.json free.json)" $'0\n1'
+	phtrace patch run.pht -all -reassociate | patch -p1
+	run ! grep _terms folds.c
+	clang -O2 -fopenmp -o parallel folds.c -lm
+	OMP_NUM_THREADS=4 OMP_WAIT_POLICY=passive limited ./parallel | tail -n +3 | diff - <(tail -n +3 expected)
+}
+
+@test "rewrites keep to C89, the file's style and its line ends" {
+	sed 's/$/\r/' "$TRACEES/copies.c" >copies.c
+	trace_built copies.c gcc -O0
+	marks_hold copies.c
+	phtrace patch run.pht -all | patch -p1 --binary
+	run -1 grep -v $'\r$' copies.c
+	run -1 grep $'\t' copies.c
+	prints_the_same copies.c gcc -O2 -std=c89 -pedantic
+	prints_the_same copies.c clang -O2 -std=c89 -pedantic
+}
+
+@test "members, bindings, templates and exceptions" {
+	cp "$TRACEES"/names.{cpp,h} .
+	trace_built names.cpp g++ -O1
+	marks_hold names.cpp names.h
+	phtrace patch run.pht -all | patch -p1
+	prints_the_same names.cpp g++ -O1 -std=c++17
+	prints_the_same names.cpp clang++ -O1 -std=c++17
+}
