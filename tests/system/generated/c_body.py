@@ -79,7 +79,12 @@ class Body:
             return [f"{kernel.macro('(to, x)', 'do { ' + instance('to', '(x)') + ' } while (0)')}({place}, {value});"]
         if way == "global":
             text = instance(variable.spellings[0].replace("@", "i"), "x1")
-            return [f"{kernel.function('void', f'int i, {type_} x1', text, variable.linkage)}({subscript or 0}, {value});"]
+            callee = kernel.function("void", f"int i, {type_} x1", text, variable.linkage)
+            if self.dice.chance(0.15) and not kernel.cxx:
+                pointer = kernel.local_name("callback")
+                kernel.locals.append(f"void (*{pointer})(int, {type_}) = {callee};")
+                callee = pointer
+            return [f"{callee}({subscript or 0}, {value});"]
         return [instance(place, value)]
 
     def assign(self, variable: Variable, subscript: str = "", value: str = "") -> list[str]:
@@ -106,6 +111,7 @@ class Body:
                 "return x1 * 40503u >> 3;",
                 "for (int i = 0; i < 3; i++) x1 = x1 * 5 + (x1 >> 3); return x1;",
                 "unsigned a1[4] = { x1, x1 >> 1, 7, x1 * 3 }; a1[x1 % 4] += 2; return a1[x1 / 4 % 4];",
+                "unsigned *p = (unsigned *)__builtin_malloc(8); p[x1 % 2] = x1; x1 += p[x1 % 2]; __builtin_free(p); return x1;",
                 "static const unsigned table[4] = { 3, 1, 4, 1 }; return x1 + table[x1 % 4];")
             return f"{self.kernel.function('unsigned', 'unsigned x1', text, 'none')}({self.leaf()})"
         return self.leaf() if way == "leaf" else f"({self.leaf()} {self.dice.choice('+-*^')} {self.leaf()})"

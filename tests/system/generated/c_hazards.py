@@ -120,6 +120,55 @@ def sets_errno(b: Body) -> list[str]:
     return [f"unsigned {name} = {call};", *b.output(name)]
 
 
+def rounding_mode(b: Body) -> list[str]:
+    """No compiler can move the division past the calls, since others can see its operand and its result."""
+    b.kernel.includes.add("fenv.h")
+    name = b.kernel.global_name("quotients")
+    b.kernel.top.append(f"double {name}[80];")
+    b.before += [f"fill({name}, 'f', 8, 80, 1);", f"fesetround({b.dice.pick('FE_UPWARD', 'rare ? FE_UPWARD : FE_TONEAREST')});"]
+    b.after += [f'show_bytes("k{b.kernel.number} {name}", {name}, sizeof {name});', "fesetround(FE_TONEAREST);"]
+    return [f"{name}[{b.index}] /= 7 + {b.index};"]
+
+
+def shared_word(b: Body) -> list[str]:
+    """Iterations write different bits or members of the same bytes."""
+    name, i = b.kernel.local_name("w"), b.index
+    type_, statement = b.dice.pick(
+        ("struct { unsigned bits[3]; }", f"{name}.bits[{i} / 32] ^= 1u << {i} % 32;"),
+        ("struct { struct { unsigned low : 4, high : 28; } at[80]; }", f"{name}.at[{i}].low = {i}; {name}.at[{i} + 1].high = {i};"),
+        ("union { unsigned wide[80]; unsigned char narrow[320]; }", f"{name}.wide[{i}] = {name}.narrow[{i}] + {i};"))
+    b.kernel.locals.append(f"{type_} {name}; fill(&{name}, 'i', 1, sizeof {name}, 3);")
+    b.after.append(f'show_bytes("k{b.kernel.number} {name}", &{name}, sizeof {name});')
+    return [statement]
+
+
+def swapped(b: Body) -> list[str]:
+    type_, name = b.dice.choice(ANY), b.kernel.local_name("t")
+    first, second = b.spell(b.take_written((type_,))), b.spell(b.take((type_,), LENGTH), b.index)
+    return [f"{type_} {name} = {first};", f"{first} = {second};", f"{second} = {name};"]
+
+
+def set_in_operand(b: Body) -> list[str]:
+    """An operator decides whether the assignment runs."""
+    variable = b.take_written()
+    assignment = f"({b.spell(variable)} = {b.value(variable.type)})"
+    text = b.dice.pick(f"({b.condition()}) && {assignment}", f"({b.condition()}) ? {assignment} : 0")
+    return [f"(void)({text});", *b.output(b.read(variable))]
+
+
+def jumps_over(b: Body) -> list[str]:
+    variable, name = victim(b), b.kernel.local_name("skip")
+    return [f"if ({b.dice.pick(b.condition, b.rare_condition)()}) goto {name};", *block("", b.assign(variable)), f"{name}:;",
+            *b.output(b.read(variable))]
+
+
+def moving_pointer(b: Body) -> list[str]:
+    """Points at what an earlier iteration chose."""
+    array, name = b.take(ANY, LENGTH), b.kernel.local_name("q")
+    b.before.append(f"{array.type} *{name} = &{b.spell(array, '99')};")
+    return [f"if ({b.dice.pick('1', b.condition(), '!rare')}) {name} = &{b.spell(array, b.index)};", f"*{name} += {b.value(array.type)};"]
+
+
 def prints(b: Body) -> list[str]:
     return [f'show_integer("k{b.kernel.number} line", {b.expression()});']
 
@@ -165,7 +214,8 @@ def hazard(b: Body) -> list[str]:
         (2, recurrence), (2, second_fold), (2, running_value), (2, near_fold), (2, previous_value), (3, sometimes_set),
         (1, set_in_inner_loop), (1, two_valued_flag), (1, extreme_with_index), (3, shifted), (2, colliding),
         (1, overlapping_rows), (1.5, overlapping_pointers), (1.5, stale_scratch), (2, filtered), (2, hidden_state),
-        (1, sets_errno), (0.5, prints), (1, leaves), (2, skips), (2 * cxx, throws), (4 * cxx, container)])
+        (1, sets_errno), (0.5, rounding_mode), (1, shared_word), (0.7, swapped), (1, set_in_operand), (1, jumps_over),
+        (1, moving_pointer), (0.5, prints), (1, leaves), (2, skips), (2 * cxx, throws), (4 * cxx, container)])
     way = b.dice.weighted([(6, ""), (3, "rare "), (1, "optional ")])
     b.hazards.append(way + statement.__name__)
     if way == "rare ":

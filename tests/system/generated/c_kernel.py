@@ -70,9 +70,9 @@ class Kernel:
         return name
 
     def new_scalar(self, type_: str) -> Variable:
-        first = self.dice.pick("0", "1", "5", "100", "n", "m + 2")
+        first = self.dice.pick("0", "1", "5", "100", "30000", "n", "m + 2")
         if type_ in REAL and self.dice.chance(0.3):
-            first = self.dice.pick("0.1", "1e30", "-__builtin_inf()", "__builtin_inf()")
+            first = self.dice.pick("0.1", "0.1", "-0.0", "-__builtin_inf()", "__builtin_inf()")
         home = self.dice.weighted([(8, self._local), (3, self._field), (1, self._element), (5, self._global),
                                    (2, self._parameter), (4 * self.cxx, self._cxx_scalar)])
         variable = home(type_, first)

@@ -66,6 +66,7 @@ def statements(b: Body) -> list[str]:
 def counted_loop(b: Body, name: str) -> list[str]:
     header = b.dice.choice(ODD_HEADERS if b.dice.chance(0.25) else PLAIN_HEADERS)
     limit = bound(b)
+    b.hazards += ["counter that is not linear"] * (header.type == "double" or "*=" in header.step)
     first, test, step, index = (text.replace("$", name).replace("#", limit)
                                 for text in (header.first, header.test, header.step, header.index))
     b.index = index if header.type == "int" else f"(int){index}"
@@ -98,6 +99,26 @@ def container_loop(b: Body, name: str) -> list[str]:
     return block(head, statements(b))
 
 
+def placed(b: Body, lines: list[str]) -> list[str]:
+    """Puts a loop where a patch that adds statements round it must take care."""
+    way = b.dice.weighted([(20, "plain"), (1, "if"), (1, "else"), (1, "same line"), (1, "again"), (2 * b.kernel.cxx, "lambda")])
+    if way == "if":
+        return ["if (m != 2)", *indent(lines), "else", "    " + b.kernel.show("m", "int")]
+    if way == "else":
+        return ["if (m == 1)", "    " + b.kernel.show("m", "int"), "else " + lines[0], *lines[1:]]
+    if way == "same line":
+        return [f"{b.kernel.show('m', 'int')} {lines[0]}", *lines[1:]]
+    if way == "again" and b.written and not b.before:
+        # The only later use of the variable is above the loop.
+        variable = b.dice.choice(b.written)
+        show = b.kernel.show(variable.spellings[0], variable.type)
+        return block("for (int turn = 0; turn < 2; turn++)", [show, *lines])
+    # C++17 lets no lambda capture a structured binding.
+    if way == "lambda" and not any(line.startswith("auto [") for line in b.kernel.locals):
+        return [*block("[&]", lines), "();"]
+    return lines
+
+
 def loop(kernel: Kernel) -> list[str]:
     dice, name = kernel.dice, kernel.dice.pick("i", "i", "k")
     b = Body(kernel, name)
@@ -105,7 +126,7 @@ def loop(kernel: Kernel) -> list[str]:
     if len(lines) == 3 and not lines[1].lstrip().startswith("unsigned") and dice.chance(0.7):
         lines = [lines[0].removesuffix(" {"), lines[1]]
     lines[0] += f" // {label(b.hazards)}"
-    lines = b.before + lines + b.after
+    lines = b.before + placed(b, lines) + b.after
     if any("throws" in each for each in b.hazards):
         return block("try", lines) + block("catch (int thrown)", [kernel.show("thrown", "int")])
     return block(dice.weighted([(9, ""), (1, "for (int round = 0; round < 2; round++)")]), lines)

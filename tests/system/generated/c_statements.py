@@ -8,10 +8,10 @@ from program import LENGTH, SMALL
 Statement = Callable[[Body], list[str]]
 
 FOLDS = [(ANY, "$ += #;"), (ANY, "$ += #;"), (ANY, "$ = # + $;"), (ANY, "$ -= #;"), (INTEGER, "$++;"), (INTEGER, "--$;"),
-         (UNSIGNED, "$ *= # | 1u;"), (REAL, "$ *= 1 + # / 4096;"), (INTEGER, "$ ^= #;"), (INTEGER, "$ |= # & 0x155;"),
-         (INTEGER, "$ &= # | 0x2aa;"), (INTEGER, "$ = $ && # % 16;"), (INTEGER, "$ = $ || # % 16 == 0;"),
+         (UNSIGNED, "$ *= # | 1u;"), (REAL, "$ *= 1 + # / 4096;"), (INTEGER, "$ ^= #;"), (INTEGER, "$ |= 1 << (unsigned)# % 24;"),
+         (INTEGER, "$ &= ~(1 << (unsigned)# % 24);"), (INTEGER, "$ = $ && # % 16;"), (INTEGER, "$ = $ || # % 16 == 0;"),
          (ANY, "if (# > $) $ = #;"), (ANY, "if ($ >= #) $ = #;"), (ANY, "$ = $ < # ? $ : #;"), (ANY, "$ = $ > # ? $ : #;"),
-         (REAL, "$ = __builtin_fmax($, #);")]
+         (REAL, "$ = fmax($, #);")]
 
 
 def element(b: Body) -> list[str]:
@@ -145,6 +145,25 @@ def branch(b: Body) -> list[str]:
     return lines + (block("else", arm()) if way == "else" else [])
 
 
+def grid(b: Body) -> list[str]:
+    """A row of a table: of two dimensions, or behind row pointers that are apart."""
+    name, cells = b.kernel.local_name("rows"), b.kernel.local_name("cells")
+    b.kernel.locals.append(f"unsigned {cells}[80][{SMALL}]; fill({cells}, 'i', 4, 80 * {SMALL}, 2);")
+    b.after.append(f'show_bytes("k{b.kernel.number} {cells}", {cells}, sizeof {cells});')
+    table = b.dice.pick(cells, name)
+    if table == name:
+        b.kernel.locals.append(f"unsigned *{name}[72]; for (int r = 0; r < 72; r++) {name}[r] = {cells}[order[r]];")
+    header, j = inner_header(b, "m")
+    return block(header, [f"{table}[{b.index}][{j} + 1] = {table}[{b.index}][{j}] + {b.expression()};"])
+
+
+def copied_scratch(b: Body) -> list[str]:
+    array = b.take(INTEGER, SMALL)
+    start, size = f"&{b.spell(array, '0')}", f"{b.dice.pick(SMALL, SMALL, 4)} * sizeof({array.type})"
+    clear = b.dice.pick(f"__builtin_memset({start}, 0, {size});", f"fill({start}, 'i', sizeof({array.type}), {SMALL}, {b.index});")
+    return [clear, *b.update(array, "$ += #;", b.value(array.type), f"{b.index} % 4"), *b.output(b.read(array, "1"))]
+
+
 def assertion(b: Body) -> list[str]:
     return [f"if ({b.index} > 500 + m)", "    __builtin_abort();"]
 
@@ -158,4 +177,5 @@ def local_container(b: Body) -> list[str]:
 def parallel_statement(b: Body) -> list[str]:
     return b.dice.weighted([
         (6, element), (6, fold), (1, histogram), (1, flag), (3, temporary), (2, declaration), (1, shadow), (1.5, scratch),
-        (1, record), (1.5, linear), (1.5, row), (3, branch), (0.5, assertion), (b.kernel.cxx, local_container)])(b)
+        (1, record), (1.5, linear), (1.5, row), (3, branch), (0.5, assertion), (1, grid), (0.7, copied_scratch),
+        (b.kernel.cxx, local_container)])(b)
