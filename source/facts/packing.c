@@ -209,7 +209,8 @@ static bool uses_our_names(const struct node *loop)
 void describe_packing(struct study *study, struct loop_source *source, const struct appender *appender)
 {
 	struct packing packing = { 0 };
-	if (!source->obstacle && !appender->cursor->at.frame->caller && !uses_our_names(study->loop) &&
+	if (!study->loop->function->unit->is_fortran && !source->obstacle &&
+	    !appender->cursor->at.frame->caller && !uses_our_names(study->loop) &&
 	    needs_only_simple_clauses(source) && keeps_to_itself(study, appender) &&
 	    (appender->store ? pack_store(study, appender, &packing)
 	                     : pack_push(study, appender, &packing)) &&

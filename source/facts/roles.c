@@ -3,6 +3,8 @@
 
 #include "source/facts/storage.h"
 
+enum { SMALL_ARRAY_BYTES = 4096 };
+
 static void note_shift(struct written *written, const struct touch *write, const struct touch *other,
                        int64_t shift)
 {
@@ -123,6 +125,10 @@ static const char *element_of(const struct study *study, const struct group *gro
 	    node_find(first->at.node, is_changed_inside, study->loop))
 		return NULL;
 	const char *spelling = node_spelling(first->at.node), *name = group->written.name;
+	if (study->loop->function->unit->is_fortran) // a clause there takes only a whole array
+		return group->variable->type.size && group->variable->type.size <= SMALL_ARRAY_BYTES
+		               ? NULL
+		               : spelling;
 	if (strcmp(spelling, name) == 0)
 		return name; // a reference
 	if (strcmp(spelling, keep_format("*%s", name)) == 0)

@@ -15,7 +15,6 @@ struct fortran_unit {
 	struct u64_map shapes;    // see shape_of
 	struct u64_map callees;   // by scope
 	struct u64_map layouts;   // by a scope's COMMON block
-	struct u64_map files;     // by fortran_file
 	unsigned depth;           // of the instances that are being built
 };
 
@@ -219,4 +218,6 @@ void lower_end(struct instance *in);
 
 // lower_build.c
 struct fortran_library *library_for(const struct unit_request *request);
+/** Reads it at the first call. */
+const struct file *file_for(struct unit *unit, const char *path);
 void note_files_read(struct unit *unit, const struct fortran_library *library);

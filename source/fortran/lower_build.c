@@ -35,7 +35,7 @@ struct fortran_library *library_for(const struct unit_request *request)
 	return library;
 }
 
-static const struct file *file_for(struct unit *unit, const char *path)
+const struct file *file_for(struct unit *unit, const char *path)
 {
 	const struct file *known = unit_file(unit, path);
 	if (known)

@@ -125,7 +125,7 @@ static bool elements_correspond(struct scope *scope, const struct entity *dummy,
 static bool can_bind(struct scope *scope, const struct passing *passing)
 {
 	const struct entity *dummy = passing->dummy, *actual = last_entity(scope, passing->actual);
-	if (!actual || actual->traits & TRAIT_UNSEEN || !has_single_parent(scope, passing->actual))
+	if (!dummy || !actual || actual->traits & TRAIT_UNSEEN || !has_single_parent(scope, passing->actual))
 		return false;
 	struct value_type formal = entity_type(dummy), given = entity_type(actual);
 	if (formal.class != given.class || formal.class == CLASS_CHARACTER ||
@@ -247,9 +247,15 @@ static struct type result_type(const struct entity *entity, const struct scope *
 	return type_of_part(entity, 0);
 }
 
+static const char *callee_name(const struct entity *entity, const struct scope *procedure)
+{
+	if (!entity || entity->traits & (TRAIT_POINTER | TRAIT_DUMMY | TRAIT_UNSEEN))
+		return ANY_CALLEE;
+	return procedure ? procedure->name : entity->traits & TRAIT_GENERIC ? ANY_CALLEE : entity->name;
+}
+
 struct node *lower_call(struct instance *in, const struct expression *call)
 {
-	enum { UNNAMED = TRAIT_GENERIC | TRAIT_POINTER | TRAIT_DUMMY | TRAIT_UNSEEN };
 	const struct expression *name = call->kind == EXPRESSION_APPLY ? call->left : call;
 	const struct entity *entity =
 		name->kind == EXPRESSION_NAME ? scope_find(in->scope, name->name) : NULL;
@@ -257,10 +263,7 @@ struct node *lower_call(struct instance *in, const struct expression *call)
 		return lower_items(in, lower_opaque(in, (struct type){ .class = TYPE_PLAIN }, NULL),
 		                   call->items);
 	struct scope *procedure = procedure_called(in->scope, call, entity);
-	struct node *node = lower_call_node(in, CALL_UNKNOWN,
-	                                    procedure && !(entity->traits & TRAIT_DUMMY) ? procedure->name
-	                                    : entity && !(entity->traits & UNNAMED)      ? entity->name
-	                                                                                 : ANY_CALLEE,
+	struct node *node = lower_call_node(in, CALL_UNKNOWN, callee_name(entity, procedure),
 	                                    result_type(entity, procedure));
 	bool may_be_array = entity && entity->traits & TRAIT_UNSEEN && call != in->subroutine;
 	node->calls_library = may_be_array ||

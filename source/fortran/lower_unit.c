@@ -50,28 +50,12 @@ void lower_unread(struct instance *in, const char *what)
 		in->function.error = at_line(in, what);
 }
 
-static struct file *file_of(struct fortran_unit *unit, const struct fortran_file *source)
-{
-	struct file *file = u64_map_get(&unit->files, (uintptr_t)source);
-	if (file)
-		return file;
-	u64_map_put(&unit->files, (uintptr_t)source, file = keep_new(struct file));
-	*file = (struct file){ .path = source->path, .text = { "", 0 } };
-	char *text = NULL;
-	size_t capacity = 0;
-	FILE *stream = source->failure ? NULL : fopen(source->path, "re");
-	ssize_t size = stream ? getdelim(&text, &capacity, 0, stream) : -1;
-	if (size > 0)
-		file->text = (struct text){ keep(text), size };
-	if (stream)
-		fclose(stream);
-	return file;
-}
-
 struct span span_of_statement(struct fortran_unit *unit, const struct fortran_file *file,
                               const struct statement_text *source)
 {
-	struct span span = { .file = file_of(unit, file), .line = source->line, .column = source->column };
+	struct span span = { .file = file_for(&unit->unit, file->path),
+		             .line = source->line,
+		             .column = source->column };
 	struct text text = span.file->text;
 	span.begin = span.end = ph_min(source->offset, text.size);
 	for (uint32_t line = source->line; span.end < text.size; span.end++)
@@ -211,7 +195,7 @@ struct unit *fortran_read_unit(const struct unit_request *request)
 	const struct fortran_file *file = library_file(library, request->path);
 	struct fortran_unit *unit = keep_new(struct fortran_unit);
 	unit->unit = (struct unit){ .error = file->failure, .is_fortran = true };
-	vec_push(&unit->unit.files, file_of(unit, file));
+	file_for(&unit->unit, file->path);
 	for (struct scope *scope = file->failure ? NULL : file->scopes; scope; scope = scope->next)
 		if (scope->statements.count && (!scope->host || scope->host->kind == SCOPE_MODULE))
 			add_function(unit, scope, NULL);

@@ -255,11 +255,9 @@ static struct node *lower_intrinsic(struct instance *in, const struct expression
 	node = lower_items(in, lower_call_node(in, CALL_LIBRARY, name, type), first);
 	if (!type.class && first)
 		node->type = generic_result(node);
-	if (strcmp(name, "mod") == 0 && node->kids.count == 2 && node->type.class == TYPE_INTEGER &&
-	    !first->keyword) {
-		*node = (struct node){ NODE_BINARY, OP_REMAINDER,   node->type,
-			               node->span,  node->function, .kids = node->kids };
-	}
+	if (first && !first->keyword && node->kids.count == 2 && node->type.class == TYPE_INTEGER &&
+	    strcmp(name, "mod") == 0)
+		return binary(in, OP_REMAINDER, kid(node, 0), kid(node, 1));
 	return node;
 }
 

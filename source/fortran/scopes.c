@@ -114,11 +114,11 @@ struct entity *scope_find(struct scope *scope, const char *name)
 {
 	struct search search = { 0 };
 	struct scope *outermost = scope;
-	struct entity *found = NULL;
-	for (; scope && !found; scope = scope->host) {
+	struct entity *found;
+	do {
 		found = find_visible(scope, name, &search);
 		outermost = scope->kind == SCOPE_MODULE ? outermost : scope;
-	}
+	} while (!found && (scope = scope->host));
 	// Its host may use the name too, and then they share it.
 	if (!found)
 		(found = scope_declare(outermost, name))->traits = search.is_unsure ? TRAIT_UNSEEN : 0;

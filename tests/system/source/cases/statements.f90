@@ -215,5 +215,11 @@ subroutine loops(a, g, n, order)
   do i = 2, n !//= k=private j=private w[]=obscure u=private,later i=counter
     k = 3; do j = 1, k; k = 1; w(j) = 0; enddo; u = w(1)
   end do
+  do i = 2, n !//= g[]=reduction(+:g(5,2)) i=counter
+    g(5, 2) = g(5, 2) + a(i)
+  end do
+  do i = 2, n !//= d[]=reduction(+) i=counter
+    d(2) = d(2) + a(i)
+  end do
   print *, u, b, found
 end
