@@ -10,7 +10,6 @@ struct trial {
 	setting_list settings; // the last is what sets it apart
 	const byte_buffer *matters;
 	const char *around; // or NULL; the number that its last setting is one more than
-	bool is_number;
 	struct reading_process process;
 };
 
@@ -19,8 +18,9 @@ struct search {
 	struct compilation *compilation;
 	struct reading best;
 	VEC(struct trial) trials;
-	size_t next, started;          // the trials between them are running
-	struct u64_map offered, tried; // since `best` was found: by id, and by settings
+	VEC(const struct alternative *) lone; // all so far that set one macro
+	size_t next, started;                 // the trials between them are running
+	struct u64_map offered, tried;        // since `best` was found: by id, and by settings
 };
 
 /** True the first time. */
@@ -76,7 +76,7 @@ static void add_number(struct search *search, const struct trial *like, const ch
 		          (struct trial){
 				  with_setting(&like->settings,
 		                               (struct setting){ vec_last(&like->settings).name, value }),
-				  .matters = like->matters, .around = around, .is_number = true });
+				  .matters = like->matters, .around = around });
 }
 
 /** Whether the next number fits as well as the last setting's tells whether the debug information pins it. */
@@ -96,6 +96,8 @@ static void add_alternatives(struct search *search, const setting_list *settings
 		struct trial trial = { .settings = *settings, .matters = &alternative->matters };
 		vec_each(setting, &alternative->settings)
 			trial.settings = with_setting(&trial.settings, *setting);
+		if (alternative->settings.count == 1)
+			vec_push(&search->lone, alternative);
 		if (alternative->is_number)
 			add_probe(search, &trial);
 		else
@@ -131,6 +133,24 @@ static void follow_probe(struct search *search, const struct trial *probe, const
 	}
 }
 
+/** A reading offers no other values for the macros that it was given. */
+static void add_other_values(struct search *search, const setting_list *settings)
+{
+	vec_each(each, &search->lone)
+		vec_each(setting, settings) {
+			const struct alternative *alternative = *each;
+			if (strcmp(setting->name, alternative->settings.items[0].name) != 0)
+				continue;
+			struct trial trial = { .matters = &alternative->matters };
+			trial.settings = with_setting(
+				settings, alternative->is_number ? *setting : alternative->settings.items[0]);
+			if (alternative->is_number)
+				add_probe(search, &trial);
+			else
+				add_trial(search, trial);
+		}
+}
+
 static void start_from(struct search *search, const struct trial *trial, const struct reading *reading)
 {
 	search->best = *reading;
@@ -141,8 +161,7 @@ static void start_from(struct search *search, const struct trial *trial, const s
 	u64_map_free(&search->tried, NULL);
 	mark(&search->tried, key_of(&trial->settings));
 	search->compilation->knows[MACRO_OF_USER] &= !reading->is_contradicted;
-	if (trial->is_number)
-		add_probe(search, trial);
+	add_other_values(search, &trial->settings);
 	add_alternatives(search, &trial->settings, &search->best);
 }
 
@@ -212,6 +231,7 @@ struct reading search_readings(front_end *read, struct compilation *compilation,
 		else
 			leave_undecided(&search);
 	vec_free(&search.trials);
+	vec_free(&search.lone);
 	u64_map_free(&search.offered, NULL);
 	u64_map_free(&search.tried, NULL);
 	return search.best;

@@ -1,4 +1,5 @@
 // What a piece of storage is to the loop that writes it.
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "source/facts/storage.h"
@@ -205,16 +206,30 @@ static enum reduction flag_fold(const struct study *study, struct group *group)
 	return value ? REDUCTION_OR : REDUCTION_AND;
 }
 
+// Its name stays right in a build with other macros.
+static bool is_named_constant(const struct stepping *stepping, const struct node *loop)
+{
+	const char *spelling = node_spelling(stepping->amount);
+	struct text text = span_text(&loop->span);
+	return stepping->amount->kind == NODE_INTEGER &&
+	       stepping->amount->span.begin > stepping->assignment->span.begin &&
+	       isupper((unsigned char)*spelling) &&
+	       !spelling[strspn(spelling, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")] &&
+	       !text_has_word(text, "const") && !text_has_word(text, "constexpr") &&
+	       !text_has_word(text, "enum") && !text_has_word(text, "define");
+}
+
 static const char *linear_step(struct study *study, const struct group *group)
 {
 	bool is_plain =
 		group->written.form == WRITTEN_SCALAR && !type_details(&group->variable->type)->is_iterator;
 	const struct linear *linear = is_plain ? linear_of(study, group->variable) : NULL;
 	int64_t amount;
-	if (linear && polynomial_is_number(linear->step, &amount))
-		return keep_format("%" PRId64, amount);
 	const struct stepping *stepping =
 		linear && linear->steppings.count == 1 ? linear->steppings.items : NULL;
+	if (linear && polynomial_is_number(linear->step, &amount) &&
+	    !(stepping && is_named_constant(stepping, study->loop)))
+		return keep_format("%" PRId64, amount);
 	if (!stepping || node_find(stepping->amount, is_changed_inside, study->loop))
 		return NULL;
 	const char *spelling = node_spelling(stepping->amount);

@@ -88,6 +88,10 @@ STEPPED='out[k] = i * i;\nk += 0 + STEP;'
 	write_loop '#ifndef STEP\n#define STEP 1\n#endif\nlong rows[10][STEP + 2];' "$STEPPED"
 	contains "$(build_and_say gcc -O2 -DSTEP=5)" "linear(k:5)"
 	contains "$(build_and_say gcc -O2 -flto)" "linear(k:1)"
+	write_loop '#ifndef STEP\n#define STEP 4\n#endif' 'out[k] = i * i;\nk += STEP;'
+	contains "$(build_and_say gcc -O2 -DSTEP=5)" "linear(k:STEP)"
+	write_loop '#ifndef CELL\n#define CELL double\n#endif\nCELL sum;' 'sum += i * i % 7;'
+	contains "$(build_and_say gcc -DCELL=int)" "(+:sum)"
 	write_loop '#ifndef NEXT\n#define NEXT(k) k += 1\n#endif' 'out[k] = i * i;\nNEXT(k);'
 	contains "$(build_and_say gcc -O2 '-DNEXT(k)=k+=2')" "may have replaced the macro NEXT"
 }
