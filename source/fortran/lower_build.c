@@ -7,11 +7,11 @@
 
 static void set_default_kinds(struct fortran_library *library, const char *flag)
 {
+	library->integer_size = strcmp(flag, "-fdefault-integer-8") == 0 ? 8 : library->integer_size;
+	library->keeps_double |= strcmp(flag, "-fdefault-double-8") == 0;
 	const char *real = after_word(flag, "-fdefault-real-");
 	if (real)
 		library->real_size = strcmp(real, "8") == 0 ? 8 : 16;
-	library->integer_size = strcmp(flag, "-fdefault-integer-8") == 0 ? 8 : library->integer_size;
-	library->keeps_double |= strcmp(flag, "-fdefault-double-8") == 0;
 }
 
 struct fortran_library *library_for(const struct unit_request *request)

@@ -70,7 +70,7 @@ contains
       end do
       g(:, j) = work(40:1:-1)
     end do
-    do j = 1, m ! parallel firstprivate(automatic)
+    do j = 1, m ! parallel none
       automatic = g(1:m / 25, j)
       g(1:m / 25, j) = automatic + automatic(m / 25:1:-1)
     end do
@@ -236,7 +236,7 @@ program safe
 
   call reverse_columns(next, m, lent)
   allocate(heap(m / 25))
-  do j = 1, m ! parallel firstprivate(heap)
+  do j = 1, m ! parallel none
     heap(:) = next(1:m / 25, j) + 1
     a(j) = dot_product(heap, heap)
   end do
