@@ -12,6 +12,12 @@ enum sharing {
 	SHARING_REDUCTION,
 };
 
+/** A file of the program that has code. */
+struct fortran_source {
+	const char *path;
+	const char *producer, *directory; // the compiler's, or NULL
+};
+
 /** What holds for all the loops of a program. */
 struct edit_setting {
 	bool reassociates; // the user lets floating-point sums and products change their order
@@ -19,7 +25,12 @@ struct edit_setting {
 	bool has_traits;              // in every run
 	uint32_t traits;              // enum program_trait
 	bool has_fast_math, may_fuse; // by the compiler's options, in some unit
+	bool has_locals_on_stack;     // Fortran's, whatever their size, as under -fopenmp
+	VEC(struct fortran_source) fortran_sources;
 };
+
+/** Of that Fortran file, or else of another; or NULL. Takes NULL. */
+const char *edit_setting_producer(const struct edit_setting *setting, const char *path);
 
 /** What is done so that threads do not share a variable. */
 enum handling {

@@ -153,8 +153,10 @@ static bool add_coverage(struct gatherer *gatherer, struct catalog *catalog, str
 {
 	struct coverage_record record;
 	bool is_valid = coverage_record_decode(in, &record);
-	if (is_valid)
+	if (is_valid) {
 		coverage_add(&gatherer->coverage, catalog, &record);
+		edit_setting_add_file(&gatherer->findings.setting, catalog, record.path);
+	}
 	coverage_record_free(&record);
 	return is_valid;
 }
@@ -244,14 +246,12 @@ static bool add_traits(struct edit_setting *setting, struct byte_reader *in)
 	return true;
 }
 
-static bool add_build(struct edit_setting *setting, struct byte_reader *in)
+static bool add_build(struct edit_setting *setting, struct catalog *catalog, struct byte_reader *in)
 {
 	struct unit_build build;
 	bool is_valid = unit_build_decode(in, &build);
-	if (is_valid) {
-		edit_setting_add_options(setting, build.producer);
-		edit_setting_add_options(setting, build.flags);
-	}
+	if (is_valid)
+		edit_setting_add_build(setting, catalog, &build);
 	unit_build_free(&build);
 	return is_valid;
 }
@@ -276,7 +276,7 @@ bool loops_add(struct loop_findings **loops, struct catalog *catalog, const stru
 	case LOOP_PACKET_COVERAGE:
 		return add_coverage(gatherer, catalog, &in);
 	case LOOP_PACKET_BUILD:
-		return add_build(&gatherer->findings.setting, &in);
+		return add_build(&gatherer->findings.setting, catalog, &in);
 	case LOOP_PACKET_TRAITS:
 		return add_traits(&gatherer->findings.setting, &in);
 	case LOOP_PACKET_MACHINE:
@@ -345,6 +345,7 @@ void loops_destroy(struct loop_findings *loops)
 		vec_free(&loop->variables);
 	}
 	vec_free(&loops->loops);
+	vec_free(&loops->setting.fortran_sources);
 	vec_free(&gatherer->findings.indices);
 	u64_map_free(&gatherer->by_place, free);
 	coverage_free(&gatherer->coverage);

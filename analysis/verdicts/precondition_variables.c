@@ -24,6 +24,11 @@ static bool has(const struct subject *subject, uint32_t hazards)
 	return subject->object->hazards & hazards;
 }
 
+static bool is_fortran(const struct subject *subject)
+{
+	return subject->choice->loop->about.is_fortran;
+}
+
 static bool is_fold(const struct subject *subject)
 {
 	return subject->sharing == SHARING_REDUCTION;
@@ -85,7 +90,8 @@ static const char *why_no_stand_in(const struct subject *subject)
 // If the object may not be there, the local variable must start out neutral.
 static const char *why_no_local(const struct subject *subject)
 {
-	bool has_no_neutral = is_extreme(subject->variable) || has(subject, OBJECT_NOT_ONLY_FOLDED);
+	bool has_no_neutral = is_extreme(subject->variable) || has(subject, OBJECT_NOT_ONLY_FOLDED) ||
+	                      (is_fortran(subject) && subject->variable->reduction != REDUCTION_SUM);
 	return why_no_stand_in(subject)
 	               ?: has(subject, OBJECT_SELDOM_USED) && has_no_neutral
 	                  ? "it is not sure to exist if no iteration uses it"
@@ -108,7 +114,7 @@ static const char *why_no_heap(const struct subject *subject)
 		!subject->object->spelling && subject->object->type && subject->object->mentions.count;
 	return why_no_copy(subject)
 	               ?: suits && is_array && !has(subject, OBJECT_USED_WHOLE | OBJECT_UNASSIGNABLE) &&
-	                          !subject->choice->loop->about.is_fortran
+	                          !is_fortran(subject)
 	                  ? NULL
 	                  : "it is not an array that a pointer can stand for";
 }
@@ -128,7 +134,7 @@ static const char *why_not_shared(const struct subject *subject)
 
 static const char *why_no_blocks(const struct subject *subject)
 {
-	if (subject->choice->takes_turns || !subject->facts->texts[TEXT_TRIPS])
+	if (subject->choice->takes_turns || !(subject->facts->texts[TEXT_TRIPS] || is_fortran(subject)))
 		return "its loop cannot be cut into blocks";
 	vec_each(variable, &subject->choice->loop->variables)
 		if (variable->sharing == SHARING_LINEAR)
@@ -140,6 +146,10 @@ static const char *why_no_parts(const struct subject *subject)
 {
 	if (is_extreme(subject->variable) ? !subject->object->rule : has(subject, OBJECT_NOT_ONLY_FOLDED))
 		return "its folds are not all of one known form";
+	// Fortran has no infinity to start a block with, so it starts with the loop's first value.
+	if (is_fortran(subject) &&
+	    (subject->object->rule != EXTREME_IF_ABOVE || has(subject, OBJECT_MAY_NOT_BE)))
+		return "it does not fold into a variable by a strict comparison";
 	return why_no_local(subject) ?: why_no_blocks(subject);
 }
 

@@ -111,7 +111,10 @@ static const char *why_not_written(const struct loop_finding *loop, const struct
 	const struct edit_facts *facts = &loop->edits.facts;
 	const char *const *texts = facts->texts;
 	if (loop->about.is_fortran)
-		return edit_is_plain(edit) ? NULL : "it needs a rewrite";
+		return (edit->has_fresh_counter || edit_handles(edit, HANDLING_ACCUMULATOR)) &&
+		                       has(loop, HAZARD_NO_DECLARATION)
+		               ? "it needs a rewrite, and has a variable named kind or min"
+		               : NULL;
 	if (edit->has_fresh_counter && !(texts[TEXT_TRIPS] && texts[TEXT_SETTER] && texts[TEXT_SETTER_END]))
 		return "OpenMP would count it wrongly, and its header cannot be rewritten";
 	if (edit->has_guard &&
@@ -220,18 +223,4 @@ void loop_edits_free(struct loop_finding *loop)
 	for (size_t at = 0; at < ARRAY_LENGTH(loop->edits.edits); at++)
 		edit_free(&loop->edits.edits[at]);
 	edit_facts_free(&loop->edits.facts);
-}
-
-void edit_setting_add_options(struct edit_setting *setting, const char *options)
-{
-	static const char *const loose[] = { "-ffast-math", "-Ofast", "-fassociative-math",
-		                             "-funsafe-math-optimizations" };
-	static const char *const fusing[] = { "-mfma", "-mavx512" };
-	options = options ?: "";
-	for (size_t at = 0; at < ARRAY_LENGTH(loose); at++)
-		setting->has_fast_math |= strstr(options, loose[at]) != NULL;
-	for (size_t at = 0; at < ARRAY_LENGTH(fusing); at++)
-		setting->may_fuse |= strstr(options, fusing[at]) != NULL;
-	const char *target = strstr(options, "-march=");
-	setting->may_fuse |= target && strncmp(target, "-march=x86-64 ", strlen("-march=x86-64 ")) != 0;
 }

@@ -1,15 +1,21 @@
 // analysis/verdicts/preconditions.h: the second judgement. A safe loop may still be one that no edit suits.
 #pragma once
 
+#include "analysis/catalog.h"
 #include "analysis/verdicts/findings.h"
+#include "events/unit_build.h"
 
 /** Sets a safe loop's `edits`, and its `pragma` or `why_no_pragma`. `obstacle` may be NULL. */
 void loop_choose_edit(struct loop_finding *loop, const char *obstacle);
 /** For a loop that appends: its pragma as a farm of packets, or NULL if threads would change its result. */
 char *loop_packet_pragma(struct loop_finding *loop);
 void loop_edits_free(struct loop_finding *loop);
-/** Notes the options in a compiler's description of itself that matter to the edits. Takes NULL. */
-void edit_setting_add_options(struct edit_setting *setting, const char *options);
+
+// edit_setting.c
+void edit_setting_add_build(struct edit_setting *setting, struct catalog *catalog,
+                            const struct unit_build *build);
+/** For any file of the program. */
+void edit_setting_add_file(struct edit_setting *setting, struct catalog *catalog, const char *path);
 
 // pragma.c
 char *packet_directive(const struct loop_finding *loop, const struct edit *edit);

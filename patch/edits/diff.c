@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-enum { CONTEXT_LINES = 3, MOST_LINES_AHEAD = 6 };
+enum { CONTEXT_LINES = 3, MOST_LINES_AHEAD = 24, MOST_BRACES_AHEAD = 3 };
 
 struct line {
 	const char *begin, *end; // with its newline, if it has one
@@ -94,7 +94,10 @@ static void put_verbatim(struct hunk *hunk, const char *end)
 static const char *find_kept(const char *lines, const struct line *line)
 {
 	size_t size = line->end - line->begin;
-	for (unsigned count = 0; *lines && count < MOST_LINES_AHEAD; lines = after_line(lines), count++)
+	unsigned most = MOST_BRACES_AHEAD; // a line with no word may well be another's twin
+	for (const char *at = line->begin; at < line->end; at++)
+		most = isalnum((unsigned char)*at) ? MOST_LINES_AHEAD : most;
+	for (unsigned count = 0; *lines && count < most; lines = after_line(lines), count++)
 		if ((size_t)(after_line(lines) - lines) == size && memcmp(lines, line->begin, size) == 0)
 			return lines;
 	return NULL;

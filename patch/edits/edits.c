@@ -2,22 +2,23 @@
 #include "patch/edits/edits.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 #include "core/utf8.h"
 
 static bool is_filter(const struct loop_finding *loop)
 {
-	return loop->farm.packet_pragma;
+	return loop->farm.packet_pragma && !loop->about.is_fortran;
 }
 
 static bool is_fortran(const struct loop_finding *loop)
 {
-	return loop->about.is_fortran && loop->pragma;
+	return loop->about.is_fortran && (loop->pragma || loop_edit(loop)->is_possible);
 }
 
 static bool is_plain(const struct loop_finding *loop)
 {
-	return loop->pragma && !loop->about.is_fortran;
+	return loop->pragma;
 }
 
 static bool is_rewritten(const struct loop_finding *loop)
@@ -36,8 +37,8 @@ static const char *edit_plain(const struct edit_site *site, struct insertion *re
 // A filter that was safe for this input may not be for the next, so it comes first.
 static const struct edit_maker kinds[] = {
 	{ is_filter, edit_filter },
-	{ is_plain, edit_plain },
 	{ is_fortran, edit_fortran },
+	{ is_plain, edit_plain },
 	{ is_rewritten, edit_rewrite },
 };
 
@@ -83,9 +84,10 @@ static bool is_in_word(const byte_buffer *text, size_t at)
 bool file_has_word(const byte_buffer *text, const char *word)
 {
 	size_t length = strlen(word);
-	for (const uint8_t *at = text->items; (at = memmem(at, text->items + text->count - at, word, length));
-	     at++)
-		if (!is_in_word(text, at - text->items - 1) && !is_in_word(text, at - text->items + length))
+	for (size_t at = 0; at + length <= text->count; at++)
+		if (!is_in_word(text, at - 1) &&
+		    strncasecmp((const char *)text->items + at, word, length) == 0 &&
+		    !is_in_word(text, at + length))
 			return true;
 	return false;
 }

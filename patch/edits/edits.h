@@ -24,11 +24,11 @@ const struct edit_maker *edit_maker_of(const struct loop_finding *loop);
 const char *edit_filter(const struct edit_site *site, struct insertion *ret);
 const char *edit_fortran(const struct edit_site *site, struct insertion *ret);
 const char *edit_rewrite(const struct edit_site *site, struct insertion *ret);
-
 // The caller frees these two. Each is one line in the loop's language.
 char *comment_for(const struct loop_finding *loop, const char *sentence);
 /** NULL for a loop that is proved. */
 char *assumption_comment(const struct loop_finding *loop);
+/** In any case of letters. */
 bool file_has_word(const byte_buffer *text, const char *word);
 
 static inline size_t line_start(const byte_buffer *text, size_t at)

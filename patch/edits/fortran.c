@@ -1,61 +1,319 @@
-// A directive before a DO statement, broken into lines that the source form allows.
-#include <strings.h>
+// A directive before a DO statement, and the rewrite of a loop that needs more.
+#include "patch/edits/fortran.h"
 
-#include "patch/edits/edits.h"
+#include <ctype.h>
+#include <inttypes.h>
 
-enum { FIXED_WIDTH = 72, FREE_WIDTH = 80, DEEPEST_INDENT = 40 };
+enum { LONGEST_MOVED_LINE = 110 };
 
-static const char CONTINUED[] = "!$omp&";
+/** The parts of a DO statement. */
+struct control {
+	const char *head;                // up to the equals sign
+	const char *first, *last, *step; // the last may be NULL
+};
 
-static bool is_fixed_form(const char *path)
+/** The new text, as it is written. */
+struct page {
+	struct fortran_writer *writer;
+	FILE *out;
+	const char *unit; // of indentation; empty if the old lines must stay where they are
+	unsigned depth;
+};
+
+static struct layout layout_for(const struct page *page, size_t offset)
 {
-	static const char *const extensions[] = { ".f", ".for", ".ftn", ".f77", ".fpp" };
-	const char *extension = strrchr(path, '.');
-	for (size_t at = 0; extension && at < ARRAY_LENGTH(extensions); at++)
-		if (strcasecmp(extension, extensions[at]) == 0)
-			return true;
-	return false;
+	struct fortran_writer *writer = page->writer;
+	struct layout layout = layout_at(writer->rewriter.site->text, offset, writer->form);
+	const char *indent = fortran_format(writer, "%s", layout.indent);
+	free((char *)layout.indent);
+	for (unsigned depth = 0; depth < page->depth; depth++)
+		indent = fortran_format(writer, "%s%s", indent, page->unit);
+	layout.indent = indent;
+	return layout;
 }
 
-// Up to the last blank or colon that fits. A name has at most 63 characters, so each fits on some line.
-static size_t piece_length(const char *rest, size_t room)
+static bool opens_construct(const char *line)
 {
-	if (strlen(rest) <= room)
-		return strlen(rest);
-	for (size_t length = room; length; length--)
-		if (rest[length] == ' ')
-			return length;
-	for (size_t length = room; length; length--)
-		if (strchr("(:", rest[length - 1]))
-			return length;
-	return 1 + strcspn(rest + 1, " ");
+	size_t length = strlen(line);
+	return strcmp(line, "block") == 0 || (after_word(line, "do ") && strchr(line, ',')) ||
+	       (length > 5 && strcmp(line + length - 5, " then") == 0);
 }
 
-// In fixed form the ampersand is in column 73, so the lines also hold if the file is compiled as free form.
+// With the indentation of the line at `offset`, and deeper within the constructs that are written here.
+static void put(struct page *page, size_t offset, const char *line)
+{
+	page->depth -= after_word(line, "end ") && !strchr(line, '=') && page->depth;
+	struct layout layout = layout_for(page, offset);
+	(after_word(line, "!$omp") ? layout_directive
+	 : *line == '!'            ? layout_comment
+	                           : layout_statement)(&layout, line, page->out);
+}
+
+static void put_outer(struct page *page, const char *line)
+{
+	put(page, page->writer->loop->source->offset, line);
+	page->depth += opens_construct(line);
+}
+
+static void put_all(struct page *page, const line_list *lines)
+{
+	vec_each(line, lines)
+		put_outer(page, *line);
+}
+
+static void copy_lines(const struct page *page, size_t at, size_t end)
+{
+	const byte_buffer *text = page->writer->rewriter.site->text;
+	for (; at < end; at = line_end(text, at)) {
+		for (unsigned depth = 0; depth < page->depth && !strchr("\r\n#", text->items[at]); depth++)
+			fputs(page->unit, page->out);
+		fwrite(text->items + at, 1, line_end(text, at) - at, page->out);
+	}
+}
+
+// A trailing comment stays, on a line of its own.
+static void put_replacement(struct page *page, const struct replacement *replacement)
+{
+	struct fortran_writer *writer = page->writer;
+	unsigned depth = page->depth;
+	const char *old = rewriter_text(&writer->rewriter, replacement->range), *comment = strchr(old, '!');
+	if (comment && comment[1] != '$')
+		put(page, replacement->range.begin,
+		    fortran_format(writer, "%.*s", (int)strcspn(comment, "\r\n"), comment));
+	vec_each(line, &replacement->lines) {
+		put(page, replacement->range.begin, *line);
+		page->depth += replacement->lines.count > 1 && opens_construct(*line);
+	}
+	page->depth = depth;
+}
+
+static void copy_loop(struct page *page, size_t at, size_t end)
+{
+	const byte_buffer *text = page->writer->rewriter.site->text;
+	vec_each(replacement, &page->writer->replacements) {
+		if (replacement->range.begin < at || replacement->range.begin >= end)
+			continue;
+		copy_lines(page, at, line_start(text, replacement->range.begin));
+		put_replacement(page, replacement);
+		at = line_end(text, replacement->range.end - 1);
+	}
+	copy_lines(page, at, end);
+}
+
+static void put_loop_lines(struct page *page, size_t at)
+{
+	struct fortran_writer *writer = page->writer;
+	const byte_buffer *text = writer->rewriter.site->text;
+	struct text_range folding = writer->rewriter.facts->folding;
+	if (edit_handles(writer->edit, HANDLING_IN_TURN)) {
+		copy_loop(page, at, line_start(text, folding.begin));
+		put(page, folding.begin, "!$omp ordered");
+		copy_loop(page, line_start(text, folding.begin), at = line_end(text, folding.end - 1));
+		put(page, folding.begin, "!$omp end ordered");
+	}
+	copy_loop(page, at, writer->rewriter.end);
+}
+
+static struct text_range header_of(const struct fortran_writer *writer)
+{
+	return (struct text_range){ writer->rewriter.facts->whole.begin, writer->rewriter.facts->header_end };
+}
+
+static struct control control_of(struct fortran_writer *writer)
+{
+	const char *statement = fortran_statement(writer, header_of(writer)),
+		   *equals = strchrnul(statement, '=');
+	const char *comma = *equals ? find_outside_brackets(equals, ",") : equals,
+		   *end = *comma ? find_outside_brackets(comma + 1, ",") : comma;
+	if (!*comma) {
+		writer->why_not = writer->why_not ?: "it needs a rewrite, and a macro hides its bounds";
+		return (struct control){ "", "", "", NULL };
+	}
+	return (struct control){ fortran_piece(writer, statement, equals),
+		                 fortran_piece(writer, equals + 1, comma),
+		                 fortran_piece(writer, comma + 1, end),
+		                 *end ? fortran_piece(writer, end + 1, strchr(end, 0)) : NULL };
+}
+
+static const char *operand(struct fortran_writer *writer, const char *expression)
+{
+	const char *end = expression;
+	while (isalnum((unsigned char)*end) || *end == '_')
+		end++;
+	return *end ? fortran_format(writer, "(%s)", expression) : expression;
+}
+
+// Above zero if it has an iteration.
+static const char *trips_of(struct fortran_writer *writer, const struct control *control)
+{
+	const char *step = operand(writer, control->step ?: "1");
+	const char *distance =
+		fortran_format(writer, "%s - %s + %s", control->last, operand(writer, control->first), step);
+	return control->step ? fortran_format(writer, "(%s) / %s", distance, step) : distance;
+}
+
+static const char *test_of(struct fortran_writer *writer, const struct control *control, bool enters)
+{
+	return control->step
+	               ? fortran_format(writer, "%s %s", trips_of(writer, control), enters ? "> 0" : "< 1")
+	               : fortran_format(writer, "%s %s %s", control->first, enters ? "<=" : ">",
+	                                control->last);
+}
+
+static void put_directive(struct page *page)
+{
+	struct fortran_writer *writer = page->writer;
+	char *directive = edit_directive(writer->loop, writer->edit, writer->locals),
+	     *assumption = assumption_comment(writer->loop);
+	if (assumption)
+		put_outer(page, assumption);
+	put_outer(page, *writer->privates ? fortran_format(writer, "%s private(%s)", directive,
+	                                                   writer->privates + strlen(", "))
+	                                  : directive);
+	free(directive);
+	free(assumption);
+}
+
+static void put_blocks(struct page *page, const struct control *control, const char *block)
+{
+	struct fortran_writer *writer = page->writer;
+	uint64_t length = ph_max(writer->loop->farm.chunk, 1);
+	const char *step = control->step ? operand(writer, control->step) : NULL,
+		   *times = step ? fortran_format(writer, " * %s", step) : "";
+	const char *left =
+		fortran_format(writer, step ? "(%s - %s) / %s" : "%s - %s", control->last, block, step);
+	put_outer(page, "! Blocks are folded in order, so every bit of the result stays the same.");
+	put_directive(page);
+	put_outer(page, fortran_format(writer, "do %s = %s, %s, %" PRIu64 "%s", block, control->first,
+	                               control->last, length, times));
+	put_all(page, &writer->block_start);
+	put(page, header_of(writer).begin,
+	    fortran_format(writer, "%s = %s, %s + min(%" PRIu64 ", %s)%s%s%s", control->head, block, block,
+	                   length - 1, left, times, step ? ", " : "", step ? control->step : ""));
+	put_loop_lines(page, line_end(writer->rewriter.site->text, header_of(writer).end - 1));
+	put_outer(page, "!$omp ordered");
+	put_all(page, &writer->block_end);
+	put_outer(page, "!$omp end ordered");
+	put_outer(page, "end do");
+}
+
+static void put_last_count(struct page *page, const struct control *control)
+{
+	struct fortran_writer *writer = page->writer;
+	const char *counter = writer->rewriter.facts->texts[TEXT_COUNTER];
+	if (edit_has_blocks(writer->edit) && control->step)
+		put_outer(page, fortran_format(writer, "%s = %s + %s * %s", counter, control->first,
+		                               trips_of(writer, control), operand(writer, control->step)));
+	else if (edit_has_blocks(writer->edit))
+		put_outer(page, fortran_format(writer, "%s = %s + 1", counter, control->last));
+	if (!writer->edit->has_guard)
+		return;
+	put_outer(page,
+	          fortran_format(writer, "! OpenMP does not set %s if there is no iteration.", counter));
+	put_outer(page, fortran_format(writer, "if (%s) %s = %s", test_of(writer, control, false), counter,
+	                               control->first));
+}
+
+static void put_whole(struct page *page)
+{
+	struct fortran_writer *writer = page->writer;
+	struct control control = edit_has_blocks(writer->edit) || writer->edit->has_guard
+	                                 ? control_of(writer)
+	                                 : (struct control){ "", "", "", NULL };
+	bool is_guarded = writer->edit->has_guard && edit_handles(writer->edit, HANDLING_ACCUMULATOR);
+	const char *block =
+		edit_has_blocks(writer->edit)
+			? rewriter_name(&writer->rewriter, writer->rewriter.facts->texts[TEXT_COUNTER] ?: "",
+	                                "block")
+			: NULL;
+	if (block)
+		fortran_add(writer, &writer->declarations, "integer(kind(%s)) :: %s",
+		            writer->rewriter.facts->texts[TEXT_COUNTER] ?: "0", block);
+	if (is_guarded)
+		put_outer(page, fortran_format(writer, "if (%s) then", test_of(writer, &control, true)));
+	if (writer->declarations.count)
+		put_outer(page, "block");
+	put_all(page, &writer->declarations);
+	put_all(page, &writer->before);
+	if (block) {
+		put_blocks(page, &control, block);
+	} else {
+		put_directive(page);
+		put_loop_lines(page, writer->rewriter.start);
+	}
+	put_all(page, &writer->after);
+	if (writer->declarations.count)
+		put_outer(page, "end block");
+	if (is_guarded)
+		put_outer(page, "end if");
+	if (edit_handles(writer->edit, HANDLING_COUNTER))
+		put_last_count(page, &control);
+}
+
+static bool can_move_lines(const struct fortran_writer *writer)
+{
+	const byte_buffer *text = writer->rewriter.site->text;
+	for (size_t at = writer->rewriter.start; at < writer->rewriter.end; at = line_end(text, at))
+		if (line_end(text, at) - at > LONGEST_MOVED_LINE)
+			return false;
+	return !writer->form.is_fixed && strlen(writer->rewriter.unit) <= strlen("    ");
+}
+
+static void writer_free(struct fortran_writer *writer)
+{
+	line_list *const lists[] = { &writer->declarations, &writer->before, &writer->block_start,
+		                     &writer->block_end, &writer->after };
+	for (size_t at = 0; at < ARRAY_LENGTH(lists); at++)
+		vec_free(lists[at]);
+	vec_each(replacement, &writer->replacements)
+		vec_free(&replacement->lines);
+	vec_free(&writer->replacements);
+	free(writer->locals);
+}
+
+static const char *rewrite(const struct edit_site *site, struct source_form form, struct insertion *ret)
+{
+	struct fortran_writer writer = {
+		.loop = site->loop, .edit = loop_edit(site->loop), .form = form, .privates = ""
+	};
+	struct text_range whole = site->loop->edits.facts.whole, folding = site->loop->edits.facts.folding;
+	const char *why_not = rewriter_open(&writer.rewriter, site);
+	if (why_not)
+		return why_not;
+	if (skip_all(site->text, whole.end, " \t\r\n") < writer.rewriter.end ||
+	    site->text->items[writer.rewriter.end - 1] != '\n')
+		writer.why_not = "it needs a rewrite, and shares its last line";
+	// The region must not hold a label, which may end the loop.
+	for (size_t at = line_start(site->text, folding.begin);
+	     edit_handles(writer.edit, HANDLING_IN_TURN) && at < folding.end; at = line_end(site->text, at))
+		if (skip_all(site->text, at, " \t0123456789") > skip_all(site->text, at, " \t") ||
+		    !opens_its_line(site->text, folding.begin) ||
+		    skip_all(site->text, folding.end, " \t\r\n") < line_end(site->text, folding.end - 1))
+			writer.why_not =
+				"it needs a rewrite, and a statement that folds has a label or shares a line";
+	writer.locals = ph_calloc(writer.edit->variables.count + 1, sizeof(*writer.locals));
+	vec_each(handled, &writer.edit->variables)
+		fortran_handle(&writer, handled);
+	put_whole(&(struct page){ &writer, writer.rewriter.out,
+	                          can_move_lines(&writer) ? writer.rewriter.unit : "", 0 });
+	*ret = rewriter_close(&writer.rewriter);
+	if (writer.why_not)
+		free(ret->line);
+	writer_free(&writer);
+	return writer.why_not;
+}
+
 const char *edit_fortran(const struct edit_site *site, struct insertion *ret)
 {
 	const struct loop_finding *loop = site->loop;
-	const byte_buffer *text = site->text;
-	size_t start = line_start(text, loop->source->offset), size;
-	if (skip_all(text, start, " \t0123456789") < loop->source->offset)
-		return "it follows another statement; give it a line of its own";
-	bool is_fixed = is_fixed_form(loop->about.path);
-	int indent = is_fixed ? 0 : (int)ph_min(skip_all(text, start, " \t") - start, DEEPEST_INDENT);
-	*ret = (struct insertion){ .offset = start, .is_verbatim = true, .end = start };
-	FILE *out = open_memstream(&ret->line, &size);
-	if (!out)
-		ph_out_of_memory();
-	for (const char *rest = loop->pragma, *lead = ""; *rest; lead = CONTINUED) {
-		int used = fprintf(out, "%.*s%s", indent, (const char *)text->items + start, lead);
-		size_t length = piece_length(rest, is_fixed ? FIXED_WIDTH - (size_t)used
-		                                            : FREE_WIDTH - strlen(lead) - strlen(" &"));
-		used += fprintf(out, "%.*s", (int)length, rest);
-		rest += length;
-		if (*rest)
-			fprintf(out, "%*s&", is_fixed ? ph_max(FIXED_WIDTH - used, 0) : 1, "");
-		fputs(newline_of(text, start), out);
-	}
-	if (fclose(out) != 0)
-		ph_out_of_memory();
+	struct source_form form = source_form_of(
+		loop->about.path, edit_setting_producer(loop->edits.setting, loop->about.path));
+	if (!opens_its_line(site->text, loop->source->offset))
+		return "it has a label or follows another statement; give it a line of its own";
+	if (!loop->pragma)
+		return rewrite(site, form, ret);
+	char *assumption = assumption_comment(loop);
+	*ret = lines_before(site->text, loop->source->offset, form, assumption, loop->pragma);
+	free(assumption);
 	return NULL;
 }

@@ -6,6 +6,7 @@
 
 #include "core/utf8.h"
 #include "patch/edits/edits.h"
+#include "patch/edits/saves.h"
 
 struct file {
 	char *path; // without links, which patch does not follow
@@ -84,14 +85,19 @@ static void widen_directory(struct patch *patch, const char *path)
 		*strrchr(patch->directory, '/') = 0;
 }
 
+static void widen_to_file(struct patch *patch, const struct file *file)
+{
+	char *folder = ph_format("%.*s", (int)(strrchr(file->path, '/') - file->path), file->path);
+	widen_directory(patch, folder);
+	free(folder);
+}
+
 static void note_directories(struct patch *patch, const struct loop_finding *loop, const struct file *file)
 {
 	char *compiled = loop->about.directory ? realpath(loop->about.directory, NULL) : NULL;
-	char *folder = ph_format("%.*s", (int)(strrchr(file->path, '/') - file->path), file->path);
 	if (compiled)
 		widen_directory(patch, compiled[1] ? compiled : "");
-	widen_directory(patch, folder);
-	free(folder);
+	widen_to_file(patch, file);
 	free(compiled);
 }
 
@@ -252,6 +258,38 @@ static struct ph_error *consider(struct patch *patch, const struct loop_finding 
 	return NULL;
 }
 
+static struct ph_error *add_saves(struct patch *patch, const char *path, const large_locals *locals)
+{
+	struct file *file = file_at(patch, ph_strdup(path));
+	widen_to_file(patch, file);
+	return (file->text.items ? NULL : read_file(file))
+	               ?: save_locals(&patch->findings->setting, path, &file->text, locals,
+	                              &file->insertions);
+}
+
+// -fopenmp moves the large local arrays of every procedure to the stack, also in files with no directive.
+static struct ph_error *keep_locals_static(struct patch *patch)
+{
+	const struct edit_setting *setting = &patch->findings->setting;
+	struct ph_error *err = NULL;
+	vec_each(source, &setting->fortran_sources) {
+		large_locals locals = { 0 };
+		char *path = realpath(source->path, NULL);
+		if (!path ||
+		    !large_locals_find(path, edit_setting_producer(setting, source->path),
+		                       source->directory ?: setting->fortran_sources.items[0].directory,
+		                       &locals))
+			note(patch,
+			     "cannot read %s; compile it without -fopenmp if it has large local arrays",
+			     source->path);
+		else if (locals.count && !err)
+			err = add_saves(patch, path, &locals);
+		large_locals_free(&locals);
+		free(path);
+	}
+	return err;
+}
+
 static int compare_files(const void *a, const void *b)
 {
 	return strcmp(((const struct file *)a)->path, ((const struct file *)b)->path);
@@ -290,6 +328,8 @@ struct ph_error *patch_write(const struct loop_findings *findings, struct patch_
 	struct ph_error *err = NULL;
 	for (size_t at = 0; !err && at < findings->loops.count; at++)
 		err = consider(&patch, &findings->loops.items[at]);
+	if (!err && ret->loops.count && locals_would_move(&findings->setting))
+		err = keep_locals_static(&patch);
 	if (!err)
 		err = write_files(&patch, out);
 	vec_each(file, &patch.files) {

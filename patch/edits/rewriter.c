@@ -98,7 +98,7 @@ static bool facts_fit(const struct edit_site *site)
 	return fits;
 }
 
-const char *rewriter_begin(struct rewriter *rewriter, const struct edit_site *site)
+const char *rewriter_open(struct rewriter *rewriter, const struct edit_site *site)
 {
 	const struct edit_facts *facts = &site->loop->edits.facts;
 	if (!facts_fit(site))
@@ -114,9 +114,19 @@ const char *rewriter_begin(struct rewriter *rewriter, const struct edit_site *si
 		return "it needs a rewrite, and holds a raw string or a continued line";
 	if (!(rewriter->out = open_memstream(&rewriter->lines, &rewriter->size)))
 		ph_out_of_memory();
-	size_t code = skip_blanks(rewriter, rewriter->start), before = facts->whole.begin;
+	size_t code = skip_blanks(rewriter, rewriter->start);
 	rewriter->indent = rewriter_text(rewriter, (struct text_range){ rewriter->start, code });
 	rewriter->unit = find_unit(rewriter);
+	return NULL;
+}
+
+const char *rewriter_begin(struct rewriter *rewriter, const struct edit_site *site)
+{
+	const char *why_not = rewriter_open(rewriter, site);
+	if (why_not)
+		return why_not;
+	const struct edit_facts *facts = rewriter->facts;
+	size_t code = skip_blanks(rewriter, rewriter->start), before = facts->whole.begin;
 	rewriter->comment_end = after_comment(rewriter, facts->whole.end);
 	rewriter->has_lone_braces =
 		*text_at(rewriter, facts->body.begin) == '{' && opens_line(rewriter, facts->body.begin);
@@ -136,6 +146,11 @@ struct insertion rewriter_finish(struct rewriter *rewriter)
 				 rewriter,
 				 (struct text_range){ skip_blanks(rewriter, rewriter->comment_end), end }));
 	fwrite(text_at(rewriter, end), 1, rewriter->end - end, rewriter->out);
+	return rewriter_close(rewriter);
+}
+
+struct insertion rewriter_close(struct rewriter *rewriter)
+{
 	if (fclose(rewriter->out) != 0)
 		ph_out_of_memory();
 	vec_each(text, &rewriter->texts)

@@ -28,6 +28,9 @@ struct rewriter {
 /** Says why the text does not allow it, or returns NULL; rewriter_finish must then follow. */
 const char *rewriter_begin(struct rewriter *rewriter, const struct edit_site *site);
 struct insertion rewriter_finish(struct rewriter *rewriter);
+/** The same for a caller that writes whole lines to `out` itself. */
+const char *rewriter_open(struct rewriter *rewriter, const struct edit_site *site);
+struct insertion rewriter_close(struct rewriter *rewriter);
 
 /** The text lasts until the rewriter is finished. */
 __attribute__((format(printf, 2, 3))) const char *rewriter_format(struct rewriter *rewriter,

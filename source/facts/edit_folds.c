@@ -114,6 +114,13 @@ static bool is_statement_of(const struct node *assignment, const struct node *lo
 	return true;
 }
 
+// Fortran's buffer takes its kind from the term's text, outside the loop.
+static bool is_of_inner_scope(const struct node *node, const void *loop)
+{
+	return node->variable && !node->variable->is_synthetic &&
+	       node_is_within(node->variable->declaration, loop);
+}
+
 static bool add_terms(const struct study *study, struct node *assignment, struct edit_object *object)
 {
 	const struct node *target = kid(assignment, 0);
@@ -126,11 +133,13 @@ static bool add_terms(const struct study *study, struct node *assignment, struct
 	vec_each(operand, &operands) {
 		struct fold_term term = { statement, node_range(*operand),
 			                  term_type(*operand, target, object) };
-		is_whole &= is_floating(*operand) &&
-		            (is_in_fortran(target) ? !type_details(&target->type)->is_complex
-		                                   : is_spelled_out(*operand) && last <= term.range.begin &&
-		                                             term.range.begin >= statement.begin &&
-		                                             term.range.end < statement.end);
+		is_whole &=
+			is_floating(*operand) &&
+			(is_in_fortran(target) ? !type_details(&target->type)->is_complex &&
+		                                         !node_find(*operand, is_of_inner_scope, study->loop)
+		                               : is_spelled_out(*operand) && last <= term.range.begin &&
+		                                         term.range.begin >= statement.begin &&
+		                                         term.range.end < statement.end);
 		last = term.range.end;
 		vec_push(&object->terms, term);
 	}

@@ -30,7 +30,8 @@ static void set_mentions(const struct study *study, node_list *nodes, struct edi
 {
 	bool are_found = !has_conditional_text(study->loop);
 	vec_each(node, nodes) {
-		are_found = are_found && (*node)->function == study->loop->function && is_spelled_out(*node);
+		are_found = are_found && (*node)->function == study->loop->function &&
+		            span_holds(&study->loop->span, &(*node)->span) && is_spelled_out(*node);
 		vec_push(&object->mentions, node_range(*node));
 	}
 	vec_sort(&object->mentions, by_begin);
@@ -57,11 +58,13 @@ static bool is_declared_within(const struct variable *variable, const struct nod
 	return variable->is_synthetic || node_is_within(variable->declaration, loop);
 }
 
-// A callee that names the variable itself would miss a thread's copy.
+// A callee or a default argument that names the variable would miss a thread's copy.
 static bool is_nameable(const struct study *study, const struct variable *variable)
 {
 	vec_each(touch, &study->touches)
-		if (path_variable(&(*touch)->path) == variable && (*touch)->path.mention.frame != &study->own)
+		if (path_variable(&(*touch)->path) == variable &&
+		    ((*touch)->path.mention.frame != &study->own ||
+		     !span_holds(&study->loop->span, &(*touch)->path.mention.node->span)))
 			return false;
 	return !variable->is_member && !variable->is_reference && !variable->is_thread_local &&
 	       innermost_type(variable->type).class != TYPE_CLASS &&

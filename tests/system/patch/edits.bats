@@ -79,3 +79,13 @@ prints_the_same() {
 	prints_the_same names.cpp g++ -O1 -std=c++17
 	prints_the_same names.cpp clang++ -O1 -std=c++17
 }
+
+@test "Fortran keeps its bits, its counters and its large arrays, in both source forms" {
+	cp "$TRACEES"/{folds.f90,cards.f} .
+	trace_built folds.f90 gfortran -O1 cards.f
+	marks_hold folds.f90 cards.f
+	phtrace patch run.pht -all 2>notes | patch -p1
+	run -1 grep skipped notes
+	ulimit -s 8192
+	prints_the_same folds.f90 gfortran -O1 -Wno-line-truncation -Wno-conversion -std=f2008 cards.f
+}

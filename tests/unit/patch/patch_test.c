@@ -144,10 +144,11 @@ static void places_fortran_directives(void **state)
 {
 	(void)state;
 	assert_fortran("a.f90", "  rows: DO i = 1, n\r\n", "rows",
-	               "  !$omp parallel do private(a_long_name, another_long_name, a_third_long_name) &\r\n"
-	               "  !$omp& reduction(+:s) schedule(static)\r\n  rows: DO i = 1, n\r\n");
+	               "  !$omp parallel do private(a_long_name, another_long_name, a_third_long_name) "
+	               "reduction(+:s) &\r\n"
+	               "  !$omp& schedule(static)\r\n  rows: DO i = 1, n\r\n");
 	assert_fortran("a.F", "      DO 10 I = 1, N\n", "DO",
-	               "!$omp parallel do private(a_long_name, another_long_name,               &\n"
+	               "!$omp parallel do private(a_long_name, another_long_name,\n"
 	               "!$omp& a_third_long_name) reduction(+:s) schedule(static)\n      DO 10 I = 1, N\n");
 	assert_fortran("b.f90", "s = 0; do i = 1, n\n", "do", "s = 0; do i = 1, n\n");
 	assert_non_null(strstr(scene.notes, "a line of its own"));

@@ -1,0 +1,215 @@
+// The handlings of handlers.c and terms.c, in Fortran.
+#include <inttypes.h>
+
+#include "patch/edits/fortran.h"
+
+static const char NOT_APART[] =
+	"it needs a rewrite, and one of its statements has a label, a string or a macro, or shares a line";
+
+const char *fortran_statement(struct fortran_writer *writer, struct text_range range)
+{
+	char *joined = joined_statement(writer->rewriter.site->text, range, writer->form);
+	const char *statement = fortran_format(writer, "%s", joined ?: "");
+	writer->why_not = joined ? writer->why_not : NOT_APART;
+	free(joined);
+	return statement;
+}
+
+const char *fortran_piece(struct fortran_writer *writer, const char *begin, const char *end)
+{
+	begin += strspn(begin, " ");
+	while (end > begin && end[-1] == ' ')
+		end--;
+	return fortran_format(writer, "%.*s", (int)ph_max(end - begin, 0), begin);
+}
+
+static line_list *lines_for(struct fortran_writer *writer, struct text_range range)
+{
+	size_t at = 0;
+	while (at < writer->replacements.count && writer->replacements.items[at].range.begin < range.begin)
+		at++;
+	if (at == writer->replacements.count || writer->replacements.items[at].range.begin != range.begin) {
+		vec_insert(&writer->replacements, at, (struct replacement){ .range = range });
+		vec_push(&writer->replacements.items[at].lines, fortran_statement(writer, range));
+	}
+	return &writer->replacements.items[at].lines;
+}
+
+static const char *declare(struct fortran_writer *writer, const char *type, const char *base,
+                           const char *suffix, uint64_t length)
+{
+	const char *name = rewriter_name(&writer->rewriter, strrchr(base, '%') ?: base, suffix);
+	fortran_add(writer, &writer->declarations, length ? "%s :: %s(%" PRIu64 ")" : "%s :: %s", type, name,
+	            length);
+	return name;
+}
+
+static const char *declare_private(struct fortran_writer *writer, const char *type, const char *base,
+                                   const char *suffix, uint64_t length)
+{
+	const char *name = declare(writer, type, base, suffix, length);
+	writer->privates = fortran_format(writer, "%s, %s", writer->privates, name);
+	return name;
+}
+
+static const char *with_stand_in(struct fortran_writer *writer, const char *statement, const char *designator,
+                                 const char *local)
+{
+	for (const char *at = statement, *end; *at; at++)
+		if ((end = after_designator(statement, at, designator)))
+			return fortran_format(writer, "%.*s%s%s", (int)(at - statement), statement, local,
+			                      with_stand_in(writer, end, designator, local));
+	return statement;
+}
+
+static void stand_in(struct fortran_writer *writer, const struct edit_object *object, const char *local)
+{
+	vec_each(mention, &object->mentions) {
+		bool is_found = false;
+		vec_each(line, lines_for(writer, *mention)) {
+			const char *changed = with_stand_in(writer, *line, object->spelling, local);
+			is_found |= changed != *line;
+			*line = changed;
+		}
+		writer->why_not = is_found ? writer->why_not : NOT_APART;
+	}
+}
+
+static void handle_accumulator(struct fortran_writer *writer, const struct handled *handled)
+{
+	const struct edit_object *object = handled->object;
+	const char *local = declare(writer, object->type, object->name, "local", 0),
+		   *whole = object->spelling;
+	bool may_not_be = object->hazards & OBJECT_SELDOM_USED;
+	stand_in(writer, object, local);
+	writer->locals[handled - writer->edit->variables.items] = local;
+	fortran_add(writer, &writer->before, "%s = %s", local, may_not_be ? "0" : whole);
+	if (may_not_be)
+		fortran_add(writer, &writer->after, "if (%s /= 0) %s = %s + %s", local, whole, whole, local);
+	else
+		fortran_add(writer, &writer->after, "%s = %s", whole, local);
+}
+
+static void handle_parts(struct fortran_writer *writer, const struct handled *handled)
+{
+	const struct edit_object *object = handled->object;
+	const char *first = declare(writer, object->type, object->name, "first", 0),
+		   *whole = object->spelling;
+	const char *part = declare_private(writer, object->type, object->name, "part", 0);
+	stand_in(writer, object, part);
+	fortran_add(writer, &writer->before, "%s = %s", first, whole);
+	fortran_add(writer, &writer->block_start, "%s = %s", part, first);
+	fortran_add(writer, &writer->block_end, "if (%s %c %s) %s = %s", part,
+	            handled->variable->reduction == REDUCTION_MAX ? '>' : '<', whole, whole, part);
+}
+
+struct term_keeper {
+	struct fortran_writer *writer;
+	const struct edit_object *object;
+	const char *operators;
+	const char *count, *index, *ways; // the last is NULL if one statement folds
+	uint64_t length;
+	size_t operand_count;
+};
+
+// Adds the statement that stores it, and gives what stands for it later.
+static const char *keep_operand(struct term_keeper *keeper, line_list *lines, const char *begin,
+                                const char *end)
+{
+	struct fortran_writer *writer = keeper->writer;
+	const char *operand = fortran_piece(writer, begin, end);
+	const char *buffer = declare_private(writer, fortran_format(writer, "real(kind(%s))", operand),
+	                                     keeper->object->name, "terms", keeper->length);
+	fortran_add(writer, lines, "%s(%s) = %s", buffer, keeper->count, operand);
+	keeper->operand_count++;
+	return fortran_format(writer, "%s(%s)", buffer, keeper->index);
+}
+
+// `value` is the target among other operands. What comes before the target is one operand.
+static const char *keep_operands(struct term_keeper *keeper, line_list *lines, const char *value)
+{
+	struct fortran_writer *writer = keeper->writer;
+	const char *own = value + strspn(value, " "), *joint = NULL, *at;
+	while ((at = next_operator(own, keeper->operators)) &&
+	       after_designator(own, own, keeper->object->spelling) !=
+	               own + strlen(fortran_piece(writer, own, at))) {
+		if (!*at)
+			return NULL;
+		joint = at;
+		own = at + 1 + strspn(at + 1, " ");
+	}
+	const char *fold = fortran_piece(writer, own, at);
+	if (joint)
+		fold = fortran_format(writer, "%s %c %s", keep_operand(keeper, lines, value, joint), *joint,
+		                      fold);
+	for (const char *end; *at; at = end) {
+		end = next_operator(at + 1, keeper->operators);
+		fold = fortran_format(writer, "%s %c %s", fold, *at,
+		                      keep_operand(keeper, lines, at + 1, end));
+	}
+	return fold;
+}
+
+static void keep_statement(struct term_keeper *keeper, struct text_range range, size_t way)
+{
+	struct fortran_writer *writer = keeper->writer;
+	line_list *lines = lines_for(writer, range);
+	const char *statement = lines->items[0], *rest = after_designator(statement, statement, "if");
+	const char *assignment =
+		rest && rest[strspn(rest, " ")] == '(' ? after_brackets(rest + strspn(rest, " ")) : NULL;
+	lines->count = 0;
+	if (assignment)
+		fortran_add(writer, lines, "%s then", fortran_piece(writer, statement, assignment));
+	fortran_add(writer, lines, "%s = %s + 1", keeper->count, keeper->count);
+	if (keeper->ways)
+		fortran_add(writer, lines, "%s(%s) = %zu", keeper->ways, keeper->count, way);
+	const char *equals = next_operator(assignment ?: statement, "="),
+		   *fold = *equals ? keep_operands(keeper, lines, equals + 1) : NULL;
+	if (assignment)
+		vec_push(lines, "end if");
+	writer->why_not = fold ? writer->why_not : NOT_APART;
+	fortran_add(writer, &writer->block_end, "%s%s = %s",
+	            keeper->ways
+	                    ? fortran_format(writer, "if (%s(%s) == %zu) ", keeper->ways, keeper->index, way)
+	                    : "",
+	            fortran_piece(writer, assignment ?: statement, equals), fold ?: "");
+}
+
+static bool starts_statement(const struct edit_object *object, const struct fold_term *term)
+{
+	return term == object->terms.items || term->statement.begin != term[-1].statement.begin;
+}
+
+static void handle_terms(struct fortran_writer *writer, const struct handled *handled)
+{
+	const struct edit_object *object = handled->object;
+	size_t statements = 0, way = 0;
+	vec_each(term, &object->terms)
+		statements += starts_statement(object, term);
+	struct term_keeper keeper = { writer, object,
+		                      handled->variable->reduction == REDUCTION_SUM ? "+-" : "*",
+		                      .length = statements * ph_max(writer->loop->farm.chunk, 1) };
+	keeper.count = declare_private(writer, "integer", object->name, "count", 0);
+	keeper.index = declare(writer, "integer", object->name, "term", 0);
+	keeper.ways = statements > 1 ? declare_private(writer, "integer", object->name, "ways", keeper.length)
+	                             : NULL;
+	fortran_add(writer, &writer->block_start, "%s = 0", keeper.count);
+	fortran_add(writer, &writer->block_end, "do %s = 1, %s", keeper.index, keeper.count);
+	vec_each(term, &object->terms)
+		if (starts_statement(object, term))
+			keep_statement(&keeper, term->statement, ++way);
+	vec_push(&writer->block_end, "end do");
+	writer->why_not = keeper.operand_count == object->terms.count ? writer->why_not : NOT_APART;
+}
+
+void fortran_handle(struct fortran_writer *writer, const struct handled *handled)
+{
+	static void (*const handlers[HANDLINGS])(struct fortran_writer * writer,
+	                                         const struct handled *handled) = {
+		[HANDLING_ACCUMULATOR] = handle_accumulator,
+		[HANDLING_PARTS] = handle_parts,
+		[HANDLING_TERMS] = handle_terms,
+	};
+	if (handlers[handled->handling])
+		handlers[handled->handling](writer, handled);
+}
