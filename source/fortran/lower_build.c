@@ -24,7 +24,7 @@ struct fortran_library *library_for(const struct unit_request *request)
 		source_form_apply(&library->form, *flag);
 		set_default_kinds(library, *flag);
 		preprocessor_add_option(&library->preprocessor, &library->arena, *flag, next);
-		if (after_word(*flag, "-I") && ((*flag)[2] || next))
+		if (after_word(*flag, "-I") && ((*flag)[2] || flag != &vec_last(&request->flags)))
 			fortran_library_add_folder(library, (*flag)[2] ? *flag + 2 : next);
 	}
 	fortran_library_add_folder(library, request->directory);
