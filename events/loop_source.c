@@ -37,7 +37,8 @@ bool text_sites_are_equal(const struct text_site *a, const struct text_site *b)
 {
 	return a->kind == b->kind && a->row == b->row && a->first_line == b->first_line &&
 	       a->last_line == b->last_line && strcmp(a->file, b->file) == 0 &&
-	       strcmp(a->callee ?: "", b->callee ?: "") == 0;
+	       strcmp(a->callee ?: "", b->callee ?: "") == 0 &&
+	       strcmp(a->prevented_by ?: "", b->prevented_by ?: "") == 0;
 }
 
 static void sites_encode(byte_buffer *out, const struct loop_source *source)
@@ -58,6 +59,7 @@ static void sites_encode(byte_buffer *out, const struct loop_source *source)
 		append_string(out, site->callee);
 		append_number(out, site->first_line);
 		append_number(out, site->last_line);
+		append_string(out, site->prevented_by);
 	}
 }
 
@@ -84,6 +86,7 @@ static void sites_decode(struct byte_reader *in, struct loop_source *source)
 		site->callee = get_string(in);
 		site->first_line = get_u32(in);
 		site->last_line = get_u32(in);
+		site->prevented_by = get_string(in);
 	}
 }
 

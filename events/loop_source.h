@@ -72,6 +72,7 @@ struct text_site {
 	const char *file;   // without folders
 	const char *callee; // or NULL; for a store with no row, the function that it is in
 	uint32_t first_line, last_line;
+	const char *prevented_by; // or NULL; a condition under which no iteration gets there, as "!verbose"
 };
 
 bool text_sites_are_equal(const struct text_site *a, const struct text_site *b);

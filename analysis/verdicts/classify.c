@@ -71,13 +71,27 @@ static enum run_class class_of_memory(const struct trial *trial, const struct si
 	                                                                             : RUN_CARRIED;
 }
 
+static bool needs_run(const struct storage_row *row)
+{
+	return remedy_for(row->text, RUN_NEVER_RAN).remedy == REMEDY_DOUBTED;
+}
+
+static void require(struct loop_finding *loop, const char *condition)
+{
+	vec_each(known, &loop->conditions)
+		if (*known == condition)
+			return;
+	vec_push(&loop->conditions, condition);
+}
+
 /** Also notes the site that is least well covered. */
 static enum run_class class_of_sites(const struct trial *trial, struct storage_row *row, uint32_t number)
 {
 	const struct loop_record *about = &trial->loop->about;
 	const struct text_site *first = row->written ? trial->source->sites.items : row->site;
 	const struct text_site *end = row->written ? first + trial->source->sites.count : first + 1;
-	enum run_class least = RUN_DISJOINT;
+	enum run_class least = RUN_SWITCHED_OFF;
+	bool has_site = false;
 	for (const struct text_site *site = first; site < end; site++) {
 		if (row->written && site->row != number)
 			continue;
@@ -85,10 +99,15 @@ static enum run_class class_of_sites(const struct trial *trial, struct storage_r
 		                  site->first_line <= about->last_line &&
 		                  strcmp(site->file, basename(about->place.file ?: "")) == 0;
 		enum run_class class = coverage_of_site(trial->coverage, site, is_in_loop);
+		has_site = true;
+		if (class == RUN_NEVER_RAN && site->prevented_by && needs_run(row)) {
+			require(trial->loop, site->prevented_by);
+			continue;
+		}
 		row->site = class < least ? site : row->site;
 		least = ph_min(least, class);
 	}
-	return least;
+	return has_site ? least : RUN_UNSEEN;
 }
 
 /** How well the run watched a row. */
@@ -102,7 +121,7 @@ static enum run_class class_of_watch(const struct trial *trial, struct storage_r
 	// same.
 	enum run_class class =
 		trial->coverage && trial->source->has_sites ? class_of_sites(trial, row, number) : RUN_UNSEEN;
-	if (!written || class == RUN_NEVER_RAN)
+	if (!written || class == RUN_NEVER_RAN || class == RUN_SWITCHED_OFF)
 		return class;
 	if (about->doubts & DOUBT_MOVED_STORE || (written->read_line && about->doubts & DOUBT_NO_LOADS))
 		return RUN_UNSEEN;
@@ -118,7 +137,7 @@ static enum run_class class_of_run(const struct trial *trial, struct storage_row
                                    const struct sight *sight)
 {
 	enum run_class watch = class_of_watch(trial, row, number);
-	if (!sight->in_memory && !sight->in_register)
+	if (!sight->in_memory && (!sight->in_register || watch == RUN_SWITCHED_OFF))
 		return watch;
 	enum run_class class = sight->in_memory            ? class_of_memory(trial, sight, row->written)
 	                       : !sight->has_sure_register ? RUN_SUSPECT
@@ -219,7 +238,7 @@ void classify_storage(struct trial *trial)
 			row->run == RUN_PER_THREAD ? row->run : class_of_run(trial, row, at + 1, &sights[at]);
 		row->reduction = written && written->reduction ? written->reduction : sights[at].reduction;
 		row->resolution = remedy_for(row->text, row->run);
-		row->resolution.is_proved &= written && !written->alias;
+		row->resolution.is_proved &= !written || !written->alias;
 		if (sights[at].is_used_by_callee && row->resolution.remedy < REMEDY_DOUBTED)
 			trial_obstruct(trial,
 			               "a function that it calls uses %s, and would not see a thread's copy",

@@ -31,6 +31,7 @@ struct loop_finding {
 	VEC(struct carried_record) dependences; // those that no clause removes; the one to blame first
 	VEC(struct hidden_record) hidden;
 	VEC(struct storage_row) storage;
+	VEC(const char *) conditions; // in the source's words; it is safe only while all of them hold
 	VEC(struct loop_variable) variables;
 	char *assumption; // of a safe loop: what only the run shows, as a clause; NULL if the text proves it
 	                  // all

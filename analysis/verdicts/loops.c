@@ -190,6 +190,7 @@ static void keep_source(struct catalog *catalog, struct loop_source *source)
 	}
 	vec_each(site, &source->sites) {
 		site->file = catalog_string(catalog, site->file);
+		site->prevented_by = catalog_string(catalog, site->prevented_by);
 		site->callee = catalog_string(catalog, site->callee);
 	}
 }
@@ -340,6 +341,7 @@ void loops_destroy(struct loop_findings *loops)
 		loop_edits_free(loop);
 		vec_free(&loop->dependences);
 		free(loop->assumption);
+		vec_free(&loop->conditions);
 		vec_free(&loop->hidden);
 		vec_free(&loop->storage);
 		vec_free(&loop->variables);

@@ -22,18 +22,19 @@ enum text_class {
 };
 
 enum run_class {
-	RUN_NEVER_RAN,   // some code that may write it did not run
-	RUN_UNSEEN,      // it ran, but the compiler left no access to watch
-	RUN_DISJOINT,    // it was watched, and no iterations met
-	RUN_INDUCTION,   // a constant was added once in each iteration
-	RUN_FOLD,        // it was only folded into
-	RUN_PRIVATE,     // each iteration read only what it had written
-	RUN_OVERWRITTEN, // iterations wrote the same bytes, and read none
-	RUN_SUSPECT,     // the machine code allows a dependence that may be the compiler's own
-	RUN_REGISTER,    // a register keeps it from one iteration to the next
-	RUN_OWN_FLOW,    // it passed between iterations, by the very lines that the text knows
-	RUN_CARRIED,     // it passed between them by some other way
-	RUN_PER_THREAD,  // each thread has its own already
+	RUN_NEVER_RAN,    // some code that may write it did not run
+	RUN_UNSEEN,       // it ran, but the compiler left no access to watch
+	RUN_DISJOINT,     // it was watched, and no iterations met
+	RUN_INDUCTION,    // a constant was added once in each iteration
+	RUN_FOLD,         // it was only folded into
+	RUN_PRIVATE,      // each iteration read only what it had written
+	RUN_OVERWRITTEN,  // iterations wrote the same bytes, and read none
+	RUN_SUSPECT,      // the machine code allows a dependence that may be the compiler's own
+	RUN_REGISTER,     // a register keeps it from one iteration to the next
+	RUN_OWN_FLOW,     // it passed between iterations, by the very lines that the text knows
+	RUN_CARRIED,      // it passed between them by some other way
+	RUN_SWITCHED_OFF, // none of its writes ran, and a condition that the edit can test keeps it so
+	RUN_PER_THREAD,   // each thread has its own already
 	RUN_CLASSES,
 };
 
@@ -42,6 +43,7 @@ enum remedy {
 	REMEDY_INDUCTION,
 	REMEDY_PRIVATE,
 	REMEDY_REDUCTION,
+	REMEDY_SWITCH,    // threads are used only while it is not written
 	REMEDY_HAND_OVER, // each thread needs the first thread's value
 	// These two are the lack of one.
 	REMEDY_DOUBTED,
@@ -68,7 +70,7 @@ struct storage_row {
 	uint32_t line; // of a write, or 0
 };
 
-/** "disjoint", "induction", "private", "fold", "carried", "per-thread" or "unknown". */
+/** "disjoint", "induction", "private", "fold", "carried", "switched-off", "per-thread" or "unknown". */
 const char *storage_role_name(const struct storage_row *row);
 /** NULL if it has none. */
 const char *remedy_name(enum remedy remedy);

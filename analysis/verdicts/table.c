@@ -52,6 +52,8 @@ struct resolution remedy_for(enum text_class text, enum run_class run)
 {
 	if (run == RUN_PER_THREAD)
 		return (struct resolution){ REMEDY_HAND_OVER, false };
+	if (run == RUN_SWITCHED_OFF)
+		return (struct resolution){ REMEDY_SWITCH, true };
 	for (size_t at = 0; at < ARRAY_LENGTH(rules); at++)
 		if (rules[at].text == text && rules[at].runs >> run & 1)
 			return rules[at].resolution;
@@ -61,15 +63,15 @@ struct resolution remedy_for(enum text_class text, enum run_class run)
 
 const char *remedy_name(enum remedy remedy)
 {
-	static const char *const names[REMEDIES] = { "shared", "induction", "private", "reduction",
-		                                     "hand-over" };
+	static const char *const names[REMEDIES] = { "shared",    "induction", "private",
+		                                     "reduction", "condition", "hand-over" };
 	return names[remedy];
 }
 
 const char *storage_role_name(const struct storage_row *row)
 {
-	static const char *const names[REMEDIES] = { "disjoint",   "induction", "private", "fold",
-		                                     "per-thread", "unknown",   "carried" };
+	static const char *const names[REMEDIES] = { "disjoint",     "induction",  "private", "fold",
+		                                     "switched-off", "per-thread", "unknown", "carried" };
 	// Scratch that no copy can be made of is private all the same.
 	return names[row->resolution.remedy == REMEDY_BLOCKED && row->run == RUN_PRIVATE
 	                     ? REMEDY_PRIVATE

@@ -20,6 +20,15 @@ bool is_guarded(const struct study *study, struct expression at)
 	return false;
 }
 
+enum binary opposite_comparison(enum binary op)
+{
+	static const enum binary opposite[] = {
+		[OP_LESS] = OP_AT_LEAST, [OP_GREATER] = OP_AT_MOST, [OP_AT_MOST] = OP_GREATER,
+		[OP_AT_LEAST] = OP_LESS, [OP_EQUAL] = OP_UNEQUAL,   [OP_UNEQUAL] = OP_EQUAL
+	};
+	return opposite[op];
+}
+
 struct reading {
 	struct study *study;
 	struct context *context;
@@ -63,10 +72,6 @@ static struct polynomial compared_value(struct study *study, struct expression o
 
 static isl_set *test_set(const struct reading *reading, struct expression test, bool is_negated)
 {
-	static const enum binary opposite[] = {
-		[OP_LESS] = OP_AT_LEAST, [OP_GREATER] = OP_AT_MOST, [OP_AT_MOST] = OP_GREATER,
-		[OP_AT_LEAST] = OP_LESS, [OP_EQUAL] = OP_UNEQUAL,   [OP_UNEQUAL] = OP_EQUAL
-	};
 	const struct node *node = test.node;
 	if ((node->kind == NODE_CAST && node->type.class == TYPE_BOOL) ||
 	    (node->kind == NODE_UNARY && node->op == OP_NOT))
@@ -80,8 +85,8 @@ static isl_set *test_set(const struct reading *reading, struct expression test, 
 		excess = polynomial_subtract(compared_value(reading->study, kid_of(test, 0)),
 		                             compared_value(reading->study, kid_of(test, 1)));
 	if (!excess.is_unknown)
-		return comparison_set(reading, is_negated ? opposite[node->op] : (enum binary)node->op,
-		                      excess);
+		return comparison_set(
+			reading, is_negated ? opposite_comparison(node->op) : (enum binary)node->op, excess);
 	return comparison_set(reading, is_negated ? OP_EQUAL : OP_UNEQUAL, value_of(reading->study, test));
 }
 

@@ -64,10 +64,35 @@ static enum place place_of(const struct path *path)
 	                                 : PLACE_ANY;
 }
 
-static bool is_within_reach(const struct touch *touch, enum place place, const struct touch *pointer)
+// An address that the loop itself takes is that of the thread's copy.
+static bool escapes_elsewhere(const struct study *study, const struct variable *variable)
 {
+	for (size_t at = 0; at < variable->uses.count; at++) {
+		struct node *whole = node_whole_use(variable->uses.items[at]);
+		if (node_use(whole) == USE_ADDRESS && !node_is_in_iteration(whole, study->loop) &&
+		    address_is_kept(whole->parent))
+			return true;
+	}
+	return variable->is_in_constant;
+}
+
+static bool is_repointed(const struct study *study, const struct path *path)
+{
+	vec_each(write, &touches_of(study, path_variable(path))->writes)
+		if (path_depth(&(*write)->path) < path_depth(path))
+			return true;
+	return path->root == ROOT_UNKNOWN;
+}
+
+static bool is_within_reach(const struct study *study, const struct touch *touch, enum place place,
+                            const struct touch *pointer)
+{
+	const struct variable *variable = path_variable(&touch->path);
+	if (place == PLACE_DECLARED && !variable->is_static && !is_captured(variable) &&
+	    !is_repointed(study, &pointer->path))
+		return escapes_elsewhere(study, variable);
 	if (place == PLACE_DECLARED)
-		return may_be_pointed_to(path_variable(&touch->path));
+		return may_be_pointed_to(variable);
 	return place != PLACE_RESTRICTED || pointer->path.root == ROOT_UNKNOWN;
 }
 
@@ -78,7 +103,7 @@ static bool are_overlaid(const struct variable *a, const struct variable *b)
 	        strcmp(b->overlay, ANY_OVERLAY) == 0);
 }
 
-bool touches_may_alias(const struct touch *a, const struct touch *b)
+bool touches_may_alias(const struct study *study, const struct touch *a, const struct touch *b)
 {
 	if (are_overlaid(path_variable(&a->path), path_variable(&b->path)))
 		return true;
@@ -90,8 +115,8 @@ bool touches_may_alias(const struct touch *a, const struct touch *b)
 	if (is_one_object)
 		return false;
 	enum place place_a = place_of(&a->path), place_b = place_of(&b->path);
-	return (place_a == PLACE_ANY && is_within_reach(b, place_b, a)) ||
-	       (place_b == PLACE_ANY && is_within_reach(a, place_a, b));
+	return (place_a == PLACE_ANY && is_within_reach(study, b, place_b, a)) ||
+	       (place_b == PLACE_ANY && is_within_reach(study, a, place_a, b));
 }
 
 static bool is_mentioned_elsewhere(const struct variable *variable, const struct function *function)
@@ -108,7 +133,7 @@ static bool is_mentioned_elsewhere(const struct variable *variable, const struct
 bool variable_is_exposed(const struct study *study, const struct variable *variable)
 {
 	return variable->is_external || is_mentioned_elsewhere(variable, study->loop->function) ||
-	       variable_escapes(variable);
+	       escapes_elsewhere(study, variable);
 }
 
 static bool is_read_from(const struct study *study, const struct variable *variable, struct node *start,

@@ -71,7 +71,7 @@ static void relate(const struct study *study, struct group *group, const likenes
 	bool meets = false, aliases = false;
 	vec_each(write, writes) {
 		meets |= paths_may_meet(&write->touches.items[0]->path, &other->path);
-		aliases |= touches_may_alias(write->touches.items[0], other);
+		aliases |= touches_may_alias(study, write->touches.items[0], other);
 	}
 	for (size_t at = 0; meets && at < others->touches.count; at++) {
 		struct touch *touch = *vec_push(&group->related, others->touches.items[at]);
@@ -203,7 +203,7 @@ static void add_site(struct loop_source *source, struct expression at, struct te
 		vec_push(&source->sites, site);
 }
 
-static void add_row(struct loop_source *source, const struct group *group)
+static void add_row(struct study *study, struct loop_source *source, const struct group *group)
 {
 	vec_push(&source->written, group->written);
 	source->may_alias |= group->written.alias != NULL;
@@ -212,18 +212,23 @@ static void add_row(struct loop_source *source, const struct group *group)
 	vec_each(write, &group->writes) {
 		(*write)->row = source->written.count;
 		add_site(source, (*write)->at,
-		         (struct text_site){ .kind = SITE_STORE, .row = source->written.count });
+		         (struct text_site){ .kind = SITE_STORE,
+		                             .row = source->written.count,
+		                             .prevented_by = switch_of(study, (*write)->context) });
 	}
 }
 
-static void add_unfollowed(struct loop_source *source, struct expression at)
+static void add_unfollowed(struct study *study, struct loop_source *source,
+                           const struct unfollowed *unfollowed)
 {
+	struct expression at = unfollowed->at;
 	bool is_call = at.node->kind == NODE_CALL;
 	add_site(source, at,
 	         (struct text_site){ .kind = !is_call                 ? SITE_STORE
 	                                     : at.node->calls_library ? SITE_LIBRARY_CALL
 	                                                              : SITE_CALL,
-	                             .callee = is_call ? at.node->name : at.frame->function->name });
+	                             .callee = is_call ? at.node->name : at.frame->function->name,
+	                             .prevented_by = switch_of(study, unfollowed->context) });
 }
 
 void describe_writes(struct study *study, struct loop_source *source)
@@ -237,14 +242,14 @@ void describe_writes(struct study *study, struct loop_source *source)
 	vec_each(group, &groups) {
 		if (!is_counter_of_its_own(study, group)) {
 			describe_group(study, group, &all);
-			add_row(source, group);
+			add_row(study, source, group);
 		}
 		vec_free(&group->writes);
 		vec_free(&group->related);
 		vec_free(&group->folded);
 	}
 	vec_each(at, &study->unfollowed)
-		add_unfollowed(source, *at);
+		add_unfollowed(study, source, at);
 	source->hides_writes = study->unfollowed.count;
 	source->has_sites = true;
 	likenesses_free(&all);

@@ -130,6 +130,11 @@ struct linear {
 	VEC(struct stepping) steppings;
 };
 
+struct unfollowed {
+	struct expression at;
+	struct context *context;
+};
+
 struct study {
 	struct node *loop;
 	struct header header; // with no counter if anything else may change it
@@ -142,7 +147,7 @@ struct study {
 	struct u64_map named_symbols, linears, overlaps, coverings; // what has been worked out
 	size_t visits;
 	unsigned time, questions;
-	VEC(struct expression)
+	VEC(struct unfollowed)
 	unfollowed;             // calls, and callees' stores, that may write more than `writes` lists
 	node_list hiding_sites; // where in the loop's function each of those happens
 	bool callee_throws;
@@ -210,6 +215,7 @@ struct polynomial value_of_linear(struct study *study, const struct variable *va
 
 // contexts.c
 struct context *context_new(struct context *outer, struct context context);
+enum binary opposite_comparison(enum binary op);
 struct context *context_in_common(struct context *a, struct context *b);
 /** Whether the text says just when it is reached, given that `limit` is. That may be NULL. */
 bool context_is_exact(struct study *study, struct context *context, const struct context *limit);
@@ -217,6 +223,10 @@ bool context_is_exact(struct study *study, struct context *context, const struct
 bool context_repeats(struct study *study, struct context *context);
 /** Whether anything but the bounds of inner loops decides if it happens. */
 bool is_guarded(const struct study *study, struct expression at);
+
+// switches.c
+/** A condition, in the language's words, under which no iteration gets there; or NULL. */
+const char *switch_of(struct study *study, const struct context *context);
 
 // overlap.c
 enum overlap_kind {
@@ -258,7 +268,7 @@ bool read_is_covered(struct study *study, const touch_list *writes, const struct
 
 // reach.c
 /** For touches whose paths do not meet. */
-bool touches_may_alias(const struct touch *a, const struct touch *b);
+bool touches_may_alias(const struct study *study, const struct touch *a, const struct touch *b);
 /** Whether code that the study does not follow could use it. */
 bool variable_is_exposed(const struct study *study, const struct variable *variable);
 /** With `is_scratch`, the loop's own uses of it do not count. */

@@ -17,7 +17,7 @@ static struct node *site_of(struct expression at, struct node *own_site)
 static void add_unfollowed(struct study *study, struct expression at)
 {
 	vec_push(&study->hiding_sites, site_of(at, at.node));
-	vec_push(&study->unfollowed, at);
+	vec_push(&study->unfollowed, (struct unfollowed){ at, study->context });
 }
 
 const struct variable_touches *touches_of(const struct study *study, const struct variable *variable)

@@ -9,6 +9,7 @@
 enum { N = 400 };
 int in[N], out[N], order[N], latest;
 static long bins[4];
+static int verbose;
 
 KERNEL int steps_of(int value)
 {
@@ -80,6 +81,12 @@ KERNEL void untaken(int n)
 		if (in[i] < 0)
 			printf("%d is negative\n", i);
 	}
+	for (int i = 0; i < n;
+	     i++) { // expect parallel evidence=proved pragma=if(!verbose) row=printf():switched-off
+		out[i] = in[i] / 13;
+		if (verbose)
+			printf("%d\n", out[i]);
+	}
 	for (int i = 0; i < n; i++) { // expect parallel evidence=proved
 		if (in[i] < 0) {
 			fprintf(stderr, "%d is negative\n", i);
@@ -124,6 +131,7 @@ int main(int argc, char **argv)
 	long *sum = calloc(4, sizeof(long));
 	for (int i = 0; i < n; i++)
 		in[i] = i * 37 % 101 + argc - 1, order[i] = i * 7 % N;
+	verbose = argc > 1;
 	set_factor(argc + 2);
 	printf("%ld %ld\n", fields(n), equal_names(sum, n));
 	evidence(argc > 5 ? in : copy, argc > 6 ? out : in, n);

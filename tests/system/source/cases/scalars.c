@@ -135,7 +135,7 @@ void liveness(int n)
 		static int calls;
 		v[i] = calls++;
 	}
-	for (int i = 0; i < n; i++) //= u=obscure,reachable hides
+	for (int i = 0; i < n; i++) //= u=obscure hides
 		unknown(&u);
 }
 
