@@ -47,6 +47,7 @@ static void sites_encode(byte_buffer *out, const struct loop_source *source)
 		append_string(out, written->variable);
 		append_number(out, written->declared_line);
 		append_string(out, written->alias);
+		append_string(out, written->apart_if);
 		append_number(out, written->is_declared | written->ends_whole << 1 |
 		                           written->is_bypassed << 2 | written->is_flag << 3 |
 		                           written->may_hold_other_bits << 4 | written->is_fixed << 5);
@@ -70,6 +71,7 @@ static void sites_decode(struct byte_reader *in, struct loop_source *source)
 		written->variable = get_string(in);
 		written->declared_line = get_u32(in);
 		written->alias = get_string(in);
+		written->apart_if = get_string(in);
 		uint64_t flags = get_number(in);
 		written->is_declared = flags & 1;
 		written->ends_whole = flags & 2;

@@ -54,12 +54,13 @@ struct written {
 	const char *variable;     // or NULL; the one that its name begins with
 	uint32_t declared_line;   // of that, or 0
 	const char *alias;        // or NULL; something else in the loop that it may overlap
+	const char *apart_if;     // or NULL; a condition under which shifted or obscure elements are disjoint
 	bool is_declared;         // it lies within that variable
 	bool is_fixed;            // it is one object, the same in each iteration
 	bool ends_whole;          // the last iteration writes all of it that any iteration does
 	bool is_bypassed;         // a callee or a pointer may use it, and would miss a thread's copy
 	bool is_flag;             // a reduction whose writes all store one constant
-	bool may_hold_other_bits; // than that constant's, so folding with | would not give it
+	bool may_hold_other_bits; // than a flag's or a truth value's, which a clause would change
 };
 
 enum site_kind { SITE_STORE, SITE_CALL, SITE_LIBRARY_CALL, SITE_KINDS };

@@ -130,6 +130,11 @@ static bool is_safe_in_packets(const struct planner *planner, const struct loop_
 		if (!variable->name || is_named(variable->name, append->cursor) ||
 		    (variable->sharing != SHARING_PRIVATE && variable->sharing != SHARING_REDUCTION))
 			return false;
+	vec_each(row, &loop->storage)
+		if (row->resolution.remedy == REMEDY_HAND_OVER ||
+		    (row->resolution.remedy == REMEDY_DOUBTED && !is_named(row->name, append->cursor) &&
+		     !is_named(row->name, append->output)))
+			return false;
 	uint32_t doubts = loop->about.doubts &
 	                  ~(DOUBT_UNTAKEN_EXIT | DOUBT_NO_LOADS | DOUBT_NO_CALLS); // the text has no exit
 	return loop->about.longest > 1 && loop->about.path &&

@@ -91,7 +91,7 @@ static enum run_class class_of_sites(const struct trial *trial, struct storage_r
 	const struct text_site *first = row->written ? trial->source->sites.items : row->site;
 	const struct text_site *end = row->written ? first + trial->source->sites.count : first + 1;
 	enum run_class least = RUN_SWITCHED_OFF;
-	bool has_site = false;
+	bool has_site = false, has_run = false;
 	for (const struct text_site *site = first; site < end; site++) {
 		if (row->written && site->row != number)
 			continue;
@@ -100,6 +100,7 @@ static enum run_class class_of_sites(const struct trial *trial, struct storage_r
 		                  strcmp(site->file, basename(about->place.file ?: "")) == 0;
 		enum run_class class = coverage_of_site(trial->coverage, site, is_in_loop);
 		has_site = true;
+		has_run |= class != RUN_NEVER_RAN;
 		if (class == RUN_NEVER_RAN && site->prevented_by && needs_run(row)) {
 			require(trial->loop, site->prevented_by);
 			continue;
@@ -107,6 +108,8 @@ static enum run_class class_of_sites(const struct trial *trial, struct storage_r
 		row->site = class < least ? site : row->site;
 		least = ph_min(least, class);
 	}
+	if (has_run && row->text == TEXT_APART) // one write is enough to show where it lies
+		return RUN_DISJOINT;
 	return has_site ? least : RUN_UNSEEN;
 }
 
@@ -239,6 +242,10 @@ void classify_storage(struct trial *trial)
 		row->reduction = written && written->reduction ? written->reduction : sights[at].reduction;
 		row->resolution = remedy_for(row->text, row->run);
 		row->resolution.is_proved &= !written || !written->alias;
+		if (written && written->apart_if && row->resolution.remedy == REMEDY_SHARED) {
+			require(loop, written->apart_if);
+			row->resolution.is_proved = !written->alias;
+		}
 		if (sights[at].is_used_by_callee && row->resolution.remedy < REMEDY_DOUBTED)
 			trial_obstruct(trial,
 			               "a function that it calls uses %s, and would not see a thread's copy",

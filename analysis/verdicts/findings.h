@@ -55,6 +55,8 @@ const char *verdict_name(enum verdict verdict);
 const char *sharing_name(enum sharing sharing);
 /** The iterations to deal out at a time, or 0 if they are even enough for a static schedule. */
 uint64_t loop_dynamic_chunk(const struct loop_finding *loop);
+/** " if(...)" for the loop's conditions, or "". The caller frees it. */
+char *loop_if_clause(const struct loop_finding *loop);
 /** `locals` has a name for each of the edit's variables that is an accumulator. The caller frees it. */
 char *edit_directive(const struct loop_finding *loop, const struct edit *edit, const char *const *locals);
 

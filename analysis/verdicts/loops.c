@@ -186,6 +186,7 @@ static void keep_source(struct catalog *catalog, struct loop_source *source)
 		if (!source->has_sites)
 			complete_written(source, written);
 		written->variable = catalog_string(catalog, written->variable ?: written->name);
+		written->apart_if = catalog_string(catalog, written->apart_if);
 		written->alias = catalog_string(catalog, written->alias);
 	}
 	vec_each(site, &source->sites) {

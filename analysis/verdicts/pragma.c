@@ -66,6 +66,25 @@ static void put_clause(FILE *out, const variable_list *variables, enum sharing c
 		fputc(')', out);
 }
 
+char *loop_if_clause(const struct loop_finding *loop)
+{
+	char *all = NULL;
+	vec_each(condition, &loop->conditions) {
+		bool is_choice = loop->conditions.count > 1 &&
+		                 (strstr(*condition, "||") || strstr(*condition, ".or."));
+		char *more = ph_format("%s%s%s%s%s", all ?: "",
+		                       !all                     ? ""
+		                       : loop->about.is_fortran ? " .and. "
+		                                                : " && ",
+		                       is_choice ? "(" : "", *condition, is_choice ? ")" : "");
+		free(all);
+		all = more;
+	}
+	char *clause = all ? ph_format(" if(%s)", all) : ph_strdup("");
+	free(all);
+	return clause;
+}
+
 // Frees the list.
 static char *directive(const struct loop_finding *loop, const char *head, variable_list variables,
                        const char *ending)
@@ -76,6 +95,9 @@ static char *directive(const struct loop_finding *loop, const char *head, variab
 	if (!out)
 		ph_out_of_memory();
 	fprintf(out, loop->about.is_fortran ? "!$omp %sdo" : "#pragma omp %sfor", head);
+	char *condition = loop_if_clause(loop);
+	fputs(*head ? condition : "", out);
+	free(condition);
 	for (enum sharing clause = SHARING_PRIVATE; clause <= SHARING_LAST_PRIVATE; clause++)
 		put_clause(out, &variables, clause, "", REDUCTION_NONE);
 	vec_each(variable, &variables)

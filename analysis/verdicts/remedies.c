@@ -58,10 +58,10 @@ static void reduce(struct trial *trial, const struct storage_row *row)
 			"line %u folds into %s in a form that no clause matches; give each thread its own",
 			row->line, row->name ?: "memory");
 	else if (written->may_hold_other_bits)
-		trial_obstruct(
-			trial,
-			"the flag %s may hold another value before it; set a local one that starts at 0",
-			row->name);
+		trial_obstruct(trial,
+		               "%s may hold other values than its fold gives; fold into a local one that "
+		               "starts at 0 or 1",
+		               row->name);
 }
 
 static void doubt_site(struct trial *trial, const struct storage_row *row, const char *title)
@@ -116,7 +116,7 @@ static void doubt(struct trial *trial, const struct storage_row *row)
 	else if (row->written && row->run != RUN_NEVER_RAN &&
 	         (row->text == TEXT_CARRIED || row->text == TEXT_ALIASED_FOLD))
 		doubt_text(trial, row);
-	else if (row->text == TEXT_APART)
+	else if (row->text == TEXT_APART && row->run != RUN_NEVER_RAN)
 		trial_doubt(trial,
 		            "%s (line %u) may overlap what else it uses, and the compiler removed some "
 		            "accesses%s",
@@ -212,13 +212,13 @@ static char *assumption_of_row(const struct storage_row *row)
 	if (!written)
 		text = row->site ? ph_format("%s shares nothing between iterations", title)
 		                 : ph_format("%s is only folded into", title);
-	else if (written->role == ROLE_SHIFTED)
+	else if (written->role == ROLE_SHIFTED && !written->apart_if)
 		text = ph_format("no two iterations meet in %s, as they would from %llu iterations on", title,
 		                 (unsigned long long)written->distance + 1);
 	else if (row->text == TEXT_REUSED || (row->text == TEXT_COPYABLE && row->run == RUN_PRIVATE))
 		text = ph_format("no iteration reads what another left in %s", title);
-	else if (written->alias && written->role <= ROLE_DISJOINT && row->text != TEXT_CARRIED &&
-	         !(row->text == TEXT_SCATTER && row->run == RUN_DISJOINT))
+	else if (written->alias && (written->role <= ROLE_DISJOINT || written->apart_if) &&
+	         row->text != TEXT_CARRIED && !(row->text == TEXT_SCATTER && row->run == RUN_DISJOINT))
 		text = written->alias == written->name
 		               ? ph_format("the rows of %s do not overlap", title)
 		               : ph_format("%s does not overlap %s", title, written->alias);

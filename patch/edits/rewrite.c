@@ -129,7 +129,9 @@ static void put_parallel_loop(struct loop_writer *writer)
 
 static void put_region(struct loop_writer *writer)
 {
-	put_line(&writer->rewriter, "#pragma omp parallel");
+	char *condition = loop_if_clause(writer->loop);
+	put_line(&writer->rewriter, "#pragma omp parallel%s", condition);
+	free(condition);
 	open_block(&writer->rewriter, true);
 	run_handlers(writer, AT_THREAD_DECLARATIONS);
 	run_handlers(writer, AT_THREAD_START);

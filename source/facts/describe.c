@@ -96,6 +96,7 @@ static void merge_written(struct written *into, const struct written *other)
 	into->is_floating |= other->is_floating;
 	into->is_reachable |= other->is_reachable;
 	into->alias = into->alias ?: other->alias;
+	into->apart_if = are_same(into->apart_if, other->apart_if) ? into->apart_if : NULL;
 	into->is_fixed &= other->is_fixed;
 	into->ends_whole &= other->ends_whole;
 	into->is_bypassed |= other->is_bypassed;

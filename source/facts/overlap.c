@@ -223,6 +223,16 @@ struct overlap overlap_of(struct study *study, const struct touch *write, const 
 	return overlap;
 }
 
+isl_set *sizes_that_meet(struct study *study, const struct touch *write, const struct touch *other)
+{
+	struct pair pair = pair_of(study, write, other);
+	if (pair.first || !is_spelled_out(&pair) || !sets_afford(study) ||
+	    !context_is_exact(study, write->context, NULL) || !context_is_exact(study, other->context, NULL))
+		return NULL;
+	return set_without_moving(study, in_different_iterations(study, meetings(&pair, PRECISION_COVER)),
+	                          false);
+}
+
 bool touches_never_meet(struct study *study, const struct touch *a, const struct touch *b)
 {
 	struct pair pair = pair_of(study, a, b);

@@ -16,6 +16,8 @@ static void print_written(const struct written *written, FILE *out)
 		        written->element ? written->element : "");
 	if (written->role == ROLE_SHIFTED)
 		fprintf(out, "(%s,%" PRIu64 ")", dependence_kind_name(written->kind), written->distance);
+	if (written->apart_if && written->role == ROLE_OBSCURE)
+		fprintf(out, ",unless(%s)", written->apart_if);
 	// Only where a clause depends on them.
 	bool is_copied = written->role <= ROLE_PRIVATE || written->role == ROLE_REUSED;
 	if (written->form != WRITTEN_INDIRECT && is_copied && written->read_later)

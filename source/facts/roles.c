@@ -141,29 +141,6 @@ static const char *element_of(const struct study *study, const struct group *gro
 	               : NULL;
 }
 
-static enum written_role reduction_role(const struct study *study, struct group *group)
-{
-	struct written *written = &group->written;
-	written->element = element_of(study, group);
-	// A clause takes only numbers and plain arrays of them, and would hide the elements that are only
-	// read.
-	if (group->variable->type.class == TYPE_PLAIN ||
-	    path_count_steps(&group->writes.items[0]->path, STEP_FIELD) ||
-	    (group->folded.count < group->related.count && !written->element))
-		written->form = WRITTEN_INDIRECT;
-	return ROLE_REDUCTION;
-}
-
-static bool is_constant_store(const struct touch *touch, int64_t *ret)
-{
-	if (!touch->is_write || touch->is_by_argument || node_use(touch->at.node) != USE_SET ||
-	    node_value_is_used(touch->at.node->parent))
-		return false;
-	const struct node *value = node_without_casts(kid(touch->at.node->parent, 1));
-	*ret = value->value;
-	return value->kind == NODE_INTEGER;
-}
-
 static bool is_zero_or(struct node *value, int64_t other)
 {
 	return node_is_integer(node_without_casts(value), 0) ||
@@ -181,6 +158,32 @@ static bool holds_only_zero_or(const struct variable *flag, int64_t value)
 		    (node_use(*use) != USE_SET || !is_zero_or(kid((*use)->parent, 1), value)))
 			return false;
 	return true;
+}
+
+static enum written_role reduction_role(const struct study *study, struct group *group)
+{
+	struct written *written = &group->written;
+	const struct touch *first = group->writes.items[0];
+	written->element = element_of(study, group);
+	if (written->reduction >= REDUCTION_ALL && first->type.class != TYPE_BOOL)
+		written->may_hold_other_bits = first->path.count || !holds_only_zero_or(group->variable, 1);
+	// A clause takes only numbers and plain arrays of them, and would hide the elements that are only
+	// read.
+	if (group->variable->type.class == TYPE_PLAIN ||
+	    path_count_steps(&group->writes.items[0]->path, STEP_FIELD) ||
+	    (group->folded.count < group->related.count && !written->element))
+		written->form = WRITTEN_INDIRECT;
+	return ROLE_REDUCTION;
+}
+
+static bool is_constant_store(const struct touch *touch, int64_t *ret)
+{
+	if (!touch->is_write || touch->is_by_argument || node_use(touch->at.node) != USE_SET ||
+	    node_value_is_used(touch->at.node->parent))
+		return false;
+	const struct node *value = node_without_casts(kid(touch->at.node->parent, 1));
+	*ret = value->value;
+	return value->kind == NODE_INTEGER;
 }
 
 /** `if (c) changed = 1` folds with |, and `if (c) sorted = 0` with &. */
@@ -266,6 +269,9 @@ void find_role(struct study *study, struct group *group)
 	written->role = role_of(study, group);
 	if (written->role == ROLE_DISJOINT || written->role == ROLE_OBSCURE)
 		written->read_line = written->read_line ?: group->aliased_line;
+	if ((written->role == ROLE_SHIFTED || written->role == ROLE_OBSCURE) && group->variable &&
+	    !group->meets_unknown)
+		written->apart_if = condition_to_stay_apart(study, group);
 	if (written->role != ROLE_SHIFTED)
 		written->kind = written->distance = 0;
 }

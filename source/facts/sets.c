@@ -230,6 +230,15 @@ isl_set *set_without_moving(const struct study *study, isl_set *set, bool only_p
 	return set;
 }
 
+const struct variable *set_variable(const struct study *study, isl_set *set, unsigned position)
+{
+	isl_id *id = isl_set_get_dim_id(set, isl_dim_param, position);
+	union product product = { .as_key = isl_id_get_user(id) };
+	isl_id_free(id);
+	return product.factors[0] && !product.factors[1] ? symbol_at(study, product.factors[0])->variable
+	                                                 : NULL;
+}
+
 bool set_is_empty(isl_set *set)
 {
 	return isl_set_is_empty(set) == isl_bool_true;

@@ -35,6 +35,14 @@ bool set_is_inhabited(isl_set *set);
 /** The least of `primed(symbol) - symbol`, or of its negation; 0 if there is none. Does not take the set. */
 uint64_t set_least_gap(isl_set *set, symbol_id symbol, bool is_negated);
 
+/** The variable whose value on entry is that parameter of the set, or NULL. */
+const struct variable *set_variable(const struct study *study, isl_set *set, unsigned position);
+
+// overlap.c
+/** The invariants with which two touches may meet in different iterations. NULL unless the text says just
+ * when. */
+isl_set *sizes_that_meet(struct study *study, const struct touch *write, const struct touch *other);
+
 // contexts.c
 /** The iterations in which a context is reached; more than those unless it is exact. */
 isl_set *context_set(struct study *study, struct context *context, bool is_primed);

@@ -20,6 +20,10 @@ struct group {
 /** Sets the role in `written`, and what goes with it. */
 void find_role(struct study *study, struct group *group);
 
+// sizes.c
+/** A condition on the sizes, in the language's words, under which its iterations never meet; or NULL. */
+const char *condition_to_stay_apart(struct study *study, const struct group *group);
+
 // scratch.c
 /** Of storage that iterations are not shown to keep apart. ROLE_OBSCURE if it is not of these kinds. */
 enum written_role scratch_role(struct study *study, struct group *group);

@@ -6,7 +6,7 @@ def allowed:
 def holds($key; $value):
 	if $key == "iterations" or $key == "entries" or $key == "depth" then (.[$key] | tostring) == $value
 	elif $key == "evidence" then .evidence == $value
-	elif $key == "row" then ($value | split(":")) as [$name, $role] | any(.storage[]; .name == $name and .role == $role)
+	elif $key == "row" then ($value | split(":")) as [$name, $role] | any(.storage[]?; .name == $name and .role == $role)
 	elif $key == "pragma" and $value == "none" then .pragma == null
 	elif $key == "pragma" or $key == "reason" or $key == "why_no_pragma" or $key == "assumption" then
 		(.[$key] // "") | gsub(" "; "_") | contains($value)

@@ -42,7 +42,7 @@ static void code_that_never_ran_is_judged_by_its_text(void **state)
 {
 	(void)state;
 	for (enum text_class text = 0; text < TEXT_CLASSES; text++)
-		assert_int_equal(is_safe(text, RUN_NEVER_RAN), text_is_proof(text) || text == TEXT_APART);
+		assert_int_equal(is_safe(text, RUN_NEVER_RAN), text_is_proof(text));
 }
 
 static void a_run_that_showed_no_dependence_accuses_nothing(void **state)

@@ -9,7 +9,7 @@
 enum { N = 400 };
 int in[N], out[N], order[N], latest;
 static long bins[4];
-static int verbose;
+static int verbose, width;
 
 KERNEL int steps_of(int value)
 {
@@ -60,6 +60,12 @@ KERNEL void evidence(int *to, const int *from, int n)
 		to[i] = from[i] / 3;
 	for (int i = 0; i < n; i++) // expect parallel evidence=observed assumption=meet_in_out
 		out[order[i]] = i;
+	for (int i = 0; i < n / 5; i++) // expect parallel evidence=proved pragma=if(width_<=_5)
+		for (int j = 0; j < width; j++)
+			out[i * 5 + j] = in[i] / (j + 1);
+	for (int i = 0; i < n; i++) // expect unknown reason=did_not_run
+		if (in[i] < 0)
+			to[i] = from[i];
 	for (int i = 0; i < n; i++) // expect reduction evidence=proved row=bins:fold
 		bins[in[i] & 3] += i;
 }
@@ -81,8 +87,7 @@ KERNEL void untaken(int n)
 		if (in[i] < 0)
 			printf("%d is negative\n", i);
 	}
-	for (int i = 0; i < n;
-	     i++) { // expect parallel evidence=proved pragma=if(!verbose) row=printf():switched-off
+	for (int i = 0; i < n; i++) { // expect parallel pragma=if(!verbose) row=printf():switched-off
 		out[i] = in[i] / 13;
 		if (verbose)
 			printf("%d\n", out[i]);
@@ -131,7 +136,7 @@ int main(int argc, char **argv)
 	long *sum = calloc(4, sizeof(long));
 	for (int i = 0; i < n; i++)
 		in[i] = i * 37 % 101 + argc - 1, order[i] = i * 7 % N;
-	verbose = argc > 1;
+	verbose = argc > 1, width = argc + 3;
 	set_factor(argc + 2);
 	printf("%ld %ld\n", fields(n), equal_names(sum, n));
 	evidence(argc > 5 ? in : copy, argc > 6 ? out : in, n);

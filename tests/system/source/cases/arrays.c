@@ -28,11 +28,11 @@ void subscripts(int n, int m, int k)
 	for (int i = 0; i < n; i++) //= a[]=disjoint
 		if (i % 2)
 			a[i] = a[i - 1];
-	for (int i = 0; i < n; i++) //= a[]=obscure
+	for (int i = 0; i < n; i++) //= a[]=obscure,unless(k + n <= 0 || k >= n || k == 0)
 		a[i] = a[i + k];
 	for (int i = 0; i < n; i++) //= a[]=disjoint
 		a[i] = a[i + n];
-	for (int i = 0; i < n; i++) //= a[]=obscure
+	for (int i = 0; i < n; i++) //= a[]=obscure,unless(k >= 1)
 		a[i * k] = 0;
 	for (int i = 0; i < n; i++) //= a[]=shifted(output,1)
 		a[i / 2] = 0;
@@ -51,7 +51,7 @@ void subscripts(int n, int m, int k)
 	for (int i = 0; i < n; i++) //= a[]=obscure
 		for (int j = 0; j <= m; j++)
 			a[i * m + j] = 0;
-	for (int i = 0; i < n; i++) //= a[]=obscure
+	for (int i = 0; i < n; i++) //= a[]=obscure,unless(m >= k)
 		for (int j = 0; j < k; j++)
 			a[i * m + j] = 0;
 	for (int i = 1; i < n; i++) //= a[]=shifted(flow,1)

@@ -158,7 +158,7 @@ void subscripts(int n, int m, int k, int block, short *restrict to)
 	for (int i = 0; i < n; i += block) //= a[]=disjoint
 		for (int j = i; j < i + block; j++)
 			a[j] = 0;
-	for (int i = 0; i < n; i++) //= a[]=obscure
+	for (int i = 0; i < n; i++) //= a[]=obscure,unless(m <= 2)
 		for (int j = 0; j < m; j++)
 			a[i * 2 + j] = 0;
 	for (unsigned i = 0; i < 1000; i++) //= a[]=obscure
