@@ -105,54 +105,57 @@ static uint32_t find_step(const struct samples *samples, uint32_t at, uint32_t e
 	return ph_min(at, end);
 }
 
-static uint64_t distance_between(uint64_t a, uint64_t b)
+/** The accesses of the iteration that `at` begins end there, as far as they are searched. */
+static uint32_t end_of_search(const struct samples *samples, uint32_t at, uint32_t end)
 {
-	return a > b ? a - b : b - a;
+	return find_step(samples, at + 1, ph_min(end, at + NEAREST_STEPS), SAMPLED_ITERATE);
 }
 
-/** In the iteration that `at` begins: a write of the same line to the same variable or, for a read, its
- * nearest access. */
-static const struct sampled_step *twin_in(const struct unfolding *unfolding, uint32_t at, uint32_t end,
-                                          const struct sampled_step *like)
+static bool is_own_access_to(const struct sampled_step *step, uint32_t variable)
+{
+	return is_access(step) && !step->is_stray && step->id == variable;
+}
+
+/** Whether the iteration that `at` begins has a write of the same line to the same variable. */
+static bool has_twin_write(const struct unfolding *unfolding, uint32_t at, uint32_t end,
+                           const struct sampled_step *like)
 {
 	const struct samples *samples = unfolding->samples;
-	const struct sampled_step *best = NULL;
-	end = ph_min(end, at + NEAREST_STEPS);
-	for (at++; at < end && samples->steps.items[at].kind != SAMPLED_ITERATE;
-	     at = step_after(samples, at)) {
+	for (end = end_of_search(samples, at, end); at < end; at = step_after(samples, at)) {
 		const struct sampled_step *step = &samples->steps.items[at];
-		if (!is_access(step) || step->is_stray || step->id != like->id)
-			continue;
-		if (like->kind == SAMPLED_WRITE
-		            ? step->kind == SAMPLED_WRITE && site_of(unfolding, step)->place.line ==
-		                                                     site_of(unfolding, like)->place.line
-		            : !best || distance_between(step->offset, like->offset) <
-		                               distance_between(best->offset, like->offset))
-			best = step;
+		if (is_own_access_to(step, like->id) && step->kind == SAMPLED_WRITE &&
+		    site_of(unfolding, step)->place.line == site_of(unfolding, like)->place.line)
+			return true;
 	}
-	return best;
+	return false;
 }
 
-/** A load just behind the loop's own fills a register that each iteration refills; it moves as they do. */
+/** A load just behind one of the loop's own fills a register that each iteration refills; it moves as that
+ * does. */
 static int64_t forwarded_stride(const struct unfolding *unfolding, const struct sampled_entry *entry,
                                 struct sampled_step *load)
 {
-	const struct sampled_step *steps = unfolding->samples->steps.items;
-	uint32_t first = find_step(unfolding->samples, entry->begin, entry->end, SAMPLED_ITERATE);
-	uint32_t second = find_step(unfolding->samples, first + 1, entry->end, SAMPLED_ITERATE);
-	const struct sampled_step *one =
-		top_facts(unfolding)->forwards ? twin_in(unfolding, first, entry->end, load) : NULL;
-	size_t place = one ? second + (one - steps - first) : entry->end;
-	if (place >= entry->end || steps[place].site != one->site || steps[place].id != one->id ||
-	    !is_access(&steps[place]))
-		return 0;
-	int64_t stride = (int64_t)(steps[place].offset - one->offset),
-		lag = (int64_t)(one->offset - load->offset);
-	if (!stride || lag % stride || lag / stride < 1 || lag / stride > LONGEST_LAG)
-		return 0;
-	top_facts(unfolding)->has_restored_reads = true;
-	load->site = one->site;
-	return stride;
+	const struct samples *samples = unfolding->samples;
+	uint32_t first = find_step(samples, entry->begin, entry->end, SAMPLED_ITERATE);
+	uint32_t second = find_step(samples, first + 1, entry->end, SAMPLED_ITERATE);
+	uint32_t end = top_facts(unfolding)->forwards ? end_of_search(samples, first, entry->end) : first;
+	int64_t found = 0, least_lag = LONGEST_LAG + 1;
+	for (uint32_t at = first; at < end && second + (at - first) < entry->end;
+	     at = step_after(samples, at)) {
+		const struct sampled_step *one = &samples->steps.items[at], *next = one + (second - first);
+		if (!is_own_access_to(one, load->id) || !is_own_access_to(next, load->id) ||
+		    next->site != one->site)
+			continue;
+		int64_t stride = (int64_t)(next->offset - one->offset),
+			gap = (int64_t)(one->offset - load->offset);
+		if (stride && gap % stride == 0 && gap / stride >= 1 && gap / stride < least_lag) {
+			least_lag = gap / stride;
+			found = stride;
+			load->site = one->site;
+		}
+	}
+	top_facts(unfolding)->has_restored_reads |= found != 0;
+	return found;
 }
 
 static enum reduction sunk_fold(const struct unfolding *unfolding, const struct sampled_step *store)
@@ -174,7 +177,7 @@ static bool is_sunk(const struct unfolding *unfolding, const struct sampled_entr
 	return step->is_stray && step->kind == SAMPLED_WRITE && entry->iterations &&
 	       step > &unfolding->samples->steps.items[first] &&
 	       step->size <= unfolding->samples->variables.items[step->id].element_size &&
-	       !twin_in(unfolding, first, entry->end, step);
+	       !has_twin_write(unfolding, first, entry->end, step);
 }
 
 static void find_moved(const struct unfolding *unfolding, const struct sampled_entry *entry,

@@ -278,3 +278,36 @@ void loop_motion_free(struct loop_motion *motion)
 	u64_map_free(&motion->known, NULL);
 	u64_map_free(&motion->forms, free);
 }
+
+enum { MAX_ORIGIN_DEPTH = 8 };
+
+/** A bit, by their hashes, for each unknown that a value comes from. What goes round this loop, or one around
+ * it, comes from its start. */
+static uint64_t unknowns_of(const struct loop_motion *motion, uint32_t index, int depth)
+{
+	if (index == NO_INDEX)
+		return 0;
+	const struct value *value = value_at(motion, index);
+	const struct routine *routine = motion->values->routine;
+	const struct basic_block *block = &routine->blocks.items[value->block];
+	bool is_induction = value->kind == VALUE_JOIN && block->loop != NO_INDEX &&
+	                    routine->loops.items[block->loop].header == value->block &&
+	                    loop_holds(routine, block->loop, motion->header);
+	if (depth == MAX_ORIGIN_DEPTH || !(is_induction || value->kind == VALUE_COMPUTED ||
+	                                   value->kind == VALUE_ADDRESS || value->kind == VALUE_CONSTANT))
+		return UINT64_C(1) << u64_mix(index) % 64;
+	uint64_t unknowns = 0;
+	for (size_t at = 0; at < value->operands.count; at++)
+		if (!is_induction || at >= block->predecessors.count ||
+		    !loop_holds(routine, block->loop, block->predecessors.items[at]))
+			unknowns |= unknowns_of(motion, value->operands.items[at], depth + 1);
+	return unknowns;
+}
+
+bool motion_has_fixed_trips(const struct loop_motion *motion, uint32_t branch)
+{
+	const index_list *flags = &value_at(motion, branch)->operands;
+	const index_list *sides = flags->count == 1 ? &value_at(motion, flags->items[0])->operands : NULL;
+	return sides && sides->count == 2 &&
+	       unknowns_of(motion, sides->items[0], 0) == unknowns_of(motion, sides->items[1], 0);
+}

@@ -50,6 +50,9 @@ bool linear_terms_equal(const struct linear *a, const struct linear *b);
 /** How far it moves in an iteration; 0 if that is nothing, or no constant. */
 int64_t linear_stride(struct loop_motion *motion, const struct linear *form);
 
+/** For a branch on a counter: true if the counter's start and its bound seem to differ by a constant. */
+bool motion_has_fixed_trips(const struct loop_motion *motion, uint32_t branch);
+
 static inline bool motion_holds(const struct loop_motion *motion, uint32_t value)
 {
 	const struct value *self = &motion->values->all.items[value];

@@ -46,7 +46,9 @@ struct effect {
 	enum computation computation;
 	uint16_t mnemonic; // only good for telling instructions apart
 	bool is_floating, is_packed;
-	bool is_64_bit; // every register that it names is a whole general one
+	bool is_single_float;  // it is one of those that end in ss or sd
+	bool takes_low_halves; // of the 16-byte registers that it reads
+	bool is_64_bit;        // every register that it names is a whole general one
 	bool moves_stack;
 	uint8_t lane_bytes;        // of a packed result, if the instruction shows that; else 0
 	uint8_t memory_lane_bytes; // the same for its memory operand

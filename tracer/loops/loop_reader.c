@@ -67,7 +67,6 @@ static void choose_site(struct traced_thread *thread, struct probe *probe)
 	                   step->copy == UNKNOWN_COPY && probe->kind != PROBE_REPEAT;
 }
 
-/** A vector that is only moved has the lanes of the array that it comes from. */
 static void learn_from_first_access(struct tracker *tracker, struct loop_step *step, uint64_t address,
                                     uint32_t size)
 {
@@ -76,11 +75,8 @@ static void learn_from_first_access(struct tracker *tracker, struct loop_step *s
 	uint64_t element =
 		holder.is.object && !holder.is.is_pointer ? holder.is.object->about.element_size : 0;
 	step->touched = ph_memdup(&holder.is, sizeof(holder.is));
-	if (step->is_copied && !step->lane_bytes && element && size % element == 0 &&
-	    !tracker_top(tracker)->ticks) {
-		step->lane_bytes = element;
-		machine_loop_find_copies(step->map, step->loop);
-	}
+	if (!tracker_top(tracker)->ticks)
+		loop_step_learn_element(step, element);
 }
 
 static inline void prepare(struct traced_thread *thread, struct probe *probe, uint64_t address)
@@ -147,7 +143,8 @@ static void access_slowly(struct traced_thread *thread, struct probe *probe, str
 	bool writes = probe->direction & DIRECTION_WRITE;
 	// A read ahead of its loop is one that was hoisted, because the loop does not change what it reads.
 	bool is_stray = step && step->stray &&
-	                (writes || probe->kind == PROBE_REPEAT || lingers(tracker, step->stray)) &&
+	                (writes || step->stray_bytes || probe->kind == PROBE_REPEAT ||
+	                 lingers(tracker, step->stray)) &&
 	                tracker_enter_stray(tracker, step->stray);
 	tracker->has_lingerer &= !writes || (step && step->is_in_frame);
 	if (tracker->depth && span.size < LARGEST_RANGE) {
@@ -157,7 +154,7 @@ static void access_slowly(struct traced_thread *thread, struct probe *probe, str
 		touch_outside_loops(thread, probe, span);
 	}
 	if (is_stray)
-		tracker_leave_stray(tracker, step->stray_iterations);
+		tracker_leave_stray(tracker, step->stray_bytes);
 }
 
 static inline void access_span(struct traced_thread *thread, struct probe *probe, struct span span,

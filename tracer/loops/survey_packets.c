@@ -127,6 +127,7 @@ static void settle_map(struct survey *survey, struct loop_map *map)
 	     loop++)
 		if (loop->has_run)
 			settle_machine_loop(survey, loop);
+	loop_map_judge_counts(map);
 }
 
 static void add_folder(void *context, const char *path)
@@ -199,6 +200,8 @@ static void send_loop(struct sender *sender, const struct source_loop *loop)
 	record.doubts |=
 		!(record.doubts & DOUBT_LOST_ACCESSES) && !loop_has_run(loop) ? DOUBT_NO_MACHINE_LOOP : 0;
 	record.doubts |= loop_has_run(loop) ? what_is_absent(loop) : 0;
+	record.has_unsure_count |=
+		!!(record.doubts & (DOUBT_NO_MACHINE_LOOP | DOUBT_REORDERED | DOUBT_LOST_ACCESSES));
 	record.is_unoptimised = loop->map->is_unoptimised;
 	record.cost /= COST_UNITS_IN_CYCLE;
 	record.run_cost = sender->survey->cost / COST_UNITS_IN_CYCLE;
@@ -252,7 +255,7 @@ static void send_edge(struct sender *sender, const struct edge *edge)
 			.medium = edge->holder.medium,
 			.source = source->place,
 			.sink = sink->place,
-			.distance = edge->distance,
+			.distance = edge->loop->has_unsure_distances ? 0 : edge->distance,
 			.reduction = is_folded ? reduction : REDUCTION_NONE,
 			.flags = edge->flags | (is_inside ? CARRIED_IN_CALLEE : 0) |
 	                         (writer->counts && writer->counts->source == edge->loop ? CARRIED_STEP : 0),

@@ -280,9 +280,13 @@ bool tracker_enter_stray(struct tracker *tracker, struct source_loop *source)
 	return level;
 }
 
-void tracker_leave_stray(struct tracker *tracker, uint32_t iterations)
+void tracker_leave_stray(struct tracker *tracker, uint32_t bytes)
 {
-	add_iterations(tracker_top(tracker), iterations);
+	struct source_loop *source = tracker_top(tracker)->source;
+	if (bytes) {
+		add_iterations(tracker_top(tracker), (source->stray_bytes + bytes) / source->iteration_bytes);
+		source->stray_bytes = (source->stray_bytes + bytes) % source->iteration_bytes;
+	}
 	pop(tracker, NULL);
 }
 

@@ -86,7 +86,7 @@ void tracker_unwind(struct tracker *tracker, uint64_t sp);
 void tracker_note_once(struct tracker *tracker, bool begins);
 /** False if there is no room. Else call tracker_leave_stray after the accesses. */
 bool tracker_enter_stray(struct tracker *tracker, struct source_loop *source);
-void tracker_leave_stray(struct tracker *tracker, uint32_t iterations);
+void tracker_leave_stray(struct tracker *tracker, uint32_t bytes);
 
 static inline struct level *tracker_top(struct tracker *tracker)
 {

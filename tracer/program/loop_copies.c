@@ -2,14 +2,14 @@
 // expression share a line and column; their addresses, or else their order, tell them apart.
 #include "tracer/program/loop_map.h"
 
-enum { MAX_LANE_SEARCH = 4, VECTOR_BYTES = 16 };
+enum { MAX_LANE_SEARCH = 4 };
 
 /** The accesses of one expression in one direction. */
 struct group {
 	const struct loop_step *first;
 	uint32_t lanes;          // in all; 0 if the width of some is not known
 	int64_t lowest, highest; // offsets of lanes
-	bool is_steady;
+	bool is_steady, has_vectors, has_odd_lanes;
 	uint32_t numbered;
 };
 
@@ -40,13 +40,23 @@ static uint8_t lanes_near(const struct values *values, uint32_t index, bool foll
 	return 0;
 }
 
+/** A remainder may be done with a part of a vector register. */
+static bool may_be_scalar(const struct loop_step *step)
+{
+	const struct effect *effect = &loop_step_code(step)->effect;
+	uint64_t places = effect->targets;
+	for (size_t at = 0; at < effect->source_count; at++)
+		places |= PLACE_BIT(effect->sources[at]);
+	return !(places >> PLACE_VECTOR & UINT32_MAX) || effect->is_single_float;
+}
+
 /** The narrowest access of the same expression: the loop's scalar remainder has it at its true width. */
 static uint16_t narrowest_twin(const struct loop_step *step)
 {
 	uint16_t size = loop_step_operand(step)->size;
 	for (const struct loop_step *other = step->map->steps;
 	     step->position && other < step->map->steps + step->map->routine.steps.count; other++)
-		if (loop_steps_are_twins(step, other))
+		if (loop_steps_are_twins(step, other) && may_be_scalar(other))
 			size = ph_min(size, loop_step_operand(other)->size);
 	return size;
 }
@@ -59,6 +69,21 @@ static bool is_stored(const struct values *values, uint32_t index)
 	return false;
 }
 
+void loop_step_find_unused_half(struct loop_step *step, const struct values *values)
+{
+	uint32_t load = values->loads[loop_step_index(step)];
+	if (load == NO_INDEX || loop_step_operand(step)->size != LEAST_VECTOR_BYTES ||
+	    loop_step_operand(step)->shape != SHAPE_PLAIN)
+		return;
+	const index_list *users = &values->all.items[load].users;
+	vec_each(user, users)
+		if (values->all.items[*user].kind != VALUE_COMPUTED ||
+		    !value_effect(values, &values->all.items[*user])->takes_low_halves)
+			return;
+	step->is_widened = users->count;
+	step->lane_bytes = users->count ? LEAST_VECTOR_BYTES / 2 : 0;
+}
+
 static void find_lanes(struct loop_step *step, const struct values *values)
 {
 	const struct mem_operand *operand = loop_step_operand(step);
@@ -69,7 +94,7 @@ static void find_lanes(struct loop_step *step, const struct values *values)
 	                   load != NO_INDEX && store == NO_INDEX &&
 	                   !(loop_step_code(step)->effect.targets >> PLACE_VECTOR & UINT32_MAX) &&
 	                   !is_stored(values, load);
-	if (narrowest < VECTOR_BYTES && (narrowest < operand->size || !own))
+	if (narrowest < LEAST_VECTOR_BYTES && (narrowest < operand->size || !own))
 		step->lane_bytes = narrowest;
 	else if (own)
 		step->lane_bytes = own;
@@ -108,11 +133,6 @@ static bool is_own_call(const struct loop_step *step, const struct machine_loop 
 	       !(step->callee && strncmp(step->callee, "_ZGV", strlen("_ZGV")) == 0); // a vector of calls
 }
 
-static bool runs_in_each_pass(const struct loop_step *step)
-{
-	return loop_always_passes(&step->map->routine, step->loop->index, loop_step_code(step)->block);
-}
-
 void machine_loop_study_accesses(struct loop_map *map, struct machine_loop *loop, struct loop_motion *motion)
 {
 	vec_each(induction, &motion->inductions)
@@ -120,7 +140,8 @@ void machine_loop_study_accesses(struct loop_map *map, struct machine_loop *loop
 			loop->step_divisor = common_divisor(loop->step_divisor, llabs(induction->step));
 	machine_loop_each_step(step, map, loop) if (step->is_shadowed)
 	{
-		find_lanes(step, motion->values);
+		if (!step->is_widened)
+			find_lanes(step, motion->values);
 		find_motion(step, motion);
 		step->is_copied = is_own_access(step, loop);
 	}
@@ -157,9 +178,12 @@ static void add_to_group(struct grouping *grouping, const struct loop_step *step
 	int64_t last = step->offset + (int64_t)(ph_max(lanes_of(step), 1) - 1) * step->lane_bytes;
 	if (!group) {
 		vec_push(&grouping->groups,
-		         (struct group){ step, lanes_of(step), step->offset, last, step->stride != 0, 0 });
+		         (struct group){ step, lanes_of(step), step->offset, last, step->stride != 0,
+		                         .has_vectors = lanes_of(step) > 1 });
 		return;
 	}
+	group->has_vectors |= lanes_of(step) > 1;
+	group->has_odd_lanes |= step->lane_bytes != group->first->lane_bytes;
 	// Accesses of one expression with unequal widths are the parts of one struct.
 	bool is_copy = grouping->is_by_address || step->is_widened || group->first->is_widened ||
 	               loop_step_operand(step)->size == loop_step_operand(group->first)->size;
@@ -168,11 +192,23 @@ static void add_to_group(struct grouping *grouping, const struct loop_step *step
 	group->highest = ph_max(group->highest, last);
 }
 
+/** Vectors that are widened may be loaded in pieces that overlap. */
+static void count_covered_lanes(struct group *group)
+{
+	uint64_t stride = llabs(group->first->stride), lane = group->first->lane_bytes;
+	if (group->has_vectors && !group->has_odd_lanes && lane &&
+	    (uint64_t)(group->highest - group->lowest) + lane == stride &&
+	    loop_step_operand(group->first)->direction == DIRECTION_READ)
+		group->lanes = stride / lane;
+}
+
 static struct grouping find_groups(struct loop_map *map, const struct machine_loop *loop, bool is_by_address)
 {
 	struct grouping grouping = { .is_by_address = is_by_address };
 	machine_loop_each_step(step, map, loop) if (is_grouped(&grouping, step))
 		add_to_group(&grouping, step);
+	vec_each(group, &grouping.groups)
+		count_covered_lanes(group);
 	return grouping;
 }
 
@@ -184,6 +220,16 @@ static bool tiles_stride(const struct group *group)
 	       (uint64_t)(group->highest - group->lowest) == stride - each;
 }
 
+/** An iteration is taken to move on by at least one element, so the fields of a struct are no copies. */
+static uint64_t most_elements(const struct machine_loop *loop)
+{
+	uint64_t most = MAX_COPIES;
+	machine_loop_each_step(step, loop->source->map,
+	                       loop) if (step->is_copied && step->element_bytes > step->lane_bytes) most =
+		ph_min(most, (uint64_t)llabs(step->stride) / step->element_bytes);
+	return most;
+}
+
 /** A counter that goes up by one shows that scalar accesses at one position are a macro's, not copies. */
 static bool could_be_copies(const struct machine_loop *loop, const struct group *group)
 {
@@ -191,7 +237,7 @@ static bool could_be_copies(const struct machine_loop *loop, const struct group 
 		return false;
 	if (!group->is_steady)
 		return loop->step_divisor % group->lanes == 0 || loop->copies == group->lanes;
-	return tiles_stride(group) &&
+	return tiles_stride(group) && group->lanes <= most_elements(loop) &&
 	       (loop->step_divisor != 1 || group->lanes == 1 || lanes_of(group->first) > 1);
 }
 
@@ -234,12 +280,12 @@ static uint32_t most_copies(const struct machine_loop *loop, const struct groupi
 	return most;
 }
 
-/** 0 if its calls do not tell. */
-static uint32_t copies_by_calls(struct loop_map *map, const struct machine_loop *loop)
+uint32_t machine_loop_copies_by_calls(struct loop_map *map, const struct machine_loop *loop)
 {
 	const struct loop_step *first = NULL;
 	uint32_t count = 0;
-	machine_loop_each_step(step, map, loop) if (is_own_call(step, loop) && runs_in_each_pass(step))
+	machine_loop_each_step(step, map,
+	                       loop) if (is_own_call(step, loop) && loop_step_runs_in_each_pass(step))
 	{
 		first = first ?: step;
 		count += step->position == first->position;
@@ -255,9 +301,10 @@ void machine_loop_find_copies(struct loop_map *map, struct machine_loop *loop)
 	// gcc gives one position to all the loads of a statement, so they say less than its store does.
 	uint32_t by_stores = most_copies(loop, &grouping, DIRECTION_WRITE, true),
 		 by_loads = most_copies(loop, &grouping, DIRECTION_READ, true);
-	uint32_t by_calls = copies_by_calls(map, loop);
+	uint32_t by_calls = machine_loop_copies_by_calls(map, loop);
 	loop->copies = by_calls ?: by_stores ?: by_loads ?: most_copies(loop, &grouping, DIRECTION_WRITE, false) ?: 1;
 	loop->doubts |= !by_calls && by_loads > loop->copies ? DOUBT_MERGED_STORES : 0;
+	machine_loop_each_step(step, map, loop) step->copy = UNKNOWN_COPY;
 	if (loop->copies > 1) {
 		number_copies(map, loop, &grouping);
 		vec_free(&grouping.groups);
@@ -265,6 +312,22 @@ void machine_loop_find_copies(struct loop_map *map, struct machine_loop *loop)
 		number_copies(map, loop, &grouping);
 	}
 	vec_free(&grouping.groups);
+}
+
+void loop_step_learn_element(struct loop_step *step, uint64_t element_size)
+{
+	uint32_t size = loop_step_operand(step)->size, lane_bytes = step->lane_bytes;
+	if (!step->is_copied || !element_size)
+		return;
+	if (step->stride && llabs(step->stride) % element_size == 0)
+		step->element_bytes = element_size;
+	// A vector that is only moved has the lanes of the array that it comes from.
+	if (size % element_size == 0 && !lane_bytes)
+		step->lane_bytes = element_size;
+	if (step->lane_bytes == lane_bytes && step->element_bytes <= lane_bytes)
+		return;
+	machine_loop_find_copies(step->map, step->loop);
+	machine_loop_count_strays(step->map, step->loop);
 }
 
 static bool is_unnumbered_store(const struct loop_step *step, const struct machine_loop *loop)
@@ -277,7 +340,7 @@ bool machine_loop_hides_copies(struct loop_map *map, const struct machine_loop *
 {
 	VEC(const struct loop_step *) stores = { 0 };
 	bool found = false;
-	if (loop->copies == 1 && copies_by_calls(map, loop) == 1)
+	if (loop->copies == 1 && machine_loop_copies_by_calls(map, loop) == 1)
 		return false;
 	machine_loop_each_step(step, map, loop)
 	{
@@ -286,8 +349,8 @@ bool machine_loop_hides_copies(struct loop_map *map, const struct machine_loop *
 			continue;
 		found = loop->copies > 1;
 		vec_each(other, &stores)
-			found |= step->position == (*other)->position && runs_in_each_pass(step) &&
-			         runs_in_each_pass(*other);
+			found |= step->position == (*other)->position && loop_step_runs_in_each_pass(step) &&
+			         loop_step_runs_in_each_pass(*other);
 		vec_push(&stores, step);
 	}
 	vec_free(&stores);

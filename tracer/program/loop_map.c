@@ -184,7 +184,10 @@ static void study_exit(struct loop_step *step, struct machine_loop *loop, struct
 	bool is_own = routine->blocks.items[block].loop == loop->index;
 	if (is_own) {
 		step->exits_by_count = branch != NO_INDEX && motion_of(motion, branch) == MOTION_COUNTED;
+		loop->is_counted |= step->exits_by_count;
+		loop->has_fixed_trips |= step->exits_by_count && motion_has_fixed_trips(motion, branch);
 		step->exits_to_version = branch != NO_INDEX && motion_of(motion, branch) == MOTION_NONE;
+		step->leads_on = leads_on(routine, loop, block) && !step->exits_to_version;
 		step->exits_before_body = precedes_body(step->map, loop, block);
 	}
 	vec_each(next, &routine->blocks.items[block].successors)
@@ -200,6 +203,8 @@ static void study_loop(struct loop_map *map, const struct values *values, struct
 	loop_motion_init(&motion, values, loop->index);
 	find_carried_values(&motion, &map->roles, &loop->carried);
 	machine_loop_each_step(step, map, loop) if (step->may_exit) study_exit(step, loop, &motion);
+	vec_each(induction, &motion.inductions)
+		loop->has_unit_step |= llabs(induction->step) == 1;
 	machine_loop_find_head(map, loop, values);
 	vec_each(value, &loop->carried)
 		if (value->sunk_store_step != NO_INDEX)
@@ -252,23 +257,6 @@ static bool is_moved_store(const struct loop_step *step, const struct values *va
 	return true;
 }
 
-/** One access that each iteration makes can count the iterations that were peeled off. */
-static void count_by_strays(struct loop_map *map, const struct machine_loop *loop)
-{
-	const struct loop_step *chosen = NULL;
-	machine_loop_each_step(step, map,
-	                       loop) if (step->is_copied && step->stride &&
-	                                 (!chosen || loop_step_operand(step)->direction >
-	                                                     loop_step_operand(chosen)->direction) &&
-	                                 loop_always_passes(&map->routine, loop->index,
-	                                                    loop_step_code(step)->block)) chosen = step;
-	for (struct loop_step *step = map->steps; chosen && step < map->steps + map->routine.steps.count;
-	     step++)
-		if (step->stray == loop->source && loop_steps_are_twins(step, chosen) && chosen->lane_bytes)
-			step->stray_iterations = loop_step_operand(step)->size / chosen->lane_bytes;
-	loop->source->counts_strays = chosen;
-}
-
 /** clang gives a store that it sinks no line, and puts it where the loop ends. */
 static void find_sunk_stores(struct loop_map *map, const struct values *values, uint32_t index)
 {
@@ -307,14 +295,16 @@ static void follow_values(struct loop_map *map)
 	struct values values;
 	build_values(map, &values);
 	find_memory_folds(&values, &map->roles);
+	for (struct loop_step *step = map->steps; step < map->steps + map->routine.steps.count; step++)
+		loop_step_find_unused_half(step, &values);
 	for (struct machine_loop *loop = map->machines; loop < map->machines + map->routine.loops.count;
 	     loop++)
 		if (loop->source)
 			study_loop(map, &values, loop);
 	for (struct machine_loop *loop = map->machines; loop < map->machines + map->routine.loops.count;
 	     loop++)
-		if (loop->source && !loop->source->counts_strays)
-			count_by_strays(map, loop);
+		if (loop->source && loop->is_innermost)
+			machine_loop_count_strays(map, loop);
 	for (struct loop_step *step = map->steps; step < map->steps + map->routine.steps.count; step++)
 		step->is_moved_store = step->stray && is_moved_store(step, &values);
 	for (uint32_t at = 0; at < map->routine.blocks.count; at++)

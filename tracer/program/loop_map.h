@@ -18,8 +18,14 @@ struct source_loop {
 	bool is_users;
 	bool has_newer_text; // a copy that -source-dir found, which may differ from what was compiled
 	bool in_function;    // that -function names
-	bool counts_strays;
 	bool was_sampled;
+	bool has_unsure_distances;
+
+	// See loop_strays.c.
+	const struct machine_loop *counted_by; // or NULL
+	enum direction counted_direction;
+	uint32_t iteration_bytes; // 0 if its strays cannot be counted
+	uint32_t stray_bytes;     // that do not yet make an iteration
 };
 
 /** A vectorised or versioned source loop has several. */
@@ -32,6 +38,10 @@ struct machine_loop {
 	uint32_t doubts;             // that hold if it runs
 	bool is_leaf;                // nothing can be entered while it runs
 	bool is_innermost;
+	bool is_counted;      // it has an exit by count
+	bool has_unit_step;   // some counter goes up or down by one
+	bool has_fixed_trips; // the compiler knew how often it goes round
+	bool has_unsure_copies;
 	bool has_run;
 	struct source_loop *escapes;       // a loop around its source that it runs outside of, or NULL
 	const struct loop_step *data_exit; // one that may leave it on a test of data, or NULL
@@ -39,7 +49,7 @@ struct machine_loop {
 	VEC(const struct loop_step *) hoisted_loads; // whose values it uses, and that may be of thread-locals
 };
 
-enum { UNKNOWN_COPY = UINT8_MAX, MAX_COPIES = 128 };
+enum { UNKNOWN_COPY = UINT8_MAX, MAX_COPIES = 128, LEAST_VECTOR_BYTES = 16 };
 
 /** A call that the tracker must hear of. */
 enum notice { NOTICE_NONE, NOTICE_ONCE_BEGINS, NOTICE_ONCE_ENDS, NOTICE_READS_ERRNO };
@@ -60,6 +70,7 @@ struct loop_step {
 	struct source_loop *source; // the innermost that its line is in, or NULL
 	struct source_loop *stray;  // whose work it does outside all of that loop's machine loops; or NULL
 	uint64_t position;          // equal for the copies of one expression; 0 if it has none
+	uint64_t lines;             // the same, but for the columns
 	uint8_t inline_depth;       // of the innermost function of the user's
 	bool in_control;            // of `source`, rather than in its body
 	bool is_users;              // it has a line of the user's, perhaps that of an inlined call
@@ -77,22 +88,24 @@ struct loop_step {
 	// Its access:
 	bool is_shadowed;
 	bool is_in_frame;
-	bool needs_name;          // so `touched` is set outside loops too
-	bool is_early;            // a load for the next iteration of `loop`, moved to the end of this one
-	bool is_moved_store;      // a stray one with no twin in the loop
-	uint8_t stray_iterations; // that a stray one stands for
-	uint8_t copy;             // which of `loop`'s copies makes it, or its first lane
-	int8_t lane_step;         // from one lane's copy to the next's
-	uint8_t lane_bytes;       // 0 if they are not known
-	bool is_widened;          // clang loads a whole word where it needs `lane_bytes`
-	bool is_copied;           // it would be there once for each copy
-	int64_t offset, stride;   // of an address that moves steadily; else 0
-	uint64_t base;            // equal for addresses that differ by their offsets
-	const char *callee;       // of a library call, or NULL
+	bool needs_name;        // so `touched` is set outside loops too
+	bool is_early;          // a load for the next iteration of `loop`, moved to the end of this one
+	bool is_moved_store;    // a stray one with no twin in the loop
+	uint8_t stray_bytes;    // for which a stray one counts
+	uint8_t copy;           // which of `loop`'s copies makes it, or its first lane
+	int8_t lane_step;       // from one lane's copy to the next's
+	uint8_t lane_bytes;     // 0 if they are not known
+	uint32_t element_bytes; // of the array that it first touched, if a pass moves over whole ones; else 0
+	bool is_widened;        // it loads a whole word or vector where it needs `lane_bytes`
+	bool is_copied;         // it would be there once for each copy
+	int64_t offset, stride; // of an address that moves steadily; else 0
+	uint64_t base;          // equal for addresses that differ by their offsets
+	const char *callee;     // of a library call, or NULL
 	const struct storage_name *touched; // what it first touched in a loop, or NULL
 
 	// Its branch:
 	bool may_exit;
+	bool leads_on;          // to more of the loop than its header
 	bool exits_by_count;    // rather than on data
 	bool exits_to_version;  // on a test that never changes, as when the compiler has made a loop for each
 	                        // outcome
@@ -154,6 +167,11 @@ static inline bool loop_steps_are_twins(const struct loop_step *a, const struct 
 	       loop_step_operand(a)->direction == loop_step_operand(b)->direction;
 }
 
+static inline bool loop_step_runs_in_each_pass(const struct loop_step *step)
+{
+	return loop_always_passes(&step->map->routine, step->loop->index, loop_step_code(step)->block);
+}
+
 /** Of its header. */
 static inline uint64_t machine_loop_address(const struct loop_map *map, const struct machine_loop *loop)
 {
@@ -165,6 +183,8 @@ static inline uint64_t machine_loop_address(const struct loop_map *map, const st
 // loop_sources.c
 /** Sets each step's `source` and `position`, and each machine loop's `source`. It may dissolve loops. */
 void loop_map_find_sources(struct loop_map *map);
+/** Also true of itself. */
+bool source_loop_encloses(const struct source_loop *outer, const struct source_loop *inner);
 /** The line of a step within the loop's own function, or 0 if it is elsewhere. */
 uint32_t loop_step_line_within(const struct loop_step *step, const struct source_loop *source);
 /** A loop_line_bit for each line of its source that stores or calls within it. */
@@ -222,16 +242,33 @@ bool loop_step_releases_guard(const struct loop_step *step);
 void loop_map_find_initialisers(struct loop_map *map, const struct values *values);
 
 // loop_copies.c
+/** gcc loads two neighbours where it needs one, and then replaces the second. */
+void loop_step_find_unused_half(struct loop_step *step, const struct values *values);
 /** Notes how the loop's accesses move, and how wide their lanes are. */
 void machine_loop_study_accesses(struct loop_map *map, struct machine_loop *loop, struct loop_motion *motion);
 /** Finds how far it is unrolled. Call it again when the width of some lanes has been learnt. */
 void machine_loop_find_copies(struct loop_map *map, struct machine_loop *loop);
 
+/** For a step that has touched an array with such elements. */
+void loop_step_learn_element(struct loop_step *step, uint64_t element_size);
+/** 0 if its calls do not tell. */
+uint32_t machine_loop_copies_by_calls(struct loop_map *map, const struct machine_loop *loop);
 /** True if a pass stands for several iterations, and their stores or calls were not told apart. */
 bool machine_loop_hides_copies(struct loop_map *map, const struct machine_loop *loop);
 
 /** DOUBT_NO_LOADS and DOUBT_NO_CALLS, if they hold. */
 uint32_t machine_loop_absences(const struct loop_map *map, const struct machine_loop *loop);
+
+// loop_strays.c
+/** What one source iteration loads or stores as it moves along; 0 if that varies. */
+uint32_t machine_loop_iteration_bytes(struct loop_map *map, const struct machine_loop *loop,
+                                      enum direction direction);
+/** Call it again when the loop's copies have changed. */
+void machine_loop_count_strays(struct loop_map *map, const struct machine_loop *loop);
+
+// loop_counts.c
+/** When the run has ended. Sets `has_unsure_count` and `has_unsure_distances`. */
+void loop_map_judge_counts(struct loop_map *map);
 
 // loop_callees.c
 void loop_map_build_routine(struct address_space *space, const struct code_mapping *code,

@@ -4,10 +4,8 @@
 
 static bool is_within(const struct loop_step *step, const struct source_loop *loop)
 {
-	for (const struct source_loop *source = step->source; source; source = source->parent)
-		if (source == loop)
-			return true;
-	return !step->position && step->loop && step->loop->source == loop;
+	return source_loop_encloses(loop, step->source) ||
+	       (!step->position && step->loop && step->loop->source == loop);
 }
 
 bool source_loop_has_in_body(const struct source_loop *loop, const struct source_place *place)

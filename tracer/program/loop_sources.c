@@ -197,16 +197,18 @@ static void place_step(struct loop_step *step)
 		}
 	// The copies of an inlined call are not always one call to the debug information, so it goes by
 	// lines.
-	for (size_t at = 0; at < count && !frames->is_borrowed; at++)
+	for (size_t at = 0; at < count && !frames->is_borrowed; at++) {
 		step->position =
 			u64_mix(step->position ^ text_at(frames[at].place.line, frames[at].column)) | 1;
+		step->lines = u64_mix(step->lines ^ frames[at].place.line) | 1;
+	}
 	if (step->source) {
 		const struct inline_frame *own = &frames[count - 1 - step->source->inline_depth];
 		step->in_control = text_loop_controls(step->source->text, own->place.line, own->column);
 	}
 }
 
-static bool encloses(const struct source_loop *outer, const struct source_loop *inner)
+bool source_loop_encloses(const struct source_loop *outer, const struct source_loop *inner)
 {
 	while (inner && inner != outer)
 		inner = inner->parent;
@@ -215,7 +217,7 @@ static bool encloses(const struct source_loop *outer, const struct source_loop *
 
 static struct source_loop *common_source(struct source_loop *first, const struct source_loop *second)
 {
-	while (first && !encloses(first, second))
+	while (first && !source_loop_encloses(first, second))
 		first = first->parent;
 	return first;
 }
@@ -295,7 +297,8 @@ static void lift_vote(const struct loop_map *map, struct vote *votes, uint32_t i
 	uint32_t parent = map->routine.loops.items[inner].parent;
 	struct source_loop *below = votes[inner].source,
 			   *above = parent == NO_INDEX ? NULL : votes[parent].source;
-	if (!below || !above || !votes[inner].is_from_control || (above != below && encloses(above, below)))
+	if (!below || !above || !votes[inner].is_from_control ||
+	    (above != below && source_loop_encloses(above, below)))
 		return;
 	struct source_loop *common = common_source(below->parent, above);
 	if (common && !has_vote(map, votes, common))
@@ -344,13 +347,13 @@ static void guess_extent(struct loop_map *map, const struct machine_loop *loop)
 	uint32_t parent = map->routine.loops.items[loop->index].parent;
 	machine_loop_each_step(step, map, loop) source->record.last_line =
 		ph_max(source->record.last_line, step->position ? loop_step_line_within(step, source) : 0);
-	if (parent != NO_INDEX && !encloses(source, map->machines[parent].source))
+	if (parent != NO_INDEX && !source_loop_encloses(source, map->machines[parent].source))
 		source->parent = map->machines[parent].source;
 	for (struct loop_step *step = map->steps; step < map->steps + map->routine.steps.count; step++) {
 		uint32_t line = loop_step_line_within(step, source),
 			 slack = step->callee && strncmp(step->callee, "mem", 3) == 0;
 		if (line >= source->record.place.line && line <= source->record.last_line + slack &&
-		    (!step->source || encloses(step->source, source))) {
+		    (!step->source || source_loop_encloses(step->source, source))) {
 			step->source = source;
 			step->in_control = line == source->record.place.line;
 		}

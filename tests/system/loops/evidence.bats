@@ -87,3 +87,15 @@ has_traits() {
 	has_traits " uses-errno" 'return errno'
 	has_traits " uses-errno" 'perror(argv[1])'
 }
+
+@test "counts and distances are the source's, or are not given" {
+	examine counts.c "gcc -O0" "gcc -O2" "gcc -O3" "clang -O2"
+	same "$(grep -c unoptimised evidence.txt)" 0
+	examine counts.c "clang -O0"
+	same "$(grep -c 'loop .*unoptimised' evidence.txt)" "$(grep -c ': loop' evidence.txt)"
+}
+
+@test "counts and distances with AVX2" {
+	grep -qw avx2 /proc/cpuinfo || skip "this processor has no AVX2"
+	examine counts.c "gcc -O3 -mavx2" "clang -O3 -mavx2"
+}
