@@ -147,7 +147,7 @@ static void read_lanes(const struct zydis_insn *from, const struct mnemonic_row 
 	effect->is_single_float =
 		name[0] != 'p' && length > 2 && name[length - 2] == 's' && strchr("sd", name[length - 1]);
 	effect->takes_low_halves =
-		effect->is_single_float || (is_vector && first->size == 128 &&
+		effect->is_single_float || (is_vector && first->size <= 128 &&
 	                                    (fits("movhp?", name) || fits("unpcklpd", name) ||
 	                                     fits("movlhps", name) || fits("punpcklqdq", name)));
 	effect->is_floating = is_vector && name[0] != 'p' && name[0] != 'k';

@@ -72,8 +72,12 @@ static void learn_from_first_access(struct tracker *tracker, struct loop_step *s
 {
 	struct holder holder =
 		holder_in_detail(tracker, tracker_top(tracker), (struct span){ address, size }, UNKNOWN_SITE);
-	uint64_t element =
-		holder.is.object && !holder.is.is_pointer ? holder.is.object->about.element_size : 0;
+	const struct event_object *array =
+		holder.is.object && !holder.is.is_pointer ? &holder.is.object->about : NULL;
+	// The elements of a block with no type are only a guess, from its first access.
+	uint64_t element = array && (!step->lane_bytes || (array->type && !strstr(array->type, "void")))
+	                           ? array->element_size
+	                           : 0;
 	step->touched = ph_memdup(&holder.is, sizeof(holder.is));
 	if (!tracker_top(tracker)->ticks)
 		loop_step_learn_element(step, element);

@@ -202,6 +202,8 @@ static void send_loop(struct sender *sender, const struct source_loop *loop)
 	record.doubts |= loop_has_run(loop) ? what_is_absent(loop) : 0;
 	record.has_unsure_count |=
 		!!(record.doubts & (DOUBT_NO_MACHINE_LOOP | DOUBT_REORDERED | DOUBT_LOST_ACCESSES));
+	for (const struct source_loop *outer = loop->parent; outer; outer = outer->parent)
+		record.has_unsure_count |= outer->record.has_unsure_count;
 	record.is_unoptimised = loop->map->is_unoptimised;
 	record.cost /= COST_UNITS_IN_CYCLE;
 	record.run_cost = sender->survey->cost / COST_UNITS_IN_CYCLE;

@@ -321,8 +321,9 @@ void loop_step_learn_element(struct loop_step *step, uint64_t element_size)
 		return;
 	if (step->stride && llabs(step->stride) % element_size == 0)
 		step->element_bytes = element_size;
-	// A vector that is only moved has the lanes of the array that it comes from.
-	if (size % element_size == 0 && !lane_bytes)
+	// A vector has the lanes of its array, whatever the instructions that move it about suggest.
+	if (size % element_size == 0 &&
+	    (!lane_bytes || (element_size < lane_bytes && !may_be_scalar(step) && !step->is_widened)))
 		step->lane_bytes = element_size;
 	if (step->lane_bytes == lane_bytes && step->element_bytes <= lane_bytes)
 		return;

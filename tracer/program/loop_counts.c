@@ -129,7 +129,7 @@ static bool spreads_over_inner_loop(struct loop_map *map, const struct machine_l
 		if (inner->parent == loop && inner->source && inner->is_innermost &&
 		    !machine_loop_copies_by_calls(map, inner) &&
 		    ((inner->copies == 1 && has_vectors(map, inner) && !is_one_iteration(map, inner)) ||
-		     (!loop->has_unit_step && repeats_arithmetic(map, inner))))
+		     ((!loop->has_unit_step || inner->copies > 1) && repeats_arithmetic(map, inner))))
 			return true;
 	return false;
 }
