@@ -218,3 +218,24 @@ reported_for() {
 	run -125 phtrace whatif bare.pht -loop nests.c:1 reverse
 	contains "$output" "phtrace -loops -o FILE"
 }
+
+@test "elements that a stencil passes on in registers are recorded where the source reads them" {
+	cat >stencil.c <<-'END'
+		double a[12][12];
+		int main(int argc, char **argv)
+		{
+			a[3][3] = argc;
+			for (int i = 1; i < 10 + argc; i++)
+				for (int j = 1; j < 11; j++)
+					a[i][j] = (a[i - 1][j] + a[i][j - 1] + a[i][j] + a[i][j + 1] + a[i + 1][j]) / 5;
+			return a[4][4] > 1;
+		}
+	END
+	local level
+	for level in 0 2; do
+		gcc -g "-O$level" stencil.c -o stencil
+		phtrace -loops -o "$level.pht" -- ./stencil 2>report.txt
+		phtrace whatif "$level.pht" -loop stencil.c:5 interchange -json - | jq '.whatif | del(.notes)' >"$level.json"
+	done
+	diff 0.json 2.json
+}
