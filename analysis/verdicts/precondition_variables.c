@@ -54,7 +54,9 @@ static const char *always(const struct subject *subject)
 static const char *why_no_copy(const struct subject *subject)
 {
 	if (has(subject, OBJECT_UNNAMEABLE))
-		return "no clause can name it";
+		return !is_fold(subject) || subject->object->spelling
+		               ? "no clause can name it"
+		               : "no clause can name the elements that it folds into";
 	if (is_fold(subject) && has(subject, OBJECT_COMPOUND) &&
 	    (has(subject, OBJECT_NOT_ONLY_FOLDED) || subject->object->spelling))
 		return "the loop folds into only a part of it";

@@ -14,7 +14,7 @@ struct course {
 	struct header_text text;
 	struct bounds all, start, bound, step;
 	bool is_inclusive, is_unequal;
-	bool is_converted; // the test changes the counter's value, as to unsigned
+	bool is_converted; // the test may change the counter's value, as to unsigned
 };
 
 static struct bounds mirrored(struct bounds bounds, bool is_mirrored)
@@ -44,7 +44,10 @@ static struct course course_of(const struct study *study)
 		                 header->step.subtracts != header->counts_down),
 		.is_inclusive = header->comparison == OP_AT_MOST || header->comparison == OP_AT_LEAST,
 		.is_unequal = header->comparison == OP_UNEQUAL,
-		.is_converted = side->kind == NODE_CAST && bounds_of(header->start).low < 0,
+		.is_converted =
+			side->kind == NODE_CAST &&
+			(bounds_of(header->start).low < 0 || header->counts_down ||
+		         (header->comparison == OP_UNEQUAL && header->counter->type.size < sizeof(int))),
 	};
 }
 
@@ -124,7 +127,9 @@ static bool distance_may_overflow(const struct course *course)
 		 distance =
 			 course->bound.high - course->start.low + course->step.high - !course->is_inclusive;
 	if (is_narrow(course))
-		return distance > most || course->bound.high + course->step.high > course->all.high;
+		return distance > most || course->bound.high + course->step.high > course->all.high ||
+		       !is_known(course->start) || !is_known(course->bound) ||
+		       course->start.low > course->bound.low || course->header->start->kind == NODE_CAST;
 	if (distance <= most)
 		return false;
 	if (is_known(course->start) && is_known(course->bound) && is_known(course->step))
@@ -139,7 +144,7 @@ static bool distance_may_overflow(const struct course *course)
 static bool may_pass_the_wrap(const struct course *course)
 {
 	return course->is_unequal && can_wrap(course) && course->start.high > course->all.low &&
-	       course->start.high > course->bound.low;
+	       (course->start.high > course->bound.low || course->is_converted);
 }
 
 static bool may_miscount(const struct course *course)
@@ -147,6 +152,7 @@ static bool may_miscount(const struct course *course)
 	// clang takes no cast of the counter.
 	return course->type->class == TYPE_INTEGER &&
 	       (may_pass_the_wrap(course) || distance_may_overflow(course) ||
+	        (course->is_converted && course->is_unequal) ||
 	        (course->text.after_counter && !course->text.is_counter_bare));
 }
 
@@ -161,6 +167,12 @@ static const char *why_uncountable(const struct course *course)
 		course->bound.high + course->step.high - !course->is_inclusive > course->all.high;
 	bool is_shown = is_narrow(course) ||
 	                (is_known(course->bound) && course->bound.high && is_known(course->step));
+	if (course->step.high <= 0)
+		return "its counter does not move towards its bound";
+	bool stays_natural = !is_narrow(course) && bounds_of(course->header->start).low >= 0;
+	if (course->is_converted && !course->is_unequal && !stays_natural &&
+	    (course->header->counts_down || is_narrow(course)))
+		return "its test takes a counter that may be negative for an unsigned one";
 	bool may_go_back = course->step.low < 0 && course->start.high != course->all.low;
 	if ((can_wrap(course) && !is_by_one(course) && may_overshoot && is_shown) ||
 	    ((can_wrap(course) || course->is_converted) && may_go_back))
@@ -224,8 +236,7 @@ static const char *first_value(const struct course *course)
 	bool is_of_its_type = start->kind != NODE_CAST && start->type.size == course->type->size &&
 	                      start->type.is_signed == course->type->is_signed;
 	// A bare number would not convert the bound as an unsigned counter does.
-	bool converts_bound = course->header->bound->kind == NODE_CAST && !course->type->is_signed &&
-	                      course->header->counts_down;
+	bool converts_bound = course->header->bound->kind == NODE_CAST && !course->type->is_signed;
 	const char *text = course->text.start, *cast = keep_format("(%s)", counter_type(course));
 	struct bounds value = bounds_of(start);
 	bool is_kept =
@@ -259,12 +270,24 @@ static const char *unsigned_type(const struct course *course)
 	                                                           : " long");
 }
 
+// The bound as the test takes it.
+static const char *last_value(const struct course *course)
+{
+	const struct node *bound = course->header->bound;
+	if (course->is_converted)
+		return keep_format("(%s)%s", counter_type(course), as_operand(course->text.bound));
+	bool is_made_unsigned = bound->kind == NODE_CAST && bound->type.class == TYPE_INTEGER &&
+	                        !bound->type.is_signed && bound->type.size == sizeof(int);
+	return is_made_unsigned ? keep_format("(unsigned)%s", as_operand(course->text.bound))
+	                        : course->text.bound;
+}
+
 // From the start to the bound, and `more`.
 static const char *distance_text(const struct course *course, int64_t more)
 {
 	const struct header *header = course->header;
 	bool is_down = header->counts_down, are_pointers = course->type->class == TYPE_POINTER;
-	const char *first = first_value(course), *last = course->text.bound;
+	const char *first = first_value(course), *last = last_value(course);
 	const char *upper = is_down ? first : last, *lower = is_down ? last : first, *distance;
 	if (are_pointers || may_pass_the_wrap(course)) {
 		distance = keep_format("(long)%s(%s - %s)",
