@@ -19,6 +19,7 @@ struct type_outline {
 	bool is_floating; // the last level
 };
 
+/** Or a function, whose type has no levels. */
 struct built_variable {
 	const char *name; // unqualified
 	uint32_t line;
@@ -33,7 +34,7 @@ struct built_file {
 	bool has_md5;
 	uint8_t md5[MD5_BYTES];               // the compiler's
 	VEC(struct code_position) code;       // the line table's rows and the inlined calls, ascending
-	VEC(struct built_variable) variables; // ascending by line; none for Fortran
+	VEC(struct built_variable) variables; // ascending by line; for Fortran, only functions
 };
 
 struct unit_build {

@@ -85,9 +85,10 @@ static struct ph_error *prepare_unit(struct loop_sources *sources, struct run_un
 		               : NULL;
 	vec_each(file, &unit->build.files) {
 		struct stat status;
-		file->digest = text_file_digest(file->path);
 		file->was_current =
 			stat(file->path, &status) == 0 && !unit_build_is_older(&unit->build, status.st_mtime);
+		if (file->was_current || unit->build.has_moved) // else it is not what was compiled
+			file->digest = text_file_digest(file->path);
 	}
 	byte_buffer bytes = { 0 };
 	unit_build_encode(&bytes, &unit->build);

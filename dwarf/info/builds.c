@@ -76,12 +76,15 @@ static void add_variable(const struct contributor *contributor, const struct die
 	vec_each(gathering, &contributor->gatherings) {
 		struct built_file *file =
 			u64_map_get(&(*gathering)->files, (uintptr_t)attribute_file(&die->file));
-		if (file && !(*gathering)->build.is_fortran)
-			vec_push(&file->variables,
-			         (struct built_variable){
-					 die->name.text, attribute_number(&die->line),
-					 outline_of(type_at(die->unit->debug,
-			                                    attribute_reference(&die->type))) });
+		bool is_function = die->tag == DW_TAG_subprogram;
+		if (!file || (!is_function && (*gathering)->build.is_fortran))
+			continue;
+		struct built_variable *variable = vec_push(
+			&file->variables, (struct built_variable){ .name = die->name.text,
+		                                                   .line = attribute_number(&die->line) });
+		if (!is_function)
+			variable->type =
+				outline_of(type_at(die->unit->debug, attribute_reference(&die->type)));
 	}
 }
 
@@ -92,8 +95,10 @@ static void add_entry(struct unit *unit, const struct die_child *child, void *co
 		add_position(contributor, attribute_file(&die.call_file),
 		             (struct code_position){ attribute_number(&die.call_line),
 		                                     attribute_number(&die.call_column), false });
-	else if ((child->tag == DW_TAG_variable || child->tag == DW_TAG_formal_parameter) &&
-	         die_read(unit->debug, child->offset, &die) && die.name.text && !die.is_artificial.number)
+	else if ((child->tag == DW_TAG_variable || child->tag == DW_TAG_formal_parameter ||
+	          child->tag == DW_TAG_subprogram) &&
+	         die_read(unit->debug, child->offset, &die) && die.name.text && !die.is_artificial.number &&
+	         !(child->tag == DW_TAG_subprogram && die.is_declaration.number))
 		add_variable(contributor, &die); // a copy has no name, and its origin is an entry too
 }
 

@@ -64,17 +64,22 @@ static void open_conditional(struct scanner *scanner, const struct c_token *hash
 	vec_push(&scanner->found->conditionals, scanner->open = conditional);
 }
 
-static void add_branch(struct scanner *scanner, const struct c_token *hash, const token_list *line)
+static void end_branch(struct scanner *scanner, const struct c_token *hash)
 {
 	if (scanner->open->branches.count)
 		vec_last(&scanner->open->branches).end_line = hash->line;
+}
+
+static void add_branch(struct scanner *scanner, const struct c_token *hash, const token_list *line)
+{
+	end_branch(scanner, hash);
 	vec_push(&scanner->open->branches,
 	         (struct branch){ test_of(token_text(line->items), line), hash->line, UINT32_MAX });
 }
 
 static void close_conditional(struct scanner *scanner, const struct c_token *hash)
 {
-	vec_last(&scanner->open->branches).end_line = hash->line;
+	end_branch(scanner, hash);
 	scanner->open->end = offset_of(scanner, scanner->lexer.at);
 	scanner->open = scanner->open->parent;
 }
@@ -104,7 +109,9 @@ static void add_definition(struct scanner *scanner, const struct c_token *hash, 
 static void read_directive(struct scanner *scanner, const struct c_token *hash)
 {
 	token_list line = rest_of_line(scanner);
-	const char *keyword = line.count ? token_text(line.items) : "";
+	if (!line.count)
+		return;
+	const char *keyword = token_text(line.items);
 	if (is_listed(keyword, " if ifdef ifndef "))
 		open_conditional(scanner, hash);
 	if (scanner->open && is_listed(keyword, " if ifdef ifndef elif elifdef elifndef else "))

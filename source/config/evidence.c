@@ -101,13 +101,14 @@ static void weigh_variable(struct scales *scales, const struct own_file *file,
 	struct evidence *evidence = &scales->evidence;
 	const variable_list *list =
 		file ? u64_map_get(&scales->variables, key_of(file->file, built->line, built->name)) : NULL;
-	struct comparison best = { .differences = TYPE_LEVELS + 2 };
+	bool is_skipped = file && own_file_skips(file, built->line);
+	struct comparison best = { .differences = built->type.levels || is_skipped ? TYPE_LEVELS + 2 : 0 };
 	for (size_t at = 0; list && at < list->count; at++) {
 		struct comparison other = compare_types(list->items[at]->type, &built->type);
 		best = other.differences < best.differences ? other : best;
 	}
 	evidence->misfit.unexplained += best.differences;
-	evidence->is_contradicted |= list ? best.differences : file && own_file_skips(file, built->line);
+	evidence->is_contradicted |= list ? best.differences : is_skipped;
 	if (list && best.differences)
 		vec_push(&evidence->wrong_variables,
 		         (struct wrong_variable){ built->name, built->type.sizes[0], best.differs_in_kind });

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <nettle/md5.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -49,12 +50,11 @@ static struct text next_line(struct text *rest)
 }
 
 /**
- * Compilers put a few rows in the wrong file or column, so this finds another file or moved lines, and not
- * each edit.
+ * A compiler may put a rare row in the wrong file or column, so a long file is allowed a few that do not fit.
  */
 static bool fits_line_table(struct text text, const struct built_file *built, bool is_fortran)
 {
-	enum { ROWS_FOR_EACH_STRAY = 16 };
+	enum { ROWS_FOR_EACH_STRAY = 256 };
 	struct text line = { "", 0 };
 	size_t strays = 0;
 	uint32_t number = 0;
@@ -66,6 +66,45 @@ static bool fits_line_table(struct text text, const struct built_file *built, bo
 			number > 1 && (is_blank(line) || !can_have_code(line, position->column, is_fortran));
 	}
 	return strays <= built->code.count / ROWS_FOR_EACH_STRAY;
+}
+
+static bool is_spelled_in(struct text text, const char *name)
+{
+	size_t length = strlen(name);
+	for (size_t at = 0; at + length <= text.size; at++)
+		if (strncasecmp(text.bytes + at, name, length) == 0)
+			return true;
+	return false;
+}
+
+/** The compiler makes up names, as for an operator or a program with none, and so may `##`. */
+static bool may_be_declared(const struct unit *unit, struct text line, const char *name)
+{
+	bool is_possible = is_spelled_in(line, name) || *name == '_' || strcasecmp(name, "main") == 0 ||
+	                   strstr(name, "__");
+	for (const char *at = name; *at; at++)
+		is_possible |= !c_is_word_part(*at);
+	vec_each(own, &unit->own_files)
+		is_possible = is_possible || is_spelled_in(own->file->text, name) ||
+		              is_spelled_in(own->file->text, "##");
+	vec_each(variable, &unit->variables)
+		is_possible = is_possible || strcmp((*variable)->name, name) == 0;
+	vec_each(function, &unit->functions)
+		is_possible = is_possible || strcmp((*function)->name, name) == 0;
+	return is_possible;
+}
+
+static bool has_names(const struct unit *unit, struct text text, const struct built_file *built)
+{
+	struct text line = { "", 0 };
+	uint32_t number = 0;
+	vec_each(variable, &built->variables) {
+		for (; number < variable->line && text.size; number++)
+			line = next_line(&text);
+		if (!may_be_declared(unit, line, variable->name))
+			return false;
+	}
+	return true;
 }
 
 static bool is_newer(const struct unit_build *build, const struct built_file *built, const char *path)
@@ -97,7 +136,8 @@ static const char *check_file(const struct unit *unit, const struct unit_build *
 			namesake, path);
 	bool is_proven = built && built->has_md5;
 	if (built && !(is_proven ? has_md5(own->file->text, built->md5)
-	                         : fits_line_table(own->file->text, built, build->is_fortran)))
+	                         : fits_line_table(own->file->text, built, build->is_fortran) &&
+	                                   (unit->error_count || has_names(unit, own->file->text, built))))
 		return keep_format("%s is not the file that the program was built from; build it again, or "
 		                   "give -source-dir",
 		                   path);

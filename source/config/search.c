@@ -82,6 +82,8 @@ static void add_number(struct search *search, const struct trial *like, const ch
 /** Whether the next number fits as well as the last setting's tells whether the debug information pins it. */
 static void add_probe(struct search *search, const struct trial *at)
 {
+	if (!at->settings.items)
+		return;
 	const char *value = vec_last(&at->settings).value;
 	add_number(search, &(struct trial){ .settings = at->settings, .matters = at->matters },
 	           number_near(value, 1, 1), value);
@@ -91,7 +93,7 @@ static void add_alternatives(struct search *search, const setting_list *settings
                              const struct reading *reading)
 {
 	vec_each(alternative, &reading->alternatives) {
-		if (!mark(&search->offered, alternative->id))
+		if (!alternative->settings.count || !mark(&search->offered, alternative->id))
 			continue;
 		struct trial trial = { .settings = *settings, .matters = &alternative->matters };
 		vec_each(setting, &alternative->settings)

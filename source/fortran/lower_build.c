@@ -7,8 +7,10 @@
 
 static void set_default_kinds(struct fortran_library *library, const char *flag)
 {
-	library->integer_size = strcmp(flag, "-fdefault-integer-8") == 0 ? 8 : library->integer_size;
-	library->keeps_double |= strcmp(flag, "-fdefault-double-8") == 0;
+	if (after_word(flag, "-fdefault-integer-8"))
+		library->integer_size = 8;
+	if (after_word(flag, "-fdefault-double-8"))
+		library->keeps_double = true;
 	const char *real = after_word(flag, "-fdefault-real-");
 	if (real)
 		library->real_size = strcmp(real, "8") == 0 ? 8 : 16;
@@ -20,12 +22,13 @@ struct fortran_library *library_for(const struct unit_request *request)
 	library->unit_path = request->path;
 	library->form = source_form_of(request->path, request->build->producer);
 	vec_each(flag, &request->flags) {
-		const char *next = flag == &vec_last(&request->flags) ? NULL : flag[1];
+		const char *next = flag + 1 < request->flags.items + request->flags.count ? flag[1] : "";
 		source_form_apply(&library->form, *flag);
 		set_default_kinds(library, *flag);
 		preprocessor_add_option(&library->preprocessor, &library->arena, *flag, next);
-		if (after_word(*flag, "-I") && ((*flag)[2] || flag != &vec_last(&request->flags)))
-			fortran_library_add_folder(library, (*flag)[2] ? *flag + 2 : next);
+		const char *folder = after_word(*flag, "-I");
+		if (folder)
+			fortran_library_add_folder(library, *folder ? folder : next);
 	}
 	fortran_library_add_folder(library, request->directory);
 	vec_each(folder, &request->headers)

@@ -20,7 +20,7 @@ void preprocessor_add_option(struct preprocessor *preprocessor, struct arena *ar
                              const char *value)
 {
 	preprocessor->is_asked_for |= strcmp(option, "-cpp") == 0;
-	if (*option == '-' && option[1] && strchr("DUI", option[1]) && (option[2] || value) &&
+	if (*option == '-' && option[1] && strchr("DUI", option[1]) && (option[2] || *value) &&
 	    *(option[2] ? option + 2 : value) != '@') // gfortran would read more options from that file
 		vec_push(&preprocessor->options,
 		         arena_take_text(arena, ph_format("%s%s", option, option[2] ? "" : value)));

@@ -22,7 +22,7 @@ struct preprocessor {
 	text_list outside_macros; // the compiler's and the options'
 };
 
-/** Takes one of the build's options, if that means something to it. `value` is the next word, or NULL. */
+/** Takes one of the build's options, if that means something to it. `value` is the next word, or "". */
 void preprocessor_add_option(struct preprocessor *preprocessor, struct arena *arena, const char *option,
                              const char *value);
 struct file_read *preprocessor_note_file(struct preprocessor *preprocessor, struct arena *arena,

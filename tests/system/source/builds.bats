@@ -106,8 +106,10 @@ STEPPED='out[k] = i * i;\nk += 0 + STEP;'
 		trace 0 -loops -o run.pht -- ./program
 		contains "$(said)" "-source-dir"
 		contains "$(say_again -source-dir new)" "omp parallel for"
-		sed 's/^\t*/  /; s/out/other_out/g' new/a.c >other/a.c
-		contains "$(say_again -source-dir other)" "a.c is not the file that the program was built from"
+		for edit in 's/^out/    out/' 's/out/sum/g'; do
+			sed "$edit" new/a.c >other/a.c
+			contains "$(say_again -source-dir other)" "a.c is not the file that the program was built from"
+		done
 		mv new old
 	done
 	sed 's/i \* i/i + i/' old/a.c >other/a.c
