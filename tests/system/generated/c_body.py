@@ -55,36 +55,43 @@ class Body:
         return self.dice.choice(variable.spellings).replace("@", subscript)
 
     def read(self, variable: Variable, subscript: str = "") -> str:
-        text = self.spell(variable, subscript)
+        text, type_ = self.spell(variable, subscript), variable.type
         if variable.linkage != "none" and self.dice.chance(0.15):
             place = variable.spellings[0].replace("@", "i")
-            text = f"{self.kernel.function(variable.type, 'int i', f'return {place};', variable.linkage)}({subscript or 0})"
+            callee = self.kernel.function(type_, "int i", f"return {place};", variable.linkage)
+            text = f"{callee}({subscript or 0})"
         elif self.dice.chance(0.04):
-            text = f"{self.kernel.function(variable.type, f'const {variable.type} *p', 'return *p;', 'none')}(&{text})"
-        return f"whole({text})" if variable.type in REAL else text if variable.type == "unsigned" else f"(unsigned){text}"
+            callee = self.kernel.function(type_, f"const {type_} *p", "return *p;", "none")
+            text = f"{callee}(&{text})"
+        if type_ in REAL:
+            return f"whole({text})"
+        return text if type_ == "unsigned" else f"(unsigned){text}"
 
     def update(self, variable: Variable, statement: str, value: str, subscript: str = "") -> list[str]:
         """`statement` has `$` for the variable and `#` for the value. It may land in a callee or a macro."""
-        def instance(place: str, operand: str) -> str:
-            return statement.replace("$", place).replace("#", operand)
-
         kernel, type_, place = self.kernel, variable.type, self.spell(variable, subscript)
+
+        def instance(target: str, operand: str) -> str:
+            return statement.replace("$", target).replace("#", operand)
+
+        def callee(parameter: str, target: str, linkage: str = "none") -> str:
+            return kernel.function("void", f"{parameter}, {type_} x1", instance(target, "x1"), linkage)
+
         way = self.dice.weighted([(20, "plain"), (1.5, "pointer"), (1, "macro"), (2 * kernel.cxx, "reference"),
                                   (5 * (variable.linkage != "none"), "global")])
         if way == "pointer":
-            return [f"{kernel.function('void', f'{type_} *p, {type_} x1', instance('(*p)', 'x1'), 'none')}(&{place}, {value});"]
+            return [f"{callee(f'{type_} *p', '(*p)')}(&{place}, {value});"]
         if way == "reference":
-            return [f"{kernel.function('void', f'{type_} &r, {type_} x1', instance('r', 'x1'), 'none')}({place}, {value});"]
+            return [f"{callee(f'{type_} &r', 'r')}({place}, {value});"]
         if way == "macro":
             return [f"{kernel.macro('(to, x)', 'do { ' + instance('to', '(x)') + ' } while (0)')}({place}, {value});"]
         if way == "global":
-            text = instance(variable.spellings[0].replace("@", "i"), "x1")
-            callee = kernel.function("void", f"int i, {type_} x1", text, variable.linkage)
+            name = callee("int i", variable.spellings[0].replace("@", "i"), variable.linkage)
             if self.dice.chance(0.15) and not kernel.cxx:
                 pointer = kernel.local_name("callback")
-                kernel.locals.append(f"void (*{pointer})(int, {type_}) = {callee};")
-                callee = pointer
-            return [f"{callee}({subscript or 0}, {value});"]
+                kernel.locals.append(f"void (*{pointer})(int, {type_}) = {name};")
+                name = pointer
+            return [f"{name}({subscript or 0}, {value});"]
         return [instance(place, value)]
 
     def assign(self, variable: Variable, subscript: str = "", value: str = "") -> list[str]:
@@ -108,10 +115,10 @@ class Body:
         way = self.dice.weighted([(5, "leaf"), (4, "binary"), (1, "call")])
         if way == "call":
             text = self.dice.pick(
-                "return x1 * 40503u >> 3;",
-                "for (int i = 0; i < 3; i++) x1 = x1 * 5 + (x1 >> 3); return x1;",
+                "return x1 * 40503u >> 3;", "for (int i = 0; i < 3; i++) x1 = x1 * 5 + (x1 >> 3); return x1;",
                 "unsigned a1[4] = { x1, x1 >> 1, 7, x1 * 3 }; a1[x1 % 4] += 2; return a1[x1 / 4 % 4];",
-                "unsigned *p = (unsigned *)__builtin_malloc(8); p[x1 % 2] = x1; x1 += p[x1 % 2]; __builtin_free(p); return x1;",
+                "unsigned *p = (unsigned *)__builtin_malloc(8); p[x1 % 2] = x1; x1 += p[x1 % 2]; "
+                "__builtin_free(p); return x1;",
                 "static const unsigned table[4] = { 3, 1, 4, 1 }; return x1 + table[x1 % 4];")
             return f"{self.kernel.function('unsigned', 'unsigned x1', text, 'none')}({self.leaf()})"
         return self.leaf() if way == "leaf" else f"({self.leaf()} {self.dice.choice('+-*^')} {self.leaf()})"

@@ -30,7 +30,8 @@ def near_fold(b: Body) -> list[str]:
     """Looks like a fold, but rounds, saturates or narrows on the way."""
     variable = b.take_written(INTEGER)
     statement = b.dice.pick("$ = (unsigned char)($ + #);", "$ = ($ + #) % 1009;", "if ($ < 2000) $ += #;",
-                            "if (# > $) $ = # + 9;", "if (# % 16 > $ % 16) $ = #;", "$ = !$;", "$ = $ && # % 8 ? 2 : 1;")
+                            "if (# > $) $ = # + 9;", "if (# % 16 > $ % 16) $ = #;", "$ = !$;",
+                            "$ = $ && # % 8 ? 2 : 1;")
     if variable.type in ("int", "long") and b.dice.chance(0.3):
         statement = "$ += # * 0.3;"
     return b.update(variable, statement, b.value(variable.type))
@@ -60,14 +61,19 @@ def two_valued_flag(b: Body) -> list[str]:
 def extreme_with_index(b: Body) -> list[str]:
     best, where, name = b.take(), b.take(INTEGER), b.kernel.local_name("t")
     updates = [f"{b.spell(best)} = {name};", f"{b.spell(where)} = {b.index};"]
-    return [f"{best.type} {name} = {b.expression()} % 9;",
-            *block(f"if ({name} {b.dice.pick('<', '>', '<=', '>=')} {b.spell(best)})", updates)]
+    return [
+        f"{best.type} {name} = {b.expression()} % 9;",
+        *block(f"if ({name} {b.dice.pick('<', '>', '<=', '>=')} {b.spell(best)})", updates)
+    ]
 
 
 def shifted(b: Body) -> list[str]:
     array = b.take(ANY, LENGTH)
-    subscripts = [b.index, b.dice.pick(f"{b.index} + 1", f"{b.index} + 2", f"{b.index} + 9", f"{b.index} + 40",
-                                       f"{b.index} + m", f"2 * {b.index}", f"90 - {b.index}", "5", "50")]
+    subscripts = [
+        b.index,
+        b.dice.pick(f"{b.index} + 1", f"{b.index} + 2", f"{b.index} + 9", f"{b.index} + 40", f"{b.index} + m",
+                    f"2 * {b.index}", f"90 - {b.index}", "5", "50")
+    ]
     b.dice.shuffle(subscripts)
     return b.assign(array, subscripts[0], f"({b.read(array, subscripts[1])} + {b.expression()})")
 
@@ -116,7 +122,8 @@ def sets_errno(b: Body) -> list[str]:
     b.before.append("errno = 0;")
     b.after.insert(0, b.kernel.show("errno", "int"))
     late, name = f"{b.index} == {b.dice.pick(14, 50)}", b.kernel.local_name("t")
-    call = b.dice.pick(f'(unsigned)strtol({late} ? "99999999999999999999" : "12", 0, 10)', f"({late} ? errno = EDOM : 0)")
+    call = b.dice.pick(f'(unsigned)strtol({late} ? "99999999999999999999" : "12", 0, 10)',
+                       f"({late} ? errno = EDOM : 0)")
     return [f"unsigned {name} = {call};", *b.output(name)]
 
 
@@ -125,7 +132,9 @@ def rounding_mode(b: Body) -> list[str]:
     b.kernel.includes.add("fenv.h")
     name = b.kernel.global_name("quotients")
     b.kernel.top.append(f"double {name}[80];")
-    b.before += [f"fill({name}, 'f', 8, 80, 1);", f"fesetround({b.dice.pick('FE_UPWARD', 'rare ? FE_UPWARD : FE_TONEAREST')});"]
+    b.before += [
+        f"fill({name}, 'f', 8, 80, 1);", f"fesetround({b.dice.pick('FE_UPWARD', 'rare ? FE_UPWARD : FE_TONEAREST')});"
+    ]
     b.after += [f'show_bytes("k{b.kernel.number} {name}", {name}, sizeof {name});', "fesetround(FE_TONEAREST);"]
     return [f"{name}[{b.index}] /= 7 + {b.index};"]
 
@@ -135,7 +144,8 @@ def shared_word(b: Body) -> list[str]:
     name, i = b.kernel.local_name("w"), b.index
     type_, statement = b.dice.pick(
         ("struct { unsigned bits[3]; }", f"{name}.bits[{i} / 32] ^= 1u << {i} % 32;"),
-        ("struct { struct { unsigned low : 4, high : 28; } at[80]; }", f"{name}.at[{i}].low = {i}; {name}.at[{i} + 1].high = {i};"),
+        ("struct { struct { unsigned low : 4, high : 28; } at[80]; }",
+         f"{name}.at[{i}].low = {i}; {name}.at[{i} + 1].high = {i};"),
         ("union { unsigned wide[80]; unsigned char narrow[320]; }", f"{name}.wide[{i}] = {name}.narrow[{i}] + {i};"))
     b.kernel.locals.append(f"{type_} {name}; fill(&{name}, 'i', 1, sizeof {name}, 3);")
     b.after.append(f'show_bytes("k{b.kernel.number} {name}", &{name}, sizeof {name});')
@@ -144,7 +154,7 @@ def shared_word(b: Body) -> list[str]:
 
 def swapped(b: Body) -> list[str]:
     type_, name = b.dice.choice(ANY), b.kernel.local_name("t")
-    first, second = b.spell(b.take_written((type_,))), b.spell(b.take((type_,), LENGTH), b.index)
+    first, second = b.spell(b.take_written((type_, ))), b.spell(b.take((type_, ), LENGTH), b.index)
     return [f"{type_} {name} = {first};", f"{first} = {second};", f"{second} = {name};"]
 
 
@@ -158,15 +168,20 @@ def set_in_operand(b: Body) -> list[str]:
 
 def jumps_over(b: Body) -> list[str]:
     variable, name = victim(b), b.kernel.local_name("skip")
-    return [f"if ({b.dice.pick(b.condition, b.rare_condition)()}) goto {name};", *block("", b.assign(variable)), f"{name}:;",
-            *b.output(b.read(variable))]
+    return [
+        f"if ({b.dice.pick(b.condition, b.rare_condition)()}) goto {name};", *block("", b.assign(variable)),
+        f"{name}:;", *b.output(b.read(variable))
+    ]
 
 
 def moving_pointer(b: Body) -> list[str]:
     """Points at what an earlier iteration chose."""
     array, name = b.take(ANY, LENGTH), b.kernel.local_name("q")
     b.before.append(f"{array.type} *{name} = &{b.spell(array, '99')};")
-    return [f"if ({b.dice.pick('1', b.condition(), '!rare')}) {name} = &{b.spell(array, b.index)};", f"*{name} += {b.value(array.type)};"]
+    return [
+        f"if ({b.dice.pick('1', b.condition(), '!rare')}) {name} = &{b.spell(array, b.index)};",
+        f"*{name} += {b.value(array.type)};"
+    ]
 
 
 def prints(b: Body) -> list[str]:
@@ -210,12 +225,14 @@ def under_option(b: Body, statement: Statement) -> list[str]:
 
 def hazard(b: Body) -> list[str]:
     cxx = b.kernel.cxx
-    statement: Statement = b.dice.weighted([
-        (2, recurrence), (2, second_fold), (2, running_value), (2, near_fold), (2, previous_value), (3, sometimes_set),
-        (1, set_in_inner_loop), (1, two_valued_flag), (1, extreme_with_index), (3, shifted), (2, colliding),
-        (1, overlapping_rows), (1.5, overlapping_pointers), (1.5, stale_scratch), (2, filtered), (2, hidden_state),
-        (1, sets_errno), (0.5, rounding_mode), (1, shared_word), (0.7, swapped), (1, set_in_operand), (1, jumps_over),
-        (1, moving_pointer), (0.5, prints), (1, leaves), (2, skips), (2 * cxx, throws), (4 * cxx, container)])
+    statement: Statement = b.dice.weighted([(2, recurrence), (2, second_fold), (2, running_value), (2, near_fold),
+                                            (2, previous_value), (3, sometimes_set), (1, set_in_inner_loop),
+                                            (1, two_valued_flag), (1, extreme_with_index), (3, shifted), (2, colliding),
+                                            (1, overlapping_rows), (1.5, overlapping_pointers), (1.5, stale_scratch),
+                                            (2, filtered), (2, hidden_state), (1, sets_errno), (0.5, rounding_mode),
+                                            (1, shared_word), (0.7, swapped), (1, set_in_operand), (1, jumps_over),
+                                            (1, moving_pointer), (0.5, prints), (1, leaves), (2, skips),
+                                            (2 * cxx, throws), (4 * cxx, container)])
     way = b.dice.weighted([(6, ""), (3, "rare "), (1, "optional ")])
     b.hazards.append(way + statement.__name__)
     if way == "rare ":

@@ -1,7 +1,7 @@
 """A kernel in C or C++: one function, its pool of variables, and the callees through which it may reach them."""
 from dataclasses import dataclass, field
 
-from program import LENGTH, Dice, indent
+from program import LENGTH, TEMPTING_NAMES, Dice, indent
 
 UNSIGNED = ("unsigned", "unsigned", "unsigned long", "unsigned char", "unsigned short")
 SIGNED = ("int", "int", "long")  # these only ever get small values, so that they cannot overflow
@@ -31,6 +31,7 @@ class Kernel:
     top: list[str] = field(default_factory=list)  # lines before the function
     other: list[str] = field(default_factory=list)  # lines of the other unit
     parameters: list[tuple[str, str]] = field(default_factory=list)  # each with its argument
+    members: list[str] = field(default_factory=list)  # if there are any, the function is a method
     locals: list[str] = field(default_factory=list)
     shows: list[str] = field(default_factory=list)
     names: int = 0
@@ -74,7 +75,8 @@ class Kernel:
         if type_ in REAL and self.dice.chance(0.3):
             first = self.dice.pick("0.1", "0.1", "-0.0", "-__builtin_inf()", "__builtin_inf()")
         home = self.dice.weighted([(8, self._local), (3, self._field), (1, self._element), (5, self._global),
-                                   (2, self._parameter), (4 * self.cxx, self._cxx_scalar)])
+                                   (2, self._parameter), (4 * self.cxx, self._cxx_scalar),
+                                   (3 * self.cxx, self._member)])
         variable = home(type_, first)
         self._rename(variable)
         self.pool.append(variable)
@@ -86,7 +88,9 @@ class Kernel:
         return variable
 
     def _local(self, type_: str, first: str) -> Variable:
-        name = self.local_name("x")
+        name = self.dice.choice(TEMPTING_NAMES)
+        if self.dice.chance(0.8) or any(name in variable.spellings for variable in self.pool):
+            name = self.local_name("x")
         static = self.dice.chance(0.1)
         self.locals.append(f"static {type_} {name} = 3;" if static else f"{type_} {name} = {first};")
         return self._shown(Variable(type_, 0, [name]))
@@ -152,11 +156,18 @@ class Kernel:
         top, local, text = self.dice.pick(
             (f"struct {name} {{ static inline {type_} v; }};", "", f"{name}::v"),
             (f"namespace {name} {{ {type_} v; }}", "", f"{name}::v"),
-            (f"class {name}_t {{ {type_} v = 0; public: {type_} &get() {{ return v; }} }};", f"{name}_t {name};", f"{name}.get()"),
+            (f"class {name}_t {{ {type_} v = 0; public: {type_} &get() {{ return v; }} }};", f"{name}_t {name};",
+             f"{name}.get()"),
             (f"struct {name}_t {{ {type_} v; int w; }};", f"auto [{name}, {name}_w] = {name}_t{{}};", name))
         self.top.append(top)
         self.locals.append(f"{local} {text} = {first};".strip())
         return self._shown(Variable(type_, 0, [text]))
+
+    def _member(self, type_: str, first: str) -> Variable:
+        name = self.local_name("member")
+        self.members.append(f"{type_} {name};")
+        self.locals.append(f"{name} = {first};")
+        return self._shown(Variable(type_, 0, [name, f"this->{name}"]))
 
     def _rename(self, variable: Variable) -> None:
         if not self.dice.chance(0.15):
@@ -202,18 +213,22 @@ class Kernel:
             return
         self.includes |= {"vector"} if home == "vector" else set()
         self.locals.append({
-            "local": f"{type_} {name}[{length}];",
-            "vla": f"{type_} {name}[{length} + m];",
-            "member": f"struct {{ int size; {type_} at[{length}]; }} {name};",
-            "heap": f"{type_} *{name} = ({type_} *)__builtin_malloc({length} * sizeof({type_}));",
-            "vector": f"std::vector<{type_}> {name}({length});"}[home])
+            "local": f"{type_} {name}[{length}];", "vla": f"{type_} {name}[{length} + m];", "member":
+            f"struct {{ int size; {type_} at[{length}]; }} {name};", "heap":
+            f"{type_} *{name} = ({type_} *)__builtin_malloc({length} * sizeof({type_}));", "vector":
+            f"std::vector<{type_}> {name}({length});"
+        }[home])
 
     def definition(self, body: list[str]) -> list[str]:
         parameters = ", ".join(["int n", "int m", "int rare"] + [text for text, _ in self.parameters])
         prefix = self.dice.pick("", "static ", "__attribute__((noinline)) ", "__attribute__((noinline)) static ")
         if self.cxx and self.dice.chance(0.2):
             prefix = "template <int = 0> "
-        return [*self.top, f"{prefix}void k{self.number}({parameters})", "{", *indent(self.locals + body), "}", ""]
+        function = [f"void k{self.number}({parameters})", "{", *indent(self.locals + body), "}"]
+        if self.members:
+            return [*self.top, f"struct owner{self.number} {{", *indent(self.members + function), "};", ""]
+        return [*self.top, prefix + function[0], *function[1:], ""]
 
     def call(self) -> str:
-        return f"k{self.number}({', '.join(['n', 'm', 'rare'] + [text for _, text in self.parameters])});"
+        arguments = ", ".join(["n", "m", "rare"] + [text for _, text in self.parameters])
+        return f"owner{self.number}()." * bool(self.members) + f"k{self.number}({arguments});"

@@ -7,16 +7,18 @@ from program import LENGTH, SMALL
 
 Statement = Callable[[Body], list[str]]
 
-FOLDS = [(ANY, "$ += #;"), (ANY, "$ += #;"), (ANY, "$ = # + $;"), (ANY, "$ -= #;"), (INTEGER, "$++;"), (INTEGER, "--$;"),
-         (UNSIGNED, "$ *= # | 1u;"), (REAL, "$ *= 1 + # / 4096;"), (INTEGER, "$ ^= #;"), (INTEGER, "$ |= 1 << (unsigned)# % 24;"),
+FOLDS = [(ANY, "$ += #;"), (ANY, "$ += #;"),
+         (ANY, "$ = # + $;"), (ANY, "$ -= #;"), (INTEGER, "$++;"), (INTEGER, "--$;"), (UNSIGNED, "$ *= # | 1u;"),
+         (REAL, "$ *= 1 + # / 4096;"), (INTEGER, "$ ^= #;"), (INTEGER, "$ |= 1 << (unsigned)# % 24;"),
          (INTEGER, "$ &= ~(1 << (unsigned)# % 24);"), (INTEGER, "$ = $ && # % 16;"), (INTEGER, "$ = $ || # % 16 == 0;"),
-         (ANY, "if (# > $) $ = #;"), (ANY, "if ($ >= #) $ = #;"), (ANY, "$ = $ < # ? $ : #;"), (ANY, "$ = $ > # ? $ : #;"),
-         (REAL, "$ = fmax($, #);")]
+         (ANY, "if (# > $) $ = #;"), (ANY, "if ($ >= #) $ = #;"), (ANY, "$ = $ < # ? $ : #;"),
+         (ANY, "$ = $ > # ? $ : #;"), (REAL, "$ = fmax($, #);")]
 
 
 def element(b: Body) -> list[str]:
     array, subscript = b.take(ANY, LENGTH), b.own_subscript()
-    lines = b.update(array, b.dice.pick("$ = #;", "$ = #;", "$ += #;", "$ = $ / 2 + #;"), b.value(array.type), subscript)
+    lines = b.update(array, b.dice.pick("$ = #;", "$ = #;", "$ += #;", "$ = $ / 2 + #;"), b.value(array.type),
+                     subscript)
     b.values.append(b.read(array, subscript))
     return lines
 
@@ -32,6 +34,10 @@ def fold_into(b: Body, variable: Variable, subscript: str = "") -> list[str]:
 
 def fold(b: Body) -> list[str]:
     return fold_into(b, b.take_written())
+
+
+def real_fold(b: Body) -> list[str]:
+    return fold_into(b, b.take_written(REAL))
 
 
 def histogram(b: Body) -> list[str]:
@@ -83,7 +89,9 @@ def scratch(b: Body) -> list[str]:
     total = b.kernel.local_name("t")
     header, j = inner_header(b, bound)
     lines = block(header, b.assign(array, j, f"({b.expression()} + {j})"))
-    lines += [f"unsigned {total} = 0;", *block(header, [f"{total} = {total} * 3 + {b.read(array, f'{bound} - 1 - {j}')};"])]
+    lines += [
+        f"unsigned {total} = 0;", *block(header, [f"{total} = {total} * 3 + {b.read(array, f'{bound} - 1 - {j}')};"])
+    ]
     return lines + b.output(total)
 
 
@@ -93,14 +101,17 @@ def record(b: Body) -> list[str]:
     if b.dice.chance(0.5):
         b.kernel.locals.append(f"struct pair {name} = {{ 3, (unsigned)n }};")
         b.after += [show(f"{name}.{member}", "int") for member in ("first", "second") if b.dice.chance(0.7)]
-        return [f"{name}.first = {b.expression()};", *b.output(b.dice.pick(f"{name}.first", f"({name}.first + {name}.second)"))]
+        return [
+            f"{name}.first = {b.expression()};",
+            *b.output(b.dice.pick(f"{name}.first", f"({name}.first + {name}.second)"))
+        ]
     b.kernel.locals.append(f"struct pair {name}[80]; fill({name}, 'i', 4, 160, 1);")
     b.after.append(f'show_bytes("k{b.kernel.number} {name}", {name}, sizeof {name});')
     return [f"{name}[{b.index}].first = {name}[{b.index} + 1].second + {b.expression()};"]
 
 
 def cursor(b: Body) -> Variable:
-    variable = b.take(SIGNED + ("unsigned",))
+    variable = b.take(SIGNED + ("unsigned", ))
     b.before.append(f"{b.spell(variable)} = {b.dice.pick(0, 0, 2)};")
     return variable
 
@@ -113,7 +124,10 @@ def linear(b: Body) -> list[str]:
         b.after.append(b.kernel.show(f"{name} - {start}", "long"))
         return [f"*{name}++ = {b.value(array.type)};" for _ in range(b.dice.pick(1, 2))]
     position = cursor(b)
-    parts = [b.assign(array, b.spell(position)), b.update(position, b.dice.pick("$++;", "$ += 2;", "$ += #;"), "(m + 1)")]
+    parts = [
+        b.assign(array, b.spell(position)),
+        b.update(position, b.dice.pick("$++;", "$ += 2;", "$ += #;"), "(m + 1)")
+    ]
     b.dice.shuffle(parts)
     return parts[0] + parts[1]
 
@@ -135,6 +149,7 @@ def scoped(b: Body, statement: Statement) -> list[str]:
 
 
 def branch(b: Body) -> list[str]:
+
     def arm() -> list[str]:
         return scoped(b, b.dice.pick(element, element, fold, fold, histogram))
 
@@ -160,7 +175,8 @@ def grid(b: Body) -> list[str]:
 def copied_scratch(b: Body) -> list[str]:
     array = b.take(INTEGER, SMALL)
     start, size = f"&{b.spell(array, '0')}", f"{b.dice.pick(SMALL, SMALL, 4)} * sizeof({array.type})"
-    clear = b.dice.pick(f"__builtin_memset({start}, 0, {size});", f"fill({start}, 'i', sizeof({array.type}), {SMALL}, {b.index});")
+    clear = b.dice.pick(f"__builtin_memset({start}, 0, {size});",
+                        f"fill({start}, 'i', sizeof({array.type}), {SMALL}, {b.index});")
     return [clear, *b.update(array, "$ += #;", b.value(array.type), f"{b.index} % 4"), *b.output(b.read(array, "1"))]
 
 
@@ -171,11 +187,13 @@ def assertion(b: Body) -> list[str]:
 def local_container(b: Body) -> list[str]:
     name = b.kernel.local_name("v")
     b.kernel.includes.add("vector")
-    return [f"std::vector<unsigned> {name}(m + 1, {b.expression()});", *b.output(f"({name}.back() + (unsigned){name}.size())")]
+    return [
+        f"std::vector<unsigned> {name}(m + 1, {b.expression()});",
+        *b.output(f"({name}.back() + (unsigned){name}.size())")
+    ]
 
 
 def parallel_statement(b: Body) -> list[str]:
-    return b.dice.weighted([
-        (6, element), (6, fold), (1, histogram), (1, flag), (3, temporary), (2, declaration), (1, shadow), (1.5, scratch),
-        (1, record), (1.5, linear), (1.5, row), (3, branch), (0.5, assertion), (1, grid), (0.7, copied_scratch),
-        (b.kernel.cxx, local_container)])(b)
+    return b.dice.weighted([(6, element), (6, fold), (1, histogram), (1, flag), (3, temporary), (2, declaration),
+                            (1, shadow), (1.5, scratch), (1, record), (1.5, linear), (1.5, row), (3, branch),
+                            (0.5, assertion), (1, grid), (0.7, copied_scratch), (b.kernel.cxx, local_container)])(b)

@@ -25,7 +25,8 @@ class Body:
     def take(self, types: Sequence[str] = ANY, length: int = 0) -> Variable:
         free = [v for v in self.kernel.pool if v not in self.taken and v.length == length and v.type in types]
         reuses = free and self.dice.chance(0.75)
-        self.taken.append(self.dice.choice(free) if reuses else self.kernel.new_variable(self.dice.choice(types), length))
+        self.taken.append(
+            self.dice.choice(free) if reuses else self.kernel.new_variable(self.dice.choice(types), length))
         return self.taken[-1]
 
     def take_written(self, types: Sequence[str] = ANY) -> Variable:
@@ -46,12 +47,15 @@ class Body:
     def update(self, variable: Variable, statement: str, value: str, subscript: str = "") -> list[str]:
         """`statement` has `$` for the variable and `#` for the value. It may land in a callee."""
         place, type_, kernel = variable.text.replace("@", subscript), variable.type, self.kernel
-        way = self.dice.weighted([(16, "plain"), (2, "dummy"), (1, "host"), (5 * (variable.access is not None), "global")])
+        way = self.dice.weighted([(16, "plain"), (2, "dummy"), (1, "host"),
+                                  (5 * (variable.access is not None), "global")])
         if way == "plain":
             return [statement.replace("$", place).replace("#", value)]
         statement = statement.replace("#", "v")
         if way == "dummy":
-            return [f"call {kernel.subroutine('x, v', [f'{type_} :: x, v', statement.replace('$', 'x')])}({place}, {value})"]
+            return [
+                f"call {kernel.subroutine('x, v', [f'{type_} :: x, v', statement.replace('$', 'x')])}({place}, {value})"
+            ]
         text, access = (variable.text, []) if way == "host" else (variable.far_text, variable.access or [])
         lines = [*access, "integer :: i", f"{type_} :: v", statement.replace("$", text.replace("@", "i"))]
         return [f"call {kernel.subroutine('i, v', lines, way == 'host')}(({subscript or 0}), {value})"]
@@ -73,7 +77,8 @@ class Body:
         return self.dice.choice(self.values) if way == "value" else f"mod({self.index} * 7919, 1000)"
 
     def expression(self) -> str:
-        return self.leaf() if self.dice.chance(0.6) else f"modulo({self.leaf()} {self.dice.choice('+-*')} {self.leaf()}, 1000)"
+        return self.leaf() if self.dice.chance(
+            0.6) else f"modulo({self.leaf()} {self.dice.choice('+-*')} {self.leaf()}, 1000)"
 
     def value(self, type_: str, expression: str = "") -> str:
         factor = {"integer": "- 300", "integer(8)": "- 300_8", "real": "* 0.37", "real(8)": "* 0.37d0"}[type_]

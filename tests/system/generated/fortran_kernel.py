@@ -50,7 +50,9 @@ class Kernel:
         name = f"'k{self.number} {text}' // c_null_char"
         if length:
             return f"call show_bytes({name}, {text}, {length} * storage_size({text}, 8) / 8)"
-        return f"call show_real({name}, real({text}, 8))" if type_ in REAL else f"call show_integer({name}, int({text}, 8))"
+        if type_ in REAL:
+            return f"call show_real({name}, real({text}, 8))"
+        return f"call show_integer({name}, int({text}, 8))"
 
     def subroutine(self, dummies: str, lines: list[str], internal: bool = False) -> str:
         name = self.global_name("f")
@@ -89,10 +91,12 @@ class Kernel:
         if home in ("module", "renamed"):
             self.module.append(f"{type_} :: {far}{shape}")
             self.renames += [f"{name} => {far}"] * (home == "renamed")
-            return Variable(type_, length, (name if home == "renamed" else far) + at, [f"use data{self.number}"], far + at)
+            return Variable(type_, length, (name if home == "renamed" else far) + at, [f"use data{self.number}"],
+                            far + at)
         if home == "common":
             self.declarations += [f"{type_} :: {name}{shape}", f"common /block_{far}/ {name}"]
-            return Variable(type_, length, name + at, [f"{type_} :: {far}{shape}", f"common /block_{far}/ {far}"], far + at)
+            return Variable(type_, length, name + at, [f"{type_} :: {far}{shape}", f"common /block_{far}/ {far}"],
+                            far + at)
         if home == "component":
             self.module += [f"type {far}", "    integer :: kept = 4", f"    {type_} :: v{shape}", "end type"]
             self.declarations.append(f"type({far}) :: {name}")
@@ -111,10 +115,15 @@ class Kernel:
 
     def definition(self, body: list[str]) -> list[str]:
         dummies = ", ".join(["n", "m", "rare"] + [name for name, _ in self.dummies])
-        head = ["use support", ", ".join([f"use data{self.number}", *self.renames]), "implicit none",
-                "integer :: n, m, rare, i, k, round"]
-        return [f"subroutine k{self.number}({dummies})", *indent([*head, *self.declarations, "i = -1", "k = -1", *self.start, *body]),
-                *(["contains", *indent(self.internals)] if self.internals else []), "end subroutine", ""]
+        head = [
+            "use support", ", ".join([f"use data{self.number}", *self.renames]), "implicit none",
+            "integer :: n, m, rare, i, k, round"
+        ]
+        return [
+            f"subroutine k{self.number}({dummies})",
+            *indent([*head, *self.declarations, "i = -1", "k = -1", *self.start, *body]),
+            *(["contains", *indent(self.internals)] if self.internals else []), "end subroutine", ""
+        ]
 
     def other_unit(self) -> list[str]:
         procedures = ["contains", *indent(self.module_procedures)] if self.module_procedures else []

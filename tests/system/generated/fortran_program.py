@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from fortran_body import Body, do_block
 from fortran_kernel import Kernel
-from fortran_statements import hazard, parallel_statement
-from program import Dice, Program, indent, label
+from fortran_statements import flag, fold, hazard, histogram, parallel_statement
+from program import LONG, Dice, Program, indent, label
 
 # Each has `$` for the counter, and comes with the index that it gives.
-CONTROLS = [("$ = 1, n", "$")] * 6 + [("$ = 0, n - 1", "$"), ("$ = n, 1, -1", "$"), ("$ = 1, n, 2", "$"), ("$ = 1, n, 1 + mod(m, 2)", "$"),
-                                     ("$ = -5, n - 6", "($ + 5)"), ("$ = n, 1, -3", "$"), ("$ = m, min(n, 50)", "$")]
+CONTROLS = [("$ = 1, n", "$")] * 6 + [("$ = 0, n - 1", "$"), ("$ = n, 1, -1", "$"), ("$ = 1, n, 2", "$"),
+                                      ("$ = 1, n, 1 + mod(m, 2)", "$"), ("$ = -5, n - 6", "($ + 5)"),
+                                      ("$ = n, 1, -3", "$"), ("$ = m, min(n, 50)", "$")]
 SUPPORT = """module support
     use iso_c_binding, only: c_null_char
     integer :: order(0:71)
@@ -38,9 +39,11 @@ SUPPORT = """module support
     end interface
 end module
 """.splitlines()
-START = ["implicit none", "integer :: n, m, rare", "character(8) :: word",
-         *(f"call get_command_argument({at + 1}, word); read (word, *) {name}" for at, name in enumerate(("n", "m", "rare"))),
-         "call fill_permutation(order, 72, 0)"]
+START = [
+    "implicit none", "integer :: n, m, rare", "character(8) :: word",
+    *(f"call get_command_argument({at + 1}, word); read (word, *) {name}"
+      for at, name in enumerate(("n", "m", "rare"))), "call fill_permutation(order, 72, 0)"
+]
 
 
 def loop(kernel: Kernel) -> list[str]:
@@ -51,6 +54,10 @@ def loop(kernel: Kernel) -> list[str]:
     kinds = [parallel_statement] * dice.pick(1, 1, 2, 2, 3)
     if dice.chance(0.5):
         kinds.insert(dice.randint(0, len(kinds)), hazard)
+    if dice.chance(0.1):
+        # Enough iterations to fill several of the blocks in which a patch keeps the order of a fold.
+        control, b.index = f"{name} = 1, n * {LONG}", f"mod({name}, 71)"
+        kinds = [dice.pick(fold, fold, histogram, flag) for _ in kinds]
     lines = do_block(control, [line for kind in kinds for line in kind(b)])
     if dice.chance(0.1):
         number = kernel.local_name("1")
@@ -69,7 +76,8 @@ def definition(kernel: Kernel) -> list[str]:
 
 def continued(lines: Sequence[str]) -> str:
     """No line of free form has more than 132 characters."""
-    return "".join(" &\n".join(textwrap.wrap(line, 128, subsequent_indent=" " * 12, break_on_hyphens=False)) + "\n" for line in lines)
+    return "".join(" &\n".join(textwrap.wrap(line, 128, subsequent_indent=" " * 12, break_on_hyphens=False)) + "\n"
+                   for line in lines)
 
 
 def generate(seed: int, numbers: Sequence[int], compiler: str) -> Program:

@@ -7,9 +7,9 @@ from program import LENGTH, SMALL
 
 Statement = Callable[[Body], list[str]]
 
-FOLDS = [(ANY, "$ = $ + #"), (ANY, "$ = # + $"), (ANY, "$ = $ - #"), (INTEGER, "$ = $ + 1"), (REAL, "$ = $ * (1 + # / 40960)"),
-         (INTEGER, "$ = ieor($, #)"), (INTEGER, "$ = ior($, #)"), (INTEGER, "$ = iand($, #)"), (ANY, "$ = max($, #)"),
-         (ANY, "$ = min(#, $)"), (ANY, "if (# > $) $ = #")]
+FOLDS = [(ANY, "$ = $ + #"), (ANY, "$ = # + $"), (ANY, "$ = $ - #"), (INTEGER, "$ = $ + 1"),
+         (REAL, "$ = $ * (1 + # / 40960)"), (INTEGER, "$ = ieor($, #)"), (INTEGER, "$ = ior($, #)"),
+         (INTEGER, "$ = iand($, #)"), (ANY, "$ = max($, #)"), (ANY, "$ = min(#, $)"), (ANY, "if (# > $) $ = #")]
 
 
 def scoped(b: Body, statement: Statement) -> list[str]:
@@ -44,7 +44,10 @@ def flag(b: Body) -> list[str]:
     b.before.append(f"{name} = m > 6")
     b.after.append(b.kernel.show(f"merge(1, 0, {name})", "integer"))
     test = b.condition()
-    return [b.dice.pick(f"if ({test}) {name} = .true.", *(f"{name} = {name} {op} {test}" for op in (".or.", ".and.", ".neqv.")))]
+    return [
+        b.dice.pick(f"if ({test}) {name} = .true.",
+                    *(f"{name} = {name} {op} {test}" for op in (".or.", ".and.", ".neqv.")))
+    ]
 
 
 def temporary(b: Body) -> list[str]:
@@ -71,14 +74,17 @@ def scratch(b: Body) -> list[str]:
 
 
 def cursor(b: Body) -> Variable:
-    variable = b.take(("integer",))
+    variable = b.take(("integer", ))
     b.before.append(f"{variable.text} = 0")
     return variable
 
 
 def linear(b: Body) -> list[str]:
     position = cursor(b)
-    parts = [b.assign(b.take(ANY, LENGTH), position.text), b.update(position, "$ = $ + #", b.dice.pick("1", "2", "m + 1"))]
+    parts = [
+        b.assign(b.take(ANY, LENGTH), position.text),
+        b.update(position, "$ = $ + #", b.dice.pick("1", "2", "m + 1"))
+    ]
     b.dice.shuffle(parts)
     return parts[0] + parts[1]
 
@@ -91,7 +97,8 @@ def row(b: Body) -> list[str]:
 
 
 def branch(b: Body) -> list[str]:
-    return if_block(b.dice.pick(b.condition, b.condition, b.rare_condition)(), scoped(b, b.dice.pick(element, fold, histogram)))
+    return if_block(
+        b.dice.pick(b.condition, b.condition, b.rare_condition)(), scoped(b, b.dice.pick(element, fold, histogram)))
 
 
 def assertion(b: Body) -> list[str]:
@@ -99,8 +106,8 @@ def assertion(b: Body) -> list[str]:
 
 
 def parallel_statement(b: Body) -> list[str]:
-    return b.dice.weighted([(6, element), (6, fold), (1, histogram), (1, flag), (3, temporary), (2, scratch), (1.5, linear),
-                            (1.5, row), (3, branch), (0.5, assertion)])(b)
+    return b.dice.weighted([(6, element), (6, fold), (1, histogram), (1, flag), (3, temporary), (2, scratch),
+                            (1.5, linear), (1.5, row), (3, branch), (0.5, assertion)])(b)
 
 
 def victim(b: Body) -> Variable:
@@ -109,7 +116,8 @@ def victim(b: Body) -> Variable:
 
 def recurrence(b: Body) -> list[str]:
     variable = victim(b)
-    statement = b.dice.pick("$ = $ / 2 + #", "$ = # - $", "if ($ < 2000) $ = $ + #", "$ = max($ + #, #)", "$ = $ + # * 0.3")
+    statement = b.dice.pick("$ = $ / 2 + #", "$ = # - $", "if ($ < 2000) $ = $ + #", "$ = max($ + #, #)",
+                            "$ = $ + # * 0.3")
     return b.update(variable, statement, b.value(variable.type))
 
 
@@ -172,13 +180,16 @@ def prints(b: Body) -> list[str]:
 
 
 def leaves(b: Body) -> list[str]:
-    return [b.dice.pick(f"if ({b.index} == {b.dice.pick(13, 47)}) {b.dice.pick('exit', 'return')}", f"if ({b.condition()}) cycle")]
+    return [
+        b.dice.pick(f"if ({b.index} == {b.dice.pick(13, 47)}) {b.dice.pick('exit', 'return')}",
+                    f"if ({b.condition()}) cycle")
+    ]
 
 
 def hazard(b: Body) -> list[str]:
-    statement: Statement = b.dice.weighted([
-        (3, recurrence), (2, second_fold), (3, previous_value), (3, sometimes_set), (3, shifted), (2, colliding),
-        (1, equivalenced), (1.5, stale_scratch), (2, filtered), (2, hidden_state), (0.5, prints), (2, leaves)])
+    statement: Statement = b.dice.weighted([(3, recurrence), (2, second_fold), (3, previous_value), (3, sometimes_set),
+                                            (3, shifted), (2, colliding), (1, equivalenced), (1.5, stale_scratch),
+                                            (2, filtered), (2, hidden_state), (0.5, prints), (2, leaves)])
     way = b.dice.weighted([(6, ""), (3, "rare "), (1, "optional ")])
     b.hazards.append(way + statement.__name__)
     if way == "rare ":

@@ -25,7 +25,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--kernel", type=int, metavar="N", help="leave out all kernels but kN, to shrink a failure")
     parser.add_argument("--keep", action="store_true", help="also keep the folders of seeds that pass")
     parser.add_argument("--doubts", action="store_true", help="list the parallel loops that were not called safe")
-    parser.add_argument("--sanitize", action="store_true", help="test the generator: look for undefined behaviour instead")
+    parser.add_argument("--sanitize", action="store_true",
+                        help="test the generator: look for undefined behaviour instead")
     return parser.parse_args()
 
 

@@ -13,10 +13,14 @@ T = TypeVar("T")
 
 LENGTH = 640  # of an array that a counter indexes; a counter stays under 72, and m under 9
 SMALL = 8  # the length of a scratch array or a histogram
+LONG = 50  # times n: the iterations of a loop that only folds
+# Names that a patch is likely to want for itself.
+TEMPTING_NAMES = ("block", "term", "packet", "packet_count", "v_local", "x1_part", "x1_terms", "x1_count")
 PARALLEL = "parallel by construction"  # the comment on such a loop's first line
 
 
 class Dice(random.Random):
+
     def chance(self, probability: float) -> bool:
         return self.random() < probability
 
@@ -46,4 +50,5 @@ def label(hazards: Sequence[str]) -> str:
 def inputs(dice: Dice) -> list[list[str]]:
     """The first is traced. Index arrays and the overlap of pointers do not depend on the input."""
     traced = (dice.randint(17, 30), dice.randint(3, 5), 0)
-    return [[str(number) for number in each] for each in (traced, (61, 7, 1), (0, 2, 1), dice.pick((1, 1, 1), (6, 0, 1)))]
+    return [[str(number) for number in each]
+            for each in (traced, (61, 7, 1), (0, 2, 1), dice.pick((1, 1, 1), (6, 0, 1)))]

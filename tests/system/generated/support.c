@@ -1,6 +1,7 @@
 // Compiled once and without debug information, so that its loops cost the generated programs nothing.
 #include "support.h"
 
+#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,7 +50,7 @@ void show_integer(const char *name, long value)
 // No language says which sign a NaN has.
 void show_real(const char *name, double value)
 {
-	printf("%s %a\n", name, __builtin_isnan(value) ? __builtin_nan("") : value);
+	printf("%s %a\n", name, isnan(value) ? NAN : value);
 }
 
 void show_bytes(const char *name, const void *bytes, long size)

@@ -5,8 +5,6 @@
 extern "C" {
 #endif
 
-double fmax(double x, double y); // <math.h> would double the time that a program takes to compile
-
 int argument(char **argv, int index);
 /** `kind` is 'i' for integers, which are under 1000, and 'f' for floating-point numbers. */
 void fill(void *array, int kind, int element_size, int length, int seed);

@@ -50,18 +50,22 @@ def build_support(folder: Path) -> None:
 
 
 class Trial:
+
     def __init__(self, seed: int, settings: Settings) -> None:
         self.settings, self.result, self.folder = settings, Result(seed), settings.folder / str(seed)
         dice = Dice(seed)
         self.compiler = dice.weighted(COMPILERS)
         generate = fortran_program.generate if self.compiler == "gfortran" else c_program.generate
-        self.program: Program = generate(seed, range(KERNELS) if settings.kernel is None else [settings.kernel], self.compiler)
+        self.program: Program = generate(seed,
+                                         range(KERNELS) if settings.kernel is None else [settings.kernel],
+                                         self.compiler)
         self.inputs = inputs(dice)
         level = dice.pick("-O0", "-O1", "-O2", "-O2", "-O3")
         self.flags = [level, dice.pick("-g", "-g", "-g3")]
         self.flags += ["-mavx2"] * (dice.chance(0.25) and HAS_AVX2) + ["-flto"] * (dice.chance(0.2) and level != "-O0")
         # Without optimisation every access of the text is made, so that most races show. It is also cheapest.
         self.patched_level = level if dice.chance(0.2) else "-O0"
+        self.newline = "\r\n" if dice.chance(0.1) else "\n"
         self.options_from = dice.pick("nowhere", "cflags", "database")
 
     def run(self, step: str, *command: str | Path) -> str:
@@ -70,9 +74,9 @@ class Trial:
         with (self.folder / "commands").open("a") as log:
             print(shlex.join(words), file=log)
         with subprocess.Popen(words, cwd=self.folder, env=ENVIRONMENT, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                              stderr=subprocess.PIPE, text=True, errors="replace", start_new_session=True) as process:
+                              stderr=subprocess.PIPE, start_new_session=True) as process:
             try:
-                output, errors = process.communicate(timeout=SECONDS)
+                output, errors = (data.decode(errors="replace") for data in process.communicate(timeout=SECONDS))
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
                 raise Failure(f"{step} hangs") from None
@@ -87,10 +91,12 @@ class Trial:
         self.folder.mkdir()
         shutil.copy(HERE / "support.h", self.folder)
         for name, text in self.program.files.items():
-            (self.folder / name).write_text(text)
+            (self.folder / name).write_text(text, newline=self.newline)
         if self.options_from == "database":
-            entries = [{"directory": str(self.folder), "file": unit, "arguments": [self.compiler, *self.program.options, "-c", unit]}
-                       for unit in self.program.units]
+            entries = [{
+                "directory": str(self.folder), "file": unit, "arguments":
+                [self.compiler, *self.program.options, "-c", unit]
+            } for unit in self.program.units]
             (self.folder / "compile_commands.json").write_text(json.dumps(entries))
 
     def build(self, name: str, flags: list[str]) -> None:
@@ -99,7 +105,8 @@ class Trial:
 
     def build_patched(self) -> None:
         step, units = "building the patched program", self.program.units
-        self.run(step, self.compiler, "-w", self.patched_level, "-fopenmp", "-fsanitize=thread", *self.program.options, "-c", *units)
+        self.run(step, self.compiler, "-w", self.patched_level, "-fopenmp", "-fsanitize=thread", *self.program.options,
+                 "-c", *units)
         self.run(step, self.compiler, "-fopenmp", *(Path(unit).with_suffix(".o") for unit in units), "../support.o",
                  "../interleave.o", "-lm", "-o", "patched")
 
@@ -130,7 +137,8 @@ class Trial:
     def patch(self) -> bool:
         phtrace = self.settings.phtrace
         cflags = ["-cflags", shlex.join(self.program.options)] * (self.options_from == "cflags")
-        traced = self.run("tracing", phtrace, "-loops", *cflags, "-o", "run.pht", "-json", "report.json", "--", "./original", *self.inputs[0])
+        traced = self.run("tracing", phtrace, "-loops", *cflags, "-o", "run.pht", "-json", "report.json", "--",
+                          "./original", *self.inputs[0])
         if traced != self.run("the original", "./original", *self.inputs[0]):
             raise Failure("tracing changes the output")
         self.count_loops()
@@ -138,7 +146,7 @@ class Trial:
         (self.folder / "patch.diff").write_text(diff)
         self.result.counts["pragmas"] += len(PRAGMA.findall(diff))
         if diff:
-            self.run("applying the patch", "patch", "-p1", "--backup", "--fuzz=0", "--input=patch.diff")
+            self.run("applying the patch", "patch", "-p1", "--backup", "--binary", "--fuzz=0", "--input=patch.diff")
         return bool(diff)
 
     def check(self) -> None:
