@@ -19,15 +19,15 @@ static bool has_md5(struct text text, const uint8_t *wanted)
 	return memcmp(md5, wanted, sizeof(md5)) == 0;
 }
 
-/** C compilers give the column of a token's first byte, and gcc sometimes that of an operator's last. */
+/** C compilers give the column of a token's first byte, or that of its last, as in `= default`. */
 static bool can_have_code(struct text line, uint32_t column, bool is_fortran)
 {
 	if (!column || is_fortran)
 		return true;
 	if (column > line.size || isspace((unsigned char)line.bytes[column - 1]))
 		return false;
-	return column == 1 || !c_is_word_part(line.bytes[column - 1]) ||
-	       !c_is_word_part(line.bytes[column - 2]);
+	return column == 1 || column == line.size || !c_is_word_part(line.bytes[column]) ||
+	       !c_is_word_part(line.bytes[column - 1]) || !c_is_word_part(line.bytes[column - 2]);
 }
 
 static bool is_blank(struct text line)
@@ -50,11 +50,12 @@ static struct text next_line(struct text *rest)
 }
 
 /**
- * A compiler may put a rare row in the wrong file or column, so a long file is allowed a few that do not fit.
+ * A compiler may put a rare row in the wrong file or column, so a few need not fit. More are allowed where
+ * the place and date of the file speak for it.
  */
-static bool fits_line_table(struct text text, const struct built_file *built, bool is_fortran)
+static bool fits_line_table(struct text text, const struct built_file *built, const struct unit_build *build)
 {
-	enum { ROWS_FOR_EACH_STRAY = 256 };
+	size_t rows_for_each_stray = build->has_moved ? 256 : 16;
 	struct text line = { "", 0 };
 	size_t strays = 0;
 	uint32_t number = 0;
@@ -62,10 +63,10 @@ static bool fits_line_table(struct text text, const struct built_file *built, bo
 		for (; number < position->line && (text.size || line.size); number++)
 			line = next_line(&text);
 		// The first line may begin with a byte-order mark, which compilers count differently.
-		strays +=
-			number > 1 && (is_blank(line) || !can_have_code(line, position->column, is_fortran));
+		strays += number > 1 &&
+		          (is_blank(line) || !can_have_code(line, position->column, build->is_fortran));
 	}
-	return strays <= built->code.count / ROWS_FOR_EACH_STRAY;
+	return strays <= built->code.count / rows_for_each_stray;
 }
 
 static bool is_spelled_in(struct text text, const char *name)
@@ -136,7 +137,7 @@ static const char *check_file(const struct unit *unit, const struct unit_build *
 			namesake, path);
 	bool is_proven = built && built->has_md5;
 	if (built && !(is_proven ? has_md5(own->file->text, built->md5)
-	                         : fits_line_table(own->file->text, built, build->is_fortran) &&
+	                         : fits_line_table(own->file->text, built, build) &&
 	                                   (unit->error_count || has_names(unit, own->file->text, built))))
 		return keep_format("%s is not the file that the program was built from; build it again, or "
 		                   "give -source-dir",

@@ -219,3 +219,17 @@ fortran_says() {
 	same "$(facts a.c 2)" "to*=disjoint"
 	same "$(facts a.c 2 -flag -fno-strict-aliasing)" "to*=disjoint aliases"
 }
+
+@test "clang's rows for defaulted members do not make a source look foreign" {
+	cat >a.cpp <<-'EOF'
+		struct Shape { virtual ~Shape() = default; };
+		int out[500];
+		int main() {
+			Shape shape;
+			for (int i = 0; i < 500; i++) out[i] = i;
+		}
+	EOF
+	clang++ -gdwarf-4 a.cpp -o program
+	trace 0 -loops -- ./program
+	report_has '.loops[0].pragma != null'
+}
