@@ -2,7 +2,7 @@
 from c_body import Body, block
 from c_kernel import ANY, INTEGER, UNSIGNED, Variable
 from c_statements import Statement, cursor, element, fold_into, inner_header, scoped
-from program import LENGTH, SMALL
+from program import LENGTH, SMALL, meet_late
 
 
 def victim(b: Body) -> Variable:
@@ -75,6 +75,9 @@ def shifted(b: Body) -> list[str]:
                     f"2 * {b.index}", f"90 - {b.index}", "5", "50")
     ]
     b.dice.shuffle(subscripts)
+    if meet_late(subscripts):
+        target, source = (array.spellings[0].replace("@", subscript) for subscript in subscripts)
+        return [f"{target} = {source} / 2 + {b.value(array.type)};"]
     return b.assign(array, subscripts[0], f"({b.read(array, subscripts[1])} + {b.expression()})")
 
 
@@ -85,7 +88,10 @@ def colliding(b: Body) -> list[str]:
 
 def overlapping_rows(b: Body) -> list[str]:
     header, j = inner_header(b, "m")
-    return block(header, b.assign(b.take(ANY, LENGTH), f"{b.index} * {b.dice.pick(1, 2, 5)} + {j}"))
+    array, subscript = b.take(ANY, LENGTH), f"{b.index} * {b.dice.pick(1, 2, 5)} + {j}"
+    if meet_late([subscript]):
+        return block(header, [f"{array.spellings[0].replace('@', subscript)} = {b.value(array.type)};"])
+    return block(header, b.assign(array, subscript))
 
 
 def overlapping_pointers(b: Body) -> list[str]:

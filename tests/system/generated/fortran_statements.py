@@ -3,7 +3,7 @@ from collections.abc import Callable
 
 from fortran_body import Body, do_block, if_block
 from fortran_kernel import ANY, INTEGER, REAL, Variable
-from program import LENGTH, SMALL
+from program import LENGTH, SMALL, meet_late
 
 Statement = Callable[[Body], list[str]]
 
@@ -142,6 +142,9 @@ def shifted(b: Body) -> list[str]:
     array, i = b.take(ANY, LENGTH), b.index
     subscripts = [i, b.dice.pick(f"{i} + 1", f"{i} + 6", f"{i} + 40", f"{i} + m", f"2 * {i}", f"90 - {i}", "50")]
     b.dice.shuffle(subscripts)
+    if meet_late(subscripts):
+        target, source = (array.text.replace("@", subscript) for subscript in subscripts)
+        return [f"{target} = {source} / 2 + {b.value(array.type)}"]
     return b.assign(array, subscripts[0], f"{b.read(array, subscripts[1])} + {b.expression()}")
 
 

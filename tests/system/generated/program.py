@@ -47,6 +47,13 @@ def label(hazards: Sequence[str]) -> str:
     return "hazard: " + ", ".join(hazards) if hazards else PARALLEL
 
 
+def meet_late(subscripts: Sequence[str]) -> bool:
+    """Whether iterations may meet only at sizes above the traced ones. No run shows that, so the loop's own text must:
+    behind an alias or in an opaque callee, an `observed` verdict may assume that they stay apart."""
+    return any(text == "50" or text.endswith(" + 40") or text.startswith("90 - ") or " * 5 + " in text
+               for text in subscripts)
+
+
 def inputs(dice: Dice) -> list[list[str]]:
     """The first is traced. Index arrays and the overlap of pointers do not depend on the input."""
     traced = (dice.randint(17, 30), dice.randint(3, 5), 0)
