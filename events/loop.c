@@ -43,6 +43,7 @@ void loop_record_encode(byte_buffer *out, const struct loop_record *loop)
 	append_number(out, loop->unstored_lines);
 	append_number(out, loop->has_unsure_count);
 	append_number(out, loop->is_unoptimised);
+	append_real(out, loop->mean_squares);
 }
 
 bool loop_record_decode(struct byte_reader *in, struct loop_record *ret)
@@ -72,6 +73,7 @@ bool loop_record_decode(struct byte_reader *in, struct loop_record *ret)
 	ret->unstored_lines = get_number(in);
 	ret->has_unsure_count = in->at < in->end && get_up_to(in, 1);
 	ret->is_unoptimised = in->at < in->end && get_up_to(in, 1);
+	ret->mean_squares = in->at < in->end ? get_real(in) : 0;
 	return !in->bad;
 }
 

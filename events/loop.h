@@ -80,6 +80,7 @@ struct loop_record {
 
 	// False in a trace that has no LOOP_PACKET_TRAITS.
 	bool has_unsure_count; // `iterations` and `longest` are the machine's, and may not be the source's
+	double mean_squares;   // as `cost_squares`, if each iteration had cost the mean of its entry; or 0
 	bool is_unoptimised;   // its function was compiled without optimisation
 };
 

@@ -62,6 +62,11 @@ static void sites_encode(byte_buffer *out, const struct loop_source *source)
 		append_number(out, site->last_line);
 		append_string(out, site->prevented_by);
 	}
+	append_number(out, source->lengths.count);
+	vec_each(length, &source->lengths) {
+		append_number(out, length->line);
+		append_string(out, length->text);
+	}
 }
 
 static void sites_decode(struct byte_reader *in, struct loop_source *source)
@@ -89,6 +94,11 @@ static void sites_decode(struct byte_reader *in, struct loop_source *source)
 		site->first_line = get_u32(in);
 		site->last_line = get_u32(in);
 		site->prevented_by = get_string(in);
+	}
+	for (uint64_t left = get_number(in); left && !in->bad; left--) {
+		struct loop_length *length =
+			vec_push(&source->lengths, (struct loop_length){ .line = get_u32(in) });
+		length->text = get_string(in) ?: "";
 	}
 }
 
@@ -181,4 +191,5 @@ void loop_source_free(struct loop_source *source)
 {
 	vec_free(&source->written);
 	vec_free(&source->sites);
+	vec_free(&source->lengths);
 }

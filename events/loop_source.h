@@ -78,6 +78,12 @@ struct text_site {
 
 bool text_sites_are_equal(const struct text_site *a, const struct text_site *b);
 
+/** About how many iterations the loop has, or one in it, as an expression that can stand before the loop. */
+struct loop_length {
+	uint32_t line;
+	const char *text;
+};
+
 struct loop_source {
 	uint32_t loop;
 	// Or NULL; why the text could not be understood. Then nothing below holds, but that `written` may
@@ -94,7 +100,8 @@ struct loop_source {
 	struct loop_shape shape;
 	bool has_sites; // false in a trace of version 1
 	VEC(struct text_site) sites;
-	struct packed_facts edit; // only with a known shape
+	VEC(struct loop_length) lengths; // only those that name a variable
+	struct packed_facts edit;        // only with a known shape
 };
 
 /** The obstacle of a loop that needs no other pragma. */

@@ -176,6 +176,15 @@ double farm_seconds(const struct plan *plan, const struct loop_finding *loop, un
 	               : loop->farm.seconds;
 }
 
+double saving_when_larger(const struct plan *plan, const struct loop_finding *loop)
+{
+	struct times times = times_of(&plan->machine, loop, plan->cores);
+	double seconds = fmax(times.work, fmax(times.memory, times.serial));
+	return !is_held_by_order(loop) && loop->farm.seconds >= LEAST_SPEEDUP * seconds
+	               ? loop->farm.seconds - seconds
+	               : 0;
+}
+
 double loop_speedup(const struct plan *plan, const struct loop_finding *loop, unsigned cores)
 {
 	if (!loop->farm.skeleton || !loop->farm.seconds || is_held_by_order(loop))

@@ -41,6 +41,7 @@ struct farm {
 	bool reassociates;    // the figures are for the edit that may reorder floating-point sums
 	double other_speedup; // on the plan's cores, with the other edit; 0 if it has no such sum
 	bool other_is_patched;
+	char *size_test; // or NULL; when an entry has enough work for threads, in the source's words
 	bool is_planned;
 	bool is_patched; // it is among the best of those that `phtrace patch` can change
 };
@@ -104,8 +105,10 @@ struct plan {
 	unsigned core_counts[MOST_CORE_COUNTS], core_count_count; // rising: 2, 4 ... 64, and `cores`
 	double seconds;                                           // of the whole program
 	bool reassociates;
-	double other_speedup;           // of the program, with the other choice of that; 0 if no loop has a
-	                                // floating-point sum
+	double other_speedup;   // of the program, with the other choice of that; 0 if no loop has a
+	                        // floating-point sum
+	unsigned growing_loops; // that are patched only because a larger input would pay
+	double growing_share;
 	VEC(struct plan_step) steps;    // most gain first
 	VEC(struct pipeline) pipelines; // costliest first
 };
@@ -117,6 +120,8 @@ const char *limit_name(enum limit limit);
 /** As in "filter after map". */
 const char *rule_name(enum rule rule);
 
+/** A few cheap iterations inside another loop. No input is likely to make those worth threads. */
+bool loop_is_tiny(const struct loop_finding *loop);
 /** Of the loop itself; 1 without a skeleton. */
 double loop_speedup(const struct plan *plan, const struct loop_finding *loop, unsigned cores);
 /** With these loops as farms. None may run inside another. */

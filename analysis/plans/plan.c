@@ -36,6 +36,8 @@ static void compare_with_insides(const struct planner *planner, bool only_patche
 		vec_each(child, &notes_of(planner, loop)->children)
 			inside += best[(*child)->about.id];
 		double own = loop->farm.pays ? weight * saving_of(planner->plan, loop) : 0;
+		if (only_patches && pays_when_larger(loop))
+			own = weight * saving_when_larger(planner->plan, loop);
 		wins[at] = own > 0 && own >= INNER_WEIGHT * inside;
 		best[at] = wins[at] ? own : inside;
 	}
@@ -113,8 +115,12 @@ static void choose_steps(const struct planner *planner)
 		struct plan_step *added = vec_push(&plan->steps, (struct plan_step){ .loop = step->loop });
 		added->program_speedup = plan_speedup(plan, plan->cores);
 	}
-	vec_each(patch, &patches)
+	plan->growing_share = plan->growing_loops = 0;
+	vec_each(patch, &patches) {
 		patch->loop->farm.is_patched = true;
+		plan->growing_loops += !patch->loop->farm.pays;
+		plan->growing_share += patch->loop->farm.pays ? 0 : patch->loop->time_share;
+	}
 	vec_free(&steps);
 	vec_free(&patches);
 }
@@ -200,11 +206,25 @@ static int by_seconds(const void *left, const void *right)
 	               ?: (a->loops[0] > b->loops[0]) - (a->loops[0] < b->loops[0]);
 }
 
+// What a busy machine measures says more of its other work than of itself.
+static struct machine machine_to_plan_for(const struct machine *measured)
+{
+	struct machine machine = machine_typical();
+	if (measured->cores && measured->calibration != CALIBRATION_BUSY)
+		return *measured;
+	if (measured->cores) {
+		machine.cores = measured->cores;
+		machine.calibration = measured->calibration;
+		machine.figures[MACHINE_CACHE] = measured->figures[MACHINE_CACHE];
+	}
+	return machine;
+}
+
 void plan_make(struct loop_findings *loops, const struct scene *scene)
 {
 	struct planner planner = { loops, &loops->plan,
 		                   ph_calloc(loops->loops.count + 1, sizeof(struct loop_notes)) };
-	loops->plan.machine = scene->machine.cores ? scene->machine : machine_typical();
+	loops->plan.machine = machine_to_plan_for(&scene->machine);
 	set_cores(&loops->plan, scene->cores);
 	vec_each(loop, &loops->loops)
 		vec_push(&notes_of(&planner, loop_parent(loops, loop))->children, loop);
@@ -215,6 +235,7 @@ void plan_make(struct loop_findings *loops, const struct scene *scene)
 		recognise(&planner, loop);
 		if (!loop->farm.skeleton)
 			find_inner_pipeline(&planner, loop);
+		find_size_test(&planner, loop);
 	}
 	loops->plan.reassociates = loops->setting.reassociates;
 	try_other_order(&planner);
@@ -231,8 +252,10 @@ void plan_make(struct loop_findings *loops, const struct scene *scene)
 
 void plan_free(struct loop_findings *loops)
 {
-	vec_each(loop, &loops->loops)
+	vec_each(loop, &loops->loops) {
 		free(loop->farm.packet_pragma);
+		free(loop->farm.size_test);
+	}
 	vec_each(pipeline, &loops->plan.pipelines)
 		vec_free(&pipeline->rewrites);
 	vec_free(&loops->plan.pipelines);

@@ -92,7 +92,14 @@ double share_out(struct network *network, unsigned cores, double most_workers);
 /** The cores to draw a network for. */
 unsigned network_cores(const struct plan *plan);
 
+// growth.c
+/** Sets `size_test`. */
+void find_size_test(const struct planner *planner, struct loop_finding *loop);
+bool pays_when_larger(const struct loop_finding *loop);
+
 // farm.c
+/** What it would save if it were so large that the overheads did not count. */
+double saving_when_larger(const struct plan *plan, const struct loop_finding *loop);
 /** Sets `chunk`, `is_dynamic`, `limit` and `pays`. */
 void size_farm(const struct plan *plan, struct loop_finding *loop);
 double farm_seconds(const struct plan *plan, const struct loop_finding *loop, unsigned cores);

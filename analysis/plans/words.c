@@ -268,7 +268,7 @@ static void add_notes(const struct plan *plan, bool extrapolates, const struct p
 		               figure_counted(plan->machine.cores, "core was", "cores were").text);
 	if (plan->machine.calibration == CALIBRATION_BUSY && plan->steps.count)
 		plan_lines_add(lines, style, PLAN_LINE_NOTE, 0,
-		               "The machine was busy while it was calibrated, so the figures are rough.");
+		               "The machine was busy while it was calibrated, so typical figures stand in.");
 }
 
 void plan_add_lines(const struct plan *plan, const struct plan_style *style, plan_lines *lines)
@@ -288,6 +288,15 @@ void plan_add_lines(const struct plan *plan, const struct plan_style *style, pla
 		add_step(plan, step, style, lines);
 	if (plan->steps.count && !plan->cores_are_given)
 		add_table(plan, style, lines);
+	if (plan->growing_loops)
+		plan_lines_add(lines, style, PLAN_LINE_TEXT, 0,
+		               "A larger input would pay for %s, with %.0f%% of the time; `phtrace patch` "
+		               "includes %s.",
+		               figure_counted(plan->growing_loops, plan->steps.count ? "more loop" : "loop",
+		                              plan->steps.count ? "more loops" : "loops")
+		                       .text,
+		               ph_max(1, 100 * plan->growing_share),
+		               plan->growing_loops == 1 ? "it" : "them");
 	unsigned shown = 0, most_cores = plan->steps.count && !plan->cores_are_given
 	                                         ? plan->core_counts[plan->core_count_count - 1]
 	                                         : plan->cores;

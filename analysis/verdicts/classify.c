@@ -192,6 +192,13 @@ static enum text_class class_of_text(const struct trial *trial, const struct sto
 	if (!trial->source) // the state of an algorithm's function
 		return TEXT_CARRIED;
 	bool is_copyable = can_be_copied(trial, written, number, sight);
+	// As in a[i + N] = a[i] for N iterations. A run that stops far short may just have a small input.
+	uint64_t longest = trial->loop->about.longest;
+	bool just_fits = written->role == ROLE_SHIFTED && longest <= written->distance &&
+	                 written->distance - longest <= SLACK;
+	if (written->apart_if && !sight->in_memory && !sight->in_register &&
+	    (just_fits || written->role == ROLE_OBSCURE))
+		return written->alias ? TEXT_APART : TEXT_DISJOINT;
 	switch (written->role) {
 	case ROLE_COUNTER:
 	case ROLE_LINEAR:
@@ -205,12 +212,7 @@ static enum text_class class_of_text(const struct trial *trial, const struct sto
 	case ROLE_REUSED:
 		return is_copyable && written->read_line ? TEXT_REUSED : TEXT_CARRIED;
 	case ROLE_SHIFTED:
-		// As in a[i + N] = a[i] for N iterations. A run that stops far short may just have a small
-		// input.
-		return trial->loop->about.longest <= written->distance &&
-		                       written->distance - trial->loop->about.longest <= SLACK
-		               ? TEXT_UNKNOWN
-		               : TEXT_CARRIED;
+		return just_fits ? TEXT_UNKNOWN : TEXT_CARRIED;
 	case ROLE_OBSCURE:
 		// An inlined callee may use a small one as scratch, in registers. With no flow, a copy does
 		// no harm.
@@ -242,10 +244,8 @@ void classify_storage(struct trial *trial)
 		row->reduction = written && written->reduction ? written->reduction : sights[at].reduction;
 		row->resolution = remedy_for(row->text, row->run);
 		row->resolution.is_proved &= !written || !written->alias;
-		if (written && written->apart_if && row->resolution.remedy == REMEDY_SHARED) {
+		if (written && written->apart_if && row->resolution.remedy == REMEDY_SHARED)
 			require(loop, written->apart_if);
-			row->resolution.is_proved = !written->alias;
-		}
 		if (sights[at].is_used_by_callee && row->resolution.remedy < REMEDY_DOUBTED)
 			trial_obstruct(trial,
 			               "a function that it calls uses %s, and would not see a thread's copy",

@@ -48,6 +48,7 @@ static void add_counts(struct loop_record *total, const struct loop_record *part
 	total->longest = ph_max(total->longest, part->longest);
 	total->cost = sum(total->cost, part->cost);
 	total->cost_squares += part->cost_squares;
+	total->mean_squares += part->mean_squares;
 	total->cost_trend += part->cost_trend;
 	total->bytes_read = sum(total->bytes_read, part->bytes_read);
 	total->bytes_written = sum(total->bytes_written, part->bytes_written);
@@ -189,6 +190,8 @@ static void keep_source(struct catalog *catalog, struct loop_source *source)
 		written->apart_if = catalog_string(catalog, written->apart_if);
 		written->alias = catalog_string(catalog, written->alias);
 	}
+	vec_each(length, &source->lengths)
+		length->text = catalog_string(catalog, length->text);
 	vec_each(site, &source->sites) {
 		site->file = catalog_string(catalog, site->file);
 		site->prevented_by = catalog_string(catalog, site->prevented_by);
@@ -294,10 +297,11 @@ static void find_shares(struct loop_finding *loop, uint64_t run_cost)
 	double mean = about->iterations ? (double)about->cost / (double)about->iterations : 0;
 	about->run_cost = run_cost;
 	loop->time_share = run_cost ? fmin(1, (double)about->cost / (double)run_cost) : 0;
+	// Differences between entries are no imbalance.
+	double even = fmax(about->mean_squares, mean * (double)about->cost);
 	if (mean > 0)
-		loop->cost_spread = fmin(
-			sqrt(fmax(0, about->cost_squares / (double)about->iterations - mean * mean)) / mean,
-			sqrt((double)about->iterations));
+		loop->cost_spread = fmin(sqrt(fmax(0, about->cost_squares - even) / even),
+		                         sqrt((double)about->iterations));
 }
 
 void loops_set_scene(struct loop_findings *loops, const struct findings *findings, unsigned cores,

@@ -5,7 +5,7 @@
 
 // Costs are in cycles.
 static const double EVEN_SPREAD = 0.25, EVEN_TREND = 0.1, CHEAP_ITERATION = 100, CHUNK_COST = 20000,
-		    CHUNKS_IN_ENTRY = 64;
+		    CHUNKS_IN_ENTRY = 64, DEAL_COST = 150;
 
 uint64_t loop_dynamic_chunk(const struct loop_finding *loop)
 {
@@ -16,8 +16,11 @@ uint64_t loop_dynamic_chunk(const struct loop_finding *loop)
 	// Among many cheap iterations, differences that have no trend even out.
 	if (mean < CHEAP_ITERATION && fabs(about->cost_trend) <= EVEN_TREND * (double)about->cost)
 		return 0;
-	return (uint64_t)fmax(1, fmin(CHUNK_COST / mean,
-	                              (double)about->iterations / (double)about->entries / CHUNKS_IN_ENTRY));
+	double in_entry = (double)about->iterations / (double)about->entries;
+	double chunk = floor(fmax(1, fmin(CHUNK_COST / mean, in_entry / CHUNKS_IN_ENTRY)));
+	// As shares of the work: what dealing costs, and what the slowest of equal blocks may take longer.
+	double dealing = DEAL_COST / (chunk * mean), imbalance = fmin(loop->cost_spread, 1) / 2;
+	return dealing < imbalance ? (uint64_t)chunk : 0;
 }
 
 const char *sharing_name(enum sharing sharing)

@@ -15,11 +15,12 @@ static int by_identity(const void *left, const void *right)
 	       compare(b->source.line, a->source.line) ?: compare(a->medium, b->medium);
 }
 
-/** What no rewriting of the loop could remove comes first, and guesses last. */
+/** What no rewriting of the loop could remove comes first, and guesses last. Printing can be kept in order.
+ */
 static unsigned blame(const struct carried_record *carried)
 {
-	return (carried->medium == MEDIUM_IO) << 5 | !(carried->flags & CARRIED_ACROSS_PARTS) << 4 |
-	       !carried->reduction << 3 | (DEPENDENCE_OUTPUT - carried->kind) << 1 |
+	return !(carried->flags & CARRIED_ACROSS_PARTS) << 5 | !carried->reduction << 4 |
+	       (DEPENDENCE_OUTPUT - carried->kind) << 2 | (carried->medium != MEDIUM_IO) << 1 |
 	       (carried->object != NULL);
 }
 

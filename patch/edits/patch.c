@@ -158,13 +158,34 @@ static bool is_edited(const struct patch *patch, const struct loop_finding *loop
 	return false;
 }
 
+// The user who asks for all loops, or for one, has overruled the question whether they pay.
+static const char *make_edit(const struct patch *patch, const struct loop_finding *loop, struct file *file,
+                             struct insertion *ret)
+{
+	struct loop_finding tested = *loop;
+	bool is_tested = loop->farm.size_test && !patch->choice.all && !patch->choice.only;
+	if (is_tested) {
+		tested.conditions = (typeof(tested.conditions)){ 0 };
+		vec_each(condition, &loop->conditions)
+			vec_push(&tested.conditions, *condition);
+		vec_push(&tested.conditions, loop->farm.size_test);
+		tested.pragma = loop->pragma ? edit_directive(&tested, loop_edit(loop), NULL) : NULL;
+	}
+	const char *why_not =
+		edit_maker_of(loop)->make(&(struct edit_site){ &tested, &file->text, &file->names }, ret);
+	if (is_tested) {
+		vec_free(&tested.conditions);
+		free(tested.pragma);
+	}
+	return why_not;
+}
+
 static void edit(struct patch *patch, const struct loop_finding *loop, struct file *file)
 {
 	struct insertion insertion;
 	if (is_edited(patch, loop))
 		return;
-	const char *why_not =
-		edit_maker_of(loop)->make(&(struct edit_site){ loop, &file->text, &file->names }, &insertion);
+	const char *why_not = make_edit(patch, loop, file, &insertion);
 	if (!why_not && !insert(file, insertion))
 		why_not = "it shares a line with another loop that is changed";
 	if (why_not) {
@@ -215,7 +236,7 @@ static bool is_wanted(const struct patch *patch, const struct loop_finding *loop
 {
 	if (patch->choice.only)
 		return loop == patch->choice.only;
-	return patch->choice.all ? edit_maker_of(loop) != NULL : loop->farm.is_patched;
+	return patch->choice.all ? edit_maker_of(loop) && !loop_is_tiny(loop) : loop->farm.is_patched;
 }
 
 static bool runs_in_wanted_loop(const struct patch *patch, const struct loop_finding *loop)

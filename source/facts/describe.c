@@ -73,6 +73,7 @@ static struct loop_source describe_instance(struct node *loop)
 	describe_obstacles(study, &source);
 	describe_shape(study, &source);
 	describe_edit(study, &source);
+	describe_lengths(study, &source);
 	return source;
 }
 
@@ -118,6 +119,7 @@ void merge_loop_sources(struct loop_source *into, struct loop_source *other)
 	into->leaving_line = into->leaving_line ? into->leaving_line : other->leaving_line;
 	into->shape.packing.element = NULL; // one instance's types may not suit another
 	merge_edit(into, other);
+	into->lengths.count = 0; // a name may stand for another type there
 	into->is_counted &= other->is_counted;
 	into->hides_writes |= other->hides_writes;
 	into->may_alias |= other->may_alias;

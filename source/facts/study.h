@@ -114,7 +114,8 @@ struct counter {
 struct symbol {
 	unsigned kind;                   // enum symbol_kind; a quotient has all those of its dividend
 	const struct variable *variable; // or NULL; it is the value of this when the loop begins
-	const struct counter *counter;   // or NULL; of an inner loop
+	struct node *use; // or NULL; in the loop's own function, an expression that has this value
+	const struct counter *counter; // or NULL; of an inner loop
 	struct polynomial dividend;
 	int64_t divisor; // above 1 for a quotient, and otherwise 0
 	bool truncates;  // towards 0, rather than down
@@ -142,6 +143,7 @@ struct study {
 	touch_list touches, writes;
 	struct u64_map by_variable;     // see touches_of
 	struct context *body, *context; // the second is where the visit is
+	VEC(struct context *) loops;    // it, and those in it
 	VEC(struct symbol) symbols;
 	symbol_id driver, any_subscripts[MOST_STEPS];
 	struct u64_map named_symbols, linears, overlaps, coverings; // what has been worked out
@@ -295,6 +297,9 @@ unsigned path_leading_fields(const struct path *path);
 // storage.c
 /** Gives `source` a row for each thing that the loop writes, and the sites that only a run can vouch for. */
 void describe_writes(struct study *study, struct loop_source *source);
+
+// lengths.c
+void describe_lengths(struct study *study, struct loop_source *source);
 
 // obstacles.c
 void describe_obstacles(struct study *study, struct loop_source *source);

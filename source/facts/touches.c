@@ -176,7 +176,7 @@ static unsigned visit_iteration(struct study *study, struct expression loop, str
 {
 	struct context *outer = study->context;
 	unsigned exits = visit(study, kid_of(loop, LOOP_TEST));
-	study->context = body;
+	study->context = *vec_push(&study->loops, body);
 	exits |= visit(study, kid_of(loop, LOOP_BODY));
 	exits |= visit(study, kid_of(loop, LOOP_STEP));
 	body->is_left_early = exits & ~EXIT_CONTINUE;

@@ -293,6 +293,17 @@ static struct polynomial evaluate(struct study *study, struct expression express
 	}
 }
 
+static void note_use(struct study *study, struct expression expression, const struct polynomial *value)
+{
+	const struct term *term = value->terms;
+	if (value->is_unknown || value->count != 1 || term->coefficient != 1 || !term->factors[0] ||
+	    term->factors[1])
+		return;
+	struct symbol *symbol = &study->symbols.items[term->factors[0] - 1];
+	if (!symbol->use && !expression.frame->caller && node_is_object(expression.node))
+		symbol->use = expression.node;
+}
+
 struct polynomial value_of(struct study *study, struct expression expression)
 {
 	struct polynomial *value = u64_map_get(&expression.frame->values, (uintptr_t)expression.node);
@@ -301,6 +312,7 @@ struct polynomial value_of(struct study *study, struct expression expression)
 		value->is_unknown = true; // the answer for a value that is made from itself
 		u64_map_put(&expression.frame->values, (uintptr_t)expression.node, value);
 		*value = evaluate(study, expression);
+		note_use(study, expression, value);
 	}
 	return *value;
 }

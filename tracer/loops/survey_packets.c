@@ -208,6 +208,7 @@ static void send_loop(struct sender *sender, const struct source_loop *loop)
 	record.cost /= COST_UNITS_IN_CYCLE;
 	record.run_cost = sender->survey->cost / COST_UNITS_IN_CYCLE;
 	record.cost_squares /= COST_UNITS_IN_CYCLE * COST_UNITS_IN_CYCLE;
+	record.mean_squares /= COST_UNITS_IN_CYCLE * COST_UNITS_IN_CYCLE;
 	record.cost_trend /= COST_UNITS_IN_CYCLE;
 	send_record(sender, record);
 	if (loop->has_newer_text && !sender->warned_of_newer_text)

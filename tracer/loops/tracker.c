@@ -149,6 +149,7 @@ static void add_costs(struct tracker *tracker, struct level *level)
 	charge_alike(level, level->ticks + 1);
 	record->cost += cost;
 	record->cost_squares += level->cost_squares / copies_of(level);
+	record->mean_squares += (double)cost * (double)cost / (ticks + 1) / copies_of(level);
 	// That is what the halves of a straight line with this slope would differ by.
 	record->cost_trend += 3 * (level->cost_moment - ticks / 2 * (double)(int64_t)cost) / (ticks + 1);
 	record->bytes_read += tracker->bytes_read - level->read_at_entry;

@@ -1,0 +1,110 @@
+// A small input must give the patch for the real one. Where a loop's work grows with lengths that its source
+// names, its edit tests those, and so uses threads just when they pay.
+#include <math.h>
+
+#include "analysis/plans/planner.h"
+
+// In cycles and not seconds, so that a patch does not depend on the calibration.
+static const double LEAST_ENTRY = 20000; // that is worth waking other threads for
+static const double SURE_ENTRY = 20 * LEAST_ENTRY, FAILED_TEST = 700;
+static const double LEAST_SHARE = 0.005, MOST_TESTING_SHARE = 0.05, MOST_TESTING = 3e6;
+
+enum { MOST_FACTORS_TESTED = 3, FEW_ITERATIONS = 8 };
+
+struct size {
+	const char *factors[MOST_FACTORS_TESTED];
+	unsigned count;
+	double value; // in the run's average entry
+};
+
+static double entry_cycles(const struct loop_finding *loop)
+{
+	return (double)loop->about.cost / (double)ph_max(loop->about.entries, 1);
+}
+
+bool loop_is_tiny(const struct loop_finding *loop)
+{
+	return loop->about.parent != NO_LOOP && loop->about.longest <= FEW_ITERATIONS &&
+	       entry_cycles(loop) < LEAST_ENTRY;
+}
+
+static const struct loop_finding *costliest_child(const struct planner *planner,
+                                                  const struct loop_finding *loop)
+{
+	const struct loop_finding *found = NULL;
+	vec_each(child, &notes_of(planner, loop)->children)
+		found = !found || (*child)->about.cost > found->about.cost ? *child : found;
+	return found;
+}
+
+static struct size size_of(const struct planner *planner, const struct loop_finding *loop)
+{
+	struct size size = { .value = 1 };
+	for (const struct loop_finding *inner = loop; inner && size.count < MOST_FACTORS_TESTED;
+	     inner = costliest_child(planner, inner))
+		vec_each(length, &loop->source->lengths)
+			if (length->line == inner->about.place.line && !inner->about.has_unsure_count) {
+				size.factors[size.count++] = length->text;
+				size.value *= iterations_of_entry(inner);
+				break;
+			}
+	return size;
+}
+
+/** To two digits, as a person would write it. */
+static double rounded(double number)
+{
+	double unit = pow(10, fmax(0, floor(log10(fmax(number, 1))) - 1));
+	return floor(number / unit) * unit;
+}
+
+static char *product_text(const struct size *size, bool is_fortran)
+{
+	char *text = NULL;
+	for (unsigned at = 0; at < size->count; at++) {
+		bool is_sum = strchr(size->factors[at], ' ') || (!at && is_fortran);
+		char *more =
+			ph_format("%s%s%s%s%s",
+		                  text
+		                          ?: is_fortran ? "dble"
+		                                        : "(double)",
+		                  at ? " * " : "", is_sum ? "(" : "", size->factors[at], is_sum ? ")" : "");
+		free(text);
+		text = more;
+	}
+	return text;
+}
+
+static char *test_text(const struct size *size, double least, bool is_fortran)
+{
+	bool is_power = true;
+	for (unsigned at = 1; at < size->count; at++)
+		is_power &= size->factors[at] == size->factors[0];
+	char *product = is_power ? ph_strdup(size->factors[0]) : product_text(size, is_fortran);
+	char *test =
+		ph_format("%s > %.0f", product, rounded(is_power ? pow(least, 1.0 / size->count) : least));
+	free(product);
+	return test;
+}
+
+void find_size_test(const struct planner *planner, struct loop_finding *loop)
+{
+	double cycles = entry_cycles(loop), testing = FAILED_TEST * (double)loop->about.entries;
+	if (!shape_of(loop) || !loop->farm.skeleton || loop->farm.is_threaded || cycles >= SURE_ENTRY ||
+	    testing > fmax(MOST_TESTING, MOST_TESTING_SHARE * (double)loop->about.cost))
+		return;
+	struct size size = size_of(planner, loop);
+	double least = size.value * LEAST_ENTRY / fmax(cycles, 1);
+	if (size.count && least < INT32_MAX)
+		loop->farm.size_test = test_text(&size, least, loop->about.is_fortran);
+}
+
+bool pays_when_larger(const struct loop_finding *loop)
+{
+	const struct farm *farm = &loop->farm;
+	bool is_held_back =
+		farm->limit == LIMIT_MEMORY || farm->limit == LIMIT_SERIAL_STAGE || loop_is_tiny(loop);
+	bool is_guarded = farm->size_test ||
+	                  (shape_of(loop) && loop->source->lengths.count && entry_cycles(loop) >= SURE_ENTRY);
+	return is_guarded && !farm->is_threaded && !is_held_back && loop->time_share >= LEAST_SHARE;
+}

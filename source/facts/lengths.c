@@ -1,0 +1,81 @@
+// How long a loop and the loops in it are, in words that code before the loop can use. With those, an edit
+// can ask whether there is enough work on the input at hand.
+#include <inttypes.h>
+
+#include "source/facts/edit.h"
+
+enum { MOST_LENGTHS = 24, LONGEST_TEXT = 40 };
+
+struct spelling {
+	struct study *study;
+	bool is_own; // so the loop's first test evaluates it anyway
+};
+
+static bool cannot_come_first(const struct node *node, const void *context)
+{
+	const struct spelling *spelling = context;
+	const struct variable *variable = node->variable;
+	if (variable)
+		return variable->is_synthetic || variable->is_thread_local ||
+		       node_is_within(variable->declaration, spelling->study->loop) ||
+		       variable == spelling->study->header.counter;
+	bool may_fault =
+		node->kind == NODE_POINTEE ||
+		(node->kind == NODE_ELEMENT && (node->is_owned || kid(node, 1)->kind != NODE_INTEGER));
+	return node->kind == NODE_CALL || node->kind == NODE_ASSIGN || (may_fault && !spelling->is_own);
+}
+
+static const char *symbol_text(const struct spelling *spelling, const struct symbol *symbol)
+{
+	struct node *use = symbol->use;
+	if (!use || use->type.class != TYPE_INTEGER || !is_spelled_out(use) ||
+	    node_find(use, cannot_come_first, spelling))
+		return NULL;
+	return node_spelling(use);
+}
+
+/** Without its constant, and without the counters of the loops around. NULL if nothing is left. */
+static const char *length_text(const struct spelling *spelling, struct polynomial room, int64_t step)
+{
+	const char *added = NULL, *subtracted = "";
+	each_term(term, room) {
+		const struct symbol *symbol =
+			term->factors[0] ? symbol_at(spelling->study, term->factors[0]) : NULL;
+		if (!symbol || symbol->kind != SYMBOL_INVARIANT)
+			continue;
+		const char *text =
+			llabs(term->coefficient) == 1 ? "" : keep_format("%lld", llabs(term->coefficient));
+		each_factor(id, term) {
+			const char *factor = symbol_text(spelling, symbol_at(spelling->study, *id));
+			if (!factor)
+				return NULL;
+			text = keep_format("%s%s%s", text, *text ? " * " : "", factor);
+		}
+		if (term->coefficient < 0)
+			subtracted = keep_format("%s - %s", subtracted, text);
+		else
+			added = added ? keep_format("%s + %s", added, text) : text;
+	}
+	const char *whole = added ? keep_format("%s%s", added, subtracted) : NULL;
+	return !whole || step == 1 ? whole : keep_format("%s / %" PRId64, as_operand(whole), step);
+}
+
+static const char *length_of(struct study *study, const struct context *loop)
+{
+	const struct counter *counter = counter_of(study, loop->at);
+	int64_t step;
+	vec_each(limit, &counter->limits)
+		if (polynomial_is_number(polynomial_coefficient(*limit, counter->symbol), &step) && step < 0)
+			return length_text(&(struct spelling){ study, loop == study->body }, *limit, -step);
+	return NULL;
+}
+
+void describe_lengths(struct study *study, struct loop_source *source)
+{
+	for (size_t at = 0; at < study->loops.count && source->lengths.count < MOST_LENGTHS; at++) {
+		const struct context *loop = study->loops.items[at];
+		const char *text = loop->at.frame->function->is_system ? NULL : length_of(study, loop);
+		if (text && strlen(text) <= LONGEST_TEXT)
+			vec_push(&source->lengths, (struct loop_length){ loop->at.node->span.line, text });
+	}
+}
