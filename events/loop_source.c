@@ -47,6 +47,7 @@ static void sites_encode(byte_buffer *out, const struct loop_source *source)
 		append_string(out, written->variable);
 		append_number(out, written->declared_line);
 		append_string(out, written->alias);
+		append_number(out, written->alias_lines);
 		append_string(out, written->apart_if);
 		append_number(out, written->is_declared | written->ends_whole << 1 |
 		                           written->is_bypassed << 2 | written->is_flag << 3 |
@@ -76,6 +77,7 @@ static void sites_decode(struct byte_reader *in, struct loop_source *source)
 		written->variable = get_string(in);
 		written->declared_line = get_u32(in);
 		written->alias = get_string(in);
+		written->alias_lines = get_number(in);
 		written->apart_if = get_string(in);
 		uint64_t flags = get_number(in);
 		written->is_declared = flags & 1;

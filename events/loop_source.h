@@ -54,6 +54,7 @@ struct written {
 	const char *variable;     // or NULL; the one that its name begins with
 	uint32_t declared_line;   // of that, or 0
 	const char *alias;        // or NULL; something else in the loop that it may overlap
+	uint64_t alias_lines;     // a loop_line_bit for each line that uses such a thing
 	const char *apart_if;     // or NULL; a condition under which shifted or obscure elements are disjoint
 	bool is_declared;         // it lies within that variable
 	bool is_fixed;            // it is one object, the same in each iteration

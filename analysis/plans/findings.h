@@ -98,7 +98,7 @@ struct plan_step {
 enum { MOST_CORE_COUNTS = 7 };
 
 struct plan {
-	struct machine machine;
+	struct machine machine, measured; // the first is what the figures are for
 	unsigned cores;
 	bool cores_are_given;
 	bool has_threads;                                         // the program, of its own

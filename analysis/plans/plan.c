@@ -224,6 +224,7 @@ void plan_make(struct loop_findings *loops, const struct scene *scene)
 {
 	struct planner planner = { loops, &loops->plan,
 		                   ph_calloc(loops->loops.count + 1, sizeof(struct loop_notes)) };
+	loops->plan.measured = scene->machine.cores ? scene->machine : machine_typical();
 	loops->plan.machine = machine_to_plan_for(&scene->machine);
 	set_cores(&loops->plan, scene->cores);
 	vec_each(loop, &loops->loops)

@@ -13,6 +13,7 @@ struct sight {
 	bool needs_old_values; // there is a flow, or what was there before the loop is read
 	bool is_read;
 	bool is_used_by_callee;
+	uint64_t lines; // a loop_line_bit for each end in memory
 	bool all_fold, all_step, all_across_parts, all_in_text;
 	enum reduction reduction;
 };
@@ -43,6 +44,8 @@ static void add_to_sight(struct sight *sight, const struct loop_record *about,
 	bool is_in_text = (!carried->source.line || is_in_loop_text(about, &carried->source)) &&
 	                  is_in_loop_text(about, &carried->sink);
 	sight->in_memory = true;
+	sight->lines |= loop_line_bit(carried->sink.line) |
+	                (carried->source.line ? loop_line_bit(carried->source.line) : 0);
 	sight->needs_old_values |= carried->kind == DEPENDENCE_FLOW || carried->flags & CARRIED_EXPOSED ||
 	                           carried->medium >= MEDIUM_LIBRARY;
 	sight->is_read |= carried->kind != DEPENDENCE_OUTPUT;
@@ -67,8 +70,9 @@ static enum run_class class_of_memory(const struct trial *trial, const struct si
 	if (sight->all_step)
 		return RUN_INDUCTION;
 	bool is_all_followed = trial->source && trial->source->has_sites && !trial->source->hides_writes;
-	return written && !written->alias && (sight->all_in_text || is_all_followed) ? RUN_OWN_FLOW
-	                                                                             : RUN_CARRIED;
+	return written && !(written->alias_lines & sight->lines) && (sight->all_in_text || is_all_followed)
+	               ? RUN_OWN_FLOW
+	               : RUN_CARRIED;
 }
 
 static bool needs_run(const struct storage_row *row)

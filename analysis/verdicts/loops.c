@@ -168,6 +168,7 @@ static void complete_written(const struct loop_source *source, struct written *w
 	written->variable = written->name;
 	written->is_declared = written->form != WRITTEN_INDIRECT;
 	written->alias = source->may_alias && written->is_reachable ? "what else it uses" : NULL;
+	written->alias_lines = written->alias ? UINT64_MAX : 0;
 	written->ends_whole =
 		written->role == ROLE_PRIVATE || (written->role == ROLE_REUSED && !written->is_conditional);
 }
@@ -298,10 +299,11 @@ static void find_shares(struct loop_finding *loop, uint64_t run_cost)
 	about->run_cost = run_cost;
 	loop->time_share = run_cost ? fmin(1, (double)about->cost / (double)run_cost) : 0;
 	// Differences between entries are no imbalance.
-	double even = fmax(about->mean_squares, mean * (double)about->cost);
+	double count = (double)about->iterations,
+	       even = count ? fmax(about->mean_squares / count, mean * mean) : 0;
 	if (mean > 0)
-		loop->cost_spread = fmin(sqrt(fmax(0, about->cost_squares - even) / even),
-		                         sqrt((double)about->iterations));
+		loop->cost_spread =
+			fmin(sqrt(fmax(0, about->cost_squares / count - even)) / sqrt(even), sqrt(count));
 }
 
 void loops_set_scene(struct loop_findings *loops, const struct findings *findings, unsigned cores,

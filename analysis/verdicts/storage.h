@@ -76,7 +76,7 @@ const char *storage_role_name(const struct storage_row *row);
 const char *remedy_name(enum remedy remedy);
 /** Its name for a person. The caller frees it. */
 char *storage_title(const struct storage_row *row);
-/** "name: role" for each row, the blockers first. NULL if there is none. The caller frees it. */
+/** As "carried: a, b; private: t", the blockers first. NULL if there is none. The caller frees it. */
 char *storage_summary(const struct storage_row *rows, size_t count);
 
 static inline const char *evidence_name(bool is_proved)

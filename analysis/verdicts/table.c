@@ -31,7 +31,7 @@ static const struct rule {
 	{ TEXT_FOLD, SILENT | NO_FLOW | INDUCTION | FOLD | OWN_FLOW, { REMEDY_REDUCTION, true } },
 	{ TEXT_SCATTER, DISJOINT, { REMEDY_SHARED, false } },
 	{ TEXT_SCATTER, SILENT | NO_FLOW | INDUCTION | FOLD | OWN_FLOW, { REMEDY_REDUCTION, true } },
-	{ TEXT_ALIASED_FOLD, NO_FLOW | FOLD, { REMEDY_REDUCTION, false } },
+	{ TEXT_ALIASED_FOLD, NO_FLOW | FOLD | OWN_FLOW, { REMEDY_REDUCTION, false } },
 	{ TEXT_APART, DISJOINT, { REMEDY_SHARED, false } },
 	{ TEXT_REUSED, UNSEEN | DISJOINT | PRIVATE, { REMEDY_PRIVATE, false } },
 	{ TEXT_COPYABLE, PRIVATE, { REMEDY_PRIVATE, false } },
@@ -86,6 +86,25 @@ char *storage_title(const struct storage_row *row)
 	                 : ph_format("the call on line %u", row->site->first_line);
 }
 
+static void put_group(FILE *out, const struct storage_row *rows, size_t count, enum remedy remedy,
+                      bool needs_copy)
+{
+	bool is_open = false;
+	for (const struct storage_row *row = rows; row < rows + count; row++) {
+		if (row->resolution.remedy != remedy ||
+		    needs_copy != (remedy == REMEDY_BLOCKED && row->run == RUN_PRIVATE))
+			continue;
+		char *title = storage_title(row);
+		if (is_open)
+			fprintf(out, ", %s", title);
+		else
+			fprintf(out, "%s%s: %s", ftell(out) ? "; " : "",
+			        needs_copy ? "shared scratch" : storage_role_name(row), title);
+		is_open = true;
+		free(title);
+	}
+}
+
 char *storage_summary(const struct storage_row *rows, size_t count)
 {
 	char *text = NULL;
@@ -93,17 +112,10 @@ char *storage_summary(const struct storage_row *rows, size_t count)
 	FILE *out = count ? open_memstream(&text, &size) : NULL;
 	if (!out)
 		return NULL;
-	for (enum remedy remedy = REMEDIES; remedy--;)
-		for (const struct storage_row *row = rows; row < rows + count; row++) {
-			char *title = row->resolution.remedy == remedy ? storage_title(row) : NULL;
-			if (title)
-				fprintf(out, "%s%s: %s%s", ftell(out) ? ", " : "", title,
-				        storage_role_name(row),
-				        remedy == REMEDY_BLOCKED && row->run == RUN_PRIVATE
-				                ? " (needs a copy)"
-				                : "");
-			free(title);
-		}
+	for (enum remedy remedy = REMEDIES; remedy--;) {
+		put_group(out, rows, count, remedy, false);
+		put_group(out, rows, count, remedy, true);
+	}
 	if (fclose(out) != 0)
 		ph_out_of_memory();
 	return text;

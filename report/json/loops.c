@@ -1,5 +1,6 @@
 #include "report/loops.h"
 #include "report/skeletons.h"
+#include "report/time_shares.h"
 
 static json_t *dependence_json(const struct carried_record *carried)
 {
@@ -93,11 +94,23 @@ static json_t *loop_json(const struct plan *plan, const struct loop_finding *loo
 	return json;
 }
 
+static json_t *time_json(const struct loop_findings *loops)
+{
+	static const char *const keys[TIME_KINDS] = { "parallel", "after_edit", "blocked", "outside_loops" };
+	struct time_shares shares = time_shares_of(loops);
+	json_t *json = json_object();
+	for (size_t kind = 0; kind < TIME_KINDS; kind++)
+		json_put(json, keys[kind],
+		         json_real((double)shares.kinds[kind] / (double)ph_max(shares.whole, 1)));
+	return json;
+}
+
 void set_loops(json_t *report, const struct loop_findings *loops)
 {
 	json_t *list = json_array();
 	vec_each(loop, &loops->loops)
 		json_append(list, loop_json(&loops->plan, loop));
 	json_put(report, "loops", list);
+	json_put(report, "time_shares", time_json(loops));
 	set_plan(report, &loops->plan);
 }

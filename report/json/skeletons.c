@@ -143,6 +143,6 @@ void set_plan(json_t *report, const struct plan *plan)
 	json_put(json, "modelled_cores", modelled);
 	json_put(json, "steps", steps);
 	json_put(json, "pipelines", pipelines);
-	json_put(json, "machine", machine_json(&plan->machine));
+	json_put(json, "machine", machine_json(&plan->measured));
 	json_put(report, "plan", json);
 }

@@ -60,8 +60,8 @@ static bool is_disjoint(struct study *study, struct group *group)
 				continue;
 			struct overlap overlap = overlap_of(study, *write, *other);
 			is_proven &= overlap.kind == OVERLAP_NONE;
-			if (overlap.may_alias && !written->alias)
-				written->alias = written->name;
+			written->alias = written->alias ?: overlap.may_alias ? written->name : NULL;
+			written->alias_lines |= overlap.may_alias ? UINT64_MAX : 0;
 			if (overlap.kind == OVERLAP_SHIFTED &&
 			    (moves_with_loop(study, *write) || moves_with_loop(study, *other)))
 				note_shift(written, *write, *other, overlap.distance);

@@ -1,6 +1,8 @@
 // Sorts a loop's writes by the storage that they go to, and makes a row of each.
 #include "source/facts/storage.h"
 
+enum { LONGEST_LINE = 200 };
+
 typedef VEC(struct group) group_list;
 
 static enum written_form form_of(const struct study *study, const struct touch *touch)
@@ -20,6 +22,7 @@ static enum written_form form_of(const struct study *study, const struct touch *
 /** Touches that are alike in all that decides which others they may meet. */
 struct likeness {
 	touch_list touches;
+	uint64_t lines;            // a loop_line_bit for each that a run may name
 	uint32_t moving_read_line; // of one under no test, or 0
 };
 
@@ -33,6 +36,15 @@ static uint64_t likeness_key(const struct touch *touch)
 	for (const struct step *step = path->steps; step < path->steps + path->count; step++)
 		key = u64_mix(key + 1 + step->kind + (step->member ? (uint64_t)step->member->value << 2 : 0));
 	return key;
+}
+
+static bool is_on_one_line(const struct touch *touch)
+{
+	const struct node *statement = touch->at.node;
+	while (statement->parent && statement->parent->kind >= NODE_VARIABLE)
+		statement = statement->parent;
+	return !touch->at.frame->caller && statement->span.end - statement->span.begin < LONGEST_LINE &&
+	       statement->span.line == node_last_line(statement);
 }
 
 static likeness_list sort_by_likeness(const struct study *study, const touch_list *touches)
@@ -49,6 +61,8 @@ static likeness_list sort_by_likeness(const struct study *study, const touch_lis
 		}
 		struct likeness *likeness = &list.items[*index];
 		vec_push(&likeness->touches, touch);
+		// In a statement of several lines, or a callee, the line table may give any of them.
+		likeness->lines |= is_on_one_line(touch) ? loop_line_bit(touch_line(touch)) : UINT64_MAX;
 		if (!touch->is_write && !touch->context->is_guarded &&
 		    (touch->path.root == ROOT_UNKNOWN || !touch_repeats(study, touch)))
 			likeness->moving_read_line = touch_line(touch);
@@ -81,6 +95,7 @@ static void relate(const struct study *study, struct group *group, const likenes
 		return;
 	group->aliased_line = others->moving_read_line ?: group->aliased_line;
 	group->written.alias = group->written.alias ?: touch_name(other);
+	group->written.alias_lines |= others->lines;
 	group->written.is_reachable = true;
 	group->meets_unknown |= other->path.root == ROOT_UNKNOWN;
 }

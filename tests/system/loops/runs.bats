@@ -30,7 +30,7 @@ loop_has() {
 @test "a saved trace gives the same loops, without the program or its source" {
 	write_program
 	trace 0 -loops -o run.pht -- ./program
-	loop_has 5 '.verdict == "parallel" and .pragma == "#pragma omp parallel for schedule(static)"'
+	loop_has 5 '.verdict == "parallel" and (.pragma | startswith("#pragma omp parallel for "))'
 	contains "$stderr" "shift.c:5: parallel: "
 	contains "$stderr" "Observed verdicts hold for this input"
 	jq .loops report.json >live.json

@@ -1,0 +1,50 @@
+#!/usr/bin/env bats
+# A small trace gives the patch for a large input, and a schedule that suits each entry.
+# shellcheck source=../loops/helpers.bash
+source "$BATS_TEST_DIRNAME/../loops/helpers.bash"
+
+write_program() {
+	cat >grid.c <<-'EOF'
+		#include <stdio.h>
+		#include <stdlib.h>
+		static double a[300][300], b[300][300], few[5];
+		static __attribute__((noinline)) void layer(int rows, int depth) {
+			for (int i = 0; i < rows; i++)
+				for (int j = 0; j < depth; j++)
+					a[i][j] = b[i][j] / (i + j + 1) + 1;
+		}
+		int main(int argc, char **argv) {
+			int n = atoi(argv[1]);
+			for (int step = 0; step < 40; step++) {
+				layer(n, step % 2 ? n : n / 4);
+				b[step % n][1] += a[1][1];
+				for (int k = 0; k < 4 + argc / 2; k++)
+					few[k] += a[k][2] / (k + 3);
+			}
+			printf("%a %a\n", a[n - 1][1], few[3]);
+		}
+	EOF
+	gcc -O1 -g grid.c -o grid
+}
+
+@test "a loop that is too small on this input is patched under a test of its lengths" {
+	write_program
+	trace 0 -loops -o run.pht -- ./grid 12
+	report_has '.loops[] | select(.line == 5) | .pays == false and .cost_spread < 0.1 and (.size_test | test("^\\(double\\)rows \\* depth > [0-9]+$"))'
+	report_has '(.time_shares | add - 1 | fabs) < 1e-9 and .time_shares.parallel > 0.8'
+	phtrace patch run.pht | patch -p1
+	[[ $(grep 'pragma omp' grid.c) =~ ^\s*.*'parallel for if((double)rows * depth > '[0-9]+') schedule(static)'$ ]]
+	gcc -O1 -fopenmp grid.c -o threaded
+	for size in 12 300; do
+		same "$(OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive ./threaded $size)" "$(./grid $size)"
+	done
+	same "$(OMP_NUM_THREADS=2 OMP_DISPLAY_AFFINITY=true OMP_AFFINITY_FORMAT='thread %n' ./threaded 12 2>&1 | grep -c 'thread 1')" 0
+	contains "$(OMP_NUM_THREADS=2 OMP_DISPLAY_AFFINITY=true OMP_AFFINITY_FORMAT='thread %n' OMP_WAIT_POLICY=passive ./threaded 300 2>&1)" 'thread 1'
+}
+
+@test "-all adds no test of the lengths, and leaves a short inner loop alone" {
+	write_program
+	trace 0 -loops -o run.pht -- ./grid 12
+	report_has '.loops[] | select(.line == 14) | .verdict == "parallel"'
+	same "$(phtrace patch run.pht -all | grep '^+.*pragma' | tr -d '\t')" '+#pragma omp parallel for schedule(static)'
+}
