@@ -59,6 +59,7 @@ enum object_hazard {
 	// Of a floating-point minimum or maximum:
 	OBJECT_ODD_START = 1 << 15, // it may start as an infinity or NaN
 	OBJECT_ODD_TIES = 1 << 16,  // zeros of both signs may compete
+	OBJECT_NOT_NUMBERS = 1 << 17, // nor an array of them
 };
 
 /** How a floating-point maximum takes a value. A minimum is its mirror image. */

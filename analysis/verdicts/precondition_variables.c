@@ -58,7 +58,7 @@ static const char *why_no_copy(const struct subject *subject)
 		               ? "no clause can name it"
 		               : "no clause can name the elements that it folds into";
 	if (is_fold(subject) && has(subject, OBJECT_COMPOUND) &&
-	    (has(subject, OBJECT_NOT_ONLY_FOLDED) || subject->object->spelling))
+	    (has(subject, OBJECT_NOT_ONLY_FOLDED | OBJECT_NOT_NUMBERS) || subject->object->spelling))
 		return "the loop folds into only a part of it";
 	if (is_fold(subject) && has(subject, OBJECT_OTHER_INSTANCES))
 		return "another unit may use its template with a type that no clause can fold";

@@ -74,7 +74,7 @@ static bool is_nameable(const struct study *study, const struct variable *variab
 static uint32_t hazards_of_type(const struct node *loop, const struct type *type)
 {
 	struct type element = innermost_type(*type);
-	return hazard_if(!type->size, OBJECT_UNKNOWN_SIZE) |
+	return hazard_if(!type->size, OBJECT_UNKNOWN_SIZE) | hazard_if(!type_is_arithmetic(&element), OBJECT_NOT_NUMBERS) |
 	       hazard_if(type_is_arithmetic(&element) && element.size > sizeof(long) && !is_in_fortran(loop),
 	                 OBJECT_WIDE);
 }
@@ -124,7 +124,7 @@ static void describe_array(const struct study *study, const struct variable *arr
 static bool differs_before_loop(const struct node *node, const void *context)
 {
 	const struct study *study = context;
-	if (!node->variable || node_use(node) == USE_PART || node->fold)
+	if (!node->variable || node->variable->type.class >= TYPE_ARRAY || node->fold)
 		return node->variable && is_declared_within(node->variable, study->loop);
 	vec_each(write, &study->writes)
 		if (path_variable(&(*write)->path) == node->variable && !path_depth(&(*write)->path))
