@@ -6,6 +6,7 @@
 #include "analysis/kernels/launches.h"
 #include "analysis/phases/foresee.h"
 #include "analysis/phases/nest_parts.h"
+#include "analysis/plans/plan.h"
 #include "analysis/relations.h"
 #include "analysis/verdicts/loops.h"
 #include "events/nest.h"
@@ -303,9 +304,8 @@ const struct findings *analysis_finish(struct analysis *analysis)
 	collect_objects(&analysis->findings, &analysis->catalog);
 	hints_find(&analysis->findings, &analysis->thresholds);
 	relations_find(&analysis->findings);
-	loops_set_scene(analysis->findings.loops, &analysis->findings, analysis->cores,
-	                analysis->reassociates);
-	loops_finish(analysis->findings.loops, analysis->findings.complete);
+	loops_finish(analysis->findings.loops, analysis->findings.complete, analysis->reassociates);
+	plan_make(analysis->findings.loops, &analysis->findings, analysis->cores);
 	launches_finish(analysis->findings.launches, analysis->devices);
 	return &analysis->findings;
 }
@@ -338,6 +338,7 @@ void analysis_destroy(struct analysis *analysis)
 	vec_each(instance, &analysis->instances)
 		instance_deinit(instance);
 	vec_free(&analysis->instances);
+	plan_free(analysis->findings.loops);
 	loops_destroy(analysis->findings.loops);
 	launches_destroy(analysis->findings.launches);
 	findings_deinit(&analysis->findings);

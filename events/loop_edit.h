@@ -52,14 +52,14 @@ enum object_hazard {
 	OBJECT_OF_COMPOUNDS = 1 << 9, // an array's elements are
 	OBJECT_NOT_ONLY_FOLDED = 1 << 10,
 	OBJECT_OUTSIDE_FOLDING = 1 << 11, // it is written there
-	OBJECT_OTHER_INSTANCES =
-		1 << 12,            // its type, or that of its terms, may differ in another unit's instance
-	OBJECT_HAS_VALUE = 1 << 13, // when the loop starts
-	OBJECT_HIDES_PRODUCT = 1 << 14, // a term of its sum may be a product whose factors are not kept
+	OBJECT_OTHER_INSTANCES = 1 << 12, // of its template may give it other types
+	OBJECT_HAS_VALUE = 1 << 13,       // when the loop starts
+	OBJECT_HAS_PRODUCT =
+		1 << 14, // a term of its sum may be one, which the compiler may fuse with the sum
+	OBJECT_NOT_NUMBERS = 1 << 17, // nor an array of them
 	// Of a floating-point minimum or maximum:
 	OBJECT_ODD_START = 1 << 15, // it may start as an infinity or NaN
 	OBJECT_ODD_TIES = 1 << 16,  // zeros of both signs may compete
-	OBJECT_NOT_NUMBERS = 1 << 17, // nor an array of them
 };
 
 /** How a floating-point maximum takes a value. A minimum is its mirror image. */

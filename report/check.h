@@ -1,7 +1,7 @@
 // report/check.h: the result of `patch -check` as text and as JSON. Each flushes the stream.
 #pragma once
 
-#include "analysis/plans/findings.h"
+#include "analysis/plan_findings.h"
 #include "patch/check/check.h"
 
 struct check_report {

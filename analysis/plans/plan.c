@@ -220,18 +220,20 @@ static struct machine machine_to_plan_for(const struct machine *measured)
 	return machine;
 }
 
-void plan_make(struct loop_findings *loops, const struct scene *scene)
+void plan_make(struct loop_findings *loops, const struct findings *findings, unsigned cores)
 {
+	if (!loops)
+		return;
 	struct planner planner = { loops, &loops->plan,
 		                   ph_calloc(loops->loops.count + 1, sizeof(struct loop_notes)) };
-	loops->plan.measured = scene->machine.cores ? scene->machine : machine_typical();
-	loops->plan.machine = machine_to_plan_for(&scene->machine);
-	set_cores(&loops->plan, scene->cores);
+	loops->plan.machine = machine_to_plan_for(&loops->plan.measured);
+	loops->plan.measured = loops->plan.measured.cores ? loops->plan.measured : machine_typical();
+	set_cores(&loops->plan, cores);
 	vec_each(loop, &loops->loops)
 		vec_push(&notes_of(&planner, loop_parent(loops, loop))->children, loop);
-	loops->plan.has_threads = scene->findings && scene->findings->has_threads;
+	loops->plan.has_threads = findings->has_threads;
 	mark_threaded(loops);
-	estimate_costs(&planner, scene->findings);
+	estimate_costs(&planner, findings);
 	vec_each(loop, &loops->loops) {
 		recognise(&planner, loop);
 		if (!loop->farm.skeleton)
@@ -253,6 +255,8 @@ void plan_make(struct loop_findings *loops, const struct scene *scene)
 
 void plan_free(struct loop_findings *loops)
 {
+	if (!loops)
+		return;
 	vec_each(loop, &loops->loops) {
 		free(loop->farm.packet_pragma);
 		free(loop->farm.size_test);

@@ -4,13 +4,10 @@
 #include "analysis/findings.h"
 #include "analysis/verdicts/findings.h"
 
-/** All zeros will do. */
-struct scene {
-	const struct findings *findings; // for its objects
-	struct machine machine;
-	unsigned cores;
-};
-
-/** Fills `plan` and each loop's `farm`. */
-void plan_make(struct loop_findings *loops, const struct scene *scene);
+// Both take NULL for `loops`.
+/**
+ * Fills `plan` and each loop's `farm`. The objects of `findings` give the loops' footprints and the arrays
+ * between them. 0 cores means those of the machine that ran the program.
+ */
+void plan_make(struct loop_findings *loops, const struct findings *findings, unsigned cores);
 void plan_free(struct loop_findings *loops);

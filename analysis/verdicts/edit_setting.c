@@ -19,7 +19,10 @@ static void add_options(struct edit_setting *setting, const char *options, bool 
 		                                "-fno-automatic", NULL };
 	const char *target = strstr(options, "-march=");
 	setting->has_fast_math |= has_any(options, loose);
-	setting->may_fuse |= has_any(options, fusing) || (target && !after_word(target, "-march=x86-64 "));
+	bool is_baseline =
+		!target || after_word(target, "-march=x86-64 ") || after_word(target, "-march=x86-64-v2");
+	setting->may_fuse |=
+		(has_any(options, fusing) || !is_baseline) && !strstr(options, "-ffp-contract=off");
 	setting->has_locals_on_stack |= is_fortran && has_any(options, stacking);
 }
 

@@ -2,7 +2,7 @@
 // terms. Strings come from the target and may hold any bytes.
 #pragma once
 
-#include "analysis/plans/findings.h"
+#include "analysis/plan_findings.h"
 #include "analysis/verdicts/edit.h"
 #include "analysis/verdicts/storage.h"
 #include "events/loop_run.h"

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "analysis/plans/plan.h"
 #include "analysis/verdicts/preconditions.h"
 #include "analysis/verdicts/verdict.h"
 #include "core/u64_map.h"
@@ -21,7 +20,6 @@ struct gatherer {
 	struct u64_map by_place; // to a uint32_t index
 	uint64_t run_cost;       // of all the runs
 	struct coverage coverage;
-	struct scene scene;
 };
 
 const char *verdict_name(enum verdict verdict)
@@ -237,8 +235,8 @@ static bool add_machine(struct gatherer *gatherer, struct byte_reader *in)
 {
 	struct machine machine;
 	bool is_valid = machine_decode(in, &machine);
-	if (is_valid && !gatherer->scene.machine.cores)
-		gatherer->scene.machine = machine;
+	if (is_valid && !gatherer->findings.plan.measured.cores)
+		gatherer->findings.plan.measured = machine;
 	return is_valid;
 }
 
@@ -306,20 +304,11 @@ static void find_shares(struct loop_finding *loop, uint64_t run_cost)
 			fmin(sqrt(fmax(0, about->cost_squares / count - even)) / sqrt(even), sqrt(count));
 }
 
-void loops_set_scene(struct loop_findings *loops, const struct findings *findings, unsigned cores,
-                     bool reassociates)
+void loops_finish(struct loop_findings *loops, bool is_complete, bool reassociates)
 {
 	if (!loops)
 		return;
 	loops->setting.reassociates = reassociates;
-	((struct gatherer *)loops)->scene.findings = findings;
-	((struct gatherer *)loops)->scene.cores = cores;
-}
-
-void loops_finish(struct loop_findings *loops, bool is_complete)
-{
-	if (!loops)
-		return;
 	loops->setting.has_traits = loops->setting.runs_with_traits >= ph_max(loops->runs, 1);
 	vec_each(loop, &loops->loops) {
 		const struct loop_finding *parent = loop_parent(loops, loop);
@@ -333,7 +322,6 @@ void loops_finish(struct loop_findings *loops, bool is_complete)
 			parent && (loop_edit(parent)->is_possible || parent->is_in_parallel_loop);
 		loop->is_outermost_safe = loop_edit(loop)->is_possible && !loop->is_in_parallel_loop;
 	}
-	plan_make(loops, &((struct gatherer *)loops)->scene);
 }
 
 void loops_destroy(struct loop_findings *loops)
@@ -341,7 +329,6 @@ void loops_destroy(struct loop_findings *loops)
 	struct gatherer *gatherer = (struct gatherer *)loops;
 	if (!loops)
 		return;
-	plan_free(loops);
 	vec_each(loop, &loops->loops) {
 		free_source(loop->source);
 		free(loop->reason);

@@ -7,13 +7,7 @@
 
 /** Creates `*loops` on first use, and keeps its strings in `catalog`. False if the packet is malformed. */
 bool loops_add(struct loop_findings **loops, struct catalog *catalog, const struct event_packet *packet);
-// These three take NULL.
-/**
- * What loops_finish plans with: the objects of `findings`, which give the loops' footprints and the arrays
- * between them, and the number of cores. 0 means those of the machine that ran the program.
- */
-void loops_set_scene(struct loop_findings *loops, const struct findings *findings, unsigned cores,
-                     bool reassociates);
+// These two take NULL.
 /** Without `is_complete`, a dependence may have gone unseen. */
-void loops_finish(struct loop_findings *loops, bool is_complete);
+void loops_finish(struct loop_findings *loops, bool is_complete, bool reassociates);
 void loops_destroy(struct loop_findings *loops);

@@ -158,22 +158,21 @@ static const char *why_no_parts(const struct subject *subject)
 static const char *why_no_order(const struct subject *subject)
 {
 	const struct edit_setting *setting = subject->choice->loop->edits.setting;
-	return setting && setting->has_fast_math && is_float_fold(subject->variable)
-	               ? "with -ffast-math the compiler chooses an order of its own"
+	if (!setting || !is_float_fold(subject->variable))
+		return NULL;
+	if (setting->has_fast_math)
+		return "with -ffast-math the compiler chooses an order of its own";
+	return setting->may_fuse && (has(subject, OBJECT_HAS_PRODUCT) || !subject->object->terms.count)
+	               ? "the compiler may fuse a product with the sum, unless the build has "
+	                 "-ffp-contract=off"
 	               : NULL;
 }
 
 static const char *why_no_terms(const struct subject *subject)
 {
-	const struct edit_setting *setting = subject->choice->loop->edits.setting;
-	const char *why_not = why_no_order(subject) ?: why_no_stand_in(subject);
-	if (why_not)
-		return why_not;
-	if (!subject->object->terms.count)
-		return "its terms cannot be kept, as they come from an inner loop or a macro";
-	if (has(subject, OBJECT_HIDES_PRODUCT) && setting && setting->may_fuse)
-		return "the compiler may fuse a product with the sum";
-	return why_no_blocks(subject);
+	if (!why_no_stand_in(subject) && !subject->object->terms.count)
+		return "its terms cannot be kept, as those of an inner loop or a macro cannot";
+	return why_no_stand_in(subject) ?: why_no_order(subject) ?: why_no_blocks(subject);
 }
 
 static const char *why_no_turns(const struct subject *subject)

@@ -135,7 +135,6 @@ void describe_edit(struct study *study, struct loop_source *source)
 		describe_place(study, &facts);
 		describe_counting(study, &facts);
 	}
-	check_start(study, &facts);
 	describe_context(study, &facts);
 	find_folding(study, source, &facts);
 	describe_objects(study, &facts);

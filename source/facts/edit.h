@@ -69,9 +69,6 @@ const struct node *loop_counting(const struct node *use);
 // edit_counting.c
 void describe_counting(const struct study *study, struct edit_facts *facts);
 
-/** Each thread may work out the start for itself, when others are under way. */
-void check_start(struct study *study, struct edit_facts *facts);
-
 // edit_fortran.c
 /** Its counting and its place. */
 void describe_fortran_loop(const struct study *study, struct edit_facts *facts);

@@ -180,25 +180,6 @@ static const char *why_uncountable(const struct course *course)
 	return NULL;
 }
 
-struct start_search {
-	struct study *study;
-};
-
-static bool is_written_object(const struct node *node, const void *context)
-{
-	struct study *study = ((const struct start_search *)context)->study;
-	if (!node_is_object(node) || node_use(node) != USE_READ)
-		return false;
-	struct path path = path_of_object(study, (struct expression){ (struct node *)node, &study->own });
-	return path_is_written(study, &path);
-}
-
-void check_start(struct study *study, struct edit_facts *facts)
-{
-	if (node_find(study->header.start, is_written_object, &(struct start_search){ study }))
-		edit_obstruct(facts, "its counter starts from something that it changes");
-}
-
 static const char *counter_type(const struct course *course)
 {
 	const struct variable *counter = course->header->counter;

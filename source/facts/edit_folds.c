@@ -48,7 +48,8 @@ static bool is_literal(const struct node *node)
 	return node->kind == NODE_LITERAL && *code >= '0' && *code <= '9';
 }
 
-// The compiler may fuse a product with the sum, so both factors are kept and the statement stays as it is.
+// clang may fuse a product with the sum in one statement, so both factors are kept and the statement stays as
+// it is.
 static bool add_factors(struct node *operand, node_list *operands)
 {
 	while (operand->kind == NODE_UNARY && operand->op == OP_MINUS)
@@ -69,7 +70,7 @@ static bool add_factors(struct node *operand, node_list *operands)
 	return true;
 }
 
-// gcc also fuses across statements and inlined calls.
+// gcc also fuses across statements and inlined calls, and only where it does not vectorise.
 static bool may_be_product(const struct node *term)
 {
 	if (term->kind == NODE_BINARY)
@@ -89,11 +90,12 @@ static void add_operands(struct node *value, const struct node *target, node_lis
 	if (node_find(value, is_own_mention, target)) {
 		vec_each(child, &value->kids)
 			add_operands(*child, target, operands, object);
-	} else if (target->fold != REDUCTION_SUM || !add_factors(value, operands)) {
-		vec_push(operands, value);
-		object->hazards |= hazard_if(target->fold == REDUCTION_SUM && may_be_product(value),
-		                             OBJECT_HIDES_PRODUCT);
+		return;
 	}
+	if (target->fold != REDUCTION_SUM || !add_factors(value, operands))
+		vec_push(operands, value);
+	object->hazards |=
+		hazard_if(target->fold == REDUCTION_SUM && may_be_product(value), OBJECT_HAS_PRODUCT);
 }
 
 static const char *term_type(const struct node *term, const struct node *target,

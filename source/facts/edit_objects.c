@@ -74,7 +74,8 @@ static bool is_nameable(const struct study *study, const struct variable *variab
 static uint32_t hazards_of_type(const struct node *loop, const struct type *type)
 {
 	struct type element = innermost_type(*type);
-	return hazard_if(!type->size, OBJECT_UNKNOWN_SIZE) | hazard_if(!type_is_arithmetic(&element), OBJECT_NOT_NUMBERS) |
+	return hazard_if(!type->size, OBJECT_UNKNOWN_SIZE) |
+	       hazard_if(!type_is_arithmetic(&element), OBJECT_NOT_NUMBERS) |
 	       hazard_if(type_is_arithmetic(&element) && element.size > sizeof(long) && !is_in_fortran(loop),
 	                 OBJECT_WIDE);
 }
@@ -104,6 +105,8 @@ static void describe_variable(const struct study *study, const struct variable *
 	                   hazard_if(variable->is_unassignable, OBJECT_UNASSIGNABLE) |
 	                   hazard_if(variable->type.class >= TYPE_ARRAY, OBJECT_COMPOUND) |
 	                   hazards_of_type(study->loop, &variable->type);
+	if (variable->is_allocatable)
+		object->hazards &= ~OBJECT_UNKNOWN_SIZE;
 	vec_each(touch, &study->touches)
 		if (path_variable(&(*touch)->path) == variable && !path_depth(&(*touch)->path) &&
 		    !(*touch)->fold)

@@ -64,15 +64,22 @@ static bool may_vary(struct study *study, struct node *part)
 	return false;
 }
 
-// OpenMP may work out the start after the threads have made their copies.
-static const char *start_obstacle(const struct study *study)
+static bool is_written_object(const struct node *node, const void *context)
 {
-	vec_each(write, &study->writes) {
-		const struct variable *variable = path_variable(&(*write)->path);
-		if (variable && !(*write)->path.count && study->header.start &&
-		    node_mentions(study->header.start, variable))
-			return keep_format("its counter starts from %s, which it changes", variable->name);
-	}
+	struct study *study = (struct study *)context;
+	if (!node_is_object(node) || node_use(node) != USE_READ)
+		return false;
+	struct path path = path_of_object(study, (struct expression){ (struct node *)node, &study->own });
+	return path_is_written(study, &path);
+}
+
+// Each thread may work out the start for itself, when others are under way.
+static const char *start_obstacle(struct study *study)
+{
+	const struct node *changed =
+		study->header.start ? node_find(study->header.start, is_written_object, study) : NULL;
+	if (changed)
+		return keep_format("its counter starts from %s, which it changes", node_spelling(changed));
 	if (study->header.start && has_effects(study->header.start) && study->loop->op == LOOP_FOR)
 		return "working out its counter's start has side effects";
 	return NULL;
@@ -146,8 +153,6 @@ static const char *body_obstacle(const struct study *study)
 	const struct node *entry = node_find(study->loop->function->body, enters, study->loop);
 	if (entry)
 		return keep_format("the jump at line %u enters it", entry->span.line);
-	if ((study->callee_throws || study->hiding_sites.count) && is_tried(study->loop, NULL))
-		return "an exception may leave it";
 	vec_each(touch, &study->touches) {
 		const struct variable *variable = path_variable(&(*touch)->path);
 		if (variable && variable->is_thread_local)

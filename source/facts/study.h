@@ -152,8 +152,7 @@ struct study {
 	VEC(struct unfollowed)
 	unfollowed;             // calls, and callees' stores, that may write more than `writes` lists
 	node_list hiding_sites; // where in the loop's function each of those happens
-	bool callee_throws;
-	const char *flaw; // or NULL; an obstacle that was met on the way
+	const char *flaw;       // or NULL; an obstacle that was met on the way
 };
 
 /** Collects the touches and their subscripts. */

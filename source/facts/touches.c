@@ -282,7 +282,6 @@ static unsigned visit(struct study *study, struct expression expression)
 		touch_object(study, expression);
 	else if (node->kind == NODE_CALL)
 		visit_call(study, expression);
-	study->callee_throws |= is_in_callee && node->kind == NODE_THROW;
 	if (node->kind < NODE_BREAK || node->kind > NODE_THROW)
 		return exits;
 	return node->kind == NODE_BREAK      ? EXIT_BREAK

@@ -213,6 +213,7 @@ static struct variable *variable_new(struct fortran_unit *unit, struct instance 
 		.owner = home ? &home->function : NULL,
 		.is_static = !home || is_saved ||
 		             (entity->traits & TRAIT_SAVED && entity->scope->kind == SCOPE_BLOCK),
+		.is_allocatable = entity->traits & TRAIT_ALLOCATABLE,
 		.is_external = is_open,
 		.is_shared = is_open,
 		.aliasing = entity->traits & TRAIT_TARGET ? ALIASING_ALWAYS : ALIASING_NEVER

@@ -89,3 +89,38 @@ prints_the_same() {
 	ulimit -s 8192
 	prints_the_same folds.f90 gfortran -O1 -Wno-line-truncation -Wno-conversion -std=f2008 cards.f
 }
+
+@test "no loop is patched where threads would miss a fork, a rounding mode or a fused product" {
+	local case
+	for case in "FORKS the program forks" "ROUNDS floating-point environment"; do
+		trace_built "$TRACEES/setting.c" gcc -O1 "-D${case%% *}" -g3
+		run --separate-stderr phtrace patch run.pht -loop setting.c:21
+		same "$output" ""
+		contains "$stderr" "${case#* }"
+	done
+	grep -qw fma /proc/cpuinfo || return 0
+	trace_built "$TRACEES/setting.c" gcc -O1 -mfma -g3
+	run --separate-stderr phtrace patch run.pht -loop setting.c:24
+	same "$output" ""
+	contains "$stderr" "may fuse a product"
+}
+
+@test "-loop takes one loop, under the assumption that the run leaves" {
+	cp "$TRACEES/setting.c" .
+	trace_built setting.c gcc -O1 -g3
+	run -125 phtrace patch run.pht -loop setting.c:2
+	phtrace patch run.pht -loop setting.c:21 | patch -p1
+	same "$(grep -c 'omp parallel' setting.c)" 1
+	contains "$(grep -B1 'omp parallel' setting.c)" "// Assumes, as in the traced run, that no two iterations meet in values"
+}
+
+@test "a sum that pays only in another order gives the gain of -reassociate" {
+	cp "$TRACEES/setting.c" .
+	trace_built setting.c gcc -O1 -g3
+	run --separate-stderr phtrace patch run.pht -cores 2
+	same "$output" ""
+	contains "$stderr" "-reassociate would let 1 more loop pay"
+	contains "$(phtrace report run.pht -cores 2 -json report.json)" "With -reassociate"
+	report_has '.plan.speedup["2"] == 1 and .plan.reassociated_speedup > 1.3'
+	contains "$(phtrace patch run.pht -cores 2 -reassociate)" "reduction(+:total)"
+}
