@@ -163,6 +163,8 @@ static struct ph_error *accept_packet(struct loop_sources *sources, const struct
 		return pass_loop(sources, packet, &in);
 	case LOOP_PACKET_BUILD:
 		run_units_add_build(&sources->run, packet);
+		if (sources->reading != READ_LIVE_RUN) // a live run's are sent once they are complete
+			break;
 		return NULL;
 	case LOOP_PACKET_SOURCE:
 		if (!reads_this_run(sources))

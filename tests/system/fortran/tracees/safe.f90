@@ -236,7 +236,7 @@ program safe
 
   call reverse_columns(next, m, lent)
   allocate(heap(m / 25))
-  do j = 1, m ! parallel none
+  do j = 1, m ! parallel firstprivate(heap)
     heap(:) = next(1:m / 25, j) + 1
     a(j) = dot_product(heap, heap)
   end do
