@@ -11,7 +11,7 @@ static const uint32_t MUDDLING_DOUBTS = DOUBT_NO_MACHINE_LOOP | DOUBT_REORDERED 
 struct sight {
 	bool in_memory, in_register, has_sure_register;
 	bool needs_old_values; // there is a flow, or what was there before the loop is read
-	bool is_read;
+	bool is_read, is_overwritten;
 	bool is_used_by_callee;
 	uint64_t lines; // a loop_line_bit for each end in memory
 	bool all_fold, all_step, all_across_parts, all_in_text;
@@ -49,6 +49,7 @@ static void add_to_sight(struct sight *sight, const struct loop_record *about,
 	sight->needs_old_values |= carried->kind == DEPENDENCE_FLOW || carried->flags & CARRIED_EXPOSED ||
 	                           carried->medium >= MEDIUM_LIBRARY;
 	sight->is_read |= carried->kind != DEPENDENCE_OUTPUT;
+	sight->is_overwritten |= carried->kind == DEPENDENCE_OUTPUT;
 	sight->all_step &= (carried->flags & CARRIED_STEP) != 0;
 	sight->all_across_parts &= (carried->flags & CARRIED_ACROSS_PARTS) != 0;
 	sight->all_in_text &= is_in_text;
@@ -60,6 +61,10 @@ static enum run_class class_of_memory(const struct trial *trial, const struct si
                                       const struct written *written)
 {
 	if (sight->all_across_parts && !(written && written->reduction))
+		return RUN_SUSPECT;
+	// A vector load also fetches the fields between those that are wanted.
+	if (written && written->role == ROLE_DISJOINT && !written->alias && trial->loop->about.rewritten &&
+	    sight->all_in_text && !sight->is_overwritten && trial->source->has_sites)
 		return RUN_SUSPECT;
 	if (sight->all_fold)
 		return RUN_FOLD;

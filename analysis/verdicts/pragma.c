@@ -136,12 +136,18 @@ static char *schedule_of(const struct loop_finding *loop, const struct edit *edi
 {
 	// Under a dynamic schedule, clang loses the last value of a linear variable.
 	bool is_static = loop->edits.facts.hazards & HAZARD_MISDEALT && !edit->has_fresh_counter;
-	vec_each(handled, &edit->variables)
+	// LLVM's runtime lets the thread that ran the last iteration go on with earlier ones, unless told not
+	// to.
+	const char *dynamic = "dynamic";
+	vec_each(handled, &edit->variables) {
 		is_static |= handled->sharing == SHARING_LINEAR;
+		if (handled->sharing == SHARING_LAST_PRIVATE || handled->sharing == SHARING_FIRST_AND_LAST)
+			dynamic = "monotonic: dynamic";
+	}
 	if (edit_has_blocks(edit) || edit_handles(edit, HANDLING_IN_TURN))
 		return ph_format("ordered schedule(%s)", is_static ? "static, 1" : "dynamic");
 	uint64_t chunk = loop_dynamic_chunk(loop);
-	return chunk ? ph_format("schedule(%s, %" PRIu64 ")", is_static ? "static" : "dynamic", chunk)
+	return chunk ? ph_format("schedule(%s, %" PRIu64 ")", is_static ? "static" : dynamic, chunk)
 	             : ph_strdup("schedule(static)");
 }
 

@@ -256,6 +256,10 @@ char *choose_handling(struct variable_choice *choice, const struct loop_variable
 	if (!object)
 		return ph_format("its text does not show how it uses %s",
 		                 variable->name ?: "a value that it carries");
+	if (variable->written && variable->written->may_hold_other_bits)
+		return ph_format("%s may hold other values than its fold gives; fold into a local one that "
+		                 "starts at 0 or 1",
+		                 variable->name);
 	struct subject subject = { choice, facts, variable, object, sharing_of(variable, object) };
 	enum need need = need_of(&subject);
 	const char *first = NULL;

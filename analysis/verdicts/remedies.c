@@ -57,11 +57,9 @@ static void reduce(struct trial *trial, const struct storage_row *row)
 			trial,
 			"line %u folds into %s in a form that no clause matches; give each thread its own",
 			row->line, row->name ?: "memory");
-	else if (written->may_hold_other_bits)
-		trial_obstruct(trial,
-		               "%s may hold other values than its fold gives; fold into a local one that "
-		               "starts at 0 or 1",
-		               row->name);
+	vec_each(other, &trial->loop->storage)
+		if (other != row && other->written && other->name == row->name)
+			trial_obstruct(trial, "it folds through %s, which it also moves", row->name);
 }
 
 static void doubt_site(struct trial *trial, const struct storage_row *row, const char *title)
@@ -72,7 +70,7 @@ static void doubt_site(struct trial *trial, const struct storage_row *row, const
 		ph_format("%s%s%u", is_here ? "line " : site->file, is_here ? "" : ":", site->first_line);
 	if (row->run == RUN_NEVER_RAN)
 		trial_doubt(trial, "%s %s %s, but did not run with this input; trace one that takes it",
-		            place, row->written ? "writes" : "calls", title);
+		            place, row->written ? "writes" : "calls", row->name ? title : "a function");
 	else if (row->written)
 		trial_doubt(trial, "the compiler left no store to %s on %s to watch%s", title, place,
 		            trial_advice(trial));

@@ -120,7 +120,10 @@ void merge_loop_sources(struct loop_source *into, struct loop_source *other)
 	into->leaving_line = into->leaving_line ? into->leaving_line : other->leaving_line;
 	into->shape.packing.element = NULL; // one instance's types may not suit another
 	merge_edit(into, other);
-	into->lengths.count = 0; // a name may stand for another type there
+	for (size_t at = 0; at < into->lengths.count; at++)
+		if (at == other->lengths.count ||
+		    !are_same(into->lengths.items[at].text, other->lengths.items[at].text))
+			into->lengths.count = at;
 	into->is_counted &= other->is_counted;
 	into->hides_writes |= other->hides_writes;
 	into->may_alias |= other->may_alias;

@@ -373,10 +373,12 @@ void describe_counting(const struct study *study, struct edit_facts *facts)
 	// gcc's dynamic schedule takes the step of such a counter for a large positive one.
 	bool is_misdealt = can_wrap(&course) && !course.type->is_signed && course.type->size < sizeof(long) &&
 	                   header->counts_down;
+	// g++ takes no counter that a lambda has captured.
+	bool is_captured = !header->counter->is_static && header->counter->owner != study->loop->function;
 	facts->hazards |= hazard_if(!surely_enters(&course), HAZARD_NO_ITERATION) |
 	                  hazard_if(may_enter_falsely(&course), HAZARD_FALSE_ENTRY) |
 	                  hazard_if(may_have_false_trips(&course), HAZARD_FALSE_TRIPS) |
-	                  hazard_if(may_miscount(&course), HAZARD_MISCOUNT) |
+	                  hazard_if(may_miscount(&course) || is_captured, HAZARD_MISCOUNT) |
 	                  hazard_if(is_misdealt, HAZARD_MISDEALT);
 	if (!node_is_within(header->counter->declaration, study->loop))
 		facts->texts[TEXT_COUNTER] = header->counter->name;

@@ -63,7 +63,8 @@ static isl_set *meetings(const struct pair *pair, enum precision precision)
 	for (unsigned at = pair->first; at < pair->count; at++) {
 		struct polynomial difference = polynomial_subtract(
 			pair->a->subscripts[at], primed(pair->study, pair->b->subscripts[at]));
-		set = isl_set_intersect(set, set_zero(pair->study, difference, precision));
+		if (precision != PRECISION_PLAIN || !difference.is_unknown)
+			set = isl_set_intersect(set, set_zero(pair->study, difference, precision));
 	}
 	return set;
 }
@@ -157,6 +158,21 @@ static bool is_spelled_out(const struct pair *pair)
 	       pair->count == ph_min(a->path.count, b->path.count);
 }
 
+/** As a[f(k)][i] and a[f(k)][i + 1]: what is not known may well be the same, and the compiler may know that.
+ */
+static bool shows_its_motion(const struct pair *pair)
+{
+	bool moves = false;
+	for (unsigned at = pair->first; at < pair->count; at++) {
+		struct polynomial a = pair->a->subscripts[at], b = pair->b->subscripts[at];
+		if (a.is_unknown != b.is_unknown)
+			return false;
+		moves |= !a.is_unknown && subscript_tells_iteration(pair->study, a);
+	}
+	return moves && !pair->a->path.is_blurred && !pair->b->path.is_blurred && !pair->a->is_by_argument &&
+	       !pair->b->is_by_argument;
+}
+
 static struct overlap solve(const struct pair *pair)
 {
 	if (!sets_afford(pair->study))
@@ -164,7 +180,7 @@ static struct overlap solve(const struct pair *pair)
 	isl_set *possible = in_different_iterations(pair->study, meetings(pair, PRECISION_COVER));
 	bool never_meet = set_is_empty(possible);
 	isl_set_free(possible);
-	if (never_meet || !is_spelled_out(pair))
+	if (never_meet || !(is_spelled_out(pair) || shows_its_motion(pair)))
 		return (struct overlap){ .kind = never_meet ? OVERLAP_NONE : OVERLAP_UNKNOWN };
 	int64_t distance = distance_in(pair->study, plain_meetings(pair))
 	                           ?: distance_in(pair->study, certain_meetings(pair));
@@ -188,8 +204,8 @@ static struct overlap compare_elements(const struct pair *pair)
 	struct study *study = pair->study;
 	if (touches_are_apart(study, pair->a, pair->b) || keep_to_their_iteration(pair))
 		return (struct overlap){ .kind = OVERLAP_NONE };
-	uint64_t key =
-		u64_mix(question_key(study, pair->a, pair->b) + (pair->first << 1 | is_spelled_out(pair)));
+	uint64_t key = u64_mix(question_key(study, pair->a, pair->b) +
+	                       (pair->first << 2 | is_spelled_out(pair) << 1 | shows_its_motion(pair)));
 	struct overlap *known = u64_map_get(&study->overlaps, key);
 	if (!known) {
 		u64_map_put(&study->overlaps, key, known = keep_new(struct overlap));

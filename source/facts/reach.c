@@ -96,7 +96,7 @@ static bool is_within_reach(const struct study *study, const struct touch *touch
 	return place != PLACE_RESTRICTED || pointer->path.root == ROOT_UNKNOWN;
 }
 
-static bool are_overlaid(const struct variable *a, const struct variable *b)
+bool are_overlaid(const struct variable *a, const struct variable *b)
 {
 	return a && b && a->overlay && b->overlay && a->layout != b->layout &&
 	       (strcmp(a->overlay, b->overlay) == 0 || strcmp(a->overlay, ANY_OVERLAY) == 0 ||

@@ -58,12 +58,13 @@ static bool meets_a_write(struct study *study, const struct group *group, const 
 	return false;
 }
 
-/** A read that may get what another iteration wrote, or NULL. */
-static const struct touch *exposed_read(struct study *study, const struct group *group)
+/** A read that may get what another iteration wrote, or NULL. One that may get what was there before counts
+ * if `any`. */
+static const struct touch *exposed_read(struct study *study, const struct group *group, bool any)
 {
 	vec_each(read, &group->related)
 		if (!(*read)->is_write && !is_set_before(study, group, *read) &&
-		    meets_a_write(study, group, *read))
+		    (any || meets_a_write(study, group, *read)))
 			return *read;
 	return NULL;
 }
@@ -122,7 +123,7 @@ enum written_role scratch_role(struct study *study, struct group *group)
 	bool all_repeat, is_single = group->writes.items[0]->path.count == group->start.count;
 	if (!is_written_again(study, group, &all_repeat))
 		return ROLE_OBSCURE;
-	const struct touch *read = exposed_read(study, group);
+	const struct touch *read = exposed_read(study, group, written->form == WRITTEN_SCALAR);
 	if (read && is_of_one_object(study, group, read)) {
 		written->read_line = touch_line(read);
 		return ROLE_CARRIED;

@@ -78,7 +78,7 @@ static void likenesses_free(likeness_list *list)
 	vec_free(list);
 }
 
-static void relate(const struct study *study, struct group *group, const likeness_list *writes,
+static void relate(struct study *study, struct group *group, const likeness_list *writes,
                    const struct likeness *others)
 {
 	const struct touch *other = others->touches.items[0];
@@ -96,6 +96,9 @@ static void relate(const struct study *study, struct group *group, const likenes
 	group->aliased_line = others->moving_read_line ?: group->aliased_line;
 	group->written.alias = group->written.alias ?: touch_name(other);
 	group->written.alias_lines |= others->lines;
+	if (are_overlaid(group->variable, path_variable(&other->path)) && !other->at.frame->caller)
+		study->flaw =
+			keep_format("%s shares its storage with %s", group->written.name, touch_name(other));
 	group->written.is_reachable = true;
 	group->meets_unknown |= other->path.root == ROOT_UNKNOWN;
 }
@@ -106,7 +109,7 @@ static int by_time(const void *left, const void *right)
 	return (a->time > b->time) - (a->time < b->time);
 }
 
-static void gather_related(const struct study *study, struct group *group, const likeness_list *all)
+static void gather_related(struct study *study, struct group *group, const likeness_list *all)
 {
 	likeness_list writes = sort_by_likeness(study, &group->writes);
 	vec_each(others, all)

@@ -268,6 +268,8 @@ uint64_t question_key(const struct study *study, const struct touch *a, const st
 bool read_is_covered(struct study *study, const touch_list *writes, const struct touch *read);
 
 // reach.c
+/** By EQUIVALENCE, or two layouts of a COMMON block. Either may be NULL. */
+bool are_overlaid(const struct variable *a, const struct variable *b);
 /** For touches whose paths do not meet. */
 bool touches_may_alias(const struct study *study, const struct touch *a, const struct touch *b);
 /** Whether code that the study does not follow could use it. */

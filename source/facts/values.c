@@ -142,6 +142,19 @@ static struct polynomial value_of_variable(struct study *study, struct expressio
 	                                     : value_on_entry(study, variable);
 }
 
+/** NULL unless it leads to the same place in each iteration. */
+static const char *key_of_path(struct study *study, const struct path *path)
+{
+	const char *key = keep_format("%p", (void *)path_variable(path));
+	for (unsigned at = 0; key && at < path->count; at++) {
+		const struct node *member = path->steps[at].member;
+		key = member ? keep_format("%s.%" PRId64 "%s", key, member->value,
+		                           member->name ? member->name : "")
+		             : key_with(study, keep_format("%s[", key), subscript_of(study, path, at));
+	}
+	return key;
+}
+
 static struct polynomial value_of_object(struct study *study, struct expression object)
 {
 	struct path path = path_of_object(study, object);
@@ -150,14 +163,14 @@ static struct polynomial value_of_object(struct study *study, struct expression 
 	if (path.root != ROOT_OUTER || path.is_blurred || object.node->type.is_volatile ||
 	    path_is_written(study, &path))
 		return POLYNOMIAL_UNKNOWN;
-	const char *key = keep_format("%p", (void *)path_variable(&path));
-	for (unsigned at = 0; key && at < path.count; at++) {
-		const struct node *member = path.steps[at].member;
-		key = member ? keep_format("%s.%" PRId64 "%s", key, member->value,
-		                           member->name ? member->name : "")
-		             : key_with(study, keep_format("%s[", key), subscript_of(study, &path, at));
-	}
-	return invariant_named(study, key);
+	return invariant_named(study, key_of_path(study, &path));
+}
+
+static struct polynomial value_of_address(struct study *study, struct expression address)
+{
+	struct path path = path_of_target(study, address);
+	const char *key = path_is_declared(&path) && !path.is_blurred ? key_of_path(study, &path) : NULL;
+	return invariant_named(study, key ? keep_format("&%s", key) : NULL);
 }
 
 static struct polynomial value_of_operation(struct study *study, struct expression operation)
@@ -285,6 +298,8 @@ static struct polynomial evaluate(struct study *study, struct expression express
 			return value_of_operation(study, expression);
 		result = result_of(expression);
 		return result.node ? value_of(study, result) : POLYNOMIAL_UNKNOWN;
+	case NODE_ADDRESS:
+		return value_of_address(study, expression);
 	case NODE_IF:
 	case NODE_LITERAL:
 		return value_of_operation(study, expression);

@@ -175,7 +175,7 @@ subroutine storage(a, n)
   do i = 1, 9 !//= y[]=disjoint i=counter aliases
     y(i) = other()
   end do
-  do i = 1, n !//= twin[]=private,later,bypassed a[]=disjoint i=counter aliases
+  do i = 1, n !//= twin[]=private,later,bypassed a[]=disjoint i=counter aliases obstacle: twin shares its storage
     twin = a(i)
     a(i) = twin(1) + bits(2)
   end do

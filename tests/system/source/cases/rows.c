@@ -172,6 +172,22 @@ void subscripts(int n, int m, int k, int block, short *restrict to)
 		grid[k][m] += grid[j][m];
 }
 
+int row_of(int key);
+
+void half_known(int n, int k, int x, const double *at)
+{
+	for (int j = 0; j < n; j++) //= grid[]=shifted(flow,1),bypassed hides
+		grid[row_of(k)][j + 1] = grid[row_of(k)][j] + 1;
+	for (int j = 0; j < n; j++) //= grid[]=disjoint
+		grid[at - a][j] = grid[at - a + 1][j + 1];
+	for (int i = 0; i < n; i++) //= x=carried v[]=disjoint
+		if (i % 3 == 0) {
+			for (int j = 0; j < i % 3; j++)
+				x = j;
+			v[i] = x;
+		}
+}
+
 static void die(const char *why)
 {
 	perror(why);
