@@ -78,3 +78,19 @@ bool hidden_record_decode(struct byte_reader *in, struct hidden_record *ret)
 	ret->directions = get_up_to(in, DIRECTION_UPDATE);
 	return !in->bad;
 }
+
+void function_record_encode(byte_buffer *out, const struct function_record *function)
+{
+	append_number(out, LOOP_PACKET_FUNCTION);
+	append_string(out, function->name);
+	vec_each(site, &function->sites)
+		text_site_encode(out, site);
+}
+
+bool function_record_decode(struct byte_reader *in, struct function_record *ret)
+{
+	*ret = (struct function_record){ .name = get_string(in) };
+	while (in->at < in->end)
+		vec_push(&ret->sites, text_site_decode(in, 0));
+	return !in->bad && ret->name;
+}

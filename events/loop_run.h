@@ -4,7 +4,7 @@
 // these.
 #pragma once
 
-#include "events/loop.h"
+#include "events/loop_source.h"
 
 /** These come from the imports and code of the program's own modules, so they need not have run. */
 enum program_trait {
@@ -66,6 +66,14 @@ struct hidden_record {
 	uint32_t directions;          // enum direction
 };
 
+/** A function that ran. */
+struct function_record {
+	const char *name;
+	// SITE_CALL for each direct call that ran. The others did not run: stores to static data, and calls
+	// of input or output.
+	VEC(struct text_site) sites;
+};
+
 // Encoders and decoders are as in events/loop.h.
 void program_traits_encode(byte_buffer *out, uint32_t traits);
 bool program_traits_decode(struct byte_reader *in, uint32_t *ret);
@@ -75,3 +83,6 @@ bool coverage_record_decode(struct byte_reader *in, struct coverage_record *ret)
 void coverage_record_free(struct coverage_record *coverage);
 void hidden_record_encode(byte_buffer *out, const struct hidden_record *hidden);
 bool hidden_record_decode(struct byte_reader *in, struct hidden_record *ret);
+void function_record_encode(byte_buffer *out, const struct function_record *function);
+/** Free `sites` even if this fails. */
+bool function_record_decode(struct byte_reader *in, struct function_record *ret);

@@ -41,6 +41,29 @@ bool text_sites_are_equal(const struct text_site *a, const struct text_site *b)
 	       strcmp(a->prevented_by ?: "", b->prevented_by ?: "") == 0;
 }
 
+void text_site_encode(byte_buffer *out, const struct text_site *site)
+{
+	append_number(out, site->kind);
+	append_number(out, site->row);
+	append_string(out, site->file);
+	append_string(out, site->callee);
+	append_number(out, site->first_line);
+	append_number(out, site->last_line);
+	append_string(out, site->prevented_by);
+}
+
+struct text_site text_site_decode(struct byte_reader *in, size_t rows)
+{
+	struct text_site site = { .kind = get_up_to(in, SITE_KINDS - 1) };
+	site.row = get_up_to(in, rows);
+	site.file = get_string(in) ?: "";
+	site.callee = get_string(in);
+	site.first_line = get_u32(in);
+	site.last_line = get_u32(in);
+	site.prevented_by = get_string(in);
+	return site;
+}
+
 static void sites_encode(byte_buffer *out, const struct loop_source *source)
 {
 	vec_each(written, &source->written) {
@@ -54,15 +77,8 @@ static void sites_encode(byte_buffer *out, const struct loop_source *source)
 		                           written->may_hold_other_bits << 4 | written->is_fixed << 5);
 	}
 	append_number(out, source->sites.count);
-	vec_each(site, &source->sites) {
-		append_number(out, site->kind);
-		append_number(out, site->row);
-		append_string(out, site->file);
-		append_string(out, site->callee);
-		append_number(out, site->first_line);
-		append_number(out, site->last_line);
-		append_string(out, site->prevented_by);
-	}
+	vec_each(site, &source->sites)
+		text_site_encode(out, site);
 	append_number(out, source->lengths.count);
 	vec_each(length, &source->lengths) {
 		append_number(out, length->line);
@@ -87,16 +103,8 @@ static void sites_decode(struct byte_reader *in, struct loop_source *source)
 		written->may_hold_other_bits = flags & 16;
 		written->is_fixed = flags & 32;
 	}
-	for (uint64_t left = get_number(in); left && !in->bad; left--) {
-		struct text_site *site =
-			vec_push(&source->sites, (struct text_site){ .kind = get_up_to(in, SITE_KINDS - 1) });
-		site->row = get_up_to(in, source->written.count);
-		site->file = get_string(in) ?: "";
-		site->callee = get_string(in);
-		site->first_line = get_u32(in);
-		site->last_line = get_u32(in);
-		site->prevented_by = get_string(in);
-	}
+	for (uint64_t left = get_number(in); left && !in->bad; left--)
+		vec_push(&source->sites, text_site_decode(in, source->written.count));
 	for (uint64_t left = get_number(in); left && !in->bad; left--) {
 		struct loop_length *length =
 			vec_push(&source->lengths, (struct loop_length){ .line = get_u32(in) });

@@ -78,6 +78,8 @@ struct text_site {
 };
 
 bool text_sites_are_equal(const struct text_site *a, const struct text_site *b);
+void text_site_encode(byte_buffer *out, const struct text_site *site);
+struct text_site text_site_decode(struct byte_reader *in, size_t rows);
 
 /** About how many iterations the loop has, or one in it, as an expression that can stand before the loop. */
 struct loop_length {

@@ -133,6 +133,10 @@ static enum run_class class_of_watch(const struct trial *trial, struct storage_r
 	// same.
 	enum run_class class =
 		trial->coverage && trial->source->has_sites ? class_of_sites(trial, row, number) : RUN_UNSEEN;
+	if (!written && class == RUN_DISJOINT && row->site->kind == SITE_CALL)
+		row->untaken = coverage_untaken(trial->coverage, row->site->callee);
+	if (row->untaken)
+		return RUN_NEVER_RAN;
 	if (!written || class == RUN_NEVER_RAN || class == RUN_SWITCHED_OFF)
 		return class;
 	if (about->doubts & DOUBT_MOVED_STORE || (written->read_line && about->doubts & DOUBT_NO_LOADS))

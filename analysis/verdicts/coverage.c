@@ -1,5 +1,7 @@
 #include "analysis/verdicts/coverage.h"
 
+#include <ctype.h>
+
 enum { MOST_SITE_LINES = 200 };
 
 struct line {
@@ -31,6 +33,44 @@ void coverage_add(struct coverage *coverage, struct catalog *catalog, const stru
 	}
 }
 
+/** The sites of all the functions of one name. */
+struct function {
+	VEC(struct text_site) sites;
+};
+
+// The source and the machine differ in scopes, case, template arguments and a clone's suffix.
+static uint64_t key_of_name(const char *name)
+{
+	const char *end = name + strcspn(name, "<.[(@"), *colon = memrchr(name, ':', end - name);
+	uint64_t key = 0;
+	while (end > name && end[-1] == '_')
+		end--;
+	for (name = colon ? colon + 1 : name; name < end; name++)
+		key = u64_mix(key + tolower((unsigned char)*name));
+	return key;
+}
+
+void coverage_add_function(struct coverage *coverage, struct catalog *catalog,
+                           const struct function_record *record)
+{
+	struct function *function = u64_map_get(&coverage->functions, key_of_name(record->name));
+	if (!function)
+		u64_map_put(&coverage->functions, key_of_name(record->name),
+		            function = ph_new(struct function));
+	vec_each(site, &record->sites) {
+		struct text_site *kept = vec_push(&function->sites, *site);
+		kept->file = catalog_string(catalog, site->file);
+		kept->callee = catalog_string(catalog, site->callee);
+		kept->prevented_by = NULL;
+	}
+}
+
+static void function_free(void *function)
+{
+	vec_free(&((struct function *)function)->sites);
+	free(function);
+}
+
 static void line_free(void *line)
 {
 	vec_free(&((struct line *)line)->calls);
@@ -40,6 +80,7 @@ static void line_free(void *line)
 void coverage_free(struct coverage *coverage)
 {
 	u64_map_free(&coverage->lines, line_free);
+	u64_map_free(&coverage->functions, function_free);
 }
 
 /** The machine's name may have scopes before it, and template arguments, underscores or a clone's number
@@ -102,4 +143,26 @@ enum run_class coverage_of_site(const struct coverage *coverage, const struct te
 	// The compiler may call another function of the library in its place, or have its text.
 	bool is_at_hand = seen.has_run_call || seen.flags & LINE_INLINED_STORE || !seen.has_idle_call;
 	return is_at_hand ? RUN_DISJOINT : RUN_NEVER_RAN;
+}
+
+const struct text_site *coverage_untaken(const struct coverage *coverage, const char *function)
+{
+	VEC(const char *) pending = { 0 };
+	struct u64_map seen = { 0 };
+	const struct text_site *found = NULL;
+	for (vec_push(&pending, function); pending.count && !found;) {
+		uint64_t key = key_of_name(pending.items[--pending.count] ?: "");
+		struct function *known = u64_map_get(&coverage->functions, key);
+		if (!known || u64_map_get(&seen, key))
+			continue;
+		u64_map_put(&seen, key, known);
+		vec_each(site, &known->sites)
+			if (site->kind == SITE_CALL)
+				vec_push(&pending, site->callee);
+			else if (!found && coverage_of_site(coverage, site, false) == RUN_NEVER_RAN)
+				found = site;
+	}
+	u64_map_free(&seen, NULL);
+	vec_free(&pending);
+	return found;
 }

@@ -148,6 +148,16 @@ static bool add_hidden(struct gatherer *gatherer, struct catalog *catalog, struc
 	return true;
 }
 
+static bool add_function(struct gatherer *gatherer, struct catalog *catalog, struct byte_reader *in)
+{
+	struct function_record record;
+	bool is_valid = function_record_decode(in, &record);
+	if (is_valid)
+		coverage_add_function(&gatherer->coverage, catalog, &record);
+	vec_free(&record.sites);
+	return is_valid;
+}
+
 static bool add_coverage(struct gatherer *gatherer, struct catalog *catalog, struct byte_reader *in)
 {
 	struct coverage_record record;
@@ -277,6 +287,8 @@ bool loops_add(struct loop_findings **loops, struct catalog *catalog, const stru
 		return true;
 	case LOOP_PACKET_HIDDEN:
 		return add_hidden(gatherer, catalog, &in);
+	case LOOP_PACKET_FUNCTION:
+		return add_function(gatherer, catalog, &in);
 	case LOOP_PACKET_COVERAGE:
 		return add_coverage(gatherer, catalog, &in);
 	case LOOP_PACKET_BUILD:

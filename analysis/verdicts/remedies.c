@@ -64,11 +64,17 @@ static void reduce(struct trial *trial, const struct storage_row *row)
 
 static void doubt_site(struct trial *trial, const struct storage_row *row, const char *title)
 {
-	const struct text_site *site = row->site;
+	const struct text_site *site = row->untaken ?: row->site;
 	bool is_here = strcmp(site->file, basename(trial->loop->about.place.file ?: "")) == 0;
 	char *place =
 		ph_format("%s%s%u", is_here ? "line " : site->file, is_here ? "" : ":", site->first_line);
-	if (row->run == RUN_NEVER_RAN)
+	if (row->untaken)
+		trial_doubt(
+			trial,
+			"%s can reach %s, which %s but did not run with this input; trace one that takes it",
+			title, place,
+			site->kind == SITE_STORE ? "writes static data" : "does input or output");
+	else if (row->run == RUN_NEVER_RAN)
 		trial_doubt(trial, "%s %s %s, but did not run with this input; trace one that takes it",
 		            place, row->written ? "writes" : "calls", row->name ? title : "a function");
 	else if (row->written)

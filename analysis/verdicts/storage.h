@@ -63,6 +63,7 @@ struct storage_row {
 	const struct written *written; // or NULL
 	const struct text_site
 		*site; // or NULL; the one that the run could not vouch for, or the call that it is
+	const struct text_site *untaken; // or NULL; in the function that it calls
 	enum text_class text;
 	enum run_class run;
 	struct resolution resolution;

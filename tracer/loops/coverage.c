@@ -22,7 +22,7 @@ static struct coverage_record *file_of(struct coverage *coverage, const struct i
 	return &coverage->files.items[*index];
 }
 
-static const char *callee_of(const struct loop_step *step)
+const char *loop_step_callee(const struct loop_step *step)
 {
 	const struct insn *insn = &loop_step_code(step)->insn;
 	const struct function *own =
@@ -59,17 +59,19 @@ static void add_step(struct coverage *coverage, const struct loop_step *step)
 		else
 			vec_push(&file->lines, line);
 		if (calls)
-			vec_push(&file->calls,
-			         (struct covered_call){ line.line, callee_of(step), step->has_run, at > 0 });
+			vec_push(&file->calls, (struct covered_call){ line.line, loop_step_callee(step),
+			                                              step->has_run, at > 0 });
 	}
 }
 
 /** Padding and exception handlers are not code that was passed over. */
-static void add_function(struct coverage *coverage, const struct loop_map *map)
+static void add_function(struct survey *survey, struct coverage *coverage, const struct loop_map *map)
 {
 	const struct loop_step *end = map->steps + map->routine.steps.count, *step = map->steps;
 	while (step < end && !step->has_run)
 		step++;
+	if (step < end)
+		survey_send_untaken(survey, map);
 	for (step = step < end ? map->steps : end; step < end; step++)
 		if (step->is_users &&
 		    (step->has_run || map->routine.blocks.items[loop_step_code(step)->block].is_reachable))
@@ -127,7 +129,7 @@ void survey_send_coverage(struct survey *survey, const loop_maps *maps)
 {
 	struct coverage coverage = { 0 };
 	vec_each(map, maps)
-		add_function(&coverage, *map);
+		add_function(survey, &coverage, *map);
 	vec_each(file, &coverage.files) {
 		merge_copies(file);
 		send_file(survey, file);

@@ -4,7 +4,7 @@
 
 enum { UNNAMED_BYTES = 8, BLOCK_ALIGNMENT = 16, MAX_BLOCK_SEARCH = 64, STACK_ARGUMENT_BYTES = 512 };
 
-static bool names_stream_function(const char *name)
+bool names_stream_function(const char *name)
 {
 	static const char *const parts[] = { "printf",
 		                             "scanf",

@@ -123,6 +123,10 @@ KERNEL void other_unit(int n)
 		out[i] = take(&cursor) / (in[i] + 1);
 	for (int i = 0; i < n; i++) // expect any pragma=none row=factor:per-thread
 		out[i] += scaled(in[i]);
+	for (int i = 0; i < n; i++) // expect parallel evidence=observed assumption=halved()
+		out[i] += halved(in[i]);
+	for (int i = 0; i < n; i++) // expect unknown reason=writes_static_data
+		out[i] += clamped(in[i]);
 	for (int i = 0; i < n; i++) { // expect parallel pragma=lastprivate(latest)
 		latest = 1000 % (i + 2);
 		out[i] += latest;

@@ -1,6 +1,9 @@
 // The second unit of storage.c.
 #include "storage.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 static _Thread_local int factor = 1;
 static int overflows;
 
@@ -24,12 +27,16 @@ int latest_seen(void)
 	return latest + overflows;
 }
 
-int halved(int value)
+__attribute__((noinline)) int halved(int value)
 {
+	if (value < 0) {
+		fputs("negative\n", stderr);
+		exit(++overflows);
+	}
 	return value / 2;
 }
 
-int clamped(int value)
+__attribute__((noinline)) int clamped(int value)
 {
 	if (value <= 1000000)
 		return value;
