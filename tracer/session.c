@@ -9,6 +9,7 @@
 #include "tracer/loops/survey.h"
 #include "tracer/objects/heap.h"
 #include "tracer/playback/functions.h"
+#include "tracer/playback/reader.h"
 #include "tracer/program/own_modules.h"
 #include "tracer/translate/engine.h"
 #include "tracer/vigil.h"
@@ -244,7 +245,11 @@ static struct ph_error *prepare(struct session *session, char **path_ret)
 	struct program *program = &session->trace.program;
 	program->function = request->function;
 	program->finds_loops = request->finds_loops;
-	program->recorder = request->fragments ? request->fragments->recorder : NULL;
+	if (request->fragments) {
+		program->fragments = &request->fragments->recorder->entries;
+		session->trace.listener = request->fragments->recorder;
+		session->trace.listener_ops = &fragment_reader;
+	}
 	if (request->finds_loops)
 		session->trace.survey = survey_create(&session->trace.emitter, request->sample_limit);
 	program->selection.restricted = request->variable_count;

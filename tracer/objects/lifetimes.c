@@ -4,7 +4,6 @@
 #include "tracer/loops/handlers.h"
 #include "tracer/objects/heap.h"
 #include "tracer/objects/naming.h"
-#include "tracer/playback/recorder.h"
 
 struct ph_error *process_create(struct trace *trace, pid_t pid, struct traced_process **ret)
 {
@@ -141,8 +140,8 @@ struct traced_thread *thread_create(struct traced_process *process, pid_t tid)
 	thread->process = process;
 	thread->tid = tid;
 	thread->number = process->trace->thread_count++;
-	if (process->trace->program.recorder)
-		thread->strand = strand_create(process->trace->program.recorder, &process->space);
+	if (process->trace->listener_ops)
+		process->trace->listener_ops->begin(process->trace->listener, thread);
 	return thread;
 }
 
@@ -150,7 +149,8 @@ void thread_destroy(struct traced_thread *thread)
 {
 	struct traced_process *process = thread->process;
 	trackers_destroy(thread);
-	strand_destroy(thread->strand);
+	if (process->trace->listener_ops)
+		process->trace->listener_ops->end(thread);
 	naming_abandon(thread);
 	vector_finish_growths(thread);
 	growable_forget(thread);

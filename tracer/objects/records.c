@@ -7,7 +7,6 @@
 #include "tracer/objects/cycle.h"
 #include "tracer/objects/heap.h"
 #include "tracer/objects/nest.h"
-#include "tracer/playback/reader.h"
 #include "tracer/process/io_ranges.h"
 
 #define WORDS_OF(type) (sizeof(type) / sizeof(uint64_t))
@@ -262,7 +261,7 @@ const uint64_t *records_read(struct traced_thread *thread, const uint64_t *recor
 			return NULL;
 	}
 	thread->cycle_wait = next_look > record ? next_look - record : 0;
-	if (thread->strand)
-		fragments_read(thread, first, record);
+	if (thread->process->trace->listener_ops)
+		thread->process->trace->listener_ops->read(thread, first, record);
 	return record;
 }

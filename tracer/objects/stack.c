@@ -246,7 +246,7 @@ void thread_choose_recording(struct traced_thread *thread)
 	const struct program *program = &thread->process->trace->program;
 	if (thread->ring.area)
 		thread->ring.area->inside_sp =
-			!program->function || program->recorder || thread->inside ? ALWAYS_INSIDE : 0;
+			!program->function || program->fragments || thread->inside ? ALWAYS_INSIDE : 0;
 }
 
 void stack_adopt(struct traced_thread *thread, const stack_frames *frames)

@@ -6,12 +6,24 @@
 #include "tracer/probes/probe.h"
 #include "tracer/program/stack_walk.h"
 
+struct traced_thread;
+
+/** Follows each thread's records in a pass of its own, as -fragments does. */
+struct listener_ops {
+	void (*begin)(void *listener, struct traced_thread *thread);
+	/** The records from `record` up to `end` have been found to make sense. */
+	void (*read)(struct traced_thread *thread, const uint64_t *record, const uint64_t *end);
+	void (*end)(struct traced_thread *thread);
+};
+
 /** Shared by all the processes of a trace. */
 struct trace {
 	struct program program;
 	struct emitter emitter;
-	struct survey *survey; // NULL without -loops
-	struct nest *nest;     // room for reading one, or NULL
+	struct survey *survey;                   // NULL without -loops
+	const struct listener_ops *listener_ops; // or NULL
+	void *listener;
+	struct nest *nest; // room for reading one, or NULL
 	struct u64_map heap_contexts;
 	uint32_t thread_count;
 	uint64_t began, naming_time; // nanoseconds

@@ -4,8 +4,6 @@
 
 enum { PAGE_BYTES = 4096, WORD = sizeof(uint64_t) };
 
-const int8_t argument_gprs[INTEGER_ARGUMENTS] = { GPR_RDI, GPR_RSI, GPR_RDX, GPR_RCX, GPR_R8, GPR_R9 };
-
 /** Whatever is printed to or read from a FILE passes one of these. */
 static const char *const stream_functions[] = {
 	"_IO_file_xsputn",
@@ -32,13 +30,6 @@ static const char *const stream_functions[] = {
 	"_ZNSo6sentryC1ERSo",
 	"_ZNSi6sentryC1ERSib",
 };
-
-bool insn_is_push(const struct insn *insn)
-{
-	const uint8_t *opcode = insn->bytes + ((insn->bytes[0] & 0xf0) == 0x40); // after a REX prefix
-	return (*opcode & 0xf8) == 0x50 || *opcode == 0x68 || *opcode == 0x6a || insn->pushes_flags ||
-	       (*opcode == 0xff && (opcode[1] >> 3 & 7) == 6);
-}
 
 uint64_t function_argument_key(const struct play_function *function, const uint64_t *arguments)
 {
@@ -191,7 +182,7 @@ static void add_function(struct recorder *recorder, struct address_space *space,
 	struct play_function added = { .entry = placed->bias + function->entry };
 	struct code_mapping code;
 	struct inline_frame frame;
-	if (u64_map_get(&recorder->function_entries, added.entry) ||
+	if (u64_map_get(&recorder->entries.functions, added.entry) ||
 	    !address_space_code_at(space, added.entry, false, &code))
 		return;
 	bool is_described = module_inline_frames(placed->image->module, function->entry, &frame, 1);
@@ -206,7 +197,7 @@ static void add_function(struct recorder *recorder, struct address_space *space,
 	classify_result(result, &added);
 	vec_push(&recorder->playback.functions, added);
 	vec_push(&recorder->places, place_of(placed->image, function->entry));
-	u64_map_put(&recorder->function_entries, added.entry, (void *)recorder->playback.functions.count);
+	u64_map_put(&recorder->entries.functions, added.entry, (void *)recorder->playback.functions.count);
 }
 
 struct search {
@@ -262,7 +253,7 @@ static void find_library_entries(struct recorder *recorder, const struct placed_
 			recorder->getenv_place = place_of(placed->image, symbol->address);
 		for (size_t known = 0; known < ARRAY_LENGTH(stream_functions); known++)
 			if (strcmp(symbol->name, stream_functions[known]) == 0)
-				u64_map_put(&recorder->stream_entries, placed->bias + symbol->address,
+				u64_map_put(&recorder->entries.streams, placed->bias + symbol->address,
 				            recorder);
 	}
 }

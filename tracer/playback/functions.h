@@ -4,10 +4,7 @@
 
 #include "tracer/playback/recorder.h"
 
-extern const int8_t argument_gprs[INTEGER_ARGUMENTS];
-
 /** In the program and the libraries that it starts with. Refuses a name that has no code of its own. */
 struct ph_error *functions_find(struct recorder *recorder, struct address_space *space);
 /** Tells calls apart by those of the integer `arguments` that the function reads. */
 uint64_t function_argument_key(const struct play_function *function, const uint64_t *arguments);
-bool insn_is_push(const struct insn *insn);

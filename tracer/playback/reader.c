@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 
 #include "tracer/playback/functions.h"
-#include "tracer/playback/probes.h"
+#include "tracer/probes/fragment_probes.h"
 
 #define WORDS_OF(type) (sizeof(type) / sizeof(uint64_t))
 
@@ -234,7 +234,7 @@ static size_t read_special(struct traced_thread *thread, const uint64_t *record)
 	}
 }
 
-void fragments_read(struct traced_thread *thread, const uint64_t *record, const uint64_t *end)
+static void fragments_read(struct traced_thread *thread, const uint64_t *record, const uint64_t *end)
 {
 	while (record < end) {
 		const struct block *block = block_table_find(&thread->process->blocks, *record);
@@ -246,3 +246,15 @@ void fragments_read(struct traced_thread *thread, const uint64_t *record, const 
 		record += block->words;
 	}
 }
+
+static void begin_thread(void *recorder, struct traced_thread *thread)
+{
+	thread->strand = strand_create(recorder, &thread->process->space);
+}
+
+static void end_thread(struct traced_thread *thread)
+{
+	strand_destroy(thread->strand);
+}
+
+const struct listener_ops fragment_reader = { begin_thread, fragments_read, end_thread };

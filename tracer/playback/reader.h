@@ -3,5 +3,5 @@
 
 #include "tracer/objects/traced.h"
 
-/** The records from `record` up to `end` have been found to make sense. */
-void fragments_read(struct traced_thread *thread, const uint64_t *record, const uint64_t *end);
+/** Its listener is a struct recorder. */
+extern const struct listener_ops fragment_reader;

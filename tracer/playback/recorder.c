@@ -48,8 +48,8 @@ void recorder_destroy(struct recorder *recorder)
 	vec_free(&recorder->strands);
 	vec_free(&recorder->read);
 	vec_free(&recorder->written);
-	u64_map_free(&recorder->function_entries, NULL);
-	u64_map_free(&recorder->stream_entries, NULL);
+	u64_map_free(&recorder->entries.functions, NULL);
+	u64_map_free(&recorder->entries.streams, NULL);
 	u64_map_free(&recorder->heap_sizes, NULL);
 	writers_free(&recorder->writers);
 	playback_free(&recorder->playback);

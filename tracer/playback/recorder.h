@@ -5,9 +5,9 @@
 #include "events/playback.h"
 #include "tracer/playback/marks.h"
 #include "tracer/playback/writers.h"
-#include "tracer/program/address_space.h"
+#include "tracer/probes/fragment_probes.h"
 
-enum { BETWEEN_CALLS = UINT32_MAX, STILL_OPEN = UINT32_MAX, NEVER = UINT32_MAX, INTEGER_ARGUMENTS = 6 };
+enum { BETWEEN_CALLS = UINT32_MAX, STILL_OPEN = UINT32_MAX, NEVER = UINT32_MAX };
 
 /** Known by its serial, its place in the order of opening. Its id is its place in the order of closing. */
 struct recorded_fragment {
@@ -33,11 +33,10 @@ struct code_place {
 
 struct recorder {
 	VEC(char *) names;
-	struct playback playback;        // its functions and obstacle are filled in on the way
-	VEC(struct code_place) places;   // of each function
-	struct code_place getenv_place;  // zeros if there is none
-	struct u64_map function_entries; // by address, to the function's number plus 1
-	struct u64_map stream_entries;   // by address
+	struct playback playback;       // its functions and obstacle are filled in on the way
+	VEC(struct code_place) places;  // of each function
+	struct code_place getenv_place; // zeros if there is none
+	struct fragment_entries entries;
 
 	VEC(struct recorded_fragment *) opened, closed;
 	VEC(struct strand *) strands; // by thread; NULL once it has ended

@@ -1,7 +1,7 @@
 #include "tracer/probes/probe.h"
 
 #include "disasm/decode/effect.h"
-#include "tracer/playback/probes.h"
+#include "tracer/probes/fragment_probes.h"
 #include "tracer/probes/list_stores.h"
 
 // Room for the most that one instruction needs: a gather's operand, or two operands, and five stack pointers.
@@ -236,7 +236,7 @@ static void add_accesses(struct record_plan *record, struct probe_context *conte
 		                  (!is_idle || access_may_shape_list(context, insn, operand));
 		bool is_shadowed = context->space->program->finds_loops && !is_idle &&
 		                   operand_is_shadowed(context, insn, operand, step);
-		is_shadowed |= context->space->program->recorder && fragments_need_operand(context, operand);
+		is_shadowed |= context->space->program->fragments && fragments_need_operand(context, operand);
 		if (!is_objects && !is_shadowed)
 			continue;
 		struct probe *probe = add_access(record, context, insn, operand);
@@ -307,7 +307,7 @@ bool record_plan_add(struct record_plan *record, struct probe_context *context, 
 {
 	bool is_shaped = insn->operand_count && insn->operands[0].shape != SHAPE_PLAIN;
 	bool finds_loops = context->space->program->finds_loops;
-	bool finds_fragments = context->space->program->recorder; // never both
+	bool finds_fragments = context->space->program->fragments; // never both
 	unsigned more_probes = finds_fragments ? FRAGMENT_MAX_PROBES : finds_loops;
 	unsigned more_words = finds_fragments ? FRAGMENT_MAX_WORDS : finds_loops * MARK_MAX_WORDS;
 	if (record->probe_count + INSN_MAX_PROBES + more_probes > BLOCK_MAX_PROBES ||

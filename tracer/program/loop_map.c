@@ -310,6 +310,7 @@ static void follow_values(struct loop_map *map)
 	for (uint32_t at = 0; at < map->routine.blocks.count; at++)
 		find_sunk_stores(map, &values, at);
 	loop_map_find_hoisted_loads(map, &values);
+	loop_map_study_forks(map, &values);
 	loop_map_find_initialisers(map, &values);
 	values_free(&values);
 }
@@ -353,6 +354,8 @@ struct loop_map *loop_map_of(struct address_space *space, const struct code_mapp
                              const struct function *function)
 {
 	struct image *image = code->placed.image;
+	if (!image->forks_sought)
+		image_find_forks(space, code);
 	struct loop_map *map = u64_map_get(&image->loop_maps, (uintptr_t)function);
 	insn_list insns = { 0 };
 	if (!map)

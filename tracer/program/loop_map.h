@@ -270,6 +270,11 @@ void machine_loop_count_strays(struct loop_map *map, const struct machine_loop *
 /** When the run has ended. Sets `has_unsure_count` and `has_unsure_distances`. */
 void loop_map_judge_counts(struct loop_map *map);
 
+// forks.c
+/** Sets `forks_plainly`. It must come before the image's first map. */
+void image_find_forks(struct address_space *space, const struct code_mapping *code);
+void loop_map_study_forks(const struct loop_map *map, const struct values *values);
+
 // loop_callees.c
 void loop_map_build_routine(struct address_space *space, const struct code_mapping *code,
                             const insn_list *insns, const struct function *function, struct routine *ret);

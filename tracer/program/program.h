@@ -35,6 +35,8 @@ struct image {
 	struct u64_map plans;                   // by struct function
 	struct u64_map loop_maps, call_effects; // the same
 	struct u64_map texts;                   // by the address of the path
+	unsigned forks, plain_forks;            // calls of fork; the second those whose child only execs
+	bool forks_sought, forks_plainly;
 	bool library_indexed;
 	struct u64_map library_entries; // by address
 	VEC(struct library_slot) library_slots;
@@ -65,7 +67,7 @@ struct program {
 	const char *function; // of -function, or NULL
 	bool finds_loops;
 	struct shortcuts shortcuts;
-	struct recorder *recorder; // NULL without -fragments
+	const struct fragment_entries *fragments; // NULL without -fragments
 	struct selection selection;
 	VEC(struct image *) images;
 	struct image *fileless;

@@ -52,7 +52,9 @@ static uint32_t traits_of_imports(const struct image *image)
 	const struct symbol *symbols;
 	uint32_t traits = 0;
 	for (size_t at = 0, count = module_slots(image->module, &slots); at < count; at++)
-		traits |= traits_of_name(slots[at].name);
+		traits |= image->forks_plainly && strcmp(slots[at].name ?: "", "fork") == 0
+		                  ? 0
+		                  : traits_of_name(slots[at].name);
 	for (size_t at = 0, count = image->has_c_library ? module_symbols(image->module, &symbols) : 0;
 	     at < count; at++)
 		traits |= traits_of_name(symbols[at].name);

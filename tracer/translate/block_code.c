@@ -235,7 +235,7 @@ static bool open_summary(struct translator *translator, struct insn_run *run, st
 	const struct program *program = translator->probes.space->program;
 	struct record_plan list;
 	struct summary *summary =
-		translator->record.probe_count && !program->recorder &&
+		translator->record.probe_count && !program->fragments &&
 				shortcut_is_on(program->shortcuts, SHORTCUT_SUMMARIES) &&
 				flags_are_dead(translator, run)
 			? summary_plan(program->decoder, run->insns, run->count, &translator->record, &list)

@@ -81,6 +81,12 @@ has_traits() {
 @test "what the program may do is known from code that did not run" {
 	has_traits "" 'return system(argv[1]) + (int)strtold(argv[1], 0)'
 	has_traits " forks" 'fork()'
+	has_traits " forks" 'if (fork()) execl(argv[1], argv[1], NULL)'
+	has_traits " forks" 'if (!fork() && argc > 2) execl(argv[1], argv[1], NULL)'
+	local build
+	for build in "gcc -O0" "gcc -O2" "clang -O2"; do
+		has_traits "" 'int child = fork(); if (child < 0) return 1; if (!child) { close(0); execl(argv[1], argv[1], NULL); exit(1); }' "$build"
+	done
 	has_traits " sets-float-mode" 'fesetround(FE_UPWARD)'
 	has_traits " sets-float-mode" '_mm_setcsr(0x9fc0)'
 	has_traits " reads-float-flags" 'return fetestexcept(FE_OVERFLOW)'

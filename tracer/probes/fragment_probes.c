@@ -1,9 +1,16 @@
-#include "tracer/playback/probes.h"
-
-#include "tracer/playback/functions.h"
+#include "tracer/probes/fragment_probes.h"
 
 // Off the thread pointer. Each copy of the program has its own, and needs no other.
 enum { STACK_CANARY = 0x28, POINTER_GUARD = 0x30 };
+
+const int8_t argument_gprs[INTEGER_ARGUMENTS] = { GPR_RDI, GPR_RSI, GPR_RDX, GPR_RCX, GPR_R8, GPR_R9 };
+
+bool insn_is_push(const struct insn *insn)
+{
+	const uint8_t *opcode = insn->bytes + ((insn->bytes[0] & 0xf0) == 0x40); // after a REX prefix
+	return (*opcode & 0xf8) == 0x50 || *opcode == 0x68 || *opcode == 0x6a || insn->pushes_flags ||
+	       (*opcode == 0xff && (opcode[1] >> 3 & 7) == 6);
+}
 
 bool fragments_need_operand(const struct probe_context *context, const struct mem_operand *operand)
 {
@@ -16,15 +23,15 @@ bool fragments_need_operand(const struct probe_context *context, const struct me
 void fragments_plan_arrival(struct record_plan *record, const struct probe_context *context,
                             const struct insn *insn)
 {
-	const struct recorder *recorder = context->space->program->recorder;
-	uintptr_t function = (uintptr_t)u64_map_get(&recorder->function_entries, insn->address);
+	const struct fragment_entries *entries = context->space->program->fragments;
+	uintptr_t function = (uintptr_t)u64_map_get(&entries->functions, insn->address);
 	if (function) {
 		record_plan_probe(record, PROBE_FRAGMENT)->addend = function - 1;
 		record_plan_capture(record, GPR_RSP);
 		record_plan_capture_return_address(record);
 		for (size_t at = 0; at < INTEGER_ARGUMENTS; at++)
 			record_plan_capture(record, argument_gprs[at]);
-	} else if (u64_map_get(&recorder->stream_entries, insn->address)) {
+	} else if (u64_map_get(&entries->streams, insn->address)) {
 		record_plan_probe(record, PROBE_OUTSIDE)->addend = USE_OF_STREAM;
 	}
 }

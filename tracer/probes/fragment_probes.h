@@ -1,5 +1,5 @@
-// tracer/playback/probes.h: the probes that -fragments adds: every access, whether or not it belongs to an
-// object, and the places where a fragment begins, ends or reaches outside the program.
+// tracer/probes/fragment_probes.h: the probes that -fragments adds: every access, whether or not it belongs
+// to an object, and the places where a fragment begins, ends or reaches outside the program.
 #pragma once
 
 #include "tracer/probes/probe.h"
@@ -9,6 +9,17 @@ enum { FRAGMENT_MAX_PROBES = 2, FRAGMENT_MAX_WORDS = 9 };
 
 enum outside_use { USE_OF_STREAM, USE_OF_COUNTER, USE_OF_RANDOMNESS };
 
+enum { INTEGER_ARGUMENTS = 6 };
+
+extern const int8_t argument_gprs[INTEGER_ARGUMENTS];
+
+/** By their addresses in the process. */
+struct fragment_entries {
+	struct u64_map functions; // to the function's number plus 1
+	struct u64_map streams;
+};
+
+bool insn_is_push(const struct insn *insn);
 bool fragments_need_operand(const struct probe_context *context, const struct mem_operand *operand);
 /** These two go before and after the accesses of `insn`. */
 void fragments_plan_arrival(struct record_plan *record, const struct probe_context *context,
