@@ -98,9 +98,19 @@ static bool is_behind_guard(const struct holder *holder)
 	       (holder->medium == MEDIUM_STATIC && holder->is.declared.function);
 }
 
-static bool is_guard(const struct loop_site *site)
+/** True if the two accesses meet in memory, but the program passes nothing from one to the other. */
+static bool is_no_dependence(const struct tracker *tracker, const struct edge *edge, uint64_t address)
 {
-	return site->callee && starts_with(site->callee, "__cxa_guard_");
+	const struct holder *holder = &edge->holder;
+	bool is_anti = edge->kind == DEPENDENCE_ANTI;
+	const struct loop_site *writer = &tracker->survey->sites.items[is_anti ? edge->sink : edge->source],
+		*reader = &tracker->survey->sites.items[is_anti ? edge->source : edge->sink];
+	if (holder->is_fresh || (edge->kind == DEPENDENCE_FLOW && edge->flags & INITIALISED && is_behind_guard(holder)))
+		return true;
+	// A string's code loads the capacity before it knows whether there is one.
+	if (holder->is_temporary)
+		return (edge->kind != DEPENDENCE_FLOW && !(edge->flags & CARRIED_EXPOSED)) || reader->keeps_string;
+	return holder->medium != MEDIUM_HEAP && (starts_with(writer->callee ?: "", "__cxa_guard_") || is_cxx_librarys_upkeep(tracker, address, writer));
 }
 
 __attribute__((noinline)) static void learn(struct tracker *tracker, const struct level *level,
@@ -114,27 +124,13 @@ __attribute__((noinline)) static void learn(struct tracker *tracker, const struc
 		             .flags = conflict->flags };
 	like.holder = holder_in_detail(
 		tracker, level, (struct span){ conflict->touch->address, conflict->touch->size }, like.sink);
-	if (like.kind == DEPENDENCE_FLOW && like.flags & INITIALISED) {
-		like.flags &= ~INITIALISED;
-		like.holder.is_fresh |= is_behind_guard(&like.holder);
-	}
-	const struct loop_site *writer =
-		&survey->sites.items[like.kind == DEPENDENCE_ANTI ? like.sink : like.source];
-	like.holder.is_fresh |=
-		is_guard(writer) || is_cxx_librarys_upkeep(tracker, conflict->touch->address, writer);
-	bool is_mixed = folds_differ(survey, like.source, like.sink);
-	// A string's code loads the capacity before it knows whether there is one.
-	const struct loop_site *reader =
-		&survey->sites.items[like.kind == DEPENDENCE_ANTI ? like.source : like.sink];
-	bool needs_old_value =
-		(like.kind == DEPENDENCE_FLOW || like.flags & CARRIED_EXPOSED) && !reader->keeps_string;
+	bool is_mixed = folds_differ(survey, like.source, like.sink),
+		is_dropped = conflict->kind == MIXED || is_no_dependence(tracker, &like, conflict->touch->address);
 	if (is_mixed)
 		note_mixed(tracker, level, &like.holder);
+	like.flags &= like.kind == DEPENDENCE_FLOW ? ~INITIALISED : ~0;
 	ret->span = like.holder.span;
-	ret->edge = conflict->kind == MIXED || like.holder.is_fresh ||
-	                            (like.holder.is_temporary && !needs_old_value)
-	                    ? NULL
-	                    : survey_edge(tracker->survey, &like);
+	ret->edge = is_dropped ? NULL : survey_edge(tracker->survey, &like);
 	// Nothing could excuse this one, so there is no need to tell one heap block from the next.
 	if (ret->edge && like.kind == DEPENDENCE_FLOW && !like.flags && like.holder.medium >= MEDIUM_HEAP &&
 	    !is_mixed && !(survey->traits[like.sink] & ~SITE_HAS_COPY))

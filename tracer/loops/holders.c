@@ -175,13 +175,27 @@ static void find_origin(struct traced_process *process, uint64_t address, struct
 	holder->is.is_pointer = true;
 }
 
+/** The nodes of a list share theirs, and finding each one's block would be slow. */
+static void recall_origin(struct tracker *tracker, uint64_t address, struct holder *holder)
+{
+	uintptr_t object = (uintptr_t)holder->is.object;
+	const struct source_place *known = u64_map_get(&tracker->survey->origins, object);
+	if (known) {
+		holder->is.declared = *known;
+		return;
+	}
+	find_origin(tracker->thread->process, address, holder);
+	if (object)
+		u64_map_put(&tracker->survey->origins, object, ph_memdup(&holder->is.declared, sizeof(*known)));
+}
+
 struct holder holder_in_detail(struct tracker *tracker, const struct level *level, struct span bytes,
                                uint16_t site)
 {
 	struct traced_process *process = tracker->thread->process;
 	struct holder holder = holder_at(tracker, level, bytes.address, site);
 	if (holder.medium == MEDIUM_HEAP)
-		find_origin(process, bytes.address, &holder);
+		recall_origin(tracker, bytes.address, &holder);
 	if (holder.type)
 		holder.is.member = member_at(&process->trace->program, holder.type,
 		                             bytes.address - holder.span.address, bytes.size);

@@ -19,6 +19,7 @@ void survey_destroy(struct survey *survey)
 	vec_free(&survey->loops);
 	vec_free(&survey->sites);
 	vec_free(&survey->edges);
+	u64_map_free(&survey->origins, free);
 	vec_free(&survey->hidden);
 	vec_free(&survey->packet);
 	u64_map_free(&survey->hidden_by_key, free);
