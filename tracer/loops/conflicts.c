@@ -6,6 +6,7 @@
 enum {
 	MIXED = DEPENDENCE_KINDS,
 	WAYS = 4,
+	MANY_BLOCKS = 4096,
 	INITIALISED = CARRIED_EXPOSED /* of a flow, which is never that */
 };
 
@@ -104,13 +105,16 @@ static bool is_no_dependence(const struct tracker *tracker, const struct edge *e
 	const struct holder *holder = &edge->holder;
 	bool is_anti = edge->kind == DEPENDENCE_ANTI;
 	const struct loop_site *writer = &tracker->survey->sites.items[is_anti ? edge->sink : edge->source],
-		*reader = &tracker->survey->sites.items[is_anti ? edge->source : edge->sink];
-	if (holder->is_fresh || (edge->kind == DEPENDENCE_FLOW && edge->flags & INITIALISED && is_behind_guard(holder)))
+			       *reader = &tracker->survey->sites.items[is_anti ? edge->source : edge->sink];
+	if (holder->is_fresh ||
+	    (edge->kind == DEPENDENCE_FLOW && edge->flags & INITIALISED && is_behind_guard(holder)))
 		return true;
 	// A string's code loads the capacity before it knows whether there is one.
 	if (holder->is_temporary)
-		return (edge->kind != DEPENDENCE_FLOW && !(edge->flags & CARRIED_EXPOSED)) || reader->keeps_string;
-	return holder->medium != MEDIUM_HEAP && (starts_with(writer->callee ?: "", "__cxa_guard_") || is_cxx_librarys_upkeep(tracker, address, writer));
+		return (edge->kind != DEPENDENCE_FLOW && !(edge->flags & CARRIED_EXPOSED)) ||
+		       reader->keeps_string;
+	return holder->medium != MEDIUM_HEAP && (starts_with(writer->callee ?: "", "__cxa_guard_") ||
+	                                         is_cxx_librarys_upkeep(tracker, address, writer));
 }
 
 __attribute__((noinline)) static void learn(struct tracker *tracker, const struct level *level,
@@ -125,11 +129,15 @@ __attribute__((noinline)) static void learn(struct tracker *tracker, const struc
 	like.holder = holder_in_detail(
 		tracker, level, (struct span){ conflict->touch->address, conflict->touch->size }, like.sink);
 	bool is_mixed = folds_differ(survey, like.source, like.sink),
-		is_dropped = conflict->kind == MIXED || is_no_dependence(tracker, &like, conflict->touch->address);
+	     is_dropped =
+		     conflict->kind == MIXED || is_no_dependence(tracker, &like, conflict->touch->address);
 	if (is_mixed)
 		note_mixed(tracker, level, &like.holder);
 	like.flags &= like.kind == DEPENDENCE_FLOW ? ~INITIALISED : ~0;
 	ret->span = like.holder.span;
+	ret->heap_part = like.holder.medium == MEDIUM_HEAP
+	                         ? (uintptr_t)like.holder.is.object + (uintptr_t)like.holder.is.member
+	                         : 0;
 	ret->edge = is_dropped ? NULL : survey_edge(tracker->survey, &like);
 	// Nothing could excuse this one, so there is no need to tell one heap block from the next.
 	if (ret->edge && like.kind == DEPENDENCE_FLOW && !like.flags && like.holder.medium >= MEDIUM_HEAP &&
@@ -186,6 +194,25 @@ static inline bool is_known_as(const struct known_conflict *known, uint64_t key,
 	return known->key == key && address - known->span.address < known->span.size;
 }
 
+/** Two lines that have met in very many nodes of one structure are taken to do so in all the memory between.
+ */
+static void generalise(struct known_conflict *latest)
+{
+	const struct known_conflict *before = latest + 1;
+	while (before < latest + WAYS - 1 && before->key != latest->key)
+		before++;
+	latest->streak =
+		latest->heap_part && before->key == latest->key && before->heap_part == latest->heap_part
+			? before->streak + 1
+			: 0;
+	if (latest->streak < MANY_BLOCKS || latest->span.size == UINT64_MAX)
+		return;
+	uint64_t begin = ph_min(latest->span.address, before->span.address),
+		 end = ph_max(latest->span.address + latest->span.size,
+	                      before->span.address + before->span.size);
+	latest->span = (struct span){ begin, end - begin };
+}
+
 static struct known_conflict *get_to_know(struct tracker *tracker, const struct level *level,
                                           const struct conflict *conflict)
 {
@@ -197,6 +224,7 @@ static struct known_conflict *get_to_know(struct tracker *tracker, const struct 
 	memmove(ways + 1, ways, (WAYS - 1) * sizeof(*ways));
 	ways->key = key;
 	learn(tracker, level, conflict, ways);
+	generalise(ways);
 	return ways;
 }
 

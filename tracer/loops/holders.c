@@ -186,7 +186,8 @@ static void recall_origin(struct tracker *tracker, uint64_t address, struct hold
 	}
 	find_origin(tracker->thread->process, address, holder);
 	if (object)
-		u64_map_put(&tracker->survey->origins, object, ph_memdup(&holder->is.declared, sizeof(*known)));
+		u64_map_put(&tracker->survey->origins, object,
+		            ph_memdup(&holder->is.declared, sizeof(*known)));
 }
 
 struct holder holder_in_detail(struct tracker *tracker, const struct level *level, struct span bytes,

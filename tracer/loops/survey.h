@@ -56,7 +56,7 @@ struct survey {
 	struct u64_map site_ids;
 	struct u64_map edges_by_key;
 	VEC(struct edge *) edges;
-	struct u64_map mixed; // by loop and holder: folded into, and also used in another way
+	struct u64_map mixed;   // by loop and holder: folded into, and also used in another way
 	struct u64_map origins; // by heap object: the place of its allocation
 	VEC(struct hidden_use *) hidden;
 	struct u64_map hidden_by_key;

@@ -32,7 +32,9 @@ struct level {
 struct known_conflict {
 	uint64_t key;
 	struct span span;
-	struct edge *edge; // NULL if it is no dependence, or there is no more to learn of it
+	uintptr_t heap_part; // tells apart the heap objects and their members; 0 for other storage
+	unsigned streak;     // of blocks in a row that had that part
+	struct edge *edge;   // NULL if it is no dependence, or there is no more to learn of it
 };
 
 struct tracker {

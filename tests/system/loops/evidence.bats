@@ -28,7 +28,7 @@ examine() {
 }
 
 @test "a dependence names its storage" {
-	examine storage.c "${BUILDS[@]}"
+	examine names.c "${BUILDS[@]}"
 }
 
 @test "lines, stores and calls that ran are told from those that did not" {
