@@ -135,6 +135,17 @@ static uint32_t store_after_loop(const struct loop_motion *motion, uint32_t made
 	return queue_finish(&queue, NO_INDEX);
 }
 
+static bool comes_from_address(const struct loop_motion *motion, uint32_t join, uint32_t address)
+{
+	vec_each(operand, &value_at(motion, join)->operands) {
+		const struct value *start = value_at(motion, *operand);
+		if (start->kind == VALUE_LOAD && !motion_holds(motion, *operand) &&
+		    values_are_alike(motion->values, start->operands.items[0], address))
+			return true;
+	}
+	return false;
+}
+
 static bool is_recurrence(const struct loop_motion *motion, uint32_t made)
 {
 	struct queue queue = { 0 };
@@ -227,6 +238,11 @@ static void add_carried(struct loop_motion *motion, uint32_t join, struct store_
 	carried.source_step = motion_holds(motion, made) ? value_at(motion, made)->step : value->step;
 	carried.sink_step = use == NO_INDEX ? carried.source_step : value_at(motion, use)->step;
 	carried.sunk_store_step = store_after_loop(motion, made);
+	carried.is_promoted =
+		carried.sunk_store_step != NO_INDEX &&
+		comes_from_address(
+			motion, join,
+			value_at(motion, motion->values->stores[carried.sunk_store_step])->operands.items[0]);
 	carried.is_recurrence = is_recurrence(motion, made);
 	classify(motion, join, made, roles, &carried);
 	carried.flags |= !carried.reduction && steps_evenly(motion, join, made) ? CARRIED_STEP : 0;

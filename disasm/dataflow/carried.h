@@ -12,9 +12,10 @@ struct carried_value {
 	uint32_t source_step, sink_step; // that makes it, and that uses it
 	uint32_t store_step;             // that also stores it, or NO_INDEX
 	uint32_t sunk_store_step;        // that stores it after the loop, or NO_INDEX
-	bool is_recurrence;              // it is made from something else that goes round, or from itself
-	unsigned copies;                 // iterations of the machine loop for which it is kept
-	unsigned stored_stages;          // how often it is stored on its way round
+	bool is_promoted;       // it was also loaded from there before the loop, so it stands for that memory
+	bool is_recurrence;     // it is made from something else that goes round, or from itself
+	unsigned copies;        // iterations of the machine loop for which it is kept
+	unsigned stored_stages; // how often it is stored on its way round
 };
 
 typedef VEC(struct carried_value) carried_values;

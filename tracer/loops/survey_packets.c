@@ -43,7 +43,7 @@ static void send_register(struct sender *sender, const struct machine_loop *loop
 	const char *name = part.variable ? part.variable->name : NULL;
 	if (value->is_guess && !name)
 		return; // left over from the iteration before
-	bool goes_by_store = !name && value->store_step != NO_INDEX;
+	bool goes_by_store = !name && !value->is_promoted && value->store_step != NO_INDEX;
 	const struct loop_step *maker = goes_by_store ? &map->steps[value->store_step] : source;
 	bool has_run = value->reduction || (source->has_run && sink->has_run);
 	bool is_unsure = value->place == PLACE_X87 || value->place == PLACE_FLAGS;

@@ -67,6 +67,12 @@ APART void promoted(int n)
 		chained = chained * 31 ^ i;
 }
 
+APART void promoted_and_stored(int n)
+{
+	for (int i = 0; i < n; i++) // shows overall.weight@overall lacks keys
+		keys[i] += (int)(overall.weight = overall.weight / 2 + 1);
+}
+
 APART void promoted_member(struct tally *restrict shared, int n)
 {
 	for (int i = 0; i < n; i++) // shows boxed->weight@boxed lacks \?
@@ -92,6 +98,7 @@ int main(int argc, char **argv)
 	callers_struct(&mine, n);
 	total += mine.inner.peak;
 	promoted(n);
+	promoted_and_stored(n);
 	promoted_member(boxed, n);
 	printf("%ld %ld %g %u %g\n", total, sum[1], members(n), chained, boxed->weight);
 	free(sum);
