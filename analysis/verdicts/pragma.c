@@ -48,20 +48,18 @@ static const char *operator_in(bool is_fortran, enum reduction reduction)
 	                                                : reduction_operator(reduction);
 }
 
-static void put_clause(FILE *out, const variable_list *variables, enum sharing clause, const char *operator,
+static void put_clause(FILE *out, const variable_list *variables, enum sharing clause, const char *sign,
                        enum reduction reduction)
 {
 	bool is_open = false;
 	vec_each(variable, variables) {
 		if (!takes(variable, clause, reduction))
 			continue;
+		const char *colon = variable->name[0] == ':' ? ": " : ":"; // before ::total
 		if (is_open)
 			fputs(", ", out);
 		else
-			fprintf(out, " %s(%s%s", sharing_name(clause), operator, !reduction ? ""
-			                                                         : * variable->name == ':'
-			                                                                 ? ": "
-			                                                                 : ":");
+			fprintf(out, " %s(%s%s", sharing_name(clause), sign, reduction ? colon : "");
 		fputs(variable->name, out);
 		is_open = true;
 	}

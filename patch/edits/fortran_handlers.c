@@ -130,7 +130,7 @@ static const char *keep_operands(struct term_keeper *keeper, line_list *lines, c
 {
 	struct fortran_writer *writer = keeper->writer;
 	const char *own = value + strspn(value, " "), *joint = NULL, *at;
-	while ((at = next_operator(own, keeper->operators)) &&
+	while (at = next_operator(own, keeper->operators),
 	       after_designator(own, own, keeper->object->spelling) !=
 	               own + strlen(fortran_piece(writer, own, at))) {
 		if (!*at)

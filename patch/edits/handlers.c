@@ -62,12 +62,11 @@ static void declare_neutral(struct handler *handler)
 static void fold_local(struct handler *handler)
 {
 	enum reduction reduction = reduction_of(handler);
-	const char *target = object_of(handler)->spelling, *operator= reduction_operator(reduction);
-	const char *fold =
-		reduction >= REDUCTION_ALL
-			? rewriter_format(handler->rewriter, "%s = %s %s %s;", target, target, operator,
-	                                  handler->local)
-			: rewriter_format(handler->rewriter, "%s %s= %s;", target, operator, handler->local);
+	const char *target = object_of(handler)->spelling, *sign = reduction_operator(reduction);
+	const char *fold = reduction >= REDUCTION_ALL ? rewriter_format(handler->rewriter, "%s = %s %s %s;",
+	                                                                target, target, sign, handler->local)
+	                                              : rewriter_format(handler->rewriter, "%s %s= %s;",
+	                                                                target, sign, handler->local);
 	if (!(object_of(handler)->hazards & OBJECT_SELDOM_USED)) {
 		put_line(handler->rewriter, "%s", fold);
 		return;

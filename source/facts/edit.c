@@ -145,7 +145,8 @@ void describe_edit(struct study *study, struct loop_source *source)
 void merge_edit(struct loop_source *into, const struct loop_source *other)
 {
 	struct edit_facts facts, more;
-	bool are_known = edit_facts_decode(into->edit, &facts) & edit_facts_decode(other->edit, &more);
+	bool are_known = edit_facts_decode(into->edit, &facts);
+	are_known &= edit_facts_decode(other->edit, &more);
 	edit_facts_merge(&facts, &more);
 	edit_facts_free(&more);
 	into->edit = pack(&facts);
