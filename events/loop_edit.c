@@ -12,6 +12,15 @@ static struct text_range range_decode(struct byte_reader *in)
 	return (struct text_range){ begin, begin + get_u32(in) };
 }
 
+// Each text becomes a part of one line of a patch.
+static const char *get_line(struct byte_reader *in)
+{
+	const char *text = get_string(in);
+	if (text && strpbrk(text, "\r\n"))
+		reader_fail(in);
+	return text;
+}
+
 static void object_encode(byte_buffer *out, const struct edit_object *object)
 {
 	append_string(out, object->name);
@@ -35,7 +44,7 @@ static struct fold_term term_decode(struct byte_reader *in)
 {
 	struct fold_term term = { .statement = range_decode(in) };
 	term.range = range_decode(in);
-	term.type = get_string(in);
+	term.type = get_line(in);
 	if (!term.type || term.range.begin < term.statement.begin || term.range.end > term.statement.end)
 		reader_fail(in);
 	return term;
@@ -43,9 +52,9 @@ static struct fold_term term_decode(struct byte_reader *in)
 
 static struct edit_object object_decode(struct byte_reader *in)
 {
-	struct edit_object object = { .name = get_string(in) };
-	object.spelling = get_string(in);
-	object.type = get_string(in);
+	struct edit_object object = { .name = get_line(in) };
+	object.spelling = get_line(in);
+	object.type = get_line(in);
 	object.hazards = get_u32(in);
 	object.size = get_number(in);
 	object.rule = get_up_to(in, EXTREME_RULES - 1);
@@ -80,7 +89,7 @@ bool edit_facts_decode(struct packed_facts packed, struct edit_facts *ret)
 	struct byte_reader in = { .at = packed.bytes, .end = packed.bytes + packed.size };
 	ret->hazards = get_u32(&in);
 	for (size_t at = 0; at < LOOP_TEXTS; at++)
-		ret->texts[at] = get_string(&in);
+		ret->texts[at] = get_line(&in);
 	ret->whole = range_decode(&in);
 	ret->body = range_decode(&in);
 	ret->header_end = get_u32(&in);

@@ -154,6 +154,19 @@ static void places_fortran_directives(void **state)
 	assert_non_null(strstr(scene.notes, "a line of its own"));
 }
 
+static void keeps_an_assumption_within_its_comment(void **state)
+{
+	(void)state;
+	add_file("a.c", "\tfor;\n");
+	scene.findings.loops.items[0].assumption = "a/*p*/ does not overlap b?\?/ or c\\";
+	scene.findings.loops.items[0].edits.facts.hazards = HAZARD_OLD_C;
+	apply(false);
+	assert_file(
+		"a.c",
+		"\t/* Assumes, as in the traced run, that a *p*  does not overlap b??  or c . */\n\t" PRAGMA
+		"\n\tfor;\n");
+}
+
 static void names_odd_files(void **state)
 {
 	(void)state;
@@ -240,6 +253,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup_teardown(places_pragmas, enter_folder, leave_folder),
 		cmocka_unit_test_setup_teardown(places_fortran_directives, enter_folder, leave_folder),
+		cmocka_unit_test_setup_teardown(keeps_an_assumption_within_its_comment, enter_folder,
+		                                leave_folder),
 		cmocka_unit_test_setup_teardown(names_odd_files, enter_folder, leave_folder),
 		cmocka_unit_test_setup_teardown(starts_above_a_build_folder, enter_folder, leave_folder),
 		cmocka_unit_test_setup_teardown(chooses_loops, enter_folder, leave_folder),
