@@ -17,6 +17,8 @@ enum skeleton {
 	SKELETON_MAPFILTER,
 	SKELETON_FOLDMAP,
 	SKELETON_PIPELINE, // within the loop's body
+	SKELETON_SEARCH,
+	SKELETON_WAVEFRONT,
 };
 
 /** What holds a farm back on the plan's cores. */
@@ -36,6 +38,8 @@ struct farm {
 	bool is_dynamic;       // packets are dealt on demand
 	enum limit limit;
 	char *packet_pragma;  // or NULL; for an appending loop that `phtrace patch` can rewrite
+	bool is_ordered;      // its edit is its `ordering`
+	double columns;       // of a wavefront: the inner loop's iterations in an entry
 	bool is_threaded;     // OpenMP ran it, or a loop in it, on threads already
 	bool pays;            // by itself, on the plan's cores
 	bool reassociates;    // the figures are for the edit that may reorder floating-point sums

@@ -1,19 +1,18 @@
 #include "events/loop_edit.h"
 
-static void range_encode(byte_buffer *out, struct text_range range)
+void text_range_encode(byte_buffer *out, struct text_range range)
 {
 	append_number(out, range.begin);
 	append_number(out, range.end - range.begin);
 }
 
-static struct text_range range_decode(struct byte_reader *in)
+struct text_range text_range_decode(struct byte_reader *in)
 {
 	uint64_t begin = get_u32(in);
 	return (struct text_range){ begin, begin + get_u32(in) };
 }
 
-// Each text becomes a part of one line of a patch.
-static const char *get_line(struct byte_reader *in)
+const char *get_line(struct byte_reader *in)
 {
 	const char *text = get_string(in);
 	if (text && strpbrk(text, "\r\n"))
@@ -31,19 +30,19 @@ static void object_encode(byte_buffer *out, const struct edit_object *object)
 	append_number(out, object->rule);
 	append_number(out, object->mentions.count);
 	vec_each(mention, &object->mentions)
-		range_encode(out, *mention);
+		text_range_encode(out, *mention);
 	append_number(out, object->terms.count);
 	vec_each(term, &object->terms) {
-		range_encode(out, term->statement);
-		range_encode(out, term->range);
+		text_range_encode(out, term->statement);
+		text_range_encode(out, term->range);
 		append_string(out, term->type);
 	}
 }
 
 static struct fold_term term_decode(struct byte_reader *in)
 {
-	struct fold_term term = { .statement = range_decode(in) };
-	term.range = range_decode(in);
+	struct fold_term term = { .statement = text_range_decode(in) };
+	term.range = text_range_decode(in);
 	term.type = get_line(in);
 	if (!term.type || term.range.begin < term.statement.begin || term.range.end > term.statement.end)
 		reader_fail(in);
@@ -59,7 +58,7 @@ static struct edit_object object_decode(struct byte_reader *in)
 	object.size = get_number(in);
 	object.rule = get_up_to(in, EXTREME_RULES - 1);
 	for (uint64_t left = get_number(in); left && !in->bad; left--)
-		vec_push(&object.mentions, range_decode(in));
+		vec_push(&object.mentions, text_range_decode(in));
 	for (uint64_t left = get_number(in); left && !in->bad; left--)
 		vec_push(&object.terms, term_decode(in));
 	if (!object.name)
@@ -72,13 +71,14 @@ void edit_facts_encode(byte_buffer *out, const struct edit_facts *facts)
 	append_number(out, facts->hazards);
 	for (size_t at = 0; at < LOOP_TEXTS; at++)
 		append_string(out, facts->texts[at]);
-	range_encode(out, facts->whole);
-	range_encode(out, facts->body);
+	text_range_encode(out, facts->whole);
+	text_range_encode(out, facts->body);
 	append_number(out, facts->header_end);
-	range_encode(out, facts->folding);
+	text_range_encode(out, facts->folding);
 	append_number(out, facts->objects.count);
 	vec_each(object, &facts->objects)
 		object_encode(out, object);
+	packed_facts_encode(out, facts->order);
 }
 
 bool edit_facts_decode(struct packed_facts packed, struct edit_facts *ret)
@@ -90,12 +90,13 @@ bool edit_facts_decode(struct packed_facts packed, struct edit_facts *ret)
 	ret->hazards = get_u32(&in);
 	for (size_t at = 0; at < LOOP_TEXTS; at++)
 		ret->texts[at] = get_line(&in);
-	ret->whole = range_decode(&in);
-	ret->body = range_decode(&in);
+	ret->whole = text_range_decode(&in);
+	ret->body = text_range_decode(&in);
 	ret->header_end = get_u32(&in);
-	ret->folding = range_decode(&in);
+	ret->folding = text_range_decode(&in);
 	for (uint64_t left = get_number(&in); left && !in.bad; left--)
 		vec_push(&ret->objects, object_decode(&in));
+	ret->order = packed_facts_decode(&in);
 	return !in.bad;
 }
 
@@ -141,6 +142,9 @@ void edit_facts_merge(struct edit_facts *into, const struct edit_facts *other)
 	for (size_t at = 0; at < LOOP_TEXTS; at++)
 		into->texts[at] = if_same(into->texts[at], other->texts[at]);
 	into->texts[TEXT_OBSTACLE] = obstacle;
+	if (into->order.size != other->order.size ||
+	    (into->order.size && memcmp(into->order.bytes, other->order.bytes, into->order.size) != 0))
+		into->order = (struct packed_facts){ 0 };
 	if (into->folding.begin != other->folding.begin || into->folding.end != other->folding.end)
 		into->folding = (struct text_range){ 0 };
 	vec_each(object, &into->objects)

@@ -95,6 +95,12 @@ struct edit_object {
 	VEC(struct fold_term) terms;     // rising; none unless all folds can be taken apart
 };
 
+/** The facts as they travel, so that a `struct loop_source` need not own them. Empty if there are none. */
+struct packed_facts {
+	const uint8_t *bytes;
+	size_t size;
+};
+
 struct edit_facts {
 	uint32_t hazards;              // enum loop_hazard
 	const char *texts[LOOP_TEXTS]; // each may be NULL
@@ -103,12 +109,7 @@ struct edit_facts {
 	// Or empty; cheap statements of the body's own that hold all its floating-point folds.
 	struct text_range folding;
 	VEC(struct edit_object) objects;
-};
-
-/** The facts as they travel, so that a `struct loop_source` need not own them. Empty if there are none. */
-struct packed_facts {
-	const uint8_t *bytes;
-	size_t size;
+	struct packed_facts order; // see loop_order.h
 };
 
 void edit_facts_encode(byte_buffer *out, const struct edit_facts *facts);
@@ -120,5 +121,9 @@ void edit_facts_merge(struct edit_facts *into, const struct edit_facts *other);
 const struct edit_object *edit_object_named(const struct edit_facts *facts, const char *name);
 void edit_facts_free(struct edit_facts *facts);
 
+/** A string that becomes a part of one line of a patch. */
+const char *get_line(struct byte_reader *in);
+void text_range_encode(byte_buffer *out, struct text_range range);
+struct text_range text_range_decode(struct byte_reader *in);
 void packed_facts_encode(byte_buffer *out, struct packed_facts packed);
 struct packed_facts packed_facts_decode(struct byte_reader *in);

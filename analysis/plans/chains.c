@@ -214,7 +214,7 @@ void find_chains(struct planner *planner)
 		struct chain chain = { 0 };
 		vec_each(each, &planner->notes[parent].children) {
 			const struct loop_finding *loop = *each;
-			bool is_stage = loop->farm.skeleton && loop->farm.skeleton != SKELETON_PIPELINE &&
+			bool is_stage = loop->farm.skeleton && loop->farm.skeleton < SKELETON_PIPELINE &&
 			                !loop->farm.is_threaded && loop->about.iterations;
 			if (!is_stage || !continues(planner, &chain.pipeline, loop))
 				finish_chain(planner, &chain);

@@ -63,7 +63,7 @@ static bool keeps_order(const struct loop_finding *loop)
 // Only the order of a floating-point sum keeps it from running on threads.
 static bool is_held_by_order(const struct loop_finding *loop)
 {
-	return !farm_edit(loop)->is_possible && loop->edits.edits[true].is_possible;
+	return !loop->farm.is_ordered && !farm_edit(loop)->is_possible && loop->edits.edits[true].is_possible;
 }
 
 static double terms_of_iteration(const struct loop_finding *loop)
@@ -77,6 +77,8 @@ static double terms_of_iteration(const struct loop_finding *loop)
 // From cycles, not seconds, so that a patch does not depend on the calibration. 0 is a static schedule.
 static uint64_t dealt_chunk(const struct loop_finding *loop)
 {
+	if (loop->farm.is_ordered)
+		return ordering_chunk(loop);
 	if (!keeps_order(loop))
 		return loop_dynamic_chunk(loop);
 	if (folds_in_order(loop) && !edit_has_blocks(farm_edit(loop)))
@@ -138,6 +140,11 @@ static double plain_touch_seconds(const struct machine *machine, const struct fa
 static struct times times_of(const struct machine *machine, const struct loop_finding *loop, unsigned cores)
 {
 	const struct farm *farm = &loop->farm;
+	if (farm->is_ordered) {
+		struct ordered_times own = ordering_times(machine, loop, cores);
+		return (struct times){ own.work, farm->memory_bytes / bandwidth_of(machine, cores),
+			               own.serial, own.overhead, 0 };
+	}
 	double entries = (double)loop->about.entries, chunk = (double)dealt_chunk(loop),
 	       deal = machine->figures[MACHINE_DEAL];
 	double packets = chunk ? (double)loop->about.iterations / chunk : 0,

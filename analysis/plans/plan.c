@@ -18,7 +18,7 @@ typedef VEC(struct candidate) candidate_list;
 
 static bool can_be_patched(const struct loop_finding *loop)
 {
-	return farm_edit(loop)->is_possible || loop->farm.packet_pragma;
+	return farm_edit(loop)->is_possible || loop->farm.packet_pragma || loop->farm.is_ordered;
 }
 
 static double saving_of(const struct plan *plan, const struct loop_finding *loop)
@@ -236,6 +236,7 @@ void plan_make(struct loop_findings *loops, const struct findings *findings, uns
 	estimate_costs(&planner, findings);
 	vec_each(loop, &loops->loops) {
 		recognise(&planner, loop);
+		adopt_ordering(&planner, loop);
 		if (!loop->farm.skeleton)
 			find_inner_pipeline(&planner, loop);
 		find_size_test(&planner, loop);

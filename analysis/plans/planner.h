@@ -67,6 +67,19 @@ bool is_on_lines(const struct loop_finding *loop, const struct source_place *pla
 /** False unless a good part of a dependent loop's body carries no dependence. Leaves `workers` open. */
 bool find_stages(const struct planner *planner, const struct loop_finding *loop, struct network *ret);
 
+// orderings.c
+/** Seconds. The greater of the first two counts, and the last is added. */
+struct ordered_times {
+	double work, serial, overhead;
+};
+
+/** After `recognise`. Leaves a pipeline's skeleton to find_stages. */
+void adopt_ordering(const struct planner *planner, struct loop_finding *loop);
+/** The iterations in a block; of a wavefront, those of the inner loop. */
+uint64_t ordering_chunk(const struct loop_finding *loop);
+struct ordered_times ordering_times(const struct machine *machine, const struct loop_finding *loop,
+                                    unsigned cores);
+
 // chains.c
 /** Between two consecutive loops. */
 struct link {

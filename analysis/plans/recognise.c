@@ -4,8 +4,8 @@
 
 const char *skeleton_name(enum skeleton skeleton)
 {
-	static const char *const names[] = { NULL,        "map",       "filter",  "fold",
-		                             "filtermap", "mapfilter", "foldmap", "pipeline" };
+	static const char *const names[] = { NULL,        "map",     "filter",   "fold",   "filtermap",
+		                             "mapfilter", "foldmap", "pipeline", "search", "wavefront" };
 	return names[skeleton];
 }
 

@@ -2,10 +2,9 @@
 #include <math.h>
 
 #include "analysis/plans/planner.h"
+#include "analysis/verdicts/order.h"
 
 static const double LEAST_FARMED_SHARE = 0.3, MOST_CYCLES_IN_WEIGHT = 2;
-
-typedef uint32_t statement_set; // bit 0 is the header
 
 struct body {
 	const struct loop_finding *loop;
@@ -172,16 +171,31 @@ static void add_to_stages(struct network *network, const struct shape_statement 
 	stage->seconds += seconds;
 }
 
+/** Those that the edit leaves out of its parallel middle. */
+static statement_set outside_middle(const struct body *body)
+{
+	const struct ordering *ordering = body->loop->ordering;
+	const struct body_statement *statements = ordering->facts.statements.items;
+	uint32_t first = statements[__builtin_ctz(ordering->middle)].first_line,
+		 last = statements[MOST_STATEMENTS - 1 - __builtin_clz(ordering->middle)].last_line;
+	statement_set serial = ordering->kind == ORDER_TASKS;
+	each_statement(at, body) serial |=
+		(at && (body->statements[at].last_line < first || body->statements[at].first_line > last))
+		<< at;
+	return serial;
+}
+
 bool find_stages(const struct planner *planner, const struct loop_finding *loop, struct network *ret)
 {
 	const struct loop_shape *shape = shape_of(loop);
-	if (!shape || loop->verdict != VERDICT_DEPENDENT || loop->about.longest < 2)
+	bool is_cut = loop->farm.is_ordered;
+	if (!shape || (!is_cut && (loop->verdict != VERDICT_DEPENDENT || loop->about.longest < 2)))
 		return false;
 	struct body body = { .loop = loop, .statements = shape->statements, .count = shape->statement_count };
 	add_text_edges(&body);
-	if (!add_run_edges(&body))
+	if (!is_cut && !add_run_edges(&body))
 		return false;
-	statement_set serial = find_serial(&body);
+	statement_set serial = is_cut ? outside_middle(&body) : find_serial(&body);
 	double seconds[SHAPE_STATEMENTS] = { 0 }, farmed = 0;
 	find_seconds(planner, &body, serial, seconds);
 	*ret = (struct network){ 0 };
@@ -189,5 +203,5 @@ bool find_stages(const struct planner *planner, const struct loop_finding *loop,
 		add_to_stages(ret, &body.statements[at], serial >> at & 1, seconds[at]);
 	for (unsigned at = 0; at < ret->count; at++)
 		farmed += ret->stages[at].skeleton ? ret->stages[at].seconds : 0;
-	return ret->count > 1 && farmed >= LEAST_FARMED_SHARE * loop->farm.seconds;
+	return is_cut || (ret->count > 1 && farmed >= LEAST_FARMED_SHARE * loop->farm.seconds);
 }

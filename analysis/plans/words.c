@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/verdicts/order.h"
 #include "core/utf8.h"
 
 enum { INDENT = 2, STEP_INDENT = 3, MOST_PIPELINES = 2, LABEL_WIDTH = 9, COLUMN_WIDTH = 8 };
@@ -71,6 +72,7 @@ static char *limit_words(const struct loop_finding *loop)
 			figure_counted(loop->about.iterations / entries, "iteration", "iterations").text);
 	case LIMIT_SERIAL_STAGE:
 		return ph_strdup(farm->appends ? "bound by putting its output in order"
+		                 : farm->skeleton == SKELETON_WAVEFRONT ? "bound by the length of its rows"
 		                 : farm->skeleton != SKELETON_PIPELINE ? "bound by folding its terms in order"
 		                                                       : "bound by its serial stage");
 	case LIMIT_NEW_PAGES:
@@ -104,7 +106,7 @@ char *farm_summary(const struct plan *plan, const struct loop_finding *loop)
 		text = ph_format("%s, on OpenMP's threads already", skeleton_name(farm->skeleton));
 	else if (farm->limit == LIMIT_SIZE && !farm->pays)
 		text = ph_format("%s, %s", skeleton_name(farm->skeleton), limit);
-	else if (!loop_edit(loop)->is_possible && farm->other_speedup)
+	else if (!loop_edit(loop)->is_possible && !farm->is_ordered && farm->other_speedup)
 		text = ph_format("%s, serial to keep the order of its terms", skeleton_name(farm->skeleton));
 	else
 		text = ph_format("%s in chunks of %s: %s on %s, %s for the program%s%s",
@@ -120,6 +122,8 @@ char *farm_summary(const struct plan *plan, const struct loop_finding *loop)
 char *farm_action(const struct loop_finding *loop)
 {
 	const struct farm *farm = &loop->farm;
+	if (farm->is_ordered)
+		return ph_format("%s; `phtrace patch` does that", ordering_words(loop->ordering));
 	if (loop->pragma)
 		return ph_strdup("add its pragma; `phtrace patch` does that");
 	if (loop_edit(loop)->is_possible && !farm->packet_pragma)

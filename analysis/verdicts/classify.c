@@ -260,6 +260,8 @@ void classify_storage(struct trial *trial)
 		if (written && written->apart_if && row->resolution.remedy == REMEDY_SHARED)
 			require(loop, written->apart_if);
 		if (sights[at].is_used_by_callee && row->resolution.remedy < REMEDY_DOUBTED)
+			trial->row_obstacle = "a function that it calls would not see a thread's copy";
+		if (sights[at].is_used_by_callee && row->resolution.remedy < REMEDY_DOUBTED)
 			trial_obstruct(trial,
 			               "a function that it calls uses %s, and would not see a thread's copy",
 			               row->name ?: "a global");

@@ -40,6 +40,7 @@ struct loop_finding {
 	char *pragma;             // or NULL; as "#pragma omp parallel for ...", if that is all of its edit
 	char *why_no_pragma;      // for a safe loop without one
 	struct loop_edits edits;
+	struct ordering *ordering; // or NULL; for a loop that has no such edit, see order.h
 	struct farm farm;
 };
 
@@ -59,6 +60,9 @@ uint64_t loop_dynamic_chunk(const struct loop_finding *loop);
 char *loop_if_clause(const struct loop_finding *loop);
 /** `locals` has a name for each of the edit's variables that is an accumulator. The caller frees it. */
 char *edit_directive(const struct loop_finding *loop, const struct edit *edit, const char *const *locals);
+/** With another schedule. `is_recounted` says that the counter is no longer that of the header. */
+char *directive_ending_with(const struct loop_finding *loop, const struct edit *edit, bool is_recounted,
+                            const char *ending);
 
 static inline bool verdict_is_safe(enum verdict verdict)
 {

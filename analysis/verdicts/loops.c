@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "analysis/verdicts/order.h"
 #include "analysis/verdicts/preconditions.h"
 #include "analysis/verdicts/verdict.h"
 #include "core/u64_map.h"
@@ -345,6 +346,7 @@ void loops_destroy(struct loop_findings *loops)
 		free_source(loop->source);
 		free(loop->reason);
 		loop_edits_free(loop);
+		ordering_destroy(loop->ordering);
 		vec_free(&loop->dependences);
 		free(loop->assumption);
 		vec_free(&loop->conditions);

@@ -170,9 +170,11 @@ char *edit_directive(const struct loop_finding *loop, const struct edit *edit, c
 	return text;
 }
 
-char *packet_directive(const struct loop_finding *loop, const struct edit *edit)
+char *directive_ending_with(const struct loop_finding *loop, const struct edit *edit, bool is_recounted,
+                            const char *ending)
 {
 	variable_list variables = clauses_of(edit, NULL);
-	add_counter(loop, &variables);
-	return directive(loop, "parallel ", variables, "ordered schedule(dynamic)");
+	if (is_recounted)
+		add_counter(loop, &variables);
+	return directive(loop, "parallel ", variables, ending);
 }

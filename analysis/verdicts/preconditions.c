@@ -211,7 +211,9 @@ char *loop_packet_pragma(struct loop_finding *loop)
 		return NULL;
 	struct edit edit = try_edit(loop, setting && setting->reassociates, false);
 	bool needs_only_clauses = edit.is_possible && !(edit.handlings & ~(1U << HANDLING_CLAUSE));
-	char *pragma = needs_only_clauses ? packet_directive(loop, &edit) : NULL;
+	char *pragma = needs_only_clauses
+	                       ? directive_ending_with(loop, &edit, true, "ordered schedule(dynamic)")
+	                       : NULL;
 	edit_free(&edit);
 	return pragma;
 }

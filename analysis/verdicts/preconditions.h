@@ -17,9 +17,6 @@ void edit_setting_add_build(struct edit_setting *setting, struct catalog *catalo
 /** For any file of the program. */
 void edit_setting_add_file(struct edit_setting *setting, struct catalog *catalog, const char *path);
 
-// pragma.c
-char *packet_directive(const struct loop_finding *loop, const struct edit *edit);
-
 // precondition_variables.c
 struct variable_choice {
 	const struct loop_finding *loop;

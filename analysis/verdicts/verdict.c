@@ -1,5 +1,6 @@
 #include "analysis/verdicts/verdict.h"
 
+#include "analysis/verdicts/order_trial.h"
 #include "analysis/verdicts/preconditions.h"
 
 void trial_doubt(struct trial *trial, const char *format, ...)
@@ -132,10 +133,15 @@ void loop_judge(struct loop_finding *loop, const struct coverage *coverage)
 	weigh_course(&trial);
 	join_storage(&trial);
 	classify_storage(&trial);
+	struct ordering *ordering = choose_ordering(&trial);
 	apply_remedies(&trial);
 	weigh_rewriting(&trial);
 	order_dependences(loop);
 	conclude(&trial);
+	if (loop_edit(loop)->is_possible)
+		ordering_destroy(ordering);
+	else
+		loop->ordering = ordering;
 	vec_free(&trial.owners);
 	free(trial.doubt);
 	free(trial.obstacle);

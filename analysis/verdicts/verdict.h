@@ -10,9 +10,10 @@ struct trial {
 	struct loop_finding *loop;
 	const struct loop_source *source; // NULL unless it was read
 	const struct coverage *coverage;  // NULL unless some run has it
-	VEC(uint32_t) owners; // the row of each dependence; NO_ROW for what only the machine code has
-	char *doubt;          // the first reason not to call it safe, or NULL
-	char *obstacle;       // the first reason why it can have no pragma, or NULL
+	VEC(uint32_t) owners;     // the row of each dependence; NO_ROW for what only the machine code has
+	char *doubt;              // the first reason not to call it safe, or NULL
+	char *obstacle;           // the first reason why it can have no pragma, or NULL
+	const char *row_obstacle; // or NULL; one that classifying a row has shown
 };
 
 /** Keeps the first of each. */

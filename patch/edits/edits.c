@@ -5,10 +5,16 @@
 #include <strings.h>
 
 #include "core/utf8.h"
+#include "patch/edits/order.h"
 
 static bool is_filter(const struct loop_finding *loop)
 {
 	return loop->farm.packet_pragma && !loop->about.is_fortran;
+}
+
+static bool is_ordered(const struct loop_finding *loop)
+{
+	return loop->farm.is_ordered;
 }
 
 static bool is_fortran(const struct loop_finding *loop)
@@ -36,10 +42,8 @@ static const char *edit_plain(const struct edit_site *site, struct insertion *re
 
 // A filter that was safe for this input may not be for the next, so it comes first.
 static const struct edit_maker kinds[] = {
-	{ is_filter, edit_filter },
-	{ is_fortran, edit_fortran },
-	{ is_plain, edit_plain },
-	{ is_rewritten, edit_rewrite },
+	{ is_filter, edit_filter }, { is_ordered, edit_ordering },  { is_fortran, edit_fortran },
+	{ is_plain, edit_plain },   { is_rewritten, edit_rewrite },
 };
 
 const struct edit_maker *edit_maker_of(const struct loop_finding *loop)

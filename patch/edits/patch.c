@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "analysis/verdicts/order.h"
 #include "core/utf8.h"
 #include "patch/edits/edits.h"
 #include "patch/edits/saves.h"
@@ -104,6 +105,8 @@ static void note_directories(struct patch *patch, const struct loop_finding *loo
 // What stands for its edit, or NULL.
 static const char *edit_words(const struct loop_finding *loop)
 {
+	if (loop->farm.is_ordered)
+		return ordering_words(loop->ordering);
 	return !edit_maker_of(loop) ? NULL : loop->farm.packet_pragma ?: loop->pragma ?: loop->why_no_pragma;
 }
 
@@ -113,9 +116,10 @@ static bool fits(const struct loop_finding *loop, const byte_buffer *text)
 	uint64_t offset = loop->source->offset;
 	if (offset >= text->count || strpbrk(edit_words(loop), "\r\n"))
 		return false;
+	const char *keyword = loop->farm.is_ordered && text->items[offset] == 'w' ? "while" : "for";
 	return loop->about.is_fortran ? isalnum(text->items[offset])
-	                              : text->count - offset >= strlen("for") &&
-	                                        memcmp(text->items + offset, "for", strlen("for")) == 0;
+	                              : text->count - offset >= strlen(keyword) &&
+	                                        memcmp(text->items + offset, keyword, strlen(keyword)) == 0;
 }
 
 static bool is_same_text(const struct loop_finding *a, const struct loop_finding *b)
@@ -254,7 +258,7 @@ static const char *why_by_hand(const struct loop_finding *loop)
 	if (loop->farm.appends)
 		return "it appends, and not in one of the plain forms that phtrace-patch(1) lists";
 	if (loop->farm.skeleton == SKELETON_PIPELINE)
-		return "it is a pipeline, which must be written by hand";
+		return "it is a pipeline, and not in one of the forms that phtrace-patch(1) lists";
 	return loop->why_no_pragma ?: loop->reason ?: "its source was not read";
 }
 

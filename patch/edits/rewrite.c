@@ -91,30 +91,6 @@ static void put_blocks(struct loop_writer *writer)
 	close_block(rewriter);
 }
 
-// The statements that fold become an ordered region where they stand.
-static void order_folding(struct rewriter *rewriter)
-{
-	const byte_buffer *text = rewriter->site->text;
-	struct text_range folding = rewriter->facts->folding;
-	size_t start = line_start(text, folding.begin), code = skip_all(text, start, " \t");
-	const char *line = rewriter_format(rewriter, "%s%s", rewriter->newline,
-	                                   rewriter_text(rewriter, (struct text_range){ start, code }));
-	const char *statements = rewriter_text(rewriter, folding), *lead = code == folding.begin ? "" : line;
-	struct text_range before = { folding.begin, folding.begin }, after = { folding.end, folding.end };
-	if (strchr(statements, ';') == statements + strlen(statements) - 1 && !strchr(statements, '{')) {
-		rewriter_change(rewriter, before,
-		                rewriter_format(rewriter, "%s#pragma omp ordered%s", lead, line));
-		return;
-	}
-	rewriter_change(
-		rewriter, before,
-		rewriter_format(rewriter, "%s#pragma omp ordered%s{%s%s", lead, line, line, rewriter->unit));
-	for (size_t at = line_end(text, folding.begin); at < folding.end; at = line_end(text, at))
-		if (!strchr("\r\n#", text->items[at]))
-			rewriter_change(rewriter, (struct text_range){ at, at }, rewriter->unit);
-	rewriter_change(rewriter, after, rewriter_format(rewriter, "%s}", line));
-}
-
 static void put_parallel_loop(struct loop_writer *writer)
 {
 	if (writer->block) {
@@ -209,7 +185,8 @@ const char *edit_rewrite(const struct edit_site *site, struct insertion *ret)
 		         (struct handler){ rewriter, handled, .block = writer.block_length });
 	run_handlers(&writer, AT_START);
 	if (edit_handles(writer.edit, HANDLING_IN_TURN))
-		order_folding(rewriter);
+		rewriter_wrap(rewriter, rewriter->facts->folding,
+		              &(struct wrapping){ .directive = "#pragma omp ordered" });
 	writer.trip = writer.edit->has_fresh_counter ? rewriter_name(rewriter, "", "trip") : NULL;
 	writer.block = edit_has_blocks(writer.edit) ? rewriter_name(rewriter, "", "block") : NULL;
 	put_whole(&writer);

@@ -26,8 +26,7 @@ static size_t text_end(const struct rewriter *rewriter, size_t at)
 	return end;
 }
 
-// The end of the line if no more code follows on it, and otherwise `at`.
-static size_t after_comment(const struct rewriter *rewriter, size_t at)
+size_t rewriter_after_comment(const struct rewriter *rewriter, size_t at)
 {
 	size_t next = skip_blanks(rewriter, at), end = text_end(rewriter, at);
 	if (next + 2 > end)
@@ -127,7 +126,7 @@ const char *rewriter_begin(struct rewriter *rewriter, const struct edit_site *si
 		return why_not;
 	const struct edit_facts *facts = rewriter->facts;
 	size_t code = skip_blanks(rewriter, rewriter->start), before = facts->whole.begin;
-	rewriter->comment_end = after_comment(rewriter, facts->whole.end);
+	rewriter->comment_end = rewriter_after_comment(rewriter, facts->whole.end);
 	rewriter->has_lone_braces =
 		*text_at(rewriter, facts->body.begin) == '{' && opens_line(rewriter, facts->body.begin);
 	while (before > code && isblank((unsigned char)*text_at(rewriter, before - 1)))
@@ -302,7 +301,7 @@ void put_body(struct rewriter *rewriter, const char *prologue)
 	bool must_open_block = facts->hazards & HAZARD_OLD_C && facts->hazards & HAZARD_BODY_DECLARES;
 	bool adds_braces = *prologue && (!is_block || must_open_block);
 	size_t at = *prologue && !adds_braces ? facts->body.begin + 1 : facts->header_end,
-	       rest = after_comment(rewriter, at);
+	       rest = rewriter_after_comment(rewriter, at);
 	copy(rewriter, facts->header_end, at, shift);
 	fputs(adds_braces ? " {" : "", rewriter->out);
 	copy(rewriter, at, rest, shift);

@@ -41,6 +41,22 @@ const char *rewriter_name(struct rewriter *rewriter, const char *base, const cha
 void rewriter_keep_names(struct rewriter *rewriter);
 void rewriter_change(struct rewriter *rewriter, struct text_range range, const char *text);
 const char *rewriter_text(struct rewriter *rewriter, struct text_range range);
+/** The end of the line if no more code follows on it, and otherwise `at`. */
+size_t rewriter_after_comment(const struct rewriter *rewriter, size_t at);
+
+/** Each text may be NULL, or several lines with newlines between them. */
+struct wrapping {
+	const char *directive, *header;  // one of them, to stand before the statements
+	const char *prologue, *epilogue; // within the braces
+	const char *after;
+	bool needs_braces; // even for one statement
+	bool closes_body;  // the loop's, to which the caller has given an opening brace
+};
+
+/** Makes the changes that turn some statements into one, under a directive or a header. */
+void rewriter_wrap(struct rewriter *rewriter, struct text_range range, const struct wrapping *wrapping);
+/** A line end, and the indentation of the line that holds `at`. */
+const char *rewriter_line_break(struct rewriter *rewriter, size_t at);
 
 __attribute__((format(printf, 2, 3))) void put_line(struct rewriter *rewriter, const char *format, ...);
 /** A line that is one deeper. */

@@ -1,6 +1,8 @@
 // Gathers the edits' facts, and finds those of the loop's place in the text.
 #include "source/facts/edit.h"
 
+#include "source/facts/order.h"
+
 static const char plain_words[] =
 	" int long short unsigned signed char float double bool const static register"
 	" std size_t ssize_t ptrdiff_t int32_t int64_t uint32_t uint64_t ";
@@ -56,8 +58,8 @@ static void describe_other_instances(const struct study *study, struct edit_fact
 	const struct node *loop = study->loop;
 	if (!is_in_template(loop->function) || !loop->function->is_in_header)
 		return;
-	if (loop->op == LOOP_RANGE || study->header.counter->type.class != TYPE_INTEGER ||
-	    !has_plain_type(study->header.counter) ||
+	if (loop->op == LOOP_RANGE || !study->header.counter ||
+	    study->header.counter->type.class != TYPE_INTEGER || !has_plain_type(study->header.counter) ||
 	    node_find(kid(loop, LOOP_TEST), depends_on_arguments, loop))
 		facts->hazards |= HAZARD_OTHER_INSTANCES;
 	vec_each(write, &study->writes) {
@@ -127,14 +129,18 @@ static struct packed_facts pack(struct edit_facts *facts)
 void describe_edit(struct study *study, struct loop_source *source)
 {
 	struct edit_facts facts = { 0 };
-	if (study->header.flaw || !study->header.start || study->loop->is_from_macro)
+	bool is_counted = !study->header.flaw && study->header.start;
+	if (study->loop->is_from_macro || study->loop->op == LOOP_DO ||
+	    (!is_counted && is_in_fortran(study->loop)))
 		return;
 	if (is_in_fortran(study->loop)) {
 		describe_fortran_loop(study, &facts);
 	} else {
 		describe_place(study, &facts);
-		describe_counting(study, &facts);
+		if (is_counted)
+			describe_counting(study, &facts);
 	}
+	facts.order = describe_order(study, source);
 	describe_context(study, &facts);
 	find_folding(study, source, &facts);
 	describe_objects(study, &facts);

@@ -75,6 +75,8 @@ void describe_fortran_loop(const struct study *study, struct edit_facts *facts);
 const char *fortran_type_text(const struct node *object, const char *spelling);
 
 // edit_context.c
+/** As `v[i]` in a loop that counts i up from a natural number to v.size(). */
+bool element_is_in_range(const struct node *element);
 /** What the loop's callees, its callers and the rest of its unit do. */
 void describe_context(const struct study *study, struct edit_facts *facts);
 

@@ -66,8 +66,7 @@ struct walk {
 	uint64_t frame_bytes;
 };
 
-// `v.at(i)` in a loop that counts i up from a natural number to v.size().
-static bool is_in_range(const struct node *element)
+bool element_is_in_range(const struct node *element)
 {
 	struct node *subscript = element->kind == NODE_ELEMENT ? node_without_casts(kid(element, 1)) : NULL;
 	const struct node *loop =
@@ -94,7 +93,7 @@ static void note_node(struct walk *walk, const struct node *node, bool is_tried)
 	bool is_unseen = node->kind == NODE_CALL && node->op == CALL_UNKNOWN && !node->callee;
 	// A bare `throw;` of the library only passes on what was thrown elsewhere.
 	bool throws = node->kind == NODE_THROW ? node->kids.count || !node->function->is_system
-	                                       : node->throws && !is_in_range(node);
+	                                       : node->throws && !element_is_in_range(node);
 	walk->hazards |= hazard_if(throws && !is_tried, HAZARD_THROWS) |
 	                 hazard_if(node->may_throw && !is_tried, HAZARD_UNSEEN_CALLEE) |
 	                 hazard_if(sets_errno, HAZARD_SETS_ERRNO) |

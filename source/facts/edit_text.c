@@ -213,8 +213,11 @@ struct header_text header_text_of(const struct node *loop, const struct header *
 	scan(&scanner);
 	if (scan(&scanner) != '(')
 		return text;
-	text.declaration =
-		unless_empty(without_end(scan_part(&scanner, loop->op == LOOP_RANGE ? ":" : "="), " "));
+	if (loop->op != LOOP_RANGE && (header->flaw || !header->counter))
+		scan_part(&scanner, "");
+	else
+		text.declaration = unless_empty(
+			without_end(scan_part(&scanner, loop->op == LOOP_RANGE ? ":" : "="), " "));
 	if (loop->op == LOOP_RANGE) {
 		text.range = unless_empty(scan_part(&scanner, ""));
 	} else if (scanner.depth) {

@@ -18,7 +18,7 @@ static bool is_tried(const struct node *node, const struct node *limit)
 	return false;
 }
 
-static bool leaves(const struct node *node, const void *loop)
+bool leaves_loop(const struct node *node, const void *loop)
 {
 	switch (node->kind) {
 	case NODE_BREAK:
@@ -74,7 +74,7 @@ static bool is_written_object(const struct node *node, const void *context)
 }
 
 // Each thread may work out the start for itself, when others are under way.
-static const char *start_obstacle(struct study *study)
+const char *start_obstacle(struct study *study)
 {
 	const struct node *changed =
 		study->header.start ? node_find(study->header.start, is_written_object, study) : NULL;
@@ -161,6 +161,11 @@ static const char *body_obstacle(const struct study *study)
 	return study->flaw;
 }
 
+const char *obstacle_to_threads(const struct study *study)
+{
+	return place_obstacle(study->loop) ?: body_obstacle(study);
+}
+
 static const char *jump_name(const struct node *jump)
 {
 	if (jump->spelling.bytes)
@@ -173,7 +178,7 @@ static const char *jump_name(const struct node *jump)
 
 void describe_obstacles(struct study *study, struct loop_source *source)
 {
-	struct node *loop = study->loop, *exit = node_find(loop, leaves, loop);
+	struct node *loop = study->loop, *exit = node_find(loop, leaves_loop, loop);
 	const struct header *header = &study->header;
 	source->leaving_line = exit ? exit->span.line : 0;
 	source->is_counted = header->counter && !loop->is_sequential && !may_vary(study, header->bound) &&
@@ -183,8 +188,7 @@ void describe_obstacles(struct study *study, struct loop_source *source)
 		loop->flaw,
 		source->is_counted ? NULL : "its bound or step may change while it runs",
 		exit ? keep_format("the %s at line %u leaves it", jump_name(exit), exit->span.line) : NULL,
-		place_obstacle(loop),
-		body_obstacle(study),
+		obstacle_to_threads(study),
 		start_obstacle(study),
 	};
 	for (size_t at = 0; !source->obstacle && at < ARRAY_LENGTH(obstacles); at++)

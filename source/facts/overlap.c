@@ -249,6 +249,34 @@ isl_set *sizes_that_meet(struct study *study, const struct touch *write, const s
 	                          false);
 }
 
+static isl_set *ahead_by(const struct study *study, isl_set *set, symbol_id column, int sign, int64_t reach)
+{
+	struct polynomial first = polynomial_symbol(column),
+			  lead = polynomial_subtract(first, primed(study, first));
+	return isl_set_intersect(
+		apart_by(study, set, sign),
+		set_at_least_zero(study, polynomial_subtract(sign < 0 ? polynomial_negate(lead) : lead,
+	                                                     polynomial_number(reach + 1))));
+}
+
+bool may_meet_ahead(struct study *study, const struct touch *a, const struct touch *b, symbol_id column,
+                    int64_t reach)
+{
+	struct pair pair = pair_of(study, a, b);
+	if (pair.first)
+		return true;
+	if (touches_are_apart(study, a, b) || keep_to_their_iteration(&pair))
+		return false;
+	if (!sets_afford(study))
+		return true;
+	isl_set *set = meetings(&pair, PRECISION_COVER),
+		*later = ahead_by(study, isl_set_copy(set), column, 1, reach);
+	set = isl_set_union(later, ahead_by(study, set, column, -1, reach));
+	bool may_meet = !set_is_empty(set);
+	isl_set_free(set);
+	return may_meet;
+}
+
 bool touches_never_meet(struct study *study, const struct touch *a, const struct touch *b)
 {
 	struct pair pair = pair_of(study, a, b);

@@ -252,6 +252,12 @@ bool touch_is_fixed(const struct study *study, const struct touch *touch);
 /** Whether a fixed write sets all that the other touches. */
 bool touch_covers(const struct touch *write, const struct touch *other);
 
+/**
+ * Whether one of the two, in some iteration, may meet the other of an earlier iteration in which the inner
+ * loop's `column` was more than `reach` further on.
+ */
+bool may_meet_ahead(struct study *study, const struct touch *a, const struct touch *b, symbol_id column,
+                    int64_t reach);
 /** Not even within one iteration. */
 bool touches_never_meet(struct study *study, const struct touch *a, const struct touch *b);
 /** The same, where a glance at their constants tells. */
@@ -303,4 +309,9 @@ void describe_writes(struct study *study, struct loop_source *source);
 void describe_lengths(struct study *study, struct loop_source *source);
 
 // obstacles.c
+/** For node_find: whether it is a jump out of the loop. */
+bool leaves_loop(const struct node *node, const void *loop);
+// Each gives NULL if there is none. The second holds for any edit, whatever the loop's header is.
+const char *start_obstacle(struct study *study);
+const char *obstacle_to_threads(const struct study *study);
 void describe_obstacles(struct study *study, struct loop_source *source);

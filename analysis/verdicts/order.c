@@ -1,0 +1,151 @@
+#include "analysis/verdicts/order_trial.h"
+#include "analysis/verdicts/preconditions.h"
+
+enum { MOST_WAVEFRONT_ROWS = 64 };
+
+// With these the run may have missed dependences, so the text must prove every row.
+static const uint32_t MUDDLING_DOUBTS = DOUBT_NO_MACHINE_LOOP | DOUBT_REORDERED | DOUBT_MERGED_STORES |
+                                        DOUBT_UNREAD_CODE | DOUBT_LOST_ACCESSES | DOUBT_MOVED_STORE;
+
+struct text_range statements_range(const struct order_facts *facts, statement_set statements)
+{
+	return (struct text_range){ facts->statements.items[__builtin_ctz(statements)].range.begin,
+		                    facts->statements.items[31 - __builtin_clz(statements)].range.end };
+}
+
+const char *ordering_words(const struct ordering *ordering)
+{
+	static const char *const words[] = {
+		[ORDER_REGION] = "run its iterations in parallel, and their ends in order",
+		[ORDER_TASKS] = "let one thread run its serial part, and make tasks of the rest",
+		[ORDER_SEARCH] = "let threads look for the first iteration that leaves it",
+		[ORDER_WAVEFRONT] = "let each row follow the one before it, block by block",
+	};
+	return words[ordering->kind];
+}
+
+static void rest_free(struct loop_finding *rest)
+{
+	loop_edits_free(rest);
+	free(rest->assumption);
+	vec_free(&rest->storage);
+	vec_free(&rest->variables);
+	*rest = (struct loop_finding){ 0 };
+}
+
+static void add_assumption(struct loop_finding *rest, const char *more)
+{
+	char *own = assumption_of(rest);
+	rest->assumption = own && more ? ph_format("%s; %s", own, more) : ph_strdup(own ?: more);
+	free(own);
+}
+
+bool judge_rest(const struct trial *trial, struct ordering *ordering, const bool *is_kept,
+                const char *assumption)
+{
+	const struct loop_finding *loop = trial->loop;
+	struct loop_finding *rest = &ordering->rest;
+	struct trial retrial = { .loop = rest, .source = trial->source, .coverage = trial->coverage };
+	bool is_blocked = false;
+	rest_free(rest);
+	*rest = (struct loop_finding){ .about = loop->about,
+		                       .source = loop->source,
+		                       .cost_spread = loop->cost_spread,
+		                       .edits.setting = loop->edits.setting };
+	for (size_t at = 0; at < loop->storage.count; at++)
+		if (!is_kept[at])
+			is_blocked |= vec_push(&rest->storage, loop->storage.items[at])->resolution.remedy >=
+			              REMEDY_DOUBTED;
+	if (is_blocked)
+		return false;
+	apply_remedies(&retrial);
+	add_assumption(rest, assumption);
+	loop_choose_edit(rest, ordering->facts.obstacle ?: retrial.obstacle ?: trial->row_obstacle);
+	bool is_doubted = retrial.doubt || (rest->assumption && loop->about.doubts & MUDDLING_DOUBTS);
+	free(retrial.doubt);
+	free(retrial.obstacle);
+	return !is_doubted && loop_edit(rest)->is_possible;
+}
+
+static bool needs_only_clauses(const struct loop_finding *rest, bool may_fold)
+{
+	vec_each(handled, &loop_edit(rest)->variables)
+		if (handled->handling != HANDLING_CLAUSE ||
+		    (handled->sharing > SHARING_FIRST_PRIVATE &&
+		     !(may_fold && handled->sharing == SHARING_REDUCTION)))
+			return false;
+	return true;
+}
+
+// The text has shown that it writes only scratch before it leaves. The loop that resumes sets the counter.
+static bool try_search(const struct trial *trial, struct ordering *ordering, bool *is_kept)
+{
+	vec_each(row, &trial->loop->storage)
+		is_kept[row - trial->loop->storage.items] =
+			!(row->written && row->written->role == ROLE_PRIVATE && !row->written->read_later);
+	ordering->kind = ORDER_SEARCH;
+	if (!ordering->facts.search.exits.count || !judge_rest(trial, ordering, is_kept, NULL))
+		return false;
+	const struct edit_facts *facts = &ordering->rest.edits.facts;
+	return needs_only_clauses(&ordering->rest, false) && !(facts->hazards & HAZARD_FALSE_TRIPS) &&
+	       facts->whole.end && facts->texts[TEXT_TRIPS] && facts->texts[TEXT_SETTER] &&
+	       *facts->texts[TEXT_SETTER] && facts->texts[TEXT_SETTER_END];
+}
+
+static bool try_wavefront(const struct trial *trial, struct ordering *ordering, bool *is_kept)
+{
+	const struct written *aliased = NULL;
+	bool is_needed = false;
+	vec_each(row, &trial->loop->storage) {
+		size_t number =
+			row->written ? (size_t)(row->written - trial->source->written.items) : SIZE_MAX;
+		bool fits = number < MOST_WAVEFRONT_ROWS && ordering->facts.wavefront.rows >> number & 1 &&
+		            row->resolution.remedy != REMEDY_PRIVATE;
+		is_kept[row - trial->loop->storage.items] = fits;
+		is_needed |= fits && row->resolution.remedy == REMEDY_BLOCKED;
+		aliased = fits && row->written->alias ? row->written : aliased;
+	}
+	char *assumption =
+		aliased ? ph_format("%s does not overlap %s", aliased->name, aliased->alias) : NULL;
+	ordering->kind = ORDER_WAVEFRONT;
+	bool suits = is_needed && judge_rest(trial, ordering, is_kept, assumption);
+	const struct edit *edit = loop_edit(&ordering->rest);
+	free(assumption);
+	return suits && needs_only_clauses(&ordering->rest, true) && !edit->has_guard &&
+	       !edit->has_fresh_counter && ordering->rest.edits.facts.whole.end;
+}
+
+static bool read_facts(const struct loop_source *source, struct order_facts *ret)
+{
+	struct edit_facts facts;
+	bool is_read = edit_facts_decode(source->edit, &facts) && order_facts_decode(facts.order, ret);
+	edit_facts_free(&facts);
+	return is_read && (!ret->statements.count || ret->rows.count == source->written.count);
+}
+
+struct ordering *choose_ordering(const struct trial *trial)
+{
+	const struct loop_record *about = &trial->loop->about;
+	if (!trial->source || about->via || about->longest < 2 || about->doubts & DOUBT_UNWOUND)
+		return NULL;
+	struct ordering *ordering = ph_new(struct ordering);
+	bool *is_kept = ph_calloc(trial->loop->storage.count + 1, sizeof(bool));
+	bool suits = read_facts(trial->source, &ordering->facts) &&
+	             (try_search(trial, ordering, is_kept) || try_wavefront(trial, ordering, is_kept) ||
+	              try_pipeline(trial, ordering));
+	free(is_kept);
+	if (suits)
+		return ordering;
+	ordering_destroy(ordering);
+	return NULL;
+}
+
+void ordering_destroy(struct ordering *ordering)
+{
+	if (!ordering)
+		return;
+	rest_free(&ordering->rest);
+	order_facts_free(&ordering->facts);
+	vec_free(&ordering->passings);
+	free(ordering);
+}

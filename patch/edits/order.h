@@ -1,0 +1,15 @@
+// patch/edits/order.h: the edits of analysis/verdicts/order.h. Each site's loop is the ordering's `rest`.
+#pragma once
+
+#include "analysis/verdicts/order.h"
+#include "patch/edits/rewriter.h"
+
+const char *edit_ordering(const struct edit_site *site, struct insertion *ret);
+
+void put_pipeline(struct rewriter *rewriter, const struct ordering *ordering);
+void put_search(struct rewriter *rewriter, const struct ordering *ordering, uint64_t block_length);
+void put_wavefront(struct rewriter *rewriter, const struct ordering *ordering, uint64_t block_length);
+/** With the comment on what it assumes. Takes over `directive`. */
+void put_assuming(struct rewriter *rewriter, char *directive);
+/** Opens a block if the loop's place takes no declaration. */
+void prepare_declarations(struct rewriter *rewriter);

@@ -1,0 +1,434 @@
+// What each of a body's own statements calls and touches, from which the stages of a pipeline are cut.
+#include "source/facts/order.h"
+
+enum { LOOP_WEIGHT = 1000, CALL_WEIGHT = 40, MOST_WEIGHT = 1 << 24 };
+enum { MOST_COMPARED = 32 /* touches of one statement */, LARGEST_COPY = 1 << 16, LARGEST_SLOT = 256 };
+
+// None keeps a pointer that it is given, or gives one to memory of its own.
+static const char readers[] = " scanf fscanf fgets fread read getchar getc fgetc feof ferror eof good fail"
+			      " operator>> rand random drand48 lrand48 mrand48 ";
+static const char printers[] = " printf fprintf puts fputs putchar putc fputc fwrite fflush operator<< ";
+static const char harmless[] =
+	" sscanf operator++ operator-- operator* operator-> operator!= operator== operator!"
+	" operator() ";
+
+struct lister {
+	struct study *study;
+	struct order_facts *facts;
+	node_list parts;
+	struct u64_map callees;                 // by function, an index from 1
+	VEC(const struct variable *) variables; // those of the facts
+};
+
+// The middle of a long body counts as one statement.
+static size_t index_of_part(const struct lister *lister, size_t part)
+{
+	size_t excess = lister->parts.count - ph_min(lister->parts.count, MOST_STATEMENTS - 1),
+	       middle = MOST_STATEMENTS / 2;
+	return 1 + (part <= middle ? part : part - ph_min(excess, part - middle));
+}
+
+static size_t index_of(const struct lister *lister, const struct node *node)
+{
+	for (; node && node != lister->study->loop; node = node->parent)
+		for (size_t at = 0;
+		     node->parent == lister->parts.items[0]->parent && at < lister->parts.count; at++)
+			if (lister->parts.items[at] == node)
+				return index_of_part(lister, at);
+	return 0;
+}
+
+static statement_set bit_of(const struct lister *lister, const struct node *node)
+{
+	return 1U << index_of(lister, node);
+}
+
+static bool is_of_stream(const struct node *call)
+{
+	return call->kids.count &&
+	       strstr(type_library_name(&type_details(&kid(call, 0)->type)->target), "stream");
+}
+
+static uint32_t library_trait(const struct node *call)
+{
+	if (is_listed(call->name, readers) ||
+	    (is_listed(call->name, " getline ") && call->kids.count > 1 && kid(call, 1)->is_single))
+		return STATEMENT_READS;
+	if (is_listed(call->name, printers) ||
+	    (is_listed(call->name, " put write flush ") && is_of_stream(call)))
+		return STATEMENT_PRINTS;
+	return is_listed(call->name, harmless) || !strcmp(call->name ?: "", "operator bool")
+	               ? 0
+	               : STATEMENT_FOREIGN;
+}
+
+/** The call by which the program's own text leads to `at`; `at` itself if it is in that text. */
+static struct node *own_node(struct expression at)
+{
+	while (at.frame->caller && at.frame->function->is_system)
+		at = (struct expression){ at.frame->call, at.frame->caller };
+	return at.node;
+}
+
+static uint32_t trait_of_unfollowed(struct expression at)
+{
+	const struct node *call = own_node(at);
+	return call->kind == NODE_CALL && call->calls_library ? library_trait(call) : STATEMENT_HIDES;
+}
+
+static void note_callee(struct lister *lister, const struct function *callee, statement_set caller)
+{
+	size_t index = (uintptr_t)u64_map_get(&lister->callees, (uintptr_t)callee);
+	if (!callee->span.file)
+		return;
+	if (!index) {
+		vec_push(&lister->facts->callees,
+		         (struct callee_lines){ .file = basename(callee->span.file->path),
+		                                .first = callee->span.line,
+		                                .last = node_last_line(callee->body) });
+		// NOLINTNEXTLINE(performance-no-int-to-ptr): an index
+		u64_map_put(&lister->callees, (uintptr_t)callee,
+		            (void *)(index = lister->facts->callees.count));
+	}
+	lister->facts->callees.items[index - 1].callers |= caller;
+}
+
+static bool is_abort(const struct node *call)
+{
+	return is_listed(call->name,
+	                 " abort __assert_fail __builtin_trap __builtin_unreachable __builtin_abort ") ||
+	       call->function->is_system;
+}
+
+static void survey(struct lister *lister, size_t index, struct expression at)
+{
+	const struct node *node = at.node;
+	struct body_statement *statement = &lister->facts->statements.items[index];
+	struct frame *callee = u64_map_get(&at.frame->callees, (uintptr_t)node);
+	uint32_t weight = node->kind == NODE_LOOP ? LOOP_WEIGHT : 1;
+	if (callee) {
+		note_callee(lister, callee->function, 1U << index);
+		survey(lister, index, (struct expression){ callee->function->body, callee });
+	} else if (node->kind == NODE_CALL && node_never_returns(at.node)) {
+		statement->traits |= is_abort(node) ? 0 : STATEMENT_EXITS;
+	} else if (node->kind == NODE_CALL) {
+		weight = node->calls_library ? CALL_WEIGHT : LOOP_WEIGHT;
+	}
+	if ((node->kind == NODE_BREAK || node->kind == NODE_CONTINUE) && !at.frame->caller &&
+	    jump_owner(node) == lister->study->loop)
+		statement->traits |= node->kind == NODE_BREAK ? STATEMENT_BREAKS : STATEMENT_CONTINUES;
+	statement->weight = ph_min(statement->weight + weight, MOST_WEIGHT);
+	for (size_t child = 0; child < node->kids.count; child++)
+		survey(lister, index, kid_of(at, child));
+}
+
+static void add_header(struct lister *lister)
+{
+	struct node *loop = lister->study->loop;
+	struct body_statement *header =
+		vec_push(&lister->facts->statements, (struct body_statement){ .first_line = loop->span.line,
+	                                                                      .last_line = loop->span.line });
+	for (unsigned part = LOOP_TEST; loop->op != LOOP_RANGE && part < LOOP_BODY; part++)
+		if (!node_is_empty(kid(loop, part))) {
+			header->last_line = node_last_line(kid(loop, part));
+			survey(lister, 0, (struct expression){ kid(loop, part), &lister->study->own });
+		}
+}
+
+static bool opens_with(const struct node *node, const char *word)
+{
+	struct text text = span_text(&node->span);
+	return text_take(&text, word);
+}
+
+// Or one that declares a type, of which the tree keeps nothing.
+static bool is_declaration(const struct node *part)
+{
+	return part->kind == NODE_DECLARE ||
+	       (part->kind == NODE_BLOCK && !opens_with(part, "{") && !opens_with(part, ";"));
+}
+
+static bool names_type(const struct node *part)
+{
+	return is_declaration(part) && (node_is_empty(part) || opens_with(part, "enum"));
+}
+
+// False if a macro hides where one ends.
+static bool add_statements(struct lister *lister)
+{
+	struct order_facts *facts = lister->facts;
+	for (size_t at = 0; at < lister->parts.count; at++) {
+		struct node *part = lister->parts.items[at];
+		struct text_range range = statement_range(part);
+		size_t index = index_of_part(lister, at);
+		if (!range.end || range.begin < vec_last(&facts->statements).range.end)
+			return false;
+		if (index == facts->statements.count)
+			vec_push(&facts->statements,
+			         (struct body_statement){ .range = range, .first_line = part->span.line });
+		struct body_statement *statement = &facts->statements.items[index];
+		statement->range.end = range.end;
+		statement->last_line = node_last_line(part);
+		statement->traits |= hazard_if(is_declaration(part), STATEMENT_DECLARES) |
+		                     hazard_if(names_type(part), STATEMENT_NAMES);
+		survey(lister, index, (struct expression){ part, &lister->study->own });
+	}
+	return true;
+}
+
+static bool is_stream(const struct touch *touch)
+{
+	return strstr(type_library_name(&touch->type), "stream") ||
+	       strstr(type_details(&touch->type)->spelling ?: "", "_IO_FILE");
+}
+
+// Of a library's iterator. It reads the links of a container, which no store to an element changes.
+static bool is_in_advance(const struct touch *touch)
+{
+	return touch->at.frame->function->is_system &&
+	       is_listed(own_node(touch->at)->name, " operator++ operator-- ") && path_depth(&touch->path);
+}
+
+// printf does not promise to leave its arguments alone.
+static bool really_writes(const struct touch *touch)
+{
+	const struct node *call = touch->at.node->parent;
+	bool is_printed =
+		call->kind == NODE_CALL && call->calls_library && is_listed(call->name, " printf fprintf ");
+	return touch->is_write &&
+	       !(touch->is_by_argument && ((is_printed && !is_stream(touch)) || is_in_advance(touch)));
+}
+
+static bool is_lent(const struct touch *write)
+{
+	const struct node *call =
+		write->at.frame->function->is_system ? own_node(write->at) : write->at.node->parent;
+	return write->is_by_argument && call->kind == NODE_CALL && call->calls_library &&
+	       call->op < CALL_LIBRARY;
+}
+
+static void describe_rows(struct lister *lister, const struct loop_source *source)
+{
+	struct study *study = lister->study;
+	for (size_t at = 0; at < source->written.count; at++)
+		vec_push(&lister->facts->rows, (struct row_use){ 0 });
+	vec_each(each, &study->touches) {
+		const struct touch *touch = *each;
+		statement_set bit = bit_of(lister, touch->site);
+		vec_each(write, &touches_of(study, path_variable(&touch->path))->writes) {
+			struct row_use *row =
+				(*write)->row ? &lister->facts->rows.items[(*write)->row - 1] : NULL;
+			if (row && *write == touch) {
+				row->uses |= bit;
+				row->writes |= really_writes(touch) ? bit : 0;
+				row->is_stream |= is_stream(touch);
+				row->is_lent |= is_lent(touch) && really_writes(touch);
+			} else if (row && !(row->uses & bit) &&
+			           paths_may_meet(&(*write)->path, &touch->path)) {
+				row->uses |= bit;
+			}
+		}
+	}
+}
+
+// Two uses of one variable are left to its own facts.
+static bool may_conflict(const struct study *study, const struct touch *a, const struct touch *b)
+{
+	bool is_plain = !b->is_by_argument && !b->at.frame->function->is_system;
+	bool is_dropped = !a->is_write && !node_value_is_used(a->at.node); // as what ++it gives
+	if ((!really_writes(a) && !really_writes(b)) || (is_in_advance(a) && is_plain) || is_dropped)
+		return false;
+	return paths_may_meet(&a->path, &b->path) ? !path_is_declared(&a->path) || !path_is_declared(&b->path)
+	                                          : touches_may_alias(study, a, b);
+}
+
+static bool is_within_reach(const struct touch *touch)
+{
+	const struct variable *variable = path_variable(&touch->path);
+	return !path_is_declared(&touch->path) || variable->is_static;
+}
+
+static void find_conflicts(struct lister *lister, size_t index, statement_set hiders)
+{
+	const struct study *study = lister->study;
+	statement_set *conflicts = &lister->facts->statements.items[index].conflicts;
+	size_t compared = 0;
+	*conflicts = index && hiders >> index & 1 ? ~0U : 0;
+	vec_each(own, &study->touches) {
+		if (index ? index_of(lister, (*own)->site) != index
+		          : !node_is_within((*own)->site, kid(study->loop, LOOP_STEP)))
+			continue;
+		*conflicts |= ++compared > MOST_COMPARED ? ~0U : is_within_reach(*own) ? hiders : 0;
+		if (*conflicts == ~0U)
+			return;
+		vec_each(other, &study->touches)
+			*conflicts |= may_conflict(study, *own, *other) ? bit_of(lister, (*other)->site) : 0;
+	}
+}
+
+static bool has_value_semantics(const struct type *type)
+{
+	const char *name = type_library_name(type);
+	struct type element = type->class == TYPE_ARRAY ? type_target(type) : type_details(type)->argument;
+	if (type->is_volatile || !type->size || type->size > LARGEST_COPY)
+		return false;
+	if (is_listed(name, " basic_string "))
+		return true;
+	if (type->class == TYPE_ARRAY || is_listed(name, " vector "))
+		return has_value_semantics(&element);
+	return type->class != TYPE_OTHER &&
+	       (type->class != TYPE_CLASS || (strstr(name, "iterator") && !strstr(name, "stream")));
+}
+
+static bool lends_only(struct node *address)
+{
+	struct node *call = address->parent;
+	while (call->kind == NODE_CAST)
+		call = call->parent;
+	if (call->kind != NODE_CALL || !call->calls_library || library_trait(call) == STATEMENT_FOREIGN)
+		return !address_is_kept(address);
+	return !is_listed(call->name, " fgets ") || !address_is_kept(call) ||
+	       (call->parent->kind == NODE_LOOP || call->parent->kind == NODE_IF ||
+	        call->parent->kind == NODE_UNARY || call->parent->type.class == TYPE_BOOL);
+}
+
+static bool is_used_elsewhere(const struct study *study, const struct variable *variable)
+{
+	vec_each(use, &variable->uses)
+		if ((*use)->function != study->loop->function)
+			return true;
+	return variable->is_static && (variable->is_external || variable->declaration) &&
+	       study->hiding_sites.count && variable_is_exposed(study, variable);
+}
+
+static const char *assignable_type(const struct variable *variable)
+{
+	const char *spelling = type_details(&variable->type)->spelling;
+	// A struct of C++ may have no default constructor.
+	bool is_c = variable->span.file && is_listed(strrchr(variable->span.file->path, '.'), " .c ");
+	bool is_simple = variable->type.class < TYPE_ARRAY ||
+	                 (variable->type.class == TYPE_PLAIN && is_c && !variable->is_unassignable &&
+	                  variable->type.size <= LARGEST_SLOT);
+	spelling = variable->type_spelling && !strstr(variable->type_spelling, "auto")
+	                   ? variable->type_spelling
+	                   : spelling;
+	if (!spelling || strpbrk(spelling, "([") || is_in_template(variable->owner))
+		return NULL;
+	if (!strncmp(spelling, "const ", strlen("const ")) && variable->type.class != TYPE_POINTER)
+		spelling += strlen("const ");
+	return (is_simple || is_listed(type_library_name(&variable->type), " basic_string ")) &&
+	                       !strstr(spelling, "*const")
+	               ? spelling
+	               : NULL;
+}
+
+static bool is_range_element(struct study *study, const struct variable *variable)
+{
+	struct node *declaration = variable->declaration;
+	return variable->is_reference && study->loop->op == LOOP_RANGE && declaration &&
+	       declaration->parent == kid(study->loop, LOOP_BODY) &&
+	       path_of_target(study, (struct expression){ kid(declaration, 0), &study->own }).root ==
+	               ROOT_OUTER;
+}
+
+static void note_use(const struct lister *lister, struct body_variable *facts, struct node *use)
+{
+	struct node *whole = node_whole_use(use);
+	bool is_inside = node_is_in_iteration(use, lister->study->loop);
+	statement_set bit = is_inside ? bit_of(lister, use) : 0;
+	facts->uses |= bit;
+	if (node_use(whole) == USE_ADDRESS && !lends_only(whole->parent))
+		facts->addressed |= bit ?: 1;
+	if (facts->declared && use_may_change(use))
+		facts->writes |= bit;
+}
+
+// Gives its number, from 1.
+static uint32_t add_variable(struct lister *lister, const struct variable *variable)
+{
+	struct study *study = lister->study;
+	vec_each(known, &lister->variables)
+		if (*known == variable)
+			return known - lister->variables.items + 1;
+	vec_push(&lister->variables, variable);
+	bool is_own = node_is_within(variable->declaration, study->loop);
+	struct body_variable facts = {
+		.name = variable->name,
+		.declared = is_own ? bit_of(lister, variable->declaration) : 0,
+		.is_copyable = has_value_semantics(&variable->type) && !variable->is_reference &&
+		               !variable->is_member && !variable->is_binding &&
+		               !(is_own && variable->is_static) && !is_used_elsewhere(study, variable),
+		.is_element = is_range_element(study, variable),
+	};
+	facts.type = facts.is_copyable && variable->owner ? assignable_type(variable) : NULL;
+	vec_each(use, &variable->uses)
+		note_use(lister, &facts, *use);
+	vec_each(touch, &touches_of(study, variable)->all)
+		if (!path_depth(&(*touch)->path)) {
+			facts.uses |= bit_of(lister, (*touch)->site);
+			facts.writes |= really_writes(*touch) ? bit_of(lister, (*touch)->site) : 0;
+		}
+	// As in sizeof, which leaves no use.
+	for (size_t at = 0; is_own && !facts.uses && at < lister->parts.count; at++)
+		if (text_has_word(span_text(&lister->parts.items[at]->span), variable->name))
+			facts.uses |= 1U << index_of_part(lister, at);
+	vec_push(&lister->facts->variables, facts);
+	return lister->variables.count;
+}
+
+static void add_declared(struct lister *lister, const struct node *node)
+{
+	if (node->kind == NODE_DECLARE && node->variable && !node->variable->is_synthetic)
+		add_variable(lister, node->variable);
+	for (size_t at = 0; node->kind == NODE_BLOCK && at < node->kids.count; at++)
+		add_declared(lister, kid(node, at));
+}
+
+static bool declares_oddly(const struct node *node, const void *test)
+{
+	return (node->kind == NODE_DECLARE && node_is_within(node, test)) ||
+	       (node->variable && node->variable->is_binding);
+}
+
+static void describe_variables(struct lister *lister)
+{
+	struct study *study = lister->study;
+	struct node *loop = study->loop;
+	add_declared(lister, loop->op == LOOP_RANGE ? kid(kid(loop, LOOP_BODY), 0) : kid(loop, LOOP_INIT));
+	vec_each(part, &lister->parts)
+		if (is_declaration(*part))
+			add_declared(lister, *part);
+	vec_each(write, &study->writes)
+		if ((*write)->row && (*write)->path.root == ROOT_OUTER && !path_depth(&(*write)->path))
+			lister->facts->rows.items[(*write)->row - 1].variable =
+				add_variable(lister, path_variable(&(*write)->path));
+}
+
+void describe_pipeline(struct study *study, const struct loop_source *source, struct order_facts *facts)
+{
+	struct lister lister = { .study = study, .facts = facts };
+	struct node *loop = study->loop, *body = written_body(loop);
+	bool is_block = body->kind == NODE_BLOCK && opens_with(body, "{");
+	for (size_t at = 0; at < (is_block ? body->kids.count : 1); at++)
+		vec_push(&lister.parts, is_block ? kid(body, at) : body);
+	add_header(&lister);
+	statement_set hiders = 0;
+	if (!lister.parts.count || node_find(loop, declares_oddly, kid(loop, LOOP_TEST)) ||
+	    !add_statements(&lister))
+		facts->statements.count = 0;
+	for (size_t at = 0; facts->statements.count && at < study->unfollowed.count; at++) {
+		uint32_t trait = trait_of_unfollowed(study->unfollowed.items[at].at);
+		size_t index = index_of(&lister, study->hiding_sites.items[at]);
+		facts->statements.items[index].traits |= trait;
+		hiders |= (statement_set)(trait == STATEMENT_HIDES) << index;
+	}
+	for (size_t at = 0; at < facts->statements.count; at++)
+		find_conflicts(&lister, at, hiders);
+	if (facts->statements.count) {
+		describe_rows(&lister, source);
+		describe_variables(&lister);
+	}
+	vec_free(&lister.parts);
+	vec_free(&lister.variables);
+	u64_map_free(&lister.callees, NULL);
+}

@@ -1,0 +1,181 @@
+// A nest is a wavefront if no iteration of the inner loop needs, from an earlier row, one that lies more than
+// a little ahead of itself.
+#include "source/facts/order.h"
+
+enum { MOST_ROWS = 64 };
+
+static struct node *only_statement(struct node *body)
+{
+	while (body->kind == NODE_BLOCK && body->kids.count == 1)
+		body = kid(body, 0);
+	return body;
+}
+
+static bool steps_by_one(const struct header *header)
+{
+	return !header->flaw && header->counter->type.class == TYPE_INTEGER &&
+	       header->counter->type.size >= sizeof(int) && header->comparison != OP_UNEQUAL &&
+	       (node_is_integer(header->step.amount, 1) || node_is_integer(header->step.amount, -1)) &&
+	       (header->counter->type.is_signed || !header->counts_down);
+}
+
+static bool is_changed(const struct node *node, const void *loop)
+{
+	for (size_t at = 0; node->variable && at < node->variable->uses.count; at++)
+		if (node_is_within(node->variable->uses.items[at], loop) &&
+		    use_may_change(node->variable->uses.items[at]))
+			return true;
+	return node->kind == NODE_CALL || node->kind == NODE_ASSIGN;
+}
+
+// OpenMP works out both loops' lengths before the first row.
+static bool is_fixed(struct study *study, struct node *end)
+{
+	return is_invariant(study, value_of(study, (struct expression){ end, &study->own })) &&
+	       !node_find(end, is_changed, study->loop);
+}
+
+/** Adds the row to the wavefront if all its dependences fit. */
+static void try_row(struct study *study, unsigned row, symbol_id column, struct wavefront_facts *wave)
+{
+	bool looks_ahead = wave->looks_ahead;
+	vec_each(write, &study->writes) {
+		if ((*write)->row != row)
+			continue;
+		if ((*write)->path.root != ROOT_OUTER)
+			return;
+		vec_each(other, &touches_of(study, path_variable(&(*write)->path))->all) {
+			if (!paths_may_meet(&(*write)->path, &(*other)->path))
+				continue;
+			looks_ahead = looks_ahead || may_meet_ahead(study, *write, *other, column, 0);
+			if (looks_ahead && may_meet_ahead(study, *write, *other, column, WAVEFRONT_REACH))
+				return;
+		}
+	}
+	wave->looks_ahead = looks_ahead;
+	wave->rows |= UINT64_C(1) << (row - 1);
+}
+
+/** What the touch is in the caller's terms, if it goes through a parameter that never changes. */
+static struct touch as_passed(struct study *study, const struct touch *touch, struct node *call)
+{
+	const struct function *function = study->loop->function;
+	const struct variable *root = path_variable(&touch->path);
+	struct touch passed = *touch;
+	struct frame *frame = keep_new(struct frame);
+	frame->function = call->function;
+	for (size_t at = 0; at < function->parameters.count && at + function->has_self < call->kids.count;
+	     at++) {
+		bool is_fixed = function->parameters.items[at] == root && path_depth(&touch->path) == 1;
+		for (size_t use = 0; is_fixed && use < root->uses.count; use++)
+			is_fixed = !use_may_change(root->uses.items[use]);
+		if (is_fixed) {
+			passed.path = path_of_target(
+				study, (struct expression){ kid(call, at + function->has_self), frame });
+			path_blur(&passed.path);
+		}
+	}
+	return passed;
+}
+
+static void find_calls(struct node *node, const struct function *callee, node_list *calls)
+{
+	if (node->kind == NODE_CALL && node->callee == callee)
+		vec_push(calls, node);
+	vec_each(child, &node->kids)
+		find_calls(*child, callee, calls);
+}
+
+// The run cannot vouch for two names, since it shows dependences on the row anyway. The unit's calls can.
+static bool may_be_aliased(struct study *study, const struct touch *write, const node_list *calls)
+{
+	vec_each(other, &study->touches) {
+		if (paths_may_meet(&write->path, &(*other)->path) || !touches_may_alias(study, write, *other))
+			continue;
+		vec_each(call, calls) {
+			struct touch a = as_passed(study, write, *call), b = as_passed(study, *other, *call);
+			if (paths_may_meet(&a.path, &b.path) || touches_may_alias(study, &a, &b))
+				return true;
+		}
+		if (!calls->count)
+			return true;
+	}
+	return false;
+}
+
+static void drop_aliased_rows(struct study *study, const struct loop_source *source,
+                              struct wavefront_facts *wave)
+{
+	const struct unit *unit = study->loop->function->unit;
+	node_list calls = { 0 };
+	for (size_t at = 0; source->may_alias && at < unit->functions.count; at++)
+		if (!unit->functions.items[at]->is_system)
+			find_calls(function_body(unit->functions.items[at]), study->loop->function, &calls);
+	vec_each(write, &study->writes) {
+		unsigned row = (*write)->row - 1;
+		if (row < MOST_ROWS && wave->rows >> row & 1 && source->written.items[row].alias &&
+		    may_be_aliased(study, *write, &calls))
+			wave->rows &= ~(UINT64_C(1) << row);
+	}
+	vec_free(&calls);
+}
+
+static bool is_wide_unsigned(const struct type *type)
+{
+	return !type->is_signed && type->size >= sizeof(long);
+}
+
+// As a long, the start and the bound must be what they are to the counter.
+static bool counts_plainly(const struct header *header)
+{
+	const struct node *test = header->bound->parent;
+	struct bounds all = bounds_of_type(&header->counter->type),
+		      start = bounds_of(node_without_casts(header->start)),
+		      bound = bounds_of(node_without_casts(header->bound));
+	return kid(test, 1) == header->bound && start.low >= all.low && start.high <= all.high &&
+	       (header->bound->type.is_signed || (bound.low >= 0 && start.low >= 0));
+}
+
+static bool describe_header(struct node *inner, const struct header *header, struct wavefront_facts *wave)
+{
+	struct header_text text = header_text_of(inner, header);
+	wave->whole = statement_range(inner);
+	wave->header = (struct text_range){ inner->span.begin, text.end };
+	wave->inner = header->counter->name;
+	wave->declaration = text.declaration;
+	wave->start = text.start;
+	wave->bound = text.bound ? as_operand(text.bound) : NULL;
+	wave->test = text.after_counter;
+	wave->step = header->counts_down ? "--" : "++";
+	wave->inner_descends = header->counts_down;
+	wave->is_inclusive = header->comparison == OP_AT_MOST || header->comparison == OP_AT_LEAST;
+	wave->is_wide_unsigned =
+		is_wide_unsigned(&header->counter->type) || is_wide_unsigned(&header->bound->type);
+	return text.declaration && !strstr(text.declaration, "auto") && text.start && text.bound &&
+	       text.is_counter_bare && !*text.before_counter && text.body_begin && wave->whole.end;
+}
+
+void describe_wavefront(struct study *study, const struct loop_source *source, struct wavefront_facts *wave)
+{
+	struct node *inner = only_statement(kid(study->loop, LOOP_BODY));
+	if (inner->kind != NODE_LOOP || inner->op != LOOP_FOR || inner->is_from_macro ||
+	    source->hides_writes || node_find(inner, leaves_loop, inner))
+		return;
+	struct header header = header_of(inner);
+	const struct counter *column = counter_of(study, (struct expression){ inner, &study->own });
+	struct wavefront_facts found = { .outer = study->header.counter->name,
+		                         .outer_descends = study->header.counts_down };
+	if (!steps_by_one(&study->header) || !steps_by_one(&header) || !column->starts_at_zero ||
+	    !is_fixed(study, header.start) || !is_fixed(study, header.bound) || !counts_plainly(&header) ||
+	    !strcmp(header.counter->name, found.outer) || !describe_header(inner, &header, &found))
+		return;
+	for (unsigned row = 0; row < ph_min(source->written.count, MOST_ROWS); row++)
+		if ((source->written.items[row].role > ROLE_REDUCTION &&
+		     source->written.items[row].role != ROLE_DISJOINT) ||
+		    (source->written.items[row].role == ROLE_REDUCTION &&
+		     !source->written.items[row].is_fixed))
+			try_row(study, row + 1, column->symbol, &found);
+	drop_aliased_rows(study, source, &found);
+	if (found.rows)
+		*wave = found;
+}

@@ -1,0 +1,90 @@
+// As pipelines.c, for nests in which both loops carry a dependence.
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SIDE = 64 };
+static unsigned v[SIDE][SIDE], w[SIDE][SIDE], line[SIDE];
+static int n;
+
+static unsigned work(unsigned x)
+{
+	for (int r = 0; r < 40; r++)
+		x = x * 1664525u + (x >> 13) + 1;
+	return x;
+}
+
+//= wavefront
+static void forwards(void)
+{
+	for (int j = 1; j < n; j++)
+		for (int i = 1; i < n; i++)
+			v[j][i] = work(v[j - 1][i] + v[j][i - 1]);
+}
+
+//= wavefront
+static void backwards(unsigned (*a)[SIDE], unsigned (*b)[SIDE])
+{
+	int i, j;
+	unsigned sum;
+	for (j = n - 2; j >= 0; j--) {
+		for (i = n - 2; i >= 1; i--) {
+			sum = a[j + 1][i - 1] + a[j][i + 1] + b[j][i];
+			a[j][i] = work(sum);
+		}
+	}
+}
+
+//= wavefront
+static void sweeps(size_t length)
+{
+	for (int t = 0; t < 9; t++)
+		for (size_t i = 2; i < length; i++)
+			line[i - 1] = work(line[i - 2] + line[i - 1] + line[i]);
+}
+
+//= none
+static void looks_far_ahead(void)
+{
+	for (int j = 1; j < n; j++)
+		for (int i = 1; i < n; i++)
+			v[j][i] = work(v[j - 1][n - i] + v[j][i - 1]);
+}
+
+//= none
+static void carries_across_rows(void)
+{
+	unsigned last = 0;
+	for (int j = 1; j < n; j++)
+		for (int i = 1; i < n; i++)
+			v[j][i] = last = work(v[j - 1][i] + last);
+}
+
+//= none
+static void is_given_one_array(unsigned (*a)[SIDE], unsigned (*b)[SIDE])
+{
+	for (int j = 1; j < n; j++)
+		for (int i = 1; i < n; i++)
+			a[j][i] = work(a[j - 1][i] + a[j][i - 1] + b[j - 1][n - i]);
+}
+
+static void show(void)
+{
+	unsigned hash = 0;
+	for (int at = 0; at < SIDE * SIDE; at++)
+		hash = hash * 31 + v[at / SIDE][at % SIDE] + w[at / SIDE][at % SIDE] + line[at % SIDE];
+	printf("%u\n", hash);
+}
+
+int main(int argc, char **argv)
+{
+	n = atoi(argv[argc - 1]) % SIDE;
+	forwards();
+	backwards(w, v);
+	sweeps(n);
+	show();
+	looks_far_ahead();
+	carries_across_rows();
+	is_given_one_array(v, v);
+	show();
+	return 0;
+}
