@@ -93,8 +93,13 @@ $(BUILD)/examples/%: examples/%.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	$(CC) -O2 -g -o $@ $<
 
-demo: all $(BUILD)/examples/charges
-	$(BUILD)/phtrace -loops -- $(BUILD)/examples/charges
+# It builds on all cores, since it is the first command that anyone types.
+demo: | $(AFTER_DEPS)
+	@$(MAKE) --no-print-directory --silent $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) all $(BUILD)/examples/charges
+	$(BUILD)/phtrace -loops -o $(BUILD)/examples/charges.pht -- $(BUILD)/examples/charges
+	$(BUILD)/phtrace patch $(BUILD)/examples/charges.pht
+	$(BUILD)/phtrace patch $(BUILD)/examples/charges.pht \
+		-check '$(CC) -O2 -g -fopenmp examples/charges.c -o $(BUILD)/examples/charges' -- $(BUILD)/examples/charges
 
 test: $(BUILD)/phtrace $(COMPANIONS) $(UNIT_TESTS)
 	@PHTRACE="$(abspath $<)" scripts/run-tests $(UNIT_TESTS) $(wildcard tests/*/*.bats tests/system/*/*.bats)

@@ -55,7 +55,7 @@ static bool find_in_frame(const struct level *level, const struct level *frame, 
 	vec_each(framed, &frame->source->map->variables) {
 		const struct variable *variable = framed->variable;
 		struct span span = { (framed->at.is_from_sp ? frame->sp : frame->cfa) + framed->at.bytes,
-			             variable->type->size };
+			             framed->size };
 		enum lifetime lifetime =
 			address - span.address < span.size
 				? source_loop_lifetime((is_own ? level : frame)->source, variable)
@@ -76,6 +76,21 @@ static struct holder holder_of_region(const struct region *region, enum medium m
 		                .is = { region->object, .declared = region->object->about.place } };
 }
 
+/** An array that is dead throughout the loop keeps its region, though temporaries now have its slot. */
+static bool is_of_dead_variable(const struct level *level, const struct region *region)
+{
+	const struct source_place *declared = &region->object->about.place;
+	if (!level || region->begin >= level->cfa)
+		return false;
+	vec_each(framed, &level->source->map->variables) {
+		const struct variable *variable = framed->variable;
+		if (variable->place.line == declared->line &&
+		    (framed->at.is_from_sp ? level->sp : level->cfa) + framed->at.bytes == region->begin)
+			return source_loop_lifetime(level->source, variable) == LIFETIME_APART;
+	}
+	return false;
+}
+
 static void find_on_stack(struct tracker *tracker, const struct level *level, const struct region *region,
                           uint64_t address, struct holder *holder)
 {
@@ -84,7 +99,7 @@ static void find_on_stack(struct tracker *tracker, const struct level *level, co
 		if (frame->cfa && address < frame->cfa + STACK_ARGUMENT_BYTES &&
 		    find_in_frame(level, frame, address, holder))
 			break;
-	if (region && region->object && !holder->is_fresh) {
+	if (region && region->object && !holder->is_fresh && !is_of_dead_variable(level, region)) {
 		*holder = holder_of_region(region, MEDIUM_STACK);
 		holder->is_fresh = level && source_loop_has_in_body(level->source, &holder->is.declared) &&
 		                   address < (level->cfa ?: UINT64_MAX);

@@ -38,16 +38,25 @@ bool loop_map_variable_offset(const struct loop_map *map, const struct variable 
 	return variable_slot(variable, pc, &slot) && loop_map_frame_offset(map, &slot, pc, ret);
 }
 
+/** g++ only declares the library's streams, so their size is not on record. This is that of the smallest. */
+static uint64_t size_in_frame(const struct variable *variable)
+{
+	enum { STRING_STREAM_BYTES = 376 };
+	return variable->type->size
+	               ?: strstr(type_name(variable->type), "stringstream") ? STRING_STREAM_BYTES
+	                                                                    : 0;
+}
+
 static void add_variable(struct loop_map *map, const struct variable *variable, uint64_t pc)
 {
 	struct frame_offset at;
-	if (!variable->type->size || !loop_map_variable_offset(map, variable, pc, &at))
+	if (!size_in_frame(variable) || !loop_map_variable_offset(map, variable, pc, &at))
 		return;
 	for (size_t known = map->variables.count;
 	     known-- > 0 && map->variables.items[known].variable == variable;)
 		if (map->variables.items[known].at.bytes == at.bytes)
 			return;
-	vec_push(&map->variables, (struct framed_variable){ variable, at });
+	vec_push(&map->variables, (struct framed_variable){ variable, at, size_in_frame(variable) });
 }
 
 /** A variable with one location is looked for at `settled`, when the prologue is over. */

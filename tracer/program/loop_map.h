@@ -119,6 +119,7 @@ struct framed_variable {
 		bool is_from_sp; // in a realigned frame; else from the canonical frame address
 		int64_t bytes;
 	} at;
+	uint64_t size;
 };
 
 struct loop_map {

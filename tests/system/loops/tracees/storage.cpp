@@ -66,12 +66,12 @@ KERNEL void innocent(const Tree *tree, const std::map<int, int> &prices, int n)
 		out[i] += smoothed(in[i]);
 	for (int i = 0; i < n; i++) // expect parallel
 		out[i] += count_below(tree, in[i]);
-	for (int i = 0; i < n; i++) { // expect any
+	for (int i = 0; i < n; i++) { // expect parallel
 		std::ostringstream text;
 		text << "item " << in[i];
 		out[i] += text.str().size();
 	}
-	for (int i = 0; i < n; i++) { // expect any
+	for (int i = 0; i < n; i++) { // expect parallel
 		std::vector<int> own(8 + in[i] % 3, i);
 		own.push_back(in[i]);
 		std::string name = "a rather long name, " + std::to_string(own.back());
