@@ -4,8 +4,8 @@
 #include "analysis/copies.h"
 #include "analysis/hints/hints.h"
 #include "analysis/kernels/launches.h"
-#include "analysis/phases/foresee.h"
 #include "analysis/phases/nest_parts.h"
+#include "analysis/phases/snapshot.h"
 #include "analysis/plans/plan.h"
 #include "analysis/relations.h"
 #include "analysis/verdicts/loops.h"
@@ -322,7 +322,7 @@ struct analysis *analysis_snapshot(const struct analysis *analysis)
 	vec_unshare(&copy->findings.warnings);
 	copy->catalog = catalog_copy(&analysis->catalog);
 	vec_each(instance, &analysis->instances)
-		instance_foresee_end(instance, &copy->catalog);
+		instance_snapshot(instance, &copy->catalog);
 	return copy;
 }
 

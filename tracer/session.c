@@ -11,8 +11,8 @@
 #include "tracer/playback/functions.h"
 #include "tracer/playback/reader.h"
 #include "tracer/program/own_modules.h"
+#include "tracer/spin_wait.h"
 #include "tracer/translate/engine.h"
-#include "tracer/vigil.h"
 
 enum {
 	TICK_NANOSECONDS = 100000000,
@@ -27,7 +27,7 @@ struct loop {
 	struct session *session;
 	int signals;
 	bool stop_sent, guardian_gone;
-	struct vigil vigil;
+	struct spin_wait spin_wait;
 	uint64_t last_work, last_tick;
 };
 
@@ -131,7 +131,7 @@ static int patience(const struct loop *loop, uint64_t now)
 	uint64_t idle = now - loop->last_work;
 	if (loop->session->released)
 		return -1;
-	if (idle < AWAKE_NANOSECONDS && vigil_is_kept(&loop->vigil, now))
+	if (idle < AWAKE_NANOSECONDS && spin_wait_goes_on(&loop->spin_wait, now))
 		return 0;
 	return idle < TICK_NANOSECONDS ? SLEEP_MILLISECONDS : LONG_SLEEP_MILLISECONDS;
 }
@@ -158,7 +158,7 @@ static void run_loop(struct loop *loop)
 		if (take_news(loop, timeout) || has_read)
 			loop->last_work = monotonic_nanoseconds();
 		else if (!timeout)
-			vigil_pass(&loop->vigil); // the guardian may be waiting for this core
+			spin_wait_yield(&loop->spin_wait); // the guardian may be waiting for this core
 	}
 }
 
@@ -288,7 +288,7 @@ static struct ph_error *run(struct session *session, const char *path)
 			guardian_finish(&session->guardian);
 		return err;
 	}
-	loop.vigil = vigil_begin();
+	loop.spin_wait = spin_wait_begin();
 	if (path)
 		err = guardian_start(session->request, path, &old_mask, &session->guardian);
 	else

@@ -52,21 +52,21 @@ static uint32_t line_at(const struct backlog *backlog, size_t at)
 }
 
 __attribute__((always_inline)) static inline void add_entry(const struct backlog *backlog, size_t at,
-                                                            struct stretch *stretch)
+                                                            struct monotone_run *stretch)
 {
-	stretch_add_element(stretch, element_at(backlog, at), line_at(backlog, at),
-	                    backlog->tags[BACKLOG_PADDING + at] % 2);
+	monotone_run_add_element(stretch, element_at(backlog, at), line_at(backlog, at),
+	                         backlog->tags[BACKLOG_PADDING + at] % 2);
 }
 
 /** The stretch's last touch was the step to entry `at - 1`. Adds those that go on the same way. */
 static size_t extend(const struct backlog *backlog, const struct steps *steps, size_t at,
-                     struct stretch *stretch)
+                     struct monotone_run *stretch)
 {
 	uint64_t stops = (steps->halts | steps->turns) >> at, taken = (~stops & (stops - 1)) << at;
 	size_t count = __builtin_ctzll(stops), last = at + count - 1;
-	stretch->flags |= !!(steps->interrupted & taken) * STRETCH_MIXED |
-	                  !!(steps->uneven & taken) * STRETCH_UNEVEN |
-	                  !!(steps->new_line & taken) * STRETCH_SEVERAL_LINES;
+	stretch->flags |= !!(steps->interrupted & taken) * MONOTONE_RUN_MIXED |
+	                  !!(steps->uneven & taken) * MONOTONE_RUN_UNEVEN |
+	                  !!(steps->new_line & taken) * MONOTONE_RUN_SEVERAL_LINES;
 	stretch->elements += count;
 	stretch->accesses += count;
 	stretch->low = element_at(backlog, last);
@@ -80,18 +80,18 @@ static size_t extend(const struct backlog *backlog, const struct steps *steps, s
  * more steps follow or that is the last before a halt, and takes that turn.
  */
 static size_t skip_short_stretches(const struct backlog *backlog, const struct steps *steps, size_t at,
-                                   struct stretch *stretch)
+                                   struct monotone_run *stretch)
 {
 	uint64_t halts = steps->halts >> at, turns = steps->turns >> at & ~halts & (halts - 1);
 	at += __builtin_ctzll(turns & ~(turns >> 1 | turns >> 2));
 	stretch->low = element_at(backlog, at - 1);
-	stretch_restart_at_last(stretch, 1, line_at(backlog, at));
-	stretch_step(stretch, element_at(backlog, at) - stretch->low, line_at(backlog, at),
-	             steps->interrupted >> at & 1);
+	monotone_run_restart_at_last(stretch, 1, line_at(backlog, at));
+	monotone_run_step(stretch, element_at(backlog, at) - stretch->low, line_at(backlog, at),
+	                  steps->interrupted >> at & 1);
 	return at + 1;
 }
 
-static void drain_by_masks(const struct backlog *backlog, unsigned count, struct stretch *stretch)
+static void drain_by_masks(const struct backlog *backlog, unsigned count, struct monotone_run *stretch)
 {
 	struct steps steps = compare_steps(backlog, count);
 	for (size_t at = 0; at < count;) {
@@ -106,7 +106,7 @@ static void drain_by_masks(const struct backlog *backlog, unsigned count, struct
 	}
 }
 
-void backlog_drain(struct backlog *backlog, unsigned count, struct stretch *stretch)
+void backlog_drain(struct backlog *backlog, unsigned count, struct monotone_run *stretch)
 {
 	if (count >= WORTH_COMPARING)
 		drain_by_masks(backlog, count, stretch);

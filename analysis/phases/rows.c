@@ -1,6 +1,6 @@
 #include "analysis/phases/rows.h"
 
-#include "analysis/phases/steady.h"
+#include "analysis/phases/fixed_point.h"
 
 enum { MOST_TRIES = 4 };
 
@@ -45,7 +45,7 @@ static uint64_t walk_steadily(struct walk *walk, struct snapshot *before)
 	}
 	snapshot_take(before, track);
 	uint64_t touched = walk_row(walk);
-	return track_is_steady(track, before, motions) ? touched : 0;
+	return track_is_at_fixed_point(track, before, motions) ? touched : 0;
 }
 
 /** How many rows, from this one on, end no phase that could count as a scan from an end of the instance. */

@@ -45,7 +45,7 @@ static bool find_plain_run(const struct instance_run *run, const struct divisor 
 }
 
 /** Whether the column's next step will do just what all later ones do. */
-static bool is_settled(const struct stretch *stretch, const struct plain_column *column)
+static bool is_settled(const struct monotone_run *stretch, const struct plain_column *column)
 {
 	return !column->step ||
 	       (stretch->quick_lines & line_bit(column->line) && column->step * stretch->heading >= 0);
@@ -64,7 +64,7 @@ static void add_plain_run(struct track *track, struct plain_run *plain, uint64_t
 		}
 	}
 	for (struct plain_column *column = plain->columns; column < end; column++) {
-		stretch_repeat_step(&track->lanes[column->write].stretch, column->step, left);
+		monotone_run_repeat_step(&track->lanes[column->write].stretch, column->step, left);
 		track->lanes[column->write].touched += left;
 	}
 }

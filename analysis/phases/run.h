@@ -39,7 +39,7 @@ static inline bool track_try_continuing(struct track *track, const struct bound_
 {
 	const struct site *site = bound->site;
 	struct lane *lane = &track->lanes[site->write];
-	struct stretch *stretch = &lane->stretch;
+	struct monotone_run *stretch = &lane->stretch;
 	uint64_t size = track->element_size.value, stride = stretch->stride;
 	uint64_t within = bound->column->offset - (stretch->low + stride) * size;
 	if (within >= size || within + site->reach > size ||
@@ -47,7 +47,7 @@ static inline bool track_try_continuing(struct track *track, const struct bound_
 	    stretch->line != site->line || !stretch->quick_lines || lane->queued ||
 	    lane->window.pieces.count || track->wrote_last != site->write)
 		return false;
-	stretch_repeat_step(stretch, stretch->stride, iterations);
+	monotone_run_repeat_step(stretch, stretch->stride, iterations);
 	lane->touched += iterations;
 	return true;
 }

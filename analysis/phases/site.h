@@ -1,7 +1,7 @@
 // analysis/phases/site.h: what the hot path needs of a site, worked out once.
 #pragma once
 
-#include "analysis/phases/stretch.h"
+#include "analysis/phases/monotone_run.h"
 
 struct site {
 	uint32_t id, size;

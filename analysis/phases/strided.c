@@ -3,7 +3,7 @@
 // a run is cut at the crossings.
 #include "analysis/phases/strided.h"
 
-#include "analysis/phases/steady.h"
+#include "analysis/phases/fixed_point.h"
 
 /** A run of strided columns, and how far it has got. */
 struct cursor {
@@ -36,7 +36,7 @@ static bool walk_is_steady(struct cursor *cursor, uint64_t span, struct snapshot
 	motions[1].bytes *= (int64_t)span;
 	snapshot_take(before, cursor->track);
 	walk_to(cursor, cursor->at + span);
-	return track_is_steady(cursor->track, before, motions);
+	return track_is_at_fixed_point(cursor->track, before, motions);
 }
 
 /** Passes over `spans` more like the steady one that began at `before`. */

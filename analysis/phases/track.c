@@ -22,7 +22,7 @@ void track_open(struct track *track, struct divisor element_size, uint64_t size,
 {
 	track_resize(track, element_size, size);
 	track->watching = track->has_activity = false;
-	struct stretch *reads = &track->lanes[0].stretch;
+	struct monotone_run *reads = &track->lanes[0].stretch;
 	reads->length = divide(size, &track->element_size);
 	if (reads->scans)
 		*reads->scans = (struct scan_memory){ 0 };
@@ -38,7 +38,7 @@ void track_set_length(struct track *track, uint64_t length)
 	if (reads->stretch.length == length)
 		return;
 	lane_flush(reads, &track->element_size);
-	stretch_set_length(&reads->stretch, length);
+	monotone_run_set_length(&reads->stretch, length);
 }
 
 void track_interrupt(struct track *track)
@@ -46,7 +46,7 @@ void track_interrupt(struct track *track)
 	for (struct lane *lane = track->lanes; lane < track->lanes + 2; lane++) {
 		lane_flush(lane, &track->element_size);
 		if (lane->stretch.elements > 1)
-			lane->stretch.flags |= STRETCH_MIXED_IF_GROWN;
+			lane->stretch.flags |= MONOTONE_RUN_MIXED_IF_GROWN;
 	}
 }
 
@@ -70,7 +70,7 @@ void track_close(struct track *track)
 {
 	for (struct lane *lane = track->lanes; lane < track->lanes + 2; lane++) {
 		lane_flush(lane, &track->element_size);
-		stretch_close(&lane->stretch);
+		monotone_run_close(&lane->stretch);
 	}
 }
 

@@ -8,7 +8,7 @@
 
 /** The accesses of one kind. What waits in the window is older than what waits in the backlog. */
 struct lane {
-	struct stretch stretch;
+	struct monotone_run stretch;
 	struct window window;
 	uint64_t touched;             // elements, not counting the backlog
 	uint32_t queued, queue_limit; // in the backlog; the limit is 0 while that is not in use
@@ -73,7 +73,7 @@ __attribute__((always_inline)) static inline void track_add_element(struct track
 	if (ph_unlikely(lane->window.pieces.count))
 		lane_flush(lane, &track->element_size);
 	lane->touched++;
-	stretch_add_element(&lane->stretch, element, line, track_switch_kind(track, write));
+	monotone_run_add_element(&lane->stretch, element, line, track_switch_kind(track, write));
 }
 
 /** Any access, bypassing the backlogs, which must be empty. Returns the elements read plus those written. */

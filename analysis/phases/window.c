@@ -44,13 +44,13 @@ static struct touch joined(const struct piece *pieces, size_t count, const struc
 	return touch;
 }
 
-void window_flush(struct window *window, struct stretch *stretch, const struct divisor *element_size)
+void window_flush(struct window *window, struct monotone_run *stretch, const struct divisor *element_size)
 {
 	for (size_t at = 0; at < window->pieces.count;) {
 		const struct piece *rest = window->pieces.items + at;
 		size_t count = filling_prefix(rest, window->pieces.count - at);
 		struct touch touch = joined(rest, count, element_size);
-		stretch_add(stretch, &touch);
+		monotone_run_add(stretch, &touch);
 		at += count;
 	}
 	window->pieces.count = 0;

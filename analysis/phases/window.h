@@ -4,7 +4,7 @@
 #pragma once
 
 #include "analysis/phases/divisor.h"
-#include "analysis/phases/stretch.h"
+#include "analysis/phases/monotone_run.h"
 
 enum { WINDOW_MAX_PIECES = RUN_MAX_COLUMNS };
 
@@ -20,7 +20,7 @@ struct window {
 };
 
 /** Hands all that waits to the stretch. */
-void window_flush(struct window *window, struct stretch *stretch, const struct divisor *element_size);
+void window_flush(struct window *window, struct monotone_run *stretch, const struct divisor *element_size);
 
 /** A site that comes again starts the next iteration. */
 static inline bool window_admits(const struct window *window, uint32_t site, uint32_t line)

@@ -1,4 +1,5 @@
-// events/file/trace_file.h: saves the event stream in a file, and plays it back. See docs/trace-format.md.
+// events/file/trace_file.h: saves the event stream in a file, and plays it back. See
+// docs/internals/trace-format.md.
 #pragma once
 
 #include "events/event.h"

@@ -1,4 +1,4 @@
-// events/file/trace_format.h: what the trace writer and reader share. docs/trace-format.md is the
+// events/file/trace_format.h: what the trace writer and reader share. docs/internals/trace-format.md is the
 // specification. Saved files depend on every number here: add, but never renumber.
 #pragma once
 

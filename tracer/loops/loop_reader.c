@@ -120,7 +120,7 @@ static void touch_lanes(struct tracker *tracker, const struct probe *probe, stru
 
 static bool lingers(const struct tracker *tracker, const struct source_loop *source)
 {
-	return tracker->has_lingerer && tracker->levels[tracker->depth].source == source;
+	return tracker->has_paused_level && tracker->levels[tracker->depth].source == source;
 }
 
 static void touch_outside_loops(struct traced_thread *thread, struct probe *probe, struct span span)
@@ -150,7 +150,7 @@ static void access_slowly(struct traced_thread *thread, struct probe *probe, str
 	                (writes || step->stray_bytes || probe->kind == PROBE_REPEAT ||
 	                 lingers(tracker, step->stray)) &&
 	                tracker_enter_stray(tracker, step->stray);
-	tracker->has_lingerer &= !writes || (step && step->is_in_frame);
+	tracker->has_paused_level &= !writes || (step && step->is_in_frame);
 	if (tracker->depth && span.size < LARGEST_RANGE) {
 		prepare(thread, probe, span.address);
 		touch_lanes(tracker, probe, span, first_lane);
@@ -165,7 +165,7 @@ static inline void access_span(struct traced_thread *thread, struct probe *probe
                                uint64_t first_lane)
 {
 	struct tracker *tracker = thread->tracker;
-	if (probe->is_simple && !tracker->has_lingerer && tracker->depth)
+	if (probe->is_simple && !tracker->has_paused_level && tracker->depth)
 		tracker_touch(tracker,
 		              &(struct touch){ span.address, span.size,
 		                               touch_at(tracker->clock, probe->loop_site) },

@@ -18,7 +18,7 @@ static inline enum loop_interest loops_passed_interest(const struct tracker *tra
 static inline void loops_charge(struct tracker *tracker, uint64_t cost, bool had_accesses)
 {
 	tracker->cost += cost;
-	tracker->has_lingerer &= !had_accesses;
+	tracker->has_paused_level &= !had_accesses;
 }
 
 /** True if so many runs of the block concern no loop, and have now been charged for. */

@@ -1,5 +1,5 @@
 // An access of many cells. Neighbours that would fare alike are compared once.
-#include "tracer/loops/era.h"
+#include "tracer/loops/epoch.h"
 
 enum { WORTH_GROUPS = 4 }; // cells
 
@@ -23,7 +23,7 @@ replace_equal(struct cell *cell, const struct cell *end, struct cell before, str
 	return cell;
 }
 
-/** For cells that an earlier loop went through one by one. Returns the first of another era. */
+/** For cells that an earlier loop went through one by one. Returns the first of another epoch. */
 static struct cell *replace_alike(const struct tracker *tracker, struct cell *cell, const struct cell *end,
                                   struct cell before, struct cell after, enum direction direction)
 {

@@ -63,7 +63,7 @@ static void read_by_columns(struct traced_thread *thread, const struct repeats *
 		 listed = plan.by_rows ? plan.by_rows & repeats_listed_columns(repeats) : 0;
 	uint64_t rows =
 		plan.stands_still ? ph_min(repeats->count, plan.by_rows ? SETTLING_ROWS : 1) : repeats->count;
-	tracker->has_lingerer = false;
+	tracker->has_paused_level = false;
 	loops_read_some(thread, repeats, 0, chosen & ~1U);
 	// The rows that are left out go between the first and the rest, so that the last are the loop's last.
 	skip_rows(tracker, is_leaf, repeats->count - rows, tracker->cost - cost);

@@ -1,6 +1,6 @@
 #include "tracer/loops/strip.h"
 
-#include "tracer/loops/era.h"
+#include "tracer/loops/epoch.h"
 
 enum { FEW_BYTES = 64, HOPEFUL_MISSES = 4, RETRY_MISSES = 32 };
 
@@ -17,7 +17,7 @@ bool strips_are_apart(const struct strip *a, const struct strip *b)
 	return gap >= a->size && gap + b->size <= (uint64_t)stride;
 }
 
-/** A stride stays within one variable, so cells of one era along it fare alike. */
+/** A stride stays within one variable, so cells of one epoch along it fare alike. */
 struct strided_touch {
 	struct tracker *tracker;
 	struct touch touch; // the next

@@ -67,7 +67,7 @@ void tracker_tick(struct tracker *tracker, struct level *level)
 			ph_max(next, tracker->clock + 1);
 	}
 	level->iteration_begin = tracker->clock = next;
-	tracker->has_lingerer = false;
+	tracker->has_paused_level = false;
 	tracker->exit = NULL;
 	if (ph_unlikely(tracker->is_sampled))
 		sampler_iterate(tracker);
@@ -118,8 +118,8 @@ static struct level *push(struct tracker *tracker, struct source_loop *source, s
 		return NULL;
 	}
 	struct level *level = &tracker->levels[tracker->depth];
-	bool goes_on =
-		tracker->has_lingerer && level->source == source && (!machine || level->machine != machine);
+	bool goes_on = tracker->has_paused_level && level->source == source &&
+	               (!machine || level->machine != machine);
 	tracker->clock += tracker->depth ? copies_of(level - 1) : 1;
 	if (!goes_on)
 		begin_entry(tracker, level, source);
@@ -134,7 +134,7 @@ static struct level *push(struct tracker *tracker, struct source_loop *source, s
 		tracker->thread->process->layout++;
 		thread_state_refresh(tracker);
 	}
-	tracker->has_lingerer = false;
+	tracker->has_paused_level = false;
 	if (ph_unlikely(tracker->survey->sampler))
 		sampler_enter(tracker, goes_on);
 	return level;
@@ -188,7 +188,7 @@ static void pop(struct tracker *tracker, const struct loop_step *exit)
 		sampler_leave(tracker);
 	tracker->clock = ph_max(tracker->clock, level->iteration_begin + copies_of(level) - 1);
 	tracker->depth--;
-	tracker->has_lingerer = true;
+	tracker->has_paused_level = true;
 }
 
 static bool is_around(const struct machine_loop *outer, const struct machine_loop *loop)
@@ -238,7 +238,7 @@ void tracker_arrive(struct tracker *tracker, const struct loop_step *step, uint6
 			break;
 	}
 	if (step->is_restart)
-		tracker->has_lingerer = false;
+		tracker->has_paused_level = false;
 	if (running == step->loop && step->is_header)
 		tracker_tick(tracker, tracker_top(tracker));
 	else
@@ -252,7 +252,7 @@ void tracker_unwind(struct tracker *tracker, uint64_t sp)
 		tracker_top(tracker)->source->record.doubts |= DOUBT_UNWOUND;
 		pop(tracker, NULL);
 	}
-	tracker->has_lingerer = false;
+	tracker->has_paused_level = false;
 }
 
 void tracker_note_once(struct tracker *tracker, bool begins)
@@ -272,7 +272,7 @@ bool tracker_enter_stray(struct tracker *tracker, struct source_loop *source)
 {
 	const struct level *before = &tracker->levels[tracker->depth];
 	// Strays in a row are one part, since nothing says where one iteration of theirs ends.
-	uint64_t begin = tracker->has_lingerer && before->source == source && !before->machine
+	uint64_t begin = tracker->has_paused_level && before->source == source && !before->machine
 	                         ? before->part_begin
 	                         : 0;
 	struct level *level = push(tracker, source, NULL);

@@ -42,7 +42,7 @@ struct tracker {
 	uint64_t cost; // in quarters of a cycle
 	uint64_t bytes_read, bytes_written;
 	unsigned depth;
-	bool has_lingerer; // the level above the top has been left, but may go on in another part
+	bool has_paused_level; // the level above the top has been left, but may go on in another part
 	bool is_sampled;
 	const struct level *reading_ahead; // or NULL; see read_ahead.h
 	bool has_read_too_early;

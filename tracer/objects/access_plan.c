@@ -91,11 +91,11 @@ static bool plan_probe(const struct traced_thread *thread, const struct probe *p
 	return bound_slot(thread, probe, record[probe->word] + probe->addend, slot);
 }
 
-static void lose_patience(struct block_habit *habit)
+static void lose_patience(struct block_history *history)
 {
-	habit->planned_layout = 0;
-	habit->streak = 0;
-	habit->patience = ph_min(2 * habit->patience, MOST_PATIENCE);
+	history->planned_layout = 0;
+	history->streak = 0;
+	history->patience = ph_min(2 * history->patience, MOST_PATIENCE);
 }
 
 void access_plan_make(struct traced_thread *thread, struct block *block, const uint64_t *record)
@@ -114,18 +114,19 @@ void access_plan_make(struct traced_thread *thread, struct block *block, const u
 		    (plan->slot_count == MOST_SLOTS ||
 		     !(block->summary ? plan_column(thread, probe, &block->summary->columns[at], record, plan)
 		                      : plan_probe(thread, probe, record, plan)))) {
-			lose_patience(&block->habit);
+			lose_patience(&block->history);
 			return;
 		}
 	}
 	plan->header = block->id;
-	plan->layout = block->habit.planned_layout = process->layout;
+	plan->layout = block->history.planned_layout = process->layout;
 	plan->cost = block->cost;
 	plan->interest = block->loop_interest;
 	plan->most_iterations = !block->summary    ? 0
 	                        : plan->slot_count ? MOST_ACCESSES / plan->slot_count
 	                                           : UINT8_MAX;
-	block->habit.patience = ph_max(block->habit.patience - block->habit.patience / 4, LEAST_PATIENCE);
+	block->history.patience =
+		ph_max(block->history.patience - block->history.patience / 4, LEAST_PATIENCE);
 }
 
 static inline void put_access(struct access *into, uint64_t head, uint64_t offset)
@@ -195,7 +196,7 @@ const uint64_t *access_plans_follow(struct traced_thread *thread, const uint64_t
 		}
 		if (ph_unlikely(!next)) {
 			plan->layout = 0;
-			lose_patience(&block_table_find(&process->blocks, header)->habit);
+			lose_patience(&block_table_find(&process->blocks, header)->history);
 			break;
 		}
 		into = next;

@@ -13,9 +13,9 @@ const uint64_t *access_plans_follow(struct traced_thread *thread, const uint64_t
 static inline void access_plan_consider(struct traced_thread *thread, struct block *block,
                                         const uint64_t *record)
 {
-	struct block_habit *habit = &block->habit;
-	habit->streak = habit->seen_layout == thread->process->layout ? habit->streak + 1 : 0;
-	habit->seen_layout = thread->process->layout;
-	if (ph_unlikely(habit->streak == habit->patience))
+	struct block_history *history = &block->history;
+	history->streak = history->seen_layout == thread->process->layout ? history->streak + 1 : 0;
+	history->seen_layout = thread->process->layout;
+	if (ph_unlikely(history->streak == history->patience))
 		access_plan_make(thread, block, record);
 }

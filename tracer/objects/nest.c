@@ -141,11 +141,11 @@ const uint64_t *records_try_nest(struct traced_thread *thread, struct block *blo
 	                      record + block->words + count * block->summary->list_words, end)) {
 		record = gather_rows(nest, &thread->ring, record, end);
 		if (nest->rows >= LEAST_ROWS && fill_columns(nest) && read_nest(thread, nest)) {
-			block->habit.nest_patience = 0;
+			block->history.nest_patience = 0;
 			return record;
 		}
 	}
-	block->habit.nest_wait = block->habit.nest_patience;
-	block->habit.nest_patience = ph_min(2 * block->habit.nest_patience + 1, LONGEST_WAIT);
+	block->history.nest_wait = block->history.nest_patience;
+	block->history.nest_patience = ph_min(2 * block->history.nest_patience + 1, LONGEST_WAIT);
 	return NULL;
 }

@@ -26,8 +26,8 @@ const uint64_t *records_try_nest(struct traced_thread *thread, struct block *blo
 static inline const uint64_t *records_read_nest(struct traced_thread *thread, struct block *block,
                                                 const uint64_t *record, const uint64_t *end)
 {
-	if (ph_unlikely(!block->habit.nest_wait))
+	if (ph_unlikely(!block->history.nest_wait))
 		return records_try_nest(thread, block, record, end);
-	block->habit.nest_wait--;
+	block->history.nest_wait--;
 	return NULL;
 }

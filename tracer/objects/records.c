@@ -199,7 +199,7 @@ static inline const uint64_t *read_block(struct traced_thread *thread, struct em
                                          struct block *block, const uint64_t *record,
                                          const uint64_t *next_look, const uint64_t *end)
 {
-	if (block->habit.planned_layout == thread->process->layout) {
+	if (block->history.planned_layout == thread->process->layout) {
 		const uint64_t *next = access_plans_follow(thread, record, ph_min(next_look, end));
 		if (next != record)
 			return next;

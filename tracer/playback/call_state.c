@@ -8,17 +8,17 @@ enum { EXCEPTION_FLAGS = 0x3f, X87_FLAGS_SHIFT = 8, X87_CONTROL_SHIFT = 32, XMM_
 /** No address, and no number that a program is likely to compute. */
 #define POISON UINT64_C(0xd1ce5eedc0ffee01)
 
-struct call_state call_state_get(struct puppet *puppet)
+struct call_state call_state_get(struct replica *replica)
 {
-	struct call_state state = { .general = *puppet_regs(puppet) };
-	puppet_get_floats(puppet, &state.floats);
+	struct call_state state = { .general = *replica_regs(replica) };
+	replica_get_floats(replica, &state.floats);
 	return state;
 }
 
-void call_state_set(struct puppet *puppet, const struct call_state *state)
+void call_state_set(struct replica *replica, const struct call_state *state)
 {
-	*puppet_regs_to_change(puppet) = state->general;
-	puppet_set_floats(puppet, &state->floats);
+	*replica_regs_to_change(replica) = state->general;
+	replica_set_floats(replica, &state->floats);
 }
 
 void call_pack_arguments(const struct call_state *state, const struct play_function *function,
@@ -64,11 +64,11 @@ void call_prepare(struct call_state *state, const struct play_function *function
 	state->general.rsp = step->stack;
 }
 
-uint64_t call_input_digest(const struct puppet *puppet, const struct play_step *step, byte_buffer *scratch)
+uint64_t call_input_digest(const struct replica *replica, const struct play_step *step, byte_buffer *scratch)
 {
 	uint64_t digest = 0;
 	vec_each(input, &step->inputs)
-		digest = u64_mix(digest) + (puppet_read(puppet, &input->bytes, scratch)
+		digest = u64_mix(digest) + (replica_read(replica, &input->bytes, scratch)
 		                                    ? digest_of(scratch->items, scratch->count)
 		                                    : 0);
 	return digest | 1;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "events/playback.h"
-#include "tracer/process/puppet.h"
+#include "tracer/process/replica.h"
 
 struct call_state {
 	struct user_regs_struct general;
@@ -25,9 +25,9 @@ struct call_result {
 };
 
 /** Of the stopped thread. */
-struct call_state call_state_get(struct puppet *puppet);
+struct call_state call_state_get(struct replica *replica);
 /** After call_state_get at the same stop. */
-void call_state_set(struct puppet *puppet, const struct call_state *state);
+void call_state_set(struct replica *replica, const struct call_state *state);
 
 /** Replaces the content of `into`. */
 void call_pack_arguments(const struct call_state *state, const struct play_function *function,
@@ -37,7 +37,7 @@ void call_pack_arguments(const struct call_state *state, const struct play_funct
 void call_prepare(struct call_state *state, const struct play_function *function,
                   const struct play_step *step);
 /** Of the bytes that it is about to read; never 0. */
-uint64_t call_input_digest(const struct puppet *puppet, const struct play_step *step, byte_buffer *scratch);
+uint64_t call_input_digest(const struct replica *replica, const struct play_step *step, byte_buffer *scratch);
 uint64_t call_modes(const struct call_state *state);
 
 /** Notes in the step what its call has done to the registers. */

@@ -107,11 +107,11 @@ static void report_other_calls(struct inspection *inspection)
 		inspection->step / 2 + 1);
 }
 
-static void end_step(struct inspection *inspection, struct puppet *puppet)
+static void end_step(struct inspection *inspection, struct replica *replica)
 {
 	struct play_step *steps = inspection->playback->steps.items, *step = &steps[inspection->step];
 	byte_buffer *bytes = &inspection->bytes;
-	if (!puppet_read(puppet, &step->outputs, bytes))
+	if (!replica_read(replica, &step->outputs, bytes))
 		report_other_calls(inspection);
 	step->digest = digest_of(bytes->items, bytes->count);
 	if (!step_is_call(inspection->step) && bytes->count <= MOST_GIVEN_BYTES)
@@ -126,13 +126,13 @@ static void end_step(struct inspection *inspection, struct puppet *puppet)
 	}
 }
 
-static void begin_step(struct inspection *inspection, struct puppet *puppet)
+static void begin_step(struct inspection *inspection, struct replica *replica)
 {
 	const struct play_step *steps = inspection->playback->steps.items;
 	const uint64_t *digest = inspection->steps.items[++inspection->step].input_digests;
 	byte_buffer *bytes = &inspection->bytes;
 	vec_each(input, &steps[inspection->step].inputs) {
-		if (!puppet_read(puppet, &input->bytes, bytes) ||
+		if (!replica_read(replica, &input->bytes, bytes) ||
 		    digest_of(bytes->items, bytes->count) != *digest++)
 			report_unseen_write(inspection);
 		else if (!step_is_call(inspection->step))
@@ -157,43 +157,43 @@ static bool is_recorded_call(const struct inspection *inspection, struct call_st
 	       call->argument_key == function_argument_key(about, arguments);
 }
 
-void inspect_entry(struct inspection *inspection, struct puppet *puppet, uint32_t function,
+void inspect_entry(struct inspection *inspection, struct replica *replica, uint32_t function,
                    uint64_t return_address)
 {
 	struct playback *playback = inspection->playback;
 	if (playback->obstacle)
 		return;
-	struct call_state state = call_state_get(puppet);
+	struct call_state state = call_state_get(replica);
 	if (!is_recorded_call(inspection, &state, function, return_address)) {
 		report_other_calls(inspection);
 		return;
 	}
-	end_step(inspection, puppet);
-	begin_step(inspection, puppet);
+	end_step(inspection, replica);
+	begin_step(inspection, replica);
 	struct play_step *step = &playback->steps.items[inspection->step];
 	call_pack_arguments(&state, &playback->functions.items[function], &step->arguments);
 	follow_values(inspection, &step->arguments, 0);
 	if (inspection->step > inspection->recorder->first_wary)
-		step->input_digest = call_input_digest(puppet, step, &inspection->bytes);
+		step->input_digest = call_input_digest(replica, step, &inspection->bytes);
 	step->modes = call_modes(&state);
 	inspection->entry = state;
 	playback->thread_pointer = state.general.fs_base;
 }
 
-void inspect_return(struct inspection *inspection, struct puppet *puppet)
+void inspect_return(struct inspection *inspection, struct replica *replica)
 {
 	struct playback *playback = inspection->playback;
 	if (playback->obstacle)
 		return;
-	struct call_state state = call_state_get(puppet);
+	struct call_state state = call_state_get(replica);
 	struct play_step *step = &playback->steps.items[inspection->step];
 	const struct play_function *function = &playback->functions.items[step->function];
 	call_note_return(step, function, &inspection->entry, &state);
 	note_origin(inspection, step->result, inspection->step);
 	if (call_modes(&state) != step->modes)
 		playback_obstruct(playback, "a call of %s changes the floating-point modes", function->name);
-	end_step(inspection, puppet);
-	begin_step(inspection, puppet);
+	end_step(inspection, replica);
+	begin_step(inspection, replica);
 }
 
 void inspection_finish(struct inspection *inspection)

@@ -24,9 +24,9 @@ struct inspection {
 
 /** Makes the playback's steps out of the recorder's fragments. */
 void inspection_begin(struct inspection *inspection, struct recorder *recorder);
-void inspect_entry(struct inspection *inspection, struct puppet *puppet, uint32_t function,
+void inspect_entry(struct inspection *inspection, struct replica *replica, uint32_t function,
                    uint64_t return_address);
-void inspect_return(struct inspection *inspection, struct puppet *puppet);
+void inspect_return(struct inspection *inspection, struct replica *replica);
 /** The program has ended. */
 void inspection_finish(struct inspection *inspection);
 void inspection_free(struct inspection *inspection);

@@ -85,7 +85,7 @@ static void note_file(struct outside *outside, const char *link, const char *pat
 	ph_error_free(err);
 }
 
-static void note_reading(struct outside *outside, const struct puppet *puppet, int fd)
+static void note_reading(struct outside *outside, const struct replica *replica, int fd)
 {
 	char link[64], path[PATH_MAX] = "";
 	struct stat status;
@@ -96,7 +96,7 @@ static void note_reading(struct outside *outside, const struct puppet *puppet, i
 	if (u64_map_get(&outside->known_descriptors, fd))
 		return;
 	u64_map_put(&outside->known_descriptors, fd, outside);
-	snprintf(link, sizeof(link), "/proc/%d/fd/%d", puppet->stopped->tracee.tid, fd);
+	snprintf(link, sizeof(link), "/proc/%d/fd/%d", replica->stopped->tracee.tid, fd);
 	if (stat(link, &status) == 0 && readlink(link, path, sizeof(path) - 1) > 0)
 		note_file(outside, link, stand_ins_path(&outside->stand_ins, &status) ?: path, &status);
 }
@@ -107,11 +107,11 @@ static bool is_library_randomness(const uint64_t *args)
 	return args[1] == sizeof(uint64_t) && args[2] == GRND_NONBLOCK;
 }
 
-static struct ph_error *enter_uncontained(struct outside *outside, struct puppet *puppet, long number)
+static struct ph_error *enter_uncontained(struct outside *outside, struct replica *replica, long number)
 {
-	struct tracee *tracee = &puppet->stopped->tracee;
+	struct tracee *tracee = &replica->stopped->tracee;
 	if (opens_file(number))
-		return outside->is_muted ? stand_ins_redirect(&outside->stand_ins, puppet) : NULL;
+		return outside->is_muted ? stand_ins_redirect(&outside->stand_ins, replica) : NULL;
 	if (system_call_changes_files(number)) {
 		if ((tracee->call.cancelled = outside->is_muted))
 			tracee_regs_to_change(tracee)->orig_rax = -1;
@@ -119,7 +119,7 @@ static struct ph_error *enter_uncontained(struct outside *outside, struct puppet
 	}
 	uint64_t flags = number == SYS_clone ? tracee->call.args[0] : 0;
 	if (number == SYS_clone3)
-		memory_read(puppet->memory, tracee->call.args[0], &flags, sizeof(flags));
+		memory_read(replica->memory, tracee->call.args[0], &flags, sizeof(flags));
 	if (flags & CLONE_THREAD) {
 		obstruct(outside, ph_strdup("the program has several threads"));
 		return NULL;
@@ -133,19 +133,19 @@ static struct ph_error *enter_uncontained(struct outside *outside, struct puppet
 	                              number);
 }
 
-struct ph_error *outside_enter(struct outside *outside, struct puppet *puppet)
+struct ph_error *outside_enter(struct outside *outside, struct replica *replica)
 {
-	long number = puppet->stopped->tracee.call.number;
-	const uint64_t *args = puppet->stopped->tracee.call.args;
+	long number = replica->stopped->tracee.call.number;
+	const uint64_t *args = replica->stopped->tracee.call.args;
 	if (reads_file(number))
-		note_reading(outside, puppet, (int)args[0]);
+		note_reading(outside, replica, (int)args[0]);
 	else if (number == SYS_mmap && !(args[3] & MAP_ANONYMOUS))
-		note_reading(outside, puppet, (int)args[4]);
+		note_reading(outside, replica, (int)args[4]);
 	else if (number == SYS_getrandom && !is_library_randomness(args))
 		obstruct(outside, ph_strdup("the program takes random numbers from the kernel"));
-	return system_call_is_contained(puppet->pid, number, args)
+	return system_call_is_contained(replica->pid, number, args)
 	               ? NULL
-	               : enter_uncontained(outside, puppet, number);
+	               : enter_uncontained(outside, replica, number);
 }
 
 static XXH3_state_t *output_state(struct outside *outside, enum output_kind kind)
@@ -158,9 +158,9 @@ static XXH3_state_t *output_state(struct outside *outside, enum output_kind kind
 	return outside->outputs[kind];
 }
 
-static void digest_output(struct outside *outside, const struct puppet *puppet, uint64_t size)
+static void digest_output(struct outside *outside, const struct replica *replica, uint64_t size)
 {
-	const struct tracee *tracee = &puppet->stopped->tracee;
+	const struct tracee *tracee = &replica->stopped->tracee;
 	const uint64_t *args = tracee->call.args;
 	bool is_vector = tracee->call.number == SYS_writev || tracee->call.number == SYS_pwritev;
 	struct iovec part = { (void *)args[1], size };
@@ -168,11 +168,11 @@ static void digest_output(struct outside *outside, const struct puppet *puppet, 
 	    (int)args[0] == STDERR_FILENO)
 		return;
 	for (uint64_t at = args[1];
-	     size && (!is_vector || memory_read(puppet->memory, at, &part, sizeof(part)));
+	     size && (!is_vector || memory_read(replica->memory, at, &part, sizeof(part)));
 	     at += sizeof(part)) {
 		size_t count = ph_min(size, part.iov_len);
 		void *bytes = ph_calloc(count + 1, 1);
-		memory_read(puppet->memory, (uintptr_t)part.iov_base, bytes, count);
+		memory_read(replica->memory, (uintptr_t)part.iov_base, bytes, count);
 		XXH3_64bits_update(
 			output_state(outside, (int)args[0] == STDOUT_FILENO ? OUTPUT_STANDARD : OUTPUT_FILES),
 			bytes, count);
@@ -195,15 +195,15 @@ static void note_opened(struct outside *outside, const struct tracee *tracee, lo
 		u64_map_put(&outside->own_files, file_key(&status), outside);
 }
 
-void outside_leave(struct outside *outside, struct puppet *puppet)
+void outside_leave(struct outside *outside, struct replica *replica)
 {
-	const struct tracee *tracee = &puppet->stopped->tracee;
-	long number = tracee->call.number, result = (long)puppet_regs(puppet)->rax;
+	const struct tracee *tracee = &replica->stopped->tracee;
+	long number = tracee->call.number, result = (long)replica_regs(replica)->rax;
 	int fd = (int)tracee->call.args[number == SYS_dup2 || number == SYS_dup3];
 	if (tracee->call.cancelled)
-		puppet_regs_to_change(puppet)->rax = 0;
+		replica_regs_to_change(replica)->rax = 0;
 	if (opens_file(number) && outside->is_muted)
-		stand_ins_restore(puppet);
+		stand_ins_restore(replica);
 	if (opens_file(number) && result >= 0)
 		note_opened(outside, tracee, result);
 	if (number == SYS_close || number == SYS_dup2 || number == SYS_dup3) {
@@ -216,13 +216,13 @@ void outside_leave(struct outside *outside, struct puppet *puppet)
 	outside->reads_input_to_end |=
 		reads_file(number) && fd == STDIN_FILENO && !result && !outside->has_replaced_input;
 	if (outside->digests_output && result > 0)
-		digest_output(outside, puppet, result);
+		digest_output(outside, replica, result);
 }
 
-void outside_signal(struct outside *outside, const struct puppet *puppet)
+void outside_signal(struct outside *outside, const struct replica *replica)
 {
-	int signal = puppet->stopped->signal;
-	if (procfs_status_number(puppet->pid, "SigCgt", 16) >> (signal - 1) & 1)
+	int signal = replica->stopped->signal;
+	if (procfs_status_number(replica->pid, "SigCgt", 16) >> (signal - 1) & 1)
 		obstruct(outside, ph_format("the program handles a signal (%s)", strsignal(signal)));
 }
 

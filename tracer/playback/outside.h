@@ -1,5 +1,5 @@
-// tracer/playback/outside.h: a puppet's dealings with the outside: what it reads and writes there, and
-// whether that can be repeated. A muted puppet repeats a run that has had its effects, and has none itself.
+// tracer/playback/outside.h: a replica's dealings with the outside: what it reads and writes there, and
+// whether that can be repeated. A muted replica repeats a run that has had its effects, and has none itself.
 #pragma once
 
 #include "events/playback.h"
@@ -21,11 +21,11 @@ struct outside {
 	struct XXH3_state_s *outputs[OUTPUT_KINDS];
 };
 
-/** For PUPPET_SYSTEM_CALL. Fails if the puppet must not go on. */
-struct ph_error *outside_enter(struct outside *outside, struct puppet *puppet);
-/** For PUPPET_SYSTEM_RETURN. */
-void outside_leave(struct outside *outside, struct puppet *puppet);
-/** For PUPPET_SIGNAL. */
-void outside_signal(struct outside *outside, const struct puppet *puppet);
+/** For REPLICA_SYSTEM_CALL. Fails if the replica must not go on. */
+struct ph_error *outside_enter(struct outside *outside, struct replica *replica);
+/** For REPLICA_SYSTEM_RETURN. */
+void outside_leave(struct outside *outside, struct replica *replica);
+/** For REPLICA_SIGNAL. */
+void outside_signal(struct outside *outside, const struct replica *replica);
 uint64_t outside_output_digest(struct outside *outside, enum output_kind kind);
 void outside_free(struct outside *outside);

@@ -79,12 +79,12 @@ static int reopen_input(const struct recording *recording)
 static struct ph_error *run_again(struct recording *recording, const char *path, char **command)
 {
 	int input = reopen_input(recording), nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-	struct puppet_launch launch = { path,
-		                        command,
-		                        { input, nowhere, nowhere },
-		                        recording->request.input_is_file,
-		                        recording->request.recorder->playback.stack_limit,
-		                        &recording->signal_mask };
+	struct replica_launch launch = { path,
+		                         command,
+		                         { input, nowhere, nowhere },
+		                         recording->request.input_is_file,
+		                         recording->request.recorder->playback.stack_limit,
+		                         &recording->signal_mask };
 	sigset_t mask = recording->signal_mask, old_mask;
 	sigaddset(&mask, SIGCHLD);
 	sigaddset(&mask, SIGXFSZ);

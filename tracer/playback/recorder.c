@@ -1,6 +1,6 @@
 #include "tracer/playback/recorder.h"
 
-#include "tracer/process/steady.h"
+#include "tracer/process/fixed_layout.h"
 
 /** Higher writers are serials. Nothing depends on the leftovers in a dead frame. */
 enum { WRITER_UNSEEN, WRITER_DEAD_FRAME, WRITER_FIRST };

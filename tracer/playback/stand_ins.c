@@ -12,19 +12,19 @@
 
 enum { RED_ZONE = 128, MEMORY_DEVICES = 1 /* null, zero, random and the like */ };
 
-char *puppet_string(const struct puppet *puppet, uint64_t address)
+char *replica_string(const struct replica *replica, uint64_t address)
 {
 	char text[PATH_MAX] = "";
-	(void)!pread(puppet->memory, text, sizeof(text) - 1, (off_t)address);
+	(void)!pread(replica->memory, text, sizeof(text) - 1, (off_t)address);
 	return ph_strdup(text);
 }
 
 /** The file need not exist, but its folder's name is made canonical if that does. */
-static char *path_from_root(const struct puppet *puppet, int folder, const char *path)
+static char *path_from_root(const struct replica *replica, int folder, const char *path)
 {
 	char *whole = *path == '/'         ? ph_strdup(path)
-	              : folder == AT_FDCWD ? ph_format("/proc/%d/cwd/%s", puppet->pid, path)
-	                                   : ph_format("/proc/%d/fd/%d/%s", puppet->pid, folder, path);
+	              : folder == AT_FDCWD ? ph_format("/proc/%d/cwd/%s", replica->pid, path)
+	                                   : ph_format("/proc/%d/fd/%d/%s", replica->pid, folder, path);
 	char *slash = strrchr(whole, '/');
 	*slash = 0;
 	char *parent = realpath(whole, NULL), *result = ph_format("%s/%s", parent ?: whole, slash + 1);
@@ -60,18 +60,18 @@ static struct ph_error *add_stand_in(stand_ins *list, const char *path, int flag
 	               : NULL;
 }
 
-static struct ph_error *open_instead(struct puppet *puppet, const char *path, int flags)
+static struct ph_error *open_instead(struct replica *replica, const char *path, int flags)
 {
-	struct user_regs_struct *regs = puppet_regs_to_change(puppet);
+	struct user_regs_struct *regs = replica_regs_to_change(replica);
 	regs->orig_rax = SYS_open;
 	regs->rdi = regs->rsp - RED_ZONE - strlen(path) - 1;
 	regs->rsi = flags & ~(O_CREAT | O_EXCL | O_NOFOLLOW | O_TMPFILE | O_DIRECT);
-	return memory_write(puppet->memory, regs->rdi, path, strlen(path) + 1)
+	return memory_write(replica->memory, regs->rdi, path, strlen(path) + 1)
 	               ? NULL
 	               : ph_error_new("the program opens a file with no stack to spare");
 }
 
-static struct ph_error *redirect(stand_ins *list, struct puppet *puppet, const char *path, int flags)
+static struct ph_error *redirect(stand_ins *list, struct replica *replica, const char *path, int flags)
 {
 	struct stat status;
 	FILE *file = NULL;
@@ -81,7 +81,7 @@ static struct ph_error *redirect(stand_ins *list, struct puppet *puppet, const c
 		return NULL;
 	if (is_device)
 		return (flags & O_ACCMODE) == O_WRONLY || strcmp(path, "/dev/null") == 0
-		               ? open_instead(puppet, "/dev/null", flags)
+		               ? open_instead(replica, "/dev/null", flags)
 		               : ph_error_new("the program reads %s, which is no regular file", path);
 	vec_each(known, list)
 		if (strcmp(known->path, path) == 0 && (flags & O_TMPFILE) != O_TMPFILE)
@@ -92,29 +92,29 @@ static struct ph_error *redirect(stand_ins *list, struct puppet *puppet, const c
 	char instead[64];
 	if (!err)
 		snprintf(instead, sizeof(instead), "/proc/%d/fd/%d", getpid(), fileno(file));
-	return err ?: open_instead(puppet, instead, flags);
+	return err ?: open_instead(replica, instead, flags);
 }
 
-struct ph_error *stand_ins_redirect(stand_ins *list, struct puppet *puppet)
+struct ph_error *stand_ins_redirect(stand_ins *list, struct replica *replica)
 {
-	const struct tracee *tracee = &puppet->stopped->tracee;
+	const struct tracee *tracee = &replica->stopped->tracee;
 	bool has_folder = tracee->call.number == SYS_openat;
 	const uint64_t *args = tracee->call.args + has_folder;
-	char *name = puppet_string(puppet, args[0]);
-	char *path = path_from_root(puppet, has_folder ? (int)tracee->call.args[0] : AT_FDCWD, name);
+	char *name = replica_string(replica, args[0]);
+	char *path = path_from_root(replica, has_folder ? (int)tracee->call.args[0] : AT_FDCWD, name);
 	struct ph_error *err =
-		redirect(list, puppet, path,
+		redirect(list, replica, path,
 	                 tracee->call.number == SYS_creat ? O_WRONLY | O_CREAT | O_TRUNC : (int)args[1]);
 	free(path);
 	free(name);
 	return err;
 }
 
-void stand_ins_restore(struct puppet *puppet)
+void stand_ins_restore(struct replica *replica)
 {
-	struct user_regs_struct *regs = puppet_regs_to_change(puppet);
-	regs->rdi = puppet->stopped->tracee.call.args[0];
-	regs->rsi = puppet->stopped->tracee.call.args[1];
+	struct user_regs_struct *regs = replica_regs_to_change(replica);
+	regs->rdi = replica->stopped->tracee.call.args[0];
+	regs->rsi = replica->stopped->tracee.call.args[1];
 }
 
 const char *stand_ins_path(const stand_ins *list, const struct stat *status)

@@ -23,7 +23,7 @@ struct timed_thread {
 
 struct timer {
 	struct timed_run *run;
-	struct puppet puppet;
+	struct replica replica;
 	VEC(struct timed_thread) threads;
 	VEC(uint64_t) entries; // by function
 	uint64_t getenv_entry;
@@ -43,10 +43,10 @@ static struct reading read_clocks(const struct timed_thread *thread)
 
 static struct timed_thread *stopped_thread(struct timer *timer)
 {
-	const struct puppet_thread *stopped = timer->puppet.stopped;
+	const struct replica_thread *stopped = timer->replica.stopped;
 	while (timer->threads.count <= stopped->number) {
-		pid_t tid = timer->puppet.threads.items[timer->threads.count]->tracee.tid;
-		char *path = ph_format("/proc/%d/task/%d/schedstat", timer->puppet.pid, tid);
+		pid_t tid = timer->replica.threads.items[timer->threads.count]->tracee.tid;
+		char *path = ph_format("/proc/%d/task/%d/schedstat", timer->replica.pid, tid);
 		struct timed_thread *thread =
 			vec_push(&timer->threads,
 		                 (struct timed_thread){ .statistics = open(path, O_RDONLY | O_CLOEXEC) });
@@ -82,28 +82,28 @@ static bool keeps_entries(const struct timer *timer)
 static void plant_entries(struct timer *timer)
 {
 	vec_each(entry, &timer->entries)
-		puppet_plant(&timer->puppet, *entry);
+		replica_plant(&timer->replica, *entry);
 }
 
 static void lift_entries(struct timer *timer)
 {
 	vec_each(entry, &timer->entries)
-		puppet_lift(&timer->puppet, *entry);
+		replica_lift(&timer->replica, *entry);
 }
 
 static struct ph_error *start(struct timer *timer)
 {
 	struct recorder *recorder = timer->run->recorder;
 	mappings list = { 0 };
-	struct ph_error *err = procfs_mappings(timer->puppet.pid, &list);
+	struct ph_error *err = procfs_mappings(timer->replica.pid, &list);
 	vec_each(place, &recorder->places)
 		vec_push(&timer->entries, address_of(&list, *place));
 	timer->getenv_entry = address_of(&list, recorder->getenv_place);
 	mappings_free(&list);
 	timer->has_started = true;
-	recorder->playback.layout_digest = digest_of_layout(timer->puppet.pid);
-	puppet_lift(&timer->puppet, timer->puppet.entry);
-	puppet_plant(&timer->puppet, timer->getenv_entry);
+	recorder->playback.layout_digest = digest_of_layout(timer->replica.pid);
+	replica_lift(&timer->replica, timer->replica.entry);
+	replica_plant(&timer->replica, timer->getenv_entry);
 	plant_entries(timer);
 	return err;
 }
@@ -111,7 +111,7 @@ static struct ph_error *start(struct timer *timer)
 static void note_variable(struct timer *timer)
 {
 	struct playback *playback = &timer->run->recorder->playback;
-	char *name = puppet_string(&timer->puppet, puppet_regs(&timer->puppet)->rdi);
+	char *name = replica_string(&timer->replica, replica_regs(&timer->replica)->rdi);
 	vec_each(known, &playback->variables)
 		if (strcmp(known->name, name) == 0) {
 			free(name);
@@ -122,10 +122,10 @@ static void note_variable(struct timer *timer)
 
 static void enter_call(struct timer *timer, struct timed_thread *thread, uint32_t function)
 {
-	struct puppet *puppet = &timer->puppet;
+	struct replica *replica = &timer->replica;
 	uint64_t arguments[INTEGER_ARGUMENTS];
 	for (size_t at = 0; at < INTEGER_ARGUMENTS; at++)
-		arguments[at] = *regs_gpr(puppet_regs(puppet), argument_gprs[at]);
+		arguments[at] = *regs_gpr(replica_regs(replica), argument_gprs[at]);
 	thread->call = (struct timed_call){ .function = function,
 		                            .argument_key = function_argument_key(
 						    &timer->run->recorder->playback.functions.items[function],
@@ -133,12 +133,12 @@ static void enter_call(struct timer *timer, struct timed_thread *thread, uint32_
 		                            .seconds_before = lap(thread) };
 	thread->is_in_call = true;
 	thread->has_entered_kernel = false;
-	thread->stack = puppet_regs(puppet)->rsp;
-	memory_read(puppet->memory, thread->stack, &thread->return_address, sizeof(thread->return_address));
-	puppet_plant(puppet, thread->return_address);
+	thread->stack = replica_regs(replica)->rsp;
+	memory_read(replica->memory, thread->stack, &thread->return_address, sizeof(thread->return_address));
+	replica_plant(replica, thread->return_address);
 	if (!keeps_entries(timer))
 		lift_entries(timer);
-	inspect_entry(timer->run->inspection, puppet, function, thread->return_address);
+	inspect_entry(timer->run->inspection, replica, function, thread->return_address);
 	thread->since = read_clocks(thread);
 }
 
@@ -147,16 +147,16 @@ static void end_call(struct timer *timer, struct timed_thread *thread)
 	thread->call.seconds = lap(thread);
 	vec_push(&timer->run->timings.calls, thread->call);
 	thread->is_in_call = false;
-	puppet_lift(&timer->puppet, thread->return_address);
+	replica_lift(&timer->replica, thread->return_address);
 	if (!keeps_entries(timer))
 		plant_entries(timer);
-	inspect_return(timer->run->inspection, &timer->puppet);
+	inspect_return(timer->run->inspection, &timer->replica);
 	thread->since = read_clocks(thread);
 }
 
 static struct ph_error *on_breakpoint(struct timer *timer)
 {
-	const struct user_regs_struct *regs = puppet_regs(&timer->puppet);
+	const struct user_regs_struct *regs = replica_regs(&timer->replica);
 	struct timed_thread *thread = stopped_thread(timer);
 	if (!timer->has_started)
 		return start(timer);
@@ -181,50 +181,50 @@ static void end_thread(struct timer *timer)
 	struct timed_thread *thread = stopped_thread(timer);
 	if (thread->is_in_call)
 		end_call(timer, thread);
-	timer->run->timings.tails.items[timer->puppet.stopped->number] = lap(thread);
+	timer->run->timings.tails.items[timer->replica.stopped->number] = lap(thread);
 	if (thread->statistics >= 0)
 		close(thread->statistics);
 	thread->statistics = -1;
 }
 
-static struct ph_error *on_event(struct timer *timer, enum puppet_event event)
+static struct ph_error *on_event(struct timer *timer, enum replica_event event)
 {
 	struct outside *outside = &timer->run->outside;
 	outside->step = timer->run->inspection->step;
 	switch (event) {
-	case PUPPET_NOTHING:
+	case REPLICA_NOTHING:
 		return ph_error_new("the program hangs");
-	case PUPPET_BREAKPOINT:
+	case REPLICA_BREAKPOINT:
 		return on_breakpoint(timer);
-	case PUPPET_SYSTEM_CALL:
+	case REPLICA_SYSTEM_CALL:
 		stopped_thread(timer)->has_entered_kernel = true;
-		return outside_enter(outside, &timer->puppet);
-	case PUPPET_SYSTEM_RETURN:
-		outside_leave(outside, &timer->puppet);
+		return outside_enter(outside, &timer->replica);
+	case REPLICA_SYSTEM_RETURN:
+		outside_leave(outside, &timer->replica);
 		break;
-	case PUPPET_SIGNAL:
-		outside_signal(outside, &timer->puppet);
+	case REPLICA_SIGNAL:
+		outside_signal(outside, &timer->replica);
 		break;
-	case PUPPET_THREAD_END:
+	case REPLICA_THREAD_END:
 		end_thread(timer);
 		break;
-	case PUPPET_END:
+	case REPLICA_END:
 		break;
 	}
 	return NULL;
 }
 
-struct ph_error *timed_run(struct timed_run *run, const struct puppet_launch *launch)
+struct ph_error *timed_run(struct timed_run *run, const struct replica_launch *launch)
 {
 	struct timer timer = { .run = run };
-	struct ph_error *err = puppet_launch(launch, &timer.puppet);
-	if (!err && !timer.puppet.is_steady)
+	struct ph_error *err = replica_launch(launch, &timer.replica);
+	if (!err && !timer.replica.is_steady)
 		playback_obstruct(
 			&run->recorder->playback,
 			"address randomisation could not be turned off, or the environment is above 96 KiB");
-	while (!err && timer.puppet.pid)
-		err = on_event(&timer, puppet_next(&timer.puppet, (long)(run->patience * 1e6)));
-	puppet_end(&timer.puppet);
+	while (!err && timer.replica.pid)
+		err = on_event(&timer, replica_next(&timer.replica, (long)(run->patience * 1e6)));
+	replica_end(&timer.replica);
 	vec_each(thread, &timer.threads)
 		if (thread->statistics >= 0)
 			close(thread->statistics);

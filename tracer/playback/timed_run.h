@@ -25,4 +25,4 @@ struct timed_run {
 };
 
 /** An error says why it stopped early; what it has timed by then holds. */
-struct ph_error *timed_run(struct timed_run *run, const struct puppet_launch *launch);
+struct ph_error *timed_run(struct timed_run *run, const struct replica_launch *launch);

@@ -413,7 +413,7 @@ struct block *block_table_add(block_table *blocks, const struct record_plan *rec
 		                 record->probe_count,
 		                 .only_accesses = true,
 		                 .loop_interest = INTEREST_ALWAYS,
-		                 .habit.patience = LEAST_PATIENCE };
+		                 .history.patience = LEAST_PATIENCE };
 	for (size_t at = 0; at < record->probe_count; at++) {
 		struct probe *probe = &block->probes[at];
 		*probe = record->probes[at];

@@ -112,7 +112,7 @@ enum loop_interest { INTEREST_ONLY_COST, INTEREST_WITHIN_LOOPS, INTEREST_ALWAYS 
 enum { LEAST_PATIENCE = 12 };
 
 /** Which of the reader's shortcuts have paid. See access_plan.h and nest.h in tracer/objects. */
-struct block_habit {
+struct block_history {
 	uint64_t planned_layout, seen_layout;
 	uint32_t streak;                   // records under `seen_layout`
 	uint32_t patience;                 // the streak that earns a plan
@@ -129,7 +129,7 @@ struct block {
 	uint8_t loop_interest;   // enum loop_interest
 	uint32_t cost;           // of its stretches
 	struct summary *summary; // or NULL; see summary.h
-	struct block_habit habit;
+	struct block_history history;
 	struct probe probes[];
 };
 

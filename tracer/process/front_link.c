@@ -46,9 +46,9 @@ static void await_awake(struct guardian *guardian)
 	enum { AWAKE_NANOSECONDS = 2000000 };
 	struct pollfd answer = { guardian->socket, POLLIN, 0 };
 	for (uint64_t now = monotonic_nanoseconds(), end = now + AWAKE_NANOSECONDS;
-	     now < end && vigil_is_kept(&guardian->vigil, now) && !poll(&answer, 1, 0);
+	     now < end && spin_wait_goes_on(&guardian->spin_wait, now) && !poll(&answer, 1, 0);
 	     now = monotonic_nanoseconds())
-		vigil_pass(&guardian->vigil);
+		spin_wait_yield(&guardian->spin_wait);
 }
 
 struct reply front_ask_about(struct tracee_group *group, struct message *message, int fd)

@@ -15,7 +15,7 @@
 
 // The kernel reports stopped threads in a fixed order, so busy ones could starve the rest.
 enum { STOPS_BETWEEN_SWEEPS = 64 };
-enum { FRONT_PATIENCE_MICROSECONDS = 500000 };
+enum { FRONT_TIMEOUT_MICROSECONDS = 500000 };
 
 /** A new task whose creator was killed before it could report it belongs to no process of ours. */
 static void release_strays(struct guardian *guardian)
@@ -82,12 +82,12 @@ static int do_what_is_due(struct guardian *guardian)
 static bool poll_for_stop(struct guardian *guardian, struct stop *ret)
 {
 	enum { AWAKE_NANOSECONDS = 1000000 };
-	for (uint64_t end = 0; !stop_poll(0, ret); vigil_pass(&guardian->vigil)) {
+	for (uint64_t end = 0; !stop_poll(0, ret); spin_wait_yield(&guardian->spin_wait)) {
 		if (guardian->engine != ENGINE_STEP)
 			return false;
 		uint64_t now = monotonic_nanoseconds();
 		end = end ?: now + AWAKE_NANOSECONDS;
-		if (now >= end || !vigil_is_kept(&guardian->vigil, now))
+		if (now >= end || !spin_wait_goes_on(&guardian->spin_wait, now))
 			return false;
 	}
 	return true;
@@ -154,7 +154,7 @@ static void guardian_main(const struct trace_request *request, const char *path,
 	guardian = (struct guardian){ .request = request,
 		                      .engine = request->engine,
 		                      .socket = socket,
-		                      .vigil = vigil_begin(),
+		                      .spin_wait = spin_wait_begin(),
 		                      .front = getppid(),
 		                      .exec_failure = -1 };
 	guardian.child_signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
@@ -180,7 +180,7 @@ struct ph_error *guardian_start(const struct trace_request *request, const char 
 	int ends[2];
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
 		return ph_error_os(errno, "cannot make a socket");
-	struct timeval patience = { .tv_usec = FRONT_PATIENCE_MICROSECONDS };
+	struct timeval patience = { .tv_usec = FRONT_TIMEOUT_MICROSECONDS };
 	setsockopt(ends[1], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
 	pid_t pid = fork();
 	if (pid == 0) {

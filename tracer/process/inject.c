@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "tracer/process/driver.h"
+#include "tracer/process/fixed_layout.h"
 #include "tracer/process/procfs.h"
-#include "tracer/process/steady.h"
 
 enum { RED_ZONE = 128, MAX_ERRNO = 4095, SETTLE_MICROSECONDS = 20 };
 
@@ -194,7 +194,7 @@ struct ph_error *inject_mapping(struct tracee *tracee, uint64_t *address, size_t
 	if (!find_gadget(tracee))
 		return ph_error_new("the target has no syscall instruction to borrow");
 	if (!*address && tracee->group->guardian->request->fragments)
-		*address = steady_place(tracee);
+		*address = fixed_layout_place(tracee);
 	let_descriptors_settle(tracee);
 	struct injection injection = injection_begin(tracee);
 	long their_fd = create_file(&injection);

@@ -6,9 +6,9 @@
 #include <fcntl.h>
 #include <sys/syscall.h>
 
+#include "tracer/process/fixed_layout.h"
 #include "tracer/process/lifecycle.h"
 #include "tracer/process/procfs.h"
-#include "tracer/process/steady.h"
 
 enum { CODE_SELECTOR_64_BIT = 0x33 };
 
@@ -34,7 +34,7 @@ void loading_begin(struct tracee *tracee)
 	struct tracee_group *group = tracee->group;
 	group->memory = procfs_open_memory(tracee->tid, O_RDWR);
 	if (group->guardian->request->fragments)
-		steady_start(tracee, group->memory); // the timed run reports a failure
+		fixed_layout_start(tracee, group->memory); // the timed run reports a failure
 	if (tracee_regs(tracee)->cs != CODE_SELECTOR_64_BIT || !procfs_auxiliary(group->pid, AT_BASE))
 		return;
 	group->program_relro = find_relro(group);

@@ -4,10 +4,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tracer/process/fixed_layout.h"
 #include "tracer/process/guardian.h"
 #include "tracer/process/lifecycle.h"
 #include "tracer/process/procfs.h"
-#include "tracer/process/steady.h"
 
 static int yama_scope(void)
 {
@@ -80,7 +80,7 @@ struct ph_error *start_launch(struct guardian *guardian, const char *path, const
 		signal(SIGCHLD, inherited);
 		close(gate[1]);
 		if (guardian->request->fragments)
-			steady_prepare();
+			fixed_layout_prepare();
 		become_program(guardian->request->command, path, program_mask, gate[0], failure[1]);
 	}
 	close(gate[0]);

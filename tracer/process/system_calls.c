@@ -7,9 +7,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "tracer/process/fixed_layout.h"
 #include "tracer/process/lifecycle.h"
 #include "tracer/process/procfs.h"
-#include "tracer/process/steady.h"
 
 enum { ENABLE_SHADOW_STACK = 0x5001, SET_SYSCALL_USER_DISPATCH = 59, MAX_ERRNO = 4095 };
 
@@ -146,7 +146,7 @@ void system_call_left(struct tracee *tracee)
 	wait_hide_interruption(tracee);
 	const struct fragment_request *fragments = tracee->group->guardian->request->fragments;
 	if (fragments)
-		steady_system_call(tracee, tracee->group->memory, fragments->input_is_file);
+		fixed_layout_system_call(tracee, tracee->group->memory, fragments->input_is_file);
 	uint64_t result = tracee_regs(tracee)->rax;
 	if (tracee->ring.area && result < (uint64_t)-MAX_ERRNO)
 		record_effects(tracee, result);

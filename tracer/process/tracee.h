@@ -9,7 +9,7 @@
 #include "core/vec.h"
 #include "tracer/process/protocol.h"
 #include "tracer/ring.h"
-#include "tracer/vigil.h"
+#include "tracer/spin_wait.h"
 
 enum { SYSCALL_LENGTH = 2 };
 
@@ -86,7 +86,7 @@ struct guardian {
 	const struct trace_request *request;
 	enum engine engine;
 	int socket, child_signals;
-	struct vigil vigil;
+	struct spin_wait spin_wait;
 	bool front_gone, stopping;
 	bool front_is_late; // so it is asked nothing more
 	bool running;       // the first process has been handed to an engine

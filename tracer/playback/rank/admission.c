@@ -49,7 +49,7 @@ static struct ph_error *take_input(const struct play_stdin *input, int *fd_ret)
 struct ph_error *player_admit(struct player *player)
 {
 	const struct playback *playback = player->playback;
-	struct puppet_launch *launch = &player->launch;
+	struct replica_launch *launch = &player->launch;
 	uint32_t nodes = player->plan.log.plan.nodes;
 	bool leads = player->exchange.rank == LEADER;
 	if (nodes != (uint32_t)player->exchange.ranks)

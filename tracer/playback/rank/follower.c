@@ -4,8 +4,8 @@
 #include <sys/syscall.h>
 
 #include "tracer/playback/rank/player.h"
+#include "tracer/process/fixed_layout.h"
 #include "tracer/process/procfs.h"
-#include "tracer/process/steady.h"
 
 // Whole blocks keep the mappings few, and leave room for the frames of library functions.
 enum { BLOCK_BYTES = 1 << 16 };
@@ -39,17 +39,17 @@ static extents touched_blocks(const struct player *player)
 	return blocks;
 }
 
-static struct ph_error *map_holes(struct puppet *puppet, const mappings *present, struct extent range)
+static struct ph_error *map_holes(struct replica *replica, const mappings *present, struct extent range)
 {
 	struct ph_error *err = NULL;
 	vec_each(mapping, present) {
 		if (err || mapping->end <= range.begin || mapping->begin >= range.end)
 			continue;
 		if (mapping->begin > range.begin)
-			err = puppet_map(puppet, (struct extent){ range.begin, mapping->begin });
+			err = replica_map(replica, (struct extent){ range.begin, mapping->begin });
 		range.begin = mapping->end;
 	}
-	return err || range.begin >= range.end ? err : puppet_map(puppet, range);
+	return err || range.begin >= range.end ? err : replica_map(replica, range);
 }
 
 /** In place of what the program would have allocated. */
@@ -57,9 +57,9 @@ static struct ph_error *provide_memory(struct player *player)
 {
 	mappings present = { 0 };
 	extents blocks = touched_blocks(player);
-	struct ph_error *err = procfs_mappings(player->puppet.pid, &present);
+	struct ph_error *err = procfs_mappings(player->replica.pid, &present);
 	vec_each(range, &blocks)
-		err = err ?: map_holes(&player->puppet, &present, *range);
+		err = err ?: map_holes(&player->replica, &present, *range);
 	mappings_free(&present);
 	vec_free(&blocks);
 	return err;
@@ -68,31 +68,31 @@ static struct ph_error *provide_memory(struct player *player)
 /** A static program sets its C library up itself, and has done so when it protects its relocated data. */
 static struct ph_error *finish_static_start(struct player *player)
 {
-	struct puppet *puppet = &player->puppet;
+	struct replica *replica = &player->replica;
 	struct ph_error *err = NULL;
-	enum puppet_event event;
+	enum replica_event event;
 	do
 		err = player_await(player, &event);
-	while (!err && puppet->pid &&
-	       (event != PUPPET_SYSTEM_RETURN || puppet->stopped->tracee.call.number != SYS_mprotect));
-	uint64_t pc = !err && puppet->pid ? puppet_regs(puppet)->rip : 0;
-	if (err || !pc || !puppet_plant(puppet, pc) || (err = player_advance(player)) || !puppet->pid)
+	while (!err && replica->pid &&
+	       (event != REPLICA_SYSTEM_RETURN || replica->stopped->tracee.call.number != SYS_mprotect));
+	uint64_t pc = !err && replica->pid ? replica_regs(replica)->rip : 0;
+	if (err || !pc || !replica_plant(replica, pc) || (err = player_advance(player)) || !replica->pid)
 		return err
 		               ?: ph_error_hint(
 					  ph_error_new("the static program cannot be stopped before main"),
 					  "link it with -z relro");
-	puppet_lift(puppet, pc);
+	replica_lift(replica, pc);
 	return NULL;
 }
 
 static struct ph_error *make_call(struct player *player)
 {
 	const struct play_step *step = &player->playback->steps.items[player->step];
-	struct call_state state = call_state_get(&player->puppet);
+	struct call_state state = call_state_get(&player->replica);
 	call_prepare(&state, player_function(player, player->step), step);
 	state.general.fs_base = player->playback->thread_pointer;
-	call_state_set(&player->puppet, &state);
-	if (!memory_write(player->puppet.memory, step->stack, &step->return_address,
+	call_state_set(&player->replica, &state);
+	if (!memory_write(player->replica.memory, step->stack, &step->return_address,
 	                  sizeof(step->return_address)))
 		return player_strayed(player, "its stack is not there");
 	return player_run_call(player, &state);
@@ -101,7 +101,7 @@ static struct ph_error *make_call(struct player *player)
 struct ph_error *player_follow(struct player *player)
 {
 	struct ph_error *err =
-		procfs_auxiliary(player->puppet.pid, AT_BASE) ? NULL : finish_static_start(player);
+		procfs_auxiliary(player->replica.pid, AT_BASE) ? NULL : finish_static_start(player);
 	err = err ?: provide_memory(player);
 	for (player->step = 1; !err && player->step < player->playback->steps.count; player->step += 2)
 		if (player_owns(player, player->step))

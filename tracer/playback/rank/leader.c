@@ -9,7 +9,7 @@ static bool plant_entries(struct player *player)
 {
 	bool are_planted = true;
 	vec_each(function, &player->playback->functions)
-		are_planted &= puppet_plant(&player->puppet, function->entry);
+		are_planted &= replica_plant(&player->replica, function->entry);
 	return are_planted;
 }
 
@@ -28,7 +28,7 @@ static struct ph_error *check_call(struct player *player, const struct call_stat
 	if (id == player->playback->steps.count)
 		return player_strayed(player, "it makes more calls");
 	const struct play_step *step = &player->playback->steps.items[id];
-	memory_read(player->puppet.memory, state->general.rsp, &return_address, sizeof(return_address));
+	memory_read(player->replica.memory, state->general.rsp, &return_address, sizeof(return_address));
 	if (state->general.rip != player_function(player, id)->entry || state->general.rsp != step->stack ||
 	    return_address != step->return_address)
 		return player_strayed(player, "it makes another call");
@@ -38,7 +38,7 @@ static struct ph_error *check_call(struct player *player, const struct call_stat
 	     memcmp(player->scratch.items, step->arguments.items, step->arguments.count) != 0))
 		return player_strayed(player, "the call has other arguments");
 	if (step->input_digest &&
-	    call_input_digest(&player->puppet, step, &player->scratch) != step->input_digest)
+	    call_input_digest(&player->replica, step, &player->scratch) != step->input_digest)
 		return player_strayed(player, "the call has other data to read");
 	return NULL;
 }
@@ -46,7 +46,7 @@ static struct ph_error *check_call(struct player *player, const struct call_stat
 static struct ph_error *run_call(struct player *player, const struct call_state *state)
 {
 	vec_each(function, &player->playback->functions)
-		puppet_lift(&player->puppet, function->entry);
+		replica_lift(&player->replica, function->entry);
 	struct ph_error *err = player_run_call(player, state);
 	plant_entries(player);
 	player->step++;
@@ -65,13 +65,13 @@ static struct ph_error *skip_call(struct player *player, struct call_state *stat
 	call_skip(state, step);
 	if (has_result)
 		call_apply_result(state, &result);
-	call_state_set(&player->puppet, state);
+	call_state_set(&player->replica, state);
 	return NULL;
 }
 
 static struct ph_error *on_call(struct player *player)
 {
-	struct call_state state = call_state_get(&player->puppet);
+	struct call_state state = call_state_get(&player->replica);
 	struct ph_error *err = check_files_read(player) ?: check_call(player, &state) ?: transfers_publish(player, NULL);
 	if (err)
 		return err;
@@ -83,9 +83,9 @@ struct ph_error *player_lead(struct player *player)
 {
 	struct ph_error *err =
 		plant_entries(player) ? NULL : player_strayed(player, "its code is not loaded");
-	while (!err && !(err = player_advance(player)) && player->puppet.pid)
+	while (!err && !(err = player_advance(player)) && player->replica.pid)
 		err = on_call(player);
-	int status = player->puppet.wait_status;
+	int status = player->replica.wait_status;
 	if (err || player->step + 1 == player->playback->steps.count)
 		return err || WIFSIGNALED(status) ? err : check_files_read(player);
 	return WIFSIGNALED(status)

@@ -119,7 +119,7 @@ static struct ph_error *write_json(const char *path, const struct player *player
 
 static int conclude(struct player *player, char **words, struct outcome *outcome)
 {
-	int status = player->puppet.wait_status;
+	int status = player->replica.wait_status;
 	struct ph_error *err = *words[WORD_VERIFY] ? player_verify(player, &outcome->verified_seconds) : NULL;
 	if (err)
 		return refuse(err);
@@ -133,14 +133,14 @@ static int play(struct player *player, char **words)
 {
 	struct exchange *exchange = &player->exchange;
 	if (!all_are_ready(player, words)) {
-		puppet_end(&player->puppet);
+		replica_end(&player->replica);
 		exchange_close(exchange);
 		return STATUS_REFUSED;
 	}
 	double began = monotonic_seconds();
 	struct ph_error *err = exchange->rank == LEADER ? player_lead(player) : player_follow(player);
 	struct outcome outcome = { .seconds = monotonic_seconds() - began };
-	puppet_end(&player->puppet);
+	replica_end(&player->replica);
 	if (err) {
 		exchange_abort(refuse(err));
 		return STATUS_REFUSED;
@@ -161,7 +161,7 @@ int main(int argc, char **argv)
 	sigemptyset(&child);
 	sigaddset(&child, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &child, &program_mask); // before MPI starts its threads
-	struct player player = { .launch.signal_mask = &program_mask, .puppet.memory = -1 };
+	struct player player = { .launch.signal_mask = &program_mask, .replica.memory = -1 };
 	exchange_open(&player.exchange);
 	int status = play(&player, argv);
 	transfers_free(&player);

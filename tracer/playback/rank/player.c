@@ -44,73 +44,73 @@ static struct ph_error *check_new_files(struct player *player)
 	return NULL;
 }
 
-static struct ph_error *on_event(struct player *player, enum puppet_event event)
+static struct ph_error *on_event(struct player *player, enum replica_event event)
 {
 	struct outside *outside = &player->outside;
 	struct ph_error *err = NULL;
-	if (event == PUPPET_SYSTEM_CALL && step_is_call(player->step))
+	if (event == REPLICA_SYSTEM_CALL && step_is_call(player->step))
 		return player_strayed(player, "it makes a system call");
-	if (event == PUPPET_SYSTEM_CALL)
-		err = outside_enter(outside, &player->puppet) ?: check_new_files(player);
-	else if (event == PUPPET_SYSTEM_RETURN)
-		outside_leave(outside, &player->puppet);
-	else if (event == PUPPET_SIGNAL)
-		outside_signal(outside, &player->puppet);
+	if (event == REPLICA_SYSTEM_CALL)
+		err = outside_enter(outside, &player->replica) ?: check_new_files(player);
+	else if (event == REPLICA_SYSTEM_RETURN)
+		outside_leave(outside, &player->replica);
+	else if (event == REPLICA_SIGNAL)
+		outside_signal(outside, &player->replica);
 	if (!err && outside->reads_input && !player->playback->input.is_read)
 		return player_strayed(player, "it reads its standard input");
 	return err || !outside->obstacle ? err : player_strayed(player, "%s", outside->obstacle);
 }
 
-struct ph_error *player_await(struct player *player, enum puppet_event *ret)
+struct ph_error *player_await(struct player *player, enum replica_event *ret)
 {
-	*ret = puppet_next(&player->puppet, exchange_progress(&player->exchange));
+	*ret = replica_next(&player->replica, exchange_progress(&player->exchange));
 	return on_event(player, *ret);
 }
 
 struct ph_error *player_advance(struct player *player)
 {
 	struct ph_error *err;
-	enum puppet_event event;
+	enum replica_event event;
 	do
 		err = player_await(player, &event);
-	while (!err && event != PUPPET_BREAKPOINT && event != PUPPET_END);
+	while (!err && event != REPLICA_BREAKPOINT && event != REPLICA_END);
 	return err;
 }
 
 struct ph_error *player_load(struct player *player)
 {
-	struct puppet *puppet = &player->puppet;
-	struct ph_error *err = puppet_launch(&player->launch, puppet);
-	if (!err && !puppet->is_steady)
+	struct replica *replica = &player->replica;
+	struct ph_error *err = replica_launch(&player->launch, replica);
+	if (!err && !replica->is_steady)
 		return ph_error_hint(
 			ph_error_new("address randomisation cannot be turned off, or the environment is "
 		                     "above 96 KiB"),
 			"in a container, allow personality(2): docker run --security-opt seccomp=unconfined");
 	if (err || (err = player_advance(player)))
 		return err;
-	if (!puppet->pid)
+	if (!replica->pid)
 		return ph_error_new("%s ended while it was being loaded", player->launch.path);
-	if (digest_of_layout(puppet->pid) != player->playback->layout_digest)
+	if (digest_of_layout(replica->pid) != player->playback->layout_digest)
 		return ph_error_hint(
 			ph_error_new("the program and its libraries are not at their recorded addresses"),
 			"record the run again, with the kernel, libraries and `ulimit -s` that the ranks "
 			"have");
-	puppet_lift(puppet, puppet->entry);
+	replica_lift(replica, replica->entry);
 	return NULL;
 }
 
 static struct ph_error *run_to_return(struct player *player, const struct play_step *step)
 {
-	struct puppet *puppet = &player->puppet;
-	if (!puppet_plant(puppet, step->return_address))
+	struct replica *replica = &player->replica;
+	if (!replica_plant(replica, step->return_address))
 		return player_strayed(player, "its caller's code is not loaded");
 	struct ph_error *err;
-	while (!(err = player_advance(player)) && puppet->pid && puppet_regs(puppet)->rsp <= step->stack)
+	while (!(err = player_advance(player)) && replica->pid && replica_regs(replica)->rsp <= step->stack)
 		continue;
-	if (!err && !puppet->pid)
+	if (!err && !replica->pid)
 		return player_strayed(player, "the program was killed (%s)",
-		                      strsignal(WTERMSIG(puppet->wait_status)));
-	puppet_lift(puppet, step->return_address);
+		                      strsignal(WTERMSIG(replica->wait_status)));
+	replica_lift(replica, step->return_address);
 	return err;
 }
 
@@ -121,7 +121,7 @@ struct ph_error *player_run_call(struct player *player, const struct call_state 
 	struct ph_error *err = transfers_obtain(player) ?: run_to_return(player, step);
 	if (err)
 		return err;
-	struct call_state exit = call_state_get(&player->puppet);
+	struct call_state exit = call_state_get(&player->replica);
 	struct call_result result = call_result_between(entry, &exit);
 	// An optimiser may have dropped a result that nobody uses.
 	uint64_t bits = call_result_bits(&exit, function);

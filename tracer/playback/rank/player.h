@@ -21,9 +21,9 @@ typedef VEC(struct route) routes;
 struct player {
 	struct play_plan plan;
 	const struct playback *playback;
-	struct puppet_launch launch;
+	struct replica_launch launch;
 	struct exchange exchange;
-	struct puppet puppet;
+	struct replica replica;
 	struct outside outside;
 	size_t checked_files;
 	uint32_t step;  // the one that is running
@@ -61,7 +61,7 @@ struct ph_error *transfers_publish(struct player *player, const struct call_resu
 /** Launches the copy, and runs it to the program's first instruction. */
 struct ph_error *player_load(struct player *player);
 /** Runs it to its next event, or for a while, and checks what it does outside. */
-struct ph_error *player_await(struct player *player, enum puppet_event *ret);
+struct ph_error *player_await(struct player *player, enum replica_event *ret);
 /** Runs it to its next breakpoint, or to its end. */
 struct ph_error *player_advance(struct player *player);
 /** The copy is at the entry of the running step's call, in this state. Runs that, and publishes it. */

@@ -62,7 +62,7 @@ static struct ph_error *deliver(struct player *player, uint32_t producer, struct
 	struct parcel *parcel = step->given.count ? pack(producer, step, step->given.items, route, NULL)
 	                                          : exchange_await(&player->exchange, producer);
 	bool is_placed = parcel->size == sizeof(*result) + extents_size(&route->bytes) &&
-	                 puppet_write(&player->puppet, &route->bytes, parcel->bytes + sizeof(*result));
+	                 replica_write(&player->replica, &route->bytes, parcel->bytes + sizeof(*result));
 	if (is_placed && result)
 		memcpy(result, parcel->bytes, sizeof(*result));
 	free(parcel);
@@ -86,7 +86,7 @@ struct ph_error *transfers_publish(struct player *player, const struct call_resu
 {
 	const struct play_step *step = &player->playback->steps.items[player->step];
 	byte_buffer *outputs = &player->scratch;
-	if (!puppet_read(&player->puppet, &step->outputs, outputs) ||
+	if (!replica_read(&player->replica, &step->outputs, outputs) ||
 	    digest_of(outputs->items, outputs->count) != step->digest)
 		return player_strayed(player, step_is_call(player->step)
 		                                      ? "it has written other values"

@@ -6,24 +6,24 @@
 #include "core/clock.h"
 #include "tracer/playback/rank/player.h"
 
-enum { PATIENCE_MICROSECONDS = 1000000 };
+enum { TIMEOUT_MICROSECONDS = 1000000 };
 
-static struct ph_error *run_sequentially(const struct puppet_launch *launch, struct outside *outside,
+static struct ph_error *run_sequentially(const struct replica_launch *launch, struct outside *outside,
                                          int *wait_status_ret)
 {
-	struct puppet puppet;
-	struct ph_error *err = puppet_launch(launch, &puppet);
-	while (!err && puppet.pid) {
-		enum puppet_event event = puppet_next(&puppet, PATIENCE_MICROSECONDS);
-		if (event == PUPPET_BREAKPOINT)
-			puppet_lift(&puppet, puppet.entry);
-		else if (event == PUPPET_SYSTEM_CALL)
-			err = outside_enter(outside, &puppet);
-		else if (event == PUPPET_SYSTEM_RETURN)
-			outside_leave(outside, &puppet);
+	struct replica replica;
+	struct ph_error *err = replica_launch(launch, &replica);
+	while (!err && replica.pid) {
+		enum replica_event event = replica_next(&replica, TIMEOUT_MICROSECONDS);
+		if (event == REPLICA_BREAKPOINT)
+			replica_lift(&replica, replica.entry);
+		else if (event == REPLICA_SYSTEM_CALL)
+			err = outside_enter(outside, &replica);
+		else if (event == REPLICA_SYSTEM_RETURN)
+			outside_leave(outside, &replica);
 	}
-	*wait_status_ret = puppet.wait_status;
-	puppet_end(&puppet);
+	*wait_status_ret = replica.wait_status;
+	replica_end(&replica);
 	return err;
 }
 
@@ -35,12 +35,12 @@ static const char *find_difference(struct player *player, struct outside *sequen
 	if (outside_output_digest(&player->outside, OUTPUT_FILES) !=
 	    outside_output_digest(sequential, OUTPUT_FILES))
 		return "output to files";
-	return player->puppet.wait_status != wait_status ? "exit status" : NULL;
+	return player->replica.wait_status != wait_status ? "exit status" : NULL;
 }
 
 struct ph_error *player_verify(struct player *player, double *seconds_ret)
 {
-	struct puppet_launch launch = player->launch;
+	struct replica_launch launch = player->launch;
 	struct outside sequential = { .is_muted = true, .digests_output = true };
 	int wait_status, nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
 	if (nowhere < 0)

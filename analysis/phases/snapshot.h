@@ -1,4 +1,4 @@
-// analysis/phases/foresee.h: what the histories would be if every instance ended now, with the run left as
+// analysis/phases/snapshot.h: what the histories would be if every instance ended now, with the run left as
 // it is.
 #pragma once
 
@@ -7,4 +7,4 @@
 /** Its strings are the original's, and it takes no new ones. */
 struct catalog catalog_copy(const struct catalog *catalog);
 /** Ends a copy of the instance, in a copy of its catalog. Does nothing for a free slot. */
-void instance_foresee_end(const struct instance *instance, struct catalog *copy);
+void instance_snapshot(const struct instance *instance, struct catalog *copy);

@@ -1,5 +1,5 @@
-// analysis/phases/steady.h: recognises that some iterations left a track as they found it, but for having
-// moved along. More of the same iterations will do the same, so their effect is a multiplication.
+// analysis/phases/fixed_point.h: recognises that some iterations left a track as they found it, but for
+// having moved along. More of the same iterations will do the same, so their effect is a multiplication.
 #pragma once
 
 #include "analysis/phases/track.h"
@@ -8,7 +8,7 @@
 enum { SCAN_NEAR_ELEMENTS = 8 };
 
 struct lane_snapshot {
-	struct stretch stretch;
+	struct monotone_run stretch;
 	uint64_t touched;
 	size_t piece_count;
 	struct piece pieces[WINDOW_MAX_PIECES];
@@ -27,8 +27,8 @@ struct lane_motion {
 
 /** The backlogs must be empty, here and below. */
 void snapshot_take(struct snapshot *snapshot, const struct track *track);
-bool track_is_steady(const struct track *track, const struct snapshot *before,
-                     const struct lane_motion motions[2]);
+bool track_is_at_fixed_point(const struct track *track, const struct snapshot *before,
+                             const struct lane_motion motions[2]);
 /** Whether a steady track has ended no stretch since `before`. */
 bool track_kept_stretches(const struct track *track, const struct snapshot *before);
 /** Each phase that ends from now on also stands for so many more. */

@@ -1,4 +1,4 @@
-#include "analysis/phases/steady.h"
+#include "analysis/phases/fixed_point.h"
 
 void snapshot_take(struct snapshot *snapshot, const struct track *track)
 {
@@ -27,22 +27,22 @@ static bool same_window(const struct lane *lane, const struct lane_snapshot *bef
 	return true;
 }
 
-static bool same_lead(const struct stretch_lead *now, const struct stretch_lead *then, bool in_step)
+static bool same_lead(const struct monotone_run_lead *now, const struct monotone_run_lead *then, bool in_step)
 {
 	return now->elements == then->elements && now->accesses == then->accesses &&
 	       now->flags == then->flags && (!in_step || now->stride == then->stride);
 }
 
-static bool same_shape(const struct stretch *now, const struct stretch *then, bool in_step)
+static bool same_shape(const struct monotone_run *now, const struct monotone_run *then, bool in_step)
 {
 	return now->heading == then->heading && now->extra == then->extra && now->flags == then->flags &&
 	       now->line == then->line && now->familiar_lines == then->familiar_lines &&
 	       (!in_step || now->stride == then->stride) &&
-	       (!(now->flags & STRETCH_HAS_LEAD) || same_lead(&now->lead, &then->lead, in_step));
+	       (!(now->flags & MONOTONE_RUN_HAS_LEAD) || same_lead(&now->lead, &then->lead, in_step));
 }
 
 /** Either stretches end as fast as they begin, or one goes on and is past every threshold on its size. */
-static bool size_is_steady(const struct stretch *now, const struct stretch *then, uint64_t touched)
+static bool size_is_steady(const struct monotone_run *now, const struct monotone_run *then, uint64_t touched)
 {
 	if (now->accesses == then->accesses)
 		return now->elements == then->elements && now->retouches == then->retouches;
@@ -50,22 +50,22 @@ static bool size_is_steady(const struct stretch *now, const struct stretch *then
 		return false;
 	if (now->elements == then->elements)
 		return now->low == then->low;
-	uint64_t lead = then->flags & STRETCH_HAS_LEAD ? then->lead.elements : 0;
+	uint64_t lead = then->flags & MONOTONE_RUN_HAS_LEAD ? then->lead.elements : 0;
 	return then->elements - lead >= PHASE_MIN_ELEMENTS && now->retouches == then->retouches;
 }
 
 static bool lane_is_steady(const struct lane *lane, const struct lane_snapshot *before,
                            struct lane_motion motion, uint64_t element_size)
 {
-	const struct stretch *now = &lane->stretch, *then = &before->stretch;
+	const struct monotone_run *now = &lane->stretch, *then = &before->stretch;
 	if (motion.in_step && (now->low - then->low) * (int64_t)element_size != motion.bytes)
 		return false;
 	return size_is_steady(now, then, lane->touched - before->touched) &&
 	       same_shape(now, then, motion.in_step) && same_window(lane, before, motion.bytes);
 }
 
-bool track_is_steady(const struct track *track, const struct snapshot *before,
-                     const struct lane_motion motions[2])
+bool track_is_at_fixed_point(const struct track *track, const struct snapshot *before,
+                             const struct lane_motion motions[2])
 {
 	uint64_t element_size = track->element_size.value;
 	return track->wrote_last == before->wrote_last &&
@@ -91,8 +91,8 @@ static uint64_t extrapolated(uint64_t now, uint64_t then, uint64_t times)
 
 static void extrapolate_lane(struct lane *lane, const struct lane_snapshot *before, uint64_t times)
 {
-	struct stretch *now = &lane->stretch;
-	const struct stretch *then = &before->stretch;
+	struct monotone_run *now = &lane->stretch;
+	const struct monotone_run *then = &before->stretch;
 	now->low = extrapolated(now->low, then->low, times);
 	now->stride = extrapolated(now->stride, then->stride, times);
 	now->lead.stride = extrapolated(now->lead.stride, then->lead.stride, times);

@@ -1,4 +1,4 @@
-// A puppet's vector registers and memory, in and out.
+// A replica's vector registers and memory, in and out.
 #include <cpuid.h>
 #include <elf.h>
 #include <limits.h>
@@ -6,7 +6,7 @@
 #include <sys/uio.h>
 
 #include "tracer/process/procfs.h"
-#include "tracer/process/puppet.h"
+#include "tracer/process/replica.h"
 
 enum { XSAVE_MAX = 16384, XSAVE_COMPONENTS_IN_USE = 512, X87_AND_SSE = 3, XMM_BYTES = 16 };
 enum { MOST_TRANSFERRED = 1 << 30 };
@@ -27,14 +27,14 @@ static void locate_upper_parts(size_t area_size)
 	}
 }
 
-void puppet_get_floats(struct puppet *puppet, struct float_registers *ret)
+void replica_get_floats(struct replica *replica, struct float_registers *ret)
 {
-	bool is_first = !puppet->xsave.items;
+	bool is_first = !replica->xsave.items;
 	if (is_first)
-		puppet->xsave.items = ph_calloc(XSAVE_MAX, 1);
-	struct iovec area = { puppet->xsave.items, XSAVE_MAX };
-	ptrace(PTRACE_GETREGSET, puppet->stopped->tracee.tid, (long)NT_X86_XSTATE, &area);
-	puppet->xsave.count = area.iov_len;
+		replica->xsave.items = ph_calloc(XSAVE_MAX, 1);
+	struct iovec area = { replica->xsave.items, XSAVE_MAX };
+	ptrace(PTRACE_GETREGSET, replica->stopped->tracee.tid, (long)NT_X86_XSTATE, &area);
+	replica->xsave.count = area.iov_len;
 	if (is_first)
 		locate_upper_parts(area.iov_len);
 	const struct user_fpregs_struct *legacy = area.iov_base;
@@ -50,7 +50,7 @@ void puppet_get_floats(struct puppet *puppet, struct float_registers *ret)
 		     part < upper_parts + ARRAY_LENGTH(upper_parts); part++)
 			if (part->offset)
 				memcpy(ret->vectors[number] + part->first_byte,
-				       puppet->xsave.items + part->offset + number * part->width,
+				       replica->xsave.items + part->offset + number * part->width,
 				       part->width);
 	}
 }
@@ -68,9 +68,9 @@ static void set_upper_parts(uint8_t *area, size_t number, const uint8_t *vector)
 	}
 }
 
-void puppet_set_floats(struct puppet *puppet, const struct float_registers *floats)
+void replica_set_floats(struct replica *replica, const struct float_registers *floats)
 {
-	struct iovec area = { puppet->xsave.items, puppet->xsave.count };
+	struct iovec area = { replica->xsave.items, replica->xsave.count };
 	struct user_fpregs_struct *legacy = area.iov_base;
 	legacy->mxcsr = floats->mxcsr;
 	legacy->cwd = floats->x87_control;
@@ -79,10 +79,10 @@ void puppet_set_floats(struct puppet *puppet, const struct float_registers *floa
 	memcpy(legacy->st_space, floats->x87, sizeof(floats->x87));
 	for (size_t number = 0; number < ARRAY_LENGTH(floats->vectors); number++) {
 		memcpy((uint8_t *)legacy->xmm_space + number * XMM_BYTES, floats->vectors[number], XMM_BYTES);
-		set_upper_parts(puppet->xsave.items, number, floats->vectors[number]);
+		set_upper_parts(replica->xsave.items, number, floats->vectors[number]);
 	}
-	puppet->xsave.items[XSAVE_COMPONENTS_IN_USE] |= X87_AND_SSE;
-	ptrace(PTRACE_SETREGSET, puppet->stopped->tracee.tid, (long)NT_X86_XSTATE, &area);
+	replica->xsave.items[XSAVE_COMPONENTS_IN_USE] |= X87_AND_SSE;
+	ptrace(PTRACE_SETREGSET, replica->stopped->tracee.tid, (long)NT_X86_XSTATE, &area);
 }
 
 struct batch {
@@ -91,15 +91,15 @@ struct batch {
 };
 
 /** /proc is slower, but also reaches protected pages. */
-static bool move_batch(const struct puppet *puppet, struct batch *batch, bool writes)
+static bool move_batch(const struct replica *replica, struct batch *batch, bool writes)
 {
-	ssize_t moved = (writes ? process_vm_writev : process_vm_readv)(puppet->pid, &batch->local, 1,
+	ssize_t moved = (writes ? process_vm_writev : process_vm_readv)(replica->pid, &batch->local, 1,
 	                                                                batch->remote, batch->count, 0);
 	uint8_t *bytes = batch->local.iov_base;
 	for (size_t at = 0; moved != (ssize_t)batch->local.iov_len && at < batch->count; at++) {
 		uint64_t address = (uintptr_t)batch->remote[at].iov_base, size = batch->remote[at].iov_len;
-		if (!(writes ? memory_write(puppet->memory, address, bytes, size)
-		             : memory_read(puppet->memory, address, bytes, size)))
+		if (!(writes ? memory_write(replica->memory, address, bytes, size)
+		             : memory_read(replica->memory, address, bytes, size)))
 			return false;
 		bytes += size;
 	}
@@ -108,7 +108,7 @@ static bool move_batch(const struct puppet *puppet, struct batch *batch, bool wr
 	return true;
 }
 
-static bool move(const struct puppet *puppet, const extents *set, void *bytes, bool writes)
+static bool move(const struct replica *replica, const extents *set, void *bytes, bool writes)
 {
 	struct batch batch;
 	batch.local = (struct iovec){ bytes, 0 };
@@ -119,20 +119,20 @@ static bool move(const struct puppet *puppet, const extents *set, void *bytes, b
 			batch.remote[batch.count++] = (struct iovec){ (void *)at, size };
 			batch.local.iov_len += size;
 			if ((batch.count == IOV_MAX || batch.local.iov_len == MOST_TRANSFERRED) &&
-			    !move_batch(puppet, &batch, writes))
+			    !move_batch(replica, &batch, writes))
 				return false;
 		}
-	return !batch.count || move_batch(puppet, &batch, writes);
+	return !batch.count || move_batch(replica, &batch, writes);
 }
 
-bool puppet_read(const struct puppet *puppet, const extents *set, byte_buffer *into)
+bool replica_read(const struct replica *replica, const extents *set, byte_buffer *into)
 {
 	into->count = extents_size(set);
 	vec_reserve(into, into->count);
-	return move(puppet, set, into->items, false);
+	return move(replica, set, into->items, false);
 }
 
-bool puppet_write(const struct puppet *puppet, const extents *set, const uint8_t *from)
+bool replica_write(const struct replica *replica, const extents *set, const uint8_t *from)
 {
-	return move(puppet, set, (void *)from, true);
+	return move(replica, set, (void *)from, true);
 }

@@ -1,16 +1,16 @@
-// tracer/loops/era.h: cells that differ only in times that the running loops cannot tell apart. An access
+// tracer/loops/epoch.h: cells that differ only in times that the running loops cannot tell apart. An access
 // does the same to each, so one comparison serves for all.
 #pragma once
 
 #include "tracer/loops/tracker.h"
 
 /** Words of one site and levels, from times that the running loops cannot tell apart. */
-struct era {
+struct epoch {
 	uint64_t first, span;
 };
 
-/** Only the present iteration and the one before are told; any other time is an era of its own. */
-static inline struct era era_of(const struct tracker *tracker, uint64_t word)
+/** Only the present iteration and the one before are told; any other time is an epoch of its own. */
+static inline struct epoch epoch_of(const struct tracker *tracker, uint64_t word)
 {
 	const struct level *level = level_of(tracker, word);
 	uint64_t time = touch_time(word), begin = time, end = time + 1;
@@ -27,19 +27,19 @@ static inline struct era era_of(const struct tracker *tracker, uint64_t word)
 		               level->last_read_ahead + 1);
 		end = level->iteration_begin;
 	}
-	return time < begin ? (struct era){ word, 0 }
-	                    : (struct era){ touch_at(begin, 0) | (word & (touch_at(1, 0) - 1)),
-		                            touch_at(end - 1 - begin, 0) };
+	return time < begin ? (struct epoch){ word, 0 }
+	                    : (struct epoch){ touch_at(begin, 0) | (word & (touch_at(1, 0) - 1)),
+		                              touch_at(end - 1 - begin, 0) };
 }
 
-static inline bool era_holds(struct era era, uint64_t word)
+static inline bool epoch_holds(struct epoch epoch, uint64_t word)
 {
-	return word - era.first <= era.span && !((word ^ era.first) & (touch_at(1, 0) - 1));
+	return word - epoch.first <= epoch.span && !((word ^ epoch.first) & (touch_at(1, 0) - 1));
 }
 
 /** What an access did to one cell. */
 struct precedent {
-	struct era writes, reads;
+	struct epoch writes, reads;
 	struct cell after;
 	uint64_t kept; // bits of the write
 };
@@ -47,14 +47,14 @@ struct precedent {
 static inline struct precedent precedent_of(const struct tracker *tracker, struct cell before,
                                             struct cell after, enum direction direction)
 {
-	return (struct precedent){ era_of(tracker, before.write), era_of(tracker, before.read), after,
+	return (struct precedent){ epoch_of(tracker, before.write), epoch_of(tracker, before.read), after,
 		                   direction & DIRECTION_WRITE ? 0 : ~(uint64_t)TOUCH_LEVELS };
 }
 
-/** False, changing nothing, if the cell is of another era. */
+/** False, changing nothing, if the cell is of another epoch. */
 static inline bool precedent_apply(const struct precedent *precedent, struct cell *cell)
 {
-	if (!era_holds(precedent->writes, cell->write) || !era_holds(precedent->reads, cell->read))
+	if (!epoch_holds(precedent->writes, cell->write) || !epoch_holds(precedent->reads, cell->read))
 		return false;
 	*cell = (struct cell){ (cell->write & precedent->kept) | (precedent->after.write & ~precedent->kept),
 		               precedent->after.read };

@@ -1,4 +1,4 @@
-#include "tracer/vigil.h"
+#include "tracer/spin_wait.h"
 
 #include <sched.h>
 
@@ -11,18 +11,19 @@ enum {
 	LONGEST_BREAK_NANOSECONDS = 250000000,
 };
 
-struct vigil vigil_begin(void)
+struct spin_wait spin_wait_begin(void)
 {
 	cpu_set_t cores;
 	bool has_other_core = sched_getaffinity(0, sizeof(cores), &cores) == 0 && CPU_COUNT(&cores) > 1;
-	return (struct vigil){ has_other_core ? 0 : UINT64_MAX };
+	return (struct spin_wait){ has_other_core ? 0 : UINT64_MAX };
 }
 
-void vigil_pass(struct vigil *vigil)
+void spin_wait_yield(struct spin_wait *spin_wait)
 {
 	uint64_t before = monotonic_nanoseconds();
 	sched_yield();
 	uint64_t after = monotonic_nanoseconds(), lost = after - before;
 	if (lost > KEPT_NANOSECONDS)
-		vigil->resumes_at = after + ph_min(lost * BREAK_FACTOR, (uint64_t)LONGEST_BREAK_NANOSECONDS);
+		spin_wait->resumes_at =
+			after + ph_min(lost * BREAK_FACTOR, (uint64_t)LONGEST_BREAK_NANOSECONDS);
 }

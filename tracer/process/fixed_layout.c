@@ -1,4 +1,4 @@
-#include "tracer/process/steady.h"
+#include "tracer/process/fixed_layout.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -18,7 +18,7 @@ enum { BLOCK_BYTES = 4096, MOST_START_BYTES = 16 << 20 };
 
 #define FAR_FROM_EVERYTHING (UINT64_C(1) << 44)
 
-void steady_prepare(void)
+void fixed_layout_prepare(void)
 {
 	personality(personality(UINT32_MAX) | ADDR_NO_RANDOMIZE);
 	// Else the first call through each slot would write to it, unseen.
@@ -62,7 +62,7 @@ static bool move_start(struct tracee *tracee, int memory, uint64_t *start, uint6
 	return true;
 }
 
-bool steady_start(struct tracee *tracee, int memory)
+bool fixed_layout_start(struct tracee *tracee, int memory)
 {
 	uint64_t sp = tracee_regs(tracee)->rsp, size = STACK_TOP - sp;
 	if (size > MOST_START_BYTES)
@@ -74,7 +74,7 @@ bool steady_start(struct tracee *tracee, int memory)
 }
 
 /** Libraries size their buffers by these, and with them all that is allocated later would move. */
-static void steady_status(int memory, int fd, uint64_t address, bool input_is_file)
+static void fixed_layout_status(int memory, int fd, uint64_t address, bool input_is_file)
 {
 	struct stat status;
 	if (!memory_read(memory, address, &status, sizeof(status)))
@@ -88,7 +88,7 @@ static void steady_status(int memory, int fd, uint64_t address, bool input_is_fi
 	memory_write(memory, address, &status, sizeof(status));
 }
 
-void steady_system_call(struct tracee *tracee, int memory, bool input_is_file)
+void fixed_layout_system_call(struct tracee *tracee, int memory, bool input_is_file)
 {
 	const uint64_t *args = tracee->call.args;
 	long number = tracee->call.number;
@@ -97,9 +97,9 @@ void steady_system_call(struct tracee *tracee, int memory, bool input_is_file)
 	    tracee_regs(tracee)->rax)
 		return;
 	if (number == SYS_fstat)
-		steady_status(memory, fd, args[1], input_is_file);
+		fixed_layout_status(memory, fd, args[1], input_is_file);
 	else if (number == SYS_newfstatat && args[3] & AT_EMPTY_PATH)
-		steady_status(memory, fd, args[2], input_is_file);
+		fixed_layout_status(memory, fd, args[2], input_is_file);
 	else if (number == SYS_ioctl && (uint32_t)args[1] == TCGETS && fd <= STDERR_FILENO)
 		tracee_regs_to_change(tracee)->rax = -ENOTTY;
 }
@@ -121,7 +121,7 @@ static uint64_t place_above_loader(const struct tracee *tracee)
 	return above > end + 2 * (uint64_t)ARENA_CODE_BYTES ? end + ARENA_CODE_BYTES : 0;
 }
 
-uint64_t steady_place(const struct tracee *tracee)
+uint64_t fixed_layout_place(const struct tracee *tracee)
 {
 	uint64_t place = FAR_FROM_EVERYTHING;
 	vec_each(range, &tracee->group->injected)

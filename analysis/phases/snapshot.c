@@ -1,4 +1,4 @@
-#include "analysis/phases/foresee.h"
+#include "analysis/phases/snapshot.h"
 
 #include "analysis/copies.h"
 #include "analysis/operations/activity.h"
@@ -37,7 +37,7 @@ static void track_unshare(struct track *track, struct history *history)
 	track->reorder = reorder_copy(track->reorder);
 }
 
-void instance_foresee_end(const struct instance *instance, struct catalog *copy)
+void instance_snapshot(const struct instance *instance, struct catalog *copy)
 {
 	if (!instance->history)
 		return;
