@@ -5,6 +5,7 @@ static void statements_encode(byte_buffer *out, const struct order_facts *facts)
 	append_number(out, facts->statements.count);
 	vec_each(statement, &facts->statements) {
 		text_range_encode(out, statement->range);
+		append_string(out, statement->type);
 		append_number(out, statement->first_line);
 		append_number(out, statement->last_line);
 		append_number(out, statement->traits);
@@ -25,6 +26,7 @@ static void statements_decode(struct byte_reader *in, struct order_facts *facts)
 	for (uint64_t left = get_up_to(in, MOST_STATEMENTS); left && !in->bad; left--) {
 		struct body_statement *statement = vec_push(
 			&facts->statements, (struct body_statement){ .range = text_range_decode(in) });
+		statement->type = get_line(in);
 		statement->first_line = get_u32(in);
 		statement->last_line = get_u32(in);
 		statement->traits = get_u32(in);

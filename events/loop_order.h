@@ -24,6 +24,7 @@ enum statement_trait {
 
 struct body_statement {
 	struct text_range range; // empty for the header
+	const char *type;        // or NULL; it is an expression within the next statement, and can be hoisted
 	uint32_t first_line, last_line;
 	uint32_t traits; // enum statement_trait
 	uint32_t weight; // a rough cost

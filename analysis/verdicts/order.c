@@ -9,8 +9,14 @@ static const uint32_t MUDDLING_DOUBTS = DOUBT_NO_MACHINE_LOOP | DOUBT_REORDERED 
 
 struct text_range statements_range(const struct order_facts *facts, statement_set statements)
 {
-	return (struct text_range){ facts->statements.items[__builtin_ctz(statements)].range.begin,
-		                    facts->statements.items[31 - __builtin_clz(statements)].range.end };
+	struct text_range range = { 0 };
+	for (size_t at = 1; at < facts->statements.count; at++) {
+		const struct body_statement *statement = &facts->statements.items[at];
+		if (statements >> at & 1 && !statement->type)
+			range = (struct text_range){ range.begin ?: statement->range.begin,
+				                     statement->range.end };
+	}
+	return range;
 }
 
 const char *ordering_words(const struct ordering *ordering)
@@ -96,19 +102,24 @@ static bool try_wavefront(const struct trial *trial, struct ordering *ordering, 
 {
 	const struct written *aliased = NULL;
 	bool is_needed = false;
+	uint64_t kept_lines = 0, observed_lines = 0; // on one line, the run cannot tell whose a dependence is
 	vec_each(row, &trial->loop->storage) {
 		size_t number =
 			row->written ? (size_t)(row->written - trial->source->written.items) : SIZE_MAX;
 		bool fits = number < MOST_WAVEFRONT_ROWS && ordering->facts.wavefront.rows >> number & 1 &&
 		            row->resolution.remedy != REMEDY_PRIVATE;
 		is_kept[row - trial->loop->storage.items] = fits;
+		if (row->written && (fits || (row->resolution.remedy == REMEDY_SHARED &&
+		                              row->text != TEXT_APART && !row->resolution.is_proved)))
+			*(fits ? &kept_lines : &observed_lines) |= row->written->write_lines;
 		is_needed |= fits && row->resolution.remedy == REMEDY_BLOCKED;
 		aliased = fits && row->written->alias ? row->written : aliased;
 	}
 	char *assumption =
 		aliased ? ph_format("%s does not overlap %s", aliased->name, aliased->alias) : NULL;
 	ordering->kind = ORDER_WAVEFRONT;
-	bool suits = is_needed && judge_rest(trial, ordering, is_kept, assumption);
+	bool suits = is_needed && !(kept_lines & observed_lines) &&
+	             judge_rest(trial, ordering, is_kept, assumption);
 	const struct edit *edit = loop_edit(&ordering->rest);
 	free(assumption);
 	return suits && needs_only_clauses(&ordering->rest, true) && !edit->has_guard &&

@@ -28,10 +28,12 @@ struct ordering {
 	struct order_facts facts;
 	struct loop_finding rest;   // the loop's `conditions` hold for it too
 	statement_set middle, tail; // of a pipeline; the head has all others
+	// Or NULL; the expressions that the cuts before and after the middle take out of their statements.
+	const struct body_statement *argument, *result;
 	VEC(struct passing) passings;
 };
 
-/** The text from the first of the statements to the last. */
+/** The text from the first of the whole statements to the last; empty if there is none. */
 struct text_range statements_range(const struct order_facts *facts, statement_set statements);
 /** What the edit does, for the report. */
 const char *ordering_words(const struct ordering *ordering);

@@ -57,18 +57,22 @@ static statement_set statements_at(const struct cutter *cutter, const char *file
 	return (callers | having(cutter, STATEMENT_HIDES)) ?: cutter->everything;
 }
 
+static bool is_all_known(const struct cutter *cutter)
+{
+	return !having(cutter, STATEMENT_HIDES | STATEMENT_FOREIGN);
+}
+
 /** Where the run saw the row's dependences. */
 static statement_set ends_of(const struct cutter *cutter, size_t row)
 {
 	const struct trial *trial = cutter->trial;
-	bool is_all_known = !having(cutter, STATEMENT_HIDES | STATEMENT_FOREIGN);
 	statement_set ends = 0;
 	for (size_t at = 0; at < trial->owners.count; at++) {
 		const struct carried_record *carried = &trial->loop->dependences.items[at];
 		// The text has shown all that a register can hold, and each use of a stream.
 		if (trial->owners.items[at] != row ||
 		    (carried->medium == MEDIUM_REGISTER && !having(cutter, STATEMENT_HIDES)) ||
-		    (carried->medium == MEDIUM_IO && is_all_known))
+		    (carried->medium >= MEDIUM_LIBRARY && is_all_known(cutter)))
 			continue;
 		ends |= statements_at(cutter, carried->source.file, carried->source.line) |
 		                        statements_at(cutter, carried->sink.file, carried->sink.line)
@@ -108,8 +112,20 @@ static bool must_keep_order(const struct cutter *cutter, const struct storage_ro
 	return row->resolution.remedy >= REMEDY_DOUBTED ||
 	       (use && (use->is_stream || use->is_lent || !use->writes)) ||
 	       (row->site && !use && row->site->kind == SITE_LIBRARY_CALL &&
-	        lies_in(statements_at(cutter, row->site->file, row->site->first_line),
-	                having(cutter, STATEMENT_READS | STATEMENT_PRINTS)));
+	        (is_all_known(cutter) ||
+	         lies_in(statements_at(cutter, row->site->file, row->site->first_line),
+	                 having(cutter, STATEMENT_READS | STATEMENT_PRINTS))));
+}
+
+// The run knows memory behind a pointer only by its line, so another row may have got their dependences.
+static statement_set observed_writers(const struct cutter *cutter)
+{
+	statement_set writers = 0;
+	vec_each(row, &cutter->trial->loop->storage)
+		if (row->written && !row->written->is_declared && row->resolution.remedy < REMEDY_DOUBTED &&
+		    !row->resolution.is_proved && !must_keep_order(cutter, row))
+			writers |= use_of_row(cutter->trial, cutter->facts, row)->writes;
+	return writers;
 }
 
 // False if it is doubted, and the text does not show who uses it either.
@@ -118,12 +134,16 @@ static bool tie_row(struct cutter *cutter, size_t at)
 	const struct storage_row *row = &cutter->trial->loop->storage.items[at];
 	const struct row_use *use = use_of_row(cutter->trial, cutter->facts, row);
 	const struct body_variable *variable = variable_of(cutter, row);
-	if (!(cutter->is_kept[at] = must_keep_order(cutter, row)) || (use && !use->writes))
+	if (!(cutter->is_kept[at] = must_keep_order(cutter, row)))
+		return true;
+	statement_set blamed =
+		use && !row->written->is_declared ? ends_of(cutter, at) & observed_writers(cutter) : 0;
+	tie(cutter, blamed ? blamed | use->writes : 0);
+	if (use && !use->writes)
 		return true;
 	if (!use && row->site) {
-		tie(cutter, row->site->kind == SITE_LIBRARY_CALL && row->resolution.remedy < REMEDY_DOUBTED
-		                    ? 0
-		                    : statements_at(cutter, row->site->file, row->site->first_line));
+		if (row->resolution.remedy >= REMEDY_DOUBTED && !is_all_known(cutter))
+			tie(cutter, statements_at(cutter, row->site->file, row->site->first_line));
 		return row->site->kind == SITE_LIBRARY_CALL;
 	}
 	if (use && can_be_copied(variable)) {
@@ -148,11 +168,22 @@ static bool find_ties(struct cutter *cutter)
 	return true;
 }
 
+static statement_set hoisted(const struct cutter *cutter)
+{
+	statement_set set = 0;
+	for (size_t at = 1; at + 1 < cutter->facts->statements.count; at++)
+		set |= (statement_set)(cutter->facts->statements.items[at].type != NULL) << at;
+	return set;
+}
+
 /** The costliest run of statements without any of those. */
 static statement_set find_middle(const struct cutter *cutter, statement_set serial)
 {
 	statement_set best = 0, run = 0;
 	uint64_t most = 0, weight = 0;
+	// A call that is serial stays in its statement, with its argument.
+	statement_set parts = hoisted(cutter), calls = parts & ~(parts >> 1) & serial;
+	serial |= calls << 1 | (calls >> 1 & parts);
 	for (size_t at = 1; at < cutter->facts->statements.count; at++) {
 		run = serial >> at & 1 ? 0 : run | 1U << at;
 		weight = run ? weight + cutter->facts->statements.items[at].weight : 0;
@@ -174,6 +205,22 @@ static bool judge(struct cutter *cutter)
 		cutter->is_observed ? "only its serial statements use what passes between iterations" : NULL);
 }
 
+// False if a cut lies within a statement, and no declaration can stand before that.
+static bool find_hoisted(const struct cutter *cutter)
+{
+	struct ordering *ordering = cutter->ordering;
+	const struct body_statement *statements = cutter->facts->statements.items;
+	statement_set parts = hoisted(cutter), middle = ordering->middle, first = middle & -middle,
+		      cut = middle & parts & ~(middle >> 1) & ~(parts >> 1);
+	ordering->argument = first >> 1 & parts ? &statements[__builtin_ctz(first) - 1] : NULL;
+	ordering->result = cut ? &statements[__builtin_ctz(cut)] : NULL;
+	statement_set declaring = ordering->kind == ORDER_REGION ? cut : ordering->argument ? first : 0;
+	if (declaring && ordering->rest.edits.facts.hazards & HAZARD_OLD_C &&
+	    !lies_in((declaring - 1) & ~1U, parts | having(cutter, STATEMENT_DECLARES)))
+		return false;
+	return lies_in((cut | (ordering->tail & parts)) << 1, ordering->tail);
+}
+
 static bool try_region(struct cutter *cutter, statement_set tied)
 {
 	struct ordering *ordering = cutter->ordering;
@@ -183,16 +230,17 @@ static bool try_region(struct cutter *cutter, statement_set tied)
 	// Another thread may be far ahead when one ends the program.
 	if (!cutter->facts->is_canonical || !tied || !ordering->middle ||
 	    having(cutter, STATEMENT_BREAKS | STATEMENT_EXITS) ||
-	    having(cutter, STATEMENT_CONTINUES) & ordering->tail ||
-	    lies_in(ordering->tail, having(cutter, STATEMENT_DECLARES)) ||
+	    having(cutter, STATEMENT_CONTINUES) & ordering->tail || !find_middle(cutter, tied) ||
 	    !lies_in(find_middle(cutter, tied), ordering->middle) || !judge(cutter))
 		return false;
 	struct loop_edits *edits = &ordering->rest.edits;
 	struct edit *edit = (struct edit *)loop_edit(&ordering->rest);
-	if (edit_has_blocks(edit) || edit_handles(edit, HANDLING_IN_TURN) || !edits->facts.whole.end)
+	if (edit_has_blocks(edit) || edit_handles(edit, HANDLING_IN_TURN) || !edits->facts.whole.end ||
+	    !find_hoisted(cutter) ||
+	    (ordering->result && (edit->has_fresh_counter ||
+	                          edit->handlings & ~(1U << HANDLING_CLAUSE | 1U << HANDLING_COUNTER))))
 		return false;
 	edit->handlings |= 1U << HANDLING_IN_TURN;
-	edits->facts.folding = statements_range(cutter->facts, ordering->tail);
 	return true;
 }
 
@@ -329,7 +377,8 @@ static bool try_tasks(struct cutter *cutter)
 			return false;
 	if (!keep_serial_rows(cutter) || !judge(cutter))
 		return false;
-	return tasks_can_fold(&ordering->rest) && ordering->rest.edits.facts.whole.end;
+	return find_hoisted(cutter) && tasks_can_fold(&ordering->rest) &&
+	       ordering->rest.edits.facts.whole.end;
 }
 
 bool try_pipeline(const struct trial *trial, struct ordering *ordering)

@@ -8,8 +8,9 @@ typedef VEC(char *) string_list;
 
 struct edit_site {
 	const struct loop_finding *loop;
-	const byte_buffer *text; // of its file
-	string_list *names;      // that earlier edits have declared in it
+	const byte_buffer *text;         // of its file
+	string_list *names;              // that earlier edits have declared in it
+	const struct ordering *ordering; // or NULL; the one whose `rest` the loop is
 };
 
 struct edit_maker {

@@ -159,7 +159,13 @@ static bool ranges_fit(const struct ordering *ordering)
 		fits &= is_in(*exit, body);
 	for (size_t at = 1; at < facts->statements.count; at++)
 		fits &= is_in(facts->statements.items[at].range, body) &&
-		        facts->statements.items[at].range.begin >= facts->statements.items[at - 1].range.end;
+		        (facts->statements.items[at - 1].type
+		                 ? is_in(facts->statements.items[at - 1].range,
+		                         facts->statements.items[at].range)
+		                 : facts->statements.items[at].range.begin >=
+		                           facts->statements.items[at - 1].range.end);
+	if (ordering->kind <= ORDER_TASKS)
+		fits &= !vec_last(&facts->statements).type;
 	return fits;
 }
 
@@ -170,6 +176,7 @@ const char *edit_ordering(const struct edit_site *site, struct insertion *ret)
 	struct rewriter rewriter;
 	copy.rest.conditions = site->loop->conditions;
 	rest.loop = &ordering->rest;
+	rest.ordering = ordering;
 	if (!ranges_fit(ordering))
 		return "the trace does not fit its text";
 	if (ordering->kind == ORDER_REGION)

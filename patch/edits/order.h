@@ -6,6 +6,8 @@
 
 const char *edit_ordering(const struct edit_site *site, struct insertion *ret);
 
+/** Makes it an ordered region. */
+void order_tail(struct rewriter *rewriter, const struct ordering *ordering);
 void put_pipeline(struct rewriter *rewriter, const struct ordering *ordering);
 void put_search(struct rewriter *rewriter, const struct ordering *ordering, uint64_t block_length);
 void put_wavefront(struct rewriter *rewriter, const struct ordering *ordering, uint64_t block_length);

@@ -110,10 +110,85 @@ static void make_task(struct pipeline_writer *writer, size_t stage, const char *
 		rewriter_format(rewriter, "#pragma omp task%s%s%s",
 	                        clause(writer, "firstprivate", writer->copies[stage]), clauses, condition);
 	free(condition);
-	writer->stages[stage].directive = stage == MIDDLE ? writer->before : NULL;
-	append(writer, &writer->stages[stage].directive, "\n", directive);
-	writer->stages[stage].needs_braces = declares(&ordering->facts, statements);
-	rewriter_wrap(rewriter, statements_range(&ordering->facts, statements), &writer->stages[stage]);
+	struct wrapping *wrapping = &writer->stages[stage];
+	struct text_range range = statements_range(&ordering->facts, statements);
+	append(writer, &writer->before, "\n", directive);
+	if (!range.end) { // the middle is only a call, and so comes with the tail's statement
+		append(writer, &writer->before, "\n",
+		       wrapping->prologue || strchr(wrapping->epilogue, '\n')
+		               ? rewriter_format(rewriter, "{ %s %s }", wrapping->prologue ?: "",
+		                                 wrapping->epilogue)
+		               : wrapping->epilogue);
+		return;
+	}
+	wrapping->directive = writer->before;
+	wrapping->needs_braces = declares(&ordering->facts, statements);
+	writer->before = NULL;
+	rewriter_wrap(rewriter, range, wrapping);
+}
+
+// For a body that is one statement, and gets more.
+static void brace_body(struct rewriter *rewriter, struct wrapping *last)
+{
+	size_t end = rewriter->facts->header_end;
+	last->closes_body = rewriter->site->text->items[rewriter->facts->body.begin] != '{';
+	if (last->closes_body)
+		rewriter_change(rewriter, (struct text_range){ end, end }, " {");
+}
+
+void order_tail(struct rewriter *rewriter, const struct ordering *ordering)
+{
+	const struct body_statement *result = ordering->result;
+	const char *name = result ? rewriter_name(rewriter, "", "result") : NULL;
+	struct wrapping wrapping = { .directive = "#pragma omp ordered",
+		                     .needs_braces = declares(&ordering->facts, ordering->tail) };
+	if (result) {
+		wrapping.directive =
+			rewriter_format(rewriter, "%s %s = %s;\n%s", result->type, name,
+		                        rewriter_text(rewriter, result->range), wrapping.directive);
+		brace_body(rewriter, &wrapping);
+	}
+	rewriter_wrap(rewriter, statements_range(&ordering->facts, ordering->tail), &wrapping);
+	if (result)
+		rewriter_change(rewriter, result->range, name);
+}
+
+/** Gives the one change that its statement needs, which has no text if there is none. */
+static struct change hoist_argument(struct pipeline_writer *writer)
+{
+	struct rewriter *rewriter = writer->rewriter;
+	const struct body_statement *argument = writer->ordering->argument;
+	if (!argument)
+		return (struct change){ 0 };
+	const char *name = rewriter_name(rewriter, "", "argument");
+	append(writer, &writer->before, "\n",
+	       rewriter_format(rewriter, "%s %s = %s;", argument->type, name,
+	                       rewriter_text(rewriter, argument->range)));
+	append(writer, &writer->copies[MIDDLE], ", ", name);
+	return (struct change){ argument->range, name };
+}
+
+/** The same. If the call holds the hoisted argument, it takes over that change. */
+static struct change hoist_result(struct pipeline_writer *writer, struct change *argument)
+{
+	struct rewriter *rewriter = writer->rewriter;
+	const struct body_statement *result = writer->ordering->result;
+	if (!result)
+		return (struct change){ 0 };
+	const char *ring = rewriter_name(rewriter, "", "results"),
+		   *call = rewriter_text(rewriter, result->range),
+		   *item = rewriter_format(rewriter, "%s[%s]", ring, writer->slot);
+	if (writer->ordering->argument == result - 1) {
+		call = rewriter_format(rewriter, "%.*s%s%s",
+		                       (int)(argument->range.begin - result->range.begin), call,
+		                       argument->text, call + (argument->range.end - result->range.begin));
+		argument->text = NULL;
+	}
+	writer->ring = ring;
+	put_line(rewriter, "%s %s[%d];", result->type, ring, SLOTS);
+	append(writer, &writer->stages[MIDDLE].epilogue, "\n",
+	       rewriter_format(rewriter, "%s = %s;", item, call));
+	return (struct change){ result->range, item };
 }
 
 static void make_tasks(struct pipeline_writer *writer)
@@ -135,21 +210,20 @@ void put_pipeline(struct rewriter *rewriter, const struct ordering *ordering)
 	struct pipeline_writer writer = { rewriter, ordering,
 		                          .slot = ordering->tail ? rewriter_name(rewriter, "", "slot")
 		                                                 : NULL };
-	struct text_range body = rewriter->facts->body;
 	if (writer.slot)
 		prepare_declarations(rewriter);
+	struct change hoisted[2] = { hoist_argument(&writer) };
+	hoisted[1] = hoist_result(&writer, hoisted);
 	vec_each(passing, &ordering->passings)
 		pass(&writer, passing);
 	if (writer.slot)
 		declare_slot(&writer);
-	if (writer.before && rewriter->site->text->items[body.begin] != '{') {
-		rewriter_change(
-			rewriter,
-			(struct text_range){ rewriter->facts->header_end, rewriter->facts->header_end },
-			" {");
-		writer.stages[MIDDLE].closes_body = true;
-	}
+	if (writer.before || writer.slot)
+		brace_body(rewriter, &writer.stages[writer.slot ? TAIL : MIDDLE]);
 	make_tasks(&writer);
+	for (size_t at = 0; at < ARRAY_LENGTH(hoisted); at++)
+		if (hoisted[at].text)
+			rewriter_change(rewriter, hoisted[at].range, hoisted[at].text);
 	put_comment(
 		rewriter,
 		writer.slot

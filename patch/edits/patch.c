@@ -175,8 +175,8 @@ static const char *make_edit(const struct patch *patch, const struct loop_findin
 		vec_push(&tested.conditions, loop->farm.size_test);
 		tested.pragma = loop->pragma ? edit_directive(&tested, loop_edit(loop), NULL) : NULL;
 	}
-	const char *why_not =
-		edit_maker_of(loop)->make(&(struct edit_site){ &tested, &file->text, &file->names }, ret);
+	const char *why_not = edit_maker_of(loop)->make(
+		&(struct edit_site){ &tested, &file->text, &file->names, NULL }, ret);
 	if (is_tested) {
 		vec_free(&tested.conditions);
 		free(tested.pragma);

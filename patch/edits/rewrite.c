@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "patch/edits/handlers.h"
+#include "patch/edits/order.h"
 
 struct loop_writer {
 	struct rewriter rewriter;
@@ -184,7 +185,9 @@ const char *edit_rewrite(const struct edit_site *site, struct insertion *ret)
 		vec_push(&writer.handlers,
 		         (struct handler){ rewriter, handled, .block = writer.block_length });
 	run_handlers(&writer, AT_START);
-	if (edit_handles(writer.edit, HANDLING_IN_TURN))
+	if (site->ordering)
+		order_tail(rewriter, site->ordering);
+	else if (edit_handles(writer.edit, HANDLING_IN_TURN))
 		rewriter_wrap(rewriter, rewriter->facts->folding,
 		              &(struct wrapping){ .directive = "#pragma omp ordered" });
 	writer.trip = writer.edit->has_fresh_counter ? rewriter_name(rewriter, "", "trip") : NULL;

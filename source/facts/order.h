@@ -10,6 +10,12 @@ struct packed_facts describe_order(struct study *study, const struct loop_source
 /** The body as it is written, so without a range-for's variable. */
 struct node *written_body(const struct node *loop);
 
+// order_calls.c
+/** Adds those expressions of the statement that can be worked out before it, in that order. */
+void add_hoisted(struct study *study, struct node *statement, node_list *parts);
+/** NULL if no variable can take its place. */
+const char *hoisted_type(const struct node *value);
+
 // order_statements.c
 void describe_pipeline(struct study *study, const struct loop_source *source, struct order_facts *facts);
 

@@ -15,8 +15,9 @@ static const char harmless[] =
 struct lister {
 	struct study *study;
 	struct order_facts *facts;
-	node_list parts;
-	struct u64_map callees;                 // by function, an index from 1
+	node_list parts;        // statements, and before each the expressions that are hoisted from it
+	struct u64_map indices; // by part, its statement in the facts
+	struct u64_map callees; // by function, an index from 1
 	VEC(const struct variable *) variables; // those of the facts
 };
 
@@ -30,11 +31,11 @@ static size_t index_of_part(const struct lister *lister, size_t part)
 
 static size_t index_of(const struct lister *lister, const struct node *node)
 {
-	for (; node && node != lister->study->loop; node = node->parent)
-		for (size_t at = 0;
-		     node->parent == lister->parts.items[0]->parent && at < lister->parts.count; at++)
-			if (lister->parts.items[at] == node)
-				return index_of_part(lister, at);
+	for (; node && node != lister->study->loop; node = node->parent) {
+		const size_t *index = u64_map_get(&lister->indices, (uintptr_t)node);
+		if (index)
+			return *index;
+	}
 	return 0;
 }
 
@@ -119,7 +120,8 @@ static void survey(struct lister *lister, size_t index, struct expression at)
 		statement->traits |= node->kind == NODE_BREAK ? STATEMENT_BREAKS : STATEMENT_CONTINUES;
 	statement->weight = ph_min(statement->weight + weight, MOST_WEIGHT);
 	for (size_t child = 0; child < node->kids.count; child++)
-		survey(lister, index, kid_of(at, child));
+		if (at.frame->caller || !u64_map_get(&lister->indices, (uintptr_t)kid(node, child)))
+			survey(lister, index, kid_of(at, child));
 }
 
 static void add_header(struct lister *lister)
@@ -157,17 +159,21 @@ static bool names_type(const struct node *part)
 static bool add_statements(struct lister *lister)
 {
 	struct order_facts *facts = lister->facts;
+	uint64_t end = 0;
 	for (size_t at = 0; at < lister->parts.count; at++) {
 		struct node *part = lister->parts.items[at];
-		struct text_range range = statement_range(part);
+		bool is_hoisted = part->parent != vec_last(&lister->parts)->parent;
+		struct text_range range = is_hoisted ? node_range(part) : statement_range(part);
 		size_t index = index_of_part(lister, at);
-		if (!range.end || range.begin < vec_last(&facts->statements).range.end)
+		if (!range.end || range.begin < end)
 			return false;
+		end = is_hoisted ? end : range.end;
 		if (index == facts->statements.count)
 			vec_push(&facts->statements,
 			         (struct body_statement){ .range = range, .first_line = part->span.line });
 		struct body_statement *statement = &facts->statements.items[index];
 		statement->range.end = range.end;
+		statement->type = is_hoisted ? hoisted_type(part) : NULL;
 		statement->last_line = node_last_line(part);
 		statement->traits |= hazard_if(is_declaration(part), STATEMENT_DECLARES) |
 		                     hazard_if(names_type(part), STATEMENT_NAMES);
@@ -295,7 +301,8 @@ static bool lends_only(struct node *address)
 static bool is_used_elsewhere(const struct study *study, const struct variable *variable)
 {
 	vec_each(use, &variable->uses)
-		if ((*use)->function != study->loop->function)
+		if ((*use)->function != study->loop->function ||
+		    (variable->is_static && strstr(node_spelling(*use), "::")))
 			return true;
 	return variable->is_static && (variable->is_external || variable->declaration) &&
 	       study->hiding_sites.count && variable_is_exposed(study, variable);
@@ -404,13 +411,30 @@ static void describe_variables(struct lister *lister)
 				add_variable(lister, path_variable(&(*write)->path));
 }
 
+static void list_parts(struct lister *lister, bool hoists)
+{
+	struct node *body = written_body(lister->study->loop);
+	bool is_block = body->kind == NODE_BLOCK && opens_with(body, "{");
+	lister->parts.count = 0;
+	for (size_t at = 0; at < (is_block ? body->kids.count : 1); at++) {
+		if (hoists)
+			add_hoisted(lister->study, is_block ? kid(body, at) : body, &lister->parts);
+		vec_push(&lister->parts, is_block ? kid(body, at) : body);
+	}
+	if (hoists && lister->parts.count >= MOST_STATEMENTS) {
+		list_parts(lister, false);
+		return;
+	}
+	for (size_t at = 0; at < lister->parts.count; at++)
+		u64_map_put(&lister->indices, (uintptr_t)lister->parts.items[at],
+		            ph_memdup(&(size_t){ index_of_part(lister, at) }, sizeof(size_t)));
+}
+
 void describe_pipeline(struct study *study, const struct loop_source *source, struct order_facts *facts)
 {
 	struct lister lister = { .study = study, .facts = facts };
-	struct node *loop = study->loop, *body = written_body(loop);
-	bool is_block = body->kind == NODE_BLOCK && opens_with(body, "{");
-	for (size_t at = 0; at < (is_block ? body->kids.count : 1); at++)
-		vec_push(&lister.parts, is_block ? kid(body, at) : body);
+	struct node *loop = study->loop;
+	list_parts(&lister, true);
 	add_header(&lister);
 	statement_set hiders = 0;
 	if (!lister.parts.count || node_find(loop, declares_oddly, kid(loop, LOOP_TEST)) ||
@@ -431,4 +455,5 @@ void describe_pipeline(struct study *study, const struct loop_source *source, st
 	vec_free(&lister.parts);
 	vec_free(&lister.variables);
 	u64_map_free(&lister.callees, NULL);
+	u64_map_free(&lister.indices, free);
 }

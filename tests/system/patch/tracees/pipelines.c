@@ -138,6 +138,35 @@ static void reads_lines(void)
 	fclose(file);
 }
 
+//= region
+static void prints_a_call(void)
+{
+	for (int i = 0; i < n; i++)
+		if (work(i) % 3)
+			printf("%d\n", i);
+}
+
+//= tasks
+static void draws_an_argument(void)
+{
+	for (int i = 0; i < n; i++)
+		out[i] = work(draw() % 1000) + 1;
+}
+
+//= tasks
+static void is_one_statement(void)
+{
+	for (int i = 0; i < n; i++)
+		printf("%d %u\n", i, work(rand()));
+}
+
+//= none
+static void calls_under_a_test(void)
+{
+	for (int i = 0; i < n; i++)
+		printf("%u\n", i % 7 ? work(100 / (i % 7)) : 0);
+}
+
 //= none
 static void middle_reads_generator(void)
 {
@@ -245,6 +274,10 @@ int main(int argc, char **argv)
 		                                 walks_and_counts,
 		                                 reads_and_prints,
 		                                 reads_lines,
+		                                 prints_a_call,
+		                                 draws_an_argument,
+		                                 is_one_statement,
+		                                 calls_under_a_test,
 		                                 middle_reads_generator,
 		                                 tail_feeds_middle,
 		                                 prints_at_both_ends,

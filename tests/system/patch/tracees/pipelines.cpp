@@ -50,6 +50,13 @@ static void reads_and_appends(std::istream &in, std::vector<unsigned> &out)
 	}
 }
 
+//= tasks
+static void prints_a_list(const std::list<unsigned> &list)
+{
+	for (const unsigned &value : list)
+		std::cout << value << ' ' << work(value) << std::endl;
+}
+
 int main(int argc, char **argv)
 {
 	std::map<int, unsigned> map;
@@ -69,4 +76,5 @@ int main(int argc, char **argv)
 	for (const auto &entry : map)
 		values.push_back(entry.second);
 	prints(values);
+	prints_a_list(list);
 }
