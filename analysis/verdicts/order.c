@@ -115,8 +115,7 @@ static bool try_wavefront(const struct trial *trial, struct ordering *ordering, 
 		is_needed |= fits && row->resolution.remedy == REMEDY_BLOCKED;
 		aliased = fits && row->written->alias ? row->written : aliased;
 	}
-	char *assumption =
-		aliased ? ph_format("%s does not overlap %s", aliased->name, aliased->alias) : NULL;
+	char *assumption = aliased ? ph_format("%s overlaps nothing else that it uses", aliased->name) : NULL;
 	ordering->kind = ORDER_WAVEFRONT;
 	bool suits = is_needed && !(kept_lines & observed_lines) &&
 	             judge_rest(trial, ordering, is_kept, assumption);

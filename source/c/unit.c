@@ -132,6 +132,7 @@ struct function *unit_function(struct unit *unit, CXCursor cursor)
 struct c_variable {
 	struct variable variable; // first
 	CXCursor cursor;
+	struct node *first_value;
 };
 
 static struct variable *variable_new(CXCursor cursor)
@@ -176,6 +177,17 @@ struct variable *unit_variable(struct unit *unit, CXCursor declaration)
 		if (clang_equalCursors(((struct c_variable *)variable)->cursor, declaration))
 			return variable;
 	}
+}
+
+static struct node *build_first_value(struct unit *unit, struct variable *variable)
+{
+	struct c_variable *own = (struct c_variable *)variable;
+	CXCursor value = clang_Cursor_getVarDeclInitializer(clang_getCursorDefinition(own->cursor));
+	if (own->first_value || clang_Cursor_isNull(value))
+		return own->first_value;
+	struct function *holder = keep_new(struct function);
+	*holder = (struct function){ .unit = unit, .name = "", .span = span_of(value) };
+	return own->first_value = build_expression(holder, value);
 }
 
 struct survey {
@@ -290,6 +302,7 @@ static void build_function(void *function)
 
 static void unit_read(struct unit *unit)
 {
+	unit->build_first_value = build_first_value;
 	unit_note_preprocessing(unit);
 	clang_visitChildren(clang_getTranslationUnitCursor(the_unit.clang), survey_cursor,
 	                    &(struct survey){ .unit = unit });

@@ -54,6 +54,45 @@ static bool is_sure_to_run(const struct study *study, struct expression at)
 	return false;
 }
 
+static bool is_positive(const struct node *node)
+{
+	return node->kind == NODE_INTEGER && node->value > 0;
+}
+
+/** The counter of `for (d = 2; d * d <= n; d++)`, which is always positive; or NULL. */
+static const struct variable *root_counter(struct study *study, struct expression loop)
+{
+	struct node *init = last_statement(kid(loop.node, LOOP_INIT)), *test = kid(loop.node, LOOP_TEST);
+	struct stepping step;
+	if (test->kind != NODE_BINARY || (test->op != OP_LESS && test->op != OP_AT_MOST) ||
+	    (init->kind != NODE_DECLARE && !(init->kind == NODE_ASSIGN && init->op == OP_ASSIGN)) ||
+	    !init->kids.count || !is_positive(node_without_casts(vec_last(&init->kids))) ||
+	    !stepping_of(kid(loop.node, LOOP_STEP), &step) || step.subtracts ||
+	    !is_positive(node_without_casts(step.amount)))
+		return NULL;
+	const struct variable *counter = init->variable ?: kid(init, 0)->variable;
+	const struct node *square = kid(test, 0);
+	if (!counter || counter->is_static || counter->type.size < sizeof(int) || variable_escapes(counter) ||
+	    kid(step.assignment, 0)->variable != counter || square->kind != NODE_BINARY ||
+	    square->op != OP_MULTIPLY || node_without_casts(kid(square, 0))->variable != counter ||
+	    node_without_casts(kid(square, 1))->variable != counter)
+		return NULL;
+	vec_each(use, &counter->uses)
+		if (node_is_within(*use, kid(loop.node, LOOP_BODY)) && use_may_change(*use))
+			return NULL;
+	return value_of(study, (struct expression){ kid(test, 1), loop.frame }).is_unknown ? NULL : counter;
+}
+
+static bool is_root_counter(struct study *study, struct expression value)
+{
+	const struct variable *variable = node_without_casts(value.node)->variable;
+	for (struct node *node = value.node; variable && node->parent; node = node->parent)
+		if (node->parent->kind == NODE_LOOP && kid(node->parent, LOOP_BODY) == node &&
+		    root_counter(study, (struct expression){ node->parent, value.frame }) == variable)
+			return value.node->type.size >= variable->type.size;
+	return false;
+}
+
 static struct bounds bounds_in(struct study *study, struct expression value)
 {
 	struct node *node = value.node;
@@ -80,7 +119,7 @@ static bool divides_safely(struct study *study, struct expression division)
 	if (divisor.node->type.class == TYPE_FLOATING || division.node->type.class == TYPE_FLOATING)
 		return true;
 	struct bounds bounds = bounds_in(study, divisor);
-	return bounds.low > 0 || bounds.high < -1 ||
+	return bounds.low > 0 || bounds.high < -1 || is_root_counter(study, divisor) ||
 	       (bounds.low == 0 && is_invariant(study, value_of(study, divisor)) &&
 	        is_sure_to_run(study, division));
 }
@@ -148,7 +187,7 @@ static bool is_harmless(const struct probe *probe, struct expression at)
 	case NODE_POINTEE:
 		return is_there(probe->study, at);
 	case NODE_LOOP:
-		return ends(probe->study, at);
+		return ends(probe->study, at) || root_counter(probe->study, at);
 	case NODE_CALL:
 		return call_is_harmless(probe, at);
 	case NODE_DECLARE:

@@ -1,8 +1,8 @@
 // What each of a body's own statements calls and touches, from which the stages of a pipeline are cut.
-#include "source/facts/order.h"
+#include "source/facts/order_lister.h"
 
 enum { LOOP_WEIGHT = 1000, CALL_WEIGHT = 40, MOST_WEIGHT = 1 << 24 };
-enum { MOST_COMPARED = 32 /* touches of one statement */, LARGEST_COPY = 1 << 16, LARGEST_SLOT = 256 };
+enum { MOST_COMPARED = 32 /* touches of one statement */ };
 
 // None keeps a pointer that it is given, or gives one to memory of its own.
 static const char readers[] = " scanf fscanf fgets fread read getchar getc fgetc feof ferror eof good fail"
@@ -11,15 +11,6 @@ static const char printers[] = " printf fprintf puts fputs putchar putc fputc fw
 static const char harmless[] =
 	" sscanf operator++ operator-- operator* operator-> operator!= operator== operator!"
 	" operator() ";
-
-struct lister {
-	struct study *study;
-	struct order_facts *facts;
-	node_list parts;        // statements, and before each the expressions that are hoisted from it
-	struct u64_map indices; // by part, its statement in the facts
-	struct u64_map callees; // by function, an index from 1
-	VEC(const struct variable *) variables; // those of the facts
-};
 
 // The middle of a long body counts as one statement.
 static size_t index_of_part(const struct lister *lister, size_t part)
@@ -39,7 +30,7 @@ static size_t index_of(const struct lister *lister, const struct node *node)
 	return 0;
 }
 
-static statement_set bit_of(const struct lister *lister, const struct node *node)
+statement_set statement_bit(const struct lister *lister, const struct node *node)
 {
 	return 1U << index_of(lister, node);
 }
@@ -50,7 +41,7 @@ static bool is_of_stream(const struct node *call)
 	       strstr(type_library_name(&type_details(&kid(call, 0)->type)->target), "stream");
 }
 
-static uint32_t library_trait(const struct node *call)
+uint32_t library_trait(const struct node *call)
 {
 	if (is_listed(call->name, readers) ||
 	    (is_listed(call->name, " getline ") && call->kids.count > 1 && kid(call, 1)->is_single))
@@ -143,8 +134,7 @@ static bool opens_with(const struct node *node, const char *word)
 	return text_take(&text, word);
 }
 
-// Or one that declares a type, of which the tree keeps nothing.
-static bool is_declaration(const struct node *part)
+bool is_declaration_statement(const struct node *part)
 {
 	return part->kind == NODE_DECLARE ||
 	       (part->kind == NODE_BLOCK && !opens_with(part, "{") && !opens_with(part, ";"));
@@ -152,7 +142,7 @@ static bool is_declaration(const struct node *part)
 
 static bool names_type(const struct node *part)
 {
-	return is_declaration(part) && (node_is_empty(part) || opens_with(part, "enum"));
+	return is_declaration_statement(part) && (node_is_empty(part) || opens_with(part, "enum"));
 }
 
 // False if a macro hides where one ends.
@@ -175,7 +165,7 @@ static bool add_statements(struct lister *lister)
 		statement->range.end = range.end;
 		statement->type = is_hoisted ? hoisted_type(part) : NULL;
 		statement->last_line = node_last_line(part);
-		statement->traits |= hazard_if(is_declaration(part), STATEMENT_DECLARES) |
+		statement->traits |= hazard_if(is_declaration_statement(part), STATEMENT_DECLARES) |
 		                     hazard_if(names_type(part), STATEMENT_NAMES);
 		survey(lister, index, (struct expression){ part, &lister->study->own });
 	}
@@ -196,7 +186,7 @@ static bool is_in_advance(const struct touch *touch)
 }
 
 // printf does not promise to leave its arguments alone.
-static bool really_writes(const struct touch *touch)
+bool really_writes(const struct touch *touch)
 {
 	const struct node *call = touch->at.node->parent;
 	bool is_printed =
@@ -220,7 +210,7 @@ static void describe_rows(struct lister *lister, const struct loop_source *sourc
 		vec_push(&lister->facts->rows, (struct row_use){ 0 });
 	vec_each(each, &study->touches) {
 		const struct touch *touch = *each;
-		statement_set bit = bit_of(lister, touch->site);
+		statement_set bit = statement_bit(lister, touch->site);
 		vec_each(write, &touches_of(study, path_variable(&touch->path))->writes) {
 			struct row_use *row =
 				(*write)->row ? &lister->facts->rows.items[(*write)->row - 1] : NULL;
@@ -268,147 +258,15 @@ static void find_conflicts(struct lister *lister, size_t index, statement_set hi
 		if (*conflicts == ~0U)
 			return;
 		vec_each(other, &study->touches)
-			*conflicts |= may_conflict(study, *own, *other) ? bit_of(lister, (*other)->site) : 0;
+			*conflicts |=
+				may_conflict(study, *own, *other) ? statement_bit(lister, (*other)->site) : 0;
 	}
-}
-
-static bool has_value_semantics(const struct type *type)
-{
-	const char *name = type_library_name(type);
-	struct type element = type->class == TYPE_ARRAY ? type_target(type) : type_details(type)->argument;
-	if (type->is_volatile || !type->size || type->size > LARGEST_COPY)
-		return false;
-	if (is_listed(name, " basic_string "))
-		return true;
-	if (type->class == TYPE_ARRAY || is_listed(name, " vector "))
-		return has_value_semantics(&element);
-	return type->class != TYPE_OTHER &&
-	       (type->class != TYPE_CLASS || (strstr(name, "iterator") && !strstr(name, "stream")));
-}
-
-static bool lends_only(struct node *address)
-{
-	struct node *call = address->parent;
-	while (call->kind == NODE_CAST)
-		call = call->parent;
-	if (call->kind != NODE_CALL || !call->calls_library || library_trait(call) == STATEMENT_FOREIGN)
-		return !address_is_kept(address);
-	return !is_listed(call->name, " fgets ") || !address_is_kept(call) ||
-	       (call->parent->kind == NODE_LOOP || call->parent->kind == NODE_IF ||
-	        call->parent->kind == NODE_UNARY || call->parent->type.class == TYPE_BOOL);
-}
-
-static bool is_used_elsewhere(const struct study *study, const struct variable *variable)
-{
-	vec_each(use, &variable->uses)
-		if ((*use)->function != study->loop->function ||
-		    (variable->is_static && strstr(node_spelling(*use), "::")))
-			return true;
-	return variable->is_static && (variable->is_external || variable->declaration) &&
-	       study->hiding_sites.count && variable_is_exposed(study, variable);
-}
-
-static const char *assignable_type(const struct variable *variable)
-{
-	const char *spelling = type_details(&variable->type)->spelling;
-	// A struct of C++ may have no default constructor.
-	bool is_c = variable->span.file && is_listed(strrchr(variable->span.file->path, '.'), " .c ");
-	bool is_simple = variable->type.class < TYPE_ARRAY ||
-	                 (variable->type.class == TYPE_PLAIN && is_c && !variable->is_unassignable &&
-	                  variable->type.size <= LARGEST_SLOT);
-	spelling = variable->type_spelling && !strstr(variable->type_spelling, "auto")
-	                   ? variable->type_spelling
-	                   : spelling;
-	if (!spelling || strpbrk(spelling, "([") || is_in_template(variable->owner))
-		return NULL;
-	if (!strncmp(spelling, "const ", strlen("const ")) && variable->type.class != TYPE_POINTER)
-		spelling += strlen("const ");
-	return (is_simple || is_listed(type_library_name(&variable->type), " basic_string ")) &&
-	                       !strstr(spelling, "*const")
-	               ? spelling
-	               : NULL;
-}
-
-static bool is_range_element(struct study *study, const struct variable *variable)
-{
-	struct node *declaration = variable->declaration;
-	return variable->is_reference && study->loop->op == LOOP_RANGE && declaration &&
-	       declaration->parent == kid(study->loop, LOOP_BODY) &&
-	       path_of_target(study, (struct expression){ kid(declaration, 0), &study->own }).root ==
-	               ROOT_OUTER;
-}
-
-static void note_use(const struct lister *lister, struct body_variable *facts, struct node *use)
-{
-	struct node *whole = node_whole_use(use);
-	bool is_inside = node_is_in_iteration(use, lister->study->loop);
-	statement_set bit = is_inside ? bit_of(lister, use) : 0;
-	facts->uses |= bit;
-	if (node_use(whole) == USE_ADDRESS && !lends_only(whole->parent))
-		facts->addressed |= bit ?: 1;
-	if (facts->declared && use_may_change(use))
-		facts->writes |= bit;
-}
-
-// Gives its number, from 1.
-static uint32_t add_variable(struct lister *lister, const struct variable *variable)
-{
-	struct study *study = lister->study;
-	vec_each(known, &lister->variables)
-		if (*known == variable)
-			return known - lister->variables.items + 1;
-	vec_push(&lister->variables, variable);
-	bool is_own = node_is_within(variable->declaration, study->loop);
-	struct body_variable facts = {
-		.name = variable->name,
-		.declared = is_own ? bit_of(lister, variable->declaration) : 0,
-		.is_copyable = has_value_semantics(&variable->type) && !variable->is_reference &&
-		               !variable->is_member && !variable->is_binding &&
-		               !(is_own && variable->is_static) && !is_used_elsewhere(study, variable),
-		.is_element = is_range_element(study, variable),
-	};
-	facts.type = facts.is_copyable && variable->owner ? assignable_type(variable) : NULL;
-	vec_each(use, &variable->uses)
-		note_use(lister, &facts, *use);
-	vec_each(touch, &touches_of(study, variable)->all)
-		if (!path_depth(&(*touch)->path)) {
-			facts.uses |= bit_of(lister, (*touch)->site);
-			facts.writes |= really_writes(*touch) ? bit_of(lister, (*touch)->site) : 0;
-		}
-	// As in sizeof, which leaves no use.
-	for (size_t at = 0; is_own && !facts.uses && at < lister->parts.count; at++)
-		if (text_has_word(span_text(&lister->parts.items[at]->span), variable->name))
-			facts.uses |= 1U << index_of_part(lister, at);
-	vec_push(&lister->facts->variables, facts);
-	return lister->variables.count;
-}
-
-static void add_declared(struct lister *lister, const struct node *node)
-{
-	if (node->kind == NODE_DECLARE && node->variable && !node->variable->is_synthetic)
-		add_variable(lister, node->variable);
-	for (size_t at = 0; node->kind == NODE_BLOCK && at < node->kids.count; at++)
-		add_declared(lister, kid(node, at));
 }
 
 static bool declares_oddly(const struct node *node, const void *test)
 {
 	return (node->kind == NODE_DECLARE && node_is_within(node, test)) ||
 	       (node->variable && node->variable->is_binding);
-}
-
-static void describe_variables(struct lister *lister)
-{
-	struct study *study = lister->study;
-	struct node *loop = study->loop;
-	add_declared(lister, loop->op == LOOP_RANGE ? kid(kid(loop, LOOP_BODY), 0) : kid(loop, LOOP_INIT));
-	vec_each(part, &lister->parts)
-		if (is_declaration(*part))
-			add_declared(lister, *part);
-	vec_each(write, &study->writes)
-		if ((*write)->row && (*write)->path.root == ROOT_OUTER && !path_depth(&(*write)->path))
-			lister->facts->rows.items[(*write)->row - 1].variable =
-				add_variable(lister, path_variable(&(*write)->path));
 }
 
 static void list_parts(struct lister *lister, bool hoists)

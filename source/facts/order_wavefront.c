@@ -56,25 +56,36 @@ static void try_row(struct study *study, unsigned row, symbol_id column, struct 
 	wave->rows |= UINT64_C(1) << (row - 1);
 }
 
-/** What the touch is in the caller's terms, if it goes through a parameter that never changes. */
+/** The pointer that never changes, and from which this one was copied. NULL if there is none. */
+static const struct variable *origin_of(const struct variable *pointer)
+{
+	for (size_t at = 0; pointer && at < pointer->uses.count; at++)
+		if (use_may_change(pointer->uses.items[at]))
+			return NULL;
+	const struct node *declaration = pointer ? pointer->declaration : NULL;
+	if (!declaration || !declaration->kids.count)
+		return pointer;
+	const struct variable *source = node_without_casts(kid(declaration, 0))->variable;
+	return source == pointer ? NULL : origin_of(source);
+}
+
+/** What the touch is in the caller's terms, if it goes through a parameter. */
 static struct touch as_passed(struct study *study, const struct touch *touch, struct node *call)
 {
 	const struct function *function = study->loop->function;
-	const struct variable *root = path_variable(&touch->path);
+	const struct variable *root = path_depth(&touch->path) == 1 && touch->path.steps->kind == STEP_POINTER
+	                                      ? origin_of(path_variable(&touch->path))
+	                                      : NULL;
 	struct touch passed = *touch;
-	struct frame *frame = keep_new(struct frame);
-	frame->function = call->function;
+	struct frame frame = { .function = call->function };
 	for (size_t at = 0; at < function->parameters.count && at + function->has_self < call->kids.count;
-	     at++) {
-		bool is_fixed = function->parameters.items[at] == root && path_depth(&touch->path) == 1;
-		for (size_t use = 0; is_fixed && use < root->uses.count; use++)
-			is_fixed = !use_may_change(root->uses.items[use]);
-		if (is_fixed) {
-			passed.path = path_of_target(
-				study, (struct expression){ kid(call, at + function->has_self), frame });
+	     at++)
+		if (function->parameters.items[at] == root) {
+			struct expression argument = { kid(call, at + function->has_self),
+				                       keep(ph_memdup(&frame, sizeof(frame))) };
+			passed.path = path_of_target(study, argument);
 			path_blur(&passed.path);
 		}
-	}
 	return passed;
 }
 

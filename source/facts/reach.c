@@ -34,14 +34,25 @@ static bool is_new_or_null(struct node *value)
 	return node_is_integer(value, 0) || (value->kind == NODE_CALL && value->op == CALL_ALLOCATE);
 }
 
+// Or NULL.
+static struct node *first_value_of(const struct variable *variable)
+{
+	if (variable->declaration)
+		return variable->declaration->kids.count ? kid(variable->declaration, 0) : NULL;
+	struct unit *unit =
+		variable->is_static && variable->uses.count ? variable->uses.items[0]->function->unit : NULL;
+	return unit && unit->build_first_value ? unit->build_first_value(unit, (struct variable *)variable)
+	                                       : NULL;
+}
+
 // Whether the pointer only ever holds blocks that were allocated for it.
 static bool owns_its_block(const struct variable *pointer)
 {
-	const struct node *declaration = pointer->declaration;
-	if (pointer->is_shared || (!pointer->is_static && !declaration) || is_addressed(pointer) ||
-	    (declaration && declaration->kids.count && !is_new_or_null(kid(declaration, 0))))
+	struct node *first = first_value_of(pointer);
+	if (pointer->is_shared || (!pointer->is_static && !pointer->declaration) || is_addressed(pointer) ||
+	    (first && !is_new_or_null(first)))
 		return false;
-	bool is_set = declaration && declaration->kids.count;
+	bool is_set = first;
 	vec_each(use, &pointer->uses) {
 		if (node_use(*use) == USE_SET && !is_new_or_null(kid((*use)->parent, 1)))
 			return false;

@@ -47,6 +47,8 @@ struct unit {
 	struct u64_map outside_macros;
 	string_list found_flags; // what the front end added to the request's
 	uint32_t error_count;
+	/** Or NULL. Gives what a variable outside all functions is defined with, or NULL. */
+	struct node *(*build_first_value)(struct unit *unit, struct variable *variable);
 };
 
 void unit_add_inclusion(struct unit *unit, const struct file *file);

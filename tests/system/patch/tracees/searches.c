@@ -50,6 +50,23 @@ static long has_no_end(void)
 	return found;
 }
 
+static int is_prime(long number)
+{
+	for (long d = 2; d * d <= number; d++)
+		if (number % d == 0)
+			return 0;
+	return 1;
+}
+
+//= search
+static long finds_twins(void)
+{
+	for (long c = 10000 + n; c < 1000000; c++)
+		if (is_prime(c) && is_prime(c + 2))
+			return c;
+	return 0;
+}
+
 //= none
 static long exit_guards_division(void)
 {
@@ -95,7 +112,8 @@ static long counts(void)
 int main(int argc, char **argv)
 {
 	long (*const volatile cases[])(void) = {
-		breaks, returns, has_no_end, exit_guards_division, exit_guards_subscript, may_not_end, counts
+		breaks,      returns, has_no_end, finds_twins, exit_guards_division, exit_guards_subscript,
+		may_not_end, counts
 	};
 	n = atoi(argv[argc - 1]);
 	for (unsigned i = 0; i < 256; i++)

@@ -42,6 +42,15 @@ static void sweeps(size_t length)
 			line[i - 1] = work(line[i - 2] + line[i - 1] + line[i]);
 }
 
+//= wavefront
+static void is_flat(void *cells, int width)
+{
+	unsigned *a = cells;
+	for (int j = 1; j < width; j++)
+		for (int i = 1; i < width; i++)
+			a[j * width + i] = work(a[(j - 1) * width + i - 1] + a[j * width + i - 1] + line[i]);
+}
+
 //= none
 static void looks_far_ahead(void)
 {
@@ -81,6 +90,7 @@ int main(int argc, char **argv)
 	forwards();
 	backwards(w, v);
 	sweeps(n);
+	is_flat(w, n);
 	show();
 	looks_far_ahead();
 	carries_across_rows();
