@@ -28,6 +28,11 @@ static void object_encode(byte_buffer *out, const struct edit_object *object)
 	append_number(out, object->hazards);
 	append_number(out, object->size);
 	append_number(out, object->rule);
+	append_string(out, object->leader);
+	append_string(out, object->vector);
+	append_number(out, object->atomics.count);
+	vec_each(begin, &object->atomics)
+		append_number(out, *begin);
 	append_number(out, object->mentions.count);
 	vec_each(mention, &object->mentions)
 		text_range_encode(out, *mention);
@@ -57,6 +62,10 @@ static struct edit_object object_decode(struct byte_reader *in)
 	object.hazards = get_u32(in);
 	object.size = get_number(in);
 	object.rule = get_up_to(in, EXTREME_RULES - 1);
+	object.leader = get_string(in);
+	object.vector = get_line(in);
+	for (uint64_t left = get_number(in); left && !in->bad; left--)
+		vec_push(&object.atomics, get_u32(in));
 	for (uint64_t left = get_number(in); left && !in->bad; left--)
 		vec_push(&object.mentions, text_range_decode(in));
 	for (uint64_t left = get_number(in); left && !in->bad; left--)
@@ -79,6 +88,9 @@ void edit_facts_encode(byte_buffer *out, const struct edit_facts *facts)
 	vec_each(object, &facts->objects)
 		object_encode(out, object);
 	packed_facts_encode(out, facts->order);
+	append_number(out, facts->copies.count);
+	vec_each(copy, &facts->copies)
+		copy_facts_encode(out, copy);
 }
 
 bool edit_facts_decode(struct packed_facts packed, struct edit_facts *ret)
@@ -97,6 +109,8 @@ bool edit_facts_decode(struct packed_facts packed, struct edit_facts *ret)
 	for (uint64_t left = get_number(&in); left && !in.bad; left--)
 		vec_push(&ret->objects, object_decode(&in));
 	ret->order = packed_facts_decode(&in);
+	for (uint64_t left = get_number(&in); left && !in.bad; left--)
+		vec_push(&ret->copies, copy_facts_decode(&in));
 	return !in.bad;
 }
 
@@ -126,6 +140,9 @@ static void merge_object(struct edit_object *into, const struct edit_object *oth
 {
 	into->spelling = if_same(into->spelling, other->spelling);
 	into->type = if_same(into->type, other->type);
+	into->leader = into->leader ?: other->leader;
+	into->vector = NULL;
+	into->atomics.count = 0;
 	into->hazards |= other->hazards;
 	into->size = ph_max(into->size, other->size);
 	into->rule = into->rule == other->rule ? into->rule : EXTREME_UNKNOWN;
@@ -139,6 +156,7 @@ void edit_facts_merge(struct edit_facts *into, const struct edit_facts *other)
 {
 	const char *obstacle = into->texts[TEXT_OBSTACLE] ?: other->texts[TEXT_OBSTACLE];
 	into->hazards |= other->hazards;
+	into->copies.count = 0;
 	for (size_t at = 0; at < LOOP_TEXTS; at++)
 		into->texts[at] = if_same(into->texts[at], other->texts[at]);
 	into->texts[TEXT_OBSTACLE] = obstacle;
@@ -157,8 +175,10 @@ void edit_facts_free(struct edit_facts *facts)
 	vec_each(object, &facts->objects) {
 		vec_free(&object->mentions);
 		vec_free(&object->terms);
+		vec_free(&object->atomics);
 	}
 	vec_free(&facts->objects);
+	vec_free(&facts->copies);
 }
 
 void packed_facts_encode(byte_buffer *out, struct packed_facts packed)

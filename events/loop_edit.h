@@ -3,7 +3,7 @@
 // Saved files depend on the enums: add, but never renumber.
 #pragma once
 
-#include "events/loop_shape.h"
+#include "events/loop_copy.h"
 
 enum loop_hazard {
 	HAZARD_NO_ITERATION = 1 << 0, // its first test may fail
@@ -36,6 +36,7 @@ enum loop_text {
 	// these two. They are empty if the body needs none.
 	TEXT_SETTER,
 	TEXT_SETTER_END,
+	TEXT_STATICS, // not code: the static variables that it may use, each between spaces; NULL for any
 	LOOP_TEXTS,
 };
 
@@ -92,6 +93,9 @@ struct edit_object {
 	uint64_t size;        // of a variable
 	enum extreme_rule rule;
 	VEC(struct text_range) mentions; // rising; none unless all are in the loop's own text
+	const char *leader;              // or NULL; the extreme that it is set with, which may be itself
+	const char *vector;              // or NULL; the one whose elements it is, as `mentions` spell that
+	VEC(uint64_t) atomics;           // where its folds begin; none unless `omp atomic` suits all
 	VEC(struct fold_term) terms;     // rising; none unless all folds can be taken apart
 };
 
@@ -110,6 +114,7 @@ struct edit_facts {
 	struct text_range folding;
 	VEC(struct edit_object) objects;
 	struct packed_facts order; // see loop_order.h
+	VEC(struct copy_facts) copies;
 };
 
 void edit_facts_encode(byte_buffer *out, const struct edit_facts *facts);

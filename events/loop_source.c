@@ -49,6 +49,8 @@ void text_site_encode(byte_buffer *out, const struct text_site *site)
 	append_string(out, site->callee);
 	append_number(out, site->first_line);
 	append_number(out, site->last_line);
+	append_number(out, site->company);
+	append_number(out, site->is_rewrite);
 	append_string(out, site->prevented_by);
 }
 
@@ -60,6 +62,8 @@ struct text_site text_site_decode(struct byte_reader *in, size_t rows)
 	site.callee = get_string(in);
 	site.first_line = get_u32(in);
 	site.last_line = get_u32(in);
+	site.company = get_u32(in);
+	site.is_rewrite = get_number(in);
 	site.prevented_by = get_string(in);
 	return site;
 }
@@ -74,7 +78,9 @@ static void sites_encode(byte_buffer *out, const struct loop_source *source)
 		append_string(out, written->apart_if);
 		append_number(out, written->is_declared | written->ends_whole << 1 |
 		                           written->is_bypassed << 2 | written->is_flag << 3 |
-		                           written->may_hold_other_bits << 4 | written->is_fixed << 5);
+		                           written->may_hold_other_bits << 4 | written->is_fixed << 5 |
+		                           written->has_copy << 6 | written->is_set_first << 7 |
+		                           written->takes_atomics << 8);
 	}
 	append_number(out, source->sites.count);
 	vec_each(site, &source->sites)
@@ -98,6 +104,9 @@ static void sites_decode(struct byte_reader *in, struct loop_source *source)
 		uint64_t flags = get_number(in);
 		written->is_declared = flags & 1;
 		written->ends_whole = flags & 2;
+		written->takes_atomics = flags >> 8 & 1;
+		written->has_copy = flags >> 6 & 1;
+		written->is_set_first = flags >> 7 & 1;
 		written->is_bypassed = flags & 4;
 		written->is_flag = flags & 8;
 		written->may_hold_other_bits = flags & 16;

@@ -60,6 +60,9 @@ struct written {
 	bool is_fixed;            // it is one object, the same in each iteration
 	bool ends_whole;          // the last iteration writes all of it that any iteration does
 	bool is_bypassed;         // a callee or a pointer may use it, and would miss a thread's copy
+	bool has_copy;            // an edit can give each thread a copy all the same; see loop_copy.h
+	bool takes_atomics;       // a fold that needs no copy, as its statements can be atomic
+	bool is_set_first;        // with that: an iteration reads only what it has written
 	bool is_flag;             // a reduction whose writes all store one constant
 	bool may_hold_other_bits; // than a flag's or a truth value's, which a clause would change
 };
@@ -74,6 +77,8 @@ struct text_site {
 	const char *file;   // without folders
 	const char *callee; // or NULL; for a store with no row, the function that it is in
 	uint32_t first_line, last_line;
+	uint32_t company;         // or 0; the sites of a row that have the same one run together
+	bool is_rewrite;          // it only sets what its iteration has set already
 	const char *prevented_by; // or NULL; a condition under which no iteration gets there, as "!verbose"
 };
 

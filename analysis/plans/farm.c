@@ -124,7 +124,7 @@ static double largest_share(const struct loop_finding *loop, unsigned cores)
 // Each worker clears its own copy of an array that is folded into, and adds it to the whole in turn.
 static double folded_bytes(const struct loop_finding *loop)
 {
-	double bytes = 0;
+	double bytes = copied_bytes(loop, farm_edit(loop));
 	vec_each(variable, &loop->variables)
 		if (variable->sharing == SHARING_REDUCTION && variable->written && !folds_in_order(loop))
 			bytes += (double)variable->written->size;
@@ -160,7 +160,10 @@ static struct times times_of(const struct machine *machine, const struct loop_fi
 	double touching = plain_touch_seconds(machine, farm),
 	       own_touch = touching * (SHARED_TOUCH * share + 1 - SHARED_TOUCH);
 	return (struct times){
-		.work = (farm->seconds - farm->touch_seconds + joining) * share + own_touch,
+		.work = (farm->seconds - farm->touch_seconds + joining +
+		         atomic_cycles(loop, farm_edit(loop)) * machine->figures[MACHINE_CYCLE]) *
+		                share +
+		        own_touch,
 		.memory = farm->memory_bytes / bandwidth_of(machine, cores) + (farm->appends ? 0 : own_touch),
 		.serial =
 			fmax(packets * deal, farm->serial_seconds + joining + (farm->appends ? touching : 0)),

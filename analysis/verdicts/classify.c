@@ -93,6 +93,16 @@ static void require(struct loop_finding *loop, const char *condition)
 	vec_push(&loop->conditions, condition);
 }
 
+// A vectoriser gives a store of several lines to one of them.
+static bool ran_in_company(const struct trial *trial, const struct text_site *site)
+{
+	vec_each(other, &trial->source->sites)
+		if (site->company && other->row == site->row && other->company == site->company &&
+		    coverage_of_site(trial->coverage, other, false) == RUN_DISJOINT)
+			return true;
+	return false;
+}
+
 /** Also notes the site that is least well covered. */
 static enum run_class class_of_sites(const struct trial *trial, struct storage_row *row, uint32_t number)
 {
@@ -110,6 +120,9 @@ static enum run_class class_of_sites(const struct trial *trial, struct storage_r
 		enum run_class class = coverage_of_site(trial->coverage, site, is_in_loop);
 		has_site = true;
 		has_run |= class != RUN_NEVER_RAN;
+		if (class == RUN_NEVER_RAN && row->text == TEXT_COPYABLE &&
+		    (site->is_rewrite || ran_in_company(trial, site)))
+			continue;
 		if (class == RUN_NEVER_RAN && site->prevented_by && needs_run(row)) {
 			require(trial->loop, site->prevented_by);
 			continue;
@@ -194,6 +207,15 @@ static enum text_class class_of_fold(const struct written *written)
 	               : TEXT_SCATTER;
 }
 
+// Storage that no clause can copy keeps its class unless the run asks for a copy.
+static bool takes_own_copy(const struct written *written, const struct sight *sight)
+{
+	if (!written->has_copy || written->reduction)
+		return false;
+	return (written->is_set_first && (written->role == ROLE_PRIVATE || written->role == ROLE_REUSED)) ||
+	       (sight->in_memory && sight->is_read && !sight->needs_old_values && !sight->all_fold);
+}
+
 static enum text_class class_of_text(const struct trial *trial, const struct storage_row *row,
                                      uint32_t number, const struct sight *sight)
 {
@@ -204,6 +226,8 @@ static enum text_class class_of_text(const struct trial *trial, const struct sto
 		                                                         : TEXT_UNREAD;
 	if (!trial->source) // the state of an algorithm's function
 		return TEXT_CARRIED;
+	if (takes_own_copy(written, sight))
+		return written->is_set_first ? TEXT_PRIVATE : TEXT_COPYABLE;
 	bool is_copyable = can_be_copied(trial, written, number, sight);
 	// As in a[i + N] = a[i] for N iterations. A run that stops far short may just have a small input.
 	uint64_t longest = trial->loop->about.longest;
@@ -256,12 +280,15 @@ void classify_storage(struct trial *trial)
 			row->run == RUN_PER_THREAD ? row->run : class_of_run(trial, row, at + 1, &sights[at]);
 		row->reduction = written && written->reduction ? written->reduction : sights[at].reduction;
 		row->resolution = remedy_for(row->text, row->run);
-		row->resolution.is_proved &= !written || !written->alias;
+		bool is_copied = written && written->has_copy && row->resolution.remedy == REMEDY_PRIVATE;
+		row->resolution.is_proved &= !written || !written->alias || is_copied;
 		if (written && written->apart_if && row->resolution.remedy == REMEDY_SHARED)
 			require(loop, written->apart_if);
-		if (sights[at].is_used_by_callee && row->resolution.remedy < REMEDY_DOUBTED)
+		bool is_missed = sights[at].is_used_by_callee && row->resolution.remedy < REMEDY_DOUBTED &&
+		                 !is_copied && !(written && written->takes_atomics && written->is_bypassed);
+		if (is_missed)
 			trial->row_obstacle = "a function that it calls would not see a thread's copy";
-		if (sights[at].is_used_by_callee && row->resolution.remedy < REMEDY_DOUBTED)
+		if (is_missed)
 			trial_obstruct(trial,
 			               "a function that it calls uses %s, and would not see a thread's copy",
 			               row->name ?: "a global");

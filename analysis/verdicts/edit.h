@@ -42,6 +42,11 @@ enum handling {
 	HANDLING_IN_TURN,     // the statements that fold into it are an ordered region
 	HANDLING_COUNTER,     // the loop's own, whose last value is used
 	HANDLING_ALIAS,       // a reference stands in for a structured binding
+	HANDLING_BLOCK,       // each thread points it to a block of its own
+	HANDLING_STATIC,      // it becomes threadprivate
+	HANDLING_ATOMIC,      // the statements that fold into its elements become atomic
+	HANDLING_VECTOR,      // each thread folds into a vector of its own, and those are merged
+	HANDLING_BEST,        // as parts, for an extreme and what is set with it
 	HANDLINGS,
 };
 
@@ -50,6 +55,7 @@ struct handled {
 	enum sharing sharing;
 	const struct loop_variable *variable; // NULL for an alias
 	const struct edit_object *object;
+	const struct copy_facts *copy; // or NULL
 };
 
 struct edit {
@@ -85,5 +91,14 @@ static inline bool edit_is_plain(const struct edit *edit)
 /** Whether an outer loop over blocks of iterations takes the pragma. */
 static inline bool edit_has_blocks(const struct edit *edit)
 {
-	return edit_handles(edit, HANDLING_PARTS) || edit_handles(edit, HANDLING_TERMS);
+	return edit_handles(edit, HANDLING_PARTS) || edit_handles(edit, HANDLING_BEST) ||
+	       edit_handles(edit, HANDLING_TERMS);
 }
+
+// precondition_copies.c
+/** Whether threads have work before or after the loop, in a parallel region around it. */
+bool edit_needs_region(const struct edit *edit);
+/** What each thread has a copy of with no clause, as "a, b and c"; or NULL. The caller frees it. */
+char *own_copy_names(const struct edit *edit);
+/** What the parallel directive needs for those, each after a space. The caller frees it. */
+char *own_copy_clauses(const struct edit *edit);

@@ -56,6 +56,10 @@ const char *verdict_name(enum verdict verdict);
 const char *sharing_name(enum sharing sharing);
 /** The iterations to deal out at a time, or 0 if they are even enough for a static schedule. */
 uint64_t loop_dynamic_chunk(const struct loop_finding *loop);
+/** What its atomic folds add to the work of all entries. */
+double atomic_cycles(const struct loop_finding *loop, const struct edit *edit);
+/** What each thread copies or clears in an entry, beyond the variables of clauses. */
+double copied_bytes(const struct loop_finding *loop, const struct edit *edit);
 /** " if(...)" for the loop's conditions, or "". The caller frees it. */
 char *loop_if_clause(const struct loop_finding *loop);
 /** `locals` has a name for each of the edit's variables that is an accumulator. The caller frees it. */

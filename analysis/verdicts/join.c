@@ -75,6 +75,10 @@ static unsigned likeness(const struct trial *trial, const struct written *writte
 {
 	bool is_named = has_name(written, carried),
 	     is_there = is_written_at(trial, written, writer_of(carried));
+	// A function that was not followed may be the writer. The run names a block after its pointer.
+	is_there |= written->has_copy && is_named && trial->source->hides_writes &&
+	            carried->medium == MEDIUM_HEAP && carried->flags & CARRIED_IN_CALLEE &&
+	            carried->declared.line == written->declared_line;
 	if (!written->is_declared) // a register of that name holds the pointer
 		return carried->medium == MEDIUM_REGISTER && !carried->member
 		               ? is_named && is_there && carried->reduction

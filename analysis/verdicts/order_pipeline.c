@@ -338,7 +338,7 @@ static bool pass(struct cutter *cutter, const struct body_variable *variable)
 static bool tasks_can_fold(const struct loop_finding *rest)
 {
 	vec_each(handled, &loop_edit(rest)->variables)
-		if (handled->handling != HANDLING_CLAUSE)
+		if (handled->handling != HANDLING_CLAUSE || handled->copy)
 			return false;
 	return true;
 }

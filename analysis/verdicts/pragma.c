@@ -119,12 +119,14 @@ static variable_list clauses_of(const struct edit *edit, const char *const *loca
 	variable_list variables = { 0 };
 	vec_each(handled, &edit->variables) {
 		enum handling handling = handled->handling;
-		if (handling != HANDLING_CLAUSE && handling != HANDLING_ACCUMULATOR &&
+		bool marks_last = handled->copy && handling != HANDLING_CLAUSE &&
+		                  handled->sharing == SHARING_FIRST_AND_LAST;
+		if (!marks_last && handling != HANDLING_CLAUSE && handling != HANDLING_ACCUMULATOR &&
 		    (handling != HANDLING_COUNTER || edit->has_fresh_counter))
 			continue;
 		struct loop_variable *variable = vec_push(&variables, *handled->variable);
 		variable->sharing = handled->sharing;
-		if (handling == HANDLING_ACCUMULATOR && locals)
+		if ((handling == HANDLING_ACCUMULATOR || marks_last) && locals)
 			variable->name = locals[handled - edit->variables.items];
 	}
 	return variables;
@@ -164,8 +166,11 @@ char *edit_directive(const struct loop_finding *loop, const struct edit *edit, c
 	if (edit->has_fresh_counter)
 		add_counter(loop, &variables);
 	char *schedule = schedule_of(loop, edit);
-	char *text =
-		directive(loop, edit_handles(edit, HANDLING_HEAP) ? "" : "parallel ", variables, schedule);
+	char *own = own_copy_clauses(edit),
+	     *ending = ph_format("%s%s", schedule, edit_needs_region(edit) ? "" : own);
+	char *text = directive(loop, edit_needs_region(edit) ? "" : "parallel ", variables, ending);
+	free(own);
+	free(ending);
 	free(schedule);
 	return text;
 }

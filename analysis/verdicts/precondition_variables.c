@@ -7,6 +7,7 @@ enum need {
 	NEED_LAST_COUNT,
 	NEED_COPY,
 	NEED_FOLD,           // in any order
+	NEED_BEST,           // an extreme with what is set with it
 	NEED_SERIAL_SUM,     // or product
 	NEED_SERIAL_EXTREME, // a clause would treat NaN, infinity or a zero's sign differently
 };
@@ -183,6 +184,31 @@ static const char *why_no_turns(const struct subject *subject)
 	               : "its folds are not a small part of an iteration";
 }
 
+static const char *why_no_best(const struct subject *subject)
+{
+	return why_no_stand_in(subject) ?: why_no_blocks(subject);
+}
+
+static const char *why_no_atomics(const struct subject *subject)
+{
+	return subject->object->atomics.count ? NULL : "its folds are not statements that can be atomic";
+}
+
+// They are the smallest edit, so they come first where they cost next to nothing.
+static const char *why_no_cheap_atomics(const struct subject *subject)
+{
+	return atomics_are_cheapest(subject->choice->loop, subject->variable) ? NULL : "copies are cheaper";
+}
+
+static const char *why_no_vector(const struct subject *subject)
+{
+	enum reduction fold = subject->variable->reduction;
+	return subject->object->vector &&
+	                       (fold == REDUCTION_SUM || fold == REDUCTION_OR || fold == REDUCTION_XOR)
+	               ? NULL
+	               : "it is not a vector whose copies can start as zeros";
+}
+
 /** The first row of its need whose precondition holds is taken. If none does, the first says why. */
 static const struct row {
 	enum need need;
@@ -194,8 +220,12 @@ static const struct row {
 	{ NEED_COPY, HANDLING_HEAP, why_no_heap },
 	{ NEED_FOLD, HANDLING_CLAUSE, why_no_clause },
 	{ NEED_FOLD, HANDLING_ACCUMULATOR, why_no_accumulator },
+	{ NEED_FOLD, HANDLING_ATOMIC, why_no_cheap_atomics },
 	{ NEED_FOLD, HANDLING_HEAP, why_no_heap },
+	{ NEED_FOLD, HANDLING_VECTOR, why_no_vector },
 	{ NEED_FOLD, HANDLING_PARTS, why_no_parts },
+	{ NEED_FOLD, HANDLING_ATOMIC, why_no_atomics },
+	{ NEED_BEST, HANDLING_BEST, why_no_best },
 	{ NEED_SERIAL_SUM, HANDLING_TERMS, why_no_terms },
 	{ NEED_SERIAL_SUM, HANDLING_IN_TURN, why_no_turns },
 	{ NEED_SERIAL_EXTREME, HANDLING_PARTS, why_no_parts },
@@ -210,6 +240,8 @@ static enum need need_of(const struct subject *subject)
 		return NEED_LAST_COUNT;
 	if (!is_fold(subject))
 		return NEED_COPY;
+	if (subject->object->leader)
+		return NEED_BEST;
 	if (is_float_fold(variable) && !subject->choice->reassociates)
 		return NEED_SERIAL_SUM;
 	bool skips_nan = rule && rule != EXTREME_UNLESS_BELOW && rule != EXTREME_UNLESS_AT_MOST;
@@ -249,8 +281,29 @@ static char *refusal(const struct subject *subject, enum need need, const char *
 	return ph_format("each thread needs its own %s, but %s", name, why);
 }
 
+static char *choose_own_copy(struct variable_choice *choice, const struct loop_variable *variable)
+{
+	const char *why_not = why_no_own_copy(choice->loop, variable);
+	if (why_not)
+		return ph_format("each thread needs its own %s, but %s", variable->name, why_not);
+	choice->edit->handlings |=
+		1U << vec_push(&choice->edit->variables, own_copy(choice->loop, variable))->handling;
+	return NULL;
+}
+
+static bool wants_own_copy(const struct variable_choice *choice, const struct loop_variable *variable)
+{
+	const struct written *written = variable->written;
+	return written && written->has_copy &&
+	       (variable->sharing != SHARING_REDUCTION ||
+	        (!written->is_fixed && !atomics_are_cheapest(choice->loop, variable) &&
+	         (choice->reassociates || !is_float_fold(variable))));
+}
+
 char *choose_handling(struct variable_choice *choice, const struct loop_variable *variable)
 {
+	if (wants_own_copy(choice, variable))
+		return choose_own_copy(choice, variable);
 	const struct edit_facts *facts = &choice->loop->edits.facts;
 	const struct edit_object *object = edit_object_named(facts, variable->name);
 	if (!object)
@@ -273,7 +326,7 @@ char *choose_handling(struct variable_choice *choice, const struct loop_variable
 		vec_push(&choice->edit->variables,
 		         (struct handled){ row->handling,
 		                           need == NEED_LAST_COUNT ? variable->sharing : subject.sharing,
-		                           variable, object });
+		                           variable, object, NULL });
 		return NULL;
 	}
 	return refusal(&subject, need, first);
@@ -287,6 +340,9 @@ char *handling_words(const struct handled *handled)
 		[HANDLING_PARTS] = "blocks that are folded in order into",
 		[HANDLING_TERMS] = "terms that are folded in order into",
 		[HANDLING_IN_TURN] = "an ordered region for",
+		[HANDLING_ATOMIC] = "atomic folds into",
+		[HANDLING_VECTOR] = "merged copies of",
+		[HANDLING_BEST] = "blocks that compete in order for",
 		[HANDLING_ALIAS] = "a reference to",
 	};
 	const struct edit_object *object = handled->object;

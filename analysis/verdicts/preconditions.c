@@ -173,7 +173,11 @@ static char *rewrite_words(const struct edit *edit)
 		parts = listed(parts, ph_strdup("a fresh counter"));
 	vec_each(handled, &edit->variables)
 		parts = listed(parts, handling_words(handled));
-	char *words = ph_format("`phtrace patch` rewrites it, with %s", parts);
+	char *own = own_copy_names(edit),
+	     *words = own ? ph_format("give each thread its own %s; `phtrace patch` does that%s%s", own,
+	                              parts ? ", with " : "", parts ?: "")
+	                  : ph_format("`phtrace patch` rewrites it, with %s", parts);
+	free(own);
 	free(parts);
 	return words;
 }

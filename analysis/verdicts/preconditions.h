@@ -17,6 +17,12 @@ void edit_setting_add_build(struct edit_setting *setting, struct catalog *catalo
 /** For any file of the program. */
 void edit_setting_add_file(struct edit_setting *setting, struct catalog *catalog, const char *path);
 
+// precondition_copies.c
+const char *why_no_own_copy(const struct loop_finding *loop, const struct loop_variable *variable);
+/** For a fold into elements, against copies that are merged. */
+bool atomics_are_cheapest(const struct loop_finding *loop, const struct loop_variable *variable);
+struct handled own_copy(const struct loop_finding *loop, const struct loop_variable *variable);
+
 // precondition_variables.c
 struct variable_choice {
 	const struct loop_finding *loop;

@@ -18,7 +18,8 @@ static void share(struct trial *trial, const struct storage_row *row, enum shari
 			                           written->step,
 			                           written->is_floating,
 			                           written };
-	if (written && written->is_bypassed)
+	if (written && written->is_bypassed && !(written->has_copy && sharing <= SHARING_FIRST_AND_LAST) &&
+	    !written->takes_atomics)
 		trial_obstruct(trial, "a callee or a pointer may use %s, and would miss a thread's copy",
 		               written->name);
 	vec_each(known, &trial->loop->variables)
@@ -216,7 +217,8 @@ static char *assumption_of_row(const struct storage_row *row)
 	if (!written)
 		text = row->site ? ph_format("%s shares nothing between iterations", title)
 		                 : ph_format("%s is only folded into", title);
-	else if (written->role == ROLE_SHIFTED && !written->apart_if)
+	else if (written->role == ROLE_SHIFTED && !written->apart_if &&
+	         row->resolution.remedy != REMEDY_PRIVATE)
 		text = ph_format("no two iterations meet in %s, as they would from %llu iterations on", title,
 		                 (unsigned long long)written->distance + 1);
 	else if (row->text == TEXT_REUSED || (row->text == TEXT_COPYABLE && row->run == RUN_PRIVATE))

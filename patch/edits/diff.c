@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-enum { CONTEXT_LINES = 3, MOST_LINES_AHEAD = 24, MOST_BRACES_AHEAD = 3 };
+enum { CONTEXT_LINES = 3, MOST_LINES_AHEAD = 100, MOST_BRACES_AHEAD = 3 };
 
 struct line {
 	const char *begin, *end; // with its newline, if it has one

@@ -102,13 +102,16 @@ static void accumulator_store(struct handler *handler)
 
 // A copy on the heap.
 
-// The compilers' own names need no header.
-static const char *library_prefix(const struct handler *handler, const char *header)
+const char *library_prefix(const struct handler *handler, const char *header)
 {
 	const struct edit_site *site = handler->rewriter->site;
 	const char *include = rewriter_format(handler->rewriter, "\n#include <%s>", header);
-	return memmem(site->text->items, handler->rewriter->start, include, strlen(include)) ? ""
-	                                                                                     : "__builtin_";
+	size_t length = strlen(include);
+	bool is_first =
+		site->text->count >= length && memcmp(site->text->items, include + 1, length - 1) == 0;
+	return is_first || memmem(site->text->items, handler->rewriter->start, include, length)
+	               ? ""
+	               : "__builtin_";
 }
 
 static void heap_prepare(struct handler *handler)
@@ -246,6 +249,23 @@ static void (*const code[HANDLINGS][LOOP_STAGES])(struct handler *handler) = {
 	[HANDLING_TERMS] = { [AT_START] = terms_prepare,
 	                     [AT_BLOCK_DECLARATIONS] = terms_declare,
 	                     [AT_BLOCK_END] = terms_fold },
+	[HANDLING_BLOCK] = { [AT_START] = copy_prepare,
+	                     [AT_DECLARATIONS] = copy_declare,
+	                     [AT_THREAD_DECLARATIONS] = block_declare_index,
+	                     [AT_THREAD_START] = block_allocate,
+	                     [AT_THREAD_END] = copy_release,
+	                     [AT_END] = block_restore },
+	[HANDLING_STATIC] = { [AT_START] = copy_prepare,
+	                      [AT_DECLARATIONS] = copy_declare,
+	                      [AT_THREAD_END] = copy_release },
+	[HANDLING_ATOMIC] = { [AT_START] = atomic_prepare },
+	[HANDLING_VECTOR] = { [AT_START] = heap_prepare,
+	                      [AT_THREAD_DECLARATIONS] = vector_declare,
+	                      [AT_THREAD_END] = vector_merge },
+	[HANDLING_BEST] = { [AT_START] = best_prepare,
+	                    [AT_DECLARATIONS] = best_declare_start,
+	                    [AT_BLOCK_DECLARATIONS] = best_declare,
+	                    [AT_BLOCK_END] = best_fold },
 	[HANDLING_ALIAS] = { [AT_START] = alias_prepare, [AT_DECLARATIONS] = alias_declare },
 };
 

@@ -25,10 +25,13 @@ struct term_buffer {
 struct handler {
 	struct rewriter *rewriter;
 	const struct handled *handled;
-	const char *local; // what stands in for the variable, or counts its terms
-	const char *index; // for a loop over terms or elements
-	const char *extra; // or NULL; which fold a term is for, or whether a block met a NaN
-	uint64_t block;    // its iterations
+	const struct handler *first, *end; // of the loop's
+	const char *local;                 // what stands in for the variable, or counts its terms
+	const char *index;                 // for a loop over terms or elements
+	const char *extra;                 // or NULL; which fold a term is for, or whether a block met a NaN
+	const char *size, *last; // of a copy; the second, or NULL, points to that of the last iteration
+	const char *prologue;    // or NULL; an expression to start each iteration
+	uint64_t block;          // its iterations
 	VEC(struct term_buffer) buffers;
 	VEC(const char *) folds; // the different statements that fold the terms
 	size_t statement_count;
@@ -44,6 +47,28 @@ const char *handler_name(const struct handler *handler, const char *suffix);
 /** Starts a loop of `index` from 0 to `count`. In old C, handler_declare_index comes first. */
 void handler_put_loop(struct handler *handler, const char *count);
 void handler_declare_index(struct handler *handler);
+
+/** The compilers' own names need no header. */
+const char *library_prefix(const struct handler *handler, const char *header);
+
+// copies.c
+void copy_prepare(struct handler *handler);
+void copy_declare(struct handler *handler);
+void block_declare_index(struct handler *handler);
+void block_allocate(struct handler *handler);
+void copy_release(struct handler *handler);
+void block_restore(struct handler *handler);
+
+// bests.c
+void best_prepare(struct handler *handler);
+void best_declare_start(struct handler *handler);
+void best_declare(struct handler *handler);
+void best_fold(struct handler *handler);
+
+// scatters.c
+void atomic_prepare(struct handler *handler);
+void vector_declare(struct handler *handler);
+void vector_merge(struct handler *handler);
 
 // terms.c
 void terms_prepare(struct handler *handler);

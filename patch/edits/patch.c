@@ -6,7 +6,7 @@
 
 #include "analysis/verdicts/order.h"
 #include "core/utf8.h"
-#include "patch/edits/edits.h"
+#include "patch/edits/declarations.h"
 #include "patch/edits/saves.h"
 
 struct file {
@@ -14,6 +14,7 @@ struct file {
 	byte_buffer text;
 	insertion_list insertions;
 	string_list names; // that its edits declare
+	loop_list loops;   // that have edits
 };
 
 struct patch {
@@ -114,7 +115,7 @@ static const char *edit_words(const struct loop_finding *loop)
 static bool fits(const struct loop_finding *loop, const byte_buffer *text)
 {
 	uint64_t offset = loop->source->offset;
-	if (offset >= text->count || strpbrk(edit_words(loop), "\r\n"))
+	if (offset >= text->count || !declarations_fit(loop, text) || strpbrk(edit_words(loop), "\r\n"))
 		return false;
 	const char *keyword = loop->farm.is_ordered && text->items[offset] == 'w' ? "while" : "for";
 	return loop->about.is_fortran ? isalnum(text->items[offset])
@@ -197,6 +198,7 @@ static void edit(struct patch *patch, const struct loop_finding *loop, struct fi
 		return;
 	}
 	note_directories(patch, loop, file);
+	vec_push(&file->loops, loop);
 	vec_push(&patch->summary->loops, loop);
 }
 
@@ -253,6 +255,21 @@ static bool runs_in_wanted_loop(const struct patch *patch, const struct loop_fin
 	return false;
 }
 
+// Of two loops that need a variable threadprivate and shared, the costlier gets its edit.
+static const char *contested_variable(const struct patch *patch, const struct loop_finding *loop)
+{
+	const char *name = patch->findings->plan.has_threads
+	                           ? thread_private_conflict(loop, &(struct loop_finding){ 0 })
+	                           : NULL;
+	vec_each(other, &patch->findings->loops) {
+		bool is_costlier = other->about.cost > loop->about.cost ||
+		                   (other->about.cost == loop->about.cost && other < loop);
+		if (!name && is_costlier && is_wanted(patch, other) && !runs_in_wanted_loop(patch, other))
+			name = thread_private_conflict(loop, other) ?: thread_private_conflict(other, loop);
+	}
+	return name;
+}
+
 static const char *why_by_hand(const struct loop_finding *loop)
 {
 	if (loop->farm.appends)
@@ -277,10 +294,29 @@ static struct ph_error *consider(struct patch *patch, const struct loop_finding 
 		patch->unpaid_loops += !loop->is_in_parallel_loop && !loop->farm.is_threaded;
 	} else if (!copies_agree(patch, loop)) {
 		note_skipped(patch, loop, "its copies in the program do not all allow the same pragma");
+	} else if (contested_variable(patch, loop)) {
+		char *why = ph_format("%s would have to be both shared and threadprivate",
+		                      contested_variable(patch, loop));
+		note_skipped(patch, loop, why);
+		free(why);
 	} else {
 		return add_pragma(patch, loop);
 	}
 	return NULL;
+}
+
+static struct ph_error *add_declarations(struct file *file)
+{
+	insertion_list insertions = declarations_for(&file->loops, &file->text);
+	bool are_added = true;
+	vec_each(insertion, &insertions)
+		are_added &= insert(file, *insertion);
+	vec_free(&insertions);
+	return are_added ? NULL
+	                 : ph_error_hint(ph_error_new("a declaration in %s needs a directive, and lies in a "
+	                                              "loop that is changed",
+	                                              file->path),
+	                                 "move it out of the loop, and trace the program again");
 }
 
 static struct ph_error *add_saves(struct patch *patch, const char *path, const large_locals *locals)
@@ -353,6 +389,8 @@ struct ph_error *patch_write(const struct loop_findings *findings, struct patch_
 	struct ph_error *err = NULL;
 	for (size_t at = 0; !err && at < findings->loops.count; at++)
 		err = consider(&patch, &findings->loops.items[at]);
+	vec_each(file, &patch.files)
+		err = err ?: add_declarations(file);
 	if (!err && ret->loops.count && locals_would_move(&findings->setting))
 		err = keep_locals_static(&patch);
 	if (!err)
@@ -366,6 +404,7 @@ struct ph_error *patch_write(const struct loop_findings *findings, struct patch_
 		vec_each(name, &file->names)
 			free(*name);
 		vec_free(&file->names);
+		vec_free(&file->loops);
 	}
 	vec_free(&patch.files);
 	free(patch.directory);

@@ -5,6 +5,8 @@
 #include "patch/edits/handlers.h"
 #include "patch/edits/order.h"
 
+enum { MOST_INDENTED_LINES = 30 };
+
 struct loop_writer {
 	struct rewriter rewriter;
 	const struct loop_finding *loop;
@@ -30,7 +32,7 @@ static void put_directive(struct loop_writer *writer)
 {
 	const char **locals = ph_calloc(writer->handlers.count + 1, sizeof(*locals));
 	vec_each(handler, &writer->handlers)
-		locals[handler - writer->handlers.items] = handler->local;
+		locals[handler - writer->handlers.items] = handler->last ?: handler->local;
 	char *directive = edit_directive(writer->loop, writer->edit, locals),
 	     *assumption = assumption_comment(writer->loop);
 	if (assumption)
@@ -55,6 +57,17 @@ static const char *setter_for(struct loop_writer *writer, const char *trip)
 	               : "";
 }
 
+// What each iteration starts with. `trip` may be NULL.
+static const char *prologue_for(struct loop_writer *writer, const char *trip)
+{
+	const char *all = NULL, *setter = trip ? setter_for(writer, trip) : "";
+	vec_each(handler, &writer->handlers)
+		if (handler->prologue)
+			all = rewriter_format(&writer->rewriter, "%s%s%s", all ?: "", all ? ", " : "",
+			                      handler->prologue);
+	return all ? rewriter_format(&writer->rewriter, "%s%s%s;", setter, *setter ? " " : "", all) : setter;
+}
+
 static void put_fresh_loop(struct loop_writer *writer)
 {
 	const char *trip = writer->trip;
@@ -62,7 +75,7 @@ static void put_fresh_loop(struct loop_writer *writer)
 	put_directive(writer);
 	put_line(&writer->rewriter, "for (%s%s = 0; %s < %s; %s++)", counter_type(writer), trip, trip,
 	         writer->texts[TEXT_TRIPS], trip);
-	put_body(&writer->rewriter, setter_for(writer, trip));
+	put_body(&writer->rewriter, prologue_for(writer, trip));
 }
 
 static void put_blocks(struct loop_writer *writer)
@@ -71,7 +84,10 @@ static void put_blocks(struct loop_writer *writer)
 	const char *trip = writer->trip, *block = writer->block, *trips = writer->texts[TEXT_TRIPS];
 	size_t folds = 0;
 	vec_each(handled, &writer->edit->variables)
-		folds += handled->handling == HANDLING_PARTS || handled->handling == HANDLING_TERMS;
+		folds += handled->handling == HANDLING_PARTS ||
+		         (handled->handling == HANDLING_BEST &&
+		          strcmp(handled->object->leader, handled->object->name) == 0) ||
+		         handled->handling == HANDLING_TERMS;
 	put_comment(rewriter, "Blocks are folded in order, so every bit of the result stays the same.");
 	put_directive(writer);
 	put_line(rewriter, "for (%s%s = 0; %s < %s; %s += %" PRIu64 ")", counter_type(writer), block, block,
@@ -82,7 +98,7 @@ static void put_blocks(struct loop_writer *writer)
 		put_line(rewriter, "long %s;", trip);
 	put_line(rewriter, "for (%s%s = %s; %s < %s + %" PRIu64 " && %s < %s; %s++)", counter_type(writer),
 	         trip, block, trip, block, writer->block_length, trip, trips, trip);
-	put_body(rewriter, setter_for(writer, trip));
+	put_body(rewriter, prologue_for(writer, trip));
 	put_line(rewriter, "#pragma omp ordered");
 	if (folds > 1)
 		open_block(rewriter, true);
@@ -98,22 +114,41 @@ static void put_parallel_loop(struct loop_writer *writer)
 		put_blocks(writer);
 	} else if (writer->trip) {
 		put_fresh_loop(writer);
+	} else if (*prologue_for(writer, NULL)) {
+		put_directive(writer);
+		put_header(&writer->rewriter);
+		put_body(&writer->rewriter, prologue_for(writer, NULL));
 	} else {
 		put_directive(writer);
 		put_loop(&writer->rewriter);
 	}
 }
 
+// After a block has been opened. A long loop is not indented further, so that the diff shows only what is
+// new.
+static bool keep_indentation(struct loop_writer *writer)
+{
+	const struct loop_record *about = &writer->loop->about;
+	bool keeps = about->last_line > about->place.line + MOST_INDENTED_LINES &&
+	             writer->rewriter.depth > writer->rewriter.is_outdented;
+	writer->rewriter.depth -= keeps;
+	return keeps;
+}
+
 static void put_region(struct loop_writer *writer)
 {
 	char *condition = loop_if_clause(writer->loop);
-	put_line(&writer->rewriter, "#pragma omp parallel%s", condition);
+	char *clauses = own_copy_clauses(writer->edit);
+	put_line(&writer->rewriter, "#pragma omp parallel%s%s", condition, clauses);
+	free(clauses);
 	free(condition);
 	open_block(&writer->rewriter, true);
+	bool is_flat = keep_indentation(writer);
 	run_handlers(writer, AT_THREAD_DECLARATIONS);
 	run_handlers(writer, AT_THREAD_START);
 	put_parallel_loop(writer);
 	run_handlers(writer, AT_THREAD_END);
+	writer->rewriter.depth += is_flat;
 	close_block(&writer->rewriter);
 }
 
@@ -142,23 +177,49 @@ static bool needs_braces(const struct loop_writer *writer, bool declares)
 	       (sets_counter && has(writer, HAZARD_LONE_STATEMENT));
 }
 
+static bool declares_copies(const struct loop_writer *writer)
+{
+	vec_each(handler, &writer->handlers)
+		if (handler->size)
+			return true;
+	return false;
+}
+
+static void put_copy_comment(struct loop_writer *writer)
+{
+	char *names = own_copy_names(writer->edit);
+	if (names)
+		put_comment(&writer->rewriter,
+		            rewriter_format(&writer->rewriter, "Each thread has its own %s%s.", names,
+		                            *prologue_for(writer, NULL)
+		                                    ? "; what the last iteration leaves is kept"
+		                                    : ""));
+	free(names);
+}
+
 static void put_whole(struct loop_writer *writer)
 {
 	struct rewriter *rewriter = &writer->rewriter;
 	const struct edit *edit = writer->edit;
 	bool declares_counter = writer->trip && has(writer, HAZARD_OLD_C);
 	bool declares = declares_counter || edit_handles(edit, HANDLING_ACCUMULATOR) ||
-	                edit_handles(edit, HANDLING_ALIAS);
+	                edit_handles(edit, HANDLING_ALIAS) || edit_handles(edit, HANDLING_BEST) ||
+	                declares_copies(writer);
 	if (needs_braces(writer, declares))
 		open_block_around(rewriter);
 	if (edit->has_guard)
 		put_guard(writer);
 	if (declares && !rewriter->depth)
 		rewriter_keep_names(rewriter);
+	unsigned depth = rewriter->depth;
+	while (keep_indentation(writer))
+		continue;
+	unsigned flat_blocks = depth - rewriter->depth;
+	put_copy_comment(writer);
 	run_handlers(writer, AT_DECLARATIONS);
 	if (declares_counter)
 		put_line(rewriter, "long %s;", writer->block ?: writer->trip);
-	if (edit_handles(edit, HANDLING_HEAP))
+	if (edit_needs_region(edit))
 		put_region(writer);
 	else
 		put_parallel_loop(writer);
@@ -166,6 +227,10 @@ static void put_whole(struct loop_writer *writer)
 	if (writer->trip && edit_handles(edit, HANDLING_COUNTER))
 		put_line(rewriter, "%s",
 		         setter_for(writer, rewriter_format(rewriter, "(%s)", writer->texts[TEXT_TRIPS])));
+	for (; flat_blocks; flat_blocks--) {
+		rewriter->depth++;
+		close_block(rewriter);
+	}
 	while (rewriter->depth)
 		close_block(rewriter);
 }
@@ -184,6 +249,8 @@ const char *edit_rewrite(const struct edit_site *site, struct insertion *ret)
 	vec_each(handled, &writer.edit->variables)
 		vec_push(&writer.handlers,
 		         (struct handler){ rewriter, handled, .block = writer.block_length });
+	vec_each(handler, &writer.handlers)
+		handler->first = writer.handlers.items, handler->end = handler->first + writer.handlers.count;
 	run_handlers(&writer, AT_START);
 	if (site->ordering)
 		order_tail(rewriter, site->ordering);

@@ -196,7 +196,10 @@ void rewriter_keep_names(struct rewriter *rewriter)
 void rewriter_change(struct rewriter *rewriter, struct text_range range, const char *text)
 {
 	size_t at = 0;
-	while (at < rewriter->changes.count && rewriter->changes.items[at].range.begin <= range.begin)
+	// What is inserted at a place comes before what replaces the text there.
+	while (at < rewriter->changes.count && rewriter->changes.items[at].range.begin <= range.begin &&
+	       (rewriter->changes.items[at].range.end <= range.end ||
+	        rewriter->changes.items[at].range.begin < range.begin))
 		at++;
 	vec_insert(&rewriter->changes, at, (struct change){ range, text });
 }
@@ -290,6 +293,13 @@ void put_loop(struct rewriter *rewriter)
 {
 	put_line(rewriter, "%s", "");
 	copy(rewriter, rewriter->facts->whole.begin, rewriter->comment_end,
+	     rewriter->depth - rewriter->is_outdented);
+}
+
+void put_header(struct rewriter *rewriter)
+{
+	put_line(rewriter, "%s", "");
+	copy(rewriter, rewriter->facts->whole.begin, rewriter->facts->header_end,
 	     rewriter->depth - rewriter->is_outdented);
 }
 

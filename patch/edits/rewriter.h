@@ -69,5 +69,7 @@ void open_block_around(struct rewriter *rewriter);
 void close_block(struct rewriter *rewriter);
 /** The loop as it is, but for the changes. */
 void put_loop(struct rewriter *rewriter);
+/** Only its header, for put_body. */
+void put_header(struct rewriter *rewriter);
 /** After a new header on the current line. `prologue` is a statement to come first, or is empty. */
 void put_body(struct rewriter *rewriter, const char *prologue);

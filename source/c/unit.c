@@ -100,6 +100,7 @@ static struct function *function_new(struct unit *unit, CXCursor cursor, CXCurso
 		.has_self = cursor.kind != CXCursor_FunctionDecl && !clang_CXXMethod_isStatic(cursor),
 		.is_lambda = cursor.kind == CXCursor_LambdaExpr,
 		.is_system = cursor_is_system(cursor),
+		.is_internal = clang_getCursorLinkage(cursor) != CXLinkage_External,
 	};
 	*function->self = (struct variable){ .name = "this",
 		                             .type = { .class = TYPE_POINTER, .size = sizeof(void *) },
@@ -209,8 +210,12 @@ static void note_mention(const struct survey *survey, CXCursor cursor)
 {
 	CXCursor declaration = clang_getCursorReferenced(cursor);
 	the_unit.needs_others |= is_in_another_unit(declaration);
-	if (cursor_is_function(declaration) && !survey->in_template)
-		unit_function(survey->unit, declaration);
+	bool is_plain = declaration.kind == CXCursor_FunctionDecl && !cursor_is_system(declaration);
+	struct function *function = cursor_is_function(declaration) && (!survey->in_template || is_plain)
+	                                    ? unit_function(survey->unit, declaration)
+	                                    : NULL;
+	if (function)
+		function->mention_count++;
 	if (declaration.kind != CXCursor_VarDecl || clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1)
 		return;
 	struct variable *variable = unit_variable(survey->unit, declaration);

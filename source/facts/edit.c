@@ -144,6 +144,9 @@ void describe_edit(struct study *study, struct loop_source *source)
 	describe_context(study, &facts);
 	find_folding(study, source, &facts);
 	describe_objects(study, &facts);
+	describe_bests(study, &facts);
+	describe_scatters(study, source, &facts);
+	describe_copies(study, source, &facts);
 	describe_other_instances(study, &facts);
 	source->edit = pack(&facts);
 }

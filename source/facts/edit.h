@@ -5,6 +5,8 @@
 
 /** After the writes and the shape. */
 void describe_edit(struct study *study, struct loop_source *source);
+/** Before the writes: makes folds of an extreme and the variables that are set with it. */
+void mark_bests(struct study *study);
 /** For another instance of the same template. */
 void merge_edit(struct loop_source *into, const struct loop_source *other);
 
@@ -82,6 +84,19 @@ void describe_context(const struct study *study, struct edit_facts *facts);
 
 // edit_objects.c
 void describe_objects(struct study *study, struct edit_facts *facts);
+
+/** Code that was not compiled may mention anything. */
+bool has_conditional_text(const struct node *loop);
+
+// bests.c
+void describe_bests(struct study *study, struct edit_facts *facts);
+
+// scatters.c
+void describe_scatters(const struct study *study, struct loop_source *source, struct edit_facts *facts);
+
+// copies.c
+/** Also marks the rows that they are for. */
+void describe_copies(struct study *study, struct loop_source *source, struct edit_facts *facts);
 
 // edit_folds.c
 /** `touches` are all that name one fixed floating-point object. */

@@ -15,8 +15,7 @@ static int by_begin(const void *left, const void *right)
 	return (a->begin > b->begin) - (a->begin < b->begin);
 }
 
-// Code that was not compiled may mention it too.
-static bool has_conditional_text(const struct node *loop)
+bool has_conditional_text(const struct node *loop)
 {
 	struct text line;
 	for (size_t at = 0; text_next_directive(span_text(&loop->span), &at, &line);)

@@ -95,9 +95,7 @@ static void mark_chain(struct node *target, struct node *value)
 		target->fold = own->fold = reduction;
 }
 
-// For a test of the target against `value`: what taking `value` when it holds amounts to.
-static enum reduction extreme_of(struct node *test, const struct node *target, struct node *value,
-                                 struct node **own)
+enum reduction extreme_of(struct node *test, const struct node *target, struct node *value, struct node **own)
 {
 	if (test->kind != NODE_BINARY || test->op < OP_LESS || test->op > OP_AT_LEAST || has_effects(value))
 		return REDUCTION_NONE;

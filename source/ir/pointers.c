@@ -3,8 +3,7 @@
 
 enum { MOST_LENDING_DEPTH = 4 };
 
-/** NULL if the callee's text does not show what takes it. */
-static struct variable *parameter_for(const struct node *call, const struct node *argument)
+struct variable *parameter_for(const struct node *call, const struct node *argument)
 {
 	struct function *callee = call->callee;
 	size_t at = 0, first = callee->has_self && !call->is_constructor;

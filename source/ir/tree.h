@@ -162,6 +162,8 @@ struct function {
 	const char *error; // the first in it, or NULL
 	bool has_self, returns_reference, is_lambda, is_system, is_in_header;
 	bool has_marked_folds;
+	bool is_internal;       // no other unit can name it
+	unsigned mention_count; // of its name, also in code that has no tree
 	enum answer never_returns;
 	bool is_dependent; // a template's text, not an instance of it
 };
@@ -204,6 +206,8 @@ struct node *node_find(struct node *node, bool (*matches)(const struct node *nod
 bool node_never_returns(struct node *node);
 
 // pointers.c
+/** What takes an argument of a visible call. NULL if the callee's text does not show that. */
+struct variable *parameter_for(const struct node *call, const struct node *argument);
 /** Whether anything may be written through a pointer. NULL gives true. */
 bool variable_may_write(struct variable *pointer);
 /** Whether this use may change the variable. */

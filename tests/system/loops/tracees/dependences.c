@@ -99,7 +99,7 @@ KERNEL int carried_scalars(int n)
 		total += numbers[i];
 		others[i] = total;
 	}
-	for (int i = 0; i < n; i++) // expect dependent
+	for (int i = 0; i < n; i++) // expect reduction
 		if (numbers[i] > best)
 			best = numbers[i], where = i;
 	for (int i = 0; i < n; i++) // expect dependent

@@ -23,8 +23,10 @@ static void large(int n, int used)
     for (j = 0; j < used; j++)
       out[i] += row[used - 1 - j] * j;
   }
-  for (i = 0; i < n; i++) /*= heap */
+  for (i = 0; i < n; i++) /*= atomic */
     counts[out[i] % 7]++;
+  for (i = 0; i < n; i++) /*= heap */
+    counts[order[i] % 5]++, counts[5 + out[i] % 7]++;
 }
 
 static double sum(int n)

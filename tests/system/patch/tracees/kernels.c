@@ -30,7 +30,7 @@ KERNEL long peek(void)
 
 KERNEL void through_callee(int n)
 {
-	for (int i = 0; i < n; i++) { //= none
+	for (int i = 0; i < n; i++) { // copies.bats has the like
 		scratch = a[i];
 		b[i] += peek();
 	}

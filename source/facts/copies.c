@@ -1,0 +1,316 @@
+// Storage of which each thread can have a copy, though no plain clause gives it one.
+#include "source/facts/copies.h"
+
+#include "source/c_lexer.h"
+
+enum { MOST_COMPARED_TOUCHES = 100, LARGEST_THREAD_PRIVATE = 1 << 18 /* it comes out of a thread's stack */ };
+
+/** A variable that rows begin with, and the touches of the storage that is to be copied. */
+struct subject {
+	struct study *study;
+	struct variable *variable;
+	touch_list reads, writes;
+	struct copy_facts copy;
+};
+
+static bool is_copied_by_bytes(struct type type)
+{
+	while (type.class == TYPE_ARRAY)
+		type = type_target(&type);
+	return !type.is_volatile &&
+	       (type_is_arithmetic(&type) || type.class == TYPE_ENUM || type.class == TYPE_POINTER ||
+	        type.class == TYPE_PLAIN || type_details(&type)->is_complex);
+}
+
+static bool find_form(struct subject *subject)
+{
+	const struct type *type = &subject->variable->type;
+	if (strcmp(type_library_name(type), "vector") == 0) {
+		subject->copy.form = COPY_CONTAINER;
+		return is_copied_by_bytes(type_details(type)->argument);
+	}
+	subject->copy.form = type->class == TYPE_POINTER ? COPY_BLOCK : COPY_VARIABLE;
+	return is_copied_by_bytes(type->class == TYPE_POINTER ? type_target(type) : *type) &&
+	       !type_details(type)->is_iterator;
+}
+
+// False if the loop changes the pointer, or writes behind another that the storage holds.
+static bool gather_touches(struct subject *subject)
+{
+	unsigned depth = subject->copy.form == COPY_BLOCK;
+	vec_each(each, &touches_of(subject->study, subject->variable)->all) {
+		struct touch *touch = *each;
+		if (path_depth(&touch->path) == depth)
+			vec_push(touch->is_write ? &subject->writes : &subject->reads, touch);
+		else if (touch->is_write)
+			return false;
+	}
+	return subject->writes.count;
+}
+
+static bool is_named_by_callee(const struct subject *subject)
+{
+	const struct study *study = subject->study;
+	const struct variable *variable = subject->variable;
+	bool is_elsewhere = variable->is_external;
+	vec_each(touch, &touches_of(study, variable)->all)
+		if ((*touch)->path.mention.frame != &study->own ||
+		    !span_holds(&study->loop->span, &(*touch)->path.mention.node->span))
+			return true;
+	vec_each(mention, &variable->mentions)
+		is_elsewhere |= !span_holds(&study->loop->function->span, mention);
+	return is_elsewhere && hides_own_code(study);
+}
+
+// By its plain name, in a clause before the loop.
+static bool can_be_named(const struct subject *subject)
+{
+	const struct variable *variable = subject->variable;
+	const struct node *loop = subject->study->loop;
+	vec_each(other, &loop->function->unit->variables)
+		if (*other != variable && (!(*other)->owner || (*other)->owner == loop->function) &&
+		    strcmp((*other)->name, variable->name) == 0 && (!variable->owner || (*other)->owner))
+			return false;
+	if (variable->owner)
+		return variable->owner == loop->function && !node_is_within(variable->declaration, loop);
+	struct span before = { .file = loop->span.file, .end = loop->span.begin };
+	vec_each(use, &variable->uses)
+		if (span_holds(&loop->span, &(*use)->span))
+			return !strstr(node_spelling(*use), "::");
+	return span_holds(&before, &variable->span) && !loop->function->has_self &&
+	       !text_has_word(span_text(&(struct span){ .file = before.file, .end = variable->span.begin }),
+	                      "namespace") == !text_has_word(span_text(&before), "namespace");
+}
+
+// The line that ends its declaration must end with a declaration, and none of it may use the variable.
+static bool place_directive(struct subject *subject, bool has_late_value)
+{
+	const struct variable *variable = subject->variable;
+	struct text text = file_text(variable->span.file);
+	struct c_lexer lexer =
+		c_lexer_open(text.bytes + variable->span.begin, text.size - variable->span.begin);
+	struct c_token token;
+	int depth = 0, least = 0;
+	char last = 0;
+	bool is_sole = true, is_named = c_lexer_next(&lexer, &token) && c_token_is(&token, variable->name);
+	while (is_named && c_lexer_next(&lexer, &token) &&
+	       (token.kind != '\n' || last != ';' || depth > least)) {
+		depth += !!strchr("([{", token.kind) - !!strchr(")]}", token.kind);
+		least = ph_min(least, depth);
+		if (token.kind == '#' || (token.kind == '}' && depth == least && last == ';') ||
+		    c_token_is(&token, variable->name))
+			return false;
+		is_sole &= depth > least || (token.kind != ',' && last != ';');
+		if (has_late_value && token.kind == '=' && !subject->copy.initialiser)
+			subject->copy.initialiser = token.text - text.bytes;
+		last = token.kind == '\n' ? last : token.kind;
+	}
+	subject->copy.declaration_end = token.text + 1 - text.bytes;
+	return is_named && token.kind == '\n' &&
+	       (!has_late_value || (is_sole && subject->copy.initialiser && !variable->owner));
+}
+
+static bool is_worked_out(const struct node *node, const void *unused)
+{
+	(void)unused;
+	return node->kind == NODE_CALL || (node_is_object(node) && node_use(node) == USE_READ);
+}
+
+// Threads that the program starts itself would each get an instance too.
+static bool may_have_threads(const struct file *file)
+{
+	static const char *const words[] = { "pthread_create", "thrd_create", "thread",
+		                             "jthread",        "async",       "omp" };
+	struct c_lexer lexer = c_lexer_open(file->text.bytes, file->text.size);
+	for (struct c_token token; c_lexer_next(&lexer, &token);)
+		for (size_t at = 0; token.kind == TOKEN_WORD && at < ARRAY_LENGTH(words); at++)
+			if (c_token_is(&token, words[at]))
+				return true;
+	return false;
+}
+
+static bool make_thread_private(struct subject *subject)
+{
+	struct variable *variable = subject->variable;
+	const struct node *loop = subject->study->loop;
+	struct unit *unit = loop->function->unit;
+	struct node *value = variable->is_static ? variable_first_value(unit, variable) : NULL;
+	subject->copy.flags |= COPY_IS_THREAD_PRIVATE;
+	vec_each(mention, &variable->mentions)
+		if (mention->file != variable->span.file || mention->begin < variable->span.begin)
+			return false;
+	return variable->is_static && subject->copy.form != COPY_CONTAINER && variable->type.size &&
+	       variable->type.size <= LARGEST_THREAD_PRIVATE && variable->span.file == loop->span.file &&
+	       !loop->function->is_in_header && (!variable->is_external || unit->is_whole_program) &&
+	       !may_have_threads(loop->span.file) &&
+	       place_directive(subject, value && node_find(value, is_worked_out, NULL));
+}
+
+static bool is_set_first(struct subject *subject)
+{
+	struct study *study = subject->study;
+	bool is = subject->reads.count + subject->writes.count <= MOST_COMPARED_TOUCHES &&
+	          !study->unfollowed.count && !touches_of(study, NULL)->all.count;
+	vec_each(read, &subject->reads)
+		is = is && !(*read)->path.is_blurred && read_is_covered(study, &subject->writes, *read);
+	return is;
+}
+
+static bool is_only_folded(const struct subject *subject)
+{
+	enum reduction fold = subject->writes.items[0]->fold;
+	struct type element = type_target(&subject->variable->type);
+	bool is = subject->copy.form == COPY_BLOCK && type_is_arithmetic(&element) &&
+	          (fold == REDUCTION_SUM || fold == REDUCTION_OR || fold == REDUCTION_XOR) &&
+	          !touches_of(subject->study, NULL)->all.count;
+	vec_each(touch, &touches_of(subject->study, subject->variable)->all)
+		is &= !path_depth(&(*touch)->path) || ((*touch)->fold == fold && !(*touch)->path.is_blurred);
+	return is;
+}
+
+// Also says whether what the loop leaves may be read.
+static bool is_only_way(struct subject *subject, bool *is_read_later)
+{
+	struct variable *variable = subject->variable;
+	struct block block = { .bytes = variable->type.size };
+	if (subject->copy.form == COPY_BLOCK) {
+		const char *type = variable->type_spelling ?: "", *star = strrchr(type, '*');
+		if ((star && strncmp(star, "*const", strlen("*const")) == 0) ||
+		    !find_block(subject->study, variable, is_only_folded(subject), &block))
+			return false;
+	} else {
+		enum lending lending = lending_of(subject->study, variable, false, NULL);
+		if (lending == LENDING_LOST)
+			return false;
+		block.is_read_later = lending || storage_is_read_after(variable, false, subject->study->loop);
+	}
+	subject->copy.size = block.size;
+	subject->copy.bytes = subject->copy.form == COPY_CONTAINER ? 0 : block.bytes;
+	subject->copy.flags |= hazard_if(block.may_be_null, COPY_MAY_BE_NULL);
+	*is_read_later = block.is_read_later;
+	return true;
+}
+
+static bool find_copy(struct subject *subject)
+{
+	const struct variable *variable = subject->variable;
+	struct copy_facts *copy = &subject->copy;
+	bool is_read_later;
+	if (variable->is_shared || variable->is_reference || variable->is_member ||
+	    variable->is_thread_local || variable->is_synthetic || variable->is_unassignable ||
+	    variable == subject->study->loop->function->self || !find_form(subject) ||
+	    !gather_touches(subject) || !is_only_way(subject, &is_read_later))
+		return false;
+	if (is_named_by_callee(subject) ? !make_thread_private(subject) : copy->form == COPY_VARIABLE)
+		return false;
+	if (is_only_folded(subject))
+		copy->flags |= COPY_IS_FOLDED;
+	else if (is_read_later && !writes_repeat(subject->study, &subject->writes))
+		return false;
+	else
+		copy->flags |= hazard_if(is_read_later, COPY_IS_KEPT) |
+		               hazard_if(is_set_first(subject), COPY_IS_SET_FIRST);
+	return can_be_named(subject) ||
+	       (copy->form == COPY_VARIABLE && copy->flags == (COPY_IS_THREAD_PRIVATE | COPY_IS_SET_FIRST));
+}
+
+static uint32_t company_of(const struct subject *subject, const struct touch *write)
+{
+	uint32_t first = 0;
+	while (subject->writes.items[first]->context != write->context)
+		first++;
+	return first + 1;
+}
+
+// A write that only sets again what its iteration has set cannot start a flow, whether or not a run took it.
+static void mark_rewrites(struct subject *subject, struct loop_source *source, uint32_t row)
+{
+	vec_each(site, &source->sites) {
+		bool is_rewrite = site->row == row, has_write = false;
+		vec_each(each, &subject->writes) {
+			const struct touch *write = *each;
+			uint32_t line = write->at.node->span.line;
+			if (!is_rewrite || write->row != row || line < site->first_line ||
+			    line > site->last_line)
+				continue;
+			has_write = true;
+			site->company = site->company ?: company_of(subject, write);
+			is_rewrite = write->context->is_guarded && !write->path.is_blurred &&
+			             read_is_covered(subject->study, &subject->writes, write);
+		}
+		site->is_rewrite |= is_rewrite && has_write;
+	}
+}
+
+static void mark_rows(struct subject *subject, struct loop_source *source)
+{
+	vec_each(write, &subject->writes) {
+		struct written *written = (*write)->row ? &source->written.items[(*write)->row - 1] : NULL;
+		if (!written || written->has_copy)
+			continue;
+		written->has_copy = true;
+		written->is_set_first = subject->copy.flags & COPY_IS_SET_FIRST;
+		mark_rewrites(subject, source, (*write)->row);
+	}
+}
+
+static bool may_need_copy(const struct written *written)
+{
+	return written->role != ROLE_DISJOINT && written->role != ROLE_CARRIED &&
+	       written->role >= ROLE_PRIVATE && (written->form == WRITTEN_INDIRECT || written->is_bypassed);
+}
+
+// A local array, or a static one that only the loop names, needs no more than a clause.
+static void note_whole_ending(struct study *study, struct written *written, const struct variable *variable)
+{
+	if (written->form == WRITTEN_ARRAY && written->read_later && !written->ends_whole &&
+	    written->role >= ROLE_REUSED)
+		written->ends_whole = writes_repeat(study, &touches_of(study, variable)->writes);
+}
+
+// Code of another unit gets its address, but only for the time of a call.
+static void note_lending(const struct study *study, struct written *written, const struct variable *variable)
+{
+	bool is_own =
+		written->is_bypassed && !variable->is_static && variable->owner == study->loop->function;
+	vec_each(use, &variable->uses)
+		is_own = is_own && (*use)->function == variable->owner;
+	if (is_own && lending_of(study, variable, false, NULL) == LENDING_NONE)
+		written->is_bypassed = false;
+}
+
+static const char *statics_of(const struct study *study)
+{
+	const char *names = " ";
+	vec_each(touch, &study->touches) {
+		const struct variable *variable = path_variable(&(*touch)->path);
+		if (variable && variable->is_static && *touch == touches_of(study, variable)->all.items[0])
+			names = keep_format("%s%s ", names, variable->name);
+	}
+	return names;
+}
+
+void describe_copies(struct study *study, struct loop_source *source, struct edit_facts *facts)
+{
+	struct u64_map seen = { 0 };
+	if (is_in_fortran(study->loop))
+		return;
+	facts->texts[TEXT_STATICS] = hides_own_code(study) ? NULL : statics_of(study);
+	vec_each(write, &study->writes) {
+		struct subject subject = { .study = study, .variable = path_variable(&(*write)->path) };
+		struct written *written = (*write)->row ? &source->written.items[(*write)->row - 1] : NULL;
+		if (!subject.variable || !written || u64_map_get(&seen, (uintptr_t)subject.variable))
+			continue;
+		u64_map_put(&seen, (uintptr_t)subject.variable, written);
+		note_lending(study, written, subject.variable);
+		note_whole_ending(study, written, subject.variable);
+		subject.copy.name = subject.variable->name;
+		if (may_need_copy(written) && !is_in_template(study->loop->function) && find_copy(&subject)) {
+			vec_push(&facts->copies, subject.copy);
+			mark_rows(&subject, source);
+		}
+		vec_free(&subject.reads);
+		vec_free(&subject.writes);
+	}
+	u64_map_free(&seen, NULL);
+}

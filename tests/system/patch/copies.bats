@@ -1,0 +1,31 @@
+#!/usr/bin/env bats
+# Storage that no clause can copy: scratch, folds into elements, and extremes with their places.
+# shellcheck source=helpers.bash
+source "$BATS_TEST_DIRNAME/helpers.bash"
+
+# patched_alike SOURCE COMPILER OTHER_COMPILER
+patched_alike() {
+	cp "$TRACEES/$1" .
+	trace_built "$1" "$2" -O2
+	marks_hold "$1"
+	phtrace patch run.pht -all 2>notes | patch -p1
+	prints_the_same "$1" "$2" -O2
+	prints_the_same "$1" "$3" -O2
+}
+
+@test "each thread gets its own scratch in C" {
+	patched_alike scratch.c gcc clang
+	grep -F 'line_size = n * sizeof *line;' scratch.c
+	grep -F 'part_size = malloc_usable_size(part);' scratch.c
+	grep -F 'threadprivate(diag, work)' scratch.c
+}
+
+@test "each thread gets its own scratch in C++" {
+	patched_alike scratch.cpp g++ clang++
+	grep -F 'y_size = sizeof(double[2 * N]);' scratch.cpp
+	grep -F 'block would have to be both shared and threadprivate' notes
+}
+
+@test "folds into elements, and extremes with their places, give the serial result" {
+	patched_alike scatters.cpp g++ clang++
+}
