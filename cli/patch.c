@@ -1,6 +1,8 @@
 // `phtrace patch`: an OpenMP diff for the loops of saved traces that pay.
 #include "cli/patch.h"
 
+#include <errno.h>
+
 #include "cli/commands.h"
 #include "cli/saved_run.h"
 #include "cli/saved_traces.h"
@@ -35,29 +37,59 @@ static struct ph_error *find_loop(const struct trace_patch *patch, const char *p
 	return error_made_printable(err);
 }
 
-struct ph_error *trace_patch_write(const struct options *options, char *const *paths, size_t count, FILE *out,
-                                   struct trace_patch *ret)
+struct ph_error *trace_patch_make(const struct options *options, char *const *paths, size_t count,
+                                  struct trace_patch *ret)
 {
 	const struct patch_options *own = options->own;
-	struct patch_choice choice = { .all = options->all };
-	*ret = (struct trace_patch){ 0 };
-	return read_traces(options, paths, count, ret)
-	               ?: find_loop(ret, paths[0], own->loop, &choice.only)
-	               ?: patch_write(ret->findings->loops, choice, out, stderr, &ret->summary);
+	*ret = (struct trace_patch){ .choice.all = options->all };
+	size_t size;
+	FILE *out = open_memstream(&ret->diff, &size);
+	if (!out)
+		ph_out_of_memory();
+	struct ph_error *err = read_traces(options, paths, count, ret)
+	                               ?: find_loop(ret, paths[0], own->loop, &ret->choice.only);
+	err = err ?: patch_write(ret->findings->loops, ret->choice, out, stderr, &ret->summary);
+	fclose(out);
+	return err;
 }
 
 void trace_patch_free(struct trace_patch *patch)
 {
+	free(patch->diff);
 	patch_summary_free(&patch->summary);
 	if (patch->analysis)
 		analysis_destroy(patch->analysis);
 }
 
+struct ph_error *outputs_add_diff(struct outputs *outputs, struct output **ret)
+{
+	const struct patch_options *own = outputs->options->own;
+	return outputs_add(outputs, "-o", own->diff_path, FILE_DIFF, ret);
+}
+
+static struct ph_error *write_diff(const void *diff, FILE *out)
+{
+	if (out != stdout && *(const char *)diff)
+		fputs(DIFF_HEADING, out);
+	fputs(diff, out);
+	return fflush(out) || ferror(out) ? ph_error_os(errno, "cannot write the patch") : NULL;
+}
+
+struct ph_error *output_diff(struct output *output, const char *diff)
+{
+	return output->path ? output_write(output, write_diff, diff) : write_diff(diff, stdout);
+}
+
 static struct ph_error *print_patch(const struct options *options)
 {
-	struct trace_patch patch;
+	struct outputs outputs = { .options = options };
+	struct output *output;
+	struct trace_patch patch = { 0 };
 	struct ph_error *err =
-		trace_patch_write(options, options->operands, options->operand_count, stdout, &patch);
+		outputs_add_diff(&outputs, &output)
+			?: trace_patch_make(options, options->operands, options->operand_count, &patch);
+	err = err ?: output_diff(output, patch.diff);
+	outputs_close(&outputs);
 	if (!err)
 		patch_print_usage(&patch.summary, stderr);
 	trace_patch_free(&patch);
@@ -82,7 +114,9 @@ static struct ph_error *run_patch(const struct options *options, struct trace_ou
 static const struct option_row rows[] = {
 	{ "loop", "SRC:LINE", "change only this loop, whether it pays or not",
 	  .field = offsetof(struct patch_options, loop) },
-	{ "check", "BUILD", "build a patched copy with this command, run it, and compare",
+	{ "o", "FILE", "save the diff; with -check, the edits that pass",
+	  .field = offsetof(struct patch_options, diff_path) },
+	{ "check", "BUILD", "build a patched copy with this, and drop edits that fail or lose",
 	  .field = offsetof(struct patch_options, build) },
 	{ "tolerance", "[X]", "let -check pass last digits, or a relative difference of X",
 	  .set = patch_set_tolerance, .may_lack_number = true },

@@ -1,12 +1,14 @@
 // `phtrace patch -check`: gives patch/check its request, and reports the result.
 #include <poll.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/patch.h"
+#include "cli/saved_run.h"
 #include "report/check.h"
 
-enum { INPUT_WAIT_MILLISECONDS = 200, LEAST_THREADS = 2 };
+enum { INPUT_WAIT_MILLISECONDS = 200, LEAST_THREADS = 2, STATUS_ONLY_A_PART_PASSES = 1 };
 
 #define DEFAULT_TOLERANCE 1e-9
 
@@ -14,9 +16,10 @@ struct check_command {
 	const struct options *options;
 	struct sandbox sandbox;
 	struct check_request request;
-	struct check_result result;
+	struct check_result tracing;
 	struct trace_patch patch;
-	char *diff;
+	struct tuning tuning;
+	struct output *json, *diff;
 };
 
 static volatile sig_atomic_t stop_signal;
@@ -29,10 +32,26 @@ static void note_stop(int number)
 // The signal ends the step that is running too, and the scratch folder is then removed.
 static void catch_stops(void)
 {
-	static const int numbers[] = { SIGINT, SIGHUP };
+	static const int numbers[] = { SIGINT, SIGHUP, SIGTERM };
 	for (size_t at = 0; at < ARRAY_LENGTH(numbers); at++)
 		if (signal(numbers[at], note_stop) == SIG_IGN)
 			signal(numbers[at], SIG_IGN);
+}
+
+static void clear_step(void)
+{
+	if (terminal_width(stderr))
+		fputs("\r\033[K", stderr);
+}
+
+static void show_step(const char *trial, const char *step)
+{
+	unsigned width = terminal_width(stderr);
+	char *line = ph_format("phtrace: %s: %s", trial, step);
+	clear_step();
+	if (width)
+		fprintf(stderr, "%.*s", (int)width - 1, line);
+	free(line);
 }
 
 struct ph_error *patch_set_tolerance(struct options *options, char *value)
@@ -66,12 +85,8 @@ static struct ph_error *make_diff(struct check_command *command, char *const *pa
 	struct options options = *command->options;
 	if (!options.operands_before_dashes)
 		options.compiler_flags = NULL;
-	size_t size;
-	FILE *out = open_memstream(&command->diff, &size);
-	if (!out)
-		ph_out_of_memory();
-	struct ph_error *err = trace_patch_write(&options, paths, count, out, &command->patch);
-	fclose(out);
+	clear_step();
+	struct ph_error *err = trace_patch_make(&options, paths, count, &command->patch);
 	if (!err && !command->patch.summary.directory)
 		return ph_error_hint(ph_error_new("the patch is empty, so there is nothing to check"),
 		                     "-all tries the loops that are not expected to pay");
@@ -95,7 +110,7 @@ static struct ph_error *trace_and_make_diff(struct check_command *command)
 		vec_push(&words, *word);
 	vec_push(&words, NULL);
 	struct ph_error *err =
-		check_trace(&command->sandbox, &command->request, words.items, path, &command->result)
+		check_trace(&command->sandbox, &command->request, words.items, path, &command->tracing)
 			?: make_diff(command, &path, 1);
 	vec_free(&words);
 	free(path);
@@ -114,11 +129,14 @@ static struct ph_error *try_patch(struct check_command *command)
 	if (err)
 		return err;
 	const struct findings *findings = command->patch.findings;
-	command->request.diff = command->diff;
+	command->request.diff = command->patch.diff;
 	command->request.project = command->patch.summary.directory;
 	command->request.threads = ph_max(findings->loops->plan.cores, LEAST_THREADS);
 	command->request.usual_status = findings->end.how == ENDING_EXITED ? (int)findings->end.code : 0;
-	return check_patch(&command->sandbox, &command->request, &command->result);
+	return tune_patch(
+		&command->sandbox, &command->request,
+		&(struct whole_patch){ findings->loops, command->patch.choice, &command->patch.summary },
+		&command->tuning);
 }
 
 static struct ph_error *write_json(const void *report, FILE *out)
@@ -126,38 +144,51 @@ static struct ph_error *write_json(const void *report, FILE *out)
 	return check_json(report, out);
 }
 
-static struct ph_error *report_on(const struct check_command *command, struct output *json)
+static void print_failed_output(const struct check_result *result)
 {
-	const struct patch_summary *summary = &command->patch.summary;
-	struct check_report report = { &command->result, &command->patch.findings->loops->plan,
-		                       summary->loops.count, .threads = command->request.threads };
-	report.predicted_speedup =
-		program_speedup(report.plan, summary->loops.items, report.loops, report.threads);
-	struct ph_error *err = output_write(json, write_json, &report);
-	return err || output_is_stdout(json) ? err : check_text(&report, stdout);
+	if (result && result->failed_output.count)
+		fwrite(result->failed_output.items, 1, result->failed_output.count, stderr);
 }
 
-static struct ph_error *check_and_report(const struct options *options, struct output *json)
+// The diff follows the text, which patch(1) skips.
+static struct ph_error *report_on(const struct check_command *command, struct ph_error *err)
 {
-	const struct patch_options *own = options->own;
-	struct check_command command = {
-		options,
-		.request = { own->build,
-		             (const char *const *)options->operands + options->operands_before_dashes,
-		             .tolerance = own->tolerance, .stop = &stop_signal },
-	};
-	read_input(&command.request.input);
-	catch_stops();
-	struct ph_error *err = try_patch(&command);
-	sandbox_close(&command.sandbox);
-	if (command.result.failed_output.count)
-		fwrite(command.result.failed_output.items, 1, command.result.failed_output.count, stderr);
-	err = err ?: report_on(&command, json);
-	check_result_free(&command.result);
-	trace_patch_free(&command.patch);
-	vec_free(&command.request.input);
-	free(command.diff);
+	const struct tuning *tuning = &command->tuning;
+	print_failed_output(&command->tracing);
+	print_failed_output(tuning->failed);
+	if (!tuning->trials.count)
+		return err;
+	struct check_report report = { tuning, &command->patch.findings->loops->plan,
+		                       command->request.threads };
+	bool is_taken = output_is_stdout(command->json) || output_is_stdout(command->diff);
+	err = err ?: output_write(command->json, write_json, &report);
+	if (!is_taken || output_is_stdout(command->diff) || tuning->dropped.count)
+		err = ph_error_first(err, check_text(&report, is_taken ? stderr : stdout));
+	if (err || !(command->diff->path || (tuning->dropped.count && !is_taken)))
+		return err;
+	err = output_diff(command->diff, tuning->kept ? tuning->kept->diff.text : "");
+	if (!err && tuning->kept)
+		patch_print_usage(&tuning->kept->summary, stderr);
 	return err;
+}
+
+static struct ph_error *check_and_report(struct check_command *command, struct trace_outcome *outcome)
+{
+	read_input(&command->request.input);
+	catch_stops();
+	struct ph_error *err = try_patch(command);
+	clear_step();
+	sandbox_close(&command->sandbox);
+	err = report_on(command, err);
+	if (stop_signal)
+		outcome->error_status = 128 + stop_signal;
+	outcome->ended = tuning_found_failure(&command->tuning);
+	outcome->wait_status = W_EXITCODE(STATUS_ONLY_A_PART_PASSES, 0);
+	tuning_free(&command->tuning);
+	check_result_free(&command->tracing);
+	trace_patch_free(&command->patch);
+	vec_free(&command->request.input);
+	return error_made_printable(err);
 }
 
 struct ph_error *patch_check(const struct options *options, struct trace_outcome *outcome)
@@ -165,11 +196,17 @@ struct ph_error *patch_check(const struct options *options, struct trace_outcome
 	if (options->operand_count == options->operands_before_dashes)
 		return ph_error_hint(ph_error_new("-check needs a program to run"),
 		                     "as in: phtrace patch run.pht -check 'cc -O2 -fopenmp a.c' -- ./a.out");
+	const struct patch_options *own = options->own;
+	struct check_command command = {
+		options,
+		.request = { own->build,
+		             (const char *const *)options->operands + options->operands_before_dashes,
+		             .tolerance = own->tolerance, .stop = &stop_signal, .show_step = show_step },
+	};
 	struct outputs outputs = { .options = options };
-	struct output *json;
-	struct ph_error *err = outputs_add_json(&outputs, &json) ?: check_and_report(options, json);
-	if (stop_signal)
-		outcome->error_status = 128 + stop_signal;
+	struct ph_error *err =
+		outputs_add_json(&outputs, &command.json) ?: outputs_add_diff(&outputs, &command.diff);
+	err = err ?: check_and_report(&command, outcome);
 	outputs_close(&outputs);
 	return err;
 }

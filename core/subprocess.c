@@ -2,9 +2,10 @@
 #include "core/subprocess.h"
 
 #include <errno.h>
-#include <signal.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -53,21 +54,43 @@ static int spawn(const struct subprocess *subprocess, const int streams[STREAMS]
 	return cause;
 }
 
-static int await(pid_t child, double seconds, struct subprocess_result *result)
+// `ending` cuts a nap short when the child ends, so that its time is exact.
+static int await(const struct subprocess *subprocess, pid_t child, int ending,
+                 struct subprocess_result *result)
 {
-	double deadline = monotonic_seconds() + seconds;
+	double seconds = subprocess->seconds, deadline = monotonic_seconds() + seconds;
+	const volatile sig_atomic_t *stop = subprocess->stop;
 	for (long nap = FIRST_NAP_NANOSECONDS;; nap = ph_min(2 * nap, LONGEST_NAP_NANOSECONDS)) {
-		bool polls = seconds > 0 && !result->timed_out;
-		pid_t ended = waitpid(child, &result->wait_status, polls ? WNOHANG : 0);
+		bool is_limited = seconds > 0 && !result->timed_out;
+		pid_t ended = waitpid(child, &result->wait_status, is_limited || stop ? WNOHANG : 0);
 		if (ended == child)
 			return 0;
 		if (ended < 0 && errno != EINTR)
 			return errno;
-		if (polls && (result->timed_out = monotonic_seconds() > deadline))
+		if (stop && *stop) {
+			kill(seconds > 0 ? -child : child, *stop);
+			stop = NULL;
+		}
+		if (is_limited && (result->timed_out = monotonic_seconds() > deadline))
 			kill(-child, SIGKILL);
 		else
-			nanosleep(&(struct timespec){ .tv_nsec = nap }, NULL);
+			ppoll(&(struct pollfd){ .fd = ending, .events = POLLIN }, 1,
+			      &(struct timespec){ .tv_nsec = nap }, NULL);
 	}
+}
+
+static int run(const struct subprocess *subprocess, const int streams[STREAMS],
+               struct subprocess_result *result)
+{
+	double began = monotonic_seconds();
+	pid_t child = 0;
+	int cause = spawn(subprocess, streams, &child);
+	int ending = cause ? -1 : (int)syscall(SYS_pidfd_open, child, 0);
+	cause = cause ?: await(subprocess, child, ending, result);
+	result->seconds = monotonic_seconds() - began;
+	if (ending >= 0)
+		close(ending);
+	return cause;
 }
 
 static void collect(int stream, byte_buffer *out)
@@ -85,10 +108,7 @@ struct ph_error *subprocess_run(const struct subprocess *subprocess, struct subp
 {
 	*ret = (struct subprocess_result){ 0 };
 	int streams[STREAMS] = { -1, -1, -1 };
-	pid_t child = 0;
-	int cause = open_streams(subprocess, streams) ?: spawn(subprocess, streams, &child);
-	if (!cause)
-		cause = await(child, subprocess->seconds, ret);
+	int cause = open_streams(subprocess, streams) ?: run(subprocess, streams, ret);
 	collect(streams[STDOUT_FILENO], &ret->output);
 	collect(streams[STDERR_FILENO], &ret->errors);
 	for (int at = 0; at < STREAMS; at++)

@@ -1,6 +1,8 @@
 // core/subprocess.h: runs a program to its end, and collects what it prints.
 #pragma once
 
+#include <signal.h>
+
 #include "core/error.h"
 #include "core/vec.h"
 
@@ -9,12 +11,14 @@ struct subprocess {
 	const char *directory;      // or NULL
 	const void *input;          // its standard input, which is empty without this
 	size_t input_size;
-	double seconds; // it and its children are killed after this long; 0 is no limit
+	double seconds;                    // it and its children are killed after this long; 0 is no limit
+	const volatile sig_atomic_t *stop; // or NULL; once it holds a signal's number, that is passed on
 };
 
 struct subprocess_result {
 	int wait_status;
 	bool timed_out;
+	double seconds;
 	byte_buffer output, errors; // a NUL follows each, outside its count
 };
 

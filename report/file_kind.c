@@ -34,6 +34,7 @@ static const struct signature {
 	{ FILE_SARIF,
 	  "^\\{\n \"version\": [^\n]*\n \"\\$schema\": [^\n]*\n \"runs\": \\[\n  \\{\n   \"tool\": \\{\n"
 	  "    \"driver\": \\{\n     \"name\": \"phtrace\",\n" },
+	{ FILE_DIFF, "^" DIFF_HEADING "--- " },
 	{ FILE_CSV, "^record,object,type,kind,file,line,function,count,accesses,[a-z_,]*\r\n" },
 };
 
@@ -76,6 +77,7 @@ const char *file_kind_name(enum file_kind kind)
 		[FILE_CHROME] = "a Chrome export",
 		[FILE_SARIF] = "a SARIF export",
 		[FILE_CSV] = "a CSV export",
+		[FILE_DIFF] = "a diff",
 	};
 	return names[kind];
 }

@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/** The first line of a saved diff, which patch(1) skips. */
+#define DIFF_HEADING "OpenMP edits by phtrace. Apply them with patch -p1, and compile with -fopenmp.\n"
+
 enum file_kind {
 	FILE_OTHER,
 	FILE_TRACE,
@@ -15,6 +18,7 @@ enum file_kind {
 	FILE_CHROME,
 	FILE_SARIF,
 	FILE_CSV,
+	FILE_DIFF,
 };
 
 /** Of a regular file; FILE_OTHER if it cannot be read. */

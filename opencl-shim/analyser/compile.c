@@ -137,7 +137,7 @@ static struct ph_error *run_clang(word_list *command, const struct program_unit 
 	bool has_directory = unit->directory && access(unit->directory, X_OK) == 0;
 	struct subprocess clang = { (const char *const *)command->items,
 		                    has_directory ? unit->directory : NULL, text->items, text->count,
-		                    COMPILE_SECONDS };
+		                    .seconds = COMPILE_SECONDS };
 	struct subprocess_result result;
 	struct ph_error *err = subprocess_run(&clang, &result);
 	while (result.errors.count && vec_last(&result.errors) == '\n')

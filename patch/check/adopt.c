@@ -1,36 +1,11 @@
 #include "patch/check/adopt.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <fts.h>
-#include <limits.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "patch/check/folders.h"
-
-// Larger files are taken for data, which is only read.
-enum { MOST_FILE_BYTES = 64 << 20 };
-
-// Its times are kept, so that make sees what it saw before.
-static int copy_file(const char *from, const char *to, const struct stat *status)
-{
-	int in = open(from, O_RDONLY | O_CLOEXEC);
-	if (in < 0)
-		return 0; // nor can the commands read it
-	int out =
-		open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (status->st_mode & ACCESSPERMS) | S_IWUSR);
-	ssize_t sent = out < 0 ? -1 : 1;
-	while (sent > 0)
-		sent = sendfile(out, in, NULL, INT_MAX);
-	int cause = sent < 0 || futimens(out, (struct timespec[]){ status->st_atim, status->st_mtim }) ? errno
-	                                                                                               : 0;
-	close(in);
-	if (out >= 0)
-		close(out);
-	return cause;
-}
 
 static int adopt_folder(const char *path, size_t length, const char *written)
 {
@@ -59,17 +34,14 @@ static int adopt(const char *path, const struct stat *status, const char *writte
 	return cause == EEXIST ? 0 : cause;
 }
 
-/** What the name leads to or, if it is yet to be made, its folder. */
 static int adopt_named(const char *name, const char *written)
 {
-	char *folder = ph_format("%.*s.", (int)(basename(name) - name), name);
-	char *path = realpath(name, NULL) ?: realpath(folder, NULL);
+	char *path = place_of(name);
 	struct stat status;
 	bool is_wanted =
 		path && stat(path, &status) == 0 && (S_ISDIR(status.st_mode) || access(path, W_OK) == 0);
 	int cause = is_wanted ? adopt(path, &status, written) : 0;
 	free(path);
-	free(folder);
 	return cause;
 }
 

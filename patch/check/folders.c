@@ -2,11 +2,12 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <limits.h>
 #include <mntent.h>
-#include <sys/stat.h>
-
-enum { OPEN_FOLDERS = 16 };
+#include <sys/sendfile.h>
+#include <unistd.h>
 
 bool path_is_within(const char *path, const char *folder)
 {
@@ -14,7 +15,7 @@ bool path_is_within(const char *path, const char *folder)
 	return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
 }
 
-static bool is_listed(const path_list *paths, const char *path)
+bool path_is_listed(const path_list *paths, const char *path)
 {
 	vec_each(other, paths)
 		if (strcmp(*other, path) == 0)
@@ -43,7 +44,7 @@ static void add_folder(const path_list *mounts, const char *path, path_list *fol
 	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
 		char *inner = ph_format("%s/%s", path[1] ? path : "", entry->d_name);
 		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
-		    !is_listed(mounts, inner))
+		    !path_is_listed(mounts, inner))
 			add_folder(mounts, inner, folders);
 		free(inner);
 	}
@@ -60,7 +61,7 @@ static bool holds_user_files(const struct mntent *mount)
 	       (!path_is_within(path, "/dev") || path_is_within(path, "/dev/shm"));
 }
 
-struct ph_error *list_plain_folders(path_list *ret)
+struct ph_error *list_plain_folders(const char *left_out, path_list *ret)
 {
 	FILE *table = setmntent("/proc/self/mounts", "re");
 	if (!table)
@@ -68,12 +69,17 @@ struct ph_error *list_plain_folders(path_list *ret)
 	path_list mounts = { 0 }, wanted = { 0 };
 	for (const struct mntent *mount; (mount = getmntent(table));) {
 		vec_push(&mounts, ph_strdup(mount->mnt_dir));
-		if (holds_user_files(mount) && !is_listed(&wanted, mount->mnt_dir))
+		if (holds_user_files(mount) && !path_is_listed(&wanted, mount->mnt_dir))
 			vec_push(&wanted, ph_strdup(mount->mnt_dir));
 	}
 	endmntent(table);
+	path_list found = { 0 };
 	vec_each(mount, &wanted)
-		add_folder(&mounts, *mount, ret);
+		add_folder(&mounts, *mount, &found);
+	vec_each(folder, &found)
+		if (strcmp(*folder, left_out) != 0)
+			vec_push(ret, ph_strdup(*folder));
+	path_list_free(&found);
 	path_list_free(&mounts);
 	path_list_free(&wanted);
 	return NULL;
@@ -98,16 +104,41 @@ int make_folders(const char *path)
 	return cause;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+char *place_of(const char *name)
 {
-	(void)status;
-	(void)kind;
-	(void)walk;
-	remove(path);
-	return 0;
+	char *folder = ph_format("%.*s.", (int)(basename(name) - name), name);
+	char *path = realpath(name, NULL) ?: realpath(folder, NULL);
+	free(folder);
+	return path;
 }
 
+int copy_file(const char *from, const char *to, const struct stat *status)
+{
+	int in = open(from, O_RDONLY | O_CLOEXEC);
+	if (in < 0)
+		return 0; // nor can the commands read it
+	int out =
+		open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (status->st_mode & ACCESSPERMS) | S_IWUSR);
+	ssize_t sent = out < 0 ? -1 : 1;
+	while (sent > 0)
+		sent = sendfile(out, in, NULL, INT_MAX);
+	int cause = sent < 0 || futimens(out, (struct timespec[]){ status->st_atim, status->st_mtim }) ? errno
+	                                                                                               : 0;
+	close(in);
+	if (out >= 0)
+		close(out);
+	return cause;
+}
+
+// A command may leave folders that are read-only.
 void remove_tree(const char *path)
 {
-	nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+	FTS *walk = fts_open((char *[]){ (char *)path, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+	for (const FTSENT *entry; walk && (entry = fts_read(walk));)
+		if (entry->fts_info == FTS_D)
+			chmod(entry->fts_path, S_IRWXU);
+		else
+			remove(entry->fts_path);
+	if (walk)
+		fts_close(walk);
 }

@@ -36,7 +36,8 @@ static struct ph_error *run_marked(const struct check *check, const struct layer
 {
 	setenv("OMP_DISPLAY_AFFINITY", "true", true);
 	setenv("OMP_AFFINITY_FORMAT", MARK " %n", true);
-	struct ph_error *err = step_command(check, layer, check->request->program, ret);
+	struct ph_error *err =
+		step_command(check, layer, check->request->program, check->most_patched_seconds, ret);
 	unsetenv("OMP_DISPLAY_AFFINITY");
 	unsetenv("OMP_AFFINITY_FORMAT");
 	return err;
@@ -62,6 +63,13 @@ static bool has_second_thread(struct text text)
 	return text.size && memmem(text.bytes, text.size, MARK " 1", strlen(MARK " 1"));
 }
 
+// The entry points of gcc's runtime, and of clang's.
+static bool calls_openmp(struct text binary)
+{
+	return memmem(binary.bytes, binary.size, "GOMP_", strlen("GOMP_")) ||
+	       memmem(binary.bytes, binary.size, "__kmpc_", strlen("__kmpc_"));
+}
+
 struct ph_error *probe_run(const struct check *check, const struct layer *patched,
                            const struct layer *original, struct probe *ret)
 {
@@ -74,6 +82,7 @@ struct ph_error *probe_run(const struct check *check, const struct layer *patche
 	ret->ran_in_parallel = !err && (has_second_thread(text_of(&ret->printed.output)) ||
 	                                has_second_thread(text_of(&ret->printed.errors)) ||
 	                                written_has(layer.written, has_second_thread));
+	ret->has_openmp = written_any(&(struct written){ patched->written, ret->binaries }, calls_openmp);
 	layer_close(&layer);
 	path_list_free(&binaries);
 	return err;
@@ -83,15 +92,24 @@ struct ph_error *probe_judge(const struct check *check, const struct probe *prob
 {
 	const char *program = check->request->program[0];
 	if (!probe->binaries.count)
-		return ph_error_hint(
-			ph_error_new("%s runs nothing that BUILD made from the patched source", program),
-			"BUILD must compile that source into the program, with -fopenmp");
-	if (!probe->ran_in_parallel)
-		return ph_error_hint(
-			ph_error_new("no loop of the patched %s ran on several threads", program),
-			"BUILD needs -fopenmp, the input must give those loops work, and a script must pass "
-			"standard error on");
-	return NULL;
+		return sandbox_explain(
+			check->sandbox,
+			ph_error_hint(ph_error_new("%s runs nothing that BUILD made from the patched source",
+		                                   program),
+		                      "BUILD must compile that source into the program, with -fopenmp"));
+	if (probe->ran_in_parallel)
+		return NULL;
+	if (probe->has_openmp && check->request->size_test)
+		return ph_error_hint(ph_error_new("the input is too small to start a thread: each patched "
+		                                  "loop tests its size, as %s does",
+		                                  check->request->size_test),
+		                     "keep the trace, and give a larger input after --; or give -all, which "
+		                     "patches without such tests");
+	return ph_error_hint(
+		ph_error_new("no loop of the patched %s ran on several threads", program), "%s",
+		probe->has_openmp
+			? "the input must give those loops work, and a script must pass standard error on"
+			: "BUILD needs -fopenmp");
 }
 
 void probe_free(struct probe *probe)

@@ -8,6 +8,7 @@
 struct probe {
 	struct subprocess_result printed;
 	path_list binaries; // those with the patch in them that the run used
+	bool has_openmp;    // one of those calls its runtime
 	bool ran_in_parallel;
 };
 

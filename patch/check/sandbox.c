@@ -1,55 +1,9 @@
 #include "patch/check/sandbox.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sched.h>
-#include <sys/mount.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "patch/check/adopt.h"
-
-static bool write_setting(const char *path, const char *text)
-{
-	int fd = open(path, O_WRONLY | O_CLOEXEC);
-	bool is_written = fd >= 0 && write(fd, text, strlen(text)) > 0;
-	if (fd >= 0)
-		close(fd);
-	return is_written;
-}
-
-// The user keeps their ids, so what they start has no more rights than outside.
-static bool enter_user_namespace(void)
-{
-	char *user = ph_format("%u %u 1", geteuid(), geteuid()),
-	     *group = ph_format("%u %u 1", getegid(), getegid());
-	bool entered =
-		unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0 && write_setting("/proc/self/setgroups", "deny") &&
-		write_setting("/proc/self/uid_map", user) && write_setting("/proc/self/gid_map", group);
-	free(user);
-	free(group);
-	return entered;
-}
-
-/** Notes where the process is now. */
-static struct ph_error *hold(struct layer *layer)
-{
-	layer->namespace = open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC);
-	layer->root = open("/", O_PATH | O_CLOEXEC);
-	layer->directory = open(".", O_PATH | O_CLOEXEC);
-	return layer->namespace < 0 || layer->root < 0 || layer->directory < 0
-	               ? ph_error_os(errno, "cannot keep the sandbox open")
-	               : NULL;
-}
-
-// setns goes to the namespace's own root, which is not ours in a chroot.
-static struct ph_error *enter(const struct layer *layer)
-{
-	return setns(layer->namespace, CLONE_NEWNS) || fchdir(layer->root) || chroot(".") ||
-	                       fchdir(layer->directory)
-	               ? ph_error_os(errno, "cannot move between the sandbox's layers")
-	               : NULL;
-}
+#include "patch/check/layers.h"
 
 static struct ph_error *make_scratch(struct sandbox *sandbox)
 {
@@ -63,36 +17,34 @@ static struct ph_error *make_scratch(struct sandbox *sandbox)
 	return err;
 }
 
-// Compilers need a temporary folder, and a mount below /tmp, as of an AppImage, leaves that read-only.
-static struct ph_error *provide_temporary_folder(const struct sandbox *sandbox)
-{
-	vec_each(folder, &sandbox->folders)
-		if (path_is_within(sandbox->scratch, *folder))
-			return NULL;
-	char *path = ph_format("%s/tmp", sandbox->scratch);
-	struct ph_error *err = mkdir(path, S_IRWXU) || setenv("TMPDIR", path, true)
-	                               ? ph_error_os(errno, "cannot make %s", path)
-	                               : NULL;
-	free(path);
-	return err;
-}
-
 struct ph_error *sandbox_open(struct sandbox *ret)
 {
 	*ret = (struct sandbox){ .directory = realpath(".", NULL) };
 	if (!ret->directory)
 		return ph_error_os(errno, "cannot find the current folder");
-	ret->knows_one_user = unshare(CLONE_NEWNS) != 0;
-	if ((ret->knows_one_user && !enter_user_namespace()) ||
-	    mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL))
-		return ph_error_hint(
-			ph_error_os(errno, "cannot make the sandbox that keeps your files safe"),
-			"it needs root or user namespaces; phtrace-patch(1) says how to allow them");
 	// An inherited descriptor would be a way out.
 	if (close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC))
 		return ph_error_hint(ph_error_os(errno, "cannot make the sandbox"),
 		                     "it needs Linux 5.12 or later");
-	return hold(&ret->outside) ?: list_plain_folders(&ret->folders) ?: make_scratch(ret) ?: provide_temporary_folder(ret);
+	struct ph_error *err = make_scratch(ret);
+	if (err)
+		return err;
+	ret->ops = overlays_work(ret) ? &overlay_layers : &copied_layers;
+	return ret->ops->start(ret);
+}
+
+struct ph_error *sandbox_explain(const struct sandbox *sandbox, struct ph_error *err)
+{
+	if (sandbox->ops != &copied_layers)
+		return err;
+	char *hint = ph_strdup(err->hint);
+	ph_error_hint(
+		err,
+		"%s. Namespaces are denied here, so the commands ran in a copy, and can write nothing else. "
+		"An absolute path in a file, as in CMake's folder, leads out of it; see phtrace-patch(1)",
+		hint);
+	free(hint);
+	return err;
 }
 
 void sandbox_close(struct sandbox *sandbox)
@@ -102,66 +54,9 @@ void sandbox_close(struct sandbox *sandbox)
 	layer_close(&sandbox->outside);
 	path_list_free(&sandbox->folders);
 	free(sandbox->scratch);
+	free(sandbox->tree);
+	path_list_free(&sandbox->copied);
 	free(sandbox->directory);
-}
-
-/** All but the scratch folder, and /proc, through which a tracer writes. */
-static struct ph_error *make_read_only(const char *scratch)
-{
-	struct mount_attr locked = { .attr_set = MOUNT_ATTR_RDONLY },
-			  open = { .attr_clr = MOUNT_ATTR_RDONLY };
-	if (unshare(CLONE_NEWNS) || mount(scratch, scratch, NULL, MS_BIND, NULL) ||
-	    mount_setattr(AT_FDCWD, "/", AT_RECURSIVE, &locked, sizeof(locked)) ||
-	    mount_setattr(AT_FDCWD, scratch, 0, &open, sizeof(open)) ||
-	    mount_setattr(AT_FDCWD, "/proc", 0, &open, sizeof(open)) || chdir(scratch))
-		return ph_error_hint(ph_error_os(errno, "cannot make the sandbox read-only"),
-		                     "it needs Linux 5.12 or later");
-	return NULL;
-}
-
-// By descriptors, since a name may hold the commas and colons that part the options.
-static int mount_overlay(const char *folder, const char *upper, const char *work)
-{
-	int fds[] = { open(folder, O_PATH | O_CLOEXEC), open(upper, O_PATH | O_CLOEXEC) };
-	char *options =
-		ph_format("lowerdir=/proc/self/fd/%d,upperdir=/proc/self/fd/%d,workdir=%s,userxattr,volatile",
-	                  fds[0], fds[1], work);
-	struct stat status;
-	int cause = fstat(fds[0], &status) || chmod(upper, status.st_mode & ALLPERMS) ||
-	                            mount("overlay", folder, "overlay", 0, options)
-	                    ? errno
-	                    : 0;
-	for (size_t at = 0; at < ARRAY_LENGTH(fds); at++)
-		if (fds[at] >= 0)
-			close(fds[at]);
-	free(options);
-	return cause;
-}
-
-/** A folder whose file system takes no overlay stays read-only. */
-static struct ph_error *cover(const struct sandbox *sandbox, size_t index, const char *project)
-{
-	const char *folder = sandbox->folders.items[index];
-	char *upper = ph_format("%u%s", sandbox->layer_count, folder),
-	     *work = ph_format("work/%u-%zu", sandbox->layer_count, index);
-	int cause = make_folders(upper) ?: make_folders(work) ?: mount_overlay(folder, upper, work);
-	free(upper);
-	free(work);
-	return cause && path_is_within(project, folder)
-	               ? ph_error_hint(ph_error_os(cause, "cannot put an overlay on %s", folder),
-	                               "set TMPDIR to a folder on a local disk, or to /dev/shm")
-	               : NULL;
-}
-
-static struct ph_error *cover_all(const struct sandbox *sandbox, const char *project)
-{
-	struct ph_error *err = NULL;
-	for (size_t at = 0; !err && at < sandbox->folders.count; at++)
-		err = cover(sandbox, at, project);
-	// The scratch folder, which is the current one, now lies under an overlay itself.
-	if (!err && (mount(".", sandbox->scratch, NULL, MS_BIND, NULL) || chdir(sandbox->directory)))
-		return ph_error_os(errno, "cannot enter %s in the sandbox", sandbox->directory);
-	return err;
 }
 
 static void name_layer(struct sandbox *sandbox, struct layer *ret)
@@ -169,49 +64,35 @@ static void name_layer(struct sandbox *sandbox, struct layer *ret)
 	*ret = (struct layer){ .written = ph_format("%s/%u", sandbox->scratch, ++sandbox->layer_count) };
 }
 
-static struct ph_error *stack(const struct sandbox *sandbox, const struct layer *below, const char *project,
-                              struct layer *layer)
-{
-	struct ph_error *err =
-		enter(below) ?: make_read_only(sandbox->scratch) ?: cover_all(sandbox, project) ?: hold(layer);
-	return ph_error_first(err, enter(&sandbox->outside));
-}
-
 struct ph_error *layer_open(struct sandbox *sandbox, const char *project, const char *const *names,
                             struct layer *ret)
 {
 	name_layer(sandbox, ret);
-	struct ph_error *err = sandbox->knows_one_user
-	                               ? adopt_project(project, names, sandbox->scratch, ret->written)
-	                               : NULL;
-	return err ?: stack(sandbox, &sandbox->outside, project, ret);
+	return sandbox->ops->open_first(sandbox, project, names, ret);
 }
 
 struct ph_error *layer_open_above(struct sandbox *sandbox, const struct layer *below, struct layer *ret)
 {
 	name_layer(sandbox, ret);
-	return stack(sandbox, below, sandbox->directory, ret);
+	return sandbox->ops->open_above(sandbox, below, ret);
 }
 
 struct ph_error *layer_run(const struct sandbox *sandbox, const struct layer *layer,
                            const struct subprocess *subprocess, struct subprocess_result *ret)
 {
 	*ret = (struct subprocess_result){ 0 };
-	struct ph_error *err = enter(layer) ?: subprocess_run(subprocess, ret);
-	return ph_error_first(err, enter(&sandbox->outside));
+	return sandbox->ops->run(sandbox, layer, subprocess, ret);
 }
 
 char *layer_path(const struct layer *layer, const char *path)
 {
-	return ph_format("/proc/self/fd/%d%s", layer->root, path);
+	return layer->copy ? ph_format("%s%s", layer->copy, path)
+	                   : ph_format("/proc/self/fd/%d%s", layer->root, path);
 }
 
 bool layer_has(const struct sandbox *sandbox, const struct layer *layer, const char *path)
 {
-	struct ph_error *err = enter(layer);
-	bool exists = !err && access(path, F_OK) == 0;
-	ph_error_free(ph_error_first(err, enter(&sandbox->outside)));
-	return exists;
+	return sandbox->ops->has(sandbox, layer, path);
 }
 
 void layer_close(struct layer *layer)
@@ -220,6 +101,18 @@ void layer_close(struct layer *layer)
 	for (size_t at = 0; at < ARRAY_LENGTH(fds); at++)
 		if (fds[at] > 0)
 			close(fds[at]);
+	if (layer->copy)
+		remove_tree(layer->copy);
+	free(layer->copy);
 	free(layer->written);
 	*layer = (struct layer){ 0 };
+}
+
+void layer_discard(struct layer *layer)
+{
+	char *written = ph_strdup(layer->written);
+	layer_close(layer);
+	if (written)
+		remove_tree(written);
+	free(written);
 }

@@ -141,17 +141,23 @@ struct ph_error *compare_written(const struct comparison *comparison, const stru
 	return err ?: find_surplus(comparison, runs);
 }
 
-bool written_has(const char *folder, bool (*test)(struct text content))
+bool written_any(const struct written *written, bool (*test)(struct text content))
 {
-	struct written written;
 	bool is_found = false;
-	ph_error_free(written_list(folder, &written));
-	for (size_t at = 0; !is_found && at < written.paths.count; at++) {
+	for (size_t at = 0; !is_found && at < written->paths.count; at++) {
 		struct text content;
-		ph_error_free(map_file(folder, written.paths.items[at], &content));
+		ph_error_free(map_file(written->folder, written->paths.items[at], &content));
 		is_found = test(content);
 		unmap(content);
 	}
+	return is_found;
+}
+
+bool written_has(const char *folder, bool (*test)(struct text content))
+{
+	struct written written;
+	ph_error_free(written_list(folder, &written));
+	bool is_found = written_any(&written, test);
 	written_free(&written);
 	return is_found;
 }

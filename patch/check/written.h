@@ -15,7 +15,9 @@ void written_free(struct written *written);
 /** Compares those of each run. A file is named relative to `directory`, if it lies there. */
 struct ph_error *compare_written(const struct comparison *comparison, const struct written *runs,
                                  const char *directory);
-/** Whether some file in a layer's folder passes the test. */
+/** Whether one of the files passes the test. */
+bool written_any(const struct written *written, bool (*test)(struct text content));
+/** The same for all in a layer's folder. */
 bool written_has(const char *folder, bool (*test)(struct text content));
 /** The programs and libraries that a patched build made, and that the unpatched one did not make the same. */
 struct ph_error *list_patched_binaries(const char *patched_folder, const char *original_folder,

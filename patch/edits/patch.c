@@ -164,11 +164,16 @@ static bool is_edited(const struct patch *patch, const struct loop_finding *loop
 }
 
 // The user who asks for all loops, or for one, has overruled the question whether they pay.
+const char *patch_size_test(struct patch_choice choice, const struct loop_finding *loop)
+{
+	return choice.all || choice.only ? NULL : loop->farm.size_test;
+}
+
 static const char *make_edit(const struct patch *patch, const struct loop_finding *loop, struct file *file,
                              struct insertion *ret)
 {
 	struct loop_finding tested = *loop;
-	bool is_tested = loop->farm.size_test && !patch->choice.all && !patch->choice.only;
+	bool is_tested = patch_size_test(patch->choice, loop);
 	if (is_tested) {
 		tested.conditions = (typeof(tested.conditions)){ 0 };
 		vec_each(condition, &loop->conditions)
@@ -202,8 +207,18 @@ static void edit(struct patch *patch, const struct loop_finding *loop, struct fi
 	vec_push(&patch->summary->loops, loop);
 }
 
+static bool is_in_part(const struct patch_choice *choice, const struct loop_finding *loop)
+{
+	for (size_t at = 0; at < choice->part_count; at++)
+		if (choice->part[at] == loop)
+			return true;
+	return !choice->part_count;
+}
+
 static struct ph_error *add_pragma(struct patch *patch, const struct loop_finding *loop)
 {
+	if (!is_in_part(&patch->choice, loop))
+		return NULL;
 	char *path = realpath(loop->about.path, NULL);
 	if (!path)
 		return ph_error_hint(ph_error_os(errno, "cannot read %s", loop->about.path),

@@ -7,6 +7,9 @@
 struct patch_choice {
 	bool all;                        // every outermost one that has an edit
 	const struct loop_finding *only; // or NULL
+	// If there are any: of the edits that the above give, only those of these loops.
+	const struct loop_finding *const *part;
+	size_t part_count;
 };
 
 struct patch_summary {
@@ -20,6 +23,8 @@ struct patch_summary {
  */
 struct ph_error *patch_write(const struct loop_findings *findings, struct patch_choice choice, FILE *out,
                              FILE *notes, struct patch_summary *ret);
+/** The test of its size that a loop's edit gets, or NULL. */
+const char *patch_size_test(struct patch_choice choice, const struct loop_finding *loop);
 /** Says where and how to apply the diff, unless it is empty. */
 void patch_print_usage(const struct patch_summary *summary, FILE *notes);
 void patch_summary_free(struct patch_summary *summary);
