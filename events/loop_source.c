@@ -80,7 +80,7 @@ static void sites_encode(byte_buffer *out, const struct loop_source *source)
 		                           written->is_bypassed << 2 | written->is_flag << 3 |
 		                           written->may_hold_other_bits << 4 | written->is_fixed << 5 |
 		                           written->has_copy << 6 | written->is_set_first << 7 |
-		                           written->takes_atomics << 8);
+		                           written->takes_atomics << 8 | written->is_emptied << 9);
 	}
 	append_number(out, source->sites.count);
 	vec_each(site, &source->sites)
@@ -105,6 +105,7 @@ static void sites_decode(struct byte_reader *in, struct loop_source *source)
 		written->is_declared = flags & 1;
 		written->ends_whole = flags & 2;
 		written->takes_atomics = flags >> 8 & 1;
+		written->is_emptied = flags >> 9 & 1;
 		written->has_copy = flags >> 6 & 1;
 		written->is_set_first = flags >> 7 & 1;
 		written->is_bypassed = flags & 4;

@@ -51,19 +51,20 @@ struct written {
 	uint64_t size;    // of a scalar or array in bytes, so of each thread's copy; 0 if it is not known
 
 	// These need `has_sites`.
-	const char *variable;     // or NULL; the one that its name begins with
-	uint32_t declared_line;   // of that, or 0
-	const char *alias;        // or NULL; something else in the loop that it may overlap
-	uint64_t alias_lines;     // a loop_line_bit for each line that uses such a thing
-	const char *apart_if;     // or NULL; a condition under which shifted or obscure elements are disjoint
-	bool is_declared;         // it lies within that variable
-	bool is_fixed;            // it is one object, the same in each iteration
-	bool ends_whole;          // the last iteration writes all of it that any iteration does
-	bool is_bypassed;         // a callee or a pointer may use it, and would miss a thread's copy
-	bool has_copy;            // an edit can give each thread a copy all the same; see loop_copy.h
-	bool takes_atomics;       // a fold that needs no copy, as its statements can be atomic
-	bool is_set_first;        // with that: an iteration reads only what it has written
-	bool is_flag;             // a reduction whose writes all store one constant
+	const char *variable;   // or NULL; the one that its name begins with
+	uint32_t declared_line; // of that, or 0
+	const char *alias;      // or NULL; something else in the loop that it may overlap
+	uint64_t alias_lines;   // a loop_line_bit for each line that uses such a thing
+	const char *apart_if;   // or NULL; a condition under which shifted or obscure elements are disjoint
+	bool is_declared;       // it lies within that variable
+	bool is_fixed;          // it is one object, the same in each iteration
+	bool ends_whole;        // the last iteration writes all of it that any iteration does
+	bool is_bypassed;       // a callee or a pointer may use it, and would miss a thread's copy
+	bool has_copy;          // an edit can give each thread a copy all the same; see loop_copy.h
+	bool takes_atomics;     // a fold that needs no copy, as its statements can be atomic
+	bool is_emptied;        // a container that each iteration empties first, so only its room is carried
+	bool is_set_first;      // with that: an iteration reads only what it has written
+	bool is_flag;           // a reduction whose writes all store one constant
 	bool may_hold_other_bits; // than a flag's or a truth value's, which a clause would change
 };
 

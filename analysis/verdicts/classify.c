@@ -165,6 +165,8 @@ static enum run_class class_of_watch(const struct trial *trial, struct storage_r
 static enum run_class class_of_run(const struct trial *trial, struct storage_row *row, uint32_t number,
                                    const struct sight *sight)
 {
+	if (row->written && row->written->is_emptied)
+		return RUN_PRIVATE;
 	enum run_class watch = class_of_watch(trial, row, number);
 	if (!sight->in_memory && (!sight->in_register || watch == RUN_SWITCHED_OFF))
 		return watch;

@@ -191,13 +191,15 @@ static const char *why_no_best(const struct subject *subject)
 
 static const char *why_no_atomics(const struct subject *subject)
 {
-	return subject->object->atomics.count ? NULL : "its folds are not statements that can be atomic";
+	return subject->object->atomics.count ? why_not_shared(subject)
+	                                      : "its folds are not statements that can be atomic";
 }
 
 // They are the smallest edit, so they come first where they cost next to nothing.
 static const char *why_no_cheap_atomics(const struct subject *subject)
 {
-	return atomics_are_cheapest(subject->choice->loop, subject->variable) ? NULL : "copies are cheaper";
+	return atomics_are_cheapest(subject->choice->loop, subject->variable) ? why_no_atomics(subject)
+	                                                                      : "copies are cheaper";
 }
 
 static const char *why_no_vector(const struct subject *subject)
@@ -205,7 +207,7 @@ static const char *why_no_vector(const struct subject *subject)
 	enum reduction fold = subject->variable->reduction;
 	return subject->object->vector &&
 	                       (fold == REDUCTION_SUM || fold == REDUCTION_OR || fold == REDUCTION_XOR)
-	               ? NULL
+	               ? why_not_shared(subject)
 	               : "it is not a vector whose copies can start as zeros";
 }
 
@@ -296,7 +298,8 @@ static bool wants_own_copy(const struct variable_choice *choice, const struct lo
 	const struct written *written = variable->written;
 	return written && written->has_copy &&
 	       (variable->sharing != SHARING_REDUCTION ||
-	        (!written->is_fixed && !atomics_are_cheapest(choice->loop, variable) &&
+	        (!written->is_fixed && !why_no_own_copy(choice->loop, variable) &&
+	         !atomics_are_cheapest(choice->loop, variable) &&
 	         (choice->reassociates || !is_float_fold(variable))));
 }
 
@@ -342,7 +345,7 @@ char *handling_words(const struct handled *handled)
 		[HANDLING_IN_TURN] = "an ordered region for",
 		[HANDLING_ATOMIC] = "atomic folds into",
 		[HANDLING_VECTOR] = "merged copies of",
-		[HANDLING_BEST] = "blocks that compete in order for",
+		[HANDLING_BEST] = "a best in each block for",
 		[HANDLING_ALIAS] = "a reference to",
 	};
 	const struct edit_object *object = handled->object;

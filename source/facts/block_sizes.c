@@ -13,6 +13,7 @@ struct move {
 	const struct function *function; // or NULL
 	struct span span;
 	const struct variable *pointer; // or NULL
+	bool is_direct;                 // the block gets to the loop within one call of the function
 };
 
 static struct text text_between(const struct file *file, size_t begin, size_t end)
@@ -45,23 +46,34 @@ static const char *take_operand(struct c_lexer *lexer)
 	return NULL;
 }
 
+// Within one call of the function that allocates.
+static bool may_come_between(const struct move *move, struct node *change)
+{
+	if (!move->call || change->function != move->function)
+		return true;
+	if (!flow_leads(NULL, move->call, change, NULL))
+		return false;
+	return move->loop->function != move->function ||
+	       flow_leads(NULL, change, move->loop->top, move->call);
+}
+
 static bool keeps_its_value(const struct move *move, const struct variable *variable)
 {
-	bool is_ordered =
-		move->call && (!variable->is_static || strcmp(move->call->function->name, "main") == 0);
-	struct flow_query query = { .after = move->call };
-	bool keeps = !variable->type.is_volatile && !variable->is_reference && !variable->is_thread_local &&
-	             (strncmp(variable->type_spelling ?: "", "const ", strlen("const ")) == 0 ||
-	              (!variable->is_shared && !variable_escapes(variable)));
+	bool is_constant = strncmp(variable->type_spelling ?: "", "const ", strlen("const ")) == 0;
+	if (variable->type.is_volatile || variable->is_reference || variable->is_thread_local)
+		return false;
+	if (!is_constant && (variable_escapes(variable) ||
+	                     (variable->is_external && !move->loop->function->unit->is_whole_program)))
+		return false;
+	bool is_in_main = move->function && strcmp(move->function->name, "main") == 0;
+	bool is_one_call = is_in_main || (move->is_direct && !variable->is_static);
+	if (!variable->is_static && move->call &&
+	    (!is_one_call || (variable->declaration && may_come_between(move, variable->declaration))))
+		return false;
 	vec_each(use, &variable->uses)
-		if (use_may_change(*use)) {
-			keeps &= is_ordered && (*use)->function == move->function;
-			vec_push(&query.goals, *use);
-		}
-	if (keeps && query.goals.count)
-		return !flow_reaches(&query);
-	vec_free(&query.goals);
-	return keeps;
+		if (use_may_change(*use) && (!is_one_call || may_come_between(move, *use)))
+			return false;
+	return true;
 }
 
 static bool is_in_scope(const struct variable *variable, const struct node *loop)
@@ -179,9 +191,11 @@ static const char *size_of_call(const struct node *call)
 	return second ? keep_format("sizeof(char) * %s * %s", as_operand(first), as_operand(second)) : NULL;
 }
 
-const char *size_of_allocation(const struct node *loop, struct node *call, const struct variable *pointer)
+const char *size_of_allocation(const struct node *loop, struct node *call, const struct variable *pointer,
+                               bool is_direct)
 {
-	struct move move = { loop, call, call->function->build ? call->function : NULL, call->span, pointer };
+	struct move move = { loop,       call,    call->function->build ? call->function : NULL,
+		             call->span, pointer, is_direct };
 	const char *size = is_array_new(call) ? size_of_new(call, pointer) : size_of_call(call);
 	if (!size || node_find(call, may_differ, &move))
 		return NULL;
@@ -195,7 +209,7 @@ const char *size_of_allocation(const struct node *loop, struct node *call, const
 
 const char *size_of_array(const struct node *loop, const struct variable *array)
 {
-	struct move move = { loop, NULL, array->owner, array->span, array };
+	struct move move = { loop, NULL, array->owner, array->span, array, false };
 	struct text line = text_between(array->span.file, array->span.begin + 1 - array->span.column,
 	                                file_text(array->span.file).size);
 	line.size = (size_t)((const char *)memchr(line.bytes, '\n', line.size) ?: line.bytes + line.size) -

@@ -107,6 +107,7 @@ static bool trace_value(struct origins *origins, struct node *value, const struc
 	const struct node *loop = origins->study->loop;
 	value = node_without_casts(value);
 	const struct variable *array = array_at(value);
+	bool is_direct = heir == origins->pointer && !heir->is_static && !call && origins->depth == 1;
 	origins->block.may_be_null |= is_null(value);
 	if (array) {
 		add_origin(origins, size_of_array(loop, array), array->type.size, false);
@@ -116,7 +117,7 @@ static bool trace_value(struct origins *origins, struct node *value, const struc
 		return trace_pointer(origins, value->variable, heir, call);
 	if (!is_array_new(value) && !is_from_malloc(value, 0))
 		return is_null(value);
-	add_origin(origins, size_of_allocation(loop, value, origins->pointer),
+	add_origin(origins, size_of_allocation(loop, value, origins->pointer, is_direct),
 	           bytes_of_allocation(value, heir), !is_array_new(value));
 	return true;
 }

@@ -2,6 +2,7 @@
 #include "source/facts/copies.h"
 
 #include "source/c_lexer.h"
+#include "source/ir/flow.h"
 
 enum { MOST_COMPARED_TOUCHES = 100, LARGEST_THREAD_PRIVATE = 1 << 18 /* it comes out of a thread's stack */ };
 
@@ -11,6 +12,7 @@ struct subject {
 	struct variable *variable;
 	touch_list reads, writes;
 	struct copy_facts copy;
+	bool is_emptied; // a container, by each iteration before any other use
 };
 
 static bool is_copied_by_bytes(struct type type)
@@ -22,12 +24,34 @@ static bool is_copied_by_bytes(struct type type)
 	        type.class == TYPE_PLAIN || type_details(&type)->is_complex);
 }
 
+// A hash table is not among these, since its order depends on what it held before.
+static bool is_emptied_first(const struct study *study, const struct variable *container)
+{
+	const struct node *loop = study->loop;
+	if (!is_listed(type_library_name(&container->type),
+	               " vector basic_string deque list set map multiset multimap ") ||
+	    text_has_word(file_text(loop->span.file), "capacity"))
+		return false;
+	struct flow_query query = { .after = loop->top, .loop = loop };
+	vec_each(use, &container->uses) {
+		struct node *call = node_use(*use) == USE_ADDRESS ? (*use)->parent->parent : NULL;
+		if (call && call->kind == NODE_CALL && call->op == CALL_CONTAINER &&
+		    kid(call, 0) == (*use)->parent && is_listed(call->name, " clear assign "))
+			vec_push(&query.barriers, call);
+		else
+			vec_push(&query.goals, *use);
+	}
+	vec_push(&query.goals, loop->bottom);
+	return !flow_reaches(&query);
+}
+
 static bool find_form(struct subject *subject)
 {
 	const struct type *type = &subject->variable->type;
-	if (strcmp(type_library_name(type), "vector") == 0) {
+	subject->is_emptied = is_emptied_first(subject->study, subject->variable);
+	if (subject->is_emptied || strcmp(type_library_name(type), "vector") == 0) {
 		subject->copy.form = COPY_CONTAINER;
-		return is_copied_by_bytes(type_details(type)->argument);
+		return subject->is_emptied || is_copied_by_bytes(type_details(type)->argument);
 	}
 	subject->copy.form = type->class == TYPE_POINTER ? COPY_BLOCK : COPY_VARIABLE;
 	return is_copied_by_bytes(type->class == TYPE_POINTER ? type_target(type) : *type) &&
@@ -205,6 +229,8 @@ static bool find_copy(struct subject *subject)
 		return false;
 	if (is_only_folded(subject))
 		copy->flags |= COPY_IS_FOLDED;
+	else if (subject->is_emptied)
+		copy->flags |= hazard_if(is_read_later, COPY_IS_KEPT) | COPY_IS_SET_FIRST;
 	else if (is_read_later && !writes_repeat(subject->study, &subject->writes))
 		return false;
 	else
@@ -251,11 +277,19 @@ static void mark_rows(struct subject *subject, struct loop_source *source)
 		written->has_copy = true;
 		written->is_set_first = subject->copy.flags & COPY_IS_SET_FIRST;
 		mark_rewrites(subject, source, (*write)->row);
+		if (!subject->is_emptied)
+			continue;
+		written->is_emptied = true;
+		written->is_declared = false; // the elements are on the heap
+		written->role = ROLE_PRIVATE;
+		written->reduction = REDUCTION_NONE;
 	}
 }
 
-static bool may_need_copy(const struct written *written)
+static bool may_need_copy(const struct written *written, const struct variable *variable)
 {
+	if (variable->type.class == TYPE_CLASS && written->role == ROLE_CARRIED)
+		return true;
 	return written->role != ROLE_DISJOINT && written->role != ROLE_CARRIED &&
 	       written->role >= ROLE_PRIVATE && (written->form == WRITTEN_INDIRECT || written->is_bypassed);
 }
@@ -305,7 +339,8 @@ void describe_copies(struct study *study, struct loop_source *source, struct edi
 		note_lending(study, written, subject.variable);
 		note_whole_ending(study, written, subject.variable);
 		subject.copy.name = subject.variable->name;
-		if (may_need_copy(written) && !is_in_template(study->loop->function) && find_copy(&subject)) {
+		if (may_need_copy(written, subject.variable) && !is_in_template(study->loop->function) &&
+		    find_copy(&subject)) {
 			vec_push(&facts->copies, subject.copy);
 			mark_rows(&subject, source);
 		}

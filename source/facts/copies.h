@@ -42,8 +42,10 @@ struct block {
 bool find_block(const struct study *study, struct variable *pointer, bool is_folded, struct block *ret);
 
 // block_sizes.c
-/** Of a call of malloc, calloc or new[]. NULL unless the text means the same before the loop. */
-const char *size_of_allocation(const struct node *loop, struct node *call, const struct variable *pointer);
+/** Of a call of malloc, calloc or new[]. NULL unless the text means the same before the loop. `is_direct`:
+ * the result goes straight to a local variable. */
+const char *size_of_allocation(const struct node *loop, struct node *call, const struct variable *pointer,
+                               bool is_direct);
 const char *size_of_array(const struct node *loop, const struct variable *array);
 /** 0 unless it is a constant. */
 uint64_t bytes_of_allocation(const struct node *call, const struct variable *pointer);

@@ -104,7 +104,8 @@ static bool variable_varies(struct search *search, const struct variable *variab
 		return false;
 	vec_each(use, &variable->uses) {
 		struct node *whole = node_whole_use(*use);
-		if (!use_may_change(*use) || (!is_fresh && !node_is_in_iteration(*use, loop)))
+		if (!use_may_change(*use) ||
+		    (!is_fresh && (*use)->function == frame->function && !node_is_in_iteration(*use, loop)))
 			continue;
 		is_changed = true;
 		if (node_use(whole) == USE_ADDRESS || whole->function != frame->function ||

@@ -23,6 +23,7 @@ patched_alike() {
 @test "each thread gets its own scratch in C++" {
 	patched_alike scratch.cpp g++ clang++
 	grep -F 'y_size = sizeof(double[2 * N]);' scratch.cpp
+	grep -F 'malloc_usable_size(line)' scratch.cpp
 	grep -F 'block would have to be both shared and threadprivate' notes
 }
 

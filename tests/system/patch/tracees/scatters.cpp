@@ -66,13 +66,13 @@ __attribute__((noinline)) void extremes(int n, double start)
 	double least = start, most = start;
 	int first = -1, last = -1;
 	const double *place = nullptr;
-	for (int i = 0; i < n; i++) //= compete in order for first
+	for (int i = 0; i < n; i++) //= best in each block for first
 		if (costs[i] < least) {
 			first = i;
 			least = costs[i];
 			place = &costs[i];
 		}
-	for (int i = 0; i < n; i++) //= compete in order for last
+	for (int i = 0; i < n; i++) //= best in each block for last
 		if (i % 7 && i < 400 && costs[i] >= most)
 			most = costs[i], last = i;
 	std::printf("%a %d %td %a %d\n", least, first, place ? place - costs : -1, most, last);

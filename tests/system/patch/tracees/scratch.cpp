@@ -1,6 +1,7 @@
 // Scratch in the forms of C++. The comments are as in scratch.c.
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <vector>
 
 const int ROWS = 40, N = 24;
@@ -77,6 +78,65 @@ __attribute__((noinline)) static void butterflies(int rows, int levels, double y
 	}
 }
 
+__attribute__((noinline)) static void gather(std::vector<int> &list, int k)
+{
+	for (int i = 0; i < k % 9; i++)
+		list.push_back(i * k);
+}
+
+// Only their room passes from one iteration to the next.
+__attribute__((noinline)) void emptied(int rows)
+{
+	std::vector<int> near(3);
+	std::string word;
+	for (int k = 0; k < rows; k++) { //= plain
+		near.clear();
+		word.clear();
+		gather(near, k);
+		for (int i = 0; i < k; i++)
+			word += char('a' + i % 26);
+		out[k] = (double)word.size();
+		for (int x : near)
+			out[k] += x;
+	}
+	std::printf("%zu %s\n", near.size(), word.c_str());
+	for (int k = 0; k < rows; k++) { //= dependent
+		if (k % 2)
+			near.clear();
+		gather(near, k);
+		out[k] = (double)near.size();
+	}
+}
+
+// A lambda changes the length, so early iterations leave what the last does not.
+__attribute__((noinline)) void shrinking(int rows)
+{
+	double *line = (double *)calloc(N, sizeof *line);
+	int length = 0;
+	auto choose = [&](int k) { length = N - k % N; };
+	for (int k = 0; k < rows; k++) { //= dependent
+		choose(k);
+		for (int i = 0; i < length; i++)
+			line[i] = k;
+		out[k] = line[k % length];
+	}
+	std::printf("%a\n", line[N - 1]);
+	free(line);
+}
+
+// The block was sized by an earlier call.
+__attribute__((noinline)) void kept_between_calls(int rows, int n)
+{
+	static double *line;
+	if (!line)
+		line = (double *)malloc(n * sizeof *line);
+	for (int k = 0; k < rows; k++) { //= own line
+		for (int i = 0; i < N; i++)
+			line[i] = i * k;
+		out[k] = line[k % N];
+	}
+}
+
 // Its threads would each see another block.
 __attribute__((noinline)) void fills_shared(int n)
 {
@@ -92,6 +152,9 @@ int main(int argc, char **)
 		set_at_the_start(rows), show();
 		fills_shared(N * argc);
 		in_a_vector(rows, N + argc), show();
+		emptied(rows), show();
+		shrinking(rows), show();
+		kept_between_calls(ROWS, rows ? N : 1), show();
 		from_new(rows, N + argc), show();
 		of_lost_size(rows, N + argc), show();
 		butterflies(rows, 3 + argc, (double(*)[2])room), show();
