@@ -361,6 +361,17 @@ static bool keep_serial_rows(struct cutter *cutter)
 	return true;
 }
 
+// The run may not see where a library puts what it reads, and the text does not show that of another unit.
+static bool may_read_unseen(const struct cutter *cutter)
+{
+	statement_set hiders = having(cutter, STATEMENT_HIDES) & head_of(cutter);
+	vec_each(carried, &cutter->trial->loop->dependences)
+		if (carried->medium >= MEDIUM_LIBRARY &&
+		    statements_at(cutter, carried->sink.file, carried->sink.line) & hiders)
+			return true;
+	return false;
+}
+
 static bool try_tasks(struct cutter *cutter)
 {
 	struct ordering *ordering = cutter->ordering;
@@ -370,7 +381,7 @@ static bool try_tasks(struct cutter *cutter)
 			const struct row_use *use = use_of_row(cutter->trial, cutter->facts, row);
 			vec_push(&cutter->ties, (struct tie){ use->uses | 1, use->writes });
 		}
-	if (!cut_for_tasks(cutter))
+	if (!cut_for_tasks(cutter) || may_read_unseen(cutter))
 		return false;
 	vec_each(variable, &cutter->facts->variables)
 		if (!pass(cutter, variable))

@@ -220,7 +220,7 @@ struct header_text header_text_of(const struct node *loop, const struct header *
 			without_end(scan_part(&scanner, loop->op == LOOP_RANGE ? ":" : "="), " "));
 	if (loop->op == LOOP_RANGE) {
 		text.range = unless_empty(scan_part(&scanner, ""));
-	} else if (scanner.depth) {
+	} else if (scanner.depth && header->counter) {
 		text.start = unless_empty(scan_part(&scanner, ";"));
 		split_test(scan_part(&scanner, ";"), header->counter->name,
 		           kid(kid(loop, LOOP_TEST), 1) == header->bound, &text);

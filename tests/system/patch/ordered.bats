@@ -3,6 +3,8 @@
 # shellcheck source=../cli/helpers.bash
 source "$BATS_TEST_DIRNAME/../cli/helpers.bash"
 
+others=()
+
 # Lists each function whose edit is not that of its mark.
 wrong_edits() {
 	tr -d '\r' <"$1" | awk '
@@ -14,17 +16,17 @@ wrong_edits() {
 		/^}/ { if (wanted && got != wanted) print name ": " got; wanted = "" }'
 }
 
-# edits_hold SOURCE LEVEL COMPILER...: the first compiler builds what is traced.
+# edits_hold SOURCE LEVEL COMPILER...: the first compiler builds what is traced. `others` are more units.
 edits_hold() {
 	local compiler items
-	"$3" "$2" -g -o program "$1"
+	"$3" "$2" -g -o program "$1" "${others[@]}"
 	phtrace -loops -o run.pht -- ./program 40 >/dev/null 2>&1
 	phtrace patch run.pht -all | patch -p1 --binary
 	same "$(wrong_edits "$1")" ""
-	"$3" -o serial "$1"
+	"$3" -o serial "$1" "${others[@]}"
 	./serial 40 | diff - <(./program 40)
 	for compiler in "${@:3}"; do
-		"$compiler" -O2 -Wall -Wextra -Werror -fopenmp -o parallel "$1"
+		"$compiler" -O2 -Wall -Wextra -Werror -fopenmp -o parallel "$1" "${others[@]}"
 		for items in 0 1 1000; do
 			OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive limited ./parallel "$items" | diff - <(./program "$items")
 		done
@@ -40,6 +42,12 @@ edits_hold() {
 	sed 's/$/\r/' "$TRACEES/pipelines.cpp" >pipelines.cpp
 	edits_hold pipelines.cpp -O1 g++ clang++
 	run -1 grep -v $'\r$' pipelines.cpp
+}
+
+@test "the run vouches for a stage in another unit, but not for what that reads from a file" {
+	cp "$TRACEES"/{callers,callees}.c .
+	others=(callees.c)
+	edits_hold callers.c -O1 gcc
 }
 
 @test "a search finds the first match, unless later iterations might do harm" {
