@@ -7,6 +7,7 @@
 
 struct loop_finding;
 struct loop_findings;
+struct recursion_finding;
 
 enum skeleton {
 	SKELETON_NONE,
@@ -19,6 +20,7 @@ enum skeleton {
 	SKELETON_PIPELINE, // within the loop's body
 	SKELETON_SEARCH,
 	SKELETON_WAVEFRONT,
+	SKELETON_TASKS,    // a recursion's
 };
 
 /** What holds a farm back on the plan's cores. */
@@ -115,6 +117,7 @@ struct plan {
 	double growing_share;
 	VEC(struct plan_step) steps;    // most gain first
 	VEC(struct pipeline) pipelines; // costliest first
+	VEC(const struct recursion_finding *) recursions;
 };
 
 /** NULL for none. */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/plans/planner.h"
+#include "analysis/verdicts/recursion.h"
 
 enum { MOST_USES = 64 };
 
@@ -237,6 +238,8 @@ void estimate_costs(struct planner *planner, const struct findings *findings)
 		farm->seconds = busy + farm->stall_seconds + farm->touch_seconds;
 		run_cost = fmax(run_cost, (double)ph_max(loop->about.run_cost, loop->about.cost));
 	}
+	vec_each(recursion, &planner->loops->recursions)
+		run_cost = fmax(run_cost, (double)(*recursion)->loop.about.run_cost);
 	struct farm all = sum_of_children(notes_of(planner, NULL), run_cost);
 	planner->plan->seconds +=
 		PROCESS_SECONDS + run_cost * figures[MACHINE_CYCLE] + all.stall_seconds + all.touch_seconds;

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/plans/planner.h"
+#include "analysis/plans/tasks.h"
 
 // The margin is for the model's error: what is recommended must not run slower.
 static const double LEAST_SPEEDUP = 1.25, LEAST_SAVED_SHARE = 0.02;
@@ -181,6 +182,8 @@ static double total_of(struct times times)
 
 double farm_seconds(const struct plan *plan, const struct loop_finding *loop, unsigned cores)
 {
+	if (loop->recursion)
+		return tasks_seconds(plan, loop->recursion, cores);
 	return loop->farm.skeleton && cores > 1 && !is_held_by_order(loop)
 	               ? total_of(times_of(&plan->machine, loop, cores))
 	               : loop->farm.seconds;

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/plans/planner.h"
+#include "analysis/plans/tasks.h"
 
 enum { MOST_LISTED_CORES = 64 };
 
@@ -247,6 +248,7 @@ void plan_make(struct loop_findings *loops, const struct findings *findings, uns
 	find_chains(&planner);
 	vec_sort(&loops->plan.pipelines, by_seconds);
 	choose_steps(&planner);
+	plan_add_tasks(loops);
 	for (size_t at = 0; at <= loops->loops.count; at++) {
 		vec_free(&planner.notes[at].uses);
 		vec_free(&planner.notes[at].children);
@@ -265,5 +267,6 @@ void plan_free(struct loop_findings *loops)
 	vec_each(pipeline, &loops->plan.pipelines)
 		vec_free(&pipeline->rewrites);
 	vec_free(&loops->plan.pipelines);
+	vec_free(&loops->plan.recursions);
 	vec_free(&loops->plan.steps);
 }

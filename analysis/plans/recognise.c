@@ -5,7 +5,7 @@
 const char *skeleton_name(enum skeleton skeleton)
 {
 	static const char *const names[] = { NULL,        "map",     "filter",   "fold",   "filtermap",
-		                             "mapfilter", "foldmap", "pipeline", "search", "wavefront" };
+		                             "mapfilter", "foldmap", "pipeline", "search", "wavefront", "tasks" };
 	return names[skeleton];
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/plans/tasks.h"
 #include "analysis/verdicts/order.h"
 #include "core/utf8.h"
 
@@ -309,5 +310,6 @@ void plan_add_lines(const struct plan *plan, const struct plan_style *style, pla
 			pipeline_add_lines(plan, pipeline, style, lines);
 			most_cores = ph_max(most_cores, pipeline->cores);
 		}
+	recursions_add_lines(plan, style, lines);
 	add_notes(plan, plan_extrapolates(plan, most_cores), style, lines);
 }

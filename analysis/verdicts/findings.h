@@ -42,11 +42,13 @@ struct loop_finding {
 	struct loop_edits edits;
 	struct ordering *ordering; // or NULL; for a loop that has no such edit, see order.h
 	struct farm farm;
+	const struct recursion_finding *recursion; // NULL for a true loop; see recursion.h
 };
 
 struct loop_findings {
 	VEC(struct loop_finding) loops; // in the order of their first entry, so parents come first
 	VEC(uint32_t) indices;          // in `loops`, by the ids of the latest run
+	VEC(struct recursion_finding *) recursions;
 	unsigned runs;
 	struct edit_setting setting;
 	struct plan plan;

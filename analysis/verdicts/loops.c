@@ -5,6 +5,7 @@
 
 #include "analysis/verdicts/order.h"
 #include "analysis/verdicts/preconditions.h"
+#include "analysis/verdicts/recursion.h"
 #include "analysis/verdicts/verdict.h"
 #include "core/u64_map.h"
 #include "events/loop_run.h"
@@ -94,19 +95,24 @@ static bool add_loop(struct gatherer *gatherer, struct catalog *catalog, struct 
 {
 	struct loop_record record;
 	if (!loop_record_decode(in, &record) ||
-	    (record.id && record.id != gatherer->findings.indices.count) ||
-	    (record.parent != NO_LOOP && record.parent >= record.id) ||
+	    (record.id && record.id != gatherer->findings.indices.count && record.column != WHOLE_FUNCTION) ||
+	    (record.parent != NO_LOOP &&
+	     record.parent >= ph_min(record.id, gatherer->findings.indices.count)) ||
 	    gatherer->findings.loops.count == MAX_LOOPS)
 		return false;
 	if (!record.id) {
 		gatherer->findings.indices.count = 0;
+		recursions_begin_run(&gatherer->findings);
 		gatherer->run_cost = sum(gatherer->run_cost, record.run_cost);
 	}
 	keep_place(catalog, &record.place);
 	record.via = catalog_string(catalog, record.via);
 	keep_paths(catalog, &record);
 	record.unit = catalog_string(catalog, record.unit);
-	vec_push(&gatherer->findings.indices, index_for(gatherer, &record));
+	if (record.column == WHOLE_FUNCTION)
+		recursions_add(&gatherer->findings, &record);
+	else
+		vec_push(&gatherer->findings.indices, index_for(gatherer, &record));
 	return true;
 }
 
@@ -222,7 +228,10 @@ static bool add_source(struct gatherer *gatherer, struct catalog *catalog, struc
 {
 	struct loop_source *source = ph_new(struct loop_source);
 	struct loop_finding *loop =
-		loop_source_decode(in, source) ? loop_with_id(gatherer, source->loop) : NULL;
+		loop_source_decode(in, source)
+			? loop_with_id(gatherer, source->loop)
+	                          ?: recursion_loop_with_id(&gatherer->findings, source->loop)
+			: NULL;
 	source->edit.bytes = source->edit.size ? ph_memdup(source->edit.bytes, source->edit.size) : NULL;
 	if (!loop) {
 		free_source(source);
@@ -286,6 +295,8 @@ bool loops_add(struct loop_findings **loops, struct catalog *catalog, const stru
 	case LOOP_PACKET_HEADERS:
 		gatherer->findings.runs++;
 		return true;
+	case LOOP_PACKET_RECURSION:
+		return recursions_add_run(&gatherer->findings, &in);
 	case LOOP_PACKET_HIDDEN:
 		return add_hidden(gatherer, catalog, &in);
 	case LOOP_PACKET_FUNCTION:
@@ -335,6 +346,11 @@ void loops_finish(struct loop_findings *loops, bool is_complete, bool reassociat
 			parent && (loop_edit(parent)->is_possible || parent->is_in_parallel_loop);
 		loop->is_outermost_safe = loop_edit(loop)->is_possible && !loop->is_in_parallel_loop;
 	}
+	vec_each(recursion, &loops->recursions) {
+		(*recursion)->loop.about.doubts |= is_complete ? 0 : DOUBT_LOST_ACCESSES;
+		find_shares(&(*recursion)->loop, ((struct gatherer *)loops)->run_cost);
+		recursion_judge(*recursion, loops, &((struct gatherer *)loops)->coverage);
+	}
 }
 
 void loops_destroy(struct loop_findings *loops)
@@ -355,6 +371,11 @@ void loops_destroy(struct loop_findings *loops)
 		vec_free(&loop->variables);
 	}
 	vec_free(&loops->loops);
+	vec_each(recursion, &loops->recursions) {
+		free_source((*recursion)->loop.source);
+		recursion_free(*recursion);
+	}
+	vec_free(&loops->recursions);
 	vec_free(&loops->setting.fortran_sources);
 	vec_free(&gatherer->findings.indices);
 	u64_map_free(&gatherer->by_place, free);

@@ -183,3 +183,12 @@ char *directive_ending_with(const struct loop_finding *loop, const struct edit *
 		add_counter(loop, &variables);
 	return directive(loop, "parallel ", variables, ending);
 }
+
+char *task_loop_directive(const struct loop_finding *loop)
+{
+	char *shared_out = directive(loop, "", clauses_of(loop_edit(loop), NULL), "grainsize(1)");
+	char *text =
+		ph_format("#pragma omp taskloop default(shared)%s", shared_out + strlen("#pragma omp for"));
+	free(shared_out);
+	return text;
+}

@@ -63,7 +63,7 @@ static const struct {
 	{ has_other_instances, "another unit may use its template with types that OpenMP cannot count with" },
 };
 
-static const char *why_no_threads(struct loop_finding *loop)
+const char *why_no_threads(struct loop_finding *loop)
 {
 	struct edit_facts *facts = &loop->edits.facts;
 	if (!loop->edits.has_facts && loop->source) {

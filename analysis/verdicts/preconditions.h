@@ -9,6 +9,8 @@
 void loop_choose_edit(struct loop_finding *loop, const char *obstacle);
 /** For a loop that appends: its pragma as a farm of packets, or NULL if threads would change its result. */
 char *loop_packet_pragma(struct loop_finding *loop);
+/** What rules out every edit, or NULL. */
+const char *why_no_threads(struct loop_finding *loop);
 void loop_edits_free(struct loop_finding *loop);
 
 // edit_setting.c
@@ -22,6 +24,9 @@ const char *why_no_own_copy(const struct loop_finding *loop, const struct loop_v
 /** For a fold into elements, against copies that are merged. */
 bool atomics_are_cheapest(const struct loop_finding *loop, const struct loop_variable *variable);
 struct handled own_copy(const struct loop_finding *loop, const struct loop_variable *variable);
+// pragma.c
+/** For a loop that has a `pragma`, with a task for each iteration. */
+char *task_loop_directive(const struct loop_finding *loop);
 
 // precondition_variables.c
 struct variable_choice {

@@ -43,7 +43,7 @@ static void weigh_rewriting(struct trial *trial)
 		trial_doubt(trial, "its function is too large to follow the registers");
 	if (about->doubts & DOUBT_LOST_ACCESSES && !is_sure)
 		trial_doubt(trial, "some of its accesses were not seen: the trace is incomplete, or loops "
-		                   "nest over 16 deep");
+		                   "nest too deep");
 }
 
 static void weigh_course(struct trial *trial)

@@ -7,6 +7,11 @@
 #include "core/utf8.h"
 #include "patch/edits/order.h"
 
+static bool has_tasks(const struct loop_finding *loop)
+{
+	return loop->recursion && loop_edit(loop)->is_possible;
+}
+
 static bool is_filter(const struct loop_finding *loop)
 {
 	return loop->farm.packet_pragma && !loop->about.is_fortran;
@@ -42,6 +47,7 @@ static const char *edit_plain(const struct edit_site *site, struct insertion *re
 
 // A filter that was safe for this input may not be for the next, so it comes first.
 static const struct edit_maker kinds[] = {
+	{ has_tasks, edit_tasks },
 	{ is_filter, edit_filter }, { is_ordered, edit_ordering },  { is_fortran, edit_fortran },
 	{ is_plain, edit_plain },   { is_rewritten, edit_rewrite },
 };

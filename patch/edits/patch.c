@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "analysis/verdicts/order.h"
+#include "analysis/verdicts/recursion.h"
 #include "core/utf8.h"
 #include "patch/edits/declarations.h"
 #include "patch/edits/saves.h"
@@ -117,6 +118,8 @@ static bool fits(const struct loop_finding *loop, const byte_buffer *text)
 	uint64_t offset = loop->source->offset;
 	if (offset >= text->count || !declarations_fit(loop, text) || strpbrk(edit_words(loop), "\r\n"))
 		return false;
+	if (loop->recursion)
+		return true;
 	const char *keyword = loop->farm.is_ordered && text->items[offset] == 'w' ? "while" : "for";
 	return loop->about.is_fortran ? isalnum(text->items[offset])
 	                              : text->count - offset >= strlen(keyword) &&
@@ -262,7 +265,10 @@ static bool is_wanted(const struct patch *patch, const struct loop_finding *loop
 
 static bool runs_in_wanted_loop(const struct patch *patch, const struct loop_finding *loop)
 {
-	while (loop->about.parent < (size_t)(loop - patch->findings->loops.items)) {
+	vec_each(edited, &patch->summary->loops)
+		if ((*edited)->recursion && recursion_ran((*edited)->recursion, loop))
+			return true;
+	while (loop->about.parent < loop->about.id) {
 		loop = &patch->findings->loops.items[loop->about.parent];
 		if (is_wanted(patch, loop))
 			return true;
@@ -402,6 +408,8 @@ struct ph_error *patch_write(const struct loop_findings *findings, struct patch_
 	*ret = (struct patch_summary){ 0 };
 	struct patch patch = { .findings = findings, .choice = choice, .notes = notes, .summary = ret };
 	struct ph_error *err = NULL;
+	vec_each(recursion, &findings->recursions)
+		err = err ?: consider(&patch, &(*recursion)->loop);
 	for (size_t at = 0; !err && at < findings->loops.count; at++)
 		err = consider(&patch, &findings->loops.items[at]);
 	vec_each(file, &patch.files)

@@ -97,22 +97,30 @@ static bool facts_fit(const struct edit_site *site)
 	return fits;
 }
 
+void rewriter_open_lines(struct rewriter *rewriter, const struct edit_site *site, size_t start, size_t end)
+{
+	*rewriter = (struct rewriter){ .site = site,
+		                       .facts = &site->loop->edits.facts,
+		                       .start = start,
+		                       .end = end,
+		                       .newline = newline_of(site->text, start) };
+	if (!(rewriter->out = open_memstream(&rewriter->lines, &rewriter->size)))
+		ph_out_of_memory();
+}
+
 const char *rewriter_open(struct rewriter *rewriter, const struct edit_site *site)
 {
 	const struct edit_facts *facts = &site->loop->edits.facts;
 	if (!facts_fit(site))
 		return "the trace does not fit its text";
-	*rewriter = (struct rewriter){ .site = site,
-		                       .facts = facts,
-		                       .start = line_start(site->text, facts->whole.begin),
-		                       .end = line_end(site->text, facts->whole.end - 1),
-		                       .newline = newline_of(site->text, facts->whole.begin) };
-	size_t from = rewriter->start - ph_min(rewriter->start, strlen("\\\r\n")), end = rewriter->end;
+	size_t start = line_start(site->text, facts->whole.begin),
+	       end = line_end(site->text, facts->whole.end - 1),
+	       from = start - ph_min(start, strlen("\\\r\n"));
+	rewriter->site = site;
 	if (holds(rewriter, from, end, "R\"") || holds(rewriter, from, end, "\\\n") ||
 	    holds(rewriter, from, end, "\\\r") || memchr(text_at(rewriter, from), 0, end - from))
 		return "it needs a rewrite, and holds a raw string or a continued line";
-	if (!(rewriter->out = open_memstream(&rewriter->lines, &rewriter->size)))
-		ph_out_of_memory();
+	rewriter_open_lines(rewriter, site, start, end);
 	size_t code = skip_blanks(rewriter, rewriter->start);
 	rewriter->indent = rewriter_text(rewriter, (struct text_range){ rewriter->start, code });
 	rewriter->unit = find_unit(rewriter);

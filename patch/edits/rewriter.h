@@ -30,6 +30,8 @@ const char *rewriter_begin(struct rewriter *rewriter, const struct edit_site *si
 struct insertion rewriter_finish(struct rewriter *rewriter);
 /** The same for a caller that writes whole lines to `out` itself. */
 const char *rewriter_open(struct rewriter *rewriter, const struct edit_site *site);
+/** The same for any whole lines. */
+void rewriter_open_lines(struct rewriter *rewriter, const struct edit_site *site, size_t start, size_t end);
 struct insertion rewriter_close(struct rewriter *rewriter);
 
 /** The text lasts until the rewriter is finished. */

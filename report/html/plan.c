@@ -23,7 +23,8 @@ static json_t *line_json(const struct plan_line *line)
 	};
 	return json_pack("{ss so si so}", "kind", kinds[line->kind], "text", json_text_or_null(line->text),
 	                 "indent", line->indent, "loop",
-	                 line->loop ? json_integer(line->loop->about.id) : json_null());
+	                 line->loop && !line->loop->recursion ? json_integer(line->loop->about.id)
+	                                                      : json_null());
 }
 
 json_t *plan_part(const struct findings *findings, size_t *budget, FILE *out)

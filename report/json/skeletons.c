@@ -43,7 +43,7 @@ void set_farm(json_t *json, const struct plan *plan, const struct loop_finding *
 static json_t *mention_json(const struct loop_finding *loop)
 {
 	json_t *json = json_object();
-	json_put_number(json, "loop", loop->about.id);
+	json_put(json, "loop", loop->recursion ? json_null() : json_integer(loop->about.id));
 	json_put(json, "file", json_text_or_null(loop->about.place.file));
 	json_put(json, "line", json_number_or_null(loop->about.place.line));
 	json_put(json, "skeleton", json_text_or_null(skeleton_name(loop->farm.skeleton)));
@@ -145,4 +145,5 @@ void set_plan(json_t *report, const struct plan *plan)
 	json_put(json, "pipelines", pipelines);
 	json_put(json, "machine", machine_json(&plan->measured));
 	json_put(report, "plan", json);
+	set_recursions(report, plan);
 }

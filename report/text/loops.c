@@ -210,6 +210,8 @@ void put_loops(struct page *page, const struct loop_findings *loops)
 	page_end_line(page);
 	if (!loops->loops.count) {
 		page_put_paragraph(page, INK_PLAIN, "No loop of the program's own code ran.");
+		if (loops->recursions.count)
+			put_plan(page, &loops->plan);
 		return;
 	}
 	loop_list shown = loops_to_show(loops, page->style.all);

@@ -9,6 +9,7 @@
 
 #include "source/config/agreement.h"
 #include "source/config/identity.h"
+#include "source/facts/recursion.h"
 #include "source/ir/recovery.h"
 
 struct reader {
@@ -54,6 +55,10 @@ static struct extent extent_of(const struct unit *unit, const struct loop_place 
 	const struct file *file = unit_file(unit, place->path);
 	struct span whole = { .file = file, .end = file_text(file).size };
 	struct extent extent = { whole, whole };
+	const struct function *named =
+		place->column == WHOLE_FUNCTION ? function_at(unit, file, place->line) : NULL;
+	if (named)
+		return (struct extent){ named->span, named->span };
 	vec_each(function, &unit->functions)
 		if ((*function)->span.file == file && (*function)->span.line <= place->line)
 			vec_each(loop, &(*function)->loops)

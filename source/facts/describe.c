@@ -1,6 +1,7 @@
 #include "source/facts/describe.h"
 
 #include "source/facts/edit.h"
+#include "source/facts/recursion.h"
 #include "source/facts/shape.h"
 
 static bool starts_at(const struct node *loop, const struct file *file, const struct loop_place *place)
@@ -162,6 +163,8 @@ struct loop_source describe_loop(struct unit *unit, const struct loop_place *pla
 			                                       ? "it is in an included file"
 			                                       : "its unit does not include its file; give "
 			                                         "the compiler's options with -cflags" };
+	if (place->column == WHOLE_FUNCTION)
+		return describe_recursion(unit, file, place->line);
 	node_list loops = loops_at(unit, file, place);
 	struct loop_source source = { .unread = loops.count ? NULL : why_not_found(unit, file, place) };
 	for (size_t at = 0; !source.unread && at < loops.count; at++)

@@ -81,6 +81,8 @@ const char *fortran_type_text(const struct node *object, const char *spelling);
 bool element_is_in_range(const struct node *element);
 /** What the loop's callees, its callers and the rest of its unit do. */
 void describe_context(const struct study *study, struct edit_facts *facts);
+/** The same for all of a function. */
+void describe_function_context(struct function *function, struct edit_facts *facts);
 
 // edit_objects.c
 void describe_objects(struct study *study, struct edit_facts *facts);

@@ -179,14 +179,11 @@ static bool is_in_try(const struct node *node)
 	return false;
 }
 
-void describe_context(const struct study *study, struct edit_facts *facts)
+/** `loop` is where threads would have ended: a loop, or a function's entry. */
+static void describe_surroundings(struct node *loop, struct walk walk, struct edit_facts *facts)
 {
-	struct node *loop = study->loop;
 	const struct survey *survey = survey_of(loop->function->unit);
-	struct walk walk = { .function = loop->function };
 	struct u64_map callers = { 0 };
-	for (unsigned part = LOOP_TEST; part <= LOOP_BODY; part++)
-		walk_node(&walk, kid(loop, part), false, 0);
 	bool is_called = strcmp(loop->function->name ?: "", "main") != 0;
 	facts->hazards |=
 		walk.hazards | survey->hazards |
@@ -198,4 +195,19 @@ void describe_context(const struct study *study, struct edit_facts *facts)
 		edit_obstruct(facts, "the local variables of an iteration may not fit on a thread's stack");
 	u64_map_free(&walk.seen, NULL);
 	u64_map_free(&callers, NULL);
+}
+
+void describe_context(const struct study *study, struct edit_facts *facts)
+{
+	struct walk walk = { .function = study->loop->function };
+	for (unsigned part = LOOP_TEST; part <= LOOP_BODY; part++)
+		walk_node(&walk, kid(study->loop, part), false, 0);
+	describe_surroundings(study->loop, walk, facts);
+}
+
+void describe_function_context(struct function *function, struct edit_facts *facts)
+{
+	struct walk walk = { .function = function };
+	walk_node(&walk, function_body(function), false, 0);
+	describe_surroundings(function->entry, walk, facts);
 }

@@ -70,7 +70,9 @@ static struct expression argument_of(const struct variable *variable, const stru
 		at += first;
 	else
 		return (struct expression){ 0 };
-	bool is_bound = !frame->is_recursive && at < frame->call->kids.count;
+	bool is_bound = at < frame->call->kids.count &&
+	                (!frame->is_recursive ||
+	                 (variable->type.class == TYPE_POINTER && is_out_parameter(frame->function, at)));
 	return (struct expression){ is_bound ? kid(frame->call, at) : NULL, frame->caller };
 }
 

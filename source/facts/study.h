@@ -192,6 +192,10 @@ unsigned path_depth(const struct path *path);
 bool paths_may_meet(const struct path *a, const struct path *b);
 bool path_is_written(const struct study *study, const struct path *path);
 
+// out_parameters.c
+/** Whether each call that the function leads to passes it the address of a local variable there. */
+bool is_out_parameter(struct function *function, size_t argument);
+
 // values.c
 struct polynomial value_of(struct study *study, struct expression expression);
 struct polynomial subscript_of(struct study *study, const struct path *path, unsigned step);

@@ -203,16 +203,10 @@ static unsigned visit_assignment(struct study *study, struct expression assignme
 	return exits;
 }
 
-static bool is_automatic(const struct node *node, const void *unused)
-{
-	(void)unused;
-	return node->variable && !node->variable->is_static;
-}
-
 // The language makes a static local once, under a lock.
 static void visit_static(struct study *study, const struct node *declaration)
 {
-	if (declaration->kids.count && node_find(kid(declaration, 0), is_automatic, NULL))
+	if (declaration->kids.count && node_find(kid(declaration, 0), node_is_automatic, NULL))
 		study->flaw =
 			keep_format("the static %s takes its value from whichever iteration comes first",
 		                    declaration->variable->name);

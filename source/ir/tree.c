@@ -56,6 +56,12 @@ bool node_is_in_iteration(const struct node *node, const struct node *loop)
 	return node && node != kid(loop, LOOP_INIT);
 }
 
+bool node_is_automatic(const struct node *node, const void *unused)
+{
+	(void)unused;
+	return node->variable && !node->variable->is_static;
+}
+
 bool node_is_integer(const struct node *node, int64_t value)
 {
 	return node->kind == NODE_INTEGER && node->value == value;

@@ -191,6 +191,8 @@ struct node *node_whole_use(struct node *node);
 bool node_is_within(const struct node *node, const struct node *ancestor);
 /** In its test, step or body. */
 bool node_is_in_iteration(const struct node *node, const struct node *loop);
+/** Whether it names or declares a variable that is not static. For node_find. */
+bool node_is_automatic(const struct node *node, const void *unused);
 bool node_is_integer(const struct node *node, int64_t value);
 bool node_is_empty(const struct node *node);
 bool node_value_is_used(const struct node *node);

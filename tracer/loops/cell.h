@@ -8,7 +8,8 @@ enum { TOUCH_TIME_SHIFT = 24, TOUCH_SITE_SHIFT = 8, TOUCH_LEVELS = 0xff };
 
 /**
  * Each word is a time, a site and eight bits. The sixteen bits, the read's first, stand for the loops on the
- * stack that had an earlier iteration read the cell since its last write.
+ * stack that had an earlier iteration read the cell since its last write. The last is for all the deeper ones
+ * too.
  */
 struct cell {
 	uint64_t write, read;

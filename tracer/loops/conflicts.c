@@ -7,6 +7,7 @@ enum {
 	MIXED = DEPENDENCE_KINDS,
 	WAYS = 4,
 	MANY_BLOCKS = 4096,
+	SHARED_LEVEL = 15, // the last bit of a cell stands for all the loops from this one on
 	INITIALISED = CARRIED_EXPOSED /* of a flow, which is never that */
 };
 
@@ -289,7 +290,8 @@ static struct displaced_read *displaced_of(struct tracker *tracker, uint64_t add
 /** Of the levels that an earlier iteration read it in, those that are still running. */
 static inline unsigned levels_kept(const struct cell *cell, unsigned last)
 {
-	return ((cell->read & TOUCH_LEVELS) | (cell->write & TOUCH_LEVELS) << 8) & ((2U << last) - 1);
+	return ((cell->read & TOUCH_LEVELS) | (cell->write & TOUCH_LEVELS) << 8) &
+	       ((2U << ph_min(last, SHARED_LEVEL)) - 1);
 }
 
 __attribute__((always_inline)) static inline void cell_read(struct tracker *tracker, struct cell *cell,
@@ -304,7 +306,7 @@ __attribute__((always_inline)) static inline void cell_read(struct tracker *trac
 		unsigned index = level - tracker->levels;
 		levels = levels_kept(cell, index);
 		if (is_carried(tracker, level, cell->read, touch->word)) {
-			levels |= 1U << index;
+			levels |= 1U << ph_min(index, SHARED_LEVEL);
 			latest = ph_max(cell->read, touch->word); // copies need not run in their order
 			*displaced_of(tracker, touch->address, index) =
 				(struct displaced_read){ touch->address, ph_min(cell->read, touch->word) };
@@ -319,10 +321,20 @@ static uint32_t exposure(const struct cell *cell, const struct level *level)
 	return touch_time(cell->write) < level->entry ? CARRIED_EXPOSED : 0;
 }
 
+/** One of these had an earlier iteration read what is now written, but the cell does not say which. */
+static void doubt_deep_levels(struct tracker *tracker, const struct level *last, uint64_t address)
+{
+	for (const struct level *level = &tracker->levels[SHARED_LEVEL]; level <= last; level++)
+		if (!is_fresh_stack(tracker, level, address))
+			level->source->record.doubts |= DOUBT_LOST_ACCESSES;
+}
+
 static void compare_earlier_reads(struct tracker *tracker, const struct cell *cell, const struct touch *touch,
                                   unsigned levels)
 {
-	for (; levels; levels &= levels - 1) {
+	if (ph_unlikely(levels >> SHARED_LEVEL))
+		doubt_deep_levels(tracker, level_of(tracker, cell->read), touch->address);
+	for (levels &= ~(1U << SHARED_LEVEL); levels; levels &= levels - 1) {
 		unsigned index = __builtin_ctz(levels);
 		const struct level *level = &tracker->levels[index];
 		const struct displaced_read *displaced = displaced_of(tracker, touch->address, index);

@@ -161,10 +161,24 @@ static void access_slowly(struct traced_thread *thread, struct probe *probe, str
 		tracker_leave_stray(tracker, step->stray_bytes);
 }
 
+static void compare_calls(struct tracker *tracker, const struct probe *probe, struct span span)
+{
+	if (probe->step && probe->step->is_widened)
+		span.size = probe->step->lane_bytes;
+	if (probe->may_be_errno && (!probe->step || thread_state_holds(&tracker->thread_state, span.address)))
+		return; // the text says whether that is read
+	if (probe->kind == PROBE_THREAD_ACCESS || thread_state_holds(&tracker->thread_state, span.address))
+		tracker->calls.recursion->record.doubts |= RECURSION_THREAD_LOCAL;
+	else if (span.size < LARGEST_RANGE && !(probe->step && probe->step->is_in_frame))
+		calls_touch(tracker, span, probe->direction);
+}
+
 static inline void access_span(struct traced_thread *thread, struct probe *probe, struct span span,
                                uint64_t first_lane)
 {
 	struct tracker *tracker = thread->tracker;
+	if (ph_unlikely(tracker->compares_calls))
+		compare_calls(tracker, probe, span);
 	if (probe->is_simple && !tracker->has_paused_level && tracker->depth)
 		tracker_touch(tracker,
 		              &(struct touch){ span.address, span.size,
@@ -205,6 +219,8 @@ static void read_system_call(struct traced_thread *thread, uint64_t number)
 	tracker->cost += SYSTEM_CALL_COST;
 	if (number == SYS_rt_sigreturn)
 		handler_return(thread);
+	if (tracker->compares_calls && touches_outside(number))
+		calls_touch(tracker, (struct span){ 0, 1 }, DIRECTION_UPDATE);
 	if (!tracker->depth || !touches_outside(number))
 		return;
 	struct loop_site site = site_of_call(thread, NULL);
@@ -234,6 +250,8 @@ static void forget(struct traced_thread *thread, struct span span)
 	vec_each(each, &thread->process->threads)
 		for (struct tracker *tracker = first_tracker(*each); tracker; tracker = tracker->handler)
 			shadow_clear(&tracker->shadow, span.address, span.size);
+	if (thread->tracker->compares_calls)
+		calls_forget(&thread->tracker->calls, span);
 	if (thread->tracker->survey->sampler)
 		sampler_forget_storage(thread->tracker->survey->sampler, span.address);
 }
@@ -249,6 +267,13 @@ __attribute__((always_inline)) static inline void read_probe(struct traced_threa
 		break;
 	case PROBE_EXIT:
 		tracker->exit = probe->step;
+		break;
+	case PROBE_CALL_MARK:
+		if (words[1] < tracker->calls.unfollowed_below &&
+		    probe->step->map->recursion == tracker->calls.recursion)
+			break;
+		tracker_take_tally(tracker, words[0]);
+		calls_arrive(tracker, probe->step, words[1]);
 		break;
 	case PROBE_NOTICE:
 		if (probe->step->notice == NOTICE_READS_ERRNO)
@@ -297,7 +322,8 @@ static enum loop_interest interest_of(const struct probe *probe)
 {
 	if (probe->kind == PROBE_MARK || probe->kind == PROBE_EXIT || probe->kind == PROBE_STACK_JUMP ||
 	    probe->kind == PROBE_RELEASE || probe->kind == PROBE_SYSTEM_CALL || probe->kind == PROBE_REPEAT ||
-	    probe->kind == PROBE_NOTICE || probe->may_be_errno || probe->step_count || probe->has_tally ||
+	    probe->kind == PROBE_NOTICE || probe->kind == PROBE_CALL_MARK || probe->may_be_errno ||
+	    probe->step_count || probe->has_tally ||
 	    (probe->is_shadowed && probe->step &&
 	     (probe->step->stray || (probe->step->needs_name && !probe->step->touched))))
 		return INTEREST_ALWAYS;
@@ -385,6 +411,8 @@ void loops_read_transfer(struct traced_thread *thread, const char *via, enum dir
 		return;
 	bool is_stray = call && call->stray && tracker_enter_stray(tracker, call->stray);
 	tracker->cost += span.size / BYTES_FOR_COST_UNIT;
+	if (tracker->compares_calls)
+		calls_touch(tracker, span, direction);
 	if (tracker->depth) {
 		struct loop_site site = site_of_call(thread, via);
 		if (call && call->callee &&

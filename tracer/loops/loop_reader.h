@@ -11,7 +11,7 @@ void loops_read_probes(struct traced_thread *thread, struct block *block, size_t
 /** Blocks of up to this interest concern no loop just now. */
 static inline enum loop_interest loops_passed_interest(const struct tracker *tracker)
 {
-	return tracker->depth ? INTEREST_ONLY_COST : INTEREST_WITHIN_LOOPS;
+	return tracker->depth || tracker->compares_calls ? INTEREST_ONLY_COST : INTEREST_WITHIN_LOOPS;
 }
 
 /** For such blocks. */

@@ -17,6 +17,9 @@ void survey_destroy(struct survey *survey)
 		return;
 	sampler_destroy(survey->sampler);
 	vec_free(&survey->loops);
+	vec_each(recursion, &survey->recursions)
+		recursion_destroy(*recursion);
+	vec_free(&survey->recursions);
 	vec_free(&survey->sites);
 	vec_free(&survey->edges);
 	u64_map_free(&survey->origins, free);

@@ -5,7 +5,7 @@
 #include "tracer/objects/traced.h"
 #include "tracer/program/loop_map.h"
 
-enum { UNKNOWN_SITE = 0, MAX_LOOP_SITES = 1 << 16, SITE_HAS_COPY = 0x80 };
+enum { UNKNOWN_SITE = 0, MAX_LOOP_SITES = 1 << 16, SITE_HAS_COPY = 0x80, COST_UNITS_IN_CYCLE = 4 };
 
 /** The accesses of one line that play one part. */
 struct loop_site {
@@ -51,6 +51,7 @@ struct hidden_use {
 struct survey {
 	struct emitter *emitter;
 	VEC(struct source_loop *) loops; // by id
+	VEC(struct recursion *) recursions;
 	VEC(struct loop_site) sites;
 	uint8_t traits[MAX_LOOP_SITES]; // a site's enum reduction, and SITE_HAS_COPY
 	struct u64_map site_ids;

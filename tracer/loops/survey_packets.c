@@ -6,7 +6,7 @@
 #include "tracer/loops/sampler.h"
 #include "tracer/program/traits.h"
 
-enum { COST_UNITS_IN_CYCLE = 4, MAX_HEADER_FOLDERS = 256 };
+enum { MAX_HEADER_FOLDERS = 256 };
 
 struct sender {
 	struct survey *survey;
@@ -119,7 +119,7 @@ static void settle_map(struct survey *survey, struct loop_map *map)
 			step->stray->record.doubts |= DOUBT_MOVED_STORE;
 		// A line that an instruction merely inherits says little, but one that works on memory is its
 		// own.
-		if (step->has_run && step->position && (step->is_shadowed || step->callee) &&
+		if (step->has_run && step->position && (step->is_shadowed || step->callee || (step->call_mark && step->call_mark->calls_itself)) &&
 		    !step->in_control)
 			add_vanished(survey, step->source);
 	}
@@ -304,9 +304,11 @@ void survey_emit(struct survey *survey, struct program *program)
 		list_maps(*image, &maps);
 	vec_each(map, &maps)
 		settle_map(survey, *map);
+	survey_number_recursions(survey);
 	send_folders(&sender);
 	vec_each(loop, &survey->loops)
 		send_loop(&sender, *loop);
+	survey_send_recursions(survey);
 	survey_emit_builds(survey);
 	vec_each(edge, &survey->edges)
 		send_edge(&sender, *edge);

@@ -6,7 +6,7 @@
 #include "events/loop_run.h"
 #include "tracer/loops/survey.h"
 
-enum { KNOWN_THREAD_USES = 32, MAX_LEVELS = 16 };
+enum { KNOWN_THREAD_USES = 32, MAX_LEVELS = 64 };
 
 struct thread_state {
 	struct span spans[2]; // round the blocks that lie by the thread pointer, and round the others

@@ -88,6 +88,8 @@ static void begin_entry(struct tracker *tracker, struct level *level, struct sou
 	const struct level *parent = tracker->depth ? level - 1 : NULL;
 	if (ph_unlikely(source->record.id == NO_LOOP))
 		survey_add_loop(tracker->survey, source, parent ? parent->source : NULL);
+	if (ph_unlikely(tracker->calls.recursion))
+		calls_note_loop(&tracker->calls, source);
 	level->source = source;
 	level->entry = tracker->clock;
 	level->context =
@@ -198,7 +200,7 @@ static bool is_around(const struct machine_loop *outer, const struct machine_loo
 	return loop;
 }
 
-/** A leaf has no frame on record; only a signal handler can run inside it. */
+/** A leaf has no frame on record, and nothing runs inside it. On the way to one, no other loop has ended. */
 static bool is_in_frame(const struct level *level, const struct loop_step *step, uint64_t cfa)
 {
 	return level->source->map == step->map && (!level->cfa || !cfa || level->cfa == cfa);
@@ -232,7 +234,8 @@ void tracker_arrive(struct tracker *tracker, const struct loop_step *step, uint6
 			is_in_frame(top, step, cfa) && !(step->is_restart && !step->loop && top->cfa != cfa);
 		if (is_own && is_around(top->machine, step->loop))
 			running = top->machine;
-		else if (is_own || (cfa && top->cfa && cfa - top->cfa - 1 < tracker->stack.size))
+		else if ((is_own && (cfa || !top->cfa)) ||
+		         (cfa && top->cfa && cfa - top->cfa - 1 < tracker->stack.size))
 			pop(tracker, exit);
 		else
 			break;
@@ -247,6 +250,7 @@ void tracker_arrive(struct tracker *tracker, const struct loop_step *step, uint6
 
 void tracker_unwind(struct tracker *tracker, uint64_t sp)
 {
+	calls_unwind(tracker, sp);
 	// A handler's code is in no machine loop, so the loops of the frame that it is in end too.
 	while (tracker->depth && tracker_top(tracker)->sp <= sp) {
 		tracker_top(tracker)->source->record.doubts |= DOUBT_UNWOUND;
@@ -297,6 +301,7 @@ void tracker_destroy(struct tracker *tracker)
 		pop(tracker, NULL);
 	if (tracker->survey->sampler)
 		sampler_forget_thread(tracker);
+	calls_end(tracker);
 	tracker->survey->cost += tracker->cost;
 	shadow_free(&tracker->shadow);
 	vec_free(&tracker->once_begins);

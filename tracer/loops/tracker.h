@@ -3,6 +3,7 @@
 // loops, if any, has gone round since; that loop carries the dependence. Threads are not compared.
 #pragma once
 
+#include "tracer/loops/calls.h"
 #include "tracer/loops/shadow.h"
 #include "tracer/loops/thread_state.h"
 #include "tracer/objects/repeats.h"
@@ -44,6 +45,7 @@ struct tracker {
 	unsigned depth;
 	bool has_paused_level; // the level above the top has been left, but may go on in another part
 	bool is_sampled;
+	bool compares_calls;
 	const struct level *reading_ahead; // or NULL; see read_ahead.h
 	bool has_read_too_early;
 	struct span stack;
@@ -59,6 +61,7 @@ struct tracker {
 	uint64_t interrupted_sp;
 	unsigned own_handlers; // that are running under this tracker
 	struct cell outside;   // stands for the world beyond the system calls
+	struct call_watch calls;
 	struct shadow shadow;
 	struct known_conflict conflicts[KNOWN_CONFLICTS];
 	struct displaced_read {

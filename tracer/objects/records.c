@@ -34,6 +34,7 @@ static void read_other_probe(struct traced_thread *thread, struct probe *probe, 
 	case PROBE_MARK:
 	case PROBE_EXIT:
 	case PROBE_NOTICE:
+	case PROBE_CALL_MARK:
 	case PROBE_SYSTEM_CALL:
 	case PROBE_FRAGMENT:
 	case PROBE_RETURN:

@@ -66,6 +66,7 @@ struct traced_thread {
 	struct ring ring;
 	uint64_t position, known_end; // cursors
 	uint64_t clock;               // its last stamp
+	struct shortcuts shortcuts;   // those that are off for it just now
 	struct tracker *tracker;      // NULL without -loops
 	size_t cycle_gap,
 		cycle_wait;    // words from one look for a cycle of records to the next, and still to go
@@ -218,5 +219,6 @@ void process_rehearse_adoption(struct traced_process *process);
 
 static inline bool thread_takes_shortcut(const struct traced_thread *thread, enum shortcut shortcut)
 {
-	return shortcut_is_on(thread->process->trace->program.shortcuts, shortcut);
+	return shortcut_is_on(thread->process->trace->program.shortcuts, shortcut) &&
+	       shortcut_is_on(thread->shortcuts, shortcut);
 }

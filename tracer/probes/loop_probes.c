@@ -27,7 +27,7 @@ static void capture_frame(struct record_plan *record, struct probe *probe, const
 static struct probe *current_stretch(struct record_plan *record)
 {
 	for (struct probe *probe = record->probes + record->probe_count;
-	     probe-- > record->probes && probe->kind != PROBE_EXIT;)
+	     probe-- > record->probes && probe->kind != PROBE_EXIT && probe->kind != PROBE_CALL_MARK;)
 		if (probe->kind == PROBE_STRETCH || probe->kind == PROBE_MARK)
 			return probe;
 	return NULL;
@@ -52,6 +52,11 @@ static bool needs_tally(const struct insn *insn, const struct loop_step *step)
 void record_plan_add_stretch(struct record_plan *record, struct probe_context *context,
                              const struct insn *insn, struct loop_step *step)
 {
+	if (step && step->call_mark) {
+		record_plan_probe(record, PROBE_CALL_MARK)->step = step;
+		record_plan_capture_tally(record);
+		record_plan_capture(record, GPR_RSP);
+	}
 	struct probe *stretch = current_stretch(record);
 	bool is_marked = step && step->is_marked, has_tally = needs_tally(insn, step);
 	if (!stretch)

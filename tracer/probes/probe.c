@@ -3,6 +3,7 @@
 #include "disasm/decode/effect.h"
 #include "tracer/probes/fragment_probes.h"
 #include "tracer/probes/list_stores.h"
+#include "tracer/program/loop_map.h"
 
 // Room for the most that one instruction needs: a gather's operand, or two operands, and five stack pointers.
 enum { INSN_MAX_PROBES = 7, SHAPED_MAX_WORDS = 13, INSN_MAX_WORDS = 9, MARK_MAX_WORDS = 3 };
@@ -310,13 +311,15 @@ bool record_plan_add(struct record_plan *record, struct probe_context *context, 
 	bool finds_fragments = context->space->program->fragments; // never both
 	unsigned more_probes = finds_fragments ? FRAGMENT_MAX_PROBES : finds_loops;
 	unsigned more_words = finds_fragments ? FRAGMENT_MAX_WORDS : finds_loops * MARK_MAX_WORDS;
+	probe_context_move(context, insn->address);
+	struct loop_step *step = finds_loops ? probe_context_step(context, insn) : NULL;
+	if (step && step->call_mark)
+		more_probes++, more_words += 2;
 	if (record->probe_count + INSN_MAX_PROBES + more_probes > BLOCK_MAX_PROBES ||
 	    record->words + INSN_MAX_WORDS + more_words + is_shaped * SHAPED_MAX_WORDS > RECORD_MAX_WORDS)
 		return false;
-	probe_context_move(context, insn->address);
 	const struct function_plan *plan = context->plan;
 	uint64_t pc = insn->address - context->code.placed.bias;
-	struct loop_step *step = finds_loops ? probe_context_step(context, insn) : NULL;
 	if (finds_loops)
 		record_plan_add_stretch(record, context, insn, step);
 	if (finds_fragments)

@@ -29,6 +29,7 @@ enum probe_kind {
 	                    // the frame pointer; the last plus `addend` is the frame's address
 	PROBE_EXIT,         // a branch that may leave a loop
 	PROBE_NOTICE,       // a call whose step has one
+	PROBE_CALL_MARK,    // a step that has one: the tally, then rsp
 	PROBE_SYSTEM_CALL,  // rax
 	PROBE_FRAGMENT,     // rsp, the return address, the integer arguments; `addend` numbers the function
 	PROBE_RETURN,       // rsp

@@ -1,5 +1,6 @@
 #include "tracer/program/loop_map.h"
 
+#include "tracer/program/call_marks.h"
 #include "tracer/program/traits.h"
 
 enum { MAX_STEPS_FOLLOWED = 100000, MAX_ORIGIN_SEARCH = 64 };
@@ -342,6 +343,7 @@ static void fill(struct address_space *space, const struct code_mapping *code, s
 	loop_map_find_slots(map);
 	for (size_t at = 0; at < count; at++)
 		describe_step(&map->steps[at]);
+	loop_map_mark_calls(map);
 	if (has_followed_loop(map))
 		mark_blocks(map);
 	if (count <= MAX_STEPS_FOLLOWED)
@@ -378,8 +380,10 @@ void loop_map_destroy(void *map)
 		vec_free(&self->machines[at].hoisted_loads);
 	}
 	u64_map_free(&self->lifetimes, NULL);
-	for (size_t at = 0; at < self->routine.steps.count; at++)
+	for (size_t at = 0; at < self->routine.steps.count; at++) {
 		free((void *)self->steps[at].touched);
+		free(self->steps[at].call_mark);
+	}
 	routine_free(&self->routine);
 	u64_map_free(&self->sources, free);
 	vec_free(&self->variables);

@@ -76,7 +76,8 @@ struct loop_step {
 	bool is_users;              // it has a line of the user's, perhaps that of an inlined call
 	const struct machine_loop *head_of; // for whose next iteration it works, after the test; or NULL
 	bool has_run;
-	uint8_t notice; // enum notice
+	uint8_t notice;              // enum notice
+	struct call_mark *call_mark; // or NULL; see call_marks.h
 
 	// Before it:
 	bool is_marked;    // loops may have been entered or left
@@ -132,6 +133,7 @@ struct loop_map {
 	struct u64_map sources, lifetimes;
 	VEC(struct framed_variable) variables;
 	VEC(struct frame_offset) slots; // from PLACE_FIRST_SLOT on
+	struct recursion *recursion;    // or NULL; the survey's
 	bool makes_calls;
 	bool uses_errno;
 	bool is_unoptimised;

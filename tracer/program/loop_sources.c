@@ -7,7 +7,7 @@
 
 #include "source/fortran/statements.h"
 #include "source/moved_sources.h"
-#include "tracer/program/loop_map.h"
+#include "tracer/program/call_marks.h"
 
 enum { MAX_TEXT_BYTES = 64 << 20, CLOCK_SLACK_SECONDS = 2 };
 
@@ -143,6 +143,16 @@ static struct source_loop *add_source(struct loop_map *map, const struct inline_
 		adopt_algorithm(source, frames, count);
 	u64_map_put(&map->sources, position_key(frames, begin), source);
 	return source;
+}
+
+struct source_loop *loop_map_whole_function(struct loop_map *map)
+{
+	struct inline_frame frame;
+	module_inline_frames(map->image->module, map->function->entry, &frame, 1);
+	struct source_loop *whole =
+		add_source(map, &frame, 1, text_at(map->function->place.line, WHOLE_FUNCTION));
+	whole->record.column = WHOLE_FUNCTION;
+	return whole;
 }
 
 static struct source_loop *source_around(struct loop_map *map, const struct inline_frame *frames,
