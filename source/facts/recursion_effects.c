@@ -128,7 +128,8 @@ static bool steers(const struct node *node, const void *unused)
 {
 	(void)unused;
 	return (node->kind < NODE_VARIABLE && node->kind != NODE_DECLARE && node->kind != NODE_BLOCK) ||
-	       node->kind == NODE_CALL || (node->kind == NODE_BINARY && (node->op == OP_ALL || node->op == OP_ANY));
+	       node->kind == NODE_CALL ||
+	       (node->kind == NODE_BINARY && (node->op == OP_ALL || node->op == OP_ANY));
 }
 
 /** The compiler may merge the stores of statements that always run together, under the line of any. */

@@ -7,7 +7,7 @@ enum {
 	MIXED = DEPENDENCE_KINDS,
 	WAYS = 4,
 	MANY_BLOCKS = 4096,
-	SHARED_LEVEL = 15, // the last bit of a cell stands for all the loops from this one on
+	SHARED_LEVEL = 15,            // the last bit of a cell stands for all the loops from this one on
 	INITIALISED = CARRIED_EXPOSED /* of a flow, which is never that */
 };
 

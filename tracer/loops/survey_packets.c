@@ -119,7 +119,9 @@ static void settle_map(struct survey *survey, struct loop_map *map)
 			step->stray->record.doubts |= DOUBT_MOVED_STORE;
 		// A line that an instruction merely inherits says little, but one that works on memory is its
 		// own.
-		if (step->has_run && step->position && (step->is_shadowed || step->callee || (step->call_mark && step->call_mark->calls_itself)) &&
+		if (step->has_run && step->position &&
+		    (step->is_shadowed || step->callee ||
+		     (step->call_mark && step->call_mark->calls_itself)) &&
 		    !step->in_control)
 			add_vanished(survey, step->source);
 	}

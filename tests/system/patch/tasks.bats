@@ -59,7 +59,7 @@ prints_the_same() {
 		    long child, sum = 0;
 		    if (depth == 18) {
 		        unsigned x = node;
-		        for (int round = 0; round < 9; round++) x = (x ^ x >> 15) * 2246822519u;
+		        for (int round = 0; round < 90; round++) x = (x ^ x >> 15) * 2246822519u;
 		        *weight = cells[node] = x % 7;
 		        return;
 		    }
