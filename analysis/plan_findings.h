@@ -20,7 +20,7 @@ enum skeleton {
 	SKELETON_PIPELINE, // within the loop's body
 	SKELETON_SEARCH,
 	SKELETON_WAVEFRONT,
-	SKELETON_TASKS,    // a recursion's
+	SKELETON_TASKS, // a recursion's
 };
 
 /** What holds a farm back on the plan's cores. */

@@ -4,8 +4,9 @@
 
 const char *skeleton_name(enum skeleton skeleton)
 {
-	static const char *const names[] = { NULL,        "map",     "filter",   "fold",   "filtermap",
-		                             "mapfilter", "foldmap", "pipeline", "search", "wavefront", "tasks" };
+	static const char *const names[] = { NULL,        "map",       "filter",  "fold",
+		                             "filtermap", "mapfilter", "foldmap", "pipeline",
+		                             "search",    "wavefront", "tasks" };
 	return names[skeleton];
 }
 

@@ -47,9 +47,8 @@ static const char *edit_plain(const struct edit_site *site, struct insertion *re
 
 // A filter that was safe for this input may not be for the next, so it comes first.
 static const struct edit_maker kinds[] = {
-	{ has_tasks, edit_tasks },
-	{ is_filter, edit_filter }, { is_ordered, edit_ordering },  { is_fortran, edit_fortran },
-	{ is_plain, edit_plain },   { is_rewritten, edit_rewrite },
+	{ has_tasks, edit_tasks },    { is_filter, edit_filter }, { is_ordered, edit_ordering },
+	{ is_fortran, edit_fortran }, { is_plain, edit_plain },   { is_rewritten, edit_rewrite },
 };
 
 const struct edit_maker *edit_maker_of(const struct loop_finding *loop)

@@ -110,7 +110,7 @@ static const struct call_path *mark_block(struct marker *marker, const struct ba
 		struct loop_step *step = &marker->map->steps[at];
 		const struct call_mark *mark = &marker->marks[at];
 		bool moves = mark->is_entry || mark->is_exit || mark->calls_itself || mark->tail_loop ||
-		    (keeps_its_place(step) && paths_differ(path, &mark->path));
+		             (keeps_its_place(step) && paths_differ(path, &mark->path));
 		path = moves ? &mark->path : path;
 		// Further on, the stack pointer may be lower again, for another call's arguments.
 		if (is_final && (moves || (at && mark[-1].calls_itself && !mark[-1].is_jump))) {

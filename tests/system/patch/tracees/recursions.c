@@ -132,7 +132,7 @@ static void wide(unsigned *v, int n, int a, int b, int c, int d, int e, int f) /
     wide(v + n / 4, n / 4, c, d, e, f, a, b + 1);
     wide(v + n / 2, n / 2, d, e, f, a, b, c + 1);
     wide(v, n / 4, e, f, a, b, c, d + 1);
-    *v += 1;
+    for (int i = 0; i < n; i++) v[i] += i;
 }
 
 static void one_spare(unsigned *v, unsigned *t, int n) // none
