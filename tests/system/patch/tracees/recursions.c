@@ -1,4 +1,5 @@
 // Recursions of several kinds. A function's comment says what is expected of it.
+// clang-format off
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

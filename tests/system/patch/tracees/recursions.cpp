@@ -1,4 +1,5 @@
 // As recursions.c, for C++.
+// clang-format off
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
