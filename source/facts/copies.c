@@ -1,10 +1,9 @@
 // Storage of which each thread can have a copy, though no plain clause gives it one.
 #include "source/facts/copies.h"
 
-#include "source/c_lexer.h"
 #include "source/ir/flow.h"
 
-enum { MOST_COMPARED_TOUCHES = 100, LARGEST_THREAD_PRIVATE = 1 << 18 /* it comes out of a thread's stack */ };
+enum { MOST_COMPARED_TOUCHES = 100 };
 
 /** A variable that rows begin with, and the touches of the storage that is to be copied. */
 struct subject {
@@ -106,70 +105,6 @@ static bool can_be_named(const struct subject *subject)
 	                      "namespace") == !text_has_word(span_text(&before), "namespace");
 }
 
-// The line that ends its declaration must end with a declaration, and none of it may use the variable.
-static bool place_directive(struct subject *subject, bool has_late_value)
-{
-	const struct variable *variable = subject->variable;
-	struct text text = file_text(variable->span.file);
-	struct c_lexer lexer =
-		c_lexer_open(text.bytes + variable->span.begin, text.size - variable->span.begin);
-	struct c_token token;
-	int depth = 0, least = 0;
-	char last = 0;
-	bool is_sole = true, is_named = c_lexer_next(&lexer, &token) && c_token_is(&token, variable->name);
-	while (is_named && c_lexer_next(&lexer, &token) &&
-	       (token.kind != '\n' || last != ';' || depth > least)) {
-		depth += !!strchr("([{", token.kind) - !!strchr(")]}", token.kind);
-		least = ph_min(least, depth);
-		if (token.kind == '#' || (token.kind == '}' && depth == least && last == ';') ||
-		    c_token_is(&token, variable->name))
-			return false;
-		is_sole &= depth > least || (token.kind != ',' && last != ';');
-		if (has_late_value && token.kind == '=' && !subject->copy.initialiser)
-			subject->copy.initialiser = token.text - text.bytes;
-		last = token.kind == '\n' ? last : token.kind;
-	}
-	subject->copy.declaration_end = token.text + 1 - text.bytes;
-	return is_named && token.kind == '\n' &&
-	       (!has_late_value || (is_sole && subject->copy.initialiser && !variable->owner));
-}
-
-static bool is_worked_out(const struct node *node, const void *unused)
-{
-	(void)unused;
-	return node->kind == NODE_CALL || (node_is_object(node) && node_use(node) == USE_READ);
-}
-
-// Threads that the program starts itself would each get an instance too.
-static bool may_have_threads(const struct file *file)
-{
-	static const char *const words[] = { "pthread_create", "thrd_create", "thread",
-		                             "jthread",        "async",       "omp" };
-	struct c_lexer lexer = c_lexer_open(file->text.bytes, file->text.size);
-	for (struct c_token token; c_lexer_next(&lexer, &token);)
-		for (size_t at = 0; token.kind == TOKEN_WORD && at < ARRAY_LENGTH(words); at++)
-			if (c_token_is(&token, words[at]))
-				return true;
-	return false;
-}
-
-static bool make_thread_private(struct subject *subject)
-{
-	struct variable *variable = subject->variable;
-	const struct node *loop = subject->study->loop;
-	struct unit *unit = loop->function->unit;
-	struct node *value = variable->is_static ? variable_first_value(unit, variable) : NULL;
-	subject->copy.flags |= COPY_IS_THREAD_PRIVATE;
-	vec_each(mention, &variable->mentions)
-		if (mention->file != variable->span.file || mention->begin < variable->span.begin)
-			return false;
-	return variable->is_static && subject->copy.form != COPY_CONTAINER && variable->type.size &&
-	       variable->type.size <= LARGEST_THREAD_PRIVATE && variable->span.file == loop->span.file &&
-	       !loop->function->is_in_header && (!variable->is_external || unit->is_whole_program) &&
-	       !may_have_threads(loop->span.file) &&
-	       place_directive(subject, value && node_find(value, is_worked_out, NULL));
-}
-
 static bool is_set_first(struct subject *subject)
 {
 	struct study *study = subject->study;
@@ -225,7 +160,8 @@ static bool find_copy(struct subject *subject)
 	    variable == subject->study->loop->function->self || !find_form(subject) ||
 	    !gather_touches(subject) || !is_only_way(subject, &is_read_later))
 		return false;
-	if (is_named_by_callee(subject) ? !make_thread_private(subject) : copy->form == COPY_VARIABLE)
+	if (is_named_by_callee(subject) ? !make_thread_private(subject->study->loop, subject->variable, copy)
+	                                : copy->form == COPY_VARIABLE)
 		return false;
 	if (is_only_folded(subject))
 		copy->flags |= COPY_IS_FOLDED;

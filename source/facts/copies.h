@@ -7,6 +7,9 @@
 /** All calls of it. False if there may be others. The caller frees `ret` either way. */
 bool calls_of(const struct function *function, node_list *ret);
 
+/** Whether a recursive function of the unit may be running when it does. */
+bool runs_in_recursion(const struct function *function);
+
 /** What becomes of the pointers into some storage. */
 enum lending {
 	LENDING_NONE,  // they end with the call or the iteration that takes them
@@ -50,6 +53,10 @@ const char *size_of_array(const struct node *loop, const struct variable *array)
 /** 0 unless it is a constant. */
 uint64_t bytes_of_allocation(const struct node *call, const struct variable *pointer);
 bool is_array_new(const struct node *call);
+
+// thread_private.c
+/** Adds what the directive needs to `copy`. False if it would change what other code sees. */
+bool make_thread_private(const struct node *loop, struct variable *variable, struct copy_facts *copy);
 
 // repeats.c
 /** Whether every iteration writes the very same elements by these, whatever their subscripts are. */

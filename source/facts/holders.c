@@ -32,6 +32,32 @@ bool calls_of(const struct function *function, node_list *ret)
 	       !is_in_template(function) && (function->is_internal || unit->is_whole_program);
 }
 
+static bool reaches_cycle(const struct function *function, struct u64_map *states)
+{
+	static char is_open, is_done;
+	const char *state = u64_map_get(states, (uintptr_t)function);
+	if (state)
+		return state == &is_open;
+	node_list calls;
+	bool reaches = false;
+	u64_map_put(states, (uintptr_t)function, &is_open);
+	calls_of(function, &calls);
+	vec_each(call, &calls)
+		reaches = reaches || reaches_cycle((*call)->function, states);
+	vec_free(&calls);
+	u64_map_remove(states, (uintptr_t)function);
+	u64_map_put(states, (uintptr_t)function, &is_done);
+	return reaches;
+}
+
+bool runs_in_recursion(const struct function *function)
+{
+	struct u64_map states = { 0 };
+	bool runs = reaches_cycle(function, &states);
+	u64_map_free(&states, NULL);
+	return runs;
+}
+
 bool hides_own_code(const struct study *study)
 {
 	vec_each(each, &study->unfollowed)
@@ -78,7 +104,7 @@ static void follow_holder(struct search *search, const struct variable *holder, 
 	if (holder && holder == search->heir)
 		return;
 	lose_if(search, !holder || holder->is_static || holder->type.class != TYPE_POINTER);
-	if (search->worst == LENDING_LOST)
+	if (!holder || search->worst == LENDING_LOST)
 		return;
 	if (holder->owner == loop->function)
 		lose_if(search,

@@ -122,7 +122,8 @@ static bool variable_varies(struct search *search, const struct variable *variab
 static bool load_varies(struct search *search, struct expression object)
 {
 	const struct variable *variable = object.node->variable;
-	bool is_own = variable && !variable->is_static && variable->owner == object.frame->function;
+	bool is_own =
+		variable && !variable->is_static && object.frame && variable->owner == object.frame->function;
 	bool is_outer = is_own && !object.frame->caller &&
 	                !node_is_in_iteration(variable->declaration, search->study->loop);
 	if (is_own && (!is_outer || (node_use(object.node) != USE_PART && !variable_escapes(variable))))

@@ -18,6 +18,7 @@ patched_alike() {
 	grep -F 'line_size = n * sizeof *line;' scratch.c
 	grep -F 'part_size = malloc_usable_size(part);' scratch.c
 	grep -F 'threadprivate(diag, work)' scratch.c
+	grep -F 'each thread could have its own' report.json
 }
 
 @test "each thread gets its own scratch in C++" {

@@ -115,12 +115,12 @@ KERNEL void scratch(int n, int m)
 			own[j] = sized[j] = x[i] + j;
 		y[i] += smooth(own, m) + smooth(sized, m);
 	}
-	for (int i = 0; i < n; i++) { // expect dependent reason=could_have_its_own
+	for (int i = 0; i < n; i++) { // expect parallel
 		for (int j = 0; j < m; j++)
 			block[j] = x[i] - j;
 		y[i] += smooth(block, m);
 	}
-	for (int i = 0; i < n; i++) // expect dependent anti=shared_scratch
+	for (int i = 0; i < n; i++) // expect parallel
 		y[i] += through_global(i, m);
 	free(block);
 }

@@ -132,7 +132,7 @@ KERNEL void plain_state(int n)
 		items[i] ^= ticket();
 	for (int i = 0; i < n; i++) // expect unsafe
 		samples[i] += swap_last(items[i]);
-	for (int i = 0; i < n; i++) // expect unsafe
+	for (int i = 0; i < n; i++) // expect parallel
 		remember(items[i]++);
 	printf("%d\n", last);
 }

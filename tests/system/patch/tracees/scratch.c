@@ -138,6 +138,28 @@ __attribute__((noinline)) static void maybe_unused(int rows, int is_used)
 	free(extra);
 }
 
+static double shared[N];
+
+__attribute__((noinline)) static double in_shared(int k)
+{
+	for (int i = 0; i < N; i++)
+		shared[i] = k + i;
+	return shared[k % N];
+}
+
+__attribute__((noinline)) static double tree(int depth)
+{
+	return depth ? tree(depth - 1) * 0.5 + tree(depth - 1) : shared[1];
+}
+
+// Tasks of that recursion would not see the first thread's instance.
+__attribute__((noinline)) static void before_recursion(int rows)
+{
+	for (int k = 0; k < rows; k++) //= dependent
+		out[k] = in_shared(k);
+	out[0] = tree(3);
+}
+
 int main(int argc, char **argv)
 {
 	(void)argv;
@@ -151,6 +173,7 @@ int main(int argc, char **argv)
 		with_second_name(rows, N * argc), show("second name");
 		set_by_callee(rows), show("callee");
 		callees_static(rows), show("static");
+		before_recursion(rows), show("recursion");
 		maybe_unused(ROWS, rows), show("unused");
 	}
 	return 0;

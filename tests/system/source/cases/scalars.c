@@ -186,7 +186,7 @@ void extremes(int n, double m, float f, int k, int at)
 		m = MAX(m, a[i] * 2), k = BARE_MIN(v[i], k), f = fmin(f, b[i]);
 	for (int i = 0; i < n; i++) //= k=reduction(max)
 		k = larger(v[i], k);
-	for (int i = 0; i < n; i++) //= m=carried at=sometimes
+	for (int i = 0; i < n; i++) //= m=reduction(max) at=reduction(max)
 		if (a[i] > m)
 			m = a[i], at = i;
 	for (int i = 0; i < n; i++) //= m=carried
