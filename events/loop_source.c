@@ -35,9 +35,9 @@ static bool has_additions(const struct loop_source *source)
 
 bool text_sites_are_equal(const struct text_site *a, const struct text_site *b)
 {
-	return a->kind == b->kind && a->row == b->row && a->first_line == b->first_line &&
-	       a->last_line == b->last_line && strcmp(a->file, b->file) == 0 &&
-	       strcmp(a->callee ?: "", b->callee ?: "") == 0 &&
+	return a->kind == b->kind && a->is_guarded == b->is_guarded && a->row == b->row &&
+	       a->first_line == b->first_line && a->last_line == b->last_line &&
+	       strcmp(a->file, b->file) == 0 && strcmp(a->callee ?: "", b->callee ?: "") == 0 &&
 	       strcmp(a->prevented_by ?: "", b->prevented_by ?: "") == 0;
 }
 
@@ -51,6 +51,7 @@ void text_site_encode(byte_buffer *out, const struct text_site *site)
 	append_number(out, site->last_line);
 	append_number(out, site->company);
 	append_number(out, site->is_rewrite);
+	append_number(out, site->is_guarded);
 	append_string(out, site->prevented_by);
 }
 
@@ -64,6 +65,7 @@ struct text_site text_site_decode(struct byte_reader *in, size_t rows)
 	site.last_line = get_u32(in);
 	site.company = get_u32(in);
 	site.is_rewrite = get_number(in);
+	site.is_guarded = get_up_to(in, 1);
 	site.prevented_by = get_string(in);
 	return site;
 }

@@ -74,12 +74,14 @@ enum site_kind { SITE_STORE, SITE_CALL, SITE_LIBRARY_CALL, SITE_KINDS };
  * saw. */
 struct text_site {
 	enum site_kind kind;
-	uint32_t row;       // in `written`, from 1; 0 if it is not known what it writes
-	const char *file;   // without folders
-	const char *callee; // or NULL; for a store with no row, the function that it is in
+	uint32_t row;     // in `written`, from 1; 0 if it is not known what it writes
+	const char *file; // without folders
+	const char
+		*callee; // "" if it is computed, NULL if it is implied; for a store with no row, its function
 	uint32_t first_line, last_line;
 	uint32_t company;         // or 0; the sites of a row that have the same one run together
 	bool is_rewrite;          // it only sets what its iteration has set already
+	bool is_guarded;          // a test decides whether it runs
 	const char *prevented_by; // or NULL; a condition under which no iteration gets there, as "!verbose"
 };
 

@@ -103,6 +103,16 @@ static bool ran_in_company(const struct trial *trial, const struct text_site *si
 	return false;
 }
 
+/** Then a store that ran on its lines may be another's. */
+static bool shares_its_lines(const struct trial *trial, const struct text_site *site)
+{
+	vec_each(other, &trial->source->sites)
+		if (other != site && other->file == site->file && other->first_line <= site->last_line &&
+		    site->first_line <= other->last_line && (other->row != site->row || !other->is_guarded))
+			return true;
+	return site->first_line == trial->loop->about.place.line;
+}
+
 /** Also notes the site that is least well covered. */
 static enum run_class class_of_sites(const struct trial *trial, struct storage_row *row, uint32_t number)
 {
@@ -118,6 +128,9 @@ static enum run_class class_of_sites(const struct trial *trial, struct storage_r
 		                  site->first_line <= about->last_line &&
 		                  strcmp(site->file, basename(about->place.file ?: "")) == 0;
 		enum run_class class = coverage_of_site(trial->coverage, site, is_in_loop);
+		if (site->kind == SITE_STORE && site->is_guarded &&
+		    coverage_has_idle_part(trial->coverage, site) && shares_its_lines(trial, site))
+			class = RUN_NEVER_RAN;
 		has_site = true;
 		has_run |= class != RUN_NEVER_RAN;
 		if (class == RUN_NEVER_RAN && row->text == TEXT_COPYABLE &&

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "core/text.h"
+
 enum { MOST_SITE_LINES = 200 };
 
 struct line {
@@ -98,7 +100,7 @@ static bool may_be_call_of(const char *machine, const char *text)
 /** What the lines of a site have between them. */
 struct sighting {
 	uint32_t flags;
-	bool has_idle_call, has_run_call;
+	bool has_idle_call, has_run_call, has_vector_call;
 	bool has_idle_own_call, has_run_own_call; // of the site's function
 };
 
@@ -111,6 +113,7 @@ static struct sighting sighting_of(const struct coverage *coverage, const struct
 		for (size_t at = 0; line && at < line->calls.count; at++) {
 			const struct covered_call *call = &line->calls.items[at];
 			*(call->has_run ? &seen.has_run_call : &seen.has_idle_call) = true;
+			seen.has_vector_call |= starts_with(call->callee ?: "", "_ZGV");
 			if (!call->is_inlined && may_be_call_of(call->callee, site->callee))
 				*(call->has_run ? &seen.has_run_own_call : &seen.has_idle_own_call) = true;
 		}
@@ -165,4 +168,15 @@ const struct text_site *coverage_untaken(const struct coverage *coverage, const 
 	u64_map_free(&seen, NULL);
 	vec_free(&pending);
 	return found;
+}
+
+bool coverage_has_idle_part(const struct coverage *coverage, const struct text_site *site)
+{
+	struct sighting seen = sighting_of(coverage, site);
+	return seen.flags & LINE_SKIPPED_STORE || seen.has_idle_call;
+}
+
+bool coverage_has_vector_math(const struct coverage *coverage, const struct text_site *lines)
+{
+	return sighting_of(coverage, lines).has_vector_call;
 }

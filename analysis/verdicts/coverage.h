@@ -21,3 +21,7 @@ enum run_class coverage_of_site(const struct coverage *coverage, const struct te
                                 bool is_in_loop);
 /** A store to static data, or input or output, that no run reached in a function or its callees; or NULL. */
 const struct text_site *coverage_untaken(const struct coverage *coverage, const char *function);
+/** Whether a store or call on its lines never ran, whichever else did. */
+bool coverage_has_idle_part(const struct coverage *coverage, const struct text_site *site);
+/** Whether those lines call a vector version of a mathematical function. */
+bool coverage_has_vector_math(const struct coverage *coverage, const struct text_site *lines);

@@ -57,7 +57,7 @@ static void add_counts(struct loop_record *total, const struct loop_record *part
 	total->exit_line = total->early_exits ? total->exit_line : part->exit_line ?: total->exit_line;
 	total->early_exits = sum(total->early_exits, part->early_exits);
 	total->has_unsure_count |= part->has_unsure_count;
-	total->is_unoptimised &= part->is_unoptimised;
+	total->is_unoptimised |= part->is_unoptimised;
 	total->rewritten |= part->rewritten;
 	total->unstored_lines |= part->unstored_lines;
 }

@@ -93,6 +93,20 @@ static void weigh_source(struct trial *trial)
 		                   "what ran; trace again");
 }
 
+// Which elements the vector version gets would change, and its last bits differ from the plain one's.
+static void weigh_vector_math(struct trial *trial)
+{
+	const struct loop_record *about = &trial->loop->about;
+	const struct edit_setting *setting = trial->loop->edits.setting;
+	struct text_site lines = { .file = about->path,
+		                   .first_line = about->place.line,
+		                   .last_line = about->last_line };
+	if (trial->coverage && about->path && !(setting && setting->reassociates) &&
+	    coverage_has_vector_math(trial->coverage, &lines))
+		trial_obstruct(trial, "it calls vector versions of mathematical functions, so threads may "
+		                      "change its last digits; -reassociate allows that");
+}
+
 static bool has_reduction(const struct loop_finding *loop)
 {
 	vec_each(row, &loop->storage)
@@ -136,6 +150,7 @@ void loop_judge(struct loop_finding *loop, const struct coverage *coverage)
 	struct ordering *ordering = choose_ordering(&trial);
 	apply_remedies(&trial);
 	weigh_rewriting(&trial);
+	weigh_vector_math(&trial);
 	order_dependences(loop);
 	conclude(&trial);
 	if (loop_edit(loop)->is_possible)

@@ -163,14 +163,30 @@ static struct unit *source_unit(const struct function_record *function, const ch
 	return unit;
 }
 
-struct unit_build *build_list_find(struct build_list *list, const struct function *function, const char *path)
+static struct gathering *gathering_of(struct build_list *list, struct unit *unit)
 {
-	struct unit *unit = source_unit(function_record_of(function), path);
 	struct gathering *gathering = u64_map_get(&list->by_unit, (uintptr_t)unit);
 	if (!gathering) {
 		u64_map_put(&list->by_unit, (uintptr_t)unit, gathering = gathering_new(unit));
 		vec_push(&list->builds, &gathering->build);
 	}
+	return gathering;
+}
+
+// -fopenmp changes where every Fortran unit keeps its arrays, so a patch must know those that did not run.
+static void add_fortran_units(struct build_list *list, struct debug *debug)
+{
+	vec_each(unit, &debug->units)
+		if (unit_is_fortran(unit) && is_of_file(unit) && !unit->split_name)
+			gathering_of(list, unit);
+}
+
+struct unit_build *build_list_find(struct build_list *list, const struct function *function, const char *path)
+{
+	struct unit *unit = source_unit(function_record_of(function), path);
+	if (!u64_map_get(&list->by_unit, (uintptr_t)unit))
+		add_fortran_units(list, unit->debug);
+	struct gathering *gathering = gathering_of(list, unit);
 	add_contributor(list, unit, gathering);
 	add_contributor(list, function_record_of(function)->unit, gathering);
 	return &gathering->build;

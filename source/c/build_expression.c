@@ -299,7 +299,8 @@ static struct node *build_aggregate(struct function *function, CXCursor cursor)
 		cursor_list parts = cursor_operands(*operand);
 		bool is_designated = parts.count && clang_getCursorType(*operand).kind == CXType_Void;
 		struct node *value = build_expression(function, is_designated ? vec_last(&parts) : *operand);
-		bool may_bind = node->type.class == TYPE_CLASS && node_is_object(value);
+		bool may_bind = node->type.class == TYPE_CLASS && node_is_object(value) &&
+		                type_may_bind(clang_type(&node->type));
 		node_add(node, may_bind ? node_like(value, NODE_OTHER, make_address(value), NULL) : value);
 		vec_free(&parts);
 	}

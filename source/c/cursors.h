@@ -31,6 +31,8 @@ CXType target_of(CXType type);
 const char *standard_name_of(CXType type);
 /** Whether making, copying, comparing and destroying it runs none of the program's own code. */
 bool type_is_inert(CXType type);
+/** Whether it may have a member that is a reference. */
+bool type_may_bind(CXType type);
 /** Whether a destructor of the program's runs when it ends. */
 bool type_has_destructor(CXType type);
 /** Whether the compiler's own copy of it calls a constructor or assignment of the program's. */

@@ -208,6 +208,18 @@ bool type_hides_construction(CXType type)
 	return has_member(type, initialises_from_outside, 0);
 }
 
+static bool is_reference_field(CXCursor member)
+{
+	return member.kind == CXCursor_FieldDecl && type_is_reference(clang_getCursorType(member));
+}
+
+bool type_may_bind(CXType type)
+{
+	return *standard_name_of(type) ||
+	       !clang_Cursor_isNull(clang_getSpecializedCursorTemplate(clang_getTypeDeclaration(type))) ||
+	       has_member(type, is_reference_field, 0);
+}
+
 bool type_has_destructor(CXType type)
 {
 	return has_member(type, is_destructor, 0);

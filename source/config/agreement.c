@@ -73,16 +73,24 @@ void facts_agree(struct loop_source *into, struct loop_source *other, const char
 		                          macro));
 }
 
-void allow_for_variable(struct loop_source *facts, const struct wrong_variable *variable)
+static void give_up_for(struct loop_source *facts, const struct wrong_variable *variable)
 {
+	give_up(facts,
+	        keep_format("%s has another type in the program; give the compiler's options with -cflags",
+	                    variable->name));
+}
+
+void allow_for_variable(struct loop_source *facts, struct text loop, const struct wrong_variable *variable)
+{
+	if (variable->is_scalar && !facts->unread &&
+	    text_has_word(loop, variable->name)) // how it counts or rounds may differ
+		return give_up_for(facts, variable);
 	vec_each(written, &facts->written) {
 		if (!is_same_text(written->name, variable->name))
 			continue;
 		if (!is_left_shared(written) &&
 		    (written->form != WRITTEN_INDIRECT || variable->differs_in_kind)) {
-			give_up(facts, keep_format("%s has another type in the program; give the compiler's "
-			                           "options with -cflags",
-			                           variable->name));
+			give_up_for(facts, variable);
 			return;
 		}
 		written->size = written->form == WRITTEN_INDIRECT ? written->size : variable->size;

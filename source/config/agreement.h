@@ -8,5 +8,5 @@
 /** Leaves in `into` what holds for both. Where they differ in what decides a verdict, that is nothing. */
 void facts_agree(struct loop_source *into, struct loop_source *other, const char *macro);
 /** The same for a variable whose type the reading has wrong. */
-void allow_for_variable(struct loop_source *facts, const struct wrong_variable *variable);
+void allow_for_variable(struct loop_source *facts, struct text loop, const struct wrong_variable *variable);
 void give_up(struct loop_source *facts, const char *why);

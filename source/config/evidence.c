@@ -111,7 +111,8 @@ static void weigh_variable(struct scales *scales, const struct own_file *file,
 	evidence->is_contradicted |= list ? best.differences : is_skipped;
 	if (list && best.differences)
 		vec_push(&evidence->wrong_variables,
-		         (struct wrong_variable){ built->name, built->type.sizes[0], best.differs_in_kind });
+		         (struct wrong_variable){ built->name, built->type.sizes[0], best.differs_in_kind,
+		                                  built->type.levels == 1 });
 	for (size_t level = 0; level < TYPE_LEVELS; level++)
 		vec_push(&evidence->sizes, best.sizes[level]);
 }

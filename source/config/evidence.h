@@ -16,6 +16,7 @@ struct wrong_variable {
 	const char *name;
 	uint64_t size; // in the program
 	bool differs_in_kind;
+	bool is_scalar;
 };
 
 typedef VEC(uint64_t) size_list;

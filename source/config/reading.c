@@ -76,8 +76,9 @@ static void describe_place(void *subject)
 	struct reader *reader = subject;
 	struct loop_source *facts = reader->reading.facts.items[reader->place];
 	*facts = describe_loop(reader->unit, &reader->reading.places.items[reader->place]);
+	struct span loop = extent_of(reader->unit, &reader->reading.places.items[reader->place]).loop;
 	vec_each(variable, &reader->evidence.wrong_variables)
-		allow_for_variable(facts, variable);
+		allow_for_variable(facts, span_text(&loop), variable);
 }
 
 static void add_facts(struct reader *reader, const struct span *loop)

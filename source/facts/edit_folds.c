@@ -102,7 +102,9 @@ static const char *term_type(const struct node *term, const struct node *target,
                              const struct edit_object *object)
 {
 	const char *spelling = type_details(&term->type)->spelling;
-	if (term->type.size == target->type.size &&
+	// A narrower term is widened anyway, and a macro may have made it wider in the build.
+	bool is_widened = term->type.size < target->type.size && term->parent->kind == NODE_ASSIGN;
+	if ((term->type.size == target->type.size || is_widened) &&
 	    type_details(&term->type)->is_complex == type_details(&target->type)->is_complex)
 		return object->type;
 	return strncmp(spelling, "const ", strlen("const ")) == 0 ? spelling + strlen("const ") : spelling;

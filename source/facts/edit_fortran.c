@@ -25,7 +25,8 @@ void describe_fortran_loop(const struct study *study, struct edit_facts *facts)
 		              "OpenMP would count it in the type of its counter, which may be too narrow");
 	facts->hazards |= hazard_if(!header_surely_enters(loop), HAZARD_NO_ITERATION);
 	facts->texts[TEXT_COUNTER] = kid(kid(loop, LOOP_INIT), 0)->name ?: header->counter->name;
-	facts->hazards |= hazard_if(node_find(loop, hides_an_intrinsic, NULL), HAZARD_NO_DECLARATION);
+	facts->hazards |=
+		hazard_if(node_find(loop->function->body, hides_an_intrinsic, NULL), HAZARD_NO_DECLARATION);
 	facts->whole = node_range(loop);
 	facts->header_end = kid(loop, LOOP_INIT)->span.end;
 	facts->body = (struct text_range){ facts->header_end, facts->whole.end };

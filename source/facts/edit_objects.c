@@ -192,6 +192,11 @@ static void describe_fixed(struct study *study, const touch_list *touches, struc
 			vec_push(&mentions, *use);
 	vec_free(&uses);
 	set_mentions(study, &mentions, object);
+	// PRESENT takes only the dummy argument itself.
+	const struct variable *root = path_variable(&touches->items[0]->path);
+	if (root->is_dummy && root->is_reference &&
+	    strcasestr(node_spelling(&(struct node){ .span = study->loop->span }), "present"))
+		object->mentions.count = 0;
 	object->spelling = is_spelled_out(node) ? node_spelling(node) : NULL;
 	object->type = object->spelling ? type_text(node, object->spelling) : NULL;
 	object->hazards |= hazards_of_type(study->loop, &node->type);

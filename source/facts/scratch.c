@@ -117,6 +117,21 @@ static bool is_written_again(const struct study *study, const struct group *grou
 	return is_again;
 }
 
+/** As `for (j = 0; j < m; j++) t = ...; use(t);`, where either each iteration sets it first or none does. */
+static bool is_set_in_all_or_none(struct study *study, const struct group *group)
+{
+	struct touch *write = group->writes.items[0];
+	if (group->written.form != WRITTEN_SCALAR || group->writes.count != 1 ||
+	    !is_alike_in_all_iterations(study, write) || write->context->has_labels)
+		return false;
+	vec_each(read, &group->related)
+		if (!(*read)->is_write && !is_set_before(study, group, *read) &&
+		    ((*read)->time < write->time ||
+		     context_in_common((*read)->context, write->context) != study->body))
+			return false;
+	return true;
+}
+
 enum written_role scratch_role(struct study *study, struct group *group)
 {
 	struct written *written = &group->written;
@@ -124,6 +139,10 @@ enum written_role scratch_role(struct study *study, struct group *group)
 	if (!is_written_again(study, group, &all_repeat))
 		return ROLE_OBSCURE;
 	const struct touch *read = exposed_read(study, group, written->form == WRITTEN_SCALAR);
+	if (read && is_set_in_all_or_none(study, group)) {
+		written->ends_whole = group->needs_old_value = true;
+		return ROLE_PRIVATE;
+	}
 	if (read && is_of_one_object(study, group, read)) {
 		written->read_line = touch_line(read);
 		return ROLE_CARRIED;

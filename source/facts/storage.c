@@ -137,7 +137,8 @@ static void describe_reach(const struct study *study, struct group *group)
 	bool is_named = written->form != WRITTEN_INDIRECT;
 	bool is_scratch = written->role == ROLE_PRIVATE || written->role == ROLE_SOMETIMES_SET ||
 	                  written->role == ROLE_REUSED || written->role == ROLE_COUNTER;
-	written->read_later = !is_named || variable_is_read_later(study, group->variable, is_scratch);
+	written->read_later = !is_named || group->needs_old_value ||
+	                      variable_is_read_later(study, group->variable, is_scratch);
 	group->is_used_by_callee |=
 		study->hiding_sites.count && (!is_named || variable_is_exposed(study, group->variable));
 	written->is_reachable |= group->is_used_by_callee;
@@ -232,6 +233,7 @@ static void add_row(struct study *study, struct loop_source *source, const struc
 		add_site(source, (*write)->at,
 		         (struct text_site){ .kind = SITE_STORE,
 		                             .row = source->written.count,
+		                             .is_guarded = (*write)->context->is_guarded,
 		                             .prevented_by = switch_of(study, (*write)->context) });
 	}
 }
@@ -245,8 +247,8 @@ static void add_unfollowed(struct study *study, struct loop_source *source,
 	         (struct text_site){ .kind = !is_call                 ? SITE_STORE
 	                                     : at.node->calls_library ? SITE_LIBRARY_CALL
 	                                                              : SITE_CALL,
-	                             .callee = is_call ? at.node->name : at.frame->function->name,
-	                             .prevented_by = switch_of(study, unfollowed->context) });
+	                             .callee = !is_call ? at.frame->function->name : at.node->name ?: at.node->kids.count ? "" : NULL,
+	                             .is_guarded = unfollowed->context->is_guarded, .prevented_by = switch_of(study, unfollowed->context) });
 }
 
 void describe_writes(struct study *study, struct loop_source *source)

@@ -13,7 +13,8 @@ struct group {
 	touch_list folded;     // those of them that a fold must account for
 	uint32_t aliased_line; // of a moving read, under no test, that a write may meet by another name; or 0
 	bool is_used_by_callee;
-	bool meets_unknown; // a pointer that could not be followed may lead to it
+	bool needs_old_value; // in a later entry too, so it counts as read later
+	bool meets_unknown;   // a pointer that could not be followed may lead to it
 };
 
 // roles.c

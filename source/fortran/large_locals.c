@@ -3,8 +3,9 @@
 #include "source/fortran/reader.h"
 #include "source/fortran/syntax.h"
 
-// gfortran's default of -fmax-stack-var-size, and what one procedure may take of a stack of 8 MB.
-enum { LARGEST_ON_STACK = 65536, LARGEST_FRAME = 1 << 20 };
+// gfortran's default of -fmax-stack-var-size. Larger ones are static, and old programs rely on their keeping
+// their values.
+enum { LARGEST_ON_STACK = 65536 };
 
 static uint64_t moved_bytes(const struct entity *entity)
 {
@@ -28,14 +29,10 @@ static const char *why_not_saved(const struct entity *entity)
 static void add_scope(const struct scope *scope, large_locals *ret)
 {
 	const struct scope *procedure = scope_procedure(scope);
-	uint64_t bytes = 0;
 	if (!procedure->statements.count || procedure->is_declaration || procedure->is_recursive ||
 	    scope->saves_all)
 		return;
 	for (const struct entity *entity = scope->entities; entity; entity = entity->next)
-		bytes += ph_min(moved_bytes(entity), (uint64_t)LARGEST_FRAME + 1);
-	for (const struct entity *entity = scope->entities; bytes > LARGEST_FRAME && entity;
-	     entity = entity->next)
 		if (moved_bytes(entity))
 			vec_push(ret, (struct large_local){ ph_strdup(entity->name),
 			                                    entity->place ? entity->place->offset : 0,

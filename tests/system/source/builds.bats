@@ -233,3 +233,14 @@ fortran_says() {
 	trace 0 -loops -- ./program
 	report_has '.loops[0].pragma != null'
 }
+
+@test "a counter whose type a macro changed is not read with the default" {
+	printf '#include <stddef.h>\n#ifndef INDEX\n#define INDEX int\n#endif\ndouble a[99];\nint main(int argc, char **argv) {\n' >counter.c
+	printf 'for (INDEX i = 97 + argc; i != (INDEX)-1; i--)\na[i] += 1;\nreturn a[7] != 1;\n}\n' >>counter.c
+	gcc -g -DINDEX=size_t counter.c -o counter
+	trace 0 -loops -o run.pht -- ./counter
+	report_has '.loops[0] | .verdict == "unknown" and (.reason | contains("-cflags"))'
+	phtrace patch run.pht -all -cflags -DINDEX=size_t | patch -p1
+	gcc -fopenmp -DINDEX=size_t counter.c -o counter
+	./counter
+}

@@ -101,6 +101,19 @@ KERNEL void untaken(int n)
 	}
 }
 
+KERNEL void one_line(int n, int m)
+{
+	int last = 0;
+	// clang-format off
+	for (int i = 0; i < n; i++) { out[i] = in[i] / 3; if (in[i] < 0) order[-in[i]] = i; } // expect unknown
+	// clang-format on
+	for (int i = 0; i < n; i++) { // expect parallel evidence=proved row=last:private
+		for (int j = 0; j < m; j++)
+			last = in[j] / (i + 1);
+		out[i] += last;
+	}
+}
+
 KERNEL int flags_and_steps(int *restrict to, int n)
 {
 	int changed = 0;
@@ -145,6 +158,7 @@ int main(int argc, char **argv)
 	printf("%ld %ld\n", fields(n), equal_names(sum, n));
 	evidence(argc > 5 ? in : copy, argc > 6 ? out : in, n);
 	untaken(n);
+	one_line(n, width);
 	printf("%d\n", flags_and_steps(copy, n));
 	other_unit(n);
 	printf("%d %d %ld %ld %d\n", out[9], copy[9], bins[1], sum[2], latest_seen() + order[3]);

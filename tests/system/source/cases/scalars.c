@@ -35,7 +35,7 @@ void assignment(int n, int m)
 			continue;
 		a[i] = t;
 	}
-	for (int i = 0; i < n; i++) { //= u=carried a[]=disjoint
+	for (int i = 0; i < n; i++) { //= u=private,later a[]=disjoint
 		for (int j = 0; j < m; j++)
 			u = b[j];
 		a[i] = u;
