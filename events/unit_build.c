@@ -4,7 +4,7 @@ static void variable_encode(byte_buffer *out, const struct built_variable *varia
 {
 	append_string(out, variable->name);
 	append_number(out, variable->line);
-	append_number(out, variable->type.is_floating);
+	append_number(out, variable->type.is_floating | variable->type.is_unsigned << 1);
 	append_number(out, variable->type.levels);
 	for (uint32_t level = 0; level < variable->type.levels; level++)
 		append_number(out, variable->type.sizes[level]);
@@ -14,7 +14,9 @@ static struct built_variable variable_decode(struct byte_reader *in)
 {
 	struct built_variable variable = { .name = get_string(in) ?: "" };
 	variable.line = get_u32(in);
-	variable.type.is_floating = get_up_to(in, 1);
+	uint64_t kind = get_up_to(in, 3);
+	variable.type.is_floating = kind & 1;
+	variable.type.is_unsigned = kind & 2;
 	variable.type.levels = get_up_to(in, TYPE_LEVELS);
 	for (uint32_t level = 0; level < variable.type.levels; level++)
 		variable.type.sizes[level] = get_number(in);

@@ -16,7 +16,7 @@ struct code_position {
 struct type_outline {
 	uint64_t sizes[TYPE_LEVELS];
 	uint32_t levels;
-	bool is_floating; // the last level
+	bool is_floating, is_unsigned; // the last level
 };
 
 /** Or a function, whose type has no levels. */

@@ -54,7 +54,7 @@ static void weigh_course(struct trial *trial)
 	if (about->longest < 2 && !(about->doubts & DOUBT_NO_MACHINE_LOOP))
 		trial_doubt(trial, "it was never seen to go round twice");
 	if (trial->source ? trial->source->leaving_line : about->doubts & DOUBT_UNTAKEN_EXIT && !about->via)
-		trial_doubt(trial, "line %u can end it early, though with this input it did not",
+		trial_doubt(trial, "line %u can end it early, so its length is not known at the start",
 		            trial->source ? trial->source->leaving_line : about->exit_line);
 }
 

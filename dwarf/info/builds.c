@@ -65,6 +65,7 @@ static struct type_outline outline_of(const struct type *type)
 	for (; outline.levels < TYPE_LEVELS; type = type_target(type)) {
 		outline.sizes[outline.levels++] = type->size;
 		outline.is_floating = type->kind == TYPE_SCALAR && type->is_floating;
+		outline.is_unsigned = type->kind == TYPE_SCALAR && type->is_unsigned;
 		if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY)
 			break;
 	}

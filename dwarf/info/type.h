@@ -19,12 +19,12 @@ enum type_kind {
 
 struct type {
 	enum type_kind kind;
-	uint64_t size;     // 0 if unknown or variable
-	bool is_reference; // for TYPE_POINTER
-	bool is_floating;  // for TYPE_SCALAR
-	bool is_variable;  // an array with a dimension, its own or an inner one, that is known only at run
-	                   // time
-	uint64_t length;   // of this dimension; 0 if variable or, as for a flexible member, not given
+	uint64_t size;                 // 0 if unknown or variable
+	bool is_reference;             // for TYPE_POINTER
+	bool is_floating, is_unsigned; // for TYPE_SCALAR
+	bool is_variable; // an array with a dimension, its own or an inner one, that is known only at run
+	                  // time
+	uint64_t length;  // of this dimension; 0 if variable or, as for a flexible member, not given
 	bool is_fortran;
 	bool is_descriptor;  // a pointer to a Fortran array's elements, followed by its bounds
 	bool is_allocatable; // such a one that is no pointer and no assumed-shape argument

@@ -83,6 +83,12 @@ const char *edit_filter(const struct edit_site *site, struct insertion *ret)
 	if (why_not)
 		return why_not;
 	redirect_append(&rewriter, packing);
+	if (site->loop->source->may_alias || site->loop->source->hides_writes) {
+		char *comment = comment_for(site->loop, "Assumes, as in the traced run, that iterations "
+		                                        "share nothing but the end of the output.");
+		put_line(&rewriter, "%s", comment);
+		free(comment);
+	}
 	put_farm(&rewriter, packing, &site->loop->farm);
 	*ret = rewriter_finish(&rewriter);
 	return NULL;

@@ -104,7 +104,7 @@ static void add_tested_values(struct names *names, const struct name *name, stri
 
 static string_list values_of(struct free_macros *macros, const struct name *name, struct macro_default given)
 {
-	static const char *const types[] = { "float", "double", "int", "unsigned", "long" };
+	static const char *const types[] = { "float", "double", "int", "unsigned", "long", "unsigned long" };
 	string_list values = { 0 };
 	for (size_t at = 0; given.kind == DEFAULT_TYPE && at < ARRAY_LENGTH(types); at++)
 		add_value(&values, types[at]);

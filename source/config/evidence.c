@@ -87,6 +87,8 @@ static struct comparison compare_types(struct type type, const struct type_outli
 		if (is_number)
 			result.differs_in_kind = level + 1 < built->levels ||
 			                         built->is_floating != (type.class == TYPE_FLOATING);
+		result.differences += built->levels == 1 && built->is_unsigned &&
+		                      type.class == TYPE_INTEGER && type.is_signed;
 		if (type.class != TYPE_POINTER && type.class != TYPE_ARRAY)
 			break;
 	}

@@ -1,4 +1,6 @@
 // Why `omp parallel for` would not compile before a loop, or would change what it does.
+#include <ctype.h>
+
 #include "source/facts/folds.h"
 #include "source/facts/study.h"
 
@@ -136,12 +138,36 @@ static bool is_constexpr(const struct function *function)
 	return text_has_word(text, "constexpr") || text_has_word(text, "consteval");
 }
 
+/** A header that is used as a template, with other macros in each unit that includes it. */
+static bool takes_macro_of_its_unit(const struct function *function)
+{
+	const struct unit *unit = function->unit;
+	const struct file *main = unit->own_files.count ? unit->own_files.items[0].file : NULL;
+	if (unit->is_whole_program || main == function->span.file)
+		return false;
+	struct text line;
+	for (size_t at = 0; text_next_directive(file_text(main), &at, &line);) {
+		size_t length = 0;
+		for (bool defines = text_take(&line, "define");
+		     defines && length < line.size &&
+		     (isalnum((unsigned char)line.bytes[length]) || line.bytes[length] == '_');)
+			length++;
+		if (length &&
+		    text_has_word(span_text(&function->span), keep_format("%.*s", (int)length, line.bytes)))
+			return true;
+	}
+	return false;
+}
+
 static const char *place_obstacle(const struct node *loop)
 {
 	if (loop->function->unit->is_fortran) // these are in its `flaw`
 		return NULL;
 	if (loop->is_from_macro)
 		return "it is made by a macro, or is in a macro's argument";
+	if (takes_macro_of_its_unit(loop->function))
+		return "its header takes a macro from the including file, and another unit may give it "
+		       "another";
 	if (is_constexpr(loop->function))
 		return "it is in a constexpr function";
 	const char *obstacle = pragma_obstacle(loop);

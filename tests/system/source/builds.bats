@@ -239,8 +239,18 @@ fortran_says() {
 	printf 'for (INDEX i = 97 + argc; i != (INDEX)-1; i--)\na[i] += 1;\nreturn a[7] != 1;\n}\n' >>counter.c
 	gcc -g -DINDEX=size_t counter.c -o counter
 	trace 0 -loops -o run.pht -- ./counter
-	report_has '.loops[0] | .verdict == "unknown" and (.reason | contains("-cflags"))'
-	phtrace patch run.pht -all -cflags -DINDEX=size_t | patch -p1
+	report_has '.loops[0].pragma == null'
+	phtrace patch run.pht -all | patch -p1
 	gcc -fopenmp -DINDEX=size_t counter.c -o counter
 	./counter
+}
+
+@test "a header that takes its macros from the including unit gets no pragma" {
+	printf 'static void shift(int n, unsigned *a) {\nfor (int i = 0; i < n; i++)\na[i + GAP] = a[i] * 3 + 1;\n}\n' >shift.h
+	printf '#define GAP 1\n#include "shift.h"\nvoid other(unsigned *a) { shift(90, a); }\n' >other.c
+	printf '#define GAP 0\n#include "shift.h"\nvoid other(unsigned *);\nunsigned a[99];\n' >first.c
+	printf 'int main(int argc, char **argv) { shift(90, a); if (argc > 1) other(a); }\n' >>first.c
+	gcc -g first.c other.c -o first
+	trace 0 -loops -- ./first
+	report_has '.loops[0] | .verdict == "parallel" and (.why_no_pragma | contains("takes a macro"))'
 }

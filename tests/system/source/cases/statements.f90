@@ -152,7 +152,7 @@ subroutine loops(a, g, n, order)
   do i = 2, n !//= unread: line 153 was not understood
     u = 3hABC
   end do
-  do i = 2, n !//= j=private t=carried u=private,later i=counter
+  do i = 2, n !//= j=private t=private,later u=private,later i=counter
     do j = 1, k
     t = 1
     enddo
