@@ -8,7 +8,7 @@
 #include "cli/saved_run.h"
 #include "report/check.h"
 
-enum { INPUT_WAIT_MILLISECONDS = 200, LEAST_THREADS = 2, STATUS_ONLY_A_PART_PASSES = 1 };
+enum { INPUT_WAIT_MILLISECONDS = 200, LEAST_THREADS = 2, STATUS_ONLY_A_PART_PASSES = 125 };
 
 #define DEFAULT_TOLERANCE 1e-9
 

@@ -106,5 +106,7 @@ bool pays_when_larger(const struct loop_finding *loop)
 		farm->limit == LIMIT_MEMORY || farm->limit == LIMIT_SERIAL_STAGE || loop_is_tiny(loop);
 	bool is_guarded = farm->size_test ||
 	                  (shape_of(loop) && loop->source->lengths.count && entry_cycles(loop) >= SURE_ENTRY);
-	return is_guarded && !farm->is_threaded && !is_held_back && loop->time_share >= LEAST_SHARE;
+	// The length of a search says nothing of where it ends.
+	return is_guarded && !loop->about.early_exits && !(loop->source && loop->source->leaving_line) &&
+	       !farm->is_threaded && !is_held_back && loop->time_share >= LEAST_SHARE;
 }

@@ -31,17 +31,25 @@ static double saving_of(const struct plan *plan, const struct loop_finding *loop
 static void compare_with_insides(const struct planner *planner, bool only_patches, bool *wins)
 {
 	double *best = ph_calloc(planner->loops->loops.count + 1, sizeof(double));
+	double *sure = ph_calloc(planner->loops->loops.count + 1, sizeof(double));
 	for (size_t at = planner->loops->loops.count; at--;) {
 		const struct loop_finding *loop = &planner->loops->loops.items[at];
 		double inside = 0, weight = can_be_patched(loop) ? 1 : only_patches ? 0 : BY_HAND_WEIGHT;
-		vec_each(child, &notes_of(planner, loop)->children)
+		double sure_inside = 0;
+		vec_each(child, &notes_of(planner, loop)->children) {
 			inside += best[(*child)->about.id];
+			sure_inside += sure[(*child)->about.id];
+		}
 		double own = loop->farm.pays ? weight * saving_of(planner->plan, loop) : 0;
+		// What a larger input may bring does not outweigh what pays already.
+		bool wins_now = own > 0 && own >= INNER_WEIGHT * sure_inside;
+		sure[at] = wins_now ? own : sure_inside;
 		if (only_patches && pays_when_larger(loop))
-			own = weight * saving_when_larger(planner->plan, loop);
-		wins[at] = own > 0 && own >= INNER_WEIGHT * inside;
+			own = fmax(own, weight * saving_when_larger(planner->plan, loop));
+		wins[at] = wins_now || (own > 0 && own >= INNER_WEIGHT * inside);
 		best[at] = wins[at] ? own : inside;
 	}
+	free(sure);
 	free(best);
 }
 

@@ -248,7 +248,9 @@ static struct polynomial value_by_number(struct study *study, const struct node 
 static struct polynomial value_of_binary(struct study *study, struct expression binary)
 {
 	const struct node *node = binary.node;
-	if (node->type.class != TYPE_INTEGER || kid(node, 0)->type.class == TYPE_POINTER)
+	// Two pointers differ by a number of elements, and a pointer that is a counter moves in elements.
+	if (node->type.class != TYPE_INTEGER ||
+	    (kid(node, 0)->type.class == TYPE_POINTER && node->op != OP_SUBTRACT))
 		return value_of_operation(study, binary);
 	struct polynomial left = value_of_kid(study, binary, 0), right = value_of_kid(study, binary, 1);
 	int64_t number;

@@ -24,7 +24,7 @@ STEADY=(sh -c './six 200 && sleep 0.03')
 
 @test "edits that do not build, differ or crash are dropped, and the rest is saved" {
 	trace_project
-	run -1 --separate-stderr phtrace patch run.pht -all -o good.diff -json report.json \
+	run -125 --separate-stderr phtrace patch run.pht -all -o good.diff -json report.json \
 		-check "$(spoil a 'oops;') $(spoil c 'c[100]++;') $(spoil f 'exit(3);') $BUILD" -- "${STEADY[@]}"
 	contains "$output" "The whole diff, of 6 edits, fails."
 	[[ $output =~ six.c:11:\ building\ the\ patched\ copy\ failed:\ six.c:[0-9:]+\ error:\ [^\ ]*oops ]] || fail "$output"

@@ -180,6 +180,8 @@ void half_known(int n, int k, int x, const double *at)
 		grid[row_of(k)][j + 1] = grid[row_of(k)][j] + 1;
 	for (int j = 0; j < n; j++) //= grid[]=disjoint
 		grid[at - a][j] = grid[at - a + 1][j + 1];
+	for (const double *p = at; p < at + n; p++) //= b[]=disjoint aliases
+		b[p - at] = *p;
 	for (int i = 0; i < n; i++) //= x=carried v[]=disjoint
 		if (i % 3 == 0) {
 			for (int j = 0; j < i % 3; j++)
