@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "patch/edits/order.h"
+
 enum { LONGEST_MOVED_LINE = 110 };
 
 /** The parts of a DO statement. */
@@ -119,10 +121,9 @@ static struct text_range header_of(const struct fortran_writer *writer)
 	return (struct text_range){ writer->rewriter.facts->whole.begin, writer->rewriter.facts->header_end };
 }
 
-static struct control control_of(struct fortran_writer *writer)
+static struct control control_of(struct fortran_writer *writer, struct text_range header)
 {
-	const char *statement = fortran_statement(writer, header_of(writer)),
-		   *equals = strchrnul(statement, '=');
+	const char *statement = fortran_statement(writer, header), *equals = strchrnul(statement, '=');
 	const char *comma = *equals ? find_outside_brackets(equals, ",") : equals,
 		   *end = *comma ? find_outside_brackets(comma + 1, ",") : comma;
 	if (!*comma) {
@@ -163,7 +164,10 @@ static const char *test_of(struct fortran_writer *writer, const struct control *
 static void put_directive(struct page *page)
 {
 	struct fortran_writer *writer = page->writer;
-	char *directive = edit_directive(writer->loop, writer->edit, writer->locals),
+	char *directive =
+		     writer->rewriter.site->ordering
+			     ? directive_ending_with(writer->loop, writer->edit, false, WAVEFRONT_SCHEDULE)
+			     : edit_directive(writer->loop, writer->edit, writer->locals),
 	     *assumption = assumption_comment(writer->loop);
 	if (assumption)
 		put_outer(page, assumption);
@@ -218,7 +222,7 @@ static void put_whole(struct page *page)
 {
 	struct fortran_writer *writer = page->writer;
 	struct control control = edit_has_blocks(writer->edit) || writer->edit->has_guard
-	                                 ? control_of(writer)
+	                                 ? control_of(writer, header_of(writer))
 	                                 : (struct control){ "", "", "", NULL };
 	bool is_guarded = writer->edit->has_guard && edit_handles(writer->edit, HANDLING_ACCUMULATOR);
 	const char *block =
@@ -248,6 +252,60 @@ static void put_whole(struct page *page)
 		put_outer(page, "end if");
 	if (edit_handles(writer->edit, HANDLING_COUNTER))
 		put_last_count(page, &control);
+}
+
+static void put_waits(struct page *page, const struct wavefront_facts *wave, const char *block,
+                      const char *last)
+{
+	struct fortran_writer *writer = page->writer;
+	size_t at = wave->header.begin;
+	const char *wait = fortran_format(writer, "!$omp ordered depend(sink: %s %c 1, ", wave->outer,
+	                                  wave->outer_descends ? '+' : '-');
+	const char *next = fortran_format(writer, "%s %c %" PRIu64, block, wave->inner_descends ? '-' : '+',
+	                                  writer->loop->farm.chunk);
+	put(page, at, fortran_format(writer, "%s%s)", wait, block));
+	if (!wave->looks_ahead)
+		return;
+	put(page, at,
+	    fortran_format(writer, "if (%s %s %s) then", next, wave->inner_descends ? ">=" : "<=", last));
+	page->depth++;
+	put(page, at, fortran_format(writer, "%s%s)", wait, next));
+	put(page, at, "end if");
+}
+
+static void put_do_wavefront(struct page *page, const struct wavefront_facts *wave)
+{
+	struct fortran_writer *writer = page->writer;
+	const byte_buffer *text = writer->rewriter.site->text;
+	struct control control = control_of(writer, wave->header);
+	const char *block = rewriter_name(&writer->rewriter, wave->inner, "block"),
+		   *sign = wave->inner_descends ? "-" : "";
+	uint64_t length = writer->loop->farm.chunk;
+	size_t at = wave->header.begin, end = line_end(text, wave->whole.end - 1);
+	if (!opens_its_line(text, at) || writer->rewriter.facts->hazards & HAZARD_NO_DECLARATION)
+		writer->why_not =
+			"its inner loop has a label or shares a line, or a variable is named kind or min";
+	put_outer(page, "block");
+	put_outer(page, fortran_format(writer, "integer(kind(%s)) :: %s", wave->inner, block));
+	put_outer(page, "! " WAVEFRONT_COMMENT);
+	put_directive(page);
+	copy_lines(page, writer->rewriter.start, line_start(text, at));
+	put(page, at,
+	    fortran_format(writer, "do %s = %s, %s, %s%" PRIu64, block, control.first, control.last, sign,
+	                   length));
+	page->depth++;
+	put_waits(page, wave, block, control.last);
+	put(page, at,
+	    wave->inner_descends
+	            ? fortran_format(writer, "%s = %s, %s - min(%" PRIu64 ", %s - %s), -1", control.head,
+	                             block, block, length - 1, block, operand(writer, control.last))
+	            : fortran_format(writer, "%s = %s, %s + min(%" PRIu64 ", %s - %s)", control.head, block,
+	                             block, length - 1, control.last, block));
+	copy_lines(page, line_end(text, wave->header.end - 1), end);
+	put(page, at, "!$omp ordered depend(source)");
+	put(page, at, "end do");
+	copy_lines(page, end, writer->rewriter.end);
+	put_outer(page, "end block");
 }
 
 static bool can_move_lines(const struct fortran_writer *writer)
@@ -294,8 +352,12 @@ static const char *rewrite(const struct edit_site *site, struct source_form form
 	writer.locals = ph_calloc(writer.edit->variables.count + 1, sizeof(*writer.locals));
 	vec_each(handled, &writer.edit->variables)
 		fortran_handle(&writer, handled);
-	put_whole(&(struct page){ &writer, writer.rewriter.out,
-	                          can_move_lines(&writer) ? writer.rewriter.unit : "", 0 });
+	struct page page = { &writer, writer.rewriter.out,
+		             can_move_lines(&writer) ? writer.rewriter.unit : "", 0 };
+	if (site->ordering)
+		put_do_wavefront(&page, &site->ordering->facts.wavefront);
+	else
+		put_whole(&page);
 	*ret = rewriter_close(&writer.rewriter);
 	if (writer.why_not)
 		free(ret->line);
@@ -310,7 +372,7 @@ const char *edit_fortran(const struct edit_site *site, struct insertion *ret)
 		loop->about.path, edit_setting_producer(loop->edits.setting, loop->about.path));
 	if (!opens_its_line(site->text, loop->source->offset))
 		return "it has a label or follows another statement; give it a line of its own";
-	if (!loop->pragma)
+	if (!loop->pragma || site->ordering)
 		return rewrite(site, form, ret);
 	char *assumption = assumption_comment(loop);
 	*ret = lines_before(site->text, loop->source->offset, form, assumption, loop->pragma);

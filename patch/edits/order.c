@@ -137,9 +137,8 @@ void put_wavefront(struct rewriter *rewriter, const struct ordering *ordering, u
 		put_line(rewriter, "long %s;", block);
 	}
 	cut_into_blocks(rewriter, &ordering->facts.wavefront, block, block_length);
-	put_comment(rewriter, "A wavefront: each block waits for what it needs of the iteration before.");
-	put_assuming(rewriter,
-	             directive_ending_with(rest, loop_edit(rest), false, "ordered(2) schedule(static, 1)"));
+	put_comment(rewriter, WAVEFRONT_COMMENT);
+	put_assuming(rewriter, directive_ending_with(rest, loop_edit(rest), false, WAVEFRONT_SCHEDULE));
 	put_loop(rewriter);
 }
 
@@ -175,10 +174,13 @@ const char *edit_ordering(const struct edit_site *site, struct insertion *ret)
 	struct edit_site rest = *site;
 	struct rewriter rewriter;
 	copy.rest.conditions = site->loop->conditions;
+	copy.rest.farm.chunk = site->loop->farm.chunk;
 	rest.loop = &ordering->rest;
 	rest.ordering = ordering;
 	if (!ranges_fit(ordering))
 		return "the trace does not fit its text";
+	if (site->loop->about.is_fortran)
+		return edit_fortran(&rest, ret);
 	if (ordering->kind == ORDER_REGION)
 		return edit_rewrite(&rest, ret);
 	const char *why_not = rewriter_begin(&rewriter, &rest);

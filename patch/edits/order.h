@@ -4,6 +4,9 @@
 #include "analysis/verdicts/order.h"
 #include "patch/edits/rewriter.h"
 
+#define WAVEFRONT_SCHEDULE "ordered(2) schedule(static, 1)"
+#define WAVEFRONT_COMMENT "A wavefront: each block waits for what it needs of the iteration before."
+
 const char *edit_ordering(const struct edit_site *site, struct insertion *ret);
 
 /** Makes it an ordered region. */

@@ -24,17 +24,18 @@ struct packed_facts describe_order(struct study *study, const struct loop_source
 	struct node *loop = study->loop;
 	struct text text = span_text(&loop->span), directive;
 	// Another build may select code that was not judged.
-	if (is_in_fortran(loop) || !may_be_held_back(source) || study->own.has_labels ||
+	if (!may_be_held_back(source) || study->own.has_labels ||
 	    text_next_directive(text, &(size_t){ 0 }, &directive))
 		return (struct packed_facts){ 0 };
 	struct order_facts facts = { .obstacle = obstacle_to_threads(study),
 		                     .jumps_out = node_find(loop, jumps_out, loop),
 		                     .is_canonical = !study->header.flaw && !loop->flaw &&
 		                                     source->is_counted && !start_obstacle(study) };
-	describe_pipeline(study, source, &facts);
-	if (facts.is_canonical && loop->op == LOOP_FOR && source->leaving_line)
+	if (!is_in_fortran(loop))
+		describe_pipeline(study, source, &facts);
+	if (facts.is_canonical && loop->op == LOOP_FOR && source->leaving_line && !is_in_fortran(loop))
 		describe_search(study, source, &facts.search);
-	else if (facts.is_canonical && loop->op == LOOP_FOR)
+	else if (facts.is_canonical && loop->op == LOOP_FOR && !source->leaving_line)
 		describe_wavefront(study, source, &facts.wavefront);
 	byte_buffer bytes = { 0 };
 	order_facts_encode(&bytes, &facts);

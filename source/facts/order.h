@@ -1,4 +1,4 @@
-// source/facts/order.h: finds the facts of events/loop_order.h, for C and C++.
+// source/facts/order.h: finds the facts of events/loop_order.h, of which Fortran has only wavefronts.
 #pragma once
 
 #include "events/loop_order.h"

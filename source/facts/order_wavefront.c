@@ -19,6 +19,12 @@ static bool steps_by_one(const struct header *header)
 	       (header->counter->type.is_signed || !header->counts_down);
 }
 
+// gcc waits for ever for the row before an unsigned 0.
+static bool can_count_rows(const struct header *header)
+{
+	return steps_by_one(header) && (header->counter->type.is_signed || bounds_of(header->start).low > 0);
+}
+
 static bool is_changed(const struct node *node, const void *loop)
 {
 	for (size_t at = 0; node->variable && at < node->variable->uses.count; at++)
@@ -166,6 +172,19 @@ static bool describe_header(struct node *inner, const struct header *header, str
 	       text.is_counter_bare && !*text.before_counter && text.body_begin && wave->whole.end;
 }
 
+// The patch takes the DO statements apart itself.
+static bool describe_do(const struct study *study, struct node *inner, struct wavefront_facts *wave)
+{
+	struct header header = header_of(inner);
+	wave->whole = node_range(inner);
+	wave->header = (struct text_range){ inner->span.begin, kid(inner, LOOP_INIT)->span.end };
+	wave->outer = kid(kid(study->loop, LOOP_INIT), 0)->name ?: wave->outer;
+	wave->inner = kid(kid(inner, LOOP_INIT), 0)->name ?: header.counter->name;
+	wave->inner_descends = header.counts_down;
+	return !inner->flaw && !header.counter->is_synthetic && wave->header.end < wave->whole.end &&
+	       node_last_line(inner) < node_last_line(study->loop);
+}
+
 void describe_wavefront(struct study *study, const struct loop_source *source, struct wavefront_facts *wave)
 {
 	struct node *inner = only_statement(kid(study->loop, LOOP_BODY));
@@ -176,9 +195,11 @@ void describe_wavefront(struct study *study, const struct loop_source *source, s
 	const struct counter *column = counter_of(study, (struct expression){ inner, &study->own });
 	struct wavefront_facts found = { .outer = study->header.counter->name,
 		                         .outer_descends = study->header.counts_down };
-	if (!steps_by_one(&study->header) || !steps_by_one(&header) || !column->starts_at_zero ||
+	if (!can_count_rows(&study->header) || !steps_by_one(&header) || !column->starts_at_zero ||
 	    !is_fixed(study, header.start) || !is_fixed(study, header.bound) || !counts_plainly(&header) ||
-	    !strcmp(header.counter->name, found.outer) || !describe_header(inner, &header, &found))
+	    !strcmp(header.counter->name, found.outer) ||
+	    !(is_in_fortran(inner) ? describe_do(study, inner, &found)
+	                           : describe_header(inner, &header, &found)))
 		return;
 	for (unsigned row = 0; row < ph_min(source->written.count, MOST_ROWS); row++)
 		if ((source->written.items[row].role > ROLE_REDUCTION &&

@@ -8,12 +8,12 @@ others=()
 # Lists each function whose edit is not that of its mark.
 wrong_edits() {
 	tr -d '\r' <"$1" | awk '
-		/^\/\/= / { wanted = $2; got = "none"; getline name }
+		/^(\/\/|!\/)= / { wanted = $2; got = "none"; getline name }
 		/omp ordered$/ { got = "region" }
 		/omp task/ { got = "tasks" }
 		/reduction\(min:first/ { got = "search" }
 		/ordered\(2\)/ { got = "wavefront" }
-		/^}/ { if (wanted && got != wanted) print name ": " got; wanted = "" }'
+		/^(}|end subroutine)/ { if (wanted && got != wanted) print name ": " got; wanted = "" }'
 }
 
 # edits_hold SOURCE LEVEL COMPILER...: the first compiler builds what is traced. `others` are more units.
@@ -53,6 +53,11 @@ edits_hold() {
 @test "a search finds the first match, unless later iterations might do harm" {
 	cp "$TRACEES/searches.c" .
 	edits_hold searches.c -O1 gcc clang
+}
+
+@test "a nest of DO loops is a wavefront too" {
+	cp "$TRACEES/wavefronts.f90" .
+	edits_hold wavefronts.f90 -O1 gfortran
 }
 
 @test "a wavefront waits for all that a block needs" {

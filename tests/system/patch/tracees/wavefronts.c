@@ -37,7 +37,7 @@ static void backwards(unsigned (*a)[SIDE], unsigned (*b)[SIDE])
 //= wavefront
 static void sweeps(size_t length)
 {
-	for (int t = 0; t < 9; t++)
+	for (unsigned t = 1; t < 9; t++)
 		for (size_t i = 2; i < length; i++)
 			line[i - 1] = work(line[i - 2] + line[i - 1] + line[i]);
 }
@@ -49,6 +49,14 @@ static void is_flat(void *cells, int width)
 	for (int j = 1; j < width; j++)
 		for (int i = 1; i < width; i++)
 			a[j * width + i] = work(a[(j - 1) * width + i - 1] + a[j * width + i - 1] + line[i]);
+}
+
+//= none
+static void starts_at_unsigned_zero(void)
+{
+	for (size_t t = 0; t < 9; t++)
+		for (int i = 1; i < n; i++)
+			line[i] = work(line[i - 1] + line[i]);
 }
 
 //= none
@@ -92,6 +100,7 @@ int main(int argc, char **argv)
 	sweeps(n);
 	is_flat(w, n);
 	show();
+	starts_at_unsigned_zero();
 	looks_far_ahead();
 	carries_across_rows();
 	is_given_one_array(v, v);
