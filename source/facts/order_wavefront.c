@@ -19,10 +19,12 @@ static bool steps_by_one(const struct header *header)
 	       (header->counter->type.is_signed || !header->counts_down);
 }
 
-// gcc waits for ever for the row before an unsigned 0.
+// gcc waits for ever for the row before an unsigned 0, and before any unsigned int.
 static bool can_count_rows(const struct header *header)
 {
-	return steps_by_one(header) && (header->counter->type.is_signed || bounds_of(header->start).low > 0);
+	const struct type *type = &header->counter->type;
+	return steps_by_one(header) &&
+	       (type->is_signed || (type->size == sizeof(long) && bounds_of(header->start).low > 0));
 }
 
 static bool is_changed(const struct node *node, const void *loop)

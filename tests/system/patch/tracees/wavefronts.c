@@ -37,7 +37,7 @@ static void backwards(unsigned (*a)[SIDE], unsigned (*b)[SIDE])
 //= wavefront
 static void sweeps(size_t length)
 {
-	for (unsigned t = 1; t < 9; t++)
+	for (size_t t = 1; t < 9; t++)
 		for (size_t i = 2; i < length; i++)
 			line[i - 1] = work(line[i - 2] + line[i - 1] + line[i]);
 }
