@@ -30,10 +30,25 @@ static inline bool loops_pass_over(struct traced_thread *thread, const struct bl
 	return true;
 }
 
+/** The same for one run of a block with call marks, at a depth where no call is followed. */
+static inline bool loops_pass_over_calls(struct tracker *tracker, const struct block *block,
+                                         const uint64_t *record)
+{
+	if (block->unmarked_interest > loops_passed_interest(tracker) ||
+	    block->marked->recursion != tracker->calls.recursion)
+		return false;
+	for (uint64_t marks = block->marks; marks; marks &= marks - 1)
+		if (record[__builtin_ctzll(marks)] >= tracker->calls.unfollowed_below)
+			return false;
+	loops_charge(tracker, block->cost, block->unmarked_interest);
+	return true;
+}
+
 static inline void loops_read_record(struct traced_thread *thread, struct block *block, size_t count,
                                      const uint64_t *record)
 {
-	if (!loops_pass_over(thread, block, 1))
+	if (!loops_pass_over(thread, block, 1) && !(block->marks && count == block->probe_count &&
+	                                            loops_pass_over_calls(thread->tracker, block, record)))
 		loops_read_probes(thread, block, count, record);
 }
 /** A whole record, but that the probes in `taken` are only counted. */

@@ -127,9 +127,12 @@ struct block {
 	bool only_accesses, concerns_objects;
 	bool may_repeat; // it has only accesses, and goes round to itself
 	bool is_judged;
-	uint8_t loop_interest;   // enum loop_interest
-	uint32_t cost;           // of its stretches
-	struct summary *summary; // or NULL; see summary.h
+	uint8_t loop_interest;         // enum loop_interest
+	uint8_t unmarked_interest;     // the same without its call marks
+	uint64_t marks;                // a bit for each word that has the stack pointer of one
+	const struct loop_map *marked; // the function of those
+	uint32_t cost;                 // of its stretches
+	struct summary *summary;       // or NULL; see summary.h
 	struct block_history history;
 	struct probe probes[];
 };

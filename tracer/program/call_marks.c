@@ -102,6 +102,23 @@ static bool paths_differ(const struct call_path *a, const struct call_path *b)
 	return a->depth != b->depth || memcmp(a->sites, b->sites, sizeof(a->sites)) != 0;
 }
 
+/** Whether the step follows a call, and the next mark might not show that this has returned. */
+static bool needs_return_mark(const struct marker *marker, const struct basic_block *block, uint32_t at)
+{
+	bool has_moved_stack = false; // perhaps down, for another call's arguments
+	if (!at || !marker->marks[at - 1].calls_itself || marker->marks[at - 1].is_jump)
+		return false;
+	for (; at < block->end; at++) {
+		const struct loop_step *step = &marker->map->steps[at];
+		if (marker->marks[at].is_exit || marker->marks[at].calls_itself)
+			return marker->marks[at].calls_itself && has_moved_stack;
+		if (keeps_its_place(step))
+			break;
+		has_moved_stack |= loop_step_code(step)->insn.stack_change != 0;
+	}
+	return true;
+}
+
 /** Marks the steps at which the path is not the one that the last mark gave, and returns the last. */
 static const struct call_path *mark_block(struct marker *marker, const struct basic_block *block,
                                           const struct call_path *path, bool is_final)
@@ -112,8 +129,7 @@ static const struct call_path *mark_block(struct marker *marker, const struct ba
 		bool moves = mark->is_entry || mark->is_exit || mark->calls_itself || mark->tail_loop ||
 		             (keeps_its_place(step) && paths_differ(path, &mark->path));
 		path = moves ? &mark->path : path;
-		// Further on, the stack pointer may be lower again, for another call's arguments.
-		if (is_final && (moves || (at && mark[-1].calls_itself && !mark[-1].is_jump))) {
+		if (is_final && (moves || needs_return_mark(marker, block, at))) {
 			step->call_mark = ph_memdup(mark, sizeof(*mark));
 			step->call_mark->only_returns = !moves;
 		}
@@ -121,8 +137,8 @@ static const struct call_path *mark_block(struct marker *marker, const struct ba
 	return path;
 }
 
-static bool spread_path(const struct basic_block *block, const struct call_path *path,
-                        const struct call_path **starts)
+__attribute__((nonnull)) static bool
+spread_path(const struct basic_block *block, const struct call_path *path, const struct call_path **starts)
 {
 	bool has_changed = false;
 	vec_each(next, &block->successors) {
@@ -152,6 +168,19 @@ static void mark_blocks(struct marker *marker)
 	free(starts);
 }
 
+static bool only_reads(const struct loop_map *map)
+{
+	vec_each(code, &map->routine.steps) {
+		const struct loop_step *step = &map->steps[code - map->routine.steps.items];
+		if (insn_is_call(&code->insn) || code->is_tail_call
+		            ? code->insn.target != map->function->entry
+		            : step->is_shadowed && !step->is_in_frame &&
+		                      code->effect.targets & PLACE_BIT(PLACE_MEMORY))
+			return false;
+	}
+	return true;
+}
+
 void loop_map_mark_calls(struct loop_map *map)
 {
 	const struct routine *routine = &map->routine;
@@ -169,6 +198,7 @@ void loop_map_mark_calls(struct loop_map *map)
 	for (size_t at = 0; at < routine->loops.count; at++)
 		if (!map->machines[at].source)
 			find_tail_loop(&marker, &map->machines[at]);
+	map->only_reads = only_reads(map);
 	if (may_fork(&marker))
 		mark_blocks(&marker);
 	free(marker.marks);

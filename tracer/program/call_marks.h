@@ -24,5 +24,6 @@ struct call_mark {
 void loop_map_mark_calls(struct loop_map *map);
 /** Whether they are copies of one function of the source. */
 bool functions_are_twins(const struct function *a, const struct function *b);
-/** A loop that stands for the function, as events/recursion.h describes. This one is in loop_sources.c. */
+/** A loop that stands for the function, as events/recursion.h describes; the caller frees it. */
+// This one is in loop_sources.c.
 struct source_loop *loop_map_whole_function(struct loop_map *map);

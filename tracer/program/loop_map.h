@@ -134,6 +134,7 @@ struct loop_map {
 	VEC(struct framed_variable) variables;
 	VEC(struct frame_offset) slots; // from PLACE_FIRST_SLOT on
 	struct recursion *recursion;    // or NULL; the survey's
+	bool only_reads; // a recursive one that neither stores beyond its frame nor calls another
 	bool makes_calls;
 	bool uses_errno;
 	bool is_unoptimised;

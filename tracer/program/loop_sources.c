@@ -149,8 +149,9 @@ struct source_loop *loop_map_whole_function(struct loop_map *map)
 {
 	struct inline_frame frame;
 	module_inline_frames(map->image->module, map->function->entry, &frame, 1);
-	struct source_loop *whole =
-		add_source(map, &frame, 1, text_at(map->function->place.line, WHOLE_FUNCTION));
+	text_position position = text_at(map->function->place.line, WHOLE_FUNCTION);
+	struct source_loop *whole = add_source(map, &frame, 1, position);
+	u64_map_remove(&map->sources, position_key(&frame, position));
 	whole->record.column = WHOLE_FUNCTION;
 	return whole;
 }
