@@ -176,12 +176,25 @@ static bool find_copy(struct subject *subject)
 	       (copy->form == COPY_VARIABLE && copy->flags == (COPY_IS_THREAD_PRIVATE | COPY_IS_SET_FIRST));
 }
 
+/** The statements that it is one of, or NULL if a jump may lead between those. */
+static const struct node *sequence_of(const struct touch *write)
+{
+	const struct node *block = write->at.node;
+	while (block->kind > NODE_TRY)
+		block = block->parent;
+	bool has_cases = block->parent && block->parent->kind == NODE_SWITCH;
+	return block->kind == NODE_BLOCK && !has_cases && !write->context->has_labels ? block : NULL;
+}
+
 static uint32_t company_of(const struct subject *subject, const struct touch *write)
 {
-	uint32_t first = 0;
-	while (subject->writes.items[first]->context != write->context)
-		first++;
-	return first + 1;
+	const struct node *sequence = sequence_of(write);
+	for (uint32_t at = 0; sequence && at < subject->writes.count; at++) {
+		const struct touch *other = subject->writes.items[at];
+		if (other->context == write->context && sequence_of(other) == sequence)
+			return at + 1;
+	}
+	return 0;
 }
 
 // A write that only sets again what its iteration has set cannot start a flow, whether or not a run took it.

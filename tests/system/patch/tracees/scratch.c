@@ -138,6 +138,28 @@ __attribute__((noinline)) static void maybe_unused(int rows, int is_used)
 	free(extra);
 }
 
+// The case that did not run would pass a value on.
+__attribute__((noinline)) static void with_idle_case(int rows, int base)
+{
+	double *line = calloc(N, sizeof *line);
+	for (int k = 0; k < rows; k++) { //= unknown
+		for (int i = 2; i < N; i++)
+			line[i] = k + i;
+		switch (base + k % 2) {
+		case 0:
+			out[k] = 1;
+			line[1] = k;
+			break;
+		case 2:
+			out[k] = 2;
+			line[0] = k * 3;
+			break;
+		}
+		out[k] += line[2 + k % (N - 2)] + line[0];
+	}
+	free(line);
+}
+
 static double shared[N];
 
 __attribute__((noinline)) static double in_shared(int k)
@@ -173,6 +195,7 @@ int main(int argc, char **argv)
 		with_second_name(rows, N * argc), show("second name");
 		set_by_callee(rows), show("callee");
 		callees_static(rows), show("static");
+		with_idle_case(rows, argc - 1), show("idle case");
 		before_recursion(rows), show("recursion");
 		maybe_unused(ROWS, rows), show("unused");
 	}
