@@ -180,9 +180,11 @@ static void put_hoisted(struct writer *writer, const struct self_call *calls, si
 		names[at] = rewriter_name(
 			&writer->text, "part",
 			rewriter_format(&writer->text, "%td", calls + at - writer->facts->calls.items + 1));
+	const char *inner =
+		rewriter_format(&writer->text, "%s%s", indent, calls->needs_braces ? writer->unit : "");
 	if (calls->needs_braces)
-		put(writer, indent, "{");
-	put_hoisted_calls(writer, calls, count, names, indent);
+		put(writer, inner, "{");
+	put_hoisted_calls(writer, calls, count, names, inner);
 	writer->at = calls->statement.begin;
 	for (size_t at = 0; at < count; at++) {
 		copy_to(writer, calls[at].range.begin);
