@@ -180,7 +180,7 @@ void half_known(int n, int k, int x, const double *at)
 		grid[row_of(k)][j + 1] = grid[row_of(k)][j] + 1;
 	for (int j = 0; j < n; j++) //= grid[]=disjoint
 		grid[at - a][j] = grid[at - a + 1][j + 1];
-	for (const double *p = at; p < at + n; p++) //= b[]=disjoint aliases
+	for (const double *p = at; p < at + n; p++) //= b[]=disjoint
 		b[p - at] = *p;
 	for (int i = 0; i < n; i++) //= x=carried v[]=disjoint
 		if (i % 3 == 0) {
