@@ -10,7 +10,7 @@
 #define TRACE_MAGIC "\x89PHT\r\n\x1a\n"
 
 enum {
-	TRACE_VERSION = 1,
+	TRACE_VERSION = 2,
 	TRACE_MAGIC_BYTES = 8,
 	TRACE_HEADER_BYTES = TRACE_MAGIC_BYTES + 4,
 	TRACE_MAX_CHUNK_BYTES = 8 << 20, // before compression

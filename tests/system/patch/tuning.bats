@@ -43,7 +43,7 @@ STEADY=(sh -c './six 200 && sleep 0.03')
 		-check "$(spoil d 'system("sleep 0.15");') $BUILD" -- "${STEADY[@]}"
 	contains "$output" "is slower than the original: 0."
 	[[ $output =~ six.c:17:\ it\ is\ slower,\ 0\...x\ measured\ with\ it.*predicted ]] || fail "$output"
-	jq -e '.trials <= 3 + 4 * (.dropped | length) and .whole.measured_speedup < .measured_speedup' report.json
+	jq -e '.trials <= 3 + 4 * (.dropped | length) and .whole.measured_speedup < 1' report.json
 	patch -p1 <<<"$output"
 	same "$(grep -c 'pragma omp' six.c)" "$(jq .kept_loops report.json)"
 	same "$(grep -A2 'pragma omp' six.c | grep -c 'd\[i]')" 0

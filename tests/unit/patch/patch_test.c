@@ -19,7 +19,11 @@ static struct scene {
 static void run(const char *directory, const char *input, const char *const *command)
 {
 	struct subprocess_result result;
-	struct subprocess subprocess = { command, directory, input, strlen(input), 30 };
+	struct subprocess subprocess = { .command = command,
+		                         .directory = directory,
+		                         .input = input,
+		                         .input_size = strlen(input),
+		                         .seconds = 30 };
 	assert_null(subprocess_run(&subprocess, &result));
 	assert_int_equal(result.wait_status, 0);
 	assert_null(strstr((char *)result.output.items, "Hunk")); // it fitted without fuzz or offset
