@@ -58,11 +58,14 @@ static bool is_declared_within(const struct variable *variable, const struct nod
 }
 
 // A callee or a default argument that names the variable would miss a thread's copy.
+// So does a template's text under clang, which leaves a global of a reduction clause shared there.
 static bool is_nameable(const struct study *study, const struct variable *variable)
 {
+	bool has_no_reduction = variable->is_static && variable->owner != study->loop->function &&
+	                        is_in_template(study->loop->function);
 	vec_each(touch, &study->touches)
 		if (path_variable(&(*touch)->path) == variable &&
-		    ((*touch)->path.mention.frame != &study->own ||
+		    ((has_no_reduction && (*touch)->fold) || (*touch)->path.mention.frame != &study->own ||
 		     !span_holds(&study->loop->span, &(*touch)->path.mention.node->span)))
 			return false;
 	return !variable->is_member && !variable->is_reference && !variable->is_thread_local &&

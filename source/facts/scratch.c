@@ -71,8 +71,12 @@ static const struct touch *exposed_read(struct study *study, const struct group 
 
 static bool is_of_one_object(const struct study *study, const struct group *group, const struct touch *read)
 {
+	// A callee's tests may agree with those around a read in ways that only the run shows.
+	bool is_always_read = group->written.form == WRITTEN_SCALAR && !read->at.frame->caller &&
+	                      !read->is_by_argument && !read->context->is_guarded;
 	vec_each(write, &group->writes)
-		if (is_own_write(*write) && touch_is_fixed(study, *write) &&
+		if ((is_always_read ? !(*write)->is_by_argument : is_own_write(*write)) &&
+		    touch_is_fixed(study, *write) &&
 		    (touch_covers(*write, read) ||
 		     (touch_is_fixed(study, read) && touch_covers(read, *write))))
 			return true;
@@ -117,6 +121,14 @@ static bool is_written_again(const struct study *study, const struct group *grou
 	return is_again;
 }
 
+static bool says_where_to_write(const struct study *study, const struct touch *read)
+{
+	vec_each(write, &study->writes)
+		if (read->at.node != (*write)->at.node && node_is_within(read->at.node, (*write)->at.node))
+			return true;
+	return read->type.class == TYPE_POINTER;
+}
+
 /** As `for (j = 0; j < m; j++) t = ...; use(t);`, where either each iteration sets it first or none does. */
 static bool is_set_in_all_or_none(struct study *study, const struct group *group)
 {
@@ -124,9 +136,10 @@ static bool is_set_in_all_or_none(struct study *study, const struct group *group
 	if (group->written.form != WRITTEN_SCALAR || group->writes.count != 1 ||
 	    !is_alike_in_all_iterations(study, write) || write->context->has_labels)
 		return false;
+	// Where none sets it, all would write to the one place that it names.
 	vec_each(read, &group->related)
 		if (!(*read)->is_write && !is_set_before(study, group, *read) &&
-		    ((*read)->time < write->time ||
+		    ((*read)->time < write->time || says_where_to_write(study, *read) ||
 		     context_in_common((*read)->context, write->context) != study->body))
 			return false;
 	return true;

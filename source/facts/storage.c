@@ -187,6 +187,13 @@ static struct touch start_of(const struct study *study, const struct touch *writ
 	return start;
 }
 
+/** `total` and `::total` may be one variable. */
+static const char *unqualified_name(const struct group *group)
+{
+	const char *colon = group->variable ? strrchr(group->written.name, ':') : NULL;
+	return colon ? colon + 1 : group->written.name;
+}
+
 static struct group *group_for(const struct study *study, group_list *groups, const struct touch *write)
 {
 	struct touch start = start_of(study, write);
@@ -196,7 +203,7 @@ static struct group *group_for(const struct study *study, group_list *groups, co
 		             .pointers = path_count_steps(&write->path, STEP_POINTER) };
 	vec_each(group, groups)
 		if (group->variable == key.variable && group->pointers == key.pointers &&
-		    strcmp(group->written.name, key.written.name) == 0)
+		    strcmp(unqualified_name(group), unqualified_name(&key)) == 0)
 			return group;
 	return vec_push(groups, key);
 }

@@ -29,7 +29,7 @@ files_in() {
 	(umask 077 && make_there install DESTDIR="$stage" PREFIX="/opt/it's")
 	cd "$stage/opt/it's"
 	test -x bin/phtrace -a -x lib/phtrace/phtrace-play
-	ls share/{bash-completion/completions/phtrace,zsh/site-functions/_phtrace,doc/phtrace/architecture.md}
+	ls share/{bash-completion/completions/phtrace,zsh/site-functions/_phtrace,doc/phtrace/internals/architecture.md}
 	for page in "$ROOT"/man/*.1; do
 		cmp "$page" "share/man/man1/${page##*/}"
 	done

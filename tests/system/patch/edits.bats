@@ -96,3 +96,37 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 	report_has '.plan.speedup["2"] == 1 and .plan.reassociated_speedup > 1.3'
 	contains "$(phtrace patch run.pht -cores 2 -reassociate)" "reduction(+:total)"
 }
+
+@test "a scalar that an iteration may leave as it was gets no copy" {
+	cat >kept.c <<-'END'
+		#include <stdio.h>
+		static double out[100], sums[100];
+		__attribute__((noinline)) static void set(double *to, double value) { *to = value; }
+		int main(int argc, char **argv)
+		{
+			double last = 1, *cell = sums;
+			int index = 0;
+			for (int i = 0; i < 99 * argc; i++) {
+				if (i * i % 7 < 3)
+					set(&last, i);
+				out[i] = last;
+			}
+			for (int i = 0; i < 99; i++) {
+				if (argc < 2)
+					cell = &sums[i];
+				*cell += out[i];
+			}
+			for (int i = 0; i < 99; i++) {
+				if (argc < 2)
+					index = i;
+				sums[index] += out[i];
+			}
+			printf("%s %g\n", argv[1] ? argv[1] : "", sums[50]);
+		}
+	END
+	for build in "gcc -O0" "gcc -O1" "clang -O2"; do
+		read -ra words <<<"$build"
+		trace_built kept.c "${words[@]}"
+		same "$(phtrace patch run.pht -all)" ""
+	done
+}

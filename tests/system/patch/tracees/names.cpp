@@ -47,6 +47,23 @@ KERNEL void checked(const std::vector<unsigned> &in, std::vector<unsigned> &out,
 		out[i] = work(in.at(i / 2));
 }
 
+long checksum;
+double peak;
+
+template <int STEP> KERNEL void fold_globals(int n)
+{
+	for (int i = 0; i < n; i++) //= accumulator
+		checksum += work(i) % STEP;
+}
+
+KERNEL void spell_twice(int n)
+{
+	for (int i = 0; i < n; i++) { //= blocks
+		::peak = ::peak > work(i) / 7.0 ? ::peak : work(i) / 7.0;
+		peak = peak > work(~i) / 7.0 ? peak : work(~i) / 7.0;
+	}
+}
+
 struct Tagged {
 	const int id;
 	unsigned value;
@@ -79,6 +96,9 @@ int main(int argc, char **)
 	} catch (const std::out_of_range &) {
 		std::puts("refused");
 	}
+	fold_globals<9>(600 * argc);
+	spell_twice(6000 * argc);
+	std::printf("%ld %a\n", checksum, peak);
 	raise_each(image);
 	raise_some(image, 500 * argc);
 	std::printf("%u %u %ld %ld %ld %ld %a %a\n", image[77], tagged.value, total, Mesh::triangles,
