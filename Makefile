@@ -110,7 +110,7 @@ bench: $(BUILD)/phtrace $(COMPANIONS)
 # Each check of each file is a goal of its own, so that they can run side by side.
 LINT_JOBS ?= 2
 CODE = $(sort $(shell find $(FOLDERS) $(dir $(COMPANION_SOURCES)) examples tests -name '*.[ch]' -o -name '*.cpp'))
-SCRIPTS = .ci/run $(wildcard scripts/*) $(shell find tests -name run -o -name '*.bash' -o -name '*.bats')
+SCRIPTS = .ci/run $(filter-out %/include-exceptions,$(wildcard scripts/*)) $(shell find tests -name run -o -name '*.bash' -o -name '*.bats')
 LINT_GOALS = lint-format lint-includes lint-scripts lint-manual $(addprefix lint-warnings/,$(filter %.c,$(SOURCES))) \
 	$(addprefix lint-tidy/,$(filter %.c,$(CODE)))
 .PHONY: lint-format lint-includes lint-scripts lint-manual
@@ -138,6 +138,7 @@ lint-warnings/%: %
 
 # The analyser follows a function for this many steps. Its own 225000 take five times as long.
 TIDY_STEPS ?= 25000
+lint-tidy/tests/system/input/%: PROJECT_CPPFLAGS += -Itests/system/input/tracees/include
 lint-tidy/%: %
 	@findings=$$(clang-tidy --quiet $< -- $(PROJECT_CPPFLAGS) \
 		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STEPS) 2>&1) || { echo "$$findings"; exit 1; }

@@ -1,5 +1,7 @@
 #include "source/c/build.h"
 
+#include <assert.h>
+
 struct node *node_new(struct function *function, enum node_kind kind, CXCursor cursor)
 {
 	struct node *node = keep_new(struct node);
@@ -242,6 +244,7 @@ static struct node *build_binary(struct node *node, enum binary op)
 
 static struct node *build_subscript(struct node *node)
 {
+	assert(node->kids.count);
 	if (node->kids.count == 1)
 		return make_pointee(node, kid(node, 0), NULL);
 	bool is_swapped = kid(node, 1)->type.class == TYPE_POINTER;

@@ -103,7 +103,7 @@ static void read_own_counter(struct study *study, struct counter *counter)
 	struct polynomial step =
 		header->counter ? value_of_step(study, &header->step, &study->own) : POLYNOMIAL_UNKNOWN;
 	counter->symbol = study->driver;
-	if (!is_invariant(study, step) || polynomial_is_zero(step)) {
+	if (!header->counter || !is_invariant(study, step) || polynomial_is_zero(step)) {
 		count_iterations(counter, POLYNOMIAL_UNKNOWN, step);
 		return;
 	}

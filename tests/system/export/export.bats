@@ -9,8 +9,8 @@ RUN=$BATS_FILE_TMPDIR/run.pht
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	cp "$BATS_TEST_DIRNAME/tracees/stencil.c" "$NAME"
-	gcc -O1 -g -o stencil "$NAME"
-	phtrace -loops -o run.pht -- ./stencil '<b id="injected">' >/dev/null 2>&1
+	gcc -O1 -g -o '<b id="injected">' "$NAME"
+	phtrace -loops -o run.pht -- './<b id="injected">' secret >/dev/null 2>&1
 }
 
 # use_page SCENE TRACE
@@ -92,7 +92,7 @@ use_page() {
 	same "$(sed -n 61p log)" "series:W:0:31"
 	grep -q injected log
 	run -1 grep -vE '^[][A-Za-z0-9_.()*>]+:[RW]:[0-9]+(;[0-9]+)?:[0-9]+$' log
-	phtrace -o bare.pht -- "$BATS_FILE_TMPDIR/stencil" >/dev/null 2>&1
+	phtrace -o bare.pht -- "$BATS_FILE_TMPDIR/"'<b id="injected">' >/dev/null 2>&1
 	run -125 phtrace export bare.pht -format naraview -o log
 	contains "$output" "phtrace -loops"
 }

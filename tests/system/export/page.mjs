@@ -62,7 +62,7 @@ async function checkDependences(page) {
 
 const scenes = {
   async loops(page) {
-    assert.match(await page.text("h1"), /<b id="injected">/);
+    assert.match(await page.text("h1"), /<b id="injected">$/);
     assert.match(await page.text("main"), /#pragma omp parallel for reduction\(\+:sum\)/);
     await visit(page, "objects");
     assert.match(await page.text("#history"), /series, int\[20000\].*linear-read-backward/s);

@@ -9,7 +9,7 @@ BATS_TEST_TIMEOUT=240
 copy_checkout() {
 	mkdir -p "$place/checkout/build"
 	(cd "$ROOT" && cp -r Makefile LICENSE CHANGELOG.md docs man scripts cli "$place/checkout" &&
-		cp --parents ./*/part.mk ./*/*/part.mk */*/*/part.mk "$place/checkout")
+		cp --parents ./*/part.mk ./*/*/part.mk ./*/*/*/part.mk "$place/checkout")
 	cp "$PHTRACE" "$(dirname "$PHTRACE")"/{phtrace-*,libphtrace-*.so} "$place/checkout/build"
 }
 

@@ -128,8 +128,8 @@ static void other_files_are_refused_by_name(void **state)
 	assert_refused(*state, "run.pht is empty");
 	write_file(*state, "#!/bin/sh\necho hello\n", 20);
 	assert_refused(*state, "run.pht is not a phtrace trace");
-	write_file(*state, TRACE_MAGIC "\2\0\0\0", TRACE_HEADER_BYTES);
-	assert_refused(*state, "run.pht is a trace of version 2");
+	write_file(*state, TRACE_MAGIC "\143\0\0\0", TRACE_HEADER_BYTES);
+	assert_refused(*state, "run.pht is a trace of version 99");
 }
 
 // Spelled out, since files like it must open for ever. It also has a record and a field from the future.

@@ -231,7 +231,9 @@ int main(int argc, char **argv)
            count(1, depth * 2 / 3));
     merge_sort(keys, spare, n), show(n);
     quick_sort(keys, 0, n - 1), show(n);
-    printf("%ld\n", add_up(grow(1, depth)));
+    static struct node *tree;
+    tree = grow(1, depth);
+    printf("%ld\n", add_up(tree));
     in_pairs(keys, n), show(n);
     wide(keys, n, 1, 2, 3, 4, 5, depth), show(n);
     one_spare(keys, spare, n), show(n);
