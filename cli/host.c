@@ -144,7 +144,9 @@ struct ph_error *host_run(const struct trace_request *request, struct event_sink
 		return err;
 	char *command = join_words(request->command);
 	outcome->started = true;
-	err = sink->accept(sink, &(struct event){ EVENT_START, .start = { "", command, .pid = host.pid } });
+	struct event_start begun = { "", command, .pid = host.pid,
+		                     .name_length = strlen(request->command[0]) };
+	err = sink->accept(sink, &(struct event){ EVENT_START, .start = begun });
 	free(command);
 	await_end(&host);
 	return ph_error_first(err, sink->accept(sink, &(struct event){ EVENT_END, .end = end_of(&host) }));

@@ -38,7 +38,8 @@ struct event_start {
 	const char *command; // the target's command line, for display
 	uint32_t pid;
 	bool attached;
-	bool partial; // by request, some of the run is not traced, as with -duration or -function
+	bool partial;         // by request, some of the run is not traced, as with -duration or -function
+	uint32_t name_length; // of the program's name, with which `command` begins; 0 if unknown
 };
 
 /** One memory operand, or one range of a library or system call, as seen from one line of the user's code. */

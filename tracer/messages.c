@@ -112,10 +112,12 @@ static struct ph_error *announce_start(struct session *session, const struct mes
 	struct ph_error *err = request->on_target ? request->on_target(request->context, message->pid) : NULL;
 	if (err)
 		return err;
-	char *command = procfs_command_line(message->tid);
+	uint32_t name_length;
+	char *command = procfs_command_line(message->tid, &name_length);
 	emit_start(&session->trace.emitter,
 	           &(struct event_start){ .engine = engine_name(message->engine),
 	                                  .command = command,
+	                                  .name_length = name_length,
 	                                  .pid = message->pid,
 	                                  .attached = !request->command,
 	                                  .partial = request->function || request->seconds > 0 });

@@ -19,6 +19,7 @@ static void get_start(struct byte_reader *in, struct event_start *start)
 	start->pid = get_u32(in);
 	start->attached = get_up_to(in, 1);
 	start->partial = get_up_to(in, 1);
+	start->name_length = in->at < in->end ? get_u32(in) : 0;
 }
 
 static void get_site(struct byte_reader *in, struct event_site *site)

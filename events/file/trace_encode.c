@@ -51,7 +51,8 @@ static inline uint8_t *put_access(uint8_t *at, struct predictions *predictions, 
 static uint8_t *put_start(uint8_t *at, const struct event_start *start)
 {
 	at = put_string(put_string(at, start->engine ?: ""), start->command ?: "");
-	return put_number(put_number(put_number(at, start->pid), start->attached), start->partial);
+	at = put_number(put_number(put_number(at, start->pid), start->attached), start->partial);
+	return put_number(at, start->name_length);
 }
 
 static uint8_t *put_site(uint8_t *at, const struct event_site *site)

@@ -52,9 +52,9 @@ json_t *report_part(const struct exhibit *exhibit, size_t *budget)
 	json_object_del(report, "plan");
 	// The page is passed on, and arguments may be secret.
 	const char *command = findings->start.command;
+	size_t name_length = findings->start.name_length ?: strcspn(command, " ");
 	json_put(report, "command",
-	         json_taken_text(
-			 ph_format("%.*s", (int)ph_min(strcspn(command, " "), MOST_NAME_BYTES), command)));
+	         json_taken_text(ph_format("%.*s", (int)ph_min(name_length, MOST_NAME_BYTES), command)));
 	json_put_number(report, "all_objects", json_array_size(objects));
 	json_put_number(report, "all_loops", json_array_size(loops));
 	while (most && json_bytes(report) > *budget)

@@ -126,7 +126,7 @@ uint64_t procfs_auxiliary(pid_t pid, uint64_t key)
 	return value;
 }
 
-char *procfs_command_line(pid_t pid)
+char *procfs_command_line(pid_t pid, uint32_t *name_length_ret)
 {
 	char text[4096];
 	FILE *file = open_entry(pid, "cmdline");
@@ -134,6 +134,7 @@ char *procfs_command_line(pid_t pid)
 	if (file)
 		fclose(file);
 	text[size] = '\0';
+	*name_length_ret = strlen(text);
 	for (size_t at = 0; at + 1 < size; at++)
 		if (!text[at])
 			text[at] = ' ';

@@ -31,7 +31,7 @@ bool procfs_is_dead(pid_t tid);
 /** An entry of the auxiliary vector, or 0. */
 uint64_t procfs_auxiliary(pid_t pid, uint64_t key);
 /** Arguments joined by spaces, to be freed. */
-char *procfs_command_line(pid_t pid);
+char *procfs_command_line(pid_t pid, uint32_t *name_length_ret);
 /** Returns a descriptor, or -1. */
 int procfs_open_memory(pid_t tid, int flags);
 bool memory_read(int memory, uint64_t address, void *into, size_t size);
