@@ -19,6 +19,8 @@ struct driver {
 	bool (*owns_system_call)(struct tracee *tracee);
 	/** True if this SIGTRAP is the engine's, and so is not passed on. May be NULL. */
 	bool (*owns_trap)(struct tracee *tracee, const siginfo_t *info);
+	/** True if the engine may have caused this fault. The instruction is then run again. May be NULL. */
+	bool (*owns_fault)(struct tracee *tracee, const siginfo_t *info);
 	/** The front has forgotten some code. May be NULL. */
 	void (*code_changed)(struct tracee_group *group);
 	/** After `leave`, before the thread is let go. May be NULL. */
@@ -44,7 +46,10 @@ void front_tell_failure(struct guardian *guardian, struct ph_error *err, int sta
 void front_listen(struct guardian *guardian);
 /** Waits for room in the ring if need be. */
 void front_record(struct tracee *tracee, const void *record, size_t size);
-void group_note_code(struct tracee_group *group, const struct reply *reply);
+
+// mapping_changes.c
+/** From now on the front hears when the code that `reply` is about changes. */
+void group_note_code(struct tracee *tracee, const struct reply *reply);
 
 // inject.c
 /**

@@ -123,13 +123,3 @@ void front_record(struct tracee *tracee, const void *record, size_t size)
 	if (front_ask(tracee, &(struct message){ .kind = MESSAGE_RING_FULL }, -1).kind == REPLY_OK)
 		ring_append(&tracee->ring, record, size);
 }
-
-void group_note_code(struct tracee_group *group, const struct reply *reply)
-{
-	if (reply->code_begin == reply->code_end)
-		return;
-	vec_each(range, &group->code)
-		if (range->begin == reply->code_begin && range->end == reply->code_end)
-			return;
-	vec_push(&group->code, (struct byte_range){ reply->code_begin, reply->code_end });
-}

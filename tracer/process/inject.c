@@ -1,5 +1,5 @@
-// Runs system calls in a stopped thread. No code is written: it borrows a syscall instruction that the
-// target already has. Signals are blocked meanwhile, and the registers and mask are put back.
+// Runs system calls in a stopped thread, with its signals blocked, and puts its registers and mask back.
+// At every moment the thread would find its own way back if the guardian died: see stub.h.
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -11,46 +11,15 @@
 #include "tracer/process/driver.h"
 #include "tracer/process/fixed_layout.h"
 #include "tracer/process/procfs.h"
+#include "tracer/process/stub.h"
 
-enum { RED_ZONE = 128, MAX_ERRNO = 4095, SETTLE_MICROSECONDS = 20 };
+enum { MAX_ERRNO = 4095, SETTLE_MICROSECONDS = 20 };
 
 struct injection {
 	struct tracee *tracee;
 	struct user_regs_struct regs;
 	uint64_t mask;
 };
-
-static uint64_t find_gadget_in(int memory, const struct mapping *mapping)
-{
-	uint8_t page[4096];
-	for (uint64_t at = mapping->begin; at < mapping->end && memory_read(memory, at, page, sizeof(page));
-	     at += sizeof(page)) {
-		const uint8_t *found = memmem(page, sizeof(page), "\x0f\x05", 2);
-		if (found)
-			return at + (found - page);
-	}
-	return 0;
-}
-
-static bool find_gadget(struct tracee *tracee)
-{
-	struct tracee_group *group = tracee->group;
-	char bytes[2];
-	if (group->gadget && memory_read(group->memory, group->gadget, bytes, 2) &&
-	    memcmp(bytes, "\x0f\x05", 2) == 0)
-		return true;
-	group->gadget = 0;
-	mappings list = { 0 };
-	ph_error_free(procfs_mappings(tracee->tid, &list));
-	// The vdso first: it is small and stays.
-	for (int want_vdso = 1; want_vdso >= 0; want_vdso--)
-		vec_each(mapping, &list)
-			if (!group->gadget && mapping->executable && !mapping->writable && !mapping->shared &&
-			    (want_vdso ? strcmp(mapping->path, "[vdso]") == 0 : mapping->inode != 0))
-				group->gadget = find_gadget_in(group->memory, mapping);
-	mappings_free(&list);
-	return group->gadget;
-}
 
 static bool wait_for_stop(struct tracee *tracee, struct stop *ret)
 {
@@ -78,31 +47,43 @@ static void run_until(struct injection *injection, enum stop_kind wanted)
 	injection->tracee->group_stopped = stop.group_stopped;
 }
 
-static struct injection injection_begin(struct tracee *tracee)
+/** The registers change before the mask does, and are put back after it, so that the stub covers both. */
+static bool injection_begin(struct tracee *tracee, struct injection *ret)
 {
-	struct injection injection = { tracee, *tracee_regs(tracee), tracee_signal_mask(tracee) };
+	tracee_abort_restartable_sequence(
+		tracee); // the kernel would forget it, on seeing the thread elsewhere
+	*ret = (struct injection){ tracee, *tracee_regs(tracee), tracee_signal_mask(tracee) };
+	if (!stub_write(tracee, ret->mask))
+		return false;
+	struct user_regs_struct *regs = tracee_regs_to_change(tracee);
+	regs->rip = stub_address(tracee->group, stub_return);
+	regs->orig_rax = -1;
+	tracee_flush_regs(tracee);
 	tracee_set_signal_mask(tracee, UINT64_MAX);
-	return injection;
+	return true;
 }
 
 /** Only a pause lies on the kernel's path that restarts an interrupted system call. */
 static void injection_end(struct injection *injection)
 {
+	struct tracee *tracee = injection->tracee;
 	run_until(injection, STOP_PAUSED);
-	if (injection->tracee->dying)
-		return;
-	injection->tracee->at_event_stop = true;
-	*tracee_regs_to_change(injection->tracee) = injection->regs;
-	tracee_set_signal_mask(injection->tracee, injection->mask);
+	if (!tracee->dying) {
+		tracee->at_event_stop = true;
+		tracee_set_signal_mask(tracee, injection->mask);
+		*tracee_regs_to_change(tracee) = injection->regs;
+		tracee_flush_regs(tracee);
+	}
+	stub_erase(tracee->group);
 }
 
 /** Returns the result, or a negated errno value. */
-static long call(struct injection *injection, long number, const uint64_t args[6])
+static long call(struct injection *injection, const uint8_t *entry, long number, const uint64_t args[6])
 {
 	if (injection->tracee->dying)
 		return -ESRCH;
 	struct user_regs_struct *regs = tracee_regs_to_change(injection->tracee);
-	regs->rip = injection->tracee->group->gadget;
+	regs->rip = stub_address(injection->tracee->group, entry);
 	regs->orig_rax = -1;
 	regs->rax = number;
 	regs->rdi = args[0];
@@ -146,19 +127,6 @@ static void let_descriptors_settle(const struct tracee *lent)
 	}
 }
 
-static long create_file(struct injection *injection)
-{
-	static const char name[] = "phtrace";
-	int memory = injection->tracee->group->memory;
-	uint64_t at = injection->regs.rsp - RED_ZONE - sizeof(name);
-	char old[sizeof(name)];
-	if (!memory_read(memory, at, old, sizeof(old)) || !memory_write(memory, at, name, sizeof(name)))
-		return -EFAULT;
-	long fd = call(injection, SYS_memfd_create, (uint64_t[6]){ at, MFD_CLOEXEC });
-	memory_write(memory, at, old, sizeof(old));
-	return fd;
-}
-
 static struct ph_error *share_file(struct injection *injection, long *their_fd, size_t file_size, int *fd_ret)
 {
 	char path[64], name[sizeof(INJECTED_PATH)] = "";
@@ -178,12 +146,14 @@ static struct ph_error *map_file(struct injection *injection, long their_fd, uin
                                  int protection)
 {
 	int flags = MAP_SHARED | (*address ? MAP_FIXED_NOREPLACE : 0);
-	long mapped = call(injection, SYS_mmap, (uint64_t[6]){ *address, size, protection, flags, their_fd });
+	long mapped = call(injection, stub_holding, SYS_mmap,
+	                   (uint64_t[6]){ *address, size, protection, flags, their_fd });
 	if (mapped < 0 && mapped >= -MAX_ERRNO)
 		return ph_error_os((int)-mapped, "cannot map shared memory into the target");
 	*address = mapped;
 	vec_push(&injection->tracee->group->injected, (struct byte_range){ *address, *address + size });
-	call(injection, SYS_madvise, (uint64_t[6]){ *address, size, MADV_DONTFORK });
+	call(injection, stub_holding, SYS_madvise,
+	     (uint64_t[6]){ *address, size, MADV_DONTFORK, 0, their_fd });
 	return NULL;
 }
 
@@ -191,20 +161,22 @@ struct ph_error *inject_mapping(struct tracee *tracee, uint64_t *address, size_t
                                 int protection, int *fd_ret)
 {
 	*fd_ret = -1;
-	if (!find_gadget(tracee))
-		return ph_error_new("the target has no syscall instruction to borrow");
 	if (!*address && tracee->group->guardian->request->fragments)
 		*address = fixed_layout_place(tracee);
 	let_descriptors_settle(tracee);
-	struct injection injection = injection_begin(tracee);
-	long their_fd = create_file(&injection);
+	struct injection injection;
+	if (!injection_begin(tracee, &injection))
+		return ph_error_new(
+			"the target has no padding after its code, from which to make system calls");
+	long their_fd = call(&injection, stub_opening, SYS_memfd_create,
+	                     (uint64_t[6]){ stub_address(tracee->group, stub_name), MFD_CLOEXEC });
 	struct ph_error *err =
 		their_fd < 0 ? ph_error_os((int)-their_fd, "cannot create shared memory in the target")
 			     : share_file(&injection, &their_fd, file_size, fd_ret);
 	if (!err)
 		err = map_file(&injection, their_fd, address, size, protection);
 	if (their_fd >= 0)
-		call(&injection, SYS_close, (uint64_t[6]){ their_fd });
+		call(&injection, stub_plain, SYS_close, (uint64_t[6]){ their_fd });
 	injection_end(&injection);
 	if (err && *fd_ret >= 0)
 		close(*fd_ret);
@@ -214,11 +186,12 @@ struct ph_error *inject_mapping(struct tracee *tracee, uint64_t *address, size_t
 void inject_unmap_all(struct tracee *tracee)
 {
 	struct tracee_group *group = tracee->group;
-	if (!group->injected.count || !find_gadget(tracee))
+	struct injection injection;
+	if (!group->injected.count || !injection_begin(tracee, &injection))
 		return;
-	struct injection injection = injection_begin(tracee);
 	vec_each(range, &group->injected)
-		call(&injection, SYS_munmap, (uint64_t[6]){ range->begin, range->end - range->begin });
+		call(&injection, stub_plain, SYS_munmap,
+		     (uint64_t[6]){ range->begin, range->end - range->begin });
 	injection_end(&injection);
 	group->injected.count = 0;
 }

@@ -35,6 +35,15 @@ void system_call_entered(struct tracee *tracee);
 void system_call_left(struct tracee *tracee);
 uint64_t system_call_clone_flags(struct tracee *tracee);
 
+// mapping_changes.c
+/** At a system call's entry: it would change our mappings, or it would fail only because of them. */
+bool mappings_wanted_by_call(const struct tracee *tracee);
+bool mappings_exhaust_limit(const struct tracee *tracee);
+/** After a call that succeeded. */
+void mappings_follow_call(struct tracee *tracee);
+/** Dependences are found by address, so memory with two addresses is a loss to whoever wants them. */
+void mappings_check_aliases(struct tracee *tracee);
+
 // waits.c
 void wait_entered(struct tracee *tracee);
 /** At a system call's exit, and at every pause. */

@@ -57,6 +57,30 @@ const struct mapping *mappings_find(const mappings *list, uint64_t address)
 	return NULL;
 }
 
+/** Each mapping of a device may be other memory, whatever its offset. */
+static bool is_of_file(const struct mapping *mapping)
+{
+	const char *path = mapping->path;
+	return path[0] == '/' && (strncmp(path, "/dev/", strlen("/dev/")) != 0 ||
+	                          strncmp(path, "/dev/shm/", strlen("/dev/shm/")) == 0 ||
+	                          strcmp(path, "/dev/zero (deleted)") == 0);
+}
+
+const struct mapping *mappings_find_alias(const mappings *list, const struct mapping *mapping,
+                                          bool must_be_shared)
+{
+	if (!is_of_file(mapping))
+		return NULL;
+	vec_each(other, list)
+		if (other->inode == mapping->inode && other != mapping &&
+		    (other->shared || !must_be_shared) &&
+		    other->offset < mapping->offset + (mapping->end - mapping->begin) &&
+		    mapping->offset < other->offset + (other->end - other->begin) &&
+		    strcmp(other->path, mapping->path) == 0)
+			return other;
+	return NULL;
+}
+
 struct ph_error *procfs_threads(pid_t pid, thread_ids *ret)
 {
 	char path[64];

@@ -19,6 +19,9 @@ typedef VEC(pid_t) thread_ids;
 struct ph_error *procfs_mappings(pid_t tid, mappings *ret);
 void mappings_free(mappings *list);
 const struct mapping *mappings_find(const mappings *list, uint64_t address);
+/** Another mapping of some of the same bytes of the same file, or NULL. */
+const struct mapping *mappings_find_alias(const mappings *list, const struct mapping *mapping,
+                                          bool must_be_shared);
 
 struct ph_error *procfs_threads(pid_t pid, thread_ids *ret);
 /** The text after "`field`:" in the status file, to be freed; or NULL. */

@@ -75,7 +75,7 @@ struct reply {
 	bool following;                                // the front must see this thread's next entry too
 	bool is_system_call, pushes_flags, has_probes; // of a stepped instruction
 	uint64_t address;
-	uint64_t code_begin, code_end; // the mapping that the answer depends on
+	uint64_t code_begin, code_end, code_inode; // the mapping that the answer depends on
 	struct watchpoint watchpoints[WATCHPOINTS];
 };
 

@@ -107,6 +107,11 @@ static void on_signal(struct tracee *tracee, int signal)
 		tracee_proceed(tracee);
 		return;
 	}
+	if (driver && driver->owns_fault && driver->owns_fault(tracee, &info)) {
+		leave_engine(tracee);
+		tracee_resume_to_pause(tracee, 0);
+		return;
+	}
 	if (signal == SIGTRAP && tracee->trap_unblocked) {
 		give_up_for_blocked_trap(tracee, &info);
 		return;
@@ -138,6 +143,8 @@ static void on_pause(struct tracee *tracee)
 	tracee->inherited_gs_base = 0;
 	leave_engine(tracee);
 	wait_hide_interruption(tracee);
+	if (tracee->group->phase != PHASE_TRACING)
+		tracee_flush_regs(tracee); // it may be parked for long, and must not depend on our survival
 	stamp(tracee);
 	tracee_proceed(tracee);
 }

@@ -2,7 +2,6 @@
 #include <asm/prctl.h>
 #include <linux/seccomp.h>
 #include <sched.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -12,34 +11,6 @@
 #include "tracer/process/procfs.h"
 
 enum { ENABLE_SHADOW_STACK = 0x5001, SET_SYSCALL_USER_DISPATCH = 59, MAX_ERRNO = 4095 };
-
-/** The ranges whose mapping or contents the call would change. */
-static size_t remapped_ranges(const struct tracee *tracee, struct byte_range ret[2])
-{
-	const uint64_t *args = tracee->call.args;
-	ret[0] = (struct byte_range){ args[0], args[0] + args[1] };
-	switch (tracee->call.number) {
-	case SYS_mmap:
-		return (args[3] & (MAP_FIXED | MAP_FIXED_NOREPLACE)) != 0;
-	case SYS_mremap:
-		ret[1] = (struct byte_range){ args[4], args[4] + args[2] };
-		return args[3] & MREMAP_FIXED ? 2 : 1;
-	case SYS_munmap:
-	case SYS_mprotect:
-	case SYS_pkey_mprotect:
-		return 1;
-	default:
-		return 0;
-	}
-}
-
-static bool overlaps_any(struct byte_range range, const struct byte_range *list, size_t count)
-{
-	for (size_t at = 0; at < count; at++)
-		if (range.begin < list[at].end && list[at].begin < range.end)
-			return true;
-	return false;
-}
 
 static const char *threat_to_cache(const struct tracee *tracee)
 {
@@ -58,10 +29,10 @@ static const char *threat_to_cache(const struct tracee *tracee)
 		return "it turns on a shadow stack";
 	if (number == SYS_mlockall)
 		return "it locks all its memory, which would include the engine's";
-	struct byte_range ranges[2];
-	for (size_t count = remapped_ranges(tracee, ranges); count-- > 0;)
-		if (overlaps_any(ranges[count], tracee->group->injected.items, tracee->group->injected.count))
-			return "it wants addresses that the engine occupies";
+	if (mappings_wanted_by_call(tracee))
+		return "it wants addresses that the engine occupies";
+	if (mappings_exhaust_limit(tracee))
+		return "it needs the memory that the engine takes of its limit; raise that with ulimit -v";
 	return NULL;
 }
 
@@ -95,37 +66,18 @@ void system_call_entered(struct tracee *tracee)
 		group->driver->rings_in_target ? threat_to_cache(tracee) : threat_to_traps(tracee);
 	if (!threat)
 		return;
-	// Skip the call now; it is made again once the process is free.
-	tracee_regs_to_change(tracee)->orig_rax = -1;
+	// Skip the call now; it is made again once the process is free, whatever becomes of us.
+	struct user_regs_struct *regs = tracee_regs_to_change(tracee);
+	regs->orig_rax = -1;
+	regs->rax = tracee->call.number;
+	regs->rip -= SYSCALL_LENGTH;
 	tracee->call.cancelled = true;
 	group_give_up(group, tracee, threat);
 }
 
-static void report_changed_code(struct tracee *tracee)
-{
-	struct tracee_group *group = tracee->group;
-	struct byte_range ranges[2];
-	for (size_t count = remapped_ranges(tracee, ranges); count-- > 0;) {
-		struct byte_range range = ranges[count];
-		if (!overlaps_any(range, group->code.items, group->code.count))
-			continue;
-		for (size_t at = group->code.count; at-- > 0;)
-			if (range.begin <= group->code.items[at].begin &&
-			    group->code.items[at].end <= range.end)
-				vec_remove(&group->code, at);
-		front_ask(tracee,
-		          &(struct message){ .kind = MESSAGE_CODE_CHANGED,
-		                             .address = range.begin,
-		                             .size = range.end - range.begin },
-		          -1);
-		if (group->driver->code_changed)
-			group->driver->code_changed(group);
-	}
-}
-
 static void record_effects(struct tracee *tracee, uint64_t result)
 {
-	report_changed_code(tracee);
+	mappings_follow_call(tracee);
 	if (tracee->call.number == SYS_arch_prctl && tracee->call.args[0] == ARCH_SET_FS) {
 		struct thread_pointer_record record = { RECORD_THREAD_POINTER, tracee->call.args[1] };
 		front_record(tracee, &record, sizeof(record));
@@ -137,9 +89,6 @@ static void record_effects(struct tracee *tracee, uint64_t result)
 void system_call_left(struct tracee *tracee)
 {
 	if (tracee->call.cancelled) {
-		struct user_regs_struct *regs = tracee_regs_to_change(tracee);
-		regs->rip -= SYSCALL_LENGTH;
-		regs->rax = tracee->call.number;
 		tracee->call.cancelled = false;
 		return;
 	}
@@ -148,6 +97,8 @@ void system_call_left(struct tracee *tracee)
 	if (fragments)
 		fixed_layout_system_call(tracee, tracee->group->memory, fragments->input_is_file);
 	uint64_t result = tracee_regs(tracee)->rax;
+	if (tracee->call.number == SYS_brk)
+		tracee->group->program_break = result;
 	if (tracee->ring.area && result < (uint64_t)-MAX_ERRNO)
 		record_effects(tracee, result);
 	if (tracee->group->phase == PHASE_LOADING && loading_is_over(tracee))

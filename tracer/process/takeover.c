@@ -103,6 +103,7 @@ static bool set_up(struct tracee_group *group, struct tracee **threads, size_t c
 	group->announced = true;
 	if (front_ask(threads[0], &(struct message){ .kind = MESSAGE_PROCESS }, -1).kind != REPLY_OK)
 		return false;
+	mappings_check_aliases(threads[0]);
 	struct ph_error *err = begin_engine(threads[0]);
 	for (size_t at = 0; !err && at < count; at++)
 		err = give_ring(threads[at]);
@@ -123,9 +124,11 @@ static bool set_up(struct tracee_group *group, struct tracee **threads, size_t c
 static void let_go(struct tracee_group *group, struct tracee **threads, size_t count)
 {
 	struct guardian *guardian = group->guardian;
-	for (size_t at = 0; at < count; at++)
+	for (size_t at = 0; at < count; at++) {
 		if (group->driver && group->driver->end_thread)
 			group->driver->end_thread(threads[at]);
+		tracee_flush_regs(threads[at]); // were we killed now, none may still be in what is unmapped
+	}
 	inject_unmap_all(threads[0]);
 	for (size_t at = 0; at < count; at++)
 		tracee_detach(threads[at]);

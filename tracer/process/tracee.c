@@ -85,6 +85,13 @@ struct user_regs_struct *tracee_regs_to_change(struct tracee *tracee)
 	return tracee_regs(tracee);
 }
 
+void tracee_flush_regs(struct tracee *tracee)
+{
+	if (tracee->regs_changed)
+		ptrace(PTRACE_SETREGS, tracee->tid, NULL, &tracee->regs);
+	tracee->regs_changed = false;
+}
+
 enum { XSAVE_MAX = 16384, XSAVE_STATUS_WORD = 2, XSAVE_X87 = 32, XSAVE_XMM = 160 };
 enum { COMPONENT_YMM = 2, COMPONENT_OPMASK = 5, COMPONENT_ZMM_UPPER = 6, COMPONENT_ZMM_HIGH = 7 };
 
@@ -138,19 +145,31 @@ bool tracee_will_restart(struct tracee *tracee)
 	       -(long)regs->rax <= RESTART_LAST;
 }
 
-bool tracee_is_in_restartable_sequence(struct tracee *tracee)
+static bool find_restartable_sequence(struct tracee *tracee, struct rseq_cs *ret)
 {
 	const int get_rseq_configuration = 0x420f; // its first word is the area's address
 	if (!tracee->rseq_area)
 		ptrace(get_rseq_configuration, tracee->tid, sizeof(tracee->rseq_area), &tracee->rseq_area);
 	int memory = tracee->group->memory;
 	uint64_t current;
-	struct rseq_cs sequence;
 	return tracee->rseq_area &&
 	       memory_read(memory, tracee->rseq_area + offsetof(struct rseq, rseq_cs), &current,
 	                   sizeof(current)) &&
-	       current && memory_read(memory, current, &sequence, sizeof(sequence)) &&
-	       tracee_regs(tracee)->rip - sequence.start_ip < sequence.post_commit_offset;
+	       current && memory_read(memory, current, ret, sizeof(*ret)) &&
+	       tracee_regs(tracee)->rip - ret->start_ip < ret->post_commit_offset;
+}
+
+bool tracee_is_in_restartable_sequence(struct tracee *tracee)
+{
+	struct rseq_cs sequence;
+	return find_restartable_sequence(tracee, &sequence);
+}
+
+void tracee_abort_restartable_sequence(struct tracee *tracee)
+{
+	struct rseq_cs sequence;
+	if (find_restartable_sequence(tracee, &sequence))
+		tracee_regs_to_change(tracee)->rip = sequence.abort_ip;
 }
 
 bool tracee_dispatches_system_calls(struct tracee *tracee)
@@ -222,9 +241,8 @@ int tracee_set_debug_register(struct tracee *tracee, int number, uint64_t value)
 
 static void restart(struct tracee *tracee, enum __ptrace_request how, long signal)
 {
-	if (tracee->regs_changed)
-		ptrace(PTRACE_SETREGS, tracee->tid, NULL, &tracee->regs);
-	tracee->regs_known = tracee->regs_changed = tracee->at_event_stop = false;
+	tracee_flush_regs(tracee);
+	tracee->regs_known = tracee->at_event_stop = false;
 	ptrace(how, tracee->tid, NULL, signal);
 }
 

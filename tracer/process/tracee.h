@@ -25,19 +25,25 @@ struct byte_range {
 	uint64_t begin, end;
 };
 
+struct known_code {
+	struct byte_range range;
+	uint64_t inode; // or 0
+};
+
 /** A process, from one exec to the next. */
 struct tracee_group {
 	struct guardian *guardian;
 	pid_t pid;
 	enum group_phase phase;
-	bool announced, threaded;
+	bool announced, threaded, has_aliases;
 	int memory;
 	size_t thread_count, parked_count;
 	uint64_t held_since;    // when the first of its parked threads was parked
 	uint64_t program_relro; // see loading.c
 	struct byte_range loader_code;
-	uint64_t gadget;                 // a syscall instruction, for injection
-	VEC(struct byte_range) code;     // what the front's answers depend on
+	uint64_t stub;                   // see stub.h
+	uint64_t program_break;          // 0 until it is known
+	VEC(struct known_code) code;     // what the front's answers depend on
 	VEC(struct byte_range) injected; // our mappings in it
 	VEC(struct ring) spare_rings;
 	uint64_t ring_serial; // gives a distinct address to each ring that is not in the target
@@ -128,6 +134,8 @@ int tracee_seize(pid_t tid);
 
 struct user_regs_struct *tracee_regs(struct tracee *tracee);
 struct user_regs_struct *tracee_regs_to_change(struct tracee *tracee);
+/** Changed registers otherwise reach the thread only when it is restarted. */
+void tracee_flush_regs(struct tracee *tracee);
 void tracee_vectors(struct tracee *tracee, struct vector_registers *ret);
 /** Fills `call` and returns true at a system call's entry. Compatibility calls get the number -1. */
 bool tracee_enters_system_call(struct tracee *tracee);
@@ -135,6 +143,8 @@ bool tracee_enters_system_call(struct tracee *tracee);
 bool tracee_will_restart(struct tracee *tracee);
 /** True if the kernel will abort what the thread is doing, because of this stop. Needs Linux 5.13. */
 bool tracee_is_in_restartable_sequence(struct tracee *tracee);
+/** Does that now. */
+void tracee_abort_restartable_sequence(struct tracee *tracee);
 /** True if it has asked for SIGSYS in place of its system calls, as Wine does. Needs Linux 6.4. */
 bool tracee_dispatches_system_calls(struct tracee *tracee);
 uint64_t tracee_event_message(struct tracee *tracee);

@@ -84,7 +84,8 @@ static bool find_bias(const struct module *module, const struct mapping *mapping
 	return false;
 }
 
-static struct ph_error *add_code(struct address_space *space, const struct mapping *mapping)
+static struct ph_error *add_code(struct address_space *space, const mappings *list,
+                                 const struct mapping *mapping)
 {
 	bool is_executable = mapping->begin <= space->entry && space->entry < mapping->end;
 	struct placed_image placed = { 0 };
@@ -99,8 +100,12 @@ static struct ph_error *add_code(struct address_space *space, const struct mappi
 	if (is_executable)
 		space->executable = placed;
 	placed.image->is_loader |= space->loader_base && placed.bias == space->loader_base;
-	bool may_change = mapping->writable || mapping->shared;
-	vec_push(&space->code, (struct code_mapping){ mapping->begin, mapping->end, placed, may_change });
+	// A shared view of a module that is not writable now is for reading its symbols.
+	const struct mapping *alias = mappings_find_alias(list, mapping, true);
+	bool may_change =
+		mapping->writable || mapping->shared || (alias && (alias->writable || !placed.image->module));
+	vec_push(&space->code,
+	         (struct code_mapping){ mapping->begin, mapping->end, placed, may_change, mapping->inode });
 	return NULL;
 }
 
@@ -114,7 +119,7 @@ struct ph_error *address_space_refresh(struct address_space *space)
 	}
 	vec_each(mapping, &list)
 		if (!err && mapping->executable)
-			err = add_code(space, mapping);
+			err = add_code(space, &list, mapping);
 	mappings_free(&list);
 	return err;
 }

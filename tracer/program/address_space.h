@@ -11,7 +11,8 @@ struct placed_image {
 struct code_mapping {
 	uint64_t begin, end;
 	struct placed_image placed;
-	bool may_change; // writable or shared, so that no copy of it can be trusted
+	bool may_change; // writable or shared, here or at another address, so no copy of it can be trusted
+	uint64_t inode;
 };
 
 struct thread_block {

@@ -82,7 +82,7 @@ static bool run(struct tracee *tracee)
 	struct reply reply = ask_about_step(tracee);
 	if (reply.kind != REPLY_OK)
 		return false;
-	group_note_code(tracee->group, &reply);
+	group_note_code(tracee, &reply);
 	if (reply.is_system_call) {
 		leave(tracee);
 		tracee_resume(tracee, 0);

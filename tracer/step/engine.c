@@ -90,6 +90,7 @@ static struct stepped_insn *insn_at(struct traced_process *process, uint64_t pc,
 	process_notice_images(process);
 	reply->code_begin = code.begin;
 	reply->code_end = code.end;
+	reply->code_inode = code.inode;
 	reply->reusable = !code.may_change;
 	struct stepped_insn *stepped = u64_map_get(&process->stepped, pc);
 	if (stepped && !code.may_change)

@@ -33,6 +33,31 @@ static int rebase(struct translator *translator, const struct insn *insn, uint16
 	return GPR_NONE;
 }
 
+/** A program that is not position-independent lies low enough for 32-bit addresses, which need no register.
+ */
+static bool copy_as_absolute(struct translator *translator, const struct insn *insn)
+{
+	enum { REG_FIELD = 0x38, RM_SIB = 4, SIB_ABSOLUTE = 0x25 };
+	uint64_t target = rip_target(insn);
+	size_t at = insn->rip_displacement_at;
+	if (target > INT32_MAX || insn->length == INSN_MAX_LENGTH)
+		return false;
+	uint8_t bytes[INSN_MAX_LENGTH];
+	memcpy(bytes, insn->bytes, at);
+	memcpy(bytes + at + 1, insn->bytes + at, insn->length - at);
+	bytes[at - 1] = (bytes[at - 1] & REG_FIELD) | RM_SIB;
+	bytes[at] = SIB_ABSOLUTE;
+	memcpy(bytes + at + 1, &(uint32_t){ target }, sizeof(uint32_t));
+	struct insn rewritten; // a prefix may turn "no index" into r12
+	if (!decoder_decode(translator->probes.space->program->decoder, bytes, insn->length + 1, 0,
+	                    &rewritten) ||
+	    (rewritten.operand_count && rewritten.operands[0].address.index != GPR_NONE) ||
+	    (rewritten.takes_address && rewritten.address_taken.index != GPR_NONE))
+		return false;
+	x86_bytes(translator->writer, bytes, insn->length + 1);
+	return true;
+}
+
 static void copy_insn(struct translator *translator, const struct open_record *open, const struct insn *insn)
 {
 	struct writer *writer = translator->writer;
@@ -42,6 +67,8 @@ static void copy_insn(struct translator *translator, const struct open_record *o
 		int32_t displacement = (int32_t)(rip_target(insn) - (x86_here(writer) + insn->length));
 		memcpy(bytes + insn->rip_displacement_at, &displacement, sizeof(displacement));
 	} else if (insn->rip_displacement_at) {
+		if (copy_as_absolute(translator, insn))
+			return;
 		int base = rebase(translator, insn, insn->gprs_used | (open->block ? 1 << open->cursor : 0),
 		                  bytes);
 		if (base == GPR_NONE) { // no instruction with a memory operand uses seven such registers

@@ -86,17 +86,14 @@ static uint64_t distance(uint64_t a, uint64_t b)
 	return a > b ? a - b : b - a;
 }
 
-/** Just below a mapping, since heaps grow up into the gaps; but never below a stack, which grows down. */
-static uint64_t place_in_gap(uint64_t gap_begin, const struct mapping *above, uint64_t pc)
+/**
+ * Just below a mapping, since heaps grow up into the gaps; but never below a stack, which grows down. So a
+ * program at a fixed, low address may have no arena near it, and is reached by absolute addresses.
+ */
+static uint64_t place_in_gap(uint64_t gap_begin, const struct mapping *above)
 {
-	uint64_t top = above->begin - ARENA_CODE_BYTES,
-		 afar = (pc + NEAR - 2 * (uint64_t)ARENA_CODE_BYTES) & -(uint64_t)SEGMENT_BYTES;
-	if (above->begin < gap_begin + ARENA_CODE_BYTES || above->begin >> 47)
-		return 0;
-	bool is_stack = strcmp(above->path, "[stack]") == 0;
-	if (distance(top, pc) >= NEAR && afar >= gap_begin && afar + 64 * NEAR < top)
-		return afar;
-	return is_stack ? 0 : top;
+	bool fits = above->begin >= gap_begin + ARENA_CODE_BYTES && !(above->begin >> 47);
+	return fits && strcmp(above->path, "[stack]") != 0 ? above->begin - ARENA_CODE_BYTES : 0;
 }
 
 static uint64_t find_place(const struct code_cache *cache, uint64_t pc)
@@ -105,7 +102,7 @@ static uint64_t find_place(const struct code_cache *cache, uint64_t pc)
 	ph_error_free(procfs_mappings(cache->process->space.live_tid, &list));
 	uint64_t best = 0, gap_begin = LOWEST_ADDRESS;
 	vec_each(mapping, &list) {
-		uint64_t place = place_in_gap(gap_begin, mapping, pc);
+		uint64_t place = place_in_gap(gap_begin, mapping);
 		if (place && (!best || distance(place, pc) < distance(best, pc)))
 			best = place;
 		gap_begin = ph_max(gap_begin, mapping->end);

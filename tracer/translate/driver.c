@@ -6,12 +6,14 @@
 #include "tracer/process/driver.h"
 #include "tracer/process/procfs.h"
 
+enum { ALIGNMENT_CHECK_FLAG = 1 << 18 };
+
 struct cache_view {
 	uint64_t control;
 	VEC(struct arena) arenas;
 	struct u64_map entries[MODE_COUNT]; // the front's reusable answers
 	VEC(struct byte_range) orphans;     // the arenas of a phtrace that was killed
-	bool has_run_in_orphan;
+	bool has_run_in_orphan, has_checked_alignment;
 };
 
 static struct cache_view *view_of(const struct tracee *tracee)
@@ -101,11 +103,21 @@ static struct ph_error *begin_group(struct tracee *tracee)
 	                                      : ph_error_new("cannot set the code cache up");
 }
 
+static bool is_in_orphan(struct tracee *tracee)
+{
+	uint64_t pc = tracee_regs(tracee)->rip;
+	vec_each(orphan, &view_of(tracee)->orphans)
+		if (orphan->begin <= pc && pc < orphan->end)
+			return true;
+	return false;
+}
+
 static struct ph_error *begin_thread(struct tracee *tracee)
 {
 	tracee->ring.area->control = view_of(tracee)->control;
 	tracee->former_gs_base = tracee_regs(tracee)->gs_base;
-	tracee_regs_to_change(tracee)->gs_base = tracee->ring.address;
+	if (!tracee->former_gs_base || !is_in_orphan(tracee))
+		tracee_regs_to_change(tracee)->gs_base = tracee->ring.address;
 	return NULL;
 }
 
@@ -146,12 +158,25 @@ static void commit_partial_record(struct tracee *tracee, const struct cache_stat
 	__atomic_store_n(&ring->area->cursor, cursor, __ATOMIC_RELEASE);
 }
 
-static void leave(struct tracee *tracee)
+/** NULL if the thread is not in the cache. */
+static const struct cache_state *state_of(struct tracee *tracee)
 {
 	const struct cache_state *state = NULL;
 	vec_each(arena, &view_of(tracee)->arenas)
 		if (!state)
 			state = arena_state_at(arena, tracee_regs(tracee)->rip);
+	return state;
+}
+
+static bool owns_fault(struct tracee *tracee, const siginfo_t *info)
+{
+	return info->si_signo == SIGBUS && info->si_code == BUS_ADRALN && state_of(tracee) &&
+	       tracee_regs(tracee)->eflags & ALIGNMENT_CHECK_FLAG;
+}
+
+static void leave(struct tracee *tracee)
+{
+	const struct cache_state *state = state_of(tracee);
 	if (!state)
 		return;
 	struct thread_area *area = tracee->ring.area;
@@ -187,38 +212,39 @@ static struct reply ask_for_translation(struct tracee *tracee, uint32_t reason)
 	return (struct reply){ .kind = REPLY_REFUSE };
 }
 
-/**
- * A thread can stay in a killed phtrace's cache, in a loop, or come back to it from a signal handler. Its
- * registers are then spilled off the former GS base. It runs on with that, up to its next system call.
- */
-static bool run_in_orphan(struct tracee *tracee)
+/** Up to its next system call. `*was_told` keeps the front from hearing `what` twice. */
+static bool run_untraced(struct tracee *tracee, const char *what, bool *was_told)
 {
-	struct cache_view *view = view_of(tracee);
-	struct user_regs_struct *regs = tracee_regs_to_change(tracee);
-	bool is_inside = false;
-	vec_each(orphan, &view->orphans)
-		is_inside |= orphan->begin <= regs->rip && regs->rip < orphan->end;
-	regs->gs_base = is_inside ? tracee->former_gs_base : tracee->ring.address;
-	if (!is_inside)
-		return false;
-	if (!view->has_run_in_orphan)
+	if (!*was_told)
 		front_tell(tracee->group->guardian, MESSAGE_LOSS,
-		           "a thread ran untraced in the cache of a phtrace that was killed, up to its next "
-		           "system call");
-	view->has_run_in_orphan = true;
+		           "a thread ran untraced %s, up to its next system call", what);
+	*was_told = true;
 	tracee_resume(tracee, 0);
 	return true;
 }
 
 static bool run(struct tracee *tracee)
 {
-	if (tracee->former_gs_base && run_in_orphan(tracee))
-		return true;
+	struct cache_view *view = view_of(tracee);
+	// A thread can stay in a killed phtrace's cache, in a loop, or come back to it from a signal handler.
+	// Its registers are then spilled off the former GS base.
+	if (tracee->former_gs_base) {
+		bool is_inside = is_in_orphan(tracee);
+		tracee_regs_to_change(tracee)->gs_base =
+			is_inside ? tracee->former_gs_base : tracee->ring.address;
+		if (is_inside)
+			return run_untraced(tracee, "in the cache of a phtrace that was killed",
+			                    &view->has_run_in_orphan);
+	}
+	// Translated code makes unaligned accesses of its own.
+	if (tracee_regs(tracee)->eflags & ALIGNMENT_CHECK_FLAG)
+		return run_untraced(tracee, "while it checked alignment (EFLAGS.AC)",
+		                    &view->has_checked_alignment);
 	const struct quiet_call *quiet = &tracee->ring.area->quiet;
 	// The thread may have been taken out of the cache just before such a call, or just after it.
 	if (tracee->ring.area->inside_sp == tracee_regs(tracee)->rsp - sizeof(uint64_t))
 		tracee->ring.area->inside_sp = 0;
-	struct u64_map *entries = &view_of(tracee)->entries[mode_of(tracee->ring.area)];
+	struct u64_map *entries = &view->entries[mode_of(tracee->ring.area)];
 	uint64_t pc = tracee_regs(tracee)->rip;
 	uint32_t reason = tracee->doorbell;
 	tracee->doorbell = REASON_ENTER;
@@ -229,7 +255,7 @@ static bool run(struct tracee *tracee)
 		known ? (struct reply){ .address = *known } : ask_for_translation(tracee, reason);
 	if (reply.kind == REPLY_REFUSE)
 		return false;
-	group_note_code(tracee->group, &reply);
+	group_note_code(tracee, &reply);
 	tracee->following = reply.following;
 	if (is_routine && reply.reusable)
 		u64_map_put(entries, pc, ph_memdup(&reply.address, sizeof(reply.address)));
@@ -273,6 +299,7 @@ const struct driver translate_driver = {
 	.run = run,
 	.leave = leave,
 	.owns_system_call = owns_system_call,
+	.owns_fault = owns_fault,
 	.code_changed = code_changed,
 	.end_thread = end_thread,
 	.end_group = end_group,

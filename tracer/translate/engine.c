@@ -141,6 +141,7 @@ static void find_translation(struct traced_thread *thread, const struct message 
 	process_notice_images(process);
 	reply->code_begin = code.begin;
 	reply->code_end = code.end;
+	reply->code_inode = code.inode;
 	enum code_mode mode = mode_of(thread->ring.area);
 	mode = thread->wants_step && mode != MODE_QUIET ? MODE_SINGLE : mode;
 	struct translation *translation = cache_translation(process->cache, pc, mode);

@@ -89,3 +89,15 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 	done
 	finish
 }
+
+@test "the guardian is killed while it maps memory into children and new threads" {
+	build churn
+	for ((kills = 0; kills < 24; kills++)); do
+		start ./churn 0
+		attach -f
+		sleep "0.00$((kills % 10))"
+		kill_guardian
+		still_works
+		finish
+	done
+}
