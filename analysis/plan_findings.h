@@ -42,6 +42,7 @@ struct farm {
 	char *packet_pragma;  // or NULL; for an appending loop that `phtrace patch` can rewrite
 	bool is_ordered;      // its edit is its `ordering`
 	double columns;       // of a wavefront: the inner loop's iterations in an entry
+	bool has_strips;      // each thread keeps its rows, and takes them a strip of columns at a time
 	bool is_threaded;     // OpenMP ran it, or a loop in it, on threads already
 	bool pays;            // by itself, on the plan's cores
 	bool reassociates;    // the figures are for the edit that may reorder floating-point sums
@@ -51,6 +52,9 @@ struct farm {
 	bool is_planned;
 	bool is_patched; // it is among the best of those that `phtrace patch` can change
 };
+
+/** A wavefront's strip has `chunk` columns, and such a part of all of them. */
+enum { MOST_STRIPS = 32 };
 
 enum { MOST_STAGES = 8 };
 
@@ -115,6 +119,7 @@ struct plan {
 	                        // floating-point sum
 	unsigned growing_loops; // that are patched only because a larger input would pay
 	double growing_share;
+	double larger_speedup; // of the patch, on an input so large that the threads' overheads do not count
 	VEC(struct plan_step) steps;    // most gain first
 	VEC(struct pipeline) pipelines; // costliest first
 	VEC(const struct recursion_finding *) recursions;

@@ -7,9 +7,8 @@
 
 enum { MOST_USES = 64 };
 
-static const double PROCESS_SECONDS = 0.5e-3; // to start and end one
-static const double SURE_CACHE_SHARE = 0.5;   // other data and other programs take the rest
-static const double UPDATE_IN_TOUCHES = 1.5;  // the read's fault clears no page
+static const double SURE_CACHE_SHARE = 0.5;  // other data and other programs take the rest
+static const double UPDATE_IN_TOUCHES = 1.5; // the read's fault clears no page
 
 struct object_line {
 	const struct object_finding *object;

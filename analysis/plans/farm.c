@@ -98,6 +98,11 @@ static uint64_t dealt_chunk(const struct loop_finding *loop)
 	return (uint64_t)fmax(1, fmin(fmin(wanted, LARGEST_PACKET_BYTES / element), most));
 }
 
+static bool deals_on_demand(const struct loop_finding *loop)
+{
+	return dealt_chunk(loop) && (loop->farm.is_ordered || keeps_order(loop) || !loop_is_cyclic(loop));
+}
+
 // How much longer than their mean the slowest of several workers takes, each with so many iterations.
 static double chance_excess(const struct loop_finding *loop, double iterations, double workers)
 {
@@ -148,7 +153,7 @@ static struct times times_of(const struct machine *machine, const struct loop_fi
 	}
 	double entries = (double)loop->about.entries, chunk = (double)dealt_chunk(loop),
 	       deal = machine->figures[MACHINE_DEAL];
-	double packets = chunk ? (double)loop->about.iterations / chunk : 0,
+	double packets = deals_on_demand(loop) ? (double)loop->about.iterations / chunk : 0,
 	       byte_seconds = machine->figures[MACHINE_CYCLE] / COPIED_BYTES_IN_CYCLE;
 	double joining = keeps_order(loop) ? 2 * packets * deal : 0;
 	joining += terms_of_iteration(loop) * (double)loop->about.iterations * TERM_CYCLES *
@@ -191,6 +196,8 @@ double farm_seconds(const struct plan *plan, const struct loop_finding *loop, un
 
 double saving_when_larger(const struct plan *plan, const struct loop_finding *loop)
 {
+	if (loop->recursion)
+		return loop->farm.seconds - tasks_busy_seconds(loop->recursion, plan->cores);
 	struct times times = times_of(&plan->machine, loop, plan->cores);
 	double seconds = fmax(times.work, fmax(times.memory, times.serial));
 	return !is_held_by_order(loop) && loop->farm.seconds >= LEAST_SPEEDUP * seconds
@@ -232,7 +239,7 @@ void size_farm(const struct plan *plan, struct loop_finding *loop)
 	struct farm *farm = &loop->farm;
 	if (!farm->skeleton)
 		return;
-	farm->is_dynamic = dealt_chunk(loop);
+	farm->is_dynamic = deals_on_demand(loop);
 	farm->chunk = dealt_chunk(loop) ?: (uint64_t)ceil(iterations_of_entry(loop) / plan->cores);
 	farm->limit = limit_of(plan, loop);
 	// What is gained on new pages is too unsure to recommend a loop for.

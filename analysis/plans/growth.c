@@ -7,9 +7,11 @@
 // In cycles and not seconds, so that a patch does not depend on the calibration.
 static const double LEAST_ENTRY = 20000; // that is worth waking other threads for
 static const double SURE_ENTRY = 20 * LEAST_ENTRY, FAILED_TEST = 700;
-static const double LEAST_SHARE = 0.005, MOST_TESTING_SHARE = 0.05, MOST_TESTING = 3e6;
+static const double MOST_TESTING_SHARE = 0.05, MOST_TESTING = 3e6;
 
-enum { MOST_FACTORS_TESTED = 3, FEW_ITERATIONS = 8 };
+static const double LEAST_SHARE = 0.005, LEAST_SHARE_AMONG_THREADS = 0.001, MOSTLY_THREADED = 0.5;
+
+enum { LEAST_STEPS = 4, MOST_FACTORS_TESTED = 3, FEW_ITERATIONS = 8 };
 
 struct size {
 	const char *factors[MOST_FACTORS_TESTED];
@@ -37,13 +39,15 @@ static const struct loop_finding *costliest_child(const struct planner *planner,
 	return found;
 }
 
+// An unsure count moves the threshold by a few times at most, which is better than having no test.
 static struct size size_of(const struct planner *planner, const struct loop_finding *loop)
 {
 	struct size size = { .value = 1 };
 	for (const struct loop_finding *inner = loop; inner && size.count < MOST_FACTORS_TESTED;
 	     inner = costliest_child(planner, inner))
 		vec_each(length, &loop->source->lengths)
-			if (length->line == inner->about.place.line && !inner->about.has_unsure_count) {
+			if (length->line == inner->about.place.line &&
+			    (!size.count || !inner->about.has_unsure_count)) {
 				size.factors[size.count++] = length->text;
 				size.value *= iterations_of_entry(inner);
 				break;
@@ -99,7 +103,15 @@ void find_size_test(const struct planner *planner, struct loop_finding *loop)
 		loop->farm.size_test = test_text(&size, least, loop->about.is_fortran);
 }
 
-bool pays_when_larger(const struct loop_finding *loop)
+// A serial loop between parallel ones pulls all their data to one core, and so costs several times its share.
+static bool is_notable(const struct planner *planner, const struct loop_finding *loop)
+{
+	bool is_among_threads =
+		planner->threaded_share >= MOSTLY_THREADED && loop->about.entries >= LEAST_STEPS;
+	return loop->time_share >= (is_among_threads ? LEAST_SHARE_AMONG_THREADS : LEAST_SHARE);
+}
+
+bool pays_when_larger(const struct planner *planner, const struct loop_finding *loop)
 {
 	const struct farm *farm = &loop->farm;
 	bool is_held_back =
@@ -108,5 +120,5 @@ bool pays_when_larger(const struct loop_finding *loop)
 	                  (shape_of(loop) && loop->source->lengths.count && entry_cycles(loop) >= SURE_ENTRY);
 	// The length of a search says nothing of where it ends.
 	return is_guarded && !loop->about.early_exits && !(loop->source && loop->source->leaving_line) &&
-	       !farm->is_threaded && !is_held_back && loop->time_share >= LEAST_SHARE;
+	       !farm->is_threaded && !is_held_back && is_notable(planner, loop);
 }

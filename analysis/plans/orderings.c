@@ -5,7 +5,7 @@
 #include "analysis/verdicts/order.h"
 
 // In cycles, so that a patch does not depend on the calibration.
-static const double SEARCH_BLOCK = 4e6, WAVE_BLOCK = 20000, LEAST_WAVE_BLOCK = 1500;
+static const double SEARCH_BLOCK = 4e6, WAVE_BLOCK = 20000, LEAST_WAVE_BLOCK = 1500, LEAST_STRIP_ROW = 1000;
 static const double BLOCKS_IN_ENTRY = 8, LEAST_SEARCH_TRIPS = 64;
 // In hand-overs between two threads.
 static const double TURN_DEALS = 2, TASK_DEALS = 4, CHAINED_TASK_DEALS = 16, WAVE_DEALS = 2;
@@ -13,6 +13,27 @@ static const double TURN_DEALS = 2, TASK_DEALS = 4, CHAINED_TASK_DEALS = 16, WAV
 static double mean_cycles(const struct loop_finding *loop)
 {
 	return fmax(1, (double)loop->about.cost / (double)ph_max(loop->about.iterations, 1));
+}
+
+static bool is_set_in_each_column(const struct loop_finding *inner, const char *name)
+{
+	vec_each(row, &inner->storage)
+		if (row->written && strcmp(row->written->name, name) == 0)
+			return row->resolution.remedy == REMEDY_PRIVATE || row->written->role == ROLE_COUNTER;
+	return false;
+}
+
+// A thread goes from row to row within a strip, so its copies can carry nothing along a row.
+static bool suits_strips(const struct loop_finding *loop, const struct loop_finding *inner)
+{
+	const struct ordering *ordering = loop->ordering;
+	bool suits = ordering->kind == ORDER_WAVEFRONT && !ordering->facts.wavefront.looks_ahead &&
+	             inner->source && inner->source->offset == ordering->facts.wavefront.whole.begin;
+	vec_each(variable, &ordering->rest.variables)
+		suits = suits &&
+		        (variable->sharing == SHARING_REDUCTION ||
+		         (variable->written && is_set_in_each_column(inner, variable->written->name)));
+	return suits;
 }
 
 void adopt_ordering(const struct planner *planner, struct loop_finding *loop)
@@ -28,8 +49,11 @@ void adopt_ordering(const struct planner *planner, struct loop_finding *loop)
 	farm->skeleton = skeletons[loop->ordering->kind];
 	farm->columns = 1;
 	vec_each(child, &notes_of(planner, loop)->children)
-		if (is_on_lines(loop, &(*child)->about.place, loop->about.place.line, loop->about.last_line))
+		if (is_on_lines(loop, &(*child)->about.place, loop->about.place.line,
+		                loop->about.last_line)) {
 			farm->columns = fmax(farm->columns, iterations_of_entry(*child));
+			farm->has_strips |= suits_strips(loop, *child);
+		}
 }
 
 uint64_t ordering_chunk(const struct loop_finding *loop)
@@ -40,6 +64,8 @@ uint64_t ordering_chunk(const struct loop_finding *loop)
 		                      fmin(SEARCH_BLOCK / mean, iterations_of_entry(loop) / BLOCKS_IN_ENTRY));
 	if (loop->ordering->kind != ORDER_WAVEFRONT)
 		return 1;
+	if (loop->farm.has_strips)
+		return (uint64_t)ceil(LEAST_STRIP_ROW / cell);
 	return (uint64_t)ceil(fmax(fmax(WAVEFRONT_REACH, LEAST_WAVE_BLOCK / cell),
 	                           fmin(WAVE_BLOCK / cell, loop->farm.columns / BLOCKS_IN_ENTRY)));
 }
@@ -54,6 +80,20 @@ static struct ordered_times search_times(const struct machine *machine, const st
 		.work = loop->farm.seconds * (fmax(blocks, 1) * ceil(chunk / cores) + 1) / length,
 		.overhead = (double)loop->about.entries * ceil(blocks) * fork_seconds(machine, cores)
 	};
+}
+
+// Each thread starts one strip after the one before it.
+static struct ordered_times strip_times(const struct machine *machine, const struct loop_finding *loop,
+                                        unsigned cores)
+{
+	double rows = iterations_of_entry(loop), columns = loop->farm.columns,
+	       strips = ceil(columns / (floor(columns / MOST_STRIPS) + (double)ordering_chunk(loop))),
+	       turns = strips + fmin(cores, rows) - 1;
+	return (struct ordered_times){ .work = loop->farm.seconds * ceil(rows / cores) / rows * turns /
+		                               strips,
+		                       .overhead = (double)loop->about.entries *
+		                                   (fork_seconds(machine, cores) +
+		                                    turns * WAVE_DEALS * machine->figures[MACHINE_DEAL]) };
 }
 
 static struct ordered_times wavefront_times(const struct machine *machine, const struct loop_finding *loop,
@@ -94,6 +134,7 @@ struct ordered_times ordering_times(const struct machine *machine, const struct 
 {
 	enum order_kind kind = loop->ordering->kind;
 	return (kind == ORDER_SEARCH      ? search_times
+	        : loop->farm.has_strips   ? strip_times
 	        : kind == ORDER_WAVEFRONT ? wavefront_times
 	                                  : pipeline_times)(machine, loop, cores);
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/plans/planner.h"
 #include "analysis/plans/tasks.h"
+#include "analysis/verdicts/recursion.h"
 
 enum { MOST_LISTED_CORES = 64 };
 
@@ -44,7 +45,7 @@ static void compare_with_insides(const struct planner *planner, bool only_patche
 		// What a larger input may bring does not outweigh what pays already.
 		bool wins_now = own > 0 && own >= INNER_WEIGHT * sure_inside;
 		sure[at] = wins_now ? own : sure_inside;
-		if (only_patches && pays_when_larger(loop))
+		if (only_patches && pays_when_larger(planner, loop))
 			own = fmax(own, weight * saving_when_larger(planner->plan, loop));
 		wins[at] = wins_now || (own > 0 && own >= INNER_WEIGHT * inside);
 		best[at] = wins[at] ? own : inside;
@@ -115,10 +116,33 @@ double plan_speedup(const struct plan *plan, unsigned cores)
 	return plan->steps.count ? speedup_after(plan, saving, cores) : 1;
 }
 
+// The first choice tells the second whether small loops lie among threaded ones.
+static candidate_list choose_patches(const struct planner *planner)
+{
+	struct planner informed = *planner;
+	candidate_list first = choose(planner, true);
+	vec_each(patch, &first)
+		informed.threaded_share += patch->loop->time_share;
+	vec_free(&first);
+	return choose(&informed, true);
+}
+
+static double larger_speedup(const struct loop_findings *loops)
+{
+	const struct plan *plan = &loops->plan;
+	double seconds = plan->seconds - PROCESS_SECONDS, saving = 0;
+	vec_each(loop, &loops->loops)
+		saving += loop->farm.is_patched ? saving_when_larger(plan, loop) : 0;
+	vec_each(recursion, &plan->recursions)
+		saving += (*recursion)->loop.farm.is_patched ? saving_when_larger(plan, &(*recursion)->loop)
+		                                             : 0;
+	return saving > 0 && seconds > 0 ? seconds / fmax(seconds - saving, seconds / plan->cores) : 1;
+}
+
 static void choose_steps(const struct planner *planner)
 {
 	struct plan *plan = planner->plan;
-	candidate_list steps = choose(planner, false), patches = choose(planner, true);
+	candidate_list steps = choose(planner, false), patches = choose_patches(planner);
 	vec_each(step, &steps) {
 		step->loop->farm.is_planned = true;
 		struct plan_step *added = vec_push(&plan->steps, (struct plan_step){ .loop = step->loop });
@@ -234,7 +258,7 @@ void plan_make(struct loop_findings *loops, const struct findings *findings, uns
 	if (!loops)
 		return;
 	struct planner planner = { loops, &loops->plan,
-		                   ph_calloc(loops->loops.count + 1, sizeof(struct loop_notes)) };
+		                   .notes = ph_calloc(loops->loops.count + 1, sizeof(struct loop_notes)) };
 	loops->plan.machine = machine_to_plan_for(&loops->plan.measured);
 	loops->plan.measured = loops->plan.measured.cores ? loops->plan.measured : machine_typical();
 	set_cores(&loops->plan, cores);
@@ -257,6 +281,7 @@ void plan_make(struct loop_findings *loops, const struct findings *findings, uns
 	vec_sort(&loops->plan.pipelines, by_seconds);
 	choose_steps(&planner);
 	plan_add_tasks(loops);
+	loops->plan.larger_speedup = larger_speedup(loops);
 	for (size_t at = 0; at <= loops->loops.count; at++) {
 		vec_free(&planner.notes[at].uses);
 		vec_free(&planner.notes[at].children);

@@ -20,6 +20,7 @@ struct planner {
 	struct loop_findings *loops;
 	struct plan *plan;
 	struct loop_notes *notes; // by loop, and then one whose children are the outermost loops
+	double threaded_share;    // of the time, in the loops that the patch is known to take
 };
 
 static inline struct loop_notes *notes_of(const struct planner *planner, const struct loop_finding *loop)
@@ -48,6 +49,8 @@ static inline double iterations_of_entry(const struct loop_finding *loop)
 // costs.c
 /** Finds the `uses`, and from them the seconds and bytes of each loop and of the program. */
 void estimate_costs(struct planner *planner, const struct findings *findings);
+/** To start and end a process. */
+#define PROCESS_SECONDS 0.5e-3
 /** For a byte of new memory that one thread reads and then writes. */
 double update_seconds(const struct machine *machine);
 /** Or NULL. */
@@ -108,7 +111,7 @@ unsigned network_cores(const struct plan *plan);
 // growth.c
 /** Sets `size_test`. */
 void find_size_test(const struct planner *planner, struct loop_finding *loop);
-bool pays_when_larger(const struct loop_finding *loop);
+bool pays_when_larger(const struct planner *planner, const struct loop_finding *loop);
 
 // farm.c
 /** What it would save if it were so large that the overheads did not count. */

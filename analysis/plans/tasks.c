@@ -44,7 +44,7 @@ double recursion_span_seconds(const struct recursion_finding *recursion)
 	return share * recursion->loop.farm.seconds;
 }
 
-static double busy_seconds(const struct recursion_finding *recursion, unsigned cores)
+double tasks_busy_seconds(const struct recursion_finding *recursion, unsigned cores)
 {
 	double span = recursion_span_seconds(recursion);
 	return span + (recursion->loop.farm.seconds - span) / cores;
@@ -57,7 +57,8 @@ double tasks_seconds(const struct plan *plan, const struct recursion_finding *re
 		return recursion->loop.farm.seconds;
 	for (unsigned depth = 1; depth <= recursion->levels; depth++)
 		tasks += (double)recursion_level(recursion, depth).calls;
-	return busy_seconds(recursion, cores) + tasks * DEALS_IN_TASK * plan->machine.figures[MACHINE_DEAL] +
+	return tasks_busy_seconds(recursion, cores) +
+	       tasks * DEALS_IN_TASK * plan->machine.figures[MACHINE_DEAL] +
 	       (double)recursion->loop.about.entries * fork_seconds(&plan->machine, cores);
 }
 
@@ -80,7 +81,7 @@ static bool is_worth_a_larger_input(const struct plan *plan, const struct recurs
 	const struct loop_finding *loop = &recursion->loop;
 	return (double)loop->about.entries <= FEW_CALLS && (double)loop->about.cost >= LEAST_TRIAL_CYCLES &&
 	       loop->time_share >= LEAST_TRIAL_SHARE &&
-	       loop->farm.seconds >= LEAST_SPEEDUP * busy_seconds(recursion, plan->cores);
+	       loop->farm.seconds >= LEAST_SPEEDUP * tasks_busy_seconds(recursion, plan->cores);
 }
 
 static void drop_nested_loops(struct loop_findings *findings, const struct recursion_finding *recursion)
@@ -119,7 +120,7 @@ static void consider(struct loop_findings *findings, struct recursion_finding *r
 			loop->farm.is_threaded |= other->farm.is_threaded;
 		}
 	if (loop->farm.is_threaded || !(loop->farm.pays || is_worth_a_larger_input(plan, recursion)) ||
-	    loop->farm.seconds - busy_seconds(recursion, plan->cores) < INNER_WEIGHT * rivals)
+	    loop->farm.seconds - tasks_busy_seconds(recursion, plan->cores) < INNER_WEIGHT * rivals)
 		return;
 	drop_nested_loops(findings, recursion);
 	loop->farm.is_patched = true;

@@ -13,6 +13,8 @@ struct call_level {
 
 struct call_level recursion_level(const struct recursion_finding *recursion, unsigned depth);
 double recursion_span_seconds(const struct recursion_finding *recursion);
+/** Without the cost of the tasks. */
+double tasks_busy_seconds(const struct recursion_finding *recursion, unsigned cores);
 /** As farm_seconds. */
 double tasks_seconds(const struct plan *plan, const struct recursion_finding *recursion, unsigned cores);
 /** After the loops' steps. A recursion takes the place of those around and in it, if it saves more. */

@@ -8,7 +8,7 @@
 
 enum { INDENT = 2, STEP_INDENT = 3, MOST_PIPELINES = 2, LABEL_WIDTH = 9, COLUMN_WIDTH = 8 };
 
-static const double LEAST_PIPELINE_SHARE = 0.1, LEAST_PIPELINE_SPEEDUP = 1.25;
+static const double LEAST_PIPELINE_SHARE = 0.1, LEAST_PIPELINE_SPEEDUP = 1.25, NOTABLY_MORE = 1.05;
 
 const char SWAP_WARNING[] =
 	"This can change the meaning: the first test may guard the second, or either may have effects.";
@@ -302,6 +302,10 @@ void plan_add_lines(const struct plan *plan, const struct plan_style *style, pla
 		                       .text,
 		               ph_max(1, 100 * plan->growing_share),
 		               plan->growing_loops == 1 ? "it" : "them");
+	if (plan->larger_speedup > NOTABLY_MORE * plan_speedup(plan, plan->cores))
+		plan_lines_add(lines, style, PLAN_LINE_TEXT, 0,
+		               "On a large input, expect about %s from the patch.",
+		               figure_speedup(plan->larger_speedup).text);
 	unsigned shown = 0, most_cores = plan->steps.count && !plan->cores_are_given
 	                                         ? plan->core_counts[plan->core_count_count - 1]
 	                                         : plan->cores;

@@ -58,6 +58,8 @@ const char *verdict_name(enum verdict verdict);
 const char *sharing_name(enum sharing sharing);
 /** The iterations to deal out at a time, or 0 if they are even enough for a static schedule. */
 uint64_t loop_dynamic_chunk(const struct loop_finding *loop);
+/** Whether those chunks go to the threads in turn, which costs nothing, rather than on demand. */
+bool loop_is_cyclic(const struct loop_finding *loop);
 /** What its atomic folds add to the work of all entries. */
 double atomic_cycles(const struct loop_finding *loop, const struct edit *edit);
 /** What each thread copies or clears in an entry, beyond the variables of clauses. */
@@ -69,6 +71,8 @@ char *edit_directive(const struct loop_finding *loop, const struct edit *edit, c
 /** With another schedule. `is_recounted` says that the counter is no longer that of the header. */
 char *directive_ending_with(const struct loop_finding *loop, const struct edit *edit, bool is_recounted,
                             const char *ending);
+/** That of a parallel region around the loop, with all its clauses. */
+char *region_directive(const struct loop_finding *loop, const char *ending);
 
 static inline bool verdict_is_safe(enum verdict verdict)
 {

@@ -6,6 +6,8 @@
 // Costs are in cycles.
 static const double EVEN_SPREAD = 0.25, EVEN_TREND = 0.1, CHEAP_ITERATION = 100, CHUNK_COST = 20000,
 		    CHUNKS_IN_ENTRY = 64, DEAL_COST = 150;
+// A shorter chunk may keep in step with a pattern of the costs, such as that of odd and even iterations.
+static const double LEAST_CYCLIC_CHUNK = 16;
 
 uint64_t loop_dynamic_chunk(const struct loop_finding *loop)
 {
@@ -21,6 +23,15 @@ uint64_t loop_dynamic_chunk(const struct loop_finding *loop)
 	// As shares of the work: what dealing costs, and what the slowest of equal blocks may take longer.
 	double dealing = DEAL_COST / (chunk * mean), imbalance = fmin(loop->cost_spread, 1) / 2;
 	return dealing < imbalance ? (uint64_t)chunk : 0;
+}
+
+bool loop_is_cyclic(const struct loop_finding *loop)
+{
+	double chunk = (double)loop_dynamic_chunk(loop), iterations = (double)loop->about.iterations;
+	// As shares of the work: what dealing on demand costs, and how far chance sets two threads apart.
+	return chunk >= LEAST_CYCLIC_CHUNK &&
+	       DEAL_COST * iterations / (chunk * (double)loop->about.cost) >
+	               loop->cost_spread * sqrt((double)loop->about.entries / iterations);
 }
 
 const char *sharing_name(enum sharing sharing)
@@ -86,8 +97,10 @@ char *loop_if_clause(const struct loop_finding *loop)
 	return clause;
 }
 
+enum construct { CONSTRUCT_PARALLEL = 1, CONSTRUCT_FOR = 2, CONSTRUCT_PARALLEL_FOR = 3 };
+
 // Frees the list.
-static char *directive(const struct loop_finding *loop, const char *head, variable_list variables,
+static char *directive(const struct loop_finding *loop, enum construct construct, variable_list variables,
                        const char *ending)
 {
 	char *text = NULL;
@@ -95,9 +108,11 @@ static char *directive(const struct loop_finding *loop, const char *head, variab
 	FILE *out = open_memstream(&text, &size);
 	if (!out)
 		ph_out_of_memory();
-	fprintf(out, loop->about.is_fortran ? "!$omp %sdo" : "#pragma omp %sfor", head);
+	fputs(loop->about.is_fortran ? "!$omp" : "#pragma omp", out);
+	fputs(construct & CONSTRUCT_PARALLEL ? " parallel" : "", out);
+	fputs(!(construct & CONSTRUCT_FOR) ? "" : loop->about.is_fortran ? " do" : " for", out);
 	char *condition = loop_if_clause(loop);
-	fputs(*head ? condition : "", out);
+	fputs(construct & CONSTRUCT_PARALLEL ? condition : "", out);
 	free(condition);
 	for (enum sharing clause = SHARING_PRIVATE; clause <= SHARING_LAST_PRIVATE; clause++)
 		put_clause(out, &variables, clause, "", REDUCTION_NONE);
@@ -107,7 +122,7 @@ static char *directive(const struct loop_finding *loop, const char *head, variab
 	for (enum reduction reduction = REDUCTION_SUM; reduction < REDUCTION_KINDS; reduction++)
 		put_clause(out, &variables, SHARING_REDUCTION, operator_in(loop->about.is_fortran, reduction),
 		           reduction);
-	fprintf(out, " %s", ending);
+	fprintf(out, "%s%s", *ending ? " " : "", ending);
 	if (fclose(out) != 0)
 		ph_out_of_memory();
 	vec_free(&variables);
@@ -147,6 +162,7 @@ static char *schedule_of(const struct loop_finding *loop, const struct edit *edi
 	if (edit_has_blocks(edit) || edit_handles(edit, HANDLING_IN_TURN))
 		return ph_format("ordered schedule(%s)", is_static ? "static, 1" : "dynamic");
 	uint64_t chunk = loop_dynamic_chunk(loop);
+	is_static |= loop_is_cyclic(loop);
 	return chunk ? ph_format("schedule(%s, %" PRIu64 ")", is_static ? "static" : dynamic, chunk)
 	             : ph_strdup("schedule(static)");
 }
@@ -168,7 +184,8 @@ char *edit_directive(const struct loop_finding *loop, const struct edit *edit, c
 	char *schedule = schedule_of(loop, edit);
 	char *own = own_copy_clauses(edit),
 	     *ending = ph_format("%s%s", schedule, edit_needs_region(edit) ? "" : own);
-	char *text = directive(loop, edit_needs_region(edit) ? "" : "parallel ", variables, ending);
+	char *text = directive(loop, edit_needs_region(edit) ? CONSTRUCT_FOR : CONSTRUCT_PARALLEL_FOR,
+	                       variables, ending);
 	free(own);
 	free(ending);
 	free(schedule);
@@ -181,12 +198,17 @@ char *directive_ending_with(const struct loop_finding *loop, const struct edit *
 	variable_list variables = clauses_of(edit, NULL);
 	if (is_recounted)
 		add_counter(loop, &variables);
-	return directive(loop, "parallel ", variables, ending);
+	return directive(loop, CONSTRUCT_PARALLEL_FOR, variables, ending);
+}
+
+char *region_directive(const struct loop_finding *loop, const char *ending)
+{
+	return directive(loop, CONSTRUCT_PARALLEL, clauses_of(loop_edit(loop), NULL), ending);
 }
 
 char *task_loop_directive(const struct loop_finding *loop)
 {
-	char *shared_out = directive(loop, "", clauses_of(loop_edit(loop), NULL), "grainsize(1)");
+	char *shared_out = directive(loop, CONSTRUCT_FOR, clauses_of(loop_edit(loop), NULL), "grainsize(1)");
 	char *text =
 		ph_format("#pragma omp taskloop default(shared)%s", shared_out + strlen("#pragma omp for"));
 	free(shared_out);

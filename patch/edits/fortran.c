@@ -165,7 +165,8 @@ static void put_directive(struct page *page)
 {
 	struct fortran_writer *writer = page->writer;
 	char *directive =
-		     writer->rewriter.site->ordering
+		     writer->loop->farm.has_strips ? region_directive(writer->loop, "")
+		     : writer->rewriter.site->ordering
 			     ? directive_ending_with(writer->loop, writer->edit, false, WAVEFRONT_SCHEDULE)
 			     : edit_directive(writer->loop, writer->edit, writer->locals),
 	     *assumption = assumption_comment(writer->loop);
@@ -273,38 +274,81 @@ static void put_waits(struct page *page, const struct wavefront_facts *wave, con
 	put(page, at, "end if");
 }
 
-static void put_do_wavefront(struct page *page, const struct wavefront_facts *wave)
+// The inner loop, over one block of its iterations.
+static void put_block_of_row(struct page *page, const struct wavefront_facts *wave,
+                             const struct control *control, const char *block, const char *reach)
 {
 	struct fortran_writer *writer = page->writer;
 	const byte_buffer *text = writer->rewriter.site->text;
-	struct control control = control_of(writer, wave->header);
-	const char *block = rewriter_name(&writer->rewriter, wave->inner, "block"),
-		   *sign = wave->inner_descends ? "-" : "";
+	put(page, wave->header.begin,
+	    wave->inner_descends ? fortran_format(writer, "%s = %s, %s - min(%s, %s - %s), -1", control->head,
+	                                          block, block, reach, block, operand(writer, control->last))
+	                         : fortran_format(writer, "%s = %s, %s + min(%s, %s - %s)", control->head,
+	                                          block, block, reach, control->last, block));
+	copy_lines(page, line_end(text, wave->header.end - 1), line_end(text, wave->whole.end - 1));
+}
+
+static void put_waiting_blocks(struct page *page, const struct wavefront_facts *wave,
+                               const struct control *control)
+{
+	struct fortran_writer *writer = page->writer;
+	const byte_buffer *text = writer->rewriter.site->text;
+	const char *block = rewriter_name(&writer->rewriter, wave->inner, "block");
 	uint64_t length = writer->loop->farm.chunk;
-	size_t at = wave->header.begin, end = line_end(text, wave->whole.end - 1);
-	if (!opens_its_line(text, at) || writer->rewriter.facts->hazards & HAZARD_NO_DECLARATION)
-		writer->why_not =
-			"its inner loop has a label or shares a line, or a variable is named kind or min";
-	put_outer(page, "block");
+	size_t at = wave->header.begin;
 	put_outer(page, fortran_format(writer, "integer(kind(%s)) :: %s", wave->inner, block));
 	put_outer(page, "! " WAVEFRONT_COMMENT);
 	put_directive(page);
 	copy_lines(page, writer->rewriter.start, line_start(text, at));
 	put(page, at,
-	    fortran_format(writer, "do %s = %s, %s, %s%" PRIu64, block, control.first, control.last, sign,
-	                   length));
+	    fortran_format(writer, "do %s = %s, %s, %s%" PRIu64, block, control->first, control->last,
+	                   wave->inner_descends ? "-" : "", length));
 	page->depth++;
-	put_waits(page, wave, block, control.last);
-	put(page, at,
-	    wave->inner_descends
-	            ? fortran_format(writer, "%s = %s, %s - min(%" PRIu64 ", %s - %s), -1", control.head,
-	                             block, block, length - 1, block, operand(writer, control.last))
-	            : fortran_format(writer, "%s = %s, %s + min(%" PRIu64 ", %s - %s)", control.head, block,
-	                             block, length - 1, control.last, block));
-	copy_lines(page, line_end(text, wave->header.end - 1), end);
+	put_waits(page, wave, block, control->last);
+	put_block_of_row(page, wave, control, block, fortran_format(writer, "%" PRIu64, length - 1));
 	put(page, at, "!$omp ordered depend(source)");
 	put(page, at, "end do");
-	copy_lines(page, end, writer->rewriter.end);
+	copy_lines(page, line_end(text, wave->whole.end - 1), writer->rewriter.end);
+}
+
+static void put_strips(struct page *page, const struct wavefront_facts *wave, const struct control *control)
+{
+	struct fortran_writer *writer = page->writer;
+	const byte_buffer *text = writer->rewriter.site->text;
+	const char *strip = rewriter_name(&writer->rewriter, wave->inner, "strip"),
+		   *width = rewriter_name(&writer->rewriter, wave->inner, "width"),
+		   *high = wave->inner_descends ? control->first : control->last,
+		   *low = wave->inner_descends ? control->last : control->first;
+	size_t at = wave->header.begin;
+	put_outer(page, fortran_format(writer, "integer(kind(%s)) :: %s, %s", wave->inner, strip, width));
+	put_outer(page, "! " STRIP_COMMENT);
+	// A step of 0 is an error, even in a loop with no iteration.
+	put_outer(page, fortran_format(writer, "%s = %" PRIu64 " - min(0, %s - %s) / %d", width,
+	                               writer->loop->farm.chunk, low, operand(writer, high), MOST_STRIPS));
+	put_directive(page);
+	put_outer(page, fortran_format(writer, "do %s = %s, %s, %s%s", strip, control->first, control->last,
+	                               wave->inner_descends ? "-" : "", width));
+	put_outer(page, "!$omp do " STRIP_SCHEDULE);
+	copy_lines(page, writer->rewriter.start, line_start(text, at));
+	put(page, at, "!$omp ordered");
+	put_block_of_row(page, wave, control, strip, fortran_format(writer, "%s - 1", width));
+	put(page, at, "!$omp end ordered");
+	copy_lines(page, line_end(text, wave->whole.end - 1), writer->rewriter.end);
+	put_outer(page, "!$omp end do nowait");
+	put_outer(page, "end do");
+	put_outer(page, "!$omp end parallel");
+}
+
+static void put_do_wavefront(struct page *page, const struct wavefront_facts *wave)
+{
+	struct fortran_writer *writer = page->writer;
+	struct control control = control_of(writer, wave->header);
+	if (!opens_its_line(writer->rewriter.site->text, wave->header.begin) ||
+	    writer->rewriter.facts->hazards & HAZARD_NO_DECLARATION)
+		writer->why_not =
+			"its inner loop has a label or shares a line, or a variable is named kind or min";
+	put_outer(page, "block");
+	(writer->loop->farm.has_strips ? put_strips : put_waiting_blocks)(page, wave, &control);
 	put_outer(page, "end block");
 }
 

@@ -1,4 +1,4 @@
-// Searches and wavefronts, and what they share with pipelines. Without OpenMP each means the same.
+// Searches, and what they share with pipelines and wavefronts. Without OpenMP each means the same.
 #include "patch/edits/order.h"
 
 #include <inttypes.h>
@@ -86,62 +86,6 @@ void put_search(struct rewriter *rewriter, const struct ordering *ordering, uint
 	put_body(rewriter, "");
 }
 
-static const char *block_test(struct rewriter *rewriter, const struct wavefront_facts *wave,
-                              const char *block)
-{
-	return rewriter_format(rewriter, "%s %c%s %s%s", block, wave->inner_descends ? '>' : '<',
-	                       wave->is_inclusive ? "=" : "", wave->is_wide_unsigned ? "(long)" : "",
-	                       wave->bound);
-}
-
-// clang's run time waits for ever for the block after the last.
-static const char *waiting(struct rewriter *rewriter, const struct wavefront_facts *wave, const char *block,
-                           uint64_t length)
-{
-	const char *wait = rewriter_format(rewriter, "#pragma omp ordered depend(sink: %s %c 1, ",
-	                                   wave->outer, wave->outer_descends ? '+' : '-');
-	const char *next =
-		rewriter_format(rewriter, "%s %c %" PRIu64, block, wave->inner_descends ? '-' : '+', length);
-	return wave->looks_ahead
-	               ? rewriter_format(rewriter, "%s%s)\nif (%s) {\n%s%s%s)\n}", wait, block,
-	                                 block_test(rewriter, wave, next), rewriter->unit, wait, next)
-	               : rewriter_format(rewriter, "%s%s)", wait, block);
-}
-
-static void cut_into_blocks(struct rewriter *rewriter, const struct wavefront_facts *wave, const char *block,
-                            uint64_t length)
-{
-	char sign = wave->inner_descends ? '-' : '+', towards = wave->inner_descends ? '>' : '<';
-	const char *cast = wave->is_wide_unsigned ? "(long)" : "";
-	struct wrapping wrapping = {
-		.header =
-			rewriter_format(rewriter, "for (%s%s = %s; %s; %s %c= %" PRIu64 ")",
-		                        rewriter->facts->hazards & HAZARD_OLD_C ? "" : "long ", block,
-		                        wave->start, block_test(rewriter, wave, block), block, sign, length),
-		.prologue = waiting(rewriter, wave, block, length),
-		.epilogue = "#pragma omp ordered depend(source)",
-	};
-	rewriter_wrap(rewriter, wave->whole, &wrapping);
-	rewriter_change(rewriter, wave->header,
-	                rewriter_format(rewriter, "for (%s = %s; %s%s && %s%s %c %s %c %" PRIu64 "; %s%s)",
-	                                wave->declaration, block, wave->inner, wave->test, cast, wave->inner,
-	                                towards, block, sign, length, wave->inner, wave->step));
-}
-
-void put_wavefront(struct rewriter *rewriter, const struct ordering *ordering, uint64_t block_length)
-{
-	const struct loop_finding *rest = &ordering->rest;
-	const char *block = rewriter_name(rewriter, "", "block");
-	if (rewriter->facts->hazards & HAZARD_OLD_C) {
-		prepare_declarations(rewriter);
-		put_line(rewriter, "long %s;", block);
-	}
-	cut_into_blocks(rewriter, &ordering->facts.wavefront, block, block_length);
-	put_comment(rewriter, WAVEFRONT_COMMENT);
-	put_assuming(rewriter, directive_ending_with(rest, loop_edit(rest), false, WAVEFRONT_SCHEDULE));
-	put_loop(rewriter);
-}
-
 static bool is_in(struct text_range inner, struct text_range outer)
 {
 	return inner.begin >= outer.begin && inner.begin < inner.end && inner.end <= outer.end;
@@ -175,6 +119,7 @@ const char *edit_ordering(const struct edit_site *site, struct insertion *ret)
 	struct rewriter rewriter;
 	copy.rest.conditions = site->loop->conditions;
 	copy.rest.farm.chunk = site->loop->farm.chunk;
+	copy.rest.farm.has_strips = site->loop->farm.has_strips;
 	rest.loop = &ordering->rest;
 	rest.ordering = ordering;
 	if (!ranges_fit(ordering))
@@ -188,9 +133,10 @@ const char *edit_ordering(const struct edit_site *site, struct insertion *ret)
 		return why_not;
 	if (ordering->kind == ORDER_TASKS)
 		put_pipeline(&rewriter, ordering);
+	else if (ordering->kind == ORDER_SEARCH)
+		put_search(&rewriter, ordering, site->loop->farm.chunk);
 	else
-		(ordering->kind == ORDER_SEARCH ? put_search : put_wavefront)(&rewriter, ordering,
-		                                                              site->loop->farm.chunk);
+		put_wavefront(&rewriter, ordering);
 	while (rewriter.depth)
 		close_block(&rewriter);
 	*ret = rewriter_finish(&rewriter);

@@ -6,6 +6,9 @@
 
 #define WAVEFRONT_SCHEDULE "ordered(2) schedule(static, 1)"
 #define WAVEFRONT_COMMENT "A wavefront: each block waits for what it needs of the iteration before."
+#define STRIP_SCHEDULE "ordered schedule(static)"
+#define STRIP_COMMENT                                                                                        \
+	"A wavefront: each thread keeps its rows, and takes a strip of them after the thread before."
 
 const char *edit_ordering(const struct edit_site *site, struct insertion *ret);
 
@@ -13,7 +16,7 @@ const char *edit_ordering(const struct edit_site *site, struct insertion *ret);
 void order_tail(struct rewriter *rewriter, const struct ordering *ordering);
 void put_pipeline(struct rewriter *rewriter, const struct ordering *ordering);
 void put_search(struct rewriter *rewriter, const struct ordering *ordering, uint64_t block_length);
-void put_wavefront(struct rewriter *rewriter, const struct ordering *ordering, uint64_t block_length);
+void put_wavefront(struct rewriter *rewriter, const struct ordering *ordering);
 /** With the comment on what it assumes. Takes over `directive`. */
 void put_assuming(struct rewriter *rewriter, char *directive);
 /** Opens a block if the loop's place takes no declaration. */

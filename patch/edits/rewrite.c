@@ -5,8 +5,6 @@
 #include "patch/edits/handlers.h"
 #include "patch/edits/order.h"
 
-enum { MOST_INDENTED_LINES = 30 };
-
 struct loop_writer {
 	struct rewriter rewriter;
 	const struct loop_finding *loop;
@@ -124,17 +122,6 @@ static void put_parallel_loop(struct loop_writer *writer)
 	}
 }
 
-// After a block has been opened. A long loop is not indented further, so that the diff shows only what is
-// new.
-static bool keep_indentation(struct loop_writer *writer)
-{
-	const struct loop_record *about = &writer->loop->about;
-	bool keeps = about->last_line > about->place.line + MOST_INDENTED_LINES &&
-	             writer->rewriter.depth > writer->rewriter.is_outdented;
-	writer->rewriter.depth -= keeps;
-	return keeps;
-}
-
 static void put_region(struct loop_writer *writer)
 {
 	char *condition = loop_if_clause(writer->loop);
@@ -143,7 +130,7 @@ static void put_region(struct loop_writer *writer)
 	free(clauses);
 	free(condition);
 	open_block(&writer->rewriter, true);
-	bool is_flat = keep_indentation(writer);
+	bool is_flat = rewriter_keep_indentation(&writer->rewriter);
 	run_handlers(writer, AT_THREAD_DECLARATIONS);
 	run_handlers(writer, AT_THREAD_START);
 	put_parallel_loop(writer);
@@ -212,7 +199,7 @@ static void put_whole(struct loop_writer *writer)
 	if (declares && !rewriter->depth)
 		rewriter_keep_names(rewriter);
 	unsigned depth = rewriter->depth;
-	while (keep_indentation(writer))
+	while (rewriter_keep_indentation(&writer->rewriter))
 		continue;
 	unsigned flat_blocks = depth - rewriter->depth;
 	put_copy_comment(writer);

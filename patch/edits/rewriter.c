@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+enum { MOST_INDENTED_LINES = 30 };
+
 static const char *text_at(const struct rewriter *rewriter, size_t at)
 {
 	return (const char *)rewriter->site->text->items + at;
@@ -267,6 +269,15 @@ void open_block_around(struct rewriter *rewriter)
 	if (rewriter->is_outdented)
 		rewriter->indent = rewriter_format(rewriter, "%.*s", (int)(own - unit), rewriter->indent);
 	open_block(rewriter, true);
+}
+
+bool rewriter_keep_indentation(struct rewriter *rewriter)
+{
+	const struct loop_record *about = &rewriter->site->loop->about;
+	bool keeps = about->last_line > about->place.line + MOST_INDENTED_LINES &&
+	             rewriter->depth > rewriter->is_outdented;
+	rewriter->depth -= keeps;
+	return keeps;
 }
 
 void close_block(struct rewriter *rewriter)

@@ -51,8 +51,9 @@ struct wrapping {
 	const char *directive, *header;  // one of them, to stand before the statements
 	const char *prologue, *epilogue; // within the braces
 	const char *after;
-	bool needs_braces; // even for one statement
-	bool closes_body;  // the loop's, to which the caller has given an opening brace
+	bool needs_braces;     // even for one statement
+	bool is_one_statement; // whatever its text looks like
+	bool closes_body;      // the loop's, to which the caller has given an opening brace
 };
 
 /** Makes the changes that turn some statements into one, under a directive or a header. */
@@ -68,6 +69,11 @@ void put_comment(struct rewriter *rewriter, const char *sentence);
 void open_block(struct rewriter *rewriter, bool is_bare);
 /** The first line of a rewrite that must be one statement. */
 void open_block_around(struct rewriter *rewriter);
+/**
+ * After a block has been opened: takes its depth back if the loop is long, so that the diff shows only what
+ * is new. The caller restores it before close_block.
+ */
+bool rewriter_keep_indentation(struct rewriter *rewriter);
 void close_block(struct rewriter *rewriter);
 /** The loop as it is, but for the changes. */
 void put_loop(struct rewriter *rewriter);

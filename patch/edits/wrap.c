@@ -52,7 +52,7 @@ void rewriter_wrap(struct rewriter *rewriter, struct text_range range, const str
 	bool opens_line = skip_all(text, start, " \t") == begin,
 	     is_on_header = start <= rewriter->facts->whole.begin;
 	bool has_braces = wrapping->needs_braces || wrapping->prologue || wrapping->epilogue ||
-	                  !is_one_statement(rewriter_text(rewriter, range));
+	                  !(wrapping->is_one_statement || is_one_statement(rewriter_text(rewriter, range)));
 	const char *line = rewriter_format(rewriter, "%s%s", rewriter_line_break(rewriter, begin),
 	                                   is_on_header ? rewriter->unit : "");
 	while (!opens_line && (text->items[begin - 1] == ' ' || text->items[begin - 1] == '\t'))

@@ -139,6 +139,7 @@ void set_plan(json_t *report, const struct plan *plan)
 	json_put_number(json, "cores", plan->cores);
 	json_put(json, "seconds", json_real(plan->seconds));
 	json_put(json, "speedup", speedups_json(plan, NULL, OF_PLAN));
+	json_put(json, "large_input_speedup", json_real(plan->larger_speedup));
 	put_other_speedup(json, plan, plan->other_speedup);
 	json_put(json, "modelled_cores", modelled);
 	json_put(json, "steps", steps);

@@ -1,5 +1,6 @@
 // How long a loop and the loops in it are, in words that code before the loop can use. With those, an edit
 // can ask whether there is enough work on the input at hand.
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "source/facts/edit.h"
@@ -70,11 +71,50 @@ static const char *length_of(struct study *study, const struct context *loop)
 	return NULL;
 }
 
+static bool may_have_effect(const struct node *node, const void *unused)
+{
+	(void)unused;
+	return node->kind == NODE_CALL || node->kind == NODE_ASSIGN || node->type.is_volatile;
+}
+
+static bool has_name(const char *text)
+{
+	for (const char *at = text; *at; at++)
+		if ((isalpha((unsigned char)*at) || *at == '_') &&
+		    (at == text || !isalnum((unsigned char)at[-1])))
+			return true;
+	return false;
+}
+
+/**
+ * From the studied loop's header as it is written. That keeps a macro or a named constant, which another
+ * build may change, and a call that OpenMP repeats anyway.
+ */
+static const char *written_length(const struct study *study)
+{
+	const struct header *header = &study->header;
+	int64_t step = header->flaw ? 0 : llabs(header->step.amount->value);
+	if (!step || header->step.amount->kind != NODE_INTEGER || study->loop->op != LOOP_FOR ||
+	    !header->start || header->counter->type.class != TYPE_INTEGER)
+		return NULL;
+	struct node *high = header->counts_down ? header->start : header->bound,
+		    *low = header->counts_down ? header->bound : header->start;
+	bool is_repeated = !header->counts_down && !is_in_fortran(high);
+	if ((!is_repeated && node_find(high, may_have_effect, NULL)) ||
+	    node_without_casts(low)->kind != NODE_INTEGER || !is_spelled_out(high) ||
+	    node_mentions(high, header->counter) || !has_name(node_spelling(high)) ||
+	    strchr(node_spelling(high), '\n'))
+		return NULL;
+	const char *text = is_in_fortran(high) ? node_spelling(high) : as_operand(node_spelling(high));
+	return step == 1 ? text : keep_format("%s / %" PRId64, as_operand(text), step);
+}
+
 void describe_lengths(struct study *study, struct loop_source *source)
 {
 	for (size_t at = 0; at < study->loops.count && source->lengths.count < MOST_LENGTHS; at++) {
 		const struct context *loop = study->loops.items[at];
 		const char *text = loop->at.frame->function->is_system ? NULL : length_of(study, loop);
+		text = text ?: loop == study->body ? written_length(study) : NULL;
 		if (text && strlen(text) <= LONGEST_TEXT)
 			vec_push(&source->lengths, (struct loop_length){ loop->at.node->span.line, text });
 	}

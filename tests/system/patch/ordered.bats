@@ -8,11 +8,13 @@ others=()
 # Lists each function whose edit is not that of its mark.
 wrong_edits() {
 	tr -d '\r' <"$1" | awk '
-		/^(\/\/|!\/)= / { wanted = $2; got = "none"; getline name }
+		/^(\/\/|!\/)= / { wanted = $2; got = "none"; is_in_strips = 0; getline name }
 		/omp ordered$/ { got = "region" }
 		/omp task/ { got = "tasks" }
 		/reduction\(min:first/ { got = "search" }
 		/ordered\(2\)/ { got = "wavefront" }
+		/ordered schedule\(static\)/ { is_in_strips = 1 }
+		/omp (end )?ordered$/ && is_in_strips { got = "strips" }
 		/^(}|end subroutine)/ { if (wanted && got != wanted) print name ": " got; wanted = "" }'
 }
 

@@ -13,7 +13,7 @@ static unsigned work(unsigned x)
 	return x;
 }
 
-//= wavefront
+//= strips
 static void forwards(void)
 {
 	for (int j = 1; j < n; j++)
@@ -42,13 +42,36 @@ static void sweeps(size_t length)
 			line[i - 1] = work(line[i - 2] + line[i - 1] + line[i]);
 }
 
-//= wavefront
+//= strips
 static void is_flat(void *cells, int width)
 {
 	unsigned *a = cells;
 	for (int j = 1; j < width; j++)
 		for (int i = 1; i < width; i++)
 			a[j * width + i] = work(a[(j - 1) * width + i - 1] + a[j * width + i - 1] + line[i]);
+}
+
+//= strips
+static void counts_down(void)
+{
+	int i, j;
+	unsigned sum;
+	for (j = n - 2; j >= 0; j--)
+		for (i = n - 2; i >= 0; i--) {
+			sum = w[j + 1][i + 1] + w[j][i + 1];
+			w[j][i] = work(sum);
+		}
+}
+
+//= wavefront
+static void keeps_scratch_along_a_row(void)
+{
+	unsigned row[SIDE];
+	for (int j = 1; j < n; j++)
+		for (int i = 0; i < n; i++) {
+			row[i] = work(v[j - 1][i]);
+			v[j][i] = i ? row[i - 1] + v[j][i - 1] : 1;
+		}
 }
 
 //= none
@@ -99,6 +122,8 @@ int main(int argc, char **argv)
 	backwards(w, v);
 	sweeps(n);
 	is_flat(w, n);
+	counts_down();
+	keeps_scratch_along_a_row();
 	show();
 	starts_at_unsigned_zero();
 	looks_far_ahead();

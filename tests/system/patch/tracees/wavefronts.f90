@@ -24,6 +24,19 @@ subroutine backwards(u, n)
   end do rows
 end subroutine
 
+!/= strips
+subroutine smooth(u, n)
+  implicit none
+  integer :: n, i, j
+  real(8) :: u(64, 64), mean
+  do j = 2, n
+    do i = n - 1, 1, -1
+      mean = (u(i + 1, j) + u(i, j - 1)) / 2
+      u(i, j) = sin(mean) + cos(mean) + exp(-mean) + atan(mean)
+    end do
+  end do
+end subroutine
+
 !/= none
 subroutine mirrors(u, n)
   implicit none
@@ -45,6 +58,7 @@ program wavefronts
   read (argument, *) n
   call relax(u, mod(n, 64))
   call backwards(u, mod(n, 64))
+  call smooth(u, mod(n, 64))
   call mirrors(u, mod(n, 64))
   print *, sum(u)
 end program
