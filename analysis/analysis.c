@@ -7,6 +7,7 @@
 #include "analysis/phases/nest_parts.h"
 #include "analysis/phases/snapshot.h"
 #include "analysis/plans/plan.h"
+#include "analysis/profile/profile.h"
 #include "analysis/relations.h"
 #include "analysis/verdicts/loops.h"
 #include "events/nest.h"
@@ -16,12 +17,14 @@ enum { MAX_WARNINGS = 1000, STREAK = 5 };
 struct analysis {
 	struct event_sink sink; // first, so that a sink is its analysis
 	struct catalog catalog;
+	struct profiler profiler;
 	struct thresholds thresholds;
 	VEC(struct instance) instances; // by id
 	uint32_t thread;
 	unsigned cores, devices;
 	bool reassociates;
 	bool accesses_lost, finished, is_snapshot;
+	bool is_unrolling; // a nest, whose traffic is counted already
 	struct findings findings;
 };
 
@@ -150,8 +153,10 @@ static struct ph_error *on_nest(struct analysis *analysis, const struct event_ne
 				analysis->catalog.sites.items, rows);
 		on_run(analysis, &parts.straight[0]);
 		on_run(analysis, &parts.straight[1]);
+		analysis->is_unrolling = true;
 		if (parts.rest.inner.column_count)
 			err = nest_unroll(&analysis->sink, &parts.rest);
+		analysis->is_unrolling = false;
 	}
 	return err;
 }
@@ -196,7 +201,8 @@ static void on_warning(struct analysis *analysis, const struct event_warning *wa
 static void on_packet(struct analysis *analysis, const struct event_packet *packet)
 {
 	struct findings *findings = &analysis->findings;
-	if ((packet->topic == TOPIC_LAUNCHES && !launches_add(&findings->launches, packet)) ||
+	if (!profiler_add_packet(&analysis->profiler, &analysis->catalog, packet) ||
+	    (packet->topic == TOPIC_LAUNCHES && !launches_add(&findings->launches, packet)) ||
 	    (packet->topic == TOPIC_LOOPS && !loops_add(&findings->loops, &analysis->catalog, packet)))
 		on_warning(analysis, &(struct event_warning){ "a record in the trace is malformed", true });
 }
@@ -206,6 +212,8 @@ static struct ph_error *accept_event(struct event_sink *sink, const struct event
 	struct analysis *analysis = (struct analysis *)sink;
 	if (analysis->finished)
 		return NULL;
+	if (!analysis->is_unrolling)
+		traffic_add(&analysis->profiler.traffic, event);
 	switch (event->kind) {
 	case EVENT_START:
 		on_start(analysis, &event->start);
@@ -302,10 +310,11 @@ const struct findings *analysis_finish(struct analysis *analysis)
 	vec_each(instance, &analysis->instances)
 		instance_end(instance);
 	collect_objects(&analysis->findings, &analysis->catalog);
-	hints_find(&analysis->findings, &analysis->thresholds);
 	relations_find(&analysis->findings);
 	loops_finish(analysis->findings.loops, analysis->findings.complete, analysis->reassociates);
 	plan_make(analysis->findings.loops, &analysis->findings, analysis->cores);
+	profiler_finish(&analysis->profiler, &analysis->catalog, &analysis->findings);
+	hints_find(&analysis->findings, &analysis->thresholds, analysis->cores);
 	launches_finish(analysis->findings.launches, analysis->devices);
 	return &analysis->findings;
 }
@@ -321,6 +330,7 @@ struct analysis *analysis_snapshot(const struct analysis *analysis)
 		                            .warnings = findings->warnings, .accesses = findings->accesses };
 	vec_unshare(&copy->findings.warnings);
 	copy->catalog = catalog_copy(&analysis->catalog);
+	copy->profiler = profiler_copy(&analysis->profiler);
 	vec_each(instance, &analysis->instances)
 		instance_snapshot(instance, &copy->catalog);
 	return copy;
@@ -341,6 +351,8 @@ void analysis_destroy(struct analysis *analysis)
 	plan_free(analysis->findings.loops);
 	loops_destroy(analysis->findings.loops);
 	launches_destroy(analysis->findings.launches);
+	profile_deinit(&analysis->findings.profile);
+	profiler_deinit(&analysis->profiler);
 	findings_deinit(&analysis->findings);
 	catalog_deinit(&analysis->catalog);
 	free(analysis);

@@ -247,10 +247,12 @@ void findings_deinit(struct findings *findings)
 	vec_each(object, &findings->objects) {
 		vec_free(&object->phases);
 		vec_free(&object->lines);
+		vec_free(&object->costs);
 	}
 	vec_each(hint, &findings->hints) {
 		free(hint->class_name);
 		free(hint->reason);
+		free(hint->advice);
 	}
 	vec_free(&findings->hints);
 	vec_free(&findings->relations);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/phases/picture.h"
+#include "analysis/profile/findings.h"
 #include "analysis/work.h"
 #include "core/vec.h"
 #include "events/event.h"
@@ -54,6 +55,9 @@ struct object_finding {
 	struct work work;                 // of all lines; only this has all the reads and writes
 	struct amount reallocations;      // `elements` are those moved
 	const struct picture *picture;
+	uint64_t footprint; // the most bytes that its instances had at once
+	VEC(struct line_cost) costs;
+	double cycles; // their sum
 	size_t hint_count;
 };
 
@@ -73,7 +77,11 @@ struct hint {
 	struct source_place place;
 	char *class_name; // or NULL; the class or namespace of the place's function
 	char *reason;
-	const char *advice;
+	char *advice;
+	double gain;     // the share of the run's time that the advice could save, from 0 to 1
+	unsigned cores;  // that this is for, if the advice is to use threads; else 0
+	bool is_in_plan; // the plan has that change as a step
+	bool is_shown;   // by default: it pays, and neither a better hint nor the plan says the same
 };
 
 enum relation_kind {
@@ -101,6 +109,7 @@ struct findings {
 	VEC(struct relation) relations;     // most accesses first
 	struct launch_findings *launches;   // or NULL
 	struct loop_findings *loops;        // or NULL
+	struct profile profile;
 };
 
 /** As in "linear-read-forward". */

@@ -29,6 +29,8 @@ static const struct threshold_row {
 	[THRESHOLD_NEVER_READ_LENGTH] = { "never-read-length", 64, false, "its elements" },
 	[THRESHOLD_COLUMN_SHARE] = { "column-share", 0.3, true, "column walks' share of the accesses" },
 	[THRESHOLD_COLUMN_BYTES] = { "column-bytes", 131072, false, "bytes that one of them spans" },
+	[THRESHOLD_SORT_COUNT] = { "sort-count", 100, false, "small sorts" },
+	[THRESHOLD_GAIN] = { "gain", 0.02, true, "share of the run that a hint must save to be shown" },
 };
 
 const char *threshold_name(size_t at)

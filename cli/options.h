@@ -17,7 +17,8 @@ struct options {
 	const char *function, *fragments, *compiler_flags;
 	double seconds;
 	unsigned cores, devices, sample; // or 0
-	bool follow_children, pending, loops, opencl, tui, batch, all, reassociate, force, help, version;
+	bool follow_children, pending, loops, opencl, tui, batch, all, by_function, reassociate, force, help,
+		version;
 	const char *trace_path, *json_path;
 	struct thresholds thresholds;
 	char **operands; // ends with NULL; for a trace, the program and its arguments

@@ -31,7 +31,8 @@ struct text_style text_style_for(const struct options *options, FILE *out)
 	const char *no_colour = getenv("NO_COLOR");
 	struct text_style style = { .width = terminal_width(out),
 		                    .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0,
-		                    .all = options->all };
+		                    .all = options->all,
+		                    .by_function = options->by_function };
 	style.colour = style.width && !(no_colour && *no_colour);
 	return style;
 }

@@ -28,6 +28,6 @@ const struct command command_report = {
 	.usage = "report FILE...\treport from saved traces, merged",
 	.example = "report -all run.pht",
 	.manual = "phtrace",
-	.shared = "threshold json all cores reassociate devices cflags source-dir force",
+	.shared = "threshold json all by-function cores reassociate devices cflags source-dir force",
 	.run = run_report,
 };

@@ -105,6 +105,7 @@ const struct option_row shared_options[] = {
 	{ "json", "FILE", "also write the report as JSON; - is standard output", FIELD(json_path) },
 	{ "force", NULL, "let an output replace a file of another kind", FIELD(force) },
 	{ "all", NULL, "show everything in detail, not just one screen", FIELD(all) },
+	{ "by-function", NULL, "show the time by function and caller instead", FIELD(by_function) },
 	{ "tui", NULL, "show the live view", FIELD(tui) },
 	{ "batch", NULL, "show nothing while tracing", FIELD(batch) },
 	{ "help", NULL, "print this", FIELD(help) },

@@ -55,6 +55,6 @@ const struct command command_trace = {
 	.manual = "phtrace",
 	.shared = "p var loops cflags source-dir sample cores reassociate function fragments opencl devices "
 		  "duration f "
-		  "pending engine o threshold json all tui batch force",
+		  "pending engine o threshold json all by-function tui batch force",
 	.run = run_trace,
 };

@@ -184,7 +184,7 @@ struct event_warning {
 };
 
 /** Saved files depend on these numbers. */
-enum topic { TOPIC_LOOPS = 1, TOPIC_LAUNCHES = 2, TOPIC_FRAGMENTS = 3 };
+enum topic { TOPIC_LOOPS = 1, TOPIC_LAUNCHES = 2, TOPIC_FRAGMENTS = 3, TOPIC_SITES = 4 };
 
 enum { PACKET_MAX_BYTES = 4 << 20 };
 

@@ -10,7 +10,8 @@ struct text_style {
 	unsigned width; // columns; 0 means 80
 	bool unicode;   // the terminal takes UTF-8
 	bool colour;
-	bool all; // every object in detail, rather than one screen
+	bool all;         // every object in detail, rather than one screen
+	bool by_function; // the functions and their callers, in place of the rest
 };
 
 struct ph_error *report_text(const struct findings *findings, const struct text_style *style, FILE *out);

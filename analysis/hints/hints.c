@@ -1,9 +1,12 @@
-#include "analysis/hints/source.h"
+#include <math.h>
 
-static const struct rule *const rules[] = {
+#include "analysis/hints/source.h"
+#include "analysis/plans/words.h"
+
+static const struct hint_rule *const rules[] = {
 	&rule_sort_after_insert, &rule_frequent_search, &rule_frequent_long_read, &rule_queue,
 	&rule_long_insert,       &rule_use_deque,       &rule_column_walk,        &rule_never_read,
-	&rule_reserve,
+	&rule_reserve,           &rule_many_sorts,
 };
 
 const struct hint_kind *hint_kind_at(size_t index)
@@ -25,7 +28,7 @@ struct source_place busiest_line_by(const struct object_finding *object, size_t 
 	return place;
 }
 
-static const char *advice_of(const struct rule *rule, enum language language, enum object_kind kind)
+static const char *advice_of(const struct hint_rule *rule, enum language language, enum object_kind kind)
 {
 	const struct advice *special = &rule->advice_for[kind], *usual = &rule->advice;
 	return special->in[language] ?: special->in[LANGUAGE_OTHER] ?: usual->in[language] ?: usual->in[LANGUAGE_OTHER];
@@ -39,13 +42,58 @@ static uint64_t work_of_run(const struct findings *findings)
 	return ph_max(work, 1);
 }
 
-static struct hint hint_of(const struct rule *rule, const struct object_finding *object,
+/** The plan's step that has this loop inside it, or is it; or NULL. */
+static const struct loop_finding *step_over(const struct loop_findings *loops,
+                                            const struct loop_finding *loop)
+{
+	while (loop && !loop->farm.is_planned)
+		loop = loop_parent(loops, loop);
+	return loop;
+}
+
+static const char *why_not_planned(const struct loop_finding *loop)
+{
+	if (loop->farm.is_threaded)
+		return "runs on threads already";
+	if (verdict_is_safe(loop->verdict))
+		return "is safe, but threads would not pay";
+	return loop->verdict == VERDICT_DEPENDENT ? "is dependent, so threads will not do"
+	                                          : "is not known to be safe for threads";
+}
+
+/** Threads are advised outright only for a step of the plan. Returns the cycles that the new advice saves. */
+static double advise_on_loop(struct hint *hint, const struct hint_rule *rule, const struct run_time *time,
+                             double saved)
+{
+	const struct loop_findings *loops = time->findings->loops;
+	const struct loop_finding *loop = loop_around(time, &hint->place), *step = step_over(loops, loop);
+	char *usual = hint->advice, *place = loop ? figure_place(&(step ?: loop)->about.place) : NULL;
+	char *action = step ? farm_action(step) : NULL;
+	if (step)
+		hint->advice = ph_format("the plan runs the loop at %s on threads: %s", place, action);
+	else if (loop)
+		hint->advice = ph_format("the loop at %s %s%s%s", place, why_not_planned(loop),
+		                         rule->otherwise ? "; " : "", rule->otherwise ?: "");
+	else if (loops)
+		hint->advice = ph_format("if the plan has the loop that leads here: %s", usual);
+	else
+		hint->advice =
+			ph_format("trace with -loops to see whether its loop is safe; if so, %s", usual);
+	hint->is_in_plan = step;
+	free(action);
+	free(place);
+	free(usual);
+	return step ? saved_by_step(time, step) : loops ? 0 : saved;
+}
+
+static struct hint hint_of(const struct hint_rule *rule, const struct rule_input *input,
                            struct evidence evidence, uint64_t all_work)
 {
+	const struct object_finding *object = input->object;
 	struct source_place place =
 		evidence.place.file && evidence.place.line ? evidence.place : object->about.place;
 	uint64_t score = (unsigned __int128)ph_min(evidence.work, all_work) * HINT_FULL_SCORE / all_work;
-	return (struct hint){
+	struct hint hint = {
 		.kind = &rule->kind,
 		.object = object,
 		.work = evidence.work,
@@ -53,30 +101,58 @@ static struct hint hint_of(const struct rule *rule, const struct object_finding 
 		.place = place,
 		.class_name = class_of(place.function),
 		.reason = evidence.reason,
-		.advice = advice_of(rule, language_at(&place, &object->about), object->about.kind),
+		.advice = ph_strdup(
+			evidence.advice
+				?: advice_of(rule, language_at(&place, &object->about), object->about.kind)),
+		.cores = rule->threading ? input->time->cores : 0,
 	};
+	double saved = rule->threading == THREADS_IN_LOOP
+	                       ? advise_on_loop(&hint, rule, input->time, evidence.saved)
+	                       : evidence.saved;
+	hint.gain = fmax(0, fmin(1, saved / input->run->profile.run_cycles));
+	return hint;
 }
 
 static int by_rank(const void *left, const void *right)
 {
 	const struct hint *a = left, *b = right;
+	if (a->gain != b->gain)
+		return a->gain < b->gain ? 1 : -1;
 	if (a->work != b->work)
 		return a->work < b->work ? 1 : -1;
 	return a->object != b->object ? (a->object > b->object ? 1 : -1) : strcmp(a->kind->id, b->kind->id);
 }
 
-void hints_find(struct findings *findings, const struct thresholds *thresholds)
+/** One line's hints are about one piece of time, so the best speaks for all. */
+static void choose_shown(struct findings *findings, double least_gain)
+{
+	struct u64_map lines = { 0 };
+	vec_each(hint, &findings->hints) {
+		uint64_t key = place_key(&hint->place);
+		if (hint->gain < least_gain || hint->is_in_plan ||
+		    (hint->place.line && u64_map_get(&lines, key)))
+			continue;
+		hint->is_shown = true;
+		u64_map_put(&lines, key, hint);
+	}
+	u64_map_free(&lines, NULL);
+}
+
+void hints_find(struct findings *findings, const struct thresholds *thresholds, unsigned cores)
 {
 	uint64_t all_work = work_of_run(findings);
+	struct run_time time = run_time_of(findings, cores);
 	vec_each(object, &findings->objects) {
-		struct rule_input input = { findings, object, thresholds->of };
+		struct rule_input input = { findings, object, thresholds->of, &time };
 		for (size_t at = 0; at < ARRAY_LENGTH(rules); at++) {
 			struct evidence evidence;
 			if (!rules[at]->matches(&input, &evidence))
 				continue;
-			vec_push(&findings->hints, hint_of(rules[at], object, evidence, all_work));
+			vec_push(&findings->hints, hint_of(rules[at], &input, evidence, all_work));
 			object->hint_count++;
 		}
 	}
+	run_time_deinit(&time);
 	vec_sort(&findings->hints, by_rank);
+	choose_shown(findings, thresholds->of[THRESHOLD_GAIN]);
 }

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/hints/gains.h"
 #include "analysis/hints/hints.h"
 
 enum language { LANGUAGE_OTHER, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_FORTRAN, LANGUAGES };
@@ -11,12 +12,15 @@ struct rule_input {
 	const struct findings *run;
 	const struct object_finding *object;
 	const double *limit; // by enum threshold
+	const struct run_time *time;
 };
 
 struct evidence {
 	uint64_t work; // accesses and edits
 	struct source_place place;
-	char *reason; // goes on from the object's name; the caller frees it
+	char *reason;       // goes on from the object's name; the caller frees it
+	double saved;       // cycles, if the advice is followed; perhaps less than nothing
+	const char *advice; // or NULL; where the evidence calls for other words than the rule's
 };
 
 /** The text for LANGUAGE_OTHER stands in for those that are NULL. */
@@ -24,17 +28,25 @@ struct advice {
 	const char *in[LANGUAGES];
 };
 
-struct rule {
+enum threading {
+	THREADS_NONE,
+	THREADS_IN_LIBRARY, // as in a parallel sort, which needs no proof
+	THREADS_IN_LOOP,    // the one around the place, which must be safe
+};
+
+struct hint_rule {
 	struct hint_kind kind;
 	/** Fills `ret` only if it returns true. */
 	bool (*matches)(const struct rule_input *input, struct evidence *ret);
 	struct advice advice;
 	struct advice advice_for[OBJECT_KINDS]; // where the container calls for other words
+	enum threading threading;
+	const char *otherwise; // or NULL; what may still help where no loop can have threads
 };
 
-extern const struct rule rule_long_insert, rule_frequent_search, rule_frequent_long_read, rule_queue,
-	rule_sort_after_insert;
-extern const struct rule rule_reserve, rule_use_deque, rule_never_read, rule_column_walk;
+extern const struct hint_rule rule_long_insert, rule_frequent_search, rule_frequent_long_read, rule_queue,
+	rule_sort_after_insert, rule_many_sorts;
+extern const struct hint_rule rule_reserve, rule_use_deque, rule_never_read, rule_column_walk;
 
 /** The line with the most of some measure, which is a uint64_t member of struct work. */
 #define busiest_line(object, measure) busiest_line_by(object, offsetof(struct work, measure))

@@ -1,11 +1,27 @@
 // Fixes that need no threads.
-#include "analysis/hints/rule.h"
+#include "analysis/hints/source.h"
+#include "analysis/profile/costs.h"
 
 enum { CACHE_LINE_BYTES = 64, LEAST_COLUMNS = 8 };
 
 static bool is_contiguous(enum object_kind kind)
 {
 	return kind != OBJECT_DEQUE && kind != OBJECT_LINKED;
+}
+
+/** A vector copies into new pages. realloc moves a large block's pages instead, and often grows one in place.
+ */
+static double saved_by_reserve(const struct object_finding *object)
+{
+	enum { MAPPED_BYTES = 128 << 10 };
+	struct amount moves = object->reallocations;
+	double bytes = (double)moves.elements * (double)object->about.element_size,
+	       calls = (double)moves.times * ALLOCATION_CYCLES;
+	bool is_large = object->length * object->about.element_size > MAPPED_BYTES;
+	if (object->about.kind != OBJECT_VECTOR && is_large)
+		return calls;
+	return calls + copy_cycles(2 * bytes, (double)object->footprint) +
+	       is_large * ph_min(bytes, (double)object->footprint) * typical_cycles(MACHINE_FIRST_TOUCH);
 }
 
 static bool reallocates_often(const struct rule_input *input, struct evidence *ret)
@@ -22,11 +38,12 @@ static bool reallocates_often(const struct rule_input *input, struct evidence *r
 		ph_format("is reallocated %" PRIu64 " times as it grows to %" PRIu64
 		          " elements, which moves %" PRIu64,
 		          moves.times, object->length, moves.elements),
+		.saved = saved_by_reserve(object),
 	};
 	return true;
 }
 
-const struct rule rule_reserve = {
+const struct hint_rule rule_reserve = {
 	{ "reserve", "A list is moved to larger storage many times as it grows." },
 	reallocates_often,
 	.advice.in = { [LANGUAGE_OTHER] = "allocate room for the expected count before filling it" },
@@ -48,11 +65,12 @@ static bool shifts_for_front(const struct rule_input *input, struct evidence *re
 		ph_format("has %" PRIu64 " inserts or deletes at the front, which shift %" PRIu64
 		          " elements on average",
 		          edits.times, edits.elements / edits.times),
+		.saved = front_shift_cycles(object),
 	};
 	return true;
 }
 
-const struct rule rule_use_deque = {
+const struct hint_rule rule_use_deque = {
 	{ "use-deque", "Inserts or deletes at the front of an array shift all its other elements." },
 	shifts_for_front,
 	.advice.in = {
@@ -87,11 +105,12 @@ static bool is_never_read(const struct rule_input *input, struct evidence *ret)
 		object_accesses(object),
 		busiest_writer(object),
 		ph_format("gets %" PRIu64 " writes, and nothing reads them in this run", object->writes),
+		.saved = object->cycles + (double)object->footprint * typical_cycles(MACHINE_FIRST_TOUCH),
 	};
 	return true;
 }
 
-const struct rule rule_never_read = {
+const struct hint_rule rule_never_read = {
 	{ "never-read", "A list or array is written and never read." },
 	is_never_read,
 	.advice.in = { [LANGUAGE_OTHER] = "drop it, or fill it only in the runs that need it" },
@@ -108,6 +127,46 @@ static bool walks_columns(const struct rule_input *input, const struct phase_fin
 	// A flat array is taken for a matrix if there are about as many walks as it would have columns.
 	return about->row_length ? walks->stride % about->row_length == 0
 	                         : walks->repeats >= walks->stride / 2;
+}
+
+static double saved_by_interchange(const struct object_finding *object)
+{
+	double cycles = 0;
+	vec_each(cost, &object->costs)
+		cycles += cost->strided_cycles;
+	return cycles;
+}
+
+/** A loop that also goes along the rows of as large an object would only trade one walk for another. */
+static bool also_walks_rows(const struct rule_input *input, const struct phase_finding *walk)
+{
+	vec_each(other, &input->run->objects) {
+		if (object_accesses(other) < walk->long_ones.accesses / 2)
+			break;
+		vec_each(phase, &other->phases)
+			if (place_key(&phase->place) == place_key(&walk->place) &&
+			    phase->long_ones.stride == 1 &&
+			    phase_action(phase->kind) != phase_action(walk->kind) &&
+			    phase->long_ones.accesses >= walk->long_ones.accesses / 2 &&
+			    other->footprint >= input->object->footprint / 2)
+				return true;
+	}
+	return false;
+}
+
+/** Which index runs along the memory depends on the language, or else on how the program computes its
+ * offsets. */
+static const char *layout_advice(const struct rule_input *input, const struct phase_finding *walk)
+{
+	const struct event_object *about = &input->object->about;
+	if (also_walks_rows(input, walk))
+		return "the line transposes, so swapping the loops will not do: tile them, in blocks of "
+		       "about 32 by 32";
+	if (!about->row_length)
+		return NULL;
+	return language_at(&walk->place, about) == LANGUAGE_FORTRAN
+	               ? "swap the loops, so that the innermost varies the first index; else tile them"
+	               : "swap the loops, so that the innermost varies the last index; else tile them";
 }
 
 static bool is_walked_by_column(const struct rule_input *input, struct evidence *ret)
@@ -130,15 +189,17 @@ static bool is_walked_by_column(const struct rule_input *input, struct evidence 
 		ph_format("is walked across its layout, %" PRIu64 " bytes a step, in %u%% of its accesses",
 		          busiest->long_ones.stride * object->about.element_size,
 		          percent(accesses, object_accesses(object))),
+		.saved = saved_by_interchange(object),
+		.advice = layout_advice(input, busiest),
 	};
 	return true;
 }
 
-const struct rule rule_column_walk = {
+const struct hint_rule rule_column_walk = {
 	{ "column-walk", "A matrix is walked across its layout, so that each step lands in another cache line." },
 	is_walked_by_column,
 	.advice.in = {
-		[LANGUAGE_OTHER] = "make the innermost loop vary the last index, or tile the loops",
-		[LANGUAGE_FORTRAN] = "make the innermost loop vary the first index, or tile the loops",
+		[LANGUAGE_OTHER] = "swap the loops, so that the innermost varies the index that an outer one varies now; else tile them",
+		[LANGUAGE_FORTRAN] = "swap the loops, so that the innermost varies the first index; else tile them",
 	},
 };

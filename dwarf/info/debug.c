@@ -241,7 +241,8 @@ static struct debug *open_debug(struct module *module, const struct elf_file *fi
 	*debug = (struct debug){ .module = module, .arena = &module->arena };
 	struct u64_map *maps[] = { &debug->signatures, &debug->files,           &debug->children,
 		                   &debug->origins,    &debug->qualified_names, &debug->types,
-		                   &debug->functions,  &debug->callees,         &debug->definitions };
+		                   &debug->functions,  &debug->callees,         &debug->definitions,
+		                   &debug->file_names };
 	for (size_t i = 0; i < ARRAY_LENGTH(maps); i++)
 		arena_adopt_map(debug->arena, maps[i]);
 	if (!(debug->own = debug_add_source(debug, file, false)))

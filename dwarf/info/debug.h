@@ -86,6 +86,7 @@ struct debug {
 	uint64_t busy_count;
 	struct u64_map signatures; // of type units, to uint64_t offsets
 	struct u64_map files;      // by the hash of the path
+	struct u64_map file_names; // the same, by the hash of the name
 	struct u64_map children, origins, qualified_names, types, functions, callees; // by DIE
 	struct u64_map definitions; // of structs, by the hash of the name
 	struct statics *statics;

@@ -102,6 +102,16 @@ static const char *spelling(const struct unit *unit, const struct source_file *f
 	return arena_copy(unit->debug->arena, given, strlen(given) + 1);
 }
 
+/** Units that were compiled in different folders may each have a util.c. All but the first go by their paths.
+ */
+static const char *distinct_name(struct debug *debug, struct source_file *file, const char *name)
+{
+	if (u64_map_get(&debug->file_names, name_hash(name)))
+		return file->path;
+	u64_map_put(&debug->file_names, name_hash(name), file);
+	return name;
+}
+
 static const struct source_file *intern(const struct unit *unit, const char *given, const char *path)
 {
 	struct debug *debug = unit->debug;
@@ -113,7 +123,7 @@ static const struct source_file *intern(const struct unit *unit, const char *giv
 	struct source_file *file = arena_new(debug->arena, struct source_file);
 	file->path = arena_copy(debug->arena, path, strlen(path) + 1);
 	file->is_system = path_is_system(path);
-	file->name = spelling(unit, file, given);
+	file->name = distinct_name(debug, file, spelling(unit, file, given));
 	file->same_hash = first;
 	u64_map_put(&debug->files, hash, file);
 	return file;

@@ -1,16 +1,9 @@
 #include "report/report.h"
-#include "report/json/value.h"
+#include "report/json/functions.h"
 #include "report/launches.h"
 #include "report/loops.h"
 
 enum { SCHEMA = 1 };
-
-static void set_place(json_t *object, const struct source_place *place)
-{
-	json_put(object, "function", json_text_or_null(place->function));
-	json_put(object, "file", json_text_or_null(place->file));
-	json_put(object, "line", json_number_or_null(place->line));
-}
 
 static json_t *phase_json(const struct phase_finding *phase)
 {
@@ -23,7 +16,7 @@ static json_t *phase_json(const struct phase_finding *phase)
 	json_put_number(json, "longest", phase->all.longest);
 	json_put_number(json, "long_repeats", phase->long_ones.repeats);
 	json_put_number(json, "long_accesses", phase->long_ones.accesses);
-	set_place(json, &phase->place);
+	json_put_place(json, &phase->place);
 	json_put(json, "via", json_text_or_null(phase->via));
 	return json;
 }
@@ -34,7 +27,7 @@ static void set_description(json_t *json, const struct event_object *about)
 	json_put(json, "kind", json_string(object_kind_name(about->kind)));
 	json_put(json, "type", json_text_or_null(about->type));
 	json_put(json, "storage", json_string(storage_name(about->storage)));
-	set_place(json, &about->place);
+	json_put_place(json, &about->place);
 	json_put_number(json, "element_size", about->element_size);
 	json_put(json, "row_length", json_number_or_null(about->row_length));
 	json_put(json, "length_is_bound", json_boolean(about->length_is_bound));
@@ -54,10 +47,12 @@ static json_t *hint_json(const struct hint *hint)
 	char *reason = ph_format("%s %s", hint->object->about.name ?: "?", hint->reason);
 	json_put(json, "kind", json_string(hint->kind->id));
 	json_put_number(json, "score", hint->score);
+	json_put(json, "gain", json_real(hint->gain));
+	json_put(json, "cores", json_number_or_null(hint->cores));
 	json_put(json, "class", json_text_or_null(hint->class_name));
-	set_place(json, &hint->place);
+	json_put_place(json, &hint->place);
 	json_put(json, "reason", json_text_or_null(reason));
-	json_put(json, "advice", json_string(hint->advice));
+	json_put(json, "advice", json_text_or_null(hint->advice));
 	free(reason);
 	return json;
 }
@@ -86,7 +81,7 @@ static json_t *use_json(const struct findings *findings, const struct object_fin
 	json_put(json, "object", json_text_or_null(object->about.name));
 	json_put_number(json, "index", object - findings->objects.items);
 	json_put(json, "phase", json_string(phase_kind_name(phase->kind)));
-	set_place(json, &phase->place);
+	json_put_place(json, &phase->place);
 	return json;
 }
 
@@ -146,6 +141,7 @@ static json_t *findings_json(const struct findings *findings)
 	}
 	json_put(json, "objects", objects);
 	json_put(json, "relations", relations_json(findings));
+	set_functions(json, findings);
 	if (findings->loops)
 		set_loops(json, findings->loops);
 	if (findings->launches)

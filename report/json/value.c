@@ -23,6 +23,13 @@ void json_put_number(json_t *object, const char *key, uint64_t number)
 	json_put(object, key, json_integer((json_int_t)number));
 }
 
+void json_put_place(json_t *object, const struct source_place *place)
+{
+	json_put(object, "function", json_text_or_null(place->function));
+	json_put(object, "file", json_text_or_null(place->file));
+	json_put(object, "line", json_number_or_null(place->line));
+}
+
 json_t *json_number_or_null(uint64_t number)
 {
 	return number ? json_integer((json_int_t)number) : json_null();

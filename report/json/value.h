@@ -9,6 +9,8 @@
 void json_put(json_t *object, const char *key, json_t *value);
 void json_append(json_t *array, json_t *value);
 void json_put_number(json_t *object, const char *key, uint64_t number);
+/** As "function", "file" and "line". */
+void json_put_place(json_t *object, const struct source_place *place);
 /** 0 gives null. */
 json_t *json_number_or_null(uint64_t number);
 json_t *json_text_or_null(const char *text);

@@ -1,12 +1,12 @@
 #include "report/text/hints.h"
 
 #include "core/utf8.h"
-#include "events/figures.h"
+#include "report/words.h"
 
-enum { INDENT = 2, MOST_NAME_COLUMNS = 60, MOST_ADVICE_LINES = 3 };
+enum { INDENT = 2, MOST_NAME_COLUMNS = 60, MOST_ADVICE_LINES = 4 };
 
 /** The first line is never broken or cut, so that an editor can jump to it. */
-static void put_hint(struct page *page, const struct hint *hint)
+void put_hint(struct page *page, const struct hint *hint)
 {
 	char *place = figure_place(&hint->place);
 	char *name = utf8_printable(hint->object->about.name ?: "?", page->style.unicode);
@@ -16,42 +16,34 @@ static void put_hint(struct page *page, const struct hint *hint)
 	page_put_whole(page, INK_STRONG, "%s", short_name);
 	page_put_whole(page, INK_PLAIN, " %s [%s]", hint->reason, hint->kind->id);
 	page_end_line(page);
-	char *advice = ph_format("%s of the work; %s", figure_share(hint->score, HINT_FULL_SCORE).text,
-	                         hint->advice);
+	char *gain = gain_words(hint), *advice = ph_format("%s: %s", gain, hint->advice);
 	page_tab(page, INDENT);
 	page_put_wrapped(page, INK_PLAIN, advice, INDENT, page->style.all ? SIZE_MAX : MOST_ADVICE_LINES);
 	page_end_line(page);
 	free(advice);
+	free(gain);
 	free(short_name);
 	free(name);
 	free(place);
 }
 
-static bool is_worth_a_look(const struct hint *hint)
-{
-	return hint->score >= HINT_FULL_SCORE / 100;
-}
-
 static void put_summary(struct page *page, const struct findings *findings, size_t shown)
 {
-	size_t quiet = 0;
-	vec_each(object, &findings->objects)
-		quiet += !object->hint_count;
-	if (!findings->hints.count)
-		page_put(page, INK_PLAIN, "No hints: ");
-	else if (!shown)
-		page_put(page, INK_PLAIN, "No hint concerns 1%% of the work; -all shows the rest. ");
-	else if (shown < findings->hints.count)
-		page_put(page, INK_PLAIN, "%s; -all shows them. ",
-		         figure_counted(findings->hints.count - shown, "more hint", "more hints").text);
-	if (!quiet)
-		page_put(page, INK_PLAIN, "Every object has a hint.");
-	else if (!findings->hints.count)
-		page_put(page, INK_PLAIN, "%s no look.",
-		         figure_counted(quiet, "object needs", "objects need").text);
+	size_t rest = findings->hints.count - shown;
+	bool repeats_plan = false;
+	vec_each(hint, &findings->hints)
+		repeats_plan |= hint->is_in_plan;
+	if (shown && !rest)
+		return;
+	if (!rest)
+		page_put(page, INK_PLAIN, "No hints.");
+	else if (shown)
+		page_put(page, INK_PLAIN, "%s; -all shows them.",
+		         figure_counted(rest, "more hint", "more hints").text);
 	else
-		page_put(page, INK_PLAIN, "%s of %s objects need%s no look.", figure_count(quiet).text,
-		         figure_count(findings->objects.count).text, quiet == 1 ? "s" : "");
+		page_put(page, INK_PLAIN, "No hint would %s; -all shows %s.",
+		         repeats_plan ? "add to the plan" : "pay",
+		         figure_counted(rest, "minor one", "minor ones").text);
 	page_end_line(page);
 }
 
@@ -59,9 +51,10 @@ void put_hints(struct page *page, const struct findings *findings, size_t most_l
 {
 	size_t shown = 0;
 	page_end_line(page);
-	while (shown < findings->hints.count &&
-	       (page->style.all ||
-	        (is_worth_a_look(&findings->hints.items[shown]) && (!shown || page->lines < most_lines))))
-		put_hint(page, &findings->hints.items[shown++]);
+	vec_each(hint, &findings->hints)
+		if (page->style.all || (hint->is_shown && (!shown || page->lines < most_lines))) {
+			put_hint(page, hint);
+			shown++;
+		}
 	put_summary(page, findings, shown);
 }

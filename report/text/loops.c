@@ -57,8 +57,8 @@ static void put_storage(struct page *page, size_t indent, const struct loop_find
 	free(rows);
 }
 
-static void put_loop(struct page *page, size_t indent, const struct plan *plan,
-                     const struct loop_finding *loop)
+void put_loop_verdict(struct page *page, size_t indent, const struct plan *plan,
+                      const struct loop_finding *loop)
 {
 	const struct loop_record *about = &loop->about;
 	char *place = figure_place(&about->place);
@@ -162,7 +162,7 @@ static void put_tree(struct page *page, const struct loop_findings *loops, const
                      size_t root, size_t depth)
 {
 	vec_each(loop, &branches[root]) {
-		put_loop(page, INDENT * ph_min(depth, DEEPEST), &loops->plan, *loop);
+		put_loop_verdict(page, INDENT * ph_min(depth, DEEPEST), &loops->plan, *loop);
 		put_tree(page, loops, branches, (*loop)->about.id, depth + 1);
 	}
 }
@@ -187,7 +187,7 @@ static void put_shown(struct page *page, const struct loop_findings *loops, cons
 	free(is_shown);
 }
 
-static void put_time(struct page *page, const struct loop_findings *loops)
+void put_time_shares(struct page *page, const struct loop_findings *loops)
 {
 	static const char *const words[TIME_KINDS] = { "parallel as it is", "parallel after an edit",
 		                                       "blocked", "outside loops" };
@@ -205,6 +205,14 @@ static void put_time(struct page *page, const struct loop_findings *loops)
 	free(line);
 }
 
+void put_verdicts(struct page *page, const struct loop_findings *loops)
+{
+	loop_list shown = loops_to_show(loops, page->style.all);
+	put_shown(page, loops, &shown);
+	put_footing(page, loops, shown.count);
+	vec_free(&shown);
+}
+
 void put_loops(struct page *page, const struct loop_findings *loops)
 {
 	page_end_line(page);
@@ -214,11 +222,8 @@ void put_loops(struct page *page, const struct loop_findings *loops)
 			put_plan(page, &loops->plan);
 		return;
 	}
-	loop_list shown = loops_to_show(loops, page->style.all);
-	put_time(page, loops);
+	put_time_shares(page, loops);
 	put_plan(page, &loops->plan);
 	page_end_line(page);
-	put_shown(page, loops, &shown);
-	put_footing(page, loops, shown.count);
-	vec_free(&shown);
+	put_verdicts(page, loops);
 }

@@ -14,17 +14,9 @@ static const char *const phase_words[PHASE_KINDS] = {
 	[PHASE_DELETE_FRONT] = "delete front",   [PHASE_DELETE_BACK] = "delete back",
 };
 
-/** Folders are left out, unless the style is `all`. The caller frees the text, which may be NULL. */
-static char *place_text(const struct page *page, struct source_place place)
-{
-	if (place.file && !page->style.all)
-		place.file = basename(place.file);
-	return figure_place(&place);
-}
-
 static void put_place(struct page *page, const struct source_place *place)
 {
-	char *text = place_text(page, *place);
+	char *text = page_place(page, place);
 	page_put_within(page, INK_PLAIN, text ?: "(no line)", SIZE_MAX, true);
 	free(text);
 }
@@ -45,7 +37,7 @@ static void make_room(struct page *page, const char *text)
 
 static void put_identity(struct page *page, const struct event_object *about)
 {
-	char *place = place_text(page, about->place);
+	char *place = page_place(page, &about->place);
 	size_t kept = page->style.all || !place ? 0 : ph_min(utf8_width(place), page->style.width / 3) + 2;
 	page_put_within(page, INK_STRONG, about->name ?: "?",
 	                page->style.all ? SIZE_MAX : page->style.width / 2, false);
@@ -128,7 +120,7 @@ static enum ink ink_of(const struct pattern_part *part)
 
 static void put_part_place(struct page *page, const struct pattern_part *part)
 {
-	char *place = place_text(page, *part->place);
+	char *place = page_place(page, part->place);
 	put_gap(page);
 	page_tab(page, PHASE_PLACE_COLUMN * ph_min(page->style.width, 80) / 80);
 	make_room(page, place);
@@ -200,36 +192,45 @@ size_t object_detail_lines(const struct object_finding *object)
 	return lines + (object->work.upkeep != 0) + has_other_operations(object) + TEXT_PICTURE_LINES;
 }
 
-void put_object_in_detail(struct page *page, const struct object_finding *object, uint64_t all_accesses)
+void put_object_in_words(struct page *page, const struct object_finding *object, uint64_t all_accesses)
 {
 	put_identity(page, &object->about);
 	put_counts(page, object, all_accesses);
 	if (has_other_operations(object))
 		put_other_operations(page, object);
 	put_pattern(page, object);
+}
+
+void put_object_in_detail(struct page *page, const struct object_finding *object, uint64_t all_accesses)
+{
+	put_object_in_words(page, object, all_accesses);
 	put_picture(page, object);
 }
 
-struct table {
-	size_t counts, pattern, place; // the column where each begins
-};
-
-static struct table table_for(const struct page *page)
+struct object_table object_table_for(const struct page *page, const struct object_finding *objects,
+                                     size_t count)
 {
-	size_t counts = page->style.width / 5, pattern = counts + 2 * COUNT_WIDTH + 2;
-	return (struct table){ counts, pattern, pattern + strlen("100% write backward  ") };
+	size_t names = 0, places = 0, middle = 2 * COUNT_WIDTH + 2 + strlen("100% write backward  ");
+	for (const struct object_finding *object = objects; object < objects + count; object++) {
+		char *place = page_place(page, &object->about.place);
+		names = ph_max(names, strlen(object->about.name ?: "?"));
+		places = ph_max(places, strlen(place ?: "(no line)"));
+		free(place);
+	}
+	size_t room = page->style.width - middle, least = ph_min(page->style.width, 80) / 5;
+	size_t counts = ph_max(least, ph_min(names, room - ph_min(places, room / 2)));
+	return (struct object_table){ counts, counts + 2 * COUNT_WIDTH + 2, counts + middle };
 }
 
-void put_object_table_heading(struct page *page)
+void put_object_table_heading(struct page *page, struct object_table table)
 {
-	struct table table = table_for(page);
 	page_put(page, INK_FAINT, "%-*s%*s%*s  %-*splace", (int)table.counts, "object", COUNT_WIDTH, "reads",
 	         COUNT_WIDTH, "writes", (int)(table.place - table.pattern), "mostly");
 	page_end_line(page);
 }
 
 /** The kind of phase or operation that has the most accesses, unless more have none. */
-static void put_main_kind(struct page *page, const struct object_finding *object)
+void put_main_kind(struct page *page, const struct object_finding *object)
 {
 	struct pattern pattern = pattern_of(object);
 	uint64_t by_kind[PHASE_KINDS + ACTION_KINDS] = { 0 }, most = 0;
@@ -249,9 +250,8 @@ static void put_main_kind(struct page *page, const struct object_finding *object
 	pattern_deinit(&pattern);
 }
 
-void put_object_table_row(struct page *page, const struct object_finding *object)
+void put_object_table_row(struct page *page, struct object_table table, const struct object_finding *object)
 {
-	struct table table = table_for(page);
 	page_put_within(page, INK_STRONG, object->about.name ?: "?", table.counts, false);
 	page_tab(page, table.counts);
 	page_put(page, INK_PLAIN, "%*s%*s", COUNT_WIDTH, figure_count(object->reads).text, COUNT_WIDTH,

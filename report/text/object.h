@@ -3,8 +3,22 @@
 
 #include "report/text/page.h"
 
-/** The lines that put_object_in_detail will take, unless the style is `all`. */
-size_t object_detail_lines(const struct object_finding *object);
+/** The column where each part begins. */
+struct object_table {
+	size_t counts, pattern, place;
+};
+
+/** Its identity, counts, operations and phases. */
+void put_object_in_words(struct page *page, const struct object_finding *object, uint64_t all_accesses);
+/** The same, and its picture. */
 void put_object_in_detail(struct page *page, const struct object_finding *object, uint64_t all_accesses);
-void put_object_table_heading(struct page *page);
-void put_object_table_row(struct page *page, const struct object_finding *object);
+/** How many lines that takes, unless the style is `all`. */
+size_t object_detail_lines(const struct object_finding *object);
+/** As in "75% read forward". */
+void put_main_kind(struct page *page, const struct object_finding *object);
+
+/** As wide as these rows' names need, while their places keep their room. */
+struct object_table object_table_for(const struct page *page, const struct object_finding *objects,
+                                     size_t count);
+void put_object_table_heading(struct page *page, struct object_table table);
+void put_object_table_row(struct page *page, struct object_table table, const struct object_finding *object);

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "core/utf8.h"
+#include "report/words.h"
 
 static void append(struct page *page, const char *bytes)
 {
@@ -24,6 +25,9 @@ static void put_printable(struct page *page, enum ink ink, const char *text)
 		append(page, " ");
 	bool inked = page->style.colour && ink != INK_PLAIN;
 	append(page, inked ? escapes[ink] : "");
+	if (ink != INK_PLAIN)
+		vec_push(&page->inked,
+		         (struct inked){ page->text.count, page->text.count + strlen(text), ink });
 	append(page, text);
 	append(page, inked ? "\033[0m" : "");
 	page->column += utf8_width(text);
@@ -114,10 +118,28 @@ struct page page_begin(const struct text_style *style)
 	return page;
 }
 
+struct page page_begin_unbroken(const struct findings *findings, bool all)
+{
+	enum { WIDTH = 2000 };
+	return (struct page){ .style = { WIDTH, .unicode = true, .all = all },
+		              .files = &findings->profile.files };
+}
+
+char *page_place(const struct page *page, const struct source_place *place)
+{
+	return page->style.all ? figure_place(place) : short_place_words(page->files, place);
+}
+
+void page_free(struct page *page)
+{
+	vec_free(&page->text);
+	vec_free(&page->inked);
+}
+
 struct ph_error *page_finish(struct page *page, FILE *out)
 {
 	bool failed = fwrite(page->text.items, 1, page->text.count, out) != page->text.count || fflush(out);
 	struct ph_error *err = failed ? ph_error_os(errno, "cannot write the report") : NULL;
-	vec_free(&page->text);
+	page_free(page);
 	return err;
 }

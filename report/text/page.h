@@ -6,14 +6,25 @@
 
 enum ink { INK_PLAIN, INK_STRONG, INK_FAINT, INK_READ, INK_WRITE, INK_WARNING };
 
+/** Bytes of the text that are not in plain ink. */
+struct inked {
+	size_t begin, end;
+	enum ink ink;
+};
+
 struct page {
 	struct text_style style;
+	const file_findings *files; // or NULL
 	VEC(char) text;
+	VEC(struct inked) inked;
 	size_t column, lines;
 	size_t blanks; // owed before the next text; part of `column`
 };
 
 struct page page_begin(const struct text_style *style);
+/** For another medium, which breaks the lines itself. */
+struct page page_begin_unbroken(const struct findings *findings, bool all);
+void page_free(struct page *page);
 /** Writes and frees the page. */
 struct ph_error *page_finish(struct page *page, FILE *out);
 /** Adds to the line, shortened to what is left of it. */
@@ -29,6 +40,8 @@ void page_put_paragraph(struct page *page, enum ink ink, const char *text);
 /** Moves on to `column`, if that lies ahead. */
 void page_tab(struct page *page, size_t column);
 void page_end_line(struct page *page);
+/** With the style `all`, the file has all its folders. The caller frees the text, which may be NULL. */
+char *page_place(const struct page *page, const struct source_place *place);
 
 static inline size_t page_room(const struct page *page)
 {

@@ -2,7 +2,7 @@
 
 enum { MOST_RELATIONS = 3 };
 
-static char *describe(const struct relation *relation)
+static char *describe(const file_findings *files, const struct relation *relation)
 {
 	static const char *const done[ACTION_KINDS] = {
 		[ACTION_READ] = "read",
@@ -15,10 +15,11 @@ static char *describe(const struct relation *relation)
 	const char *to_done = done[phase_action(relation->to_phase->kind)];
 	if (relation->kind == RELATION_IN_STEP)
 		return ph_format("%s is %s in step as %s is %s, at %s:%u", relation->from->about.name ?: "?",
-		                 from_done, relation->to->about.name ?: "?", to_done, basename(to->file),
-		                 to->line);
+		                 from_done, relation->to->about.name ?: "?", to_done,
+		                 file_short_name(files, to->file), to->line);
 	return ph_format("%s is %s at %s:%u, then %s once at %s:%u", relation->from->about.name ?: "?",
-	                 from_done, basename(from->file), from->line, to_done, basename(to->file), to->line);
+	                 from_done, file_short_name(files, from->file), from->line, to_done,
+	                 file_short_name(files, to->file), to->line);
 }
 
 void put_relations(struct page *page, const struct findings *findings, size_t most_lines)
@@ -29,7 +30,7 @@ void put_relations(struct page *page, const struct findings *findings, size_t mo
 			return;
 		if (!at)
 			page_end_line(page);
-		char *text = describe(&findings->relations.items[at]);
+		char *text = describe(page->files, &findings->relations.items[at]);
 		page_put(page, INK_FAINT, "flow: ");
 		page_put_wrapped(page, INK_PLAIN, text, 2, page->style.all ? SIZE_MAX : 1);
 		page_end_line(page);

@@ -1,87 +1,19 @@
 #include "events/figures.h"
 #include "report/launches.h"
 #include "report/loops.h"
+#include "report/text/functions.h"
 #include "report/text/hints.h"
 #include "report/text/object.h"
 #include "report/text/relations.h"
+#include "report/text/run.h"
 
 enum {
-
 	SCREEN_LINES = 40,
-	HINT_LINES = 18, // leaves room for one more hint, an object in detail and a short table
-	MOST_WARNINGS = 3,
-	MOST_WARNING_LINES = 3,
+	HINT_LINES =
+		12, // leaves room for one more hint, the functions, an object in detail and a short table
 	MOST_DETAILED = 3,
 	ROWS_BEFORE_DETAIL = 4, // rows of the table that are worth more than one more object in detail
 };
-
-static void put_ending(struct page *page, const struct findings *findings)
-{
-	const struct event_end *end = &findings->end;
-	const char *signal_name = end->how == ENDING_SIGNALLED ? sigabbrev_np((int)end->code) : NULL;
-	if (!findings->ended)
-		page_put(page, INK_PLAIN, "end not recorded");
-	else if (end->how == ENDING_DETACHED)
-		page_put(page, INK_PLAIN, "then detached");
-	else if (end->how == ENDING_EXITED)
-		page_put(page, INK_PLAIN, "exit status %u", end->code);
-	else if (signal_name)
-		page_put(page, INK_WARNING, "killed by SIG%s", signal_name);
-	else
-		page_put(page, INK_WARNING, "killed by signal %u", end->code);
-}
-
-static void put_headline(struct page *page, const struct findings *findings, bool has_objects)
-{
-	const struct event_start *start = &findings->start;
-	page_put(page, INK_STRONG, "phtrace: ");
-	if (start->attached)
-		page_put(page, INK_STRONG, "process %u, ", start->pid);
-	page_put(page, INK_STRONG, "%s", *start->command ? start->command : "(unknown command)");
-	page_end_line(page);
-	if (!has_objects)
-		return;
-	page_put(page, INK_PLAIN, "%s to %s", figure_counted(findings->accesses, "access", "accesses").text,
-	         figure_counted(findings->objects.count, "object", "objects").text);
-	if (findings->ended)
-		page_put(page, INK_PLAIN, " in %s", figure_duration(findings->end.nanoseconds).text);
-	if (*start->engine)
-		page_put(page, INK_PLAIN, " (%s engine)", start->engine);
-	page_put(page, INK_PLAIN, "; ");
-	put_ending(page, findings);
-	page_end_line(page);
-}
-
-static void put_warnings(struct page *page, const struct findings *findings)
-{
-	size_t count = findings->warnings.count,
-	       shown = page->style.all ? count : ph_min(count, MOST_WARNINGS);
-	for (size_t at = 0; at < shown; at++) {
-		page_put(page, INK_WARNING, "warning: ");
-		page_put_wrapped(page, INK_PLAIN, findings->warnings.items[at], 2,
-		                 page->style.all ? SIZE_MAX : MOST_WARNING_LINES);
-		page_end_line(page);
-	}
-	if (shown < count) {
-		page_put(page, INK_WARNING, "%s; -all shows them.",
-		         figure_counted(count - shown, "more warning", "more warnings").text);
-		page_end_line(page);
-	}
-	if (!findings->complete)
-		page_put_paragraph(page, INK_WARNING, "Incomplete: the true counts may be higher.");
-}
-
-static void put_nothing_found(struct page *page, const struct findings *findings)
-{
-	page_end_line(page);
-	page_put_paragraph(page, INK_PLAIN, "No access to a traced object was recorded.");
-	if (findings->complete)
-		page_put_paragraph(
-			page, INK_PLAIN,
-			"`phtrace vars PROG` lists what can be traced, which needs a build with -g. The "
-			"optimiser may have removed small arrays (try -O1), or the code that uses them may "
-			"not have run while it was traced.");
-}
 
 /** A table has a blank line and a heading; rows left out take a line to say so. */
 static size_t table_lines(size_t rows, size_t objects)
@@ -104,10 +36,13 @@ static void put_table(struct page *page, const struct findings *findings, size_t
 	size_t count = findings->objects.count;
 	page_end_line(page);
 	bool has_rows = page->lines + 2 + (rank + 1 < count) <= SCREEN_LINES;
+	struct object_table table =
+		object_table_for(page, findings->objects.items + rank,
+	                         ph_min(count - rank, SCREEN_LINES - ph_min(page->lines, SCREEN_LINES)));
 	if (has_rows)
-		put_object_table_heading(page);
+		put_object_table_heading(page, table);
 	for (; has_rows && rank < count && page->lines + 1 + (rank + 1 < count) <= SCREEN_LINES; rank++)
-		put_object_table_row(page, &findings->objects.items[rank]);
+		put_object_table_row(page, table, &findings->objects.items[rank]);
 	if (rank == count)
 		return;
 	uint64_t accesses = 0;
@@ -122,6 +57,10 @@ static void put_table(struct page *page, const struct findings *findings, size_t
 static void put_findings(struct page *page, const struct findings *findings)
 {
 	put_hints(page, findings, HINT_LINES);
+	if (page->style.all)
+		put_functions(page, findings);
+	else if (!findings->loops)
+		put_main_functions(page, findings);
 	size_t rank = 0;
 	for (; rank < findings->objects.count && has_room_for_detail(page, findings, rank); rank++) {
 		page_end_line(page);
@@ -132,20 +71,27 @@ static void put_findings(struct page *page, const struct findings *findings)
 	put_relations(page, findings, SCREEN_LINES);
 }
 
+static void put_body(struct page *page, const struct findings *findings)
+{
+	if (findings->loops)
+		put_loops(page, findings->loops);
+	if (findings->objects.count)
+		put_findings(page, findings);
+	else
+		put_nothing_found(page, findings);
+	if (findings->launches)
+		put_launches(page, findings->launches);
+}
+
 struct ph_error *report_text(const struct findings *findings, const struct text_style *style, FILE *out)
 {
 	struct page page = page_begin(style);
-	// A host that ran under the shim alone has no engine and no objects.
-	bool has_objects = *findings->start.engine || !findings->launches;
-	put_headline(&page, findings, has_objects);
-	put_warnings(&page, findings);
-	if (findings->loops)
-		put_loops(&page, findings->loops);
-	if (findings->objects.count)
-		put_findings(&page, findings);
-	else if (has_objects && !findings->loops)
-		put_nothing_found(&page, findings);
-	if (findings->launches)
-		put_launches(&page, findings->launches);
+	page.files = &findings->profile.files;
+	put_command(&page, &findings->start);
+	put_outcome(&page, findings);
+	if (style->by_function && findings->profile.functions.count)
+		put_functions(&page, findings);
+	else
+		put_body(&page, findings);
 	return page_finish(&page, out);
 }

@@ -1,5 +1,7 @@
 #include "tracer/objects/emitter.h"
 
+#include "tracer/program/origin.h"
+
 enum { MAX_WARNINGS = 50 };
 
 struct known_site {
@@ -100,7 +102,7 @@ void emit_death(struct emitter *emitter, const struct region *region)
 	vec_push(&emitter->free_instances, region->instance);
 }
 
-static struct event_site describe_site(const struct site_key *key, uint32_t id)
+static void announce_site(struct emitter *emitter, const struct site_key *key, uint32_t id)
 {
 	struct event_site site = { .id = id,
 		                   .size = key->size,
@@ -109,13 +111,15 @@ static struct event_site describe_site(const struct site_key *key, uint32_t id)
 		                   .operation = key->operation };
 	if (key->point)
 		site.via = code_point_resolve(key->point)->via;
-	if (key->call && key->operation && key->operation != OPERATION_FOR_EACH)
-		site.place = key->call->operation_place;
-	else if (key->point && key->point->is_users)
-		site.place = key->point->place;
-	else if (key->caller)
-		site.place = code_point_resolve(key->caller)->place;
-	return site;
+	bool is_operation = key->call && key->operation && key->operation != OPERATION_FOR_EACH;
+	struct code_point *own = is_operation                         ? key->call
+	                         : key->point && key->point->is_users ? key->point
+	                                                              : key->caller;
+	if (own)
+		site.place = is_operation ? own->operation_place : code_point_resolve(own)->place;
+	send_event(emitter, &(struct event){ EVENT_SITE, .site = site });
+	if (!emitter->error)
+		emitter->error = origin_send(own, &site.place, emitter->sink);
 }
 
 uint32_t emit_site(struct emitter *emitter, const struct site_key *key)
@@ -131,7 +135,7 @@ uint32_t emit_site(struct emitter *emitter, const struct site_key *key)
 	struct known_site *added = ph_new(struct known_site);
 	*added = (struct known_site){ *key, emitter->site_count++, first };
 	u64_map_put(&emitter->sites, pair, added);
-	send_event(emitter, &(struct event){ EVENT_SITE, .site = describe_site(key, added->id) });
+	announce_site(emitter, key, added->id);
 	return added->id;
 }
 

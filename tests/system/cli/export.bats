@@ -12,7 +12,7 @@ save_columns() {
 @test "-threshold applies to tracing, report and export" {
 	save_columns -threshold column-share=90%
 	report_has '[.objects[].hints[]] == []'
-	run -0 phtrace report run.pht
+	run -0 phtrace report -all run.pht
 	contains "$output" $'\ncolumns.c:24: hint: image '
 	run -0 phtrace report run.pht -threshold queue-count=1 -threshold column-bytes=1e9
 	contains "$output" "No hints"

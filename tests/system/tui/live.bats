@@ -32,7 +32,7 @@ differs_from() {
 	press j
 	sees '─ few static array' '^ +49 ┤'
 	press 2
-	sees 'Advice +parallelise'
+	sees 'Advice +trace with -loops'
 	press q
 	ends_with 0
 	shows 'hint: cells' -S -

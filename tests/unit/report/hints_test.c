@@ -35,13 +35,12 @@ static void the_text_leads_with_the_best(void **state)
 {
 	struct script *script = *state;
 	play_sorted_list(script, "list", "src/a.cpp");
-	char *text = rendered(script->analysis, &(struct text_style){ .width = 60 });
+	char *text = rendered(script->analysis, &(struct text_style){ .width = 60, .all = true });
 	const char *rest = text;
 	static const char *const in_order[] = {
 		"\nsrc/a.cpp:17: hint: list is sorted after 200 inserts, ",
-		"[sort-after-insert]\n  100% of the work; ",
+		"[sort-after-insert]\n  no gain expected: ",
 		"\nsrc/a.cpp:11: hint: ",
-		"Every object has a hint.",
 		"200 inserts, 1 sort\n",
 		"67%  sort",
 		"33%  insert back, 200",
@@ -65,7 +64,8 @@ static void many_hints_fit_one_screen(void **state)
 	script_end(script);
 	for (unsigned width = 60; width <= 160; width += 20) {
 		char *text = rendered(script->analysis, &(struct text_style){ .width = width });
-		assert_true(strstr(text, "more hints; -all shows them.") && !strchr(text, '\x1b'));
+		assert_true(strstr(text, "No hint would pay; -all shows 30 minor ones.") &&
+		            !strchr(text, '\x1b'));
 		size_t rows = 0;
 		for (char *rest = text, *line; (line = strsep(&rest, "\n")) && rest;)
 			rows += 1 + (ph_max(strlen(line), 1) - 1) / width;
@@ -79,12 +79,14 @@ static void json_has_every_field(void **state)
 	play_sorted_list(*state, "list", "a.cpp");
 	json_t *json = parsed(exported(*state, report_json));
 	const char *kind, *class_name, *function, *file, *reason, *advice;
-	int sorts, score, line;
-	assert_int_equal(json_unpack(json, "{s:[{s:{s:i}, s:[{s:s, s:i, s:s, s:s, s:s, s:i, s:s, s:s !}]}]}",
-	                             "objects", "operations", "sort", &sorts, "hints", "kind", &kind, "score",
-	                             &score, "class", &class_name, "function", &function, "file", &file,
-	                             "line", &line, "reason", &reason, "advice", &advice),
-	                 0);
+	int sorts, score, cores, line;
+	double gain;
+	assert_int_equal(
+		json_unpack(json, "{s:[{s:{s:i}, s:[{s:s, s:i, s:f, s:i, s:s, s:s, s:s, s:i, s:s, s:s !}]}]}",
+	                    "objects", "operations", "sort", &sorts, "hints", "kind", &kind, "score", &score,
+	                    "gain", &gain, "cores", &cores, "class", &class_name, "function", &function,
+	                    "file", &file, "line", &line, "reason", &reason, "advice", &advice),
+		0);
 	assert_string_equal(kind, "sort-after-insert");
 	assert_true(sorts == 1 && score == HINT_FULL_SCORE && line == 17 && strstr(reason, "list is sorted"));
 	json_decref(json);
@@ -105,7 +107,7 @@ static void sarif_refers_to_its_rules(void **state)
 	                             "startLine", &line),
 	                 0);
 	assert_string_equal(version, "2.1.0");
-	assert_int_equal(json_array_size(rules), 9);
+	assert_int_equal(json_array_size(rules), 10);
 	assert_string_equal(json_string_value(json_object_get(json_array_get(rules, index), "id")), id);
 	assert_string_equal(uri, "file:///my%20src/a%23%FF.cpp");
 	assert_true(line == 17 && strstr(text, "rows\\[2\\] is sorted"));

@@ -37,7 +37,10 @@ static void has_the_documented_fields(void **state)
 		"\"from\":{\"object\":\"a\\ufffd\\u00e9\\u001b\",\"index\":0,"
 		"\"phase\":\"linear-write-forward\",\"function\":\"main\",\"file\":\"a.c\",\"line\":6},"
 		"\"to\":{\"object\":\"a\\ufffd\\u00e9\\u001b\",\"index\":0,"
-		"\"phase\":\"linear-read-backward\",\"function\":\"main\",\"file\":\"a.c\",\"line\":8}}]}",
+		"\"phase\":\"linear-read-backward\",\"function\":\"main\",\"file\":\"a.c\",\"line\":8}}],"
+		"\"functions\":[{\"function\":\"main\",\"file\":\"a.c\",\"line\":6,\"share\":1.0,"
+		"\"inlined_share\":0.0,\"loop_share\":null,\"loads\":10,\"stores\":10,\"objects\":[0],"
+		"\"callers\":[]}]}",
 		0, NULL);
 	assert_true(json_equal(actual, expected));
 	json_decref(actual);

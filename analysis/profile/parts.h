@@ -1,0 +1,19 @@
+// analysis/profile/parts.h: the steps of profiler_finish. Private.
+#pragma once
+
+#include "analysis/profile/profile.h"
+
+struct priced_flow {
+	const struct flow *flow;
+	struct object_finding *object;
+	uint32_t line; // in the catalog
+	struct line_cost cost;
+};
+
+typedef VEC(struct priced_flow) priced_flows;
+
+/** Sets each flow's `cost`, and sorts them by object and line. */
+void price_flows(priced_flows *flows, const struct site_traffic *traffic, const struct catalog *catalog);
+void find_functions(const struct profiler *profiler, const struct catalog *catalog, const priced_flows *flows,
+                    struct findings *findings);
+void find_files(const struct profiler *profiler, const struct catalog *catalog, struct findings *findings);
