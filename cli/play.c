@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "core/companion.h"
+#include "core/program_path.h"
 #include "events/playback.h"
 #include "tracer/playback/digest.h"
 #include "tracer/program/own_modules.h"

@@ -1,6 +1,7 @@
 #include "cli/run.h"
 
 #include "analysis/calibration/calibration.h"
+#include "core/program_path.h"
 #include "source/loop_sources.h"
 #include "tracer/program/own_modules.h"
 

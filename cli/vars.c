@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "core/program_path.h"
 #include "report/variables.h"
 #include "tracer/program/own_modules.h"
 #include "tracer/select/catalog.h"

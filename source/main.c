@@ -3,12 +3,12 @@
 #include <getopt.h>
 #include <unistd.h>
 
+#include "core/words.h"
 #include "source/c/unit.h"
 #include "source/config/paths.h"
 #include "source/config/search.h"
 #include "source/fortran/statements.h"
 #include "source/fortran/unit.h"
-#include "source/words.h"
 
 static const char usage[] =
 	"usage: phtrace-source [-packets] [-build] [-known] [-directory DIR] [-headers DIR]... "

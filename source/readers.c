@@ -6,8 +6,8 @@
 #include "core/companion.h"
 #include "core/cores.h"
 #include "core/subprocess.h"
+#include "core/words.h"
 #include "dwarf/info/source_file.h"
-#include "source/words.h"
 
 // A reader of C++ may take half a gigabyte, and its places must fit a command line.
 enum { MOST_READERS = 8, MOST_PLACES = 4000 };

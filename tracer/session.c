@@ -5,6 +5,7 @@
 #include <poll.h>
 
 #include "core/clock.h"
+#include "core/program_path.h"
 #include "tracer/job_control.h"
 #include "tracer/loops/survey.h"
 #include "tracer/objects/heap.h"

@@ -4,12 +4,11 @@
 #include <sys/types.h>
 
 #include "events/event.h"
+#include "events/outcome.h"
 
 enum engine { ENGINE_TRANSLATE, ENGINE_STEP, ENGINE_WATCH, ENGINE_COUNT };
 
 const char *engine_name(enum engine engine);
-
-enum { STATUS_REFUSED = 125, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
 /** What -fragments adds to a request. The program then runs as process/steady.h describes. */
 struct fragment_request {
@@ -44,14 +43,6 @@ struct trace_request {
 	 * `terminal_streams`. */
 	void (*on_terminal_use)(void *context);
 	unsigned terminal_streams;
-};
-
-struct trace_outcome {
-	bool started; // EVENT_START was sent, and so was EVENT_END
-	bool ended;   // a launched program has ended with `wait_status`
-	int wait_status;
-	int stop_signal;  // a signal that told phtrace to stop, or 0
-	int error_status; // the exit status that fits the returned error
 };
 
 /** Forks, so call it with one thread. The signals that stop a trace stay blocked afterwards. */

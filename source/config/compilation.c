@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "core/words.h"
 #include "source/c_lexer.h"
 #include "source/config/database.h"
 #include "source/config/paths.h"
 #include "source/text_file.h"
-#include "source/words.h"
 
 struct version {
 	unsigned major, minor, patch;

@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "core/utf8.h"
+#include "core/words.h"
 #include "source/config/paths.h"
 #include "source/text_file.h"
-#include "source/words.h"
 
 enum { LEVELS_ABOVE = 4 };
 

@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "core/program_path.h"
 #include "tracer/playback/digest.h"
 #include "tracer/playback/durations.h"
 #include "tracer/program/own_modules.h"

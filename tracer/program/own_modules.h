@@ -7,8 +7,6 @@
 
 typedef VEC(struct module *) own_modules;
 
-/** Searches PATH as a shell does. `os_error` is ENOENT if there is no such program. */
-struct ph_error *find_program(const char *name, char **path_ret);
 bool module_is_own(struct module *module, const char *path, bool is_executable);
 /** Opens the very file that is mapped, even if it has since been replaced or lies in a container. */
 struct ph_error *open_mapped_module(pid_t tid, const struct mapping *mapping, bool is_executable,

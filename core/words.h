@@ -1,4 +1,4 @@
-// source/words.h: splits a compiler's options into words. It expands nothing.
+// core/words.h: splits a compiler's options into words. It expands nothing.
 #pragma once
 
 #include "core/vec.h"

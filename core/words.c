@@ -1,4 +1,4 @@
-#include "source/words.h"
+#include "core/words.h"
 
 owned_words words_split(const char *text, const char *quotes)
 {

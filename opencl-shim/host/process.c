@@ -1,20 +1,21 @@
-#include "cli/host.h"
+#include "opencl-shim/host/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "core/clock.h"
 #include "core/memory.h"
-#include "tracer/program/own_modules.h"
+#include "core/program_path.h"
 
 enum { TICK_NANOSECONDS = 100000000 };
 
 struct host {
-	const struct trace_request *request;
+	const struct host_request *request;
 	struct trace_outcome *outcome;
 	sigset_t awaited, old_mask;
 	sighandler_t old_child_handler;
@@ -111,9 +112,7 @@ static void await_end(struct host *host)
 		bool is_for_host = (number == SIGINT || number == SIGQUIT) && info.si_code == SI_KERNEL;
 		if (number > 0 && number != SIGCHLD && !is_for_host)
 			outcome->stop_signal = number;
-		if (host->request->on_progress)
-			host->request->on_progress(host->request->context,
-			                           (double)nanoseconds_so_far(host) / 1e9);
+		host->request->on_tick(host->request->context);
 	}
 }
 
@@ -128,7 +127,7 @@ static struct event_end end_of(const struct host *host)
 	return end;
 }
 
-struct ph_error *host_run(const struct trace_request *request, struct event_sink *sink,
+struct ph_error *host_run(const struct host_request *request, struct event_sink *sink,
                           struct trace_outcome *outcome)
 {
 	*outcome = (struct trace_outcome){ .error_status = STATUS_REFUSED };
