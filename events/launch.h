@@ -6,7 +6,9 @@
 #include "events/bytes.h"
 #include "events/launch_system.h"
 
-enum { DIMENSIONS = 3, SIZE_UNKNOWN = -1 };
+enum { DIMENSIONS = 3, SIZE_UNKNOWN = -1, LAUNCH_MOST_DEVICES = 64 };
+/** The CPU time that one stage may spend on one launch. */
+enum { LAUNCH_SECONDS = 5 };
 
 /** No launch has more work-items in one dimension, or a larger offset. */
 #define LAUNCH_MOST_ITEMS ((uint64_t)1 << 48)
@@ -154,15 +156,28 @@ void launch_free(struct launch *launch);
 
 /** A packet begins with its kind. */
 enum launch_packet {
-	LAUNCH_PACKET_BEGIN = 1,    // launches were looked for
-	LAUNCH_PACKET_LAUNCH = 2,   // a new one; they are numbered from 0
-	LAUNCH_PACKET_SEQUENCE = 3, // pairs of a launch's number and how often it ran in a row
+	LAUNCH_PACKET_BEGIN = 1,  // launches were looked for
+	LAUNCH_PACKET_LAUNCH = 2, // a new one; they are numbered from 0
+	LAUNCH_PACKET_SEQUENCE =
+		3,              // pairs of a launch's number and how often it ran in a row; 0 is a transfer
+	LAUNCH_PACKET_RUNS = 4, // pairs of a launch's number and a launch_run
+};
+
+/** How a launch ran once under -split. */
+struct launch_run {
+	unsigned devices; // or 0, for bytes that an earlier run wrote and the host has now asked for
+	uint64_t bytes_moved;
+	enum answer verified; // whether it gave the same bytes when run whole
+	const char *reason;   // or NULL; why it ran on one device
 };
 
 void shape_encode(const struct launch_shape *shape, byte_buffer *out);
 void shape_decode(struct byte_reader *in, struct launch_shape *ret);
 void memory_encode(const struct launch_memory *memory, byte_buffer *out);
 void memory_decode(struct byte_reader *in, struct launch_memory *ret);
+void run_encode(const struct launch_run *run, byte_buffer *out);
+/** The reason points into the reader's bytes. */
+void run_decode(struct byte_reader *in, struct launch_run *ret);
 void launch_encode(const struct launch *launch, byte_buffer *out);
 /** Checks every number. Call launch_free even if this returns false. */
 bool launch_decode(struct byte_reader *in, struct launch *ret);

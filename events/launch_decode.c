@@ -47,6 +47,14 @@ void memory_decode(struct byte_reader *in, struct launch_memory *ret)
 		reader_fail(in);
 }
 
+void run_decode(struct byte_reader *in, struct launch_run *ret)
+{
+	ret->devices = get_up_to(in, LAUNCH_MOST_DEVICES);
+	ret->bytes_moved = get_up_to(in, LAUNCH_MOST);
+	ret->verified = get_up_to(in, ANSWER_YES);
+	ret->reason = get_string(in);
+}
+
 static void get_ranges(struct byte_reader *in, range_list *list)
 {
 	wide begin = 0;

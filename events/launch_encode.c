@@ -22,6 +22,14 @@ void memory_encode(const struct launch_memory *memory, byte_buffer *out)
 	append_signed(out, memory->size);
 }
 
+void run_encode(const struct launch_run *run, byte_buffer *out)
+{
+	append_number(out, run->devices);
+	append_number(out, run->bytes_moved);
+	append_number(out, run->verified);
+	append_string(out, run->reason);
+}
+
 static void append_ranges(byte_buffer *out, const range_list *list)
 {
 	int64_t last = 0;

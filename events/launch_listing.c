@@ -53,6 +53,23 @@ static void repeat_range(struct byte_range range, const struct progression *rest
 	}
 }
 
+/** Of sorted ones: a progression absorbs another whose steps land on it or continue it. Returns the count. */
+static unsigned join_progressions(struct progression *all, unsigned count)
+{
+	unsigned kept = 0;
+	for (unsigned at = 0; at < count; at++) {
+		struct progression *finer = all;
+		while (finer < all + kept &&
+		       (all[at].stride % finer->stride || all[at].stride / finer->stride > finer->count))
+			finer++;
+		if (finer < all + kept)
+			finer->count += all[at].stride / finer->stride * (all[at].count - 1);
+		else
+			all[kept++] = all[at];
+	}
+	return kept;
+}
+
 static void list_box(struct listing *listing, const struct linear_system *box)
 {
 	struct interval span = system_span(box, &box->address);
@@ -67,6 +84,7 @@ static void list_box(struct listing *listing, const struct linear_system *box)
 			all[count++] = (struct progression){ llabs(box->address.factors[at]),
 				                             box->high[at] - box->low[at] + 1 };
 	qsort(all, count, sizeof(*all), compare_strides);
+	count = join_progressions(all, count);
 	struct byte_range range = { span.low, span.low + listing->size, 0, 1 };
 	for (; count && rest->stride <= range.end - range.begin; rest++, count--)
 		range.end += rest->stride * (rest->count - 1);

@@ -83,17 +83,43 @@ bool record_next(struct record_stream *stream, uint64_t *kind_ret, struct blob *
 	return false;
 }
 
+static void append_headers(byte_buffer *out, const header_list *headers)
+{
+	vec_each(header, headers) {
+		append_string(out, header->name);
+		append_blob(out, header->text.bytes, header->text.size);
+	}
+}
+
+// The fields that older logs lack come as the text of a header with no name.
 void unit_encode(const struct program_unit *unit, byte_buffer *out)
 {
+	byte_buffer rest = { 0 };
+	append_string(&rest, unit->link_options);
+	append_string(&rest, unit->macros);
+	append_number(&rest, unit->has_snapshot);
+	append_headers(&rest, &unit->files);
 	append_blob(out, unit->source.bytes, unit->source.size);
 	append_string(out, unit->name);
 	append_string(out, unit->options);
 	append_string(out, unit->directory);
-	append_number(out, unit->headers.count);
-	vec_each(header, &unit->headers) {
-		append_string(out, header->name);
-		append_blob(out, header->text.bytes, header->text.size);
+	append_number(out, unit->headers.count + 1);
+	append_headers(out, &unit->headers);
+	append_string(out, NULL);
+	append_blob(out, rest.items, rest.count);
+	vec_free(&rest);
+}
+
+static bool decode_rest(struct byte_reader in, struct program_unit *unit)
+{
+	unit->link_options = get_string(&in);
+	unit->macros = get_string(&in);
+	unit->has_snapshot = get_up_to(&in, 1);
+	while (in.at < in.end) {
+		const char *path = get_string(&in) ?: "";
+		vec_push(&unit->files, (struct unit_header){ path, get_blob(&in) });
 	}
+	return !in.bad;
 }
 
 void unit_decode(struct byte_reader *in, struct program_unit *ret)
@@ -103,9 +129,27 @@ void unit_decode(struct byte_reader *in, struct program_unit *ret)
 	ret->options = get_string(in) ?: "";
 	ret->directory = get_string(in);
 	for (uint64_t left = get_number(in); left && !in->bad; left--) {
-		const char *name = get_string(in) ?: "";
-		vec_push(&ret->headers, (struct unit_header){ name, get_blob(in) });
+		const char *name = get_string(in);
+		struct blob text = get_blob(in);
+		if (name)
+			vec_push(&ret->headers, (struct unit_header){ name, text });
+		else if (!decode_rest(blob_reader(text), ret))
+			reader_fail(in);
 	}
+}
+
+struct blob unit_text(const struct program_unit *unit)
+{
+	static const char byte_order_mark[] = "\xef\xbb\xbf";
+	struct blob source = unit->source;
+	bool is_marked = source.size >= 3 && memcmp(source.bytes, byte_order_mark, 3) == 0;
+	return is_marked ? (struct blob){ source.bytes + 3, source.size - 3 } : source;
+}
+
+void unit_free(struct program_unit *unit)
+{
+	vec_free(&unit->headers);
+	vec_free(&unit->files);
 }
 
 void request_encode(const struct launch_request *request, byte_buffer *out)

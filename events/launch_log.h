@@ -11,10 +11,26 @@
 #define LAUNCH_LOG_FAILED_MODE 01600
 
 enum log_record {
-	LOG_HELLO = 1,   // LAUNCH_LOG_MAGIC; each process begins with it
-	LOG_PROGRAM = 2, // the device's compiler options, then one or more units
-	LOG_LAUNCH = 3,  // a launch_request
-	LOG_REPEAT = 4,  // the id of an earlier LOG_LAUNCH
+	LOG_HELLO = 1,    // LAUNCH_LOG_MAGIC; each process begins with it
+	LOG_PROGRAM = 2,  // the device's compiler options, then one or more units
+	LOG_LAUNCH = 3,   // a launch_request
+	LOG_REPEAT = 4,   // the id of an earlier LOG_LAUNCH
+	LOG_TRANSFER = 5, // nothing: memory was copied, filled or mapped since the last launch
+	LOG_RUN = 6,      // the id of an earlier LOG_LAUNCH, and a launch_run
+};
+
+/** Under -split it holds a number of devices, split_flags, and the name of the analyser's socket. */
+#define SPLIT_VARIABLE "PHTRACE_OPENCL_SPLIT"
+
+enum split_flag { SPLIT_AUTO = 1, SPLIT_VERIFIES = 2, SPLIT_MAY_ROUND = 4 };
+
+/** What a kernel does, beside its accesses, that bears on running it in parts. */
+enum kernel_trait {
+	TRAIT_PRINTS = 1,
+	TRAIT_FLOATS = 2,     // arithmetic that devices may round differently
+	TRAIT_COOPERATES = 4, // local memory, barriers or functions of a whole group
+	TRAIT_SUB_GROUPS = 8,
+	TRAIT_ADDRESSES = 16, // a buffer's address becomes data
 };
 
 enum answer_record {
@@ -37,12 +53,18 @@ struct unit_header {
 	struct blob text;
 };
 
+typedef VEC(struct unit_header) header_list;
+
 /** One source text, as given to the compiler. */
 struct program_unit {
 	struct blob source;
 	const char *name; // or NULL
 	const char *options, *directory;
-	VEC(struct unit_header) headers;
+	header_list headers;      // given to clCompileProgram
+	const char *link_options; // or NULL, if it was built in one step
+	const char *macros;       // or NULL; directives that define what the device's compiler does
+	bool has_snapshot;        // no file may be included but those of `files`
+	header_list files;        // by absolute path, as they were at the build
 };
 
 struct request_argument {
@@ -89,6 +111,9 @@ bool record_next(struct record_stream *stream, uint64_t *kind_ret, struct blob *
 // Decoded strings and blobs point into the reader's bytes. The caller frees the vectors.
 void unit_encode(const struct program_unit *unit, byte_buffer *out);
 void unit_decode(struct byte_reader *in, struct program_unit *ret);
+/** Its source, fit to have other text put before it. */
+struct blob unit_text(const struct program_unit *unit);
+void unit_free(struct program_unit *unit);
 void request_encode(const struct launch_request *request, byte_buffer *out);
 void request_decode(struct byte_reader *in, struct launch_request *ret);
 

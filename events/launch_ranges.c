@@ -17,7 +17,7 @@ struct sweep {
 	enum set_operation operation;
 	enum rounding rounding;
 	range_list plain, strided, pattern;
-	int64_t work;
+	int64_t work, visits; // repeats that were spelled out, and ranges that were looked at
 	bool rounded;
 };
 
@@ -88,17 +88,23 @@ static bool step_over(const range_list *list, size_t *next, int64_t at, int64_t 
 	return range->begin <= at;
 }
 
-static void work_out(struct sweep *sweep, int64_t from, int64_t to, range_list *out)
+static void merge(const range_list *first, enum set_operation operation, const range_list *second,
+                  int64_t from, int64_t to, range_list *out)
 {
 	size_t next[2] = { 0 };
-	for (int side = 0; side < 2; side++)
-		spell_operand(&sweep->operands[side], from, to);
 	for (int64_t at = from, until = to; at < to; at = until, until = to) {
-		bool first = step_over(&sweep->operands[0].spelled, &next[0], at, &until),
-		     second = step_over(&sweep->operands[1].spelled, &next[1], at, &until);
-		if (holds(sweep->operation, first, second))
+		bool in_first = step_over(first, &next[0], at, &until),
+		     in_second = step_over(second, &next[1], at, &until);
+		if (holds(operation, in_first, in_second))
 			extend(out, at, until);
 	}
+}
+
+static void work_out(struct sweep *sweep, int64_t from, int64_t to, range_list *out)
+{
+	for (int side = 0; side < 2; side++)
+		spell_operand(&sweep->operands[side], from, to);
+	merge(&sweep->operands[0].spelled, sweep->operation, &sweep->operands[1].spelled, from, to, out);
 }
 
 /** Whether the pattern is one range at even distances, also from one period to the next. */
@@ -201,6 +207,17 @@ static struct operand operand_of(const range_list *list)
 	return operand;
 }
 
+static void round_rest(struct sweep *sweep, int64_t from)
+{
+	const range_list *first = &sweep->operands[0].waiting, *second = &sweep->operands[1].waiting;
+	int64_t to = first->count ? ranges_limit(first) : from;
+	if (sweep->operation == SET_UNION && second->count)
+		to = ph_max(to, ranges_limit(second));
+	sweep->rounded = true;
+	if (sweep->rounding == ROUND_OUT && from < to)
+		extend(&sweep->plain, from, to);
+}
+
 static void sweep_all(struct sweep *sweep)
 {
 	for (int64_t at = INT64_MIN;;) {
@@ -208,6 +225,11 @@ static void sweep_all(struct sweep *sweep)
 		int64_t until = ph_min(first, second);
 		if (until == INT64_MAX)
 			return;
+		sweep->visits += (int64_t)(sweep->operands[0].active.count + sweep->operands[1].active.count);
+		if (sweep->visits > 2 * MOST_WORK) {
+			round_rest(sweep, at);
+			return;
+		}
 		if (at != INT64_MIN)
 			sweep_segment(sweep, at, until);
 		at = until;
@@ -291,4 +313,40 @@ bool ranges_touch(const range_list *list, int64_t begin, int64_t end)
 		    range->begin + first_repeat_after(range, begin) * range->stride < end)
 			return true;
 	return false;
+}
+
+void spans_combine(range_list *spans, enum set_operation operation, const range_list *other)
+{
+	range_list result = { 0 };
+	merge(spans, operation, other, INT64_MIN, INT64_MAX, &result);
+	vec_free(spans);
+	*spans = result;
+}
+
+static bool is_solid(const struct byte_range *range, int64_t gap)
+{
+	return range->count == 1 || range->stride - (range->end - range->begin) <= gap;
+}
+
+bool spans_cover(const range_list *list, int64_t gap, range_list *ret)
+{
+	range_list spelled = { 0 };
+	wide count = 0;
+	ret->count = 0;
+	vec_each(range, list)
+		count += is_solid(range, gap) ? 0 : range->count;
+	if (count > RANGES_MOST)
+		return false;
+	vec_each(range, list)
+		if (is_solid(range, gap))
+			ranges_add(&spelled, range->begin, range_limit(range));
+		else
+			spell_out(range, range->begin, INT64_MAX, &spelled);
+	vec_sort(&spelled, range_compare_begins);
+	vec_each(span, &spelled)
+		extend(ret,
+		       ret->count && span->begin - vec_last(ret).end <= gap ? vec_last(ret).end : span->begin,
+		       span->end);
+	vec_free(&spelled);
+	return true;
 }

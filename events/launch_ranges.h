@@ -76,3 +76,8 @@ bool ranges_touch(const range_list *list, int64_t begin, int64_t end);
 /** Joins the plain ranges of a disjoint list into strided ones where they repeat, and sorts it. */
 void ranges_fold(range_list *list);
 int range_compare_begins(const void *a, const void *b);
+
+// Spans are tidy lists of plain ranges. They cost more room, and are never rounded.
+void spans_combine(range_list *spans, enum set_operation operation, const range_list *other);
+/** The bytes of any list, and its gaps of up to `gap` bytes. False, and none, if it has too many repeats. */
+bool spans_cover(const range_list *list, int64_t gap, range_list *ret);

@@ -5,7 +5,7 @@ PACKAGES += clang-$(LLVM_VERSION) llvm-$(LLVM_VERSION)-dev libisl-dev opencl-c-h
 PACKAGES_test += ocl-icd-opencl-dev pocl-opencl-icd oclgrind liboclgrind-dev python3 python3-pyopencl
 
 SHIM_SOURCES = $(wildcard opencl-shim/layer/*.c)
-SHIM_CORE = $(addprefix core/,memory.c u64_map.c error.c subprocess.c) events/bytes.c $(wildcard events/launch*.c)
+SHIM_CORE = $(addprefix core/,memory.c u64_map.c error.c subprocess.c words.c) events/bytes.c $(wildcard events/launch*.c)
 ANALYSER_SOURCES = $(wildcard opencl-shim/analyser/*.c)
 COMPANION_SOURCES += $(SHIM_SOURCES) $(ANALYSER_SOURCES)
 MODULES += isl OpenCL-Headers

@@ -76,13 +76,16 @@ static void close_batch(struct search *search)
 void batches_find(struct launch_findings *findings)
 {
 	struct search search = { .findings = findings };
-	vec_each(streak, &findings->sequence)
+	vec_each(streak, &findings->sequence) {
 		// Only the first and the last of equal launches have other neighbours.
 		for (uint64_t run = 0; run < ph_min(streak->times, 2); run++) {
 			if (!can_join(&search, streak->launch))
 				close_batch(&search);
 			vec_push(&search.open.launches, streak->launch);
 		}
+		if (streak->precedes_transfer)
+			close_batch(&search);
+	}
 	close_batch(&search);
 	vec_free(&search.open.launches);
 	u64_map_free(&search.verdicts, NULL);

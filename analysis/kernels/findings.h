@@ -33,14 +33,29 @@ struct launch_split {
 	struct traffic naive;   // every buffer to every device, and every written one back from each
 };
 
+/** How a launch ran under -split, over all its runs. */
+struct launch_runs {
+	VEC(uint64_t) by_devices; // how many runs used 1, 2, ... devices; empty without -split
+	uint64_t bytes_moved;
+	enum answer verified;
+	char *reason; // or NULL; of the last run on one device
+};
+
+/** The number of devices that most runs used. */
+unsigned runs_devices(const struct launch_runs *runs);
+/** How many used several. */
+uint64_t runs_split(const struct launch_runs *runs);
+
 /** Launches that are equal in all that matters to their accesses are one finding. */
 struct launch_finding {
 	struct launch launch;
 	uint64_t times;
 	struct launch_split split;
+	struct launch_runs ran;
 };
 
-/** Launches that came one after another, of which none writes a byte that another touches. */
+/** Launches that came one after another with no transfer between, of which none writes a byte that another
+ * touches. */
 struct launch_batch {
 	VEC(uint32_t) launches; // two or more indices into the findings
 	uint64_t times;
@@ -49,6 +64,7 @@ struct launch_batch {
 struct launch_streak {
 	uint32_t launch;
 	uint64_t times;
+	bool precedes_transfer; // the next launch may get this one's results by way of a copy
 };
 
 struct launch_findings {

@@ -1,6 +1,11 @@
 #include "analysis/kernels/split.h"
 
+#include "core/clock.h"
+
 enum { LISTING_BUDGET = 400000, LEAST_BUDGET = 2000 };
+
+/** What is left when the time is up must fit the launch's limit too. */
+#define SPLIT_SECONDS (LAUNCH_SECONDS / 2.0)
 
 /** Bytes of an allocation, counted from its start. */
 struct usage {
@@ -39,11 +44,24 @@ static void add_whole_buffer(const struct launch_argument *argument, int64_t shi
 	vec_free(&whole);
 }
 
+/** Any group may then touch any byte within the whole launch's bounds. */
+static struct footprint bounds_of(const struct footprint *whole)
+{
+	struct footprint bounds = { 0 };
+	if (whole->read.count)
+		ranges_add(&bounds.read, whole->read.items->begin, ranges_limit(&whole->read));
+	if (whole->written.count)
+		ranges_add(&bounds.written, whole->written.items->begin, ranges_limit(&whole->written));
+	return bounds;
+}
+
+/** A budget of 0 means that the time is up. */
 static void add_share(const struct launch *launch, uint32_t index, const struct group_box *box,
                       int64_t budget, struct device_share *device, struct usage *usage)
 {
 	const struct launch_argument *argument = &launch->arguments.items[index];
-	struct footprint part = footprint_of(launch, &launch->regions, index, box, budget);
+	struct footprint part = budget ? footprint_of(launch, &launch->regions, index, box, budget)
+	                               : bounds_of(&argument->whole);
 	struct argument_share share = { .argument = index };
 	range_list buffer = { 0 };
 	add_whole_buffer(argument, 0, &buffer);
@@ -125,7 +143,8 @@ static void count_naive_copies(const struct launch *launch, uint64_t allocation,
 	vec_free(&fetched);
 }
 
-static void share_allocation(const struct launch *launch, uint64_t allocation, struct launch_split *split)
+static void share_allocation(const struct launch *launch, uint64_t allocation, double deadline,
+                             struct launch_split *split)
 {
 	int64_t budget = LEAST_BUDGET + LISTING_BUDGET / (int64_t)ph_max(split->devices.count, 1);
 	struct usage earlier = { 0 };
@@ -138,10 +157,14 @@ static void share_allocation(const struct launch *launch, uint64_t allocation, s
 			const struct launch_argument *argument = &launch->arguments.items[at];
 			if (is_in(argument, allocation) &&
 			    (argument->whole.read.count || argument->whole.written.count))
-				add_share(launch, at, &box, budget, device, &own);
+				add_share(launch, at, &box, thread_cpu_seconds() < deadline ? budget : 0,
+				          device, &own);
 		}
-		if (launch->groups_independent != ANSWER_YES)
+		if (launch->groups_independent != ANSWER_YES && thread_cpu_seconds() < deadline)
 			check_against(&earlier, &own, &split->safe);
+		else if (launch->groups_independent != ANSWER_YES && split->safe == ANSWER_YES &&
+		         split->devices.count > 1)
+			split->safe = ANSWER_UNKNOWN;
 		usage_free(&own);
 		count_copies(launch, allocation, device);
 		count_naive_copies(launch, allocation, &split->naive);
@@ -157,7 +180,8 @@ static bool is_first_of_its_allocation(const struct launch *launch, const struct
 	return argument_is_memory(argument) && argument->memory.allocation;
 }
 
-static struct launch_split split_along(const struct launch *launch, unsigned dimension, unsigned devices)
+static struct launch_split split_along(const struct launch *launch, unsigned dimension, unsigned devices,
+                                       double deadline)
 {
 	uint64_t groups = shape_groups(&launch->shape, dimension), parts = ph_min(groups, devices);
 	struct launch_split split = { .dimension = dimension,
@@ -173,7 +197,7 @@ static struct launch_split split_along(const struct launch *launch, unsigned dim
 	}
 	vec_each(argument, &launch->arguments)
 		if (is_first_of_its_allocation(launch, argument))
-			share_allocation(launch, argument->memory.allocation, &split);
+			share_allocation(launch, argument->memory.allocation, deadline, &split);
 	vec_each(device, &split.devices) {
 		add_bytes(&split.traffic.sent, device->traffic.sent);
 		add_bytes(&split.traffic.fetched, device->traffic.fetched);
@@ -202,9 +226,10 @@ static bool is_better(const struct launch_split *one, const struct launch_split 
 struct launch_split split_launch(const struct launch *launch, unsigned devices)
 {
 	unsigned dimension = launch->shape.dimensions - 1;
-	struct launch_split best = split_along(launch, dimension, devices);
+	double deadline = thread_cpu_seconds() + SPLIT_SECONDS;
+	struct launch_split best = split_along(launch, dimension, devices, deadline);
 	while (dimension--) {
-		struct launch_split tried = split_along(launch, dimension, devices), loser = tried;
+		struct launch_split tried = split_along(launch, dimension, devices, deadline), loser = tried;
 		if (is_better(&tried, &best)) {
 			loser = best;
 			best = tried;

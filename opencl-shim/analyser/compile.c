@@ -1,18 +1,14 @@
 #include "opencl-shim/analyser/compile.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <ftw.h>
 #include <llvm/Config/llvm-config.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/subprocess.h"
 #include "core/text.h"
+#include "opencl-shim/analyser/headers.h"
 
-enum { COMPILE_SECONDS = 60, OPEN_FOLDERS = 16 };
-
-typedef VEC(char *) word_list;
+enum { COMPILE_SECONDS = 60 };
 
 // No optimisation may run, since it would drop and invent accesses. -O1 only makes clang emit `inline`
 // bodies.
@@ -20,34 +16,10 @@ static const char fixed_options[] =
 	"-x cl -target spir64 -cl-std=CL1.2 -O1 -Xclang -disable-llvm-passes -Xclang "
 	"-disable-lifetime-markers "
 	"-gline-tables-only -cl-kernel-arg-info -cl-no-stdinc -Xclang -finclude-default-header "
-	"-Xclang -fdeclare-opencl-builtins -w -ferror-limit=10 -fno-color-diagnostics -emit-llvm -c -o -";
-
-static void split_words(const char *text, word_list *words)
-{
-	for (;;) {
-		while (isspace((unsigned char)*text))
-			text++;
-		if (!*text)
-			return;
-		char *next = *vec_push(words, ph_calloc(strlen(text) + 1, 1));
-		for (bool is_quoted = false; *text && (is_quoted || !isspace((unsigned char)*text)); text++)
-			if (*text == '"')
-				is_quoted = !is_quoted;
-			else
-				*next++ = *text == '\\' && (text[1] == '"' || text[1] == '\\') ? *++text
-				                                                               : *text;
-	}
-}
-
-static void words_free(word_list *words)
-{
-	vec_each(word, words)
-		free(*word);
-	vec_free(words);
-}
+	"-Xclang -fdeclare-opencl-builtins -w -ferror-limit=10 -fno-color-diagnostics -emit-llvm -c -o - -";
 
 /** Keeps the options that change what the source means. The rest are for one vendor's compiler. */
-static void add_options(const char *text, word_list *command)
+static void add_options(const char *text, owned_words *command)
 {
 	static const char *const kept[] = { "-D",
 		                            "-U",
@@ -58,8 +30,7 @@ static void add_options(const char *text, word_list *command)
 		                            "-cl-unsafe-math-optimizations",
 		                            "-cl-finite-math-only",
 		                            "--target=spir" };
-	word_list words = { 0 };
-	split_words(text, &words);
+	owned_words words = words_split(text, "\"");
 	for (size_t at = 0; at < words.count; at++) {
 		const char *word = words.items[at];
 		bool is_kept = false, takes_next = strlen(word) == 2 || strcmp(word, "-include") == 0;
@@ -76,60 +47,25 @@ static void add_options(const char *text, word_list *command)
 	words_free(&words);
 }
 
-static void write_header(const char *folder, const struct unit_header *header)
-{
-	if (strstr(header->name, ".."))
-		return; // clang then says that it is missing
-	char *path = ph_format("%s/%s", folder, header->name);
-	for (char *slash = path + strlen(folder); (slash = strchr(slash + 1, '/')); *slash = '/') {
-		*slash = '\0';
-		mkdir(path, 0700);
-	}
-	FILE *file = fopen(path, "wxe");
-	if (file) {
-		fwrite(header->text.bytes, 1, header->text.size, file);
-		fclose(file);
-	}
-	free(path);
-}
-
-static char *write_headers(const struct program_unit *unit)
-{
-	char *folder = ph_format("%s/phtrace-headers-XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	if (!unit->headers.count || !mkdtemp(folder)) {
-		free(folder);
-		return NULL;
-	}
-	vec_each(header, &unit->headers)
-		write_header(folder, header);
-	return folder;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-	(void)status, (void)type, (void)walk;
-	return remove(path);
-}
-
 static byte_buffer text_to_compile(const struct program_unit *unit, bool has_device)
 {
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
-	struct blob source = unit->source;
-	size_t skipped = source.size >= 3 && memcmp(source.bytes, byte_order_mark, 3) == 0 ? 3 : 0;
-	const char *start = has_device ? "#undef __SPIR__\n#undef __SPIR64__\n#line 1 \"" : "#line 1 \"";
+	struct blob source = unit_text(unit);
+	char *start = ph_format("%s%s#line 1 \"", has_device ? "#undef __SPIR__\n#undef __SPIR64__\n" : "",
+	                        unit->macros ?: "");
 	byte_buffer text = { 0 };
 	append_bytes(&text, start, strlen(start));
+	free(start);
 	for (const char *at = unit->name ?: "<stdin>"; *at; at++) {
 		if (*at == '"' || *at == '\\')
 			vec_push(&text, '\\');
 		vec_push(&text, *at == '\n' ? '?' : *at);
 	}
 	append_bytes(&text, "\"\n", 2);
-	append_bytes(&text, source.bytes + skipped, source.size - skipped);
+	append_bytes(&text, source.bytes, source.size);
 	return text;
 }
 
-static struct ph_error *run_clang(word_list *command, const struct program_unit *unit,
+static struct ph_error *run_clang(owned_words *command, const struct program_unit *unit,
                                   const byte_buffer *text, byte_buffer *out)
 {
 	vec_reserve(command, command->count + 1);
@@ -157,27 +93,23 @@ static struct ph_error *run_clang(word_list *command, const struct program_unit 
 
 static struct ph_error *compile_unit(const struct program_unit *unit, const char *device, byte_buffer *out)
 {
-	char *headers = write_headers(unit);
 	byte_buffer text = text_to_compile(unit, device);
-	word_list command = { 0 };
-	vec_push(&command, ph_format("clang-%d", LLVM_VERSION_MAJOR));
-	split_words(fixed_options, &command);
-	if (headers)
-		vec_push(&command, ph_format("-I%s", headers));
+	owned_words command = words_split(fixed_options, "");
+	vec_insert(&command, 0, ph_format("clang-%d", LLVM_VERSION_MAJOR));
+	char *headers;
+	struct ph_error *err = headers_lay_out(unit, &command, &headers);
 	add_options(device ?: "", &command);
 	add_options(unit->options, &command);
-	split_words("-I. -", &command);
-	struct ph_error *err = run_clang(&command, unit, &text, out);
+	add_options("-I.", &command);
+	err = err ?: run_clang(&command, unit, &text, out);
 	// Many drivers take later features without being asked.
 	if (err && err->hint && !err->os_error && !strstr(unit->options, "-cl-std=")) {
-		split_words("-cl-std=CL2.0", &command);
+		add_options("-cl-std=CL2.0", &command);
 		struct ph_error *again = run_clang(&command, unit, &text, out);
 		ph_error_free(again ?: err);
 		err = again ? err : NULL;
 	}
-	if (headers)
-		nftw(headers, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-	free(headers);
+	headers_remove(headers);
 	words_free(&command);
 	vec_free(&text);
 	return err;
@@ -193,7 +125,7 @@ struct ph_error *compile_program(struct blob record, byte_buffer *out)
 		unit_decode(&in, &unit);
 		err = in.bad ? ph_error_new("the program's record is damaged")
 		             : compile_unit(&unit, device, out);
-		vec_free(&unit.headers);
+		unit_free(&unit);
 	} while (!err && in.at < in.end);
 	return err;
 }

@@ -48,9 +48,11 @@ static void lower_block(struct lowering *lowering, LLVMBasicBlockRef source)
 	struct model *model = lowering->model;
 	struct block block = { .accesses.first = model->accesses.count, .edges.first = model->edges.count };
 	lowering->block = model->blocks.count;
-	for (LLVMValueRef at = LLVMGetFirstInstruction(source); at; at = LLVMGetNextInstruction(at))
+	for (LLVMValueRef at = LLVMGetFirstInstruction(source); at; at = LLVMGetNextInstruction(at)) {
+		model->facts.traits |= traits_of(at);
 		if (LLVMIsACallInst(at) || LLVMIsAAtomicRMWInst(at) || LLVMIsAAtomicCmpXchgInst(at))
 			lower_accesses(lowering, at);
+	}
 	block.condition = lower_branch(lowering, LLVMGetBasicBlockTerminator(source));
 	block.accesses.end = model->accesses.count;
 	block.edges.end = model->edges.count;

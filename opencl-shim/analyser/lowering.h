@@ -77,5 +77,8 @@ uint32_t lower_work_item(struct lowering *lowering, LLVMValueRef call, const str
 void note_geometry_use(struct lowering *lowering, LLVMValueRef call, const struct builtin *builtin);
 // lower_access.c
 void lower_accesses(struct lowering *lowering, LLVMValueRef call);
+// lower_traits.c
+/** Those of enum kernel_trait that the instruction gives its kernel. */
+unsigned traits_of(LLVMValueRef instruction);
 // lower_parameters.c
 void lower_parameters(struct lowering *lowering);

@@ -1,14 +1,16 @@
 // phtrace-analyser EFFORT MODE GROUP ITEM: reads a launch log on descriptor 3, and answers on standard
 // output. It follows the log until its standard input says that it is complete; see enum analyser_control.
-// MODE is "strict" or "lenient". GROUP and ITEM are "X,Y,Z" or "-".
+// MODE is "strict", "lenient", or "split", in which it also answers the shim's questions on descriptor 4.
+// GROUP and ITEM are "X,Y,Z" or "-".
 #include <poll.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "events/launch_socket.h"
 #include "opencl-shim/analyser/service.h"
 
-enum { LOG_DESCRIPTOR = 3, NAP_MILLISECONDS = 20, STACK_BYTES = 120 << 20 };
+enum { LOG_DESCRIPTOR = 3, SOCKET_DESCRIPTOR = 4, NAP_MILLISECONDS = 20, STACK_BYTES = 120 << 20 };
 
 static bool parse_ids(const char *text, uint64_t ids[DIMENSIONS])
 {
@@ -31,10 +33,33 @@ static void set_limits(void)
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
 }
 
+/** The host waits for this, so it goes before the launches that are still unread in the log. */
+static void answer_question(struct service *service)
+{
+	static struct record_stream programs = { .fd = LOG_DESCRIPTOR };
+	byte_buffer question = { 0 }, answer = { 0 };
+	int host = question_accept(SOCKET_DESCRIPTOR, &question);
+	struct blob body;
+	for (uint64_t kind; host >= 0 && record_next(&programs, &kind, &body);)
+		if (kind == LOG_PROGRAM)
+			service_take(service, kind, body);
+	if (host >= 0) {
+		service_foretell(service, (struct blob){ question.items, question.count }, &answer);
+		question_answer(host, &answer);
+	}
+	vec_free(&question);
+	vec_free(&answer);
+}
+
 static void listen_to_input(struct service *service, int milliseconds, bool *is_complete)
 {
 	char byte;
-	if (poll(&(struct pollfd){ STDIN_FILENO, POLLIN, 0 }, 1, milliseconds) <= 0)
+	struct pollfd inputs[] = { { STDIN_FILENO, POLLIN, 0 }, { SOCKET_DESCRIPTOR, POLLIN, 0 } };
+	if (poll(inputs, 1 + service->has_socket, milliseconds) <= 0)
+		return;
+	if (inputs[1].revents)
+		answer_question(service);
+	if (!inputs[0].revents)
 		return;
 	if (read(STDIN_FILENO, &byte, 1) == 1 && byte == CONTROL_HURRY)
 		service->is_hurried = true;
@@ -75,6 +100,7 @@ int main(int argc, char **argv)
 	service.is_strict = strcmp(argv[2], "strict") == 0;
 	service.focus.has_group = parse_ids(argv[3], service.focus.group);
 	service.focus.has_item = parse_ids(argv[4], service.focus.item);
+	service.has_socket = strcmp(argv[2], "split") == 0;
 	set_limits();
 	follow_log(&service);
 	return service.has_failed;

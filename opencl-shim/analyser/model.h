@@ -140,6 +140,7 @@ struct parameter {
 struct model {
 	struct model_facts {
 		unsigned uses[DIMENSIONS];
+		unsigned traits;                     // of enum kernel_trait
 		uint64_t required_local[DIMENSIONS]; // or zeros
 		bool is_tangled;                     // it jumps into a loop, so there are no `loops`
 	} facts;

@@ -5,7 +5,7 @@
 #include "opencl-shim/analyser/isolate.h"
 #include "opencl-shim/analyser/lower.h"
 
-enum { MODEL_SECONDS = 30, LAUNCH_SECONDS = 5, SEQUENCE_BYTES = 65536 };
+enum { MODEL_SECONDS = 30, SEQUENCE_BYTES = 65536 };
 
 struct program {
 	byte_buffer record, bitcode;
@@ -38,14 +38,18 @@ void service_warn(struct service *service, const char *text, bool launches_lost)
 	send(service, ANSWER_WARNING, &body);
 }
 
-static void end_streak(struct service *service)
+static void add_to_sequence(struct service *service, uint32_t times)
 {
-	if (!service->streak_length)
-		return;
 	if (!service->sequence.count)
 		append_number(&service->sequence, LAUNCH_PACKET_SEQUENCE);
 	append_number(&service->sequence, service->streak_launch);
-	append_number(&service->sequence, service->streak_length);
+	append_number(&service->sequence, times);
+}
+
+static void end_streak(struct service *service)
+{
+	if (service->streak_length)
+		add_to_sequence(service, service->streak_length);
 	service->streak_length = 0;
 }
 
@@ -54,13 +58,15 @@ void service_flush(struct service *service)
 	end_streak(service);
 	if (service->sequence.count)
 		send(service, ANSWER_PACKET, &service->sequence);
+	if (service->runs.count)
+		send(service, ANSWER_PACKET, &service->runs);
 }
 
 static void count_run(struct service *service, uint32_t launch)
 {
 	if (launch != service->streak_launch || service->streak_length == UINT32_MAX)
 		end_streak(service);
-	if (service->sequence.count > SEQUENCE_BYTES)
+	if (service->sequence.count + service->runs.count > SEQUENCE_BYTES)
 		service_flush(service);
 	service->streak_launch = launch;
 	service->streak_length++;
@@ -219,6 +225,15 @@ static void warn_of_missing(struct service *service, const struct launch *launch
 	}
 }
 
+static void settle(struct service *service, const struct binding *binding, uint64_t program,
+                   const struct ph_error *obstacle)
+{
+	struct ph_error *err = obstacle ? NULL : complete(service, binding, program);
+	if (obstacle || err)
+		give_up(binding->launch, obstacle ?: err);
+	ph_error_free(err);
+}
+
 static uint32_t *send_launch(struct service *service, const struct binding *binding, uint64_t program,
                              const struct ph_error *obstacle)
 {
@@ -226,10 +241,7 @@ static uint32_t *send_launch(struct service *service, const struct binding *bind
 	uint32_t *number = u64_map_get(&service->numbers, id);
 	if (number)
 		return number;
-	struct ph_error *err = obstacle ? NULL : complete(service, binding, program);
-	if (obstacle || err)
-		give_up(binding->launch, obstacle ?: err);
-	ph_error_free(err);
+	settle(service, binding, program, obstacle);
 	byte_buffer packet = { 0 };
 	append_number(&packet, LAUNCH_PACKET_LAUNCH);
 	launch_encode(binding->launch, &packet);
@@ -241,19 +253,47 @@ static uint32_t *send_launch(struct service *service, const struct binding *bind
 	return number;
 }
 
-/** NULL after a refusal. */
-static uint32_t *answer(struct service *service, const struct launch_request *request)
+/** Returns why the binding is a blind one, or NULL. The caller frees `*err_ret`, which may be that. */
+static const struct ph_error *bind(struct service *service, const struct launch_request *request,
+                                   struct binding *ret, struct ph_error **err_ret)
 {
 	static const struct ph_error too_late = { .message = "the analysis was cut short" };
 	const struct kernel *kernel = find_kernel(service, request);
 	const struct ph_error *obstacle = kernel ? kernel->error : &too_late;
-	struct binding binding;
-	struct ph_error *err =
-		obstacle ? NULL : binding_create(&kernel->model, request, service->effort, &binding);
-	if (err)
+	*err_ret = obstacle ? NULL : binding_create(&kernel->model, request, service->effort, ret);
+	if (*err_ret)
+		binding_free(ret);
+	if ((obstacle = obstacle ?: *err_ret))
+		binding_create_blind(request, ret);
+	return obstacle;
+}
+
+void service_foretell(struct service *service, struct blob body, byte_buffer *out)
+{
+	struct byte_reader in = blob_reader(body);
+	struct launch_request request;
+	request_decode(&in, &request);
+	if (!in.bad) {
+		struct binding binding;
+		struct ph_error *err;
+		const struct ph_error *obstacle = bind(service, &request, &binding, &err);
+		ph_error_free(analyse_set_focus(binding.launch, &service->focus));
+		append_number(out, binding_id(&binding, request.program, true));
+		append_number(out, binding.model ? binding.model->facts.traits : 0);
+		settle(service, &binding, request.program, obstacle);
+		launch_encode(binding.launch, out);
 		binding_free(&binding);
-	if ((obstacle = obstacle ?: err))
-		binding_create_blind(request, &binding);
+		ph_error_free(err);
+	}
+	vec_free(&request.arguments);
+}
+
+/** NULL after a refusal. */
+static uint32_t *answer(struct service *service, const struct launch_request *request)
+{
+	struct binding binding;
+	struct ph_error *err;
+	const struct ph_error *obstacle = bind(service, request, &binding, &err);
 	struct ph_error *misfit = analyse_set_focus(binding.launch, &service->focus);
 	uint32_t *number = NULL;
 	if (misfit || (obstacle && service->is_strict))
@@ -289,8 +329,27 @@ static void take_program(struct service *service, struct blob body)
 	u64_map_put(&service->programs, id, program);
 }
 
+static void take_run(struct service *service, struct byte_reader in)
+{
+	const uint32_t *number = u64_map_get(&service->numbers, get_number(&in));
+	struct launch_run run;
+	run_decode(&in, &run);
+	if (!number || in.bad)
+		return;
+	if (!service->runs.count)
+		append_number(&service->runs, LAUNCH_PACKET_RUNS);
+	append_number(&service->runs, *number);
+	run_encode(&run, &service->runs);
+}
+
 void service_take(struct service *service, uint64_t kind, struct blob body)
 {
+	if (kind == LOG_TRANSFER && service->launch_count) {
+		end_streak(service);
+		add_to_sequence(service, 0);
+	}
+	if (kind == LOG_RUN)
+		take_run(service, blob_reader(body));
 	if (kind == LOG_PROGRAM)
 		take_program(service, body);
 	if (kind != LOG_LAUNCH && kind != LOG_REPEAT)

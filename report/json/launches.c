@@ -171,6 +171,17 @@ static json_t *split_json(const struct launch *launch, const struct launch_split
 	return json;
 }
 
+static json_t *runs_json(const struct launch_runs *runs)
+{
+	json_t *json = json_object();
+	json_put_number(json, "devices", runs_devices(runs));
+	json_put_number(json, "split_times", runs_split(runs));
+	json_put_number(json, "bytes_moved", runs->bytes_moved);
+	json_put(json, "reason", json_text_or_null(runs->reason));
+	json_put(json, "verified", answer_json(runs->verified));
+	return json;
+}
+
 static json_t *launch_json(const struct launch_finding *finding, json_t *allocations)
 {
 	const struct launch *launch = &finding->launch;
@@ -193,6 +204,8 @@ static json_t *launch_json(const struct launch_finding *finding, json_t *allocat
 	json_put(json, "conflicts", conflicts_json(launch));
 	if (finding->split.devices.count)
 		json_put(json, "split", split_json(launch, &finding->split));
+	if (finding->ran.by_devices.count)
+		json_put(json, "ran", runs_json(&finding->ran));
 	return json;
 }
 

@@ -287,6 +287,30 @@ static void say_split(struct wording *wording, const struct launch_split *split)
 		say(wording->out, INK_PLAIN, 2, "A global offset for each part is enough.");
 }
 
+static void say_runs(struct wording *wording, const struct launch_runs *runs)
+{
+	char *text = NULL;
+	bool varies = runs_split(runs) && runs_split(runs) != vec_last(&runs->by_devices);
+	varies |= runs_split(runs) && *runs->by_devices.items;
+	for (size_t devices = runs->by_devices.count; devices; devices--) {
+		uint64_t times = runs->by_devices.items[devices - 1];
+		if (times)
+			phrase_add(&text, ", ", "on %s", figure_counted(devices, "device", "devices").text);
+		if (times && varies)
+			phrase_add(&text, " ", "%s", figure_counted(times, "time", "times").text);
+	}
+	if (runs->reason)
+		phrase_add(&text, ": ", "%s", runs->reason);
+	if (runs->bytes_moved)
+		phrase_add(&text, "; ", "%s moved", bytes(wording, (int64_t)runs->bytes_moved));
+	say(wording->out, INK_STRONG, 1, "Ran %s.", keep(wording, text));
+	if (runs->verified == ANSWER_YES)
+		say(wording->out, INK_PLAIN, 1, "Verified: run whole, it gives the same bytes.");
+	if (runs->verified == ANSWER_NO)
+		say(wording->out, INK_WARNING, 1,
+		    "Verification failed: run whole, it gives other bytes. The host got those.");
+}
+
 void word_launch(const struct launch_findings *findings, size_t index, bool in_full, launch_lines *out)
 {
 	const struct launch_finding *finding = &findings->launches.items[index];
@@ -306,6 +330,8 @@ void word_launch(const struct launch_findings *findings, size_t index, bool in_f
 		say_focus(&wording, true);
 	if (findings->devices > 1)
 		say_split(&wording, &finding->split);
+	if (finding->ran.by_devices.count)
+		say_runs(&wording, &finding->ran);
 	vec_each(phrase, &wording.phrases)
 		free(*phrase);
 	vec_free(&wording.phrases);
