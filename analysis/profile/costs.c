@@ -1,19 +1,14 @@
-// The cache model. A level holds its share of an object's footprint, and a far step lands anywhere in that.
+// Prices a run's accesses by the cache model. A far step lands anywhere in its object's footprint.
 #include "analysis/profile/costs.h"
 
 #include <math.h>
 
 #include "analysis/profile/parts.h"
+#include "events/cache.h"
 
-static const double LINE_BYTES = 64, PAGE_BYTES = 4096, FIRST_LEVEL_BYTES = 32 << 10,
-		    SECOND_LEVEL_BYTES = 1 << 20;
-static const double SURE_CACHE_SHARE = 0.5; // of the last level; other data take the rest
-// What a miss of each level adds, given that a few misses overlap.
-static const double MISS_CYCLES[] = { 2, 8, 50 };
-static const double TLB_PAGES[] = { 64, 2048 }, TLB_MISS_CYCLES[] = { 1, 8 };
 // With the instructions around it. Code that jumps about also computes its addresses, and mispredicts.
 static const double ACCESS_CYCLES = 1, SCATTERED_CYCLES = 2, LINK_CYCLES = 2, COMPARE_CYCLES = 3;
-static const double CALL_CYCLES = 15, COPIED_BYTES_IN_CYCLE = 48, CACHED_BYTES_IN_CYCLE = 16;
+static const double CALL_CYCLES = 15, COPIED_BYTES_IN_CYCLE = 48;
 
 double typical_cycles(enum machine_figure figure)
 {
@@ -21,47 +16,33 @@ double typical_cycles(enum machine_figure figure)
 	return machine.figures[figure] / machine.figures[MACHINE_CYCLE];
 }
 
-static double missed_share(double footprint, double capacity)
-{
-	return footprint > capacity ? 1 - capacity / footprint : 0;
-}
-
-static double last_level_bytes(void)
-{
-	return SURE_CACHE_SHARE * machine_typical().figures[MACHINE_CACHE];
-}
-
 static double far_cycles(double footprint, double pages)
 {
-	const double capacities[] = { FIRST_LEVEL_BYTES, SECOND_LEVEL_BYTES, last_level_bytes() };
 	double cycles = 0;
-	for (size_t level = 0; level < ARRAY_LENGTH(capacities); level++)
-		cycles += missed_share(footprint, capacities[level]) * MISS_CYCLES[level];
-	for (size_t level = 0; level < ARRAY_LENGTH(TLB_PAGES); level++)
-		cycles += missed_share(pages, TLB_PAGES[level]) * TLB_MISS_CYCLES[level];
+	for (enum cache_name name = 0; name < CACHE_LEVELS; name++)
+		cycles += cache_missed_share(name,
+		                             name < CACHE_FIRST_TLB ? footprint : pages * CACHE_PAGE_BYTES) *
+		          cache_level(name).miss_cycles;
 	return cycles;
 }
 
-/** The next column finds this one's lines again, unless they crowd into the few sets that its stride reaches.
- */
+/** The next column finds this one's lines again, if there is room for them. */
 static double strided_cycles(double footprint, uint64_t stride)
 {
-	double rows = footprint / (double)stride, crowding = fmax(LINE_BYTES, (double)(stride & -stride));
-	return far_cycles(rows * crowding, fmin(rows, footprint / PAGE_BYTES));
+	double rows = footprint / (double)stride;
+	return far_cycles(rows * cache_room(CACHE_FIRST, stride), fmin(rows, footprint / CACHE_PAGE_BYTES));
 }
 
-static double memory_cycles(double bytes, double footprint)
+static double stream_cycles(enum cache_name name, double bytes, double footprint)
 {
-	struct machine machine = machine_typical();
-	return missed_share(footprint, last_level_bytes()) * bytes /
-	       (machine.figures[MACHINE_CORE_BANDWIDTH] * machine.figures[MACHINE_CYCLE]);
+	return cache_missed_share(name, footprint) * bytes / CACHE_LINE_BYTES *
+	       cache_level(name).stream_cycles;
 }
 
 double copy_cycles(double bytes, double footprint)
 {
-	return bytes / COPIED_BYTES_IN_CYCLE +
-	       missed_share(footprint, SECOND_LEVEL_BYTES) * bytes / CACHED_BYTES_IN_CYCLE +
-	       memory_cycles(bytes, footprint);
+	return bytes / COPIED_BYTES_IN_CYCLE + stream_cycles(CACHE_SECOND, bytes, footprint) +
+	       stream_cycles(CACHE_LAST, bytes, footprint);
 }
 
 static void price(struct priced_flow *priced, const struct source_line *line, double footprint)
@@ -71,10 +52,10 @@ static void price(struct priced_flow *priced, const struct source_line *line, do
 	double each = ACCESS_CYCLES + compares * COMPARE_CYCLES +
 	              (priced->object->about.kind == OBJECT_LINKED) * LINK_CYCLES;
 	// A sort soon works within one cache, and a binary search keeps its first steps there.
-	double reach = compares ? fmin(footprint, SECOND_LEVEL_BYTES) : footprint;
+	double reach = compares ? fmin(footprint, cache_level(CACHE_SECOND).bytes) : footprint;
 	double strided = flow->strided ? (double)flow->strided * strided_cycles(reach, flow->stride) : 0;
 	double scattered =
-		(double)flow->scattered * (SCATTERED_CYCLES + far_cycles(reach, reach / PAGE_BYTES));
+		(double)flow->scattered * (SCATTERED_CYCLES + far_cycles(reach, reach / CACHE_PAGE_BYTES));
 	double ranges =
 		(double)flow->ranges * CALL_CYCLES + copy_cycles((double)flow->range_bytes, footprint);
 	priced->cost = (struct line_cost){
@@ -82,7 +63,7 @@ static void price(struct priced_flow *priced, const struct source_line *line, do
 		.operation = line->operation,
 		.accesses = flow->accesses + flow->ranges,
 		.cycles = (double)flow->accesses * each + scattered + strided + ranges,
-		.memory_cycles = memory_cycles((double)flow->near_bytes, reach),
+		.memory_cycles = stream_cycles(CACHE_LAST, (double)flow->near_bytes, reach),
 		.strided_cycles = strided,
 	};
 }
