@@ -49,6 +49,7 @@ struct farm {
 	double other_speedup; // on the plan's cores, with the other edit; 0 if it has no such sum
 	bool other_is_patched;
 	char *size_test; // or NULL; when an entry has enough work for threads, in the source's words
+	bool is_brief;   // its many entries pass that test narrowly, so it may share its neighbours' region
 	bool is_planned;
 	bool is_patched; // it is among the best of those that `phtrace patch` can change
 };

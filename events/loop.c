@@ -15,6 +15,18 @@ const char *dependence_kind_name(enum dependence_kind kind)
 	return names[kind];
 }
 
+void loop_record_charge(struct loop_record *loop, uint32_t parent, uint64_t cost)
+{
+	uint32_t at = 0;
+	while (at < loop->other_parent_count && loop->other_parents[at].id != parent)
+		at++;
+	if (parent == loop->parent || parent == loop->id || at == MOST_OTHER_PARENTS)
+		return;
+	if (at == loop->other_parent_count)
+		loop->other_parents[loop->other_parent_count++] = (struct other_parent){ parent, 0 };
+	loop->other_parents[at].cost = ph_min(loop->other_parents[at].cost + cost, MOST_COUNTED);
+}
+
 void loop_record_encode(byte_buffer *out, const struct loop_record *loop)
 {
 	const uint64_t counts[] = {
@@ -44,6 +56,11 @@ void loop_record_encode(byte_buffer *out, const struct loop_record *loop)
 	append_number(out, loop->has_unsure_count);
 	append_number(out, loop->is_unoptimised);
 	append_real(out, loop->mean_squares);
+	append_number(out, loop->other_parent_count);
+	for (uint32_t at = 0; at < loop->other_parent_count; at++) {
+		append_number(out, loop->other_parents[at].id);
+		append_number(out, loop->other_parents[at].cost);
+	}
 }
 
 bool loop_record_decode(struct byte_reader *in, struct loop_record *ret)
@@ -74,6 +91,11 @@ bool loop_record_decode(struct byte_reader *in, struct loop_record *ret)
 	ret->has_unsure_count = in->at < in->end && get_up_to(in, 1);
 	ret->is_unoptimised = in->at < in->end && get_up_to(in, 1);
 	ret->mean_squares = in->at < in->end ? get_real(in) : 0;
+	ret->other_parent_count = in->at < in->end ? get_up_to(in, MOST_OTHER_PARENTS) : 0;
+	for (uint32_t at = 0; at < ret->other_parent_count; at++) {
+		ret->other_parents[at].id = get_u32(in);
+		ret->other_parents[at].cost = get_up_to(in, MOST_COUNTED);
+	}
 	return !in->bad;
 }
 

@@ -54,6 +54,14 @@ enum loop_doubt {
 enum { NO_LOOP = UINT32_MAX };
 
 /** One source loop at one place in the machine code. Inlining can give a source loop several ids. */
+enum { MOST_OTHER_PARENTS = 12 };
+
+/** A loop that another was also entered from, or NO_LOOP, with the cost of those entries. */
+struct other_parent {
+	uint32_t id;
+	uint64_t cost;
+};
+
 struct loop_record {
 	uint32_t id;
 	uint32_t parent;           // the loop that it was first entered from, in any function; or NO_LOOP
@@ -83,7 +91,12 @@ struct loop_record {
 	bool has_unsure_count; // `iterations` and `longest` are the machine's, and may not be the source's
 	double mean_squares;   // as `cost_squares`, if each iteration had cost the mean of its entry; or 0
 	bool is_unoptimised;   // its function was compiled without optimisation
+	uint32_t other_parent_count;
+	struct other_parent other_parents[MOST_OTHER_PARENTS];
 };
+
+/** What finds no room counts for the first parent. */
+void loop_record_charge(struct loop_record *loop, uint32_t parent, uint64_t cost);
 
 static inline uint64_t loop_line_bit(uint32_t line)
 {

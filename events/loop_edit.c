@@ -20,6 +20,44 @@ const char *get_line(struct byte_reader *in)
 	return text;
 }
 
+static void scatter_encode(byte_buffer *out, const struct scatter_facts *scatter)
+{
+	append_number(out, scatter->folds.count);
+	vec_each(fold, &scatter->folds) {
+		text_range_encode(out, fold->target);
+		text_range_encode(out, fold->value);
+		append_number(out, fold->subtracts);
+	}
+	if (!scatter->folds.count)
+		return;
+	append_string(out, scatter->type);
+	append_string(out, scatter->term_type);
+	append_string(out, scatter->most_text);
+	append_number(out, scatter->most);
+}
+
+static struct scatter_facts scatter_decode(struct byte_reader *in)
+{
+	struct scatter_facts scatter = { 0 };
+	for (uint64_t left = get_number(in); left && !in->bad; left--) {
+		struct scattered_fold fold = { .target = text_range_decode(in) };
+		fold.value = text_range_decode(in);
+		fold.subtracts = get_up_to(in, 1);
+		if (fold.value.begin < fold.target.end)
+			reader_fail(in);
+		vec_push(&scatter.folds, fold);
+	}
+	if (!scatter.folds.count)
+		return scatter;
+	scatter.type = get_line(in);
+	scatter.term_type = get_line(in);
+	scatter.most_text = get_line(in);
+	scatter.most = get_u32(in);
+	if (!scatter.type || !scatter.term_type || !scatter.most_text)
+		reader_fail(in);
+	return scatter;
+}
+
 static void object_encode(byte_buffer *out, const struct edit_object *object)
 {
 	append_string(out, object->name);
@@ -42,6 +80,7 @@ static void object_encode(byte_buffer *out, const struct edit_object *object)
 		text_range_encode(out, term->range);
 		append_string(out, term->type);
 	}
+	scatter_encode(out, &object->scatter);
 }
 
 static struct fold_term term_decode(struct byte_reader *in)
@@ -70,6 +109,7 @@ static struct edit_object object_decode(struct byte_reader *in)
 		vec_push(&object.mentions, text_range_decode(in));
 	for (uint64_t left = get_number(in); left && !in->bad; left--)
 		vec_push(&object.terms, term_decode(in));
+	object.scatter = scatter_decode(in);
 	if (!object.name)
 		reader_fail(in);
 	return object;
@@ -83,6 +123,7 @@ void edit_facts_encode(byte_buffer *out, const struct edit_facts *facts)
 	text_range_encode(out, facts->whole);
 	text_range_encode(out, facts->body);
 	append_number(out, facts->header_end);
+	append_number(out, facts->inner_loop);
 	text_range_encode(out, facts->folding);
 	append_number(out, facts->objects.count);
 	vec_each(object, &facts->objects)
@@ -105,6 +146,7 @@ bool edit_facts_decode(struct packed_facts packed, struct edit_facts *ret)
 	ret->whole = text_range_decode(&in);
 	ret->body = text_range_decode(&in);
 	ret->header_end = get_u32(&in);
+	ret->inner_loop = get_u32(&in);
 	ret->folding = text_range_decode(&in);
 	for (uint64_t left = get_number(&in); left && !in.bad; left--)
 		vec_push(&ret->objects, object_decode(&in));
@@ -142,7 +184,7 @@ static void merge_object(struct edit_object *into, const struct edit_object *oth
 	into->type = if_same(into->type, other->type);
 	into->leader = into->leader ?: other->leader;
 	into->vector = NULL;
-	into->atomics.count = 0;
+	into->atomics.count = into->scatter.folds.count = 0;
 	into->hazards |= other->hazards;
 	into->size = ph_max(into->size, other->size);
 	into->rule = into->rule == other->rule ? into->rule : EXTREME_UNKNOWN;
@@ -157,6 +199,7 @@ void edit_facts_merge(struct edit_facts *into, const struct edit_facts *other)
 	const char *obstacle = into->texts[TEXT_OBSTACLE] ?: other->texts[TEXT_OBSTACLE];
 	into->hazards |= other->hazards;
 	into->copies.count = 0;
+	into->inner_loop = into->inner_loop == other->inner_loop ? into->inner_loop : 0;
 	for (size_t at = 0; at < LOOP_TEXTS; at++)
 		into->texts[at] = if_same(into->texts[at], other->texts[at]);
 	into->texts[TEXT_OBSTACLE] = obstacle;
@@ -176,6 +219,7 @@ void edit_facts_free(struct edit_facts *facts)
 		vec_free(&object->mentions);
 		vec_free(&object->terms);
 		vec_free(&object->atomics);
+		vec_free(&object->scatter.folds);
 	}
 	vec_free(&facts->objects);
 	vec_free(&facts->copies);

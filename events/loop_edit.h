@@ -84,6 +84,20 @@ struct fold_term {
 	const char *type;
 };
 
+/** A statement `target += value` or `target -= value` whose target is any element. */
+struct scattered_fold {
+	struct text_range target, value;
+	bool subtracts;
+};
+
+/** All the folds into some floating-point elements, if an iteration makes only so many. */
+struct scatter_facts {
+	VEC(struct scattered_fold) folds; // rising; or none
+	const char *type, *term_type;
+	const char *most_text; // a constant expression for `most`
+	uint64_t most;
+};
+
 /** Something that the loop writes, or a structured binding that it uses. */
 struct edit_object {
 	const char *name;     // as in `struct written`
@@ -97,6 +111,7 @@ struct edit_object {
 	const char *vector;              // or NULL; the one whose elements it is, as `mentions` spell that
 	VEC(uint64_t) atomics;           // where its folds begin; none unless `omp atomic` suits all
 	VEC(struct fold_term) terms;     // rising; none unless all folds can be taken apart
+	struct scatter_facts scatter;
 };
 
 /** The facts as they travel, so that a `struct loop_source` need not own them. Empty if there are none. */
@@ -110,6 +125,7 @@ struct edit_facts {
 	const char *texts[LOOP_TEXTS]; // each may be NULL
 	struct text_range whole, body; // with their final semicolons; empty if they are not known
 	uint64_t header_end;
+	uint64_t inner_loop; // or 0; the offset of a loop that is all of its body, and has fixed bounds
 	// Or empty; cheap statements of the body's own that hold all its floating-point folds.
 	struct text_range folding;
 	VEC(struct edit_object) objects;

@@ -203,18 +203,43 @@ static void find_uses(const struct planner *planner, const struct findings *find
 		add_callees_uses(planner, &planner->loops->loops.items[at], &planner->loops->loops.items[at]);
 }
 
-static struct farm sum_of_children(const struct loop_notes *notes, double cost)
+static void estimate_loop(const struct planner *planner, struct loop_finding *loop, bool has_objects,
+                          unsigned depth);
+
+static struct farm sum_inside(const struct planner *planner, const struct loop_finding *loop,
+                              bool has_objects, unsigned depth)
 {
 	struct farm sum = { 0 };
-	vec_each(child, &notes->children) {
-		double share =
-			fmin(1, cost / fmax(1, (double)(*child)->about.cost)); // others may enter it too
-		sum.stall_seconds += (*child)->farm.stall_seconds * share;
-		sum.touch_seconds += (*child)->farm.touch_seconds * share;
-		sum.updated_bytes += (*child)->farm.updated_bytes * share;
-		sum.memory_bytes += (*child)->farm.memory_bytes * share;
+	vec_each(inner, &notes_of(planner, loop)->inner) {
+		struct loop_finding *child = &planner->loops->loops.items[inner->loop];
+		estimate_loop(planner, child, has_objects, depth + 1);
+		// An older trace has only first parents.
+		double share = !loop ? inner->share
+		                     : fmin(inner->share,
+		                            (double)loop->about.cost / fmax(1, (double)child->about.cost));
+		sum.stall_seconds += child->farm.stall_seconds * share;
+		sum.touch_seconds += child->farm.touch_seconds * share;
+		sum.updated_bytes += child->farm.updated_bytes * share;
+		sum.memory_bytes += child->farm.memory_bytes * share;
 	}
 	return sum;
+}
+
+static void estimate_loop(const struct planner *planner, struct loop_finding *loop, bool has_objects,
+                          unsigned depth)
+{
+	const double *figures = planner->plan->machine.figures;
+	if (notes_of(planner, loop)->has_cost || depth > MOST_NESTING)
+		return;
+	notes_of(planner, loop)->has_cost = true;
+	struct farm *farm = &loop->farm, inner = sum_inside(planner, loop, has_objects, depth);
+	double busy = (double)loop->about.cost * figures[MACHINE_CYCLE];
+	farm->memory_bytes = fmax(inner.memory_bytes, missed_bytes(planner, loop, has_objects));
+	farm->stall_seconds =
+		fmax(inner.stall_seconds, farm->memory_bytes / figures[MACHINE_CORE_BANDWIDTH] - busy);
+	farm->touch_seconds += inner.touch_seconds;
+	farm->updated_bytes += inner.updated_bytes;
+	farm->seconds = busy + farm->stall_seconds + farm->touch_seconds;
 }
 
 void estimate_costs(struct planner *planner, const struct findings *findings)
@@ -226,20 +251,12 @@ void estimate_costs(struct planner *planner, const struct findings *findings)
 		find_uses(planner, findings);
 	for (size_t at = planner->loops->loops.count; at--;) {
 		struct loop_finding *loop = &planner->loops->loops.items[at];
-		struct farm *farm = &loop->farm,
-			    inner = sum_of_children(notes_of(planner, loop), (double)loop->about.cost);
-		double busy = (double)loop->about.cost * figures[MACHINE_CYCLE];
-		farm->memory_bytes = fmax(inner.memory_bytes, missed_bytes(planner, loop, has_objects));
-		farm->stall_seconds = fmax(inner.stall_seconds,
-		                           farm->memory_bytes / figures[MACHINE_CORE_BANDWIDTH] - busy);
-		farm->touch_seconds += inner.touch_seconds;
-		farm->updated_bytes += inner.updated_bytes;
-		farm->seconds = busy + farm->stall_seconds + farm->touch_seconds;
+		estimate_loop(planner, loop, has_objects, 0);
 		run_cost = fmax(run_cost, (double)ph_max(loop->about.run_cost, loop->about.cost));
 	}
 	vec_each(recursion, &planner->loops->recursions)
 		run_cost = fmax(run_cost, (double)(*recursion)->loop.about.run_cost);
-	struct farm all = sum_of_children(notes_of(planner, NULL), run_cost);
+	struct farm all = sum_inside(planner, NULL, has_objects, 0);
 	planner->plan->seconds +=
 		PROCESS_SECONDS + run_cost * figures[MACHINE_CYCLE] + all.stall_seconds + all.touch_seconds;
 }

@@ -11,6 +11,8 @@ static const double ORDERED_PACKET_CYCLES = 100000, PACKETS_IN_ENTRY = 64, LARGE
 static const double COPIED_BYTES_IN_CYCLE = 4, NOTABLE_SHARE = 0.25, PACKET_SPREAD = 0.1;
 // To keep a term and fold it later, which waits for the one before; and the least that a block is worth.
 static const double TERM_CYCLES = 6, LEAST_BLOCK_CYCLES = 10000;
+// The elements that a block folds into must first come from another core's cache.
+static const double LEAST_SCATTER_CYCLES = 50000;
 // Of the time for new pages. The kernel's locks, and giving the pages back, take the rest.
 static const double SHARED_TOUCH = 0.5;
 
@@ -71,7 +73,9 @@ static double terms_of_iteration(const struct loop_finding *loop)
 {
 	size_t terms = 0;
 	vec_each(handled, &farm_edit(loop)->variables)
-		terms += handled->handling == HANDLING_TERMS ? handled->object->terms.count : 0;
+		terms += handled->handling == HANDLING_TERMS     ? handled->object->terms.count
+		         : handled->handling == HANDLING_SCATTER ? handled->object->scatter.most
+		                                                 : 0;
 	return folds_in_order(loop) ? (double)terms : 0;
 }
 
@@ -94,7 +98,9 @@ static uint64_t dealt_chunk(const struct loop_finding *loop)
 	double wanted = fmax(ORDERED_PACKET_CYCLES / mean,
 	                     hands_over(loop) ? pow(loop->cost_spread / PACKET_SPREAD, 2) : 0);
 	double most = fmax(iterations_of_entry(loop) / PACKETS_IN_ENTRY,
-	                   folds_in_order(loop) ? LEAST_BLOCK_CYCLES / mean : 0);
+	                   !folds_in_order(loop)                             ? 0
+	                   : edit_handles(farm_edit(loop), HANDLING_SCATTER) ? LEAST_SCATTER_CYCLES / mean
+	                                                                     : LEAST_BLOCK_CYCLES / mean);
 	return (uint64_t)fmax(1, fmin(fmin(wanted, LARGEST_PACKET_BYTES / element), most));
 }
 
@@ -112,6 +118,10 @@ static double chance_excess(const struct loop_finding *loop, double iterations, 
 /** The slowest worker's share of the work. */
 static double largest_share(const struct loop_finding *loop, unsigned cores)
 {
+	if (loop->collapsed) {
+		struct loop_finding dealt = loop_as_dealt(loop);
+		return largest_share(&dealt, cores);
+	}
 	double iterations = fmax(1, iterations_of_entry(loop)), chunk = (double)dealt_chunk(loop);
 	double packets = ceil(iterations / fmax(chunk, 1)), workers = fmin(cores, packets),
 	       others = 1 - 1 / workers;
@@ -239,8 +249,9 @@ void size_farm(const struct plan *plan, struct loop_finding *loop)
 	struct farm *farm = &loop->farm;
 	if (!farm->skeleton)
 		return;
-	farm->is_dynamic = deals_on_demand(loop);
-	farm->chunk = dealt_chunk(loop) ?: (uint64_t)ceil(iterations_of_entry(loop) / plan->cores);
+	struct loop_finding dealt = loop_as_dealt(loop);
+	farm->is_dynamic = deals_on_demand(&dealt);
+	farm->chunk = dealt_chunk(&dealt) ?: (uint64_t)ceil(iterations_of_entry(&dealt) / plan->cores);
 	farm->limit = limit_of(plan, loop);
 	// What is gained on new pages is too unsure to recommend a loop for.
 	double unsure = plain_touch_seconds(&plan->machine, farm) * SHARED_TOUCH *

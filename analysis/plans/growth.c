@@ -5,8 +5,9 @@
 #include "analysis/plans/planner.h"
 
 // In cycles and not seconds, so that a patch does not depend on the calibration.
-static const double LEAST_ENTRY = 20000; // that is worth waking other threads for
-static const double SURE_ENTRY = 20 * LEAST_ENTRY, FAILED_TEST = 700;
+static const double LEAST_ENTRY = 20000;              // that is worth waking other threads for
+static const double LEAST_ENTRY_AMONG_THREADS = 8000; // which are awake, and have its data in their caches
+static const double SURE_ENTRY = 20 * LEAST_ENTRY, FAILED_TEST = 700, FORK = 3000;
 static const double MOST_TESTING_SHARE = 0.05, MOST_TESTING = 3e6;
 
 static const double LEAST_SHARE = 0.005, LEAST_SHARE_AMONG_THREADS = 0.001, MOSTLY_THREADED = 0.5;
@@ -30,6 +31,11 @@ bool loop_is_tiny(const struct loop_finding *loop)
 	       entry_cycles(loop) < LEAST_ENTRY;
 }
 
+bool is_far_too_small(const struct loop_finding *loop)
+{
+	return entry_cycles(loop) < FORK;
+}
+
 static const struct loop_finding *costliest_child(const struct planner *planner,
                                                   const struct loop_finding *loop)
 {
@@ -39,15 +45,14 @@ static const struct loop_finding *costliest_child(const struct planner *planner,
 	return found;
 }
 
-// An unsure count moves the threshold by a few times at most, which is better than having no test.
+// An unsure count moves the threshold by a few times at most, and a missing length by any factor.
 static struct size size_of(const struct planner *planner, const struct loop_finding *loop)
 {
 	struct size size = { .value = 1 };
 	for (const struct loop_finding *inner = loop; inner && size.count < MOST_FACTORS_TESTED;
 	     inner = costliest_child(planner, inner))
 		vec_each(length, &loop->source->lengths)
-			if (length->line == inner->about.place.line &&
-			    (!size.count || !inner->about.has_unsure_count)) {
+			if (length->line == inner->about.place.line) {
 				size.factors[size.count++] = length->text;
 				size.value *= iterations_of_entry(inner);
 				break;
@@ -91,24 +96,107 @@ static char *test_text(const struct size *size, double least, bool is_fortran)
 	return test;
 }
 
-void find_size_test(const struct planner *planner, struct loop_finding *loop)
+// A serial loop between parallel ones pulls all their data to one core, and so costs several times its share.
+static bool is_among_threads(const struct planner *planner, const struct loop_finding *loop)
 {
-	double cycles = entry_cycles(loop), testing = FAILED_TEST * (double)loop->about.entries;
-	if (!shape_of(loop) || !loop->farm.skeleton || loop->farm.is_threaded || cycles >= SURE_ENTRY ||
-	    testing > fmax(MOST_TESTING, MOST_TESTING_SHARE * (double)loop->about.cost))
-		return;
-	struct size size = size_of(planner, loop);
-	double least = size.value * LEAST_ENTRY / fmax(cycles, 1);
-	if (size.count && least < INT32_MAX)
-		loop->farm.size_test = test_text(&size, least, loop->about.is_fortran);
+	for (const struct loop_finding *outer; (outer = loop_parent(planner->loops, loop));) {
+		if (!farm_edit(outer)->is_possible)
+			break;
+		loop = outer;
+	}
+	return planner->is_mostly_threaded && loop->about.entries >= LEAST_STEPS;
 }
 
-// A serial loop between parallel ones pulls all their data to one core, and so costs several times its share.
 static bool is_notable(const struct planner *planner, const struct loop_finding *loop)
 {
-	bool is_among_threads =
-		planner->threaded_share >= MOSTLY_THREADED && loop->about.entries >= LEAST_STEPS;
-	return loop->time_share >= (is_among_threads ? LEAST_SHARE_AMONG_THREADS : LEAST_SHARE);
+	return loop->time_share >=
+	       (is_among_threads(planner, loop) ? LEAST_SHARE_AMONG_THREADS : LEAST_SHARE);
+}
+
+static double testing_cycles(const struct loop_finding *loop)
+{
+	return FAILED_TEST * (double)loop->about.entries;
+}
+
+static bool is_cheap_to_test(const struct loop_finding *loop)
+{
+	return testing_cycles(loop) <= fmax(MOST_TESTING, MOST_TESTING_SHARE * (double)loop->about.cost);
+}
+
+static double least_cycles(const struct planner *planner, const struct loop_finding *loop)
+{
+	double least = is_among_threads(planner, loop) ? LEAST_ENTRY_AMONG_THREADS : LEAST_ENTRY;
+	// One block has no use for a second thread.
+	return edit_has_blocks(farm_edit(loop)) ? fmax(least, entry_cycles(loop) / iterations_of_entry(loop) *
+	                                                              (double)loop->farm.chunk)
+	                                        : least;
+}
+
+/** Or NULL. */
+static char *size_test_of(const struct planner *planner, const struct loop_finding *loop)
+{
+	double cycles = entry_cycles(loop);
+	if (!shape_of(loop) || !loop->farm.skeleton || loop->farm.is_threaded || cycles >= SURE_ENTRY)
+		return NULL;
+	struct size size = size_of(planner, loop);
+	double least = size.value / fmax(cycles, 1) * least_cycles(planner, loop);
+	return size.count && least < INT32_MAX ? test_text(&size, least, loop->about.is_fortran) : NULL;
+}
+
+void find_size_tests(const struct planner *planner)
+{
+	vec_each(loop, &planner->loops->loops) {
+		free(loop->farm.size_test);
+		loop->farm.size_test = is_cheap_to_test(loop) ? size_test_of(planner, loop) : NULL;
+		loop->farm.is_brief = loop->farm.size_test && loop->about.entries >= LEAST_STEPS &&
+		                      entry_cycles(loop) > least_cycles(planner, loop);
+	}
+}
+
+static bool runs_in_patched_loop(const struct planner *planner, const struct loop_finding *loop)
+{
+	while (loop && !loop->farm.is_patched)
+		loop = loop_parent(planner->loops, loop);
+	return loop;
+}
+
+static int by_entry_cycles(const void *left, const void *right)
+{
+	const struct loop_finding *a = *(struct loop_finding *const *)left,
+				  *b = *(struct loop_finding *const *)right;
+	return (entry_cycles(a) < entry_cycles(b)) - (entry_cycles(a) > entry_cycles(b)) ?: (a > b) - (a < b);
+}
+
+// Tests that fail may cost what the other edits gain, so the patch does not lose on the traced input either.
+static void spend_on_tests(const struct planner *planner, double gain)
+{
+	VEC(struct loop_finding *) untested = { 0 };
+	vec_each(loop, &planner->loops->loops)
+		if (!is_cheap_to_test(loop) && farm_edit(loop)->is_possible && !loop_is_tiny(loop) &&
+		    is_notable(planner, loop) && !runs_in_patched_loop(planner, loop))
+			vec_push(&untested, loop);
+	vec_sort(&untested, by_entry_cycles);
+	vec_each(loop, &untested)
+		if (testing_cycles(*loop) <= gain && ((*loop)->farm.size_test = size_test_of(planner, *loop)))
+			gain -= testing_cycles(*loop);
+	vec_free(&untested);
+}
+
+void find_size_tests_among_threads(struct planner *planner)
+{
+	double share = 0, gain = 0;
+	vec_each(loop, &planner->loops->loops)
+		if (loop->farm.is_patched) {
+			share += loop->time_share;
+			gain += entry_cycles(loop) < LEAST_ENTRY_AMONG_THREADS
+			                ? -testing_cycles(loop)
+			                : (double)loop->about.cost / 2 - FORK * (double)loop->about.entries;
+		}
+	planner->is_mostly_threaded = share >= MOSTLY_THREADED;
+	if (planner->is_mostly_threaded) {
+		find_size_tests(planner);
+		spend_on_tests(planner, gain);
+	}
 }
 
 bool pays_when_larger(const struct planner *planner, const struct loop_finding *loop)

@@ -1,94 +1,11 @@
-// Chooses the loops to change: those that save the most, of which none runs inside another.
+// Makes the plan: prices each loop, and lists the steps and the patch that save the most.
 #include <math.h>
 
-#include "analysis/plans/planner.h"
+#include "analysis/plans/choice.h"
 #include "analysis/plans/tasks.h"
 #include "analysis/verdicts/recursion.h"
 
 enum { MOST_LISTED_CORES = 64 };
-
-// An outer loop is one change instead of several, and a patch is less work than a change by hand.
-static const double INNER_WEIGHT = 0.95, BY_HAND_WEIGHT = 0.8;
-static const double COUNTING_SLACK = 1.02;
-
-struct candidate {
-	struct loop_finding *loop;
-	double saving;
-};
-
-typedef VEC(struct candidate) candidate_list;
-
-static bool can_be_patched(const struct loop_finding *loop)
-{
-	return farm_edit(loop)->is_possible || loop->farm.packet_pragma || loop->farm.is_ordered;
-}
-
-static double saving_of(const struct plan *plan, const struct loop_finding *loop)
-{
-	return loop->farm.seconds - farm_seconds(plan, loop, plan->cores);
-}
-
-// Marks each loop that is worth more than the best choice inside it.
-static void compare_with_insides(const struct planner *planner, bool only_patches, bool *wins)
-{
-	double *best = ph_calloc(planner->loops->loops.count + 1, sizeof(double));
-	double *sure = ph_calloc(planner->loops->loops.count + 1, sizeof(double));
-	for (size_t at = planner->loops->loops.count; at--;) {
-		const struct loop_finding *loop = &planner->loops->loops.items[at];
-		double inside = 0, weight = can_be_patched(loop) ? 1 : only_patches ? 0 : BY_HAND_WEIGHT;
-		double sure_inside = 0;
-		vec_each(child, &notes_of(planner, loop)->children) {
-			inside += best[(*child)->about.id];
-			sure_inside += sure[(*child)->about.id];
-		}
-		double own = loop->farm.pays ? weight * saving_of(planner->plan, loop) : 0;
-		// What a larger input may bring does not outweigh what pays already.
-		bool wins_now = own > 0 && own >= INNER_WEIGHT * sure_inside;
-		sure[at] = wins_now ? own : sure_inside;
-		if (only_patches && pays_when_larger(planner, loop))
-			own = fmax(own, weight * saving_when_larger(planner->plan, loop));
-		wins[at] = wins_now || (own > 0 && own >= INNER_WEIGHT * inside);
-		best[at] = wins[at] ? own : inside;
-	}
-	free(sure);
-	free(best);
-}
-
-static int by_saving(const void *left, const void *right)
-{
-	const struct candidate *a = left, *b = right;
-	return (a->saving < b->saving) - (a->saving > b->saving) ?: (a->loop > b->loop) - (a->loop < b->loop);
-}
-
-// A loop has only its first parent. If the chosen ones add up to more than the run, one runs inside another.
-static void drop_hidden_nesting(const struct plan *plan, candidate_list *chosen)
-{
-	double covered = 0;
-	size_t kept = 0;
-	vec_each(candidate, chosen)
-		if (covered + candidate->loop->farm.seconds <= COUNTING_SLACK * plan->seconds) {
-			covered += candidate->loop->farm.seconds;
-			chosen->items[kept++] = *candidate;
-		}
-	chosen->count = kept;
-}
-
-static candidate_list choose(const struct planner *planner, bool only_patches)
-{
-	candidate_list chosen = { 0 };
-	bool *is_taken = ph_calloc(planner->loops->loops.count + 1, sizeof(bool));
-	compare_with_insides(planner, only_patches, is_taken);
-	vec_each(loop, &planner->loops->loops) {
-		if (loop->about.parent != NO_LOOP && is_taken[loop->about.parent])
-			is_taken[loop->about.id] = true;
-		else if (is_taken[loop->about.id])
-			vec_push(&chosen, (struct candidate){ loop, saving_of(planner->plan, loop) });
-	}
-	free(is_taken);
-	vec_sort(&chosen, by_saving);
-	drop_hidden_nesting(planner->plan, &chosen);
-	return chosen;
-}
 
 static double speedup_after(const struct plan *plan, double saving, unsigned cores)
 {
@@ -120,9 +37,13 @@ double plan_speedup(const struct plan *plan, unsigned cores)
 static candidate_list choose_patches(const struct planner *planner)
 {
 	struct planner informed = *planner;
+	find_size_tests(planner);
 	candidate_list first = choose(planner, true);
 	vec_each(patch, &first)
-		informed.threaded_share += patch->loop->time_share;
+		patch->loop->farm.is_patched = true;
+	find_size_tests_among_threads(&informed);
+	vec_each(patch, &first)
+		patch->loop->farm.is_patched = false;
 	vec_free(&first);
 	return choose(&informed, true);
 }
@@ -253,6 +174,28 @@ static struct machine machine_to_plan_for(const struct machine *measured)
 	return machine;
 }
 
+static void nest(const struct planner *planner, uint32_t inner, uint32_t outer, double share)
+{
+	vec_push(&planner->notes[outer == NO_LOOP ? planner->loops->loops.count : outer].inner,
+	         (struct nesting){ inner, share });
+	if (outer != NO_LOOP)
+		vec_push(&planner->notes[inner].outer, (struct nesting){ outer, share });
+}
+
+static void nest_in_parents(const struct planner *planner, struct loop_finding *loop)
+{
+	const struct loop_record *about = &loop->about;
+	double rest = 1;
+	vec_push(&notes_of(planner, loop_parent(planner->loops, loop))->children, loop);
+	for (uint32_t at = 0; at < about->other_parent_count; at++) {
+		double share =
+			fmin(rest, (double)about->other_parents[at].cost / fmax(1, (double)about->cost));
+		nest(planner, about->id, about->other_parents[at].id, share);
+		rest -= share;
+	}
+	nest(planner, about->id, about->parent, rest);
+}
+
 void plan_make(struct loop_findings *loops, const struct findings *findings, unsigned cores)
 {
 	if (!loops)
@@ -263,7 +206,7 @@ void plan_make(struct loop_findings *loops, const struct findings *findings, uns
 	loops->plan.measured = loops->plan.measured.cores ? loops->plan.measured : machine_typical();
 	set_cores(&loops->plan, cores);
 	vec_each(loop, &loops->loops)
-		vec_push(&notes_of(&planner, loop_parent(loops, loop))->children, loop);
+		nest_in_parents(&planner, loop);
 	loops->plan.has_threads = findings->has_threads;
 	mark_threaded(loops);
 	estimate_costs(&planner, findings);
@@ -272,7 +215,6 @@ void plan_make(struct loop_findings *loops, const struct findings *findings, uns
 		adopt_ordering(&planner, loop);
 		if (!loop->farm.skeleton)
 			find_inner_pipeline(&planner, loop);
-		find_size_test(&planner, loop);
 	}
 	loops->plan.reassociates = loops->setting.reassociates;
 	try_other_order(&planner);
@@ -285,6 +227,8 @@ void plan_make(struct loop_findings *loops, const struct findings *findings, uns
 	for (size_t at = 0; at <= loops->loops.count; at++) {
 		vec_free(&planner.notes[at].uses);
 		vec_free(&planner.notes[at].children);
+		vec_free(&planner.notes[at].inner);
+		vec_free(&planner.notes[at].outer);
 	}
 	free(planner.notes);
 }

@@ -11,16 +11,27 @@ struct use {
 	uint64_t read_lines;    // a loop_line_bit for each of the loop's own
 };
 
+/** A function's loop may run in several others. */
+struct nesting {
+	uint32_t loop;
+	double share; // of the inner loop's cost
+};
+
+/** Nestings are followed this deep, and a recursion may make a cycle of them. */
+enum { MOST_NESTING = 256 };
+
 struct loop_notes {
 	VEC(struct use) uses;
 	VEC(struct loop_finding *) children; // in the order of their first entry
+	VEC(struct nesting) inner, outer;
+	bool has_cost;
 };
 
 struct planner {
 	struct loop_findings *loops;
 	struct plan *plan;
 	struct loop_notes *notes; // by loop, and then one whose children are the outermost loops
-	double threaded_share;    // of the time, in the loops that the patch is known to take
+	bool is_mostly_threaded;  // by the loops that the patch is known to take
 };
 
 static inline struct loop_notes *notes_of(const struct planner *planner, const struct loop_finding *loop)
@@ -109,8 +120,11 @@ double share_out(struct network *network, unsigned cores, double most_workers);
 unsigned network_cores(const struct plan *plan);
 
 // growth.c
-/** Sets `size_test`. */
-void find_size_test(const struct planner *planner, struct loop_finding *loop);
+/** Sets each `size_test`. */
+void find_size_tests(const struct planner *planner);
+/** Again, after a first choice of what `is_patched`. Sets `is_mostly_threaded`. */
+void find_size_tests_among_threads(struct planner *planner);
+bool is_far_too_small(const struct loop_finding *loop);
 bool pays_when_larger(const struct planner *planner, const struct loop_finding *loop);
 
 // farm.c

@@ -47,6 +47,7 @@ enum handling {
 	HANDLING_ATOMIC,      // the statements that fold into its elements become atomic
 	HANDLING_VECTOR,      // each thread folds into a vector of its own, and those are merged
 	HANDLING_BEST,        // as parts, for an extreme and what is set with it
+	HANDLING_SCATTER,     // as terms, each with the element that it is for
 	HANDLINGS,
 };
 
@@ -92,7 +93,7 @@ static inline bool edit_is_plain(const struct edit *edit)
 static inline bool edit_has_blocks(const struct edit *edit)
 {
 	return edit_handles(edit, HANDLING_PARTS) || edit_handles(edit, HANDLING_BEST) ||
-	       edit_handles(edit, HANDLING_TERMS);
+	       edit_handles(edit, HANDLING_TERMS) || edit_handles(edit, HANDLING_SCATTER);
 }
 
 // precondition_copies.c

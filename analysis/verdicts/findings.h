@@ -40,7 +40,8 @@ struct loop_finding {
 	char *pragma;             // or NULL; as "#pragma omp parallel for ...", if that is all of its edit
 	char *why_no_pragma;      // for a safe loop without one
 	struct loop_edits edits;
-	struct ordering *ordering; // or NULL; for a loop that has no such edit, see order.h
+	struct ordering *ordering;            // or NULL; for a loop that has no such edit, see order.h
+	const struct loop_finding *collapsed; // or NULL; its body, which its pragma deals out too
 	struct farm farm;
 	const struct recursion_finding *recursion; // NULL for a true loop; see recursion.h
 };
@@ -56,6 +57,8 @@ struct loop_findings {
 
 const char *verdict_name(enum verdict verdict);
 const char *sharing_name(enum sharing sharing);
+/** With the iterations of the loop that is collapsed into it. It owns nothing. */
+struct loop_finding loop_as_dealt(const struct loop_finding *loop);
 /** The iterations to deal out at a time, or 0 if they are even enough for a static schedule. */
 uint64_t loop_dynamic_chunk(const struct loop_finding *loop);
 /** Whether those chunks go to the threads in turn, which costs nothing, rather than on demand. */
@@ -71,6 +74,8 @@ char *edit_directive(const struct loop_finding *loop, const struct edit *edit, c
 /** With another schedule. `is_recounted` says that the counter is no longer that of the header. */
 char *directive_ending_with(const struct loop_finding *loop, const struct edit *edit, bool is_recounted,
                             const char *ending);
+/** Its `pragma`, for a parallel region that is there already. The caller frees it. */
+char *shared_loop_directive(const struct loop_finding *loop);
 /** That of a parallel region around the loop, with all its clauses. */
 char *region_directive(const struct loop_finding *loop, const char *ending);
 

@@ -16,9 +16,15 @@ enum { MAX_LOOPS = 1 << 20 };
 
 #define MOST_COUNTED (UINT64_C(1) << 62)
 
+struct charge {
+	uint32_t loop;              // an index
+	struct other_parent parent; // by the latest run's id
+};
+
 struct gatherer {
 	struct loop_findings findings; // first
 
+	VEC(struct charge) charges;
 	struct u64_map by_place; // to a uint32_t index
 	uint64_t run_cost;       // of all the runs
 	struct coverage coverage;
@@ -75,6 +81,7 @@ static uint32_t index_for(struct gatherer *gatherer, const struct loop_record *r
 	struct loop_record *about =
 		&vec_push(&gatherer->findings.loops, (struct loop_finding){ .about = *record })->about;
 	about->id = index;
+	about->other_parent_count = 0;
 	about->parent =
 		record->parent == NO_LOOP ? NO_LOOP : gatherer->findings.indices.items[record->parent];
 	u64_map_put(&gatherer->by_place, key, ph_memdup(&index, sizeof(index)));
@@ -91,6 +98,31 @@ static void keep_paths(struct catalog *catalog, struct loop_record *record)
 	free(directory);
 }
 
+// Once a run's loops are all known, since another parent may come after its child.
+static void charge_parents(struct gatherer *gatherer)
+{
+	const struct loop_findings *findings = &gatherer->findings;
+	vec_each(charge, &gatherer->charges)
+		if (charge->parent.id == NO_LOOP || charge->parent.id < findings->indices.count)
+			loop_record_charge(&findings->loops.items[charge->loop].about,
+			                   charge->parent.id == NO_LOOP
+			                           ? NO_LOOP
+			                           : findings->indices.items[charge->parent.id],
+			                   charge->parent.cost);
+	gatherer->charges.count = 0;
+}
+
+static void add_true_loop(struct gatherer *gatherer, const struct loop_record *record)
+{
+	uint32_t index = *vec_push(&gatherer->findings.indices, index_for(gatherer, record));
+	uint64_t rest = record->cost;
+	for (uint32_t at = 0; at < record->other_parent_count; at++) {
+		vec_push(&gatherer->charges, (struct charge){ index, record->other_parents[at] });
+		rest -= ph_min(rest, record->other_parents[at].cost);
+	}
+	vec_push(&gatherer->charges, (struct charge){ index, { record->parent, rest } });
+}
+
 static bool add_loop(struct gatherer *gatherer, struct catalog *catalog, struct byte_reader *in)
 {
 	struct loop_record record;
@@ -101,6 +133,7 @@ static bool add_loop(struct gatherer *gatherer, struct catalog *catalog, struct 
 	    gatherer->findings.loops.count == MAX_LOOPS)
 		return false;
 	if (!record.id) {
+		charge_parents(gatherer);
 		gatherer->findings.indices.count = 0;
 		recursions_begin_run(&gatherer->findings);
 		gatherer->run_cost = sum(gatherer->run_cost, record.run_cost);
@@ -112,7 +145,7 @@ static bool add_loop(struct gatherer *gatherer, struct catalog *catalog, struct 
 	if (record.column == WHOLE_FUNCTION)
 		recursions_add(&gatherer->findings, &record);
 	else
-		vec_push(&gatherer->findings.indices, index_for(gatherer, &record));
+		add_true_loop(gatherer, &record);
 	return true;
 }
 
@@ -332,6 +365,7 @@ void loops_finish(struct loop_findings *loops, bool is_complete, bool reassociat
 {
 	if (!loops)
 		return;
+	charge_parents((struct gatherer *)loops);
 	loops->setting.reassociates = reassociates;
 	loops->setting.has_traits = loops->setting.runs_with_traits >= ph_max(loops->runs, 1);
 	vec_each(loop, &loops->loops) {
@@ -345,6 +379,8 @@ void loops_finish(struct loop_findings *loops, bool is_complete, bool reassociat
 		loop->is_in_parallel_loop =
 			parent && (loop_edit(parent)->is_possible || parent->is_in_parallel_loop);
 		loop->is_outermost_safe = loop_edit(loop)->is_possible && !loop->is_in_parallel_loop;
+		if (parent)
+			loop_try_collapse(&loops->loops.items[loop->about.parent], loop);
 	}
 	vec_each(recursion, &loops->recursions) {
 		(*recursion)->loop.about.doubts |= is_complete ? 0 : DOUBT_LOST_ACCESSES;
@@ -378,6 +414,7 @@ void loops_destroy(struct loop_findings *loops)
 	vec_free(&loops->recursions);
 	vec_free(&loops->setting.fortran_sources);
 	vec_free(&gatherer->findings.indices);
+	vec_free(&gatherer->charges);
 	u64_map_free(&gatherer->by_place, free);
 	coverage_free(&gatherer->coverage);
 	free(gatherer);

@@ -161,10 +161,12 @@ static char *schedule_of(const struct loop_finding *loop, const struct edit *edi
 	}
 	if (edit_has_blocks(edit) || edit_handles(edit, HANDLING_IN_TURN))
 		return ph_format("ordered schedule(%s)", is_static ? "static, 1" : "dynamic");
-	uint64_t chunk = loop_dynamic_chunk(loop);
-	is_static |= loop_is_cyclic(loop);
-	return chunk ? ph_format("schedule(%s, %" PRIu64 ")", is_static ? "static" : dynamic, chunk)
-	             : ph_strdup("schedule(static)");
+	struct loop_finding dealt = loop_as_dealt(loop);
+	const char *depth = loop->collapsed ? "collapse(2) " : "";
+	uint64_t chunk = loop_dynamic_chunk(&dealt);
+	is_static |= loop_is_cyclic(&dealt);
+	return chunk ? ph_format("%sschedule(%s, %" PRIu64 ")", depth, is_static ? "static" : dynamic, chunk)
+	             : ph_format("%sschedule(static)", depth);
 }
 
 // For one that is no longer in the header that has the pragma.
@@ -199,6 +201,14 @@ char *directive_ending_with(const struct loop_finding *loop, const struct edit *
 	if (is_recounted)
 		add_counter(loop, &variables);
 	return directive(loop, CONSTRUCT_PARALLEL_FOR, variables, ending);
+}
+
+char *shared_loop_directive(const struct loop_finding *loop)
+{
+	char *schedule = schedule_of(loop, loop_edit(loop)),
+	     *text = directive(loop, CONSTRUCT_FOR, clauses_of(loop_edit(loop), NULL), schedule);
+	free(schedule);
+	return text;
 }
 
 char *region_directive(const struct loop_finding *loop, const char *ending)

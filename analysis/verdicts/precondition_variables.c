@@ -163,7 +163,8 @@ static const char *why_no_order(const struct subject *subject)
 		return NULL;
 	if (setting->has_fast_math)
 		return "with -ffast-math the compiler chooses an order of its own";
-	return setting->may_fuse && (has(subject, OBJECT_HAS_PRODUCT) || !subject->object->terms.count)
+	bool keeps_terms = subject->object->terms.count || subject->object->scatter.folds.count;
+	return setting->may_fuse && (has(subject, OBJECT_HAS_PRODUCT) || !keeps_terms)
 	               ? "the compiler may fuse a product with the sum, unless the build has "
 	                 "-ffp-contract=off"
 	               : NULL;
@@ -174,6 +175,13 @@ static const char *why_no_terms(const struct subject *subject)
 	if (!why_no_stand_in(subject) && !subject->object->terms.count)
 		return "its terms cannot be kept, as those of an inner loop or a macro cannot";
 	return why_no_stand_in(subject) ?: why_no_order(subject) ?: why_no_blocks(subject);
+}
+
+static const char *why_no_scatter(const struct subject *subject)
+{
+	if (!subject->object->scatter.folds.count)
+		return "its text does not fix how many folds an iteration makes";
+	return (subject->choice->reassociates ? NULL : why_no_order(subject)) ?: why_no_blocks(subject);
 }
 
 static const char *why_no_turns(const struct subject *subject)
@@ -226,9 +234,11 @@ static const struct row {
 	{ NEED_FOLD, HANDLING_HEAP, why_no_heap },
 	{ NEED_FOLD, HANDLING_VECTOR, why_no_vector },
 	{ NEED_FOLD, HANDLING_PARTS, why_no_parts },
+	{ NEED_FOLD, HANDLING_SCATTER, why_no_scatter },
 	{ NEED_FOLD, HANDLING_ATOMIC, why_no_atomics },
 	{ NEED_BEST, HANDLING_BEST, why_no_best },
 	{ NEED_SERIAL_SUM, HANDLING_TERMS, why_no_terms },
+	{ NEED_SERIAL_SUM, HANDLING_SCATTER, why_no_scatter },
 	{ NEED_SERIAL_SUM, HANDLING_IN_TURN, why_no_turns },
 	{ NEED_SERIAL_EXTREME, HANDLING_PARTS, why_no_parts },
 	{ NEED_SERIAL_EXTREME, HANDLING_IN_TURN, why_no_turns },
@@ -342,6 +352,7 @@ char *handling_words(const struct handled *handled)
 		[HANDLING_HEAP] = "copies on the heap of",
 		[HANDLING_PARTS] = "blocks that are folded in order into",
 		[HANDLING_TERMS] = "terms that are folded in order into",
+		[HANDLING_SCATTER] = "terms that are folded in order into",
 		[HANDLING_IN_TURN] = "an ordered region for",
 		[HANDLING_ATOMIC] = "atomic folds into",
 		[HANDLING_VECTOR] = "merged copies of",

@@ -13,6 +13,10 @@ char *loop_packet_pragma(struct loop_finding *loop);
 const char *why_no_threads(struct loop_finding *loop);
 void loop_edits_free(struct loop_finding *loop);
 
+// collapse.c
+/** After both have their edits. */
+void loop_try_collapse(struct loop_finding *outer, const struct loop_finding *inner);
+
 // edit_setting.c
 void edit_setting_add_build(struct edit_setting *setting, struct catalog *catalog,
                             const struct unit_build *build);

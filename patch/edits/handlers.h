@@ -67,6 +67,9 @@ void best_fold(struct handler *handler);
 
 // scatters.c
 void atomic_prepare(struct handler *handler);
+void scatter_prepare(struct handler *handler);
+void scatter_declare(struct handler *handler);
+void scatter_fold(struct handler *handler);
 void vector_declare(struct handler *handler);
 void vector_merge(struct handler *handler);
 

@@ -8,6 +8,7 @@
 #include "analysis/verdicts/recursion.h"
 #include "core/utf8.h"
 #include "patch/edits/declarations.h"
+#include "patch/edits/regions.h"
 #include "patch/edits/saves.h"
 
 struct file {
@@ -285,7 +286,8 @@ static const char *contested_variable(const struct patch *patch, const struct lo
 	vec_each(other, &patch->findings->loops) {
 		bool is_costlier = other->about.cost > loop->about.cost ||
 		                   (other->about.cost == loop->about.cost && other < loop);
-		if (!name && is_costlier && is_wanted(patch, other) && !runs_in_wanted_loop(patch, other))
+		if (!name && is_costlier && is_wanted(patch, other) &&
+		    !(patch->choice.all && runs_in_wanted_loop(patch, other)))
 			name = thread_private_conflict(loop, other) ?: thread_private_conflict(other, loop);
 	}
 	return name;
@@ -303,7 +305,8 @@ static const char *why_by_hand(const struct loop_finding *loop)
 static struct ph_error *consider(struct patch *patch, const struct loop_finding *loop)
 {
 	const struct loop_finding *only = patch->choice.only;
-	if (only ? loop != only : runs_in_wanted_loop(patch, loop))
+	bool is_planned = !patch->choice.all && loop->farm.is_patched; // by all the loops that it runs in
+	if (only ? loop != only : !is_planned && runs_in_wanted_loop(patch, loop))
 		return NULL;
 	patch->ordered_loops += loop->farm.other_is_patched && !loop->farm.reassociates &&
 	                        !(edit_maker_of(loop) && is_wanted(patch, loop));
@@ -412,8 +415,11 @@ struct ph_error *patch_write(const struct loop_findings *findings, struct patch_
 		err = err ?: consider(&patch, &(*recursion)->loop);
 	for (size_t at = 0; !err && at < findings->loops.count; at++)
 		err = consider(&patch, &findings->loops.items[at]);
-	vec_each(file, &patch.files)
+	vec_each(file, &patch.files) {
+		if (!choice.all && !choice.only)
+			share_regions(&file->loops, &file->text, &file->insertions);
 		err = err ?: add_declarations(file);
+	}
 	if (!err && ret->loops.count && locals_would_move(&findings->setting))
 		err = keep_locals_static(&patch);
 	if (!err)

@@ -85,12 +85,13 @@ static void put_blocks(struct loop_writer *writer)
 		folds += handled->handling == HANDLING_PARTS ||
 		         (handled->handling == HANDLING_BEST &&
 		          strcmp(handled->object->leader, handled->object->name) == 0) ||
-		         handled->handling == HANDLING_TERMS;
+		         handled->handling == HANDLING_TERMS || handled->handling == HANDLING_SCATTER;
 	put_comment(rewriter, "Blocks are folded in order, so every bit of the result stays the same.");
 	put_directive(writer);
 	put_line(rewriter, "for (%s%s = 0; %s < %s; %s += %" PRIu64 ")", counter_type(writer), block, block,
 	         trips, block, writer->block_length);
 	open_block(rewriter, false);
+	bool is_flat = rewriter_keep_indentation(rewriter);
 	run_handlers(writer, AT_BLOCK_DECLARATIONS);
 	if (has(writer, HAZARD_OLD_C))
 		put_line(rewriter, "long %s;", trip);
@@ -103,6 +104,7 @@ static void put_blocks(struct loop_writer *writer)
 	run_handlers(writer, AT_BLOCK_END);
 	if (folds > 1)
 		close_block(rewriter);
+	rewriter->depth += is_flat;
 	close_block(rewriter);
 }
 

@@ -95,6 +95,9 @@ static bool facts_fit(const struct edit_site *site)
 			fits &= is_within(*mention, facts->whole);
 		vec_each(term, &object->terms)
 			fits &= is_within(term->statement, facts->body);
+		vec_each(fold, &object->scatter.folds)
+			fits &= is_within((struct text_range){ fold->target.begin, fold->value.end },
+			                  facts->body);
 	}
 	return fits;
 }

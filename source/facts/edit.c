@@ -140,6 +140,7 @@ void describe_edit(struct study *study, struct loop_source *source)
 		if (is_counted)
 			describe_counting(study, &facts);
 	}
+	facts.inner_loop = is_counted ? collapsible_loop(study) : 0;
 	facts.order = describe_order(study, source);
 	describe_context(study, &facts);
 	find_folding(study, source, &facts);

@@ -103,5 +103,6 @@ void describe_copies(struct study *study, struct loop_source *source, struct edi
 // edit_folds.c
 /** `touches` are all that name one fixed floating-point object. */
 void describe_float_fold(struct study *study, const touch_list *touches, struct edit_object *object);
+bool may_be_product(const struct node *term);
 /** Sets `folding`. */
 void find_folding(const struct study *study, const struct loop_source *source, struct edit_facts *facts);

@@ -71,7 +71,7 @@ static bool add_factors(struct node *operand, node_list *operands)
 }
 
 // gcc also fuses across statements and inlined calls, and only where it does not vectorise.
-static bool may_be_product(const struct node *term)
+bool may_be_product(const struct node *term)
 {
 	if (term->kind == NODE_BINARY)
 		return term->op != OP_ADD && term->op != OP_SUBTRACT &&

@@ -23,4 +23,6 @@ void describe_pipeline(struct study *study, const struct loop_source *source, st
 void describe_search(struct study *study, const struct loop_source *source, struct search_facts *search);
 
 // order_wavefront.c
+/** The offset of the loop that is all of the body, if OpenMP can collapse the two; or 0. */
+uint64_t collapsible_loop(struct study *study);
 void describe_wavefront(struct study *study, const struct loop_source *source, struct wavefront_facts *wave);

@@ -43,6 +43,37 @@ static bool is_fixed(struct study *study, struct node *end)
 	       !node_find(end, is_changed, study->loop);
 }
 
+// It may be bad if the outer loop has no iteration.
+static bool may_fault(const struct node *node, const void *loop)
+{
+	if (node->kind == NODE_BINARY && (node->op == OP_DIVIDE || node->op == OP_REMAINDER))
+		return kid(node, 1)->kind != NODE_INTEGER;
+	if (node->kind != NODE_POINTEE && node->kind != NODE_ELEMENT)
+		return false;
+	const struct variable *base = kid(node, 0)->variable;
+	return kid(node, 1)->kind != NODE_INTEGER ||
+	       (node->kind == NODE_POINTEE ? !base || !node_mentions(kid(loop, LOOP_TEST), base)
+	                                   : node->is_owned);
+}
+
+uint64_t collapsible_loop(struct study *study)
+{
+	struct node *loop = study->loop, *inner = only_statement(kid(loop, LOOP_BODY));
+	if (loop->op != LOOP_FOR || inner->kind != NODE_LOOP || inner->op != LOOP_FOR ||
+	    inner->is_from_macro || !span_holds(&loop->span, &inner->span))
+		return 0;
+	struct header header = header_of(inner);
+	if (header.flaw || !header.start || header.counter->type.class != TYPE_INTEGER ||
+	    study->header.counter->type.class != TYPE_INTEGER || header.step.amount->kind != NODE_INTEGER ||
+	    !strcmp(header.counter->name, study->header.counter->name) ||
+	    memchr(span_text(&loop->span).bytes, '#', inner->span.begin - loop->span.begin))
+		return 0;
+	bool is_safe = header_surely_enters(loop) || (!node_find(header.start, may_fault, loop) &&
+	                                              !node_find(header.bound, may_fault, loop));
+	return is_safe && is_fixed(study, header.start) && is_fixed(study, header.bound) ? inner->span.begin
+	                                                                                 : 0;
+}
+
 /** Adds the row to the wavefront if all its dependences fit. */
 static void try_row(struct study *study, unsigned row, symbol_id column, struct wavefront_facts *wave)
 {

@@ -1,6 +1,10 @@
 // Folds into elements that the text cannot tell apart, such as a histogram's or those of a mesh's nodes.
+#include <inttypes.h>
+
 #include "source/facts/edit.h"
 #include "source/facts/folds.h"
+
+enum { MOST_SCATTERED = 1024 }; // folds of an iteration that are kept for later
 
 static bool is_statement(const struct node *node)
 {
@@ -68,6 +72,116 @@ static void find_atomics(const struct study *study, const touch_list *writes, st
 	}
 }
 
+/** How often a statement may run in an iteration. */
+struct count {
+	uint64_t number; // 0 if the text does not fix it
+	const char *text;
+};
+
+// A macro keeps its name, since another build may give it another value.
+static struct count trips_of(const struct node *inner, const struct node *loop)
+{
+	struct header header = inner->op == LOOP_FOR ? header_of(inner) : (struct header){ .flaw = "" };
+	if (header.flaw || !header.start || header_counter_change(inner, &header) || header.counts_down ||
+	    !node_is_integer(header.step.amount, 1) || bounds_of(header.start).low < 0)
+		return (struct count){ 0 };
+	struct node *bound = node_without_casts(header.bound);
+	struct bounds values = bounds_of(bound);
+	bool is_constant = bound->kind == NODE_INTEGER ||
+	                   (bound->kind == NODE_VARIABLE &&
+	                    !node_is_within(bound->variable->declaration, loop) && !loop_counting(bound));
+	if (!is_constant || values.low != values.high || values.low < 1 || values.low > MOST_SCATTERED ||
+	    !is_spelled_out(bound) || header.comparison != OP_LESS ||
+	    text_has_word(span_text(&loop->span), "enum"))
+		return (struct count){ 0 };
+	return (struct count){ (uint64_t)values.low, as_operand(node_spelling(bound)) };
+}
+
+static struct count count_of(const struct node *statement, const struct node *loop)
+{
+	struct count count = { 1, NULL };
+	for (const struct node *node = statement->parent; node != loop; node = node->parent) {
+		if (node->kind != NODE_LOOP)
+			continue;
+		struct count trips = trips_of(node, loop);
+		if (!trips.number || count.number * trips.number > MOST_SCATTERED)
+			return (struct count){ 0 };
+		count = (struct count){ count.number * trips.number,
+			                count.text ? keep_format("%s * %s", trips.text, count.text)
+			                           : trips.text };
+	}
+	return count;
+}
+
+static const char *float_type(const struct type *type)
+{
+	return type->class != TYPE_FLOATING || type_details(type)->is_complex || type->is_volatile ? NULL
+	       : type->size == sizeof(float)                                                       ? "float"
+	       : type->size == sizeof(double)                                                      ? "double"
+	                                                                                           : NULL;
+}
+
+/** Where the value begins, with any parentheses; 0 unless just the operator follows `at`. */
+static uint64_t after_operator(const struct node *assignment, uint64_t at, const char *sign)
+{
+	struct span rest = assignment->span;
+	rest.begin = at;
+	struct text text = span_text(&rest);
+	text_take(&text, "");
+	return text_take(&text, sign) ? rest.end - text.size : 0;
+}
+
+static bool add_scattered_fold(const struct touch *write, struct edit_object *object)
+{
+	struct scatter_facts *scatter = &object->scatter;
+	struct node *target = write->at.node, *assignment = target->parent, *value = kid(assignment, 1);
+	bool is_compound = assignment->op != OP_ASSIGN;
+	int op = is_compound ? assignment->op : value->op;
+	uint64_t begin =
+		after_operator(assignment, (is_compound ? target : kid(value, 0))->span.end,
+	                       keep_format("%c%s", op == OP_ADD ? '+' : '-', is_compound ? "=" : ""));
+	value = is_compound ? value : kid(value, 1);
+	const char *type = float_type(&target->type),
+		   *term_type = value->type.size > target->type.size ? float_type(&value->type) : type;
+	if (write->at.frame->caller || !begin || !type || !float_type(&value->type) ||
+	    !is_spelled_out(target) || target->span.begin != assignment->span.begin ||
+	    (scatter->folds.count && (vec_last(&scatter->folds).value.end > target->span.begin ||
+	                              scatter->type != type || scatter->term_type != term_type)))
+		return false;
+	scatter->type = type;
+	scatter->term_type = term_type;
+	object->hazards |= hazard_if(may_be_product(value), OBJECT_HAS_PRODUCT);
+	vec_push(&scatter->folds, (struct scattered_fold){ node_range(target),
+	                                                   { begin, assignment->span.end },
+	                                                   op == OP_SUBTRACT });
+	return true;
+}
+
+// For folds that suit atomics.
+static void find_scatter(const struct study *study, const touch_list *writes, struct edit_object *object)
+{
+	struct scatter_facts *scatter = &object->scatter;
+	uint64_t plain = 0;
+	bool suits = !study->own.has_labels && !has_conditional_text(study->loop);
+	vec_each(write, writes) {
+		struct count count = suits && add_scattered_fold(*write, object)
+		                             ? count_of((*write)->at.node, study->loop)
+		                             : (struct count){ 0 };
+		suits = count.number;
+		scatter->most += count.number;
+		plain += !count.text;
+		if (count.text)
+			scatter->most_text = scatter->most_text
+			                             ? keep_format("%s + %s", scatter->most_text, count.text)
+			                             : count.text;
+	}
+	if (plain)
+		scatter->most_text = keep_format("%s%s%" PRIu64, scatter->most_text ?: "",
+		                                 scatter->most_text ? " + " : "", plain);
+	if (!suits || scatter->most > MOST_SCATTERED)
+		vec_free(&scatter->folds);
+}
+
 static bool is_unfit(const struct node *node, const void *context)
 {
 	const struct study *study = context;
@@ -121,6 +235,8 @@ void describe_scatters(const struct study *study, struct loop_source *source, st
 		if (writes.count && writes.items[0]->row == row && vec_last(&writes)->row == row) {
 			find_atomics(study, &writes, object);
 			written->takes_atomics = object->atomics.count;
+			if (object->atomics.count)
+				find_scatter(study, &writes, object);
 			if (written->is_bypassed)
 				object->hazards |= OBJECT_UNNAMEABLE;
 			if (!object->mentions.count)

@@ -208,6 +208,8 @@ static void send_loop(struct sender *sender, const struct source_loop *loop)
 		record.has_unsure_count |= outer->record.has_unsure_count;
 	record.is_unoptimised = loop->map->is_unoptimised;
 	record.cost /= COST_UNITS_IN_CYCLE;
+	for (uint32_t at = 0; at < record.other_parent_count; at++)
+		record.other_parents[at].cost /= COST_UNITS_IN_CYCLE;
 	record.run_cost = sender->survey->cost / COST_UNITS_IN_CYCLE;
 	record.cost_squares /= COST_UNITS_IN_CYCLE * COST_UNITS_IN_CYCLE;
 	record.mean_squares /= COST_UNITS_IN_CYCLE * COST_UNITS_IN_CYCLE;

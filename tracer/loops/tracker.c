@@ -150,6 +150,9 @@ static void add_costs(struct tracker *tracker, struct level *level)
 	charge_tick(level, tracker->cost - level->cost_at_tick);
 	charge_alike(level, level->ticks + 1);
 	record->cost += cost;
+	uint32_t parent = level > tracker->levels ? level[-1].source->record.id : NO_LOOP;
+	if (ph_unlikely(parent != record->parent))
+		loop_record_charge(record, parent, cost);
 	record->cost_squares += level->cost_squares / copies_of(level);
 	record->mean_squares += (double)cost * (double)cost / (ticks + 1) / copies_of(level);
 	// That is what the halves of a straight line with this slope would differ by.

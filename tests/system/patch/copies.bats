@@ -31,3 +31,8 @@ patched_alike() {
 @test "folds into elements, and extremes with their places, give the serial result" {
 	patched_alike scatters.cpp g++ clang++
 }
+
+@test "a floating-point scatter keeps every bit" {
+	patched_alike meshes.cpp g++ clang++
+	grep -F '* (CORNERS + 1)]' meshes.cpp || grep -F '* ((CORNERS) + 1)]' meshes.cpp
+}
