@@ -5,6 +5,9 @@
 #include "report/json/value.h"
 #include "report/report.h"
 
+// Code hosts and editors take this name for the top of the checkout.
+#define SOURCE_ROOT "%SRCROOT%"
+
 static json_t *holding(const char *key, json_t *value)
 {
 	json_t *json = json_object();
@@ -37,11 +40,19 @@ static json_t *uri_of(const char *path)
 	return json;
 }
 
+static json_t *artifact(const char *path)
+{
+	json_t *json = holding("uri", uri_of(path));
+	if (*path != '/')
+		json_put(json, "uriBaseId", json_string(SOURCE_ROOT));
+	return json;
+}
+
 static json_t *location(const struct source_place *place)
 {
 	json_t *json = json_object();
 	if (place->file) {
-		json_t *physical = holding("artifactLocation", holding("uri", uri_of(place->file)));
+		json_t *physical = holding("artifactLocation", artifact(place->file));
 		if (place->line)
 			json_put(physical, "region", holding("startLine", json_integer(place->line)));
 		json_put(json, "physicalLocation", physical);
@@ -125,6 +136,9 @@ struct ph_error *report_sarif(const struct findings *findings, FILE *out)
 {
 	json_t *run = holding("tool", tool()), *results = json_array();
 	json_put(run, "invocations", list_of(invocation(findings)));
+	json_put(run, "originalUriBaseIds",
+	         holding(SOURCE_ROOT,
+	                 holding("description", message("The folder in which the compiler ran."))));
 	vec_each(hint, &findings->hints)
 		json_append(results, result(hint));
 	json_put(run, "results", results);
