@@ -100,6 +100,11 @@ struct bytes elf_file_image(const struct elf_file *file)
 	return (struct bytes){ (const uint8_t *)image, image ? size : 0 };
 }
 
+struct ph_error *elf_cut_error(const char *path)
+{
+	return ph_error_hint(ph_error_new("%s is cut short or damaged", path), "build or copy it again");
+}
+
 bool elf_file_is_cut(const struct elf_file *file)
 {
 	const Elf64_Ehdr *header = elf64_getehdr(file->elf);

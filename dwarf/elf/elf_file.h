@@ -24,6 +24,7 @@ bool elf_file_open_any(const char *path, struct elf_file *ret);
 void elf_file_release_descriptor(struct elf_file *file);
 void elf_file_close(struct elf_file *file);
 struct bytes elf_file_image(const struct elf_file *file);
+struct ph_error *elf_cut_error(const char *path);
 /** Whether it ends before its table of sections does. */
 bool elf_file_is_cut(const struct elf_file *file);
 

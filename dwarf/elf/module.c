@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "dwarf/elf/module_state.h"
 #include "dwarf/elf/relocations.h"
 
@@ -129,4 +132,24 @@ struct bytes module_bytes_from(const struct module *module, uint64_t address)
 	struct cursor contents =
 		cursor_at(cursor_take(&image, segment->file_size), address - segment->address);
 	return cursor_take(&contents, cursor_left(&contents));
+}
+
+/** Not through libelf, which takes a file without its whole header for no ELF file. */
+struct ph_error *module_check_loadable(const char *path)
+{
+	Elf64_Ehdr header = { 0 };
+	Elf64_Phdr segment;
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0)
+		return NULL;
+	uint64_t size = lseek(fd, 0, SEEK_END);
+	bool is_cut = pread(fd, &header, sizeof(header), 0) != sizeof(header);
+	bool is_elf = memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_ident[EI_CLASS] != ELFCLASS32;
+	for (size_t at = 0; is_elf && !is_cut && at < header.e_phnum; at++)
+		is_cut = pread(fd, &segment, sizeof(segment),
+		               (off_t)(header.e_phoff + at * sizeof(segment))) != sizeof(segment) ||
+		         (segment.p_type == PT_LOAD && segment.p_filesz &&
+		          segment.p_offset + segment.p_filesz > size);
+	close(fd);
+	return is_elf && is_cut ? elf_cut_error(path) : NULL;
 }

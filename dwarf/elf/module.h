@@ -37,6 +37,8 @@ struct module_info {
 
 /** Refuses, with advice, what is not a 64-bit x86 ELF program or library. Messages use `path`. */
 struct ph_error *module_open(const char *path, struct module **ret);
+/** Refuses an ELF file that ends before its segments do. Any other file passes. */
+struct ph_error *module_check_loadable(const char *path);
 void module_close(struct module *module);
 const struct module_info *module_info(const struct module *module);
 /** In the file itself, or in one found by build-id or debuglink; and not all in files that are missing. */

@@ -1,5 +1,6 @@
 // dwarf/info/debug_parts.c: DWARF that lies in further files: a .dwo for each unit of a split build, and the
 // file that `dwz -m` shares between programs.
+#include "dwarf/elf/joined_sections.h"
 #include "dwarf/elf/libdwarf_api.h"
 #include "dwarf/info/address_lists.h"
 #include "dwarf/info/scope.h"
@@ -128,7 +129,10 @@ static void take_from_skeleton(struct unit *unit, const struct unit *skeleton)
 static size_t read_split_file(struct debug *debug, size_t skeleton, struct elf_file *file)
 {
 	size_t first = debug->units.count, found = 0;
-	if (!file || !debug_add_source(debug, file, true))
+	if (!file)
+		return 0;
+	elf_file_join_units(file);
+	if (!debug_add_source(debug, file, true))
 		return 0;
 	for (size_t i = first; i < debug->units.count; i++) {
 		struct unit *unit = &debug->units.items[i];
@@ -145,6 +149,17 @@ static size_t read_split_file(struct debug *debug, size_t skeleton, struct elf_f
 	else
 		debug->units.count = first;
 	return found;
+}
+
+/** gcc's link-time units refer to those of the sources, and nothing relocates such a reference in a .dwo. */
+static bool has_lost_origins(struct unit *unit)
+{
+	struct die die;
+	die_children children = die_list_children(unit->debug, unit->root);
+	bool has_lost = children.count && die_read(unit->debug, children.items[0].offset, &die) &&
+	                die.origin.kind && !unit_of_die(unit->debug, attribute_reference(&die.origin));
+	vec_free(&children);
+	return has_lost;
 }
 
 size_t debug_open_split_unit(struct debug *debug, size_t skeleton)
@@ -165,6 +180,10 @@ size_t debug_open_split_unit(struct debug *debug, size_t skeleton)
 			found = read_split_file(debug, skeleton, open_part(debug, paths[i]));
 	if (!found)
 		note_missing(debug, ph_format("%s is missing or from another build", expected));
+	else if (has_lost_origins(&debug->units.items[found]))
+		note_missing(debug, ph_format("%s names nothing, since gcc cannot link with both -flto and "
+		                              "-gsplit-dwarf",
+		                              expected));
 	free(expected);
 	return found;
 }
@@ -174,8 +193,7 @@ struct ph_error *module_missing_debug_info(struct module *module)
 	const struct debug *debug = module->debug;
 	const char *path = module->info.path;
 	if (elf_file_is_cut(&module->file))
-		return ph_error_hint(ph_error_new("%s is cut short or damaged", path),
-		                     "build or copy it again");
+		return elf_cut_error(path);
 	if (module->missing_link)
 		return ph_error_hint(
 			ph_error_new("the debug information of %s is in %s, which is missing or from another "

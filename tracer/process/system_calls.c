@@ -46,6 +46,13 @@ static const char *threat_to_traps(const struct tracee *tracee)
 	return NULL;
 }
 
+/** LeakSanitizer and crash reporters start a helper that attaches to them, and fail if it cannot. */
+static const char *threat_to_tracer(const struct tracee *tracee)
+{
+	bool starts_helper = tracee->call.number == SYS_clone && tracee->call.args[0] & CLONE_UNTRACED;
+	return starts_helper ? "it starts a tracer of its own, as a leak checker does at the end" : NULL;
+}
+
 static bool uses_terminal(const struct tracee *tracee)
 {
 	long number = tracee->call.number;
@@ -63,7 +70,8 @@ void system_call_entered(struct tracee *tracee)
 	if (uses_terminal(tracee))
 		front_ask(tracee, &(struct message){ .kind = MESSAGE_TERMINAL_USE }, -1);
 	const char *threat =
-		group->driver->rings_in_target ? threat_to_cache(tracee) : threat_to_traps(tracee);
+		threat_to_tracer(tracee)
+			?: (group->driver->rings_in_target ? threat_to_cache : threat_to_traps)(tracee);
 	if (!threat)
 		return;
 	// Skip the call now; it is made again once the process is free, whatever becomes of us.

@@ -175,3 +175,30 @@ refuses() {
 	strip program
 	is_as_plain
 }
+
+@test "-gsplit-dwarf with type units" {
+	for build in "gcc -O1" "gcc -O1 -gdwarf-4" "gcc -O1 -gz" "clang -O1"; do
+		read -ra words <<<"$build"
+		make_program "${words[@]}"
+		note_plain
+		make_program "${words[@]}" -gsplit-dwarf -fdebug-types-section
+		is_as_plain
+	done
+}
+
+@test "gcc's -flto with -gsplit-dwarf loses the names, and the report says so" {
+	make_program gcc -O1 -flto -gsplit-dwarf
+	trace 0 -- ./program
+	report_has '.complete == any(.objects[]; .name == "ledger")'
+	report_has '.complete or any(.warnings[]; contains("-flto and -gsplit-dwarf"))'
+}
+
+@test "an AddressSanitizer build runs as it would, leak check included, and its report is incomplete" {
+	make_program gcc -O1 -fsanitize=address
+	run --separate-stderr ./program
+	expected=$output
+	trace "$status" -- ./program
+	same "${output:0:${#expected}}" "$expected"
+	[[ $stderr != *"fatal error"* ]]
+	report_has '(.complete | not) and any(.warnings[]; contains("-fsanitize=address"))'
+}
