@@ -18,7 +18,9 @@
 static void exit_out_of_memory(void)
 {
 	tui_abandon();
-	fputs("phtrace: out of memory\n", stderr);
+	fputs("phtrace: out of memory\nphtrace: a trace needs less if it is made with -var, -function or "
+	      "-duration\n",
+	      stderr);
 	_exit(STATUS_REFUSED);
 }
 

@@ -5,6 +5,30 @@
 
 static void (*out_of_memory_handler)(void);
 
+static _Thread_local struct {
+	ph_allocation_watcher *watcher;
+	void *context;
+	size_t allowance;
+} watch;
+
+void ph_watch_allocations(ph_allocation_watcher *watcher, void *context)
+{
+	watch.watcher = watcher;
+	watch.context = context;
+	watch.allowance = 0;
+}
+
+static void announce(size_t count, size_t size)
+{
+	size_t bytes;
+	if (__builtin_mul_overflow(count, size, &bytes))
+		return;
+	if (ph_likely(bytes < watch.allowance))
+		watch.allowance -= bytes;
+	else
+		watch.allowance = watch.watcher ? watch.watcher(watch.context, bytes, false) : SIZE_MAX;
+}
+
 void ph_on_out_of_memory(void (*handler)(void))
 {
 	out_of_memory_handler = handler;
@@ -12,6 +36,8 @@ void ph_on_out_of_memory(void (*handler)(void))
 
 void ph_out_of_memory(void)
 {
+	if (watch.watcher)
+		watch.watcher(watch.context, 0, true);
 	if (out_of_memory_handler)
 		out_of_memory_handler();
 	abort();
@@ -26,16 +52,19 @@ static void *checked(void *block)
 
 void *ph_calloc(size_t count, size_t size)
 {
+	announce(count, size);
 	return checked(calloc(count ? count : 1, size ? size : 1));
 }
 
 void *ph_realloc(void *block, size_t count, size_t size)
 {
+	announce(count, size);
 	return checked(reallocarray(block, count ? count : 1, size ? size : 1));
 }
 
 void *ph_memdup(const void *from, size_t size)
 {
+	announce(1, size);
 	void *copy = checked(malloc(size ? size : 1));
 	return size ? memcpy(copy, from, size) : copy;
 }

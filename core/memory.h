@@ -19,6 +19,14 @@
 void ph_on_out_of_memory(void (*handler)(void));
 _Noreturn void ph_out_of_memory(void);
 
+/**
+ * Is told of an allocation that is about to be made, or that has failed. Returns how many bytes may be asked
+ * for before it is told again. It may also leave by longjmp; the containers of core/ are then as they were.
+ */
+typedef size_t ph_allocation_watcher(void *context, size_t size, bool has_failed);
+/** For the calling thread. NULL ends it. */
+void ph_watch_allocations(ph_allocation_watcher *watcher, void *context);
+
 __attribute__((returns_nonnull)) void *ph_calloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *ph_realloc(void *block, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *ph_memdup(const void *from, size_t size);

@@ -11,8 +11,9 @@ static struct u64_map_slot *slot_for(const struct u64_map *map, uint64_t key)
 static void grow(struct u64_map *map)
 {
 	struct u64_map old = *map;
-	map->capacity = old.capacity ? old.capacity * 2 : 8;
-	map->slots = ph_calloc(map->capacity, sizeof(*map->slots));
+	size_t capacity = old.capacity ? old.capacity * 2 : 8;
+	map->slots = ph_calloc(capacity, sizeof(*map->slots));
+	map->capacity = capacity;
 	u64_map_each(slot, &old)
 		*slot_for(map, slot->key) = *slot;
 	free(old.slots);

@@ -15,8 +15,10 @@ static inline void *vec_grown(void *items, size_t *capacity, size_t wanted, size
 {
 	if (ph_likely(items && wanted <= *capacity))
 		return items;
-	*capacity = ph_max(ph_max(wanted, 4), *capacity * 2);
-	return ph_realloc(items, *capacity, item_size);
+	size_t grown = ph_max(ph_max(wanted, 4), *capacity * 2);
+	items = ph_realloc(items, grown, item_size);
+	*capacity = grown;
+	return items;
 }
 
 #define vec_item_size(vec) sizeof(typeof(*(vec)->items))

@@ -207,6 +207,10 @@ static struct ph_error *answer(struct session *session, const struct message *me
 		reply->kind = REPLY_REFUSE;
 		return NULL;
 	}
+	if (message->kind == MESSAGE_PROCESS_END || message->kind == MESSAGE_THREAD_END) {
+		reader_catch_up(process);
+		shortage_commit(&session->shortage); // what is half destroyed cannot be destroyed again
+	}
 	if (message->kind == MESSAGE_PROCESS_END) {
 		session_end_process(session, process);
 		return NULL;
@@ -256,19 +260,34 @@ static void take_note(struct session *session, const struct message *message)
 	}
 }
 
+struct question {
+	struct session *session;
+	const struct message *message;
+	int fd;
+	struct reply reply;
+	struct ph_error *error;
+};
+
+static void answer_question(void *context)
+{
+	struct question *question = context;
+	question->error = answer(question->session, question->message, question->fd, &question->reply);
+}
+
 void session_handle(struct session *session, const struct message *message, int fd)
 {
 	if (message->kind >= MESSAGE_NOTICE) {
 		take_note(session, message);
 		return;
 	}
-	struct reply reply = { .kind = REPLY_OK };
-	struct ph_error *err = answer(session, message, fd, &reply);
+	struct question question = { session, message, fd, { .kind = REPLY_OK }, NULL };
+	bool is_answered = shortage_attempt(&session->shortage, answer_question, &question);
+	struct ph_error *err = question.error;
 	if (fd >= 0)
 		close(fd);
-	if (err)
-		reply.kind = REPLY_REFUSE;
-	reply_send(session->guardian.socket, &reply);
+	if (err || !is_answered)
+		question.reply.kind = REPLY_REFUSE;
+	reply_send(session->guardian.socket, &question.reply);
 	if (err && session->outcome->started) {
 		emit_warning(&session->trace.emitter, true, "process %d is not traced: %s", message->pid,
 		             err->message);

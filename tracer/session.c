@@ -2,6 +2,7 @@
 #include "tracer/session.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <poll.h>
 
 #include "core/clock.h"
@@ -27,7 +28,7 @@ enum {
 struct loop {
 	struct session *session;
 	int signals;
-	bool stop_sent, guardian_gone;
+	bool stop_sent, guardian_gone, has_read;
 	struct spin_wait spin_wait;
 	uint64_t last_work, last_tick;
 };
@@ -88,8 +89,8 @@ static void stop_if_due(struct loop *loop, uint64_t now)
 	double limit = session->request->seconds;
 	bool is_over =
 		limit > 0 && session->outcome->started && (double)(now - session->trace.began) >= limit * 1e9;
-	if (!loop->stop_sent &&
-	    (is_over || session->error || session->trace.emitter.error || session->outcome->stop_signal)) {
+	if (!loop->stop_sent && (is_over || session->shortage.limit || session->error ||
+	                         session->trace.emitter.error || session->outcome->stop_signal)) {
 		reply_send(session->guardian.socket, &(struct reply){ .kind = REPLY_STOP });
 		loop->stop_sent = true;
 	}
@@ -98,7 +99,8 @@ static void stop_if_due(struct loop *loop, uint64_t now)
 static void tick(struct loop *loop, uint64_t now)
 {
 	struct session *session = loop->session;
-	if (now - loop->last_tick < TICK_NANOSECONDS || !session->outcome->started || session->released)
+	if (now - loop->last_tick < TICK_NANOSECONDS || !session->outcome->started || session->released ||
+	    session->shortage.limit)
 		return;
 	loop->last_tick = now;
 	vec_each(process, &session->processes)
@@ -110,12 +112,45 @@ static void tick(struct loop *loop, uint64_t now)
 		                              (double)(now - session->trace.began) / 1e9);
 }
 
-static bool read_rings(struct session *session)
+static void read_each_process(void *context)
 {
-	bool has_read = false;
+	struct loop *loop = context;
+	vec_each(process, &loop->session->processes)
+		loop->has_read |= reader_read_some(*process);
+}
+
+static bool read_rings(struct loop *loop)
+{
+	loop->has_read = false;
+	return shortage_attempt(&loop->session->shortage, read_each_process, loop) && loop->has_read;
+}
+
+/** The target may run on for long, and have the memory. */
+static void end_for_shortage(struct session *session)
+{
+	if (!session->shortage.limit || session->has_ended_for_shortage)
+		return;
+	session->has_ended_for_shortage = true;
 	vec_each(process, &session->processes)
-		has_read |= reader_read_some(*process);
-	return has_read;
+		vec_each(thread, &(*process)->threads)
+			if ((*thread)->ring.area)
+				(*thread)->position = (*thread)->known_end = ring_cursor(&(*thread)->ring);
+	while (session->processes.count)
+		session_end_process(session, vec_last(&session->processes));
+	malloc_trim(0);
+	const struct trace_request *request = session->request;
+	char *text = ph_format("tracing ended early: phtrace came near %s; it needs less with -var, "
+	                       "-function or -duration%s",
+	                       session->shortage.limit, request->finds_loops ? ", or without -loops" : "");
+	if (!session->outcome->started)
+		session_fail(session,
+		             ph_error_new("there is too little memory to trace: phtrace is near %s",
+		                          session->shortage.limit),
+		             STATUS_REFUSED);
+	else if (request->on_notice)
+		request->on_notice(request->context, text);
+	emit_warning(&session->trace.emitter, true, "%s", text);
+	free(text);
 }
 
 static bool is_behind(const struct session *session)
@@ -149,10 +184,14 @@ static void run_loop(struct loop *loop)
 {
 	for (uint64_t now = monotonic_nanoseconds(), next_read = 0; !is_finished(loop);
 	     now = monotonic_nanoseconds()) {
+		if (loop->session->released)
+			end_for_shortage(loop->session);
+		else
+			shortage_poll(&loop->session->shortage, now);
 		stop_if_due(loop, now);
 		tick(loop, now);
 		job_control_allow_stop(loop->session);
-		bool has_read = now >= next_read && read_rings(loop->session);
+		bool has_read = now >= next_read && read_rings(loop);
 		if (now >= next_read && !is_behind(loop->session))
 			next_read = now + REST_NANOSECONDS;
 		int timeout = has_read ? 0 : patience(loop, now);
@@ -201,6 +240,19 @@ static void warn_of_damage(struct session *session)
 				(*image)->path);
 }
 
+/** The kernel and the loader say nothing when they run off the end of a file. */
+static struct ph_error *explain_early_death(const struct session *session)
+{
+	int signal = (int)session->end.code;
+	if (!session->request->command || session->end.how != ENDING_SIGNALLED ||
+	    (signal != SIGSEGV && signal != SIGBUS))
+		return NULL;
+	return ph_error_hint(
+		ph_error_new("%s was killed while it was being loaded (%s)", session->request->command[0],
+	                     strsignal(signal)),
+		"it or one of its libraries may be cut short or damaged; build or copy that again");
+}
+
 static void finish(struct session *session)
 {
 	struct emitter *emitter = &session->trace.emitter;
@@ -212,6 +264,9 @@ static void finish(struct session *session)
 		emit_warning(emitter, true, "tracing ended early: the guardian process was killed");
 		session->end.nanoseconds = monotonic_nanoseconds() - session->trace.began;
 	}
+	if (!session->outcome->started && session->root_ended && !session->outcome->stop_signal)
+		session_fail(session, explain_early_death(session), STATUS_REFUSED);
+	end_for_shortage(session);
 	while (session->processes.count)
 		session_end_process(session, vec_last(&session->processes));
 	if (session->outcome->started) {
@@ -264,7 +319,7 @@ static struct ph_error *prepare(struct session *session, char **path_ret)
 	if ((err = find_program(request->command[0], path_ret)))
 		session->outcome->error_status =
 			err->os_error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
-	return err;
+	return err ?: module_check_loadable(*path_ret);
 }
 
 /** The guardian comes first: pages that it shared would have to be copied while the target is paused. */
@@ -295,7 +350,9 @@ static struct ph_error *run(struct session *session, const char *path)
 	else
 		guardian_go_ahead(&session->guardian);
 	if (!err) {
+		shortage_watch(&session->shortage);
 		run_loop(&loop);
+		shortage_end();
 		guardian_finish(&session->guardian);
 		finish(session);
 	}
@@ -310,7 +367,7 @@ struct ph_error *trace_run(const struct trace_request *request, struct event_sin
 	struct session *session = ph_new(struct session);
 	session->request = request;
 	session->outcome = outcome;
-	session->trace.emitter.sink = sink;
+	session->trace.emitter.sink = shortage_guard(&session->shortage, sink);
 	char *path = NULL;
 	struct ph_error *err = prepare(session, &path);
 	if (!err)

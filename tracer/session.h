@@ -3,6 +3,7 @@
 
 #include "tracer/objects/traced.h"
 #include "tracer/process/guardian.h"
+#include "tracer/shortage.h"
 
 struct session {
 	const struct trace_request *request;
@@ -13,8 +14,9 @@ struct session {
 	struct traced_process *prepared; // read before attaching, to keep the target's pause short
 	struct ph_error *error;          // the first; it ends the trace
 	struct event_end end;
+	struct shortage shortage;
 	bool released; // nothing is traced any longer
-	bool root_ended, root_stopped;
+	bool root_ended, root_stopped, has_ended_for_shortage;
 };
 
 /** Keeps `err`, unless it is NULL or not the first. */

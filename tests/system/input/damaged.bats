@@ -86,6 +86,19 @@ says_damage() {
 		run -125 phtrace vars ./short
 		contains "$output" damaged
 	done
+	for length in 40 100 1000 5000 9000; do
+		head -c "$length" program >short
+		run -125 phtrace -- ./short
+		contains "$output" "short is cut short"
+	done
+}
+
+@test "a cut library is named as a cause when the loader dies of it" {
+	echo 'int table[4000] = { 1 };' | gcc -g -shared -fPIC -xc -o libwhole.so -
+	echo 'extern int table[]; int main(void) { return table[1]; }' | gcc -g -xc -o program - -L. -lwhole "-Wl,-rpath,$PWD"
+	truncate -s 5000 libwhole.so
+	run -125 phtrace -- ./program
+	contains "$output" "libraries may be cut short"
 }
 
 @test "a running program with damaged DWARF is left as it was" {

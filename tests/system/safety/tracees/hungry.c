@@ -1,0 +1,34 @@
+// Needs little memory itself, and makes a tracer need much: each round keeps many small blocks, or fills a
+// large one.
+#include <stdint.h>
+#include <sys/resource.h>
+
+#include "repeat.h"
+
+enum { BLOCKS_A_ROUND = 100000, LARGE_BYTES = 64 << 20 };
+
+static void keep_small_blocks(void)
+{
+	for (int count = 0; count < BLOCKS_A_ROUND; count++) {
+		volatile int *block = malloc(4 * sizeof(*block));
+		CHECK(block);
+		block[1] = count;
+	}
+}
+
+static void fill_large_block(void)
+{
+	uint8_t *block = malloc(LARGE_BYTES);
+	CHECK(block);
+	for (size_t at = 0; at < LARGE_BYTES; at += 61)
+		((volatile uint8_t *)block)[at] = 1;
+	free(block);
+}
+
+int main(int argc, char **argv)
+{
+	(void)argc;
+	CHECK(setrlimit(RLIMIT_DATA, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY }) == 0);
+	repeat(argv[1], strcmp(argv[2], "small") == 0 ? keep_small_blocks : fill_large_block);
+	return 0;
+}
