@@ -231,8 +231,9 @@ static struct ph_error *run_kernel(const struct options *options, struct trace_o
 	err = err ?: parse_focus("-group", own->group, dimensions, &group);
 	err = err ?: parse_focus("-item", own->item, dimensions, &item);
 	err = err
-	              ?: report_on(options, input, log,
-	                           &(struct analyser_settings){ own->effort, !own->log, group, item });
+	              ?: report_on(
+				 options, input, log,
+				 &(struct analyser_settings){ own->effort, !own->log, group, .item = item });
 	free(group);
 	free(item);
 	close(log);

@@ -16,7 +16,8 @@ struct options {
 	bool engine_given;
 	const char *function, *fragments, *compiler_flags;
 	double seconds;
-	unsigned cores, devices, sample; // or 0
+	unsigned cores, devices, sample, split; // or 0
+	bool split_auto, verify;
 	bool follow_children, pending, loops, opencl, tui, batch, all, by_function, reassociate, force, help,
 		version;
 	const char *trace_path, *json_path;

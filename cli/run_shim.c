@@ -57,7 +57,12 @@ struct ph_error *run_with_shim(struct run *run, struct trace_outcome *outcome)
 	if (err)
 		return err;
 	struct shim_run shim = { .request = &run->request };
-	err = shim_session_open(run->sink, &shim.session) ?: run_host(run, &shim, outcome);
+	const struct options *options = run->options;
+	struct split_settings split = { options->split,
+		                        (options->split_auto ? SPLIT_AUTO : 0) |
+		                                (options->verify ? SPLIT_VERIFIES : 0) |
+		                                (options->reassociate ? SPLIT_MAY_ROUND : 0) };
+	err = shim_session_open(&split, run->sink, &shim.session) ?: run_host(run, &shim, outcome);
 	shim_session_close(&shim.session);
 	return err;
 }

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <math.h>
 
+#include "events/launch.h"
 #include "source/moved_sources.h"
 
 enum { MOST_CORES = 4096, MOST_DEVICES = 1024, MOST_SAMPLED = 100000000 };
@@ -64,6 +65,16 @@ static struct ph_error *set_devices(struct options *options, char *value)
 	return parse_count("-devices", value, MOST_DEVICES, &options->devices);
 }
 
+static struct ph_error *set_split(struct options *options, char *value)
+{
+	options->split = LAUNCH_MOST_DEVICES;
+	options->split_auto = strcmp(value, "auto") == 0;
+	struct ph_error *err = options->split_auto
+	                               ? NULL
+	                               : parse_count("-split", value, LAUNCH_MOST_DEVICES, &options->split);
+	return err ? ph_error_hint(err, "-split auto picks the number") : NULL;
+}
+
 static struct ph_error *set_sample(struct options *options, char *value)
 {
 	return parse_count("-sample", value, MOST_SAMPLED, &options->sample);
@@ -94,6 +105,8 @@ const struct option_row shared_options[] = {
 	  FIELD(fragments) },
 	{ "opencl", NULL, "analyse each OpenCL launch", FIELD(opencl) },
 	{ "devices", "N", "show how each launch splits over this many devices", .set = set_devices },
+	{ "split", "N|auto", "run each launch that allows it on this many devices", .set = set_split },
+	{ "verify", NULL, "also run each distinct split launch whole, and compare", FIELD(verify) },
 	{ "duration", "SECONDS", "stop tracing after this long; the program goes on", .set = set_duration },
 	{ "f", NULL, "follow child processes (threads are always followed)", FIELD(follow_children) },
 	{ "pending", NULL, "the code to trace comes later, by dlopen or exec", FIELD(pending) },

@@ -12,6 +12,10 @@ static struct ph_error *check_options(const struct options *options)
 		return ph_error_new("-%s needs -loops", options->cores    ? "cores"
 		                                        : options->sample ? "sample"
 		                                                          : "cflags");
+	if (options->split && !options->opencl)
+		return ph_error_new("-split needs -opencl");
+	if (options->verify && !options->split)
+		return ph_error_new("-verify needs -split");
 	if (options->engine == ENGINE_WATCH && options->loops)
 		return ph_error_hint(ph_error_new("the watch engine cannot do -loops"),
 		                     "use the default engine");
@@ -54,7 +58,7 @@ const struct command command_trace = {
 	.example = "-loops -o run.pht -- ./prog input.txt",
 	.manual = "phtrace",
 	.shared = "p var loops cflags source-dir sample cores reassociate function fragments opencl devices "
-		  "duration f "
+		  "split verify duration f "
 		  "pending engine o threshold json all by-function tui batch force",
 	.run = run_trace,
 };

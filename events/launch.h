@@ -166,6 +166,7 @@ enum launch_packet {
 /** How a launch ran once under -split. */
 struct launch_run {
 	unsigned devices; // or 0, for bytes that an earlier run wrote and the host has now asked for
+	uint64_t groups[LAUNCH_MOST_DEVICES]; // of several devices, each one's along the cut
 	uint64_t bytes_moved;
 	enum answer verified; // whether it gave the same bytes when run whole
 	const char *reason;   // or NULL; why it ran on one device

@@ -50,6 +50,8 @@ void memory_decode(struct byte_reader *in, struct launch_memory *ret)
 void run_decode(struct byte_reader *in, struct launch_run *ret)
 {
 	ret->devices = get_up_to(in, LAUNCH_MOST_DEVICES);
+	for (unsigned at = 0; ret->devices > 1 && at < ret->devices; at++)
+		ret->groups[at] = get_up_to(in, LAUNCH_MOST_ITEMS);
 	ret->bytes_moved = get_up_to(in, LAUNCH_MOST);
 	ret->verified = get_up_to(in, ANSWER_YES);
 	ret->reason = get_string(in);

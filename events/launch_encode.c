@@ -25,6 +25,8 @@ void memory_encode(const struct launch_memory *memory, byte_buffer *out)
 void run_encode(const struct launch_run *run, byte_buffer *out)
 {
 	append_number(out, run->devices);
+	for (unsigned at = 0; run->devices > 1 && at < run->devices; at++)
+		append_number(out, run->groups[at]);
 	append_number(out, run->bytes_moved);
 	append_number(out, run->verified);
 	append_string(out, run->reason);

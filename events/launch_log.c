@@ -24,6 +24,16 @@ void append_bytes(byte_buffer *out, const void *bytes, size_t size)
 	out->count += size;
 }
 
+void append_format(byte_buffer *out, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	char *text = ph_vformat(format, arguments);
+	va_end(arguments);
+	append_bytes(out, text, strlen(text));
+	free(text);
+}
+
 void append_blob(byte_buffer *out, const void *bytes, size_t size)
 {
 	append_number(out, size);
@@ -138,12 +148,10 @@ void unit_decode(struct byte_reader *in, struct program_unit *ret)
 	}
 }
 
-struct blob unit_text(const struct program_unit *unit)
+struct blob without_byte_order_mark(struct blob text)
 {
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
-	struct blob source = unit->source;
-	bool is_marked = source.size >= 3 && memcmp(source.bytes, byte_order_mark, 3) == 0;
-	return is_marked ? (struct blob){ source.bytes + 3, source.size - 3 } : source;
+	bool is_marked = text.size >= 3 && memcmp(text.bytes, "\xef\xbb\xbf", 3) == 0;
+	return is_marked ? (struct blob){ text.bytes + 3, text.size - 3 } : text;
 }
 
 void unit_free(struct program_unit *unit)

@@ -31,6 +31,7 @@ enum kernel_trait {
 	TRAIT_COOPERATES = 4, // local memory, barriers or functions of a whole group
 	TRAIT_SUB_GROUPS = 8,
 	TRAIT_ADDRESSES = 16, // a buffer's address becomes data
+	TRAIT_HANDLES = 32,   // it takes a sampler or a queue
 };
 
 enum answer_record {
@@ -88,6 +89,9 @@ uint64_t blob_id(const void *bytes, size_t size);
 void append_bytes(byte_buffer *out, const void *bytes, size_t size);
 void append_blob(byte_buffer *out, const void *bytes, size_t size);
 struct blob get_blob(struct byte_reader *in);
+/** Adds no NUL. */
+__attribute__((format(printf, 2, 3))) void append_format(byte_buffer *out, const char *format, ...);
+struct blob without_byte_order_mark(struct blob text);
 
 static inline struct byte_reader blob_reader(struct blob blob)
 {
@@ -111,8 +115,6 @@ bool record_next(struct record_stream *stream, uint64_t *kind_ret, struct blob *
 // Decoded strings and blobs point into the reader's bytes. The caller frees the vectors.
 void unit_encode(const struct program_unit *unit, byte_buffer *out);
 void unit_decode(struct byte_reader *in, struct program_unit *ret);
-/** Its source, fit to have other text put before it. */
-struct blob unit_text(const struct program_unit *unit);
 void unit_free(struct program_unit *unit);
 void request_encode(const struct launch_request *request, byte_buffer *out);
 void request_decode(struct byte_reader *in, struct launch_request *ret);

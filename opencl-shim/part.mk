@@ -4,8 +4,8 @@ LLVM_PREFIX ?= /usr/lib/llvm-$(LLVM_VERSION)
 PACKAGES += clang-$(LLVM_VERSION) llvm-$(LLVM_VERSION)-dev libisl-dev opencl-c-headers
 PACKAGES_test += ocl-icd-opencl-dev pocl-opencl-icd oclgrind liboclgrind-dev python3 python3-pyopencl
 
-SHIM_SOURCES = $(wildcard opencl-shim/layer/*.c)
-SHIM_CORE = $(addprefix core/,memory.c u64_map.c error.c subprocess.c words.c) events/bytes.c $(wildcard events/launch*.c)
+SHIM_SOURCES = $(wildcard opencl-shim/layer/*.c opencl-shim/layer/split/*.c)
+SHIM_CORE = $(addprefix core/,memory.c u64_map.c error.c subprocess.c words.c path.c) events/bytes.c $(wildcard events/launch*.c)
 ANALYSER_SOURCES = $(wildcard opencl-shim/analyser/*.c)
 COMPANION_SOURCES += $(SHIM_SOURCES) $(ANALYSER_SOURCES)
 MODULES += isl OpenCL-Headers
@@ -25,6 +25,6 @@ $(BUILD)/pic/%.o: %.c | $(AFTER_DEPS)
 
 SHIM_OBJECTS = $(patsubst %.c,$(BUILD)/pic/%.o,$(SHIM_SOURCES) $(SHIM_CORE))
 $(BUILD)/libphtrace-opencl.so: $(SHIM_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--gc-sections,-z,defs,-z,nodelete -o $@ $^
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--gc-sections,-z,defs,-z,nodelete -pthread -o $@ $^
 
 -include $(SHIM_OBJECTS:.o=.d)

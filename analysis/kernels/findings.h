@@ -36,6 +36,7 @@ struct launch_split {
 /** How a launch ran under -split, over all its runs. */
 struct launch_runs {
 	VEC(uint64_t) by_devices; // how many runs used 1, 2, ... devices; empty without -split
+	VEC(uint64_t) groups;     // each device's along the cut, in the last run on several
 	uint64_t bytes_moved;
 	enum answer verified;
 	char *reason; // or NULL; of the last run on one device

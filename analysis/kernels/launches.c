@@ -41,6 +41,10 @@ static void add_run(struct launch_runs *runs, const struct launch_run *run)
 		vec_push(&runs->by_devices, 0);
 	if (run->devices)
 		runs->by_devices.items[run->devices - 1]++;
+	if (run->devices > 1)
+		runs->groups.count = 0;
+	for (unsigned at = 0; run->devices > 1 && at < run->devices; at++)
+		vec_push(&runs->groups, run->groups[at]);
 	runs->bytes_moved = ph_min(runs->bytes_moved + run->bytes_moved, LAUNCH_MOST);
 	if (run->verified != ANSWER_UNKNOWN && runs->verified != ANSWER_NO)
 		runs->verified = run->verified;
@@ -120,6 +124,7 @@ void launches_destroy(struct launch_findings *launches)
 		launch_free(&finding->launch);
 		split_free(&finding->split);
 		vec_free(&finding->ran.by_devices);
+		vec_free(&finding->ran.groups);
 		free(finding->ran.reason);
 	}
 	vec_each(batch, &launches->batches)

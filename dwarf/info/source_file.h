@@ -2,6 +2,7 @@
 // version named it, and whether it is the system's code or the user's.
 #pragma once
 
+#include "core/path.h"
 #include "dwarf/info/debug.h"
 
 struct source_file {
@@ -15,10 +16,6 @@ struct source_file {
 const struct source_file *source_file_named(const struct unit *unit, const char *folder, const char *name);
 const struct source_file *source_file_of_unit(const struct unit *unit);
 
-/** Malloc'd, with no "." and with ".." only at the start. It does not look at the file system. */
-char *path_normalised(const char *path);
-/** The same for `name`, which if it is relative lies in `folder`. */
-char *path_within(const char *folder, const char *name);
 /**
  * True for the files of the C and C++ standard libraries, the compiler and the OS. Other libraries'
  * headers may hold a program's real work, and count as its own wherever they are installed.

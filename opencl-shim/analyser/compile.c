@@ -49,12 +49,10 @@ static void add_options(const char *text, owned_words *command)
 
 static byte_buffer text_to_compile(const struct program_unit *unit, bool has_device)
 {
-	struct blob source = unit_text(unit);
-	char *start = ph_format("%s%s#line 1 \"", has_device ? "#undef __SPIR__\n#undef __SPIR64__\n" : "",
-	                        unit->macros ?: "");
+	struct blob source = without_byte_order_mark(unit->source);
 	byte_buffer text = { 0 };
-	append_bytes(&text, start, strlen(start));
-	free(start);
+	append_format(&text, "%s%s#line 1 \"", has_device ? "#undef __SPIR__\n#undef __SPIR64__\n" : "",
+	              unit->macros ?: "");
 	for (const char *at = unit->name ?: "<stdin>"; *at; at++) {
 		if (*at == '"' || *at == '\\')
 			vec_push(&text, '\\');
@@ -98,9 +96,9 @@ static struct ph_error *compile_unit(const struct program_unit *unit, const char
 	vec_insert(&command, 0, ph_format("clang-%d", LLVM_VERSION_MAJOR));
 	char *headers;
 	struct ph_error *err = headers_lay_out(unit, &command, &headers);
+	add_options("-I.", &command);
 	add_options(device ?: "", &command);
 	add_options(unit->options, &command);
-	add_options("-I.", &command);
 	err = err ?: run_clang(&command, unit, &text, out);
 	// Many drivers take later features without being asked.
 	if (err && err->hint && !err->os_error && !strstr(unit->options, "-cl-std=")) {

@@ -69,6 +69,8 @@ static void add_parameter(struct lowering *lowering, LLVMValueRef value, struct 
 	if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
 		type = LLVMGetElementType(type);
 	bool is_sized = LLVMTypeIsSized(type);
+	if (parameter.kind == ARGUMENT_SCALAR && !is_sized)
+		model->facts.traits |= TRAIT_HANDLES;
 	parameter.used = LLVMGetFirstUse(value);
 	parameter.size = (is_sized ? LLVMABISizeOfType(lowering->layout, type) : 0) ?: 1;
 	parameter.fields.first = model->fields.count;

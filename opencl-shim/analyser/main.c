@@ -37,18 +37,15 @@ static void set_limits(void)
 static void answer_question(struct service *service)
 {
 	static struct record_stream programs = { .fd = LOG_DESCRIPTOR };
-	byte_buffer question = { 0 }, answer = { 0 };
+	byte_buffer question = { 0 };
 	int host = question_accept(SOCKET_DESCRIPTOR, &question);
 	struct blob body;
 	for (uint64_t kind; host >= 0 && record_next(&programs, &kind, &body);)
 		if (kind == LOG_PROGRAM)
 			service_take(service, kind, body);
-	if (host >= 0) {
-		service_foretell(service, (struct blob){ question.items, question.count }, &answer);
-		question_answer(host, &answer);
-	}
+	if (host >= 0)
+		question_answer(host, service_plan(service, (struct blob){ question.items, question.count }));
 	vec_free(&question);
-	vec_free(&answer);
 }
 
 static void listen_to_input(struct service *service, int milliseconds, bool *is_complete)

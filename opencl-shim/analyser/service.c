@@ -4,6 +4,7 @@
 #include "opencl-shim/analyser/compile.h"
 #include "opencl-shim/analyser/isolate.h"
 #include "opencl-shim/analyser/lower.h"
+#include "opencl-shim/analyser/slabs.h"
 
 enum { MODEL_SECONDS = 30, SEQUENCE_BYTES = 65536 };
 
@@ -268,24 +269,41 @@ static const struct ph_error *bind(struct service *service, const struct launch_
 	return obstacle;
 }
 
-void service_foretell(struct service *service, struct blob body, byte_buffer *out)
+static const byte_buffer *plan_for(struct service *service, const struct launch_request *request,
+                                   const struct shares *shares)
 {
-	struct byte_reader in = blob_reader(body);
-	struct launch_request request;
-	request_decode(&in, &request);
-	if (!in.bad) {
-		struct binding binding;
-		struct ph_error *err;
-		const struct ph_error *obstacle = bind(service, &request, &binding, &err);
+	struct binding binding;
+	struct ph_error *err;
+	const struct ph_error *obstacle = bind(service, request, &binding, &err);
+	uint64_t launch = binding_id(&binding, request->program, true),
+		 id = launch * 31 + blob_id(shares->weights, shares->devices * sizeof(*shares->weights));
+	byte_buffer *bytes = u64_map_get(&service->plans, id);
+	if (!bytes) {
 		ph_error_free(analyse_set_focus(binding.launch, &service->focus));
-		append_number(out, binding_id(&binding, request.program, true));
-		append_number(out, binding.model ? binding.model->facts.traits : 0);
-		settle(service, &binding, request.program, obstacle);
-		launch_encode(binding.launch, out);
-		binding_free(&binding);
-		ph_error_free(err);
+		settle(service, &binding, request->program, obstacle);
+		struct launch_plan plan =
+			slabs_plan(binding.launch, binding.model ? binding.model->facts.traits : 0, shares);
+		plan.launch = launch;
+		u64_map_put(&service->plans, id, bytes = ph_new(byte_buffer));
+		plan_encode(&plan, bytes);
+		plan_free(&plan);
 	}
+	binding_free(&binding);
+	ph_error_free(err);
+	return bytes;
+}
+
+const byte_buffer *service_plan(struct service *service, struct blob question)
+{
+	static const byte_buffer none;
+	struct byte_reader in = blob_reader(question);
+	struct shares shares;
+	struct launch_request request;
+	shares_decode(&in, &shares);
+	request_decode(&in, &request);
+	const byte_buffer *plan = in.bad ? &none : plan_for(service, &request, &shares);
 	vec_free(&request.arguments);
+	return plan;
 }
 
 /** NULL after a refusal. */

@@ -15,14 +15,15 @@ struct service {
 	struct u64_map programs, kernels; // by id
 	struct u64_map numbers;           // of launches sent, by the id of a record or of what matters in it
 	struct u64_map results;           // packets, by what matters apart from which buffers they are
+	struct u64_map plans;             // encoded, by launch and shares
 	uint32_t launch_count;
 	byte_buffer sequence, runs; // packets that are still open
 	uint32_t streak_launch, streak_length;
 };
 
 void service_take(struct service *service, uint64_t kind, struct blob body);
-/** Analyses a LOG_LAUNCH that has yet to run. Appends an id that equal launches share, traits and launch. */
-void service_foretell(struct service *service, struct blob body, byte_buffer *out);
+/** Answers a question of events/launch_plan.h, about a launch that has yet to run. */
+const byte_buffer *service_plan(struct service *service, struct blob question);
 /** Sends the sequence so far. */
 void service_flush(struct service *service);
 void service_warn(struct service *service, const char *text, bool launches_lost);

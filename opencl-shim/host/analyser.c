@@ -12,11 +12,18 @@
 
 #include "core/companion.h"
 
-enum { LOG_DESCRIPTOR = 3, NICENESS = 5, NAPS_A_SECOND = 200, NOTICE_SECONDS = 3, PATIENT_SECONDS = 120 };
+enum {
+	LOG_DESCRIPTOR = 3,
+	SOCKET_DESCRIPTOR = 4,
+	NICENESS = 5,
+	NAPS_A_SECOND = 200,
+	NOTICE_SECONDS = 3,
+	PATIENT_SECONDS = 120
+};
 
-static _Noreturn void become_analyser(char *const *command, const int descriptors[3], bool is_beside_host)
+static _Noreturn void become_analyser(char *const *command, const int descriptors[4], bool is_beside_host)
 {
-	static const int places[] = { STDIN_FILENO, STDOUT_FILENO, LOG_DESCRIPTOR };
+	static const int places[] = { STDIN_FILENO, STDOUT_FILENO, LOG_DESCRIPTOR, SOCKET_DESCRIPTOR };
 	int moved[ARRAY_LENGTH(places)];
 	sigset_t none;
 	sigemptyset(&none);
@@ -28,7 +35,7 @@ static _Noreturn void become_analyser(char *const *command, const int descriptor
 	if (is_beside_host)
 		(void)!nice(NICENESS);
 	for (size_t at = 0; at < ARRAY_LENGTH(places); at++)
-		moved[at] = fcntl(descriptors[at], F_DUPFD_CLOEXEC, LOG_DESCRIPTOR + 1);
+		moved[at] = fcntl(descriptors[at], F_DUPFD_CLOEXEC, SOCKET_DESCRIPTOR + 1);
 	for (size_t at = 0; at < ARRAY_LENGTH(places); at++)
 		dup2(moved[at], places[at]);
 	unsetenv("LD_PRELOAD");
@@ -48,14 +55,17 @@ struct ph_error *analyser_start(int log, const struct analyser_settings *setting
 	struct ph_error *err = companion_find("phtrace-analyser", &path);
 	const char *command[] = { path,
 		                  effort,
-		                  settings->is_strict ? "strict" : "lenient",
+		                  settings->is_strict  ? "strict"
+		                  : settings->listener ? "split"
+		                                       : "lenient",
 		                  settings->group ?: "-",
 		                  settings->item ?: "-",
 		                  NULL };
 	pid_t pid = err ? -1 : fork();
 	if (pid == 0)
-		become_analyser((char *const *)command, (const int[]){ control[1], ret->answers.fd, log },
-		                !settings->is_strict);
+		become_analyser((char *const *)command,
+		                (const int[]){ control[1], ret->answers.fd, log, settings->listener ?: -1 },
+		                !settings->is_strict && !settings->listener);
 	if (!err && pid < 0)
 		err = ph_error_os(errno, "cannot start %s", path);
 	ret->pid = ph_max(pid, 0);

@@ -10,6 +10,7 @@ struct analyser_settings {
 	unsigned effort;          // 0 is 1
 	bool is_strict;           // a launch that cannot be analysed is an error
 	const char *group, *item; // or NULL; "X,Y,Z"
+	int listener;             // or 0; a socket on which it answers the shim's questions
 };
 
 struct analyser {

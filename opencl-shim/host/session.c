@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/companion.h"
+#include "events/launch_socket.h"
 
 static struct ph_error *add_launches(struct event_sink *sink, const struct event *event)
 {
@@ -61,7 +62,27 @@ static struct ph_error *set_environment(const char *log_path)
 	return err;
 }
 
-struct ph_error *shim_session_open(struct event_sink *next, struct shim_session *ret)
+/** Only the analyser keeps the socket, so that no host waits for one that has ended. */
+static struct ph_error *start_for_split(const struct split_settings *split, struct shim_session *session)
+{
+	char *name;
+	int listener = question_listen(&name);
+	struct ph_error *err =
+		listener < 0
+			? ph_error_os(errno, "cannot open a socket for -split")
+			: analyser_start(session->log, &(struct analyser_settings){ .listener = listener },
+	                                 &session->analyser);
+	char *value = ph_format("%u %u %s", split->devices, split->flags, name);
+	setenv(SPLIT_VARIABLE, value, true);
+	if (listener >= 0)
+		close(listener);
+	free(value);
+	free(name);
+	return err;
+}
+
+struct ph_error *shim_session_open(const struct split_settings *split, struct event_sink *next,
+                                   struct shim_session *ret)
 {
 	const char *folder = getenv("TMPDIR");
 	char *path = ph_format("%s/phtrace-launches-XXXXXX", folder && *folder == '/' ? folder : "/tmp");
@@ -69,8 +90,12 @@ struct ph_error *shim_session_open(struct event_sink *next, struct shim_session 
 	if (ret->log < 0)
 		return ph_error_hint(ph_error_os(errno, "cannot create %s", path),
 		                     "set TMPDIR to a folder that can be written");
-	return analyser_start(ret->log, &(struct analyser_settings){ 0 }, &ret->analyser)
-	               ?: set_environment(path);
+	ret->analyser = (struct analyser){ .control = -1, .answers.fd = -1 };
+	unsetenv(SPLIT_VARIABLE);
+	struct ph_error *err =
+		split->devices ? start_for_split(split, ret)
+			       : analyser_start(ret->log, &(struct analyser_settings){ 0 }, &ret->analyser);
+	return err ?: set_environment(path);
 }
 
 void shim_session_poll(struct shim_session *session)

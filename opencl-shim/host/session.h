@@ -4,6 +4,11 @@
 
 #include "opencl-shim/host/analyser.h"
 
+struct split_settings {
+	unsigned devices; // or 0, to split nothing
+	unsigned flags;   // of enum split_flag
+};
+
 struct shim_session {
 	struct event_sink sink; // first; passes the run's events on, with the launches before EVENT_END
 	struct event_sink *next;
@@ -15,7 +20,8 @@ struct shim_session {
 
 /** Changes this process's environment, for the host to inherit. Call shim_session_close even if this fails.
  */
-struct ph_error *shim_session_open(struct event_sink *next, struct shim_session *ret);
+struct ph_error *shim_session_open(const struct split_settings *split, struct event_sink *next,
+                                   struct shim_session *ret);
 /** Passes on the launches that have been analysed so far. */
 void shim_session_poll(struct shim_session *session);
 void shim_session_close(struct shim_session *session);

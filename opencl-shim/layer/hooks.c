@@ -1,28 +1,46 @@
 // Each hook makes the host's own call, and returns its result untouched.
 #include "opencl-shim/layer/hooks.h"
 
-#define DEFINE_MEMORY_MAKER(type, name, parameters, arguments)                                               \
+#include "opencl-shim/layer/split/split.h"
+
+#define DEFINE_MEMORY_MAKER(type, name, parameters, arguments, is_foreign)                                   \
 	type hook_##name(driver next, SPREAD parameters)                                                     \
 	{                                                                                                    \
 		cl_mem memory = next->name(SPREAD arguments);                                                \
 		if (memory)                                                                                  \
-			memory_created(next, memory);                                                        \
+			memory_created(next, memory, is_foreign);                                            \
 		return memory;                                                                               \
 	}
 MEMORY_MAKERS(DEFINE_MEMORY_MAKER)
 
+cl_int hook_clRetainMemObject(driver next, cl_mem memory)
+{
+	memory_retained(memory);
+	return next->clRetainMemObject(memory);
+}
+
 // An object is forgotten before its last release, since another thread may be given its handle right after.
-// One that the driver still holds stays in the tables until its handle is used again.
 cl_int hook_clReleaseMemObject(driver next, cl_mem memory)
 {
-	cl_uint count = 0;
-	if (memory &&
-	    !next->clGetMemObjectInfo(memory, CL_MEM_REFERENCE_COUNT, sizeof(count), &count, NULL) &&
-	    count == 1)
-		memory_forget(memory);
+	cl_mem root = memory_released(memory);
+	if (root)
+		gate_drop_buffer(root);
 	return next->clReleaseMemObject(memory);
 }
 
+cl_int hook_clRetainContext(driver next, cl_context context)
+{
+	gate_context_retained(context);
+	return next->clRetainContext(context);
+}
+
+cl_int hook_clReleaseContext(driver next, cl_context context)
+{
+	gate_context_released(context);
+	return next->clReleaseContext(context);
+}
+
+// One that the driver still holds stays in the tables until its handle is used again.
 cl_int hook_clReleaseProgram(driver next, cl_program program)
 {
 	cl_uint count = 0;
@@ -127,7 +145,7 @@ cl_program hook_clLinkProgram(driver next, cl_context context, cl_uint count, co
                               const char *options, cl_uint part_count, const cl_program *parts,
                               build_callback notify, void *data, cl_int *status)
 {
-	struct link link = { recipe_of_linked(part_count, parts), notify, data };
+	struct link link = { recipe_of_linked(part_count, parts, options), notify, data };
 	cl_program program = next->clLinkProgram(context, count, devices, options, part_count, parts,
 	                                         notify ? on_linked : NULL,
 	                                         notify ? ph_memdup(&link, sizeof(link)) : data, status);
@@ -188,58 +206,30 @@ cl_int hook_clSetKernelArgSVMPointer(driver next, cl_kernel kernel, cl_uint inde
 	return status;
 }
 
+static cl_int launch(driver next, const struct enqueue *enqueue)
+{
+	struct kernel_call call;
+	if (!kernel_call_create(next, enqueue, &call))
+		return enqueue_as_it_is(next, enqueue);
+	if (split_is_on())
+		return split_enqueue(next, &call, enqueue);
+	cl_int status = enqueue_as_it_is(next, enqueue);
+	if (status == CL_SUCCESS)
+		kernel_call_log(&call);
+	kernel_call_free(&call);
+	return status;
+}
+
 cl_int hook_clEnqueueNDRangeKernel(driver next, cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                                    const size_t *offset, const size_t *global, const size_t *local,
-                                   cl_uint wait_count, const cl_event *waits, cl_event *event)
+                                   ORDER_PARAMETERS)
 {
-	cl_int status = next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
-	                                             wait_count, waits, event);
-	if (status == CL_SUCCESS)
-		kernel_launched(next, queue, kernel, dimensions, offset, global, local);
-	return status;
+	return launch(next, &(struct enqueue){ queue, kernel, dimensions, offset, global, local,
+	                                       ORDER_ARGUMENTS, false });
 }
 
-cl_int hook_clEnqueueTask(driver next, cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
-                          const cl_event *waits, cl_event *event)
+cl_int hook_clEnqueueTask(driver next, cl_command_queue queue, cl_kernel kernel, ORDER_PARAMETERS)
 {
 	const size_t one = 1;
-	cl_int status = next->clEnqueueTask(queue, kernel, wait_count, waits, event);
-	if (status == CL_SUCCESS)
-		kernel_launched(next, queue, kernel, 1, NULL, &one, &one);
-	return status;
-}
-
-/** Of cl_khr_command_buffer, whose types differ between its versions while its layout does not. */
-typedef cl_int(CL_API_CALL *record_launch)(void *buffer, cl_command_queue queue, const void *properties,
-                                           cl_kernel kernel, cl_uint dimensions, const size_t *offset,
-                                           const size_t *global, const size_t *local, cl_uint wait_count,
-                                           const void *waits, void *point, void *handle);
-static record_launch recorder;
-static driver recorder_driver;
-
-static cl_int CL_API_CALL record_launch_hook(void *buffer, cl_command_queue queue, const void *properties,
-                                             cl_kernel kernel, cl_uint dimensions, const size_t *offset,
-                                             const size_t *global, const size_t *local, cl_uint wait_count,
-                                             const void *waits, void *point, void *handle)
-{
-	cl_int status = recorder(buffer, queue, properties, kernel, dimensions, offset, global, local,
-	                         wait_count, waits, point, handle);
-	if (status == CL_SUCCESS)
-		kernel_launched(recorder_driver, queue, kernel, dimensions, offset, global, local);
-	return status;
-}
-
-void *hook_clGetExtensionFunctionAddressForPlatform(driver next, cl_platform_id platform, const char *name)
-{
-	void *function = next->clGetExtensionFunctionAddressForPlatform(platform, name);
-	if (!function || strcmp(name, "clCommandNDRangeKernelKHR") != 0)
-		return function;
-	shim_lock();
-	if (!recorder) {
-		recorder = (record_launch)function;
-		recorder_driver = next;
-	}
-	bool is_followed = recorder == (record_launch)function; // only one platform's can be
-	shim_unlock();
-	return is_followed ? (void *)record_launch_hook : function;
+	return launch(next, &(struct enqueue){ queue, kernel, 1, NULL, &one, &one, ORDER_ARGUMENTS, true });
 }

@@ -3,19 +3,11 @@
 
 enum { MOST_ARGUMENTS = 65536 };
 
-struct argument {
-	byte_buffer value;
-	bool is_memory;
-	struct launch_memory memory;
-};
-
 struct kernel {
 	char *name;
 	const struct recipe *recipe; // or NULL
 	uint64_t globals;
-	VEC(struct argument) arguments;
-	const char *device; // the options with which `program` was logged
-	uint64_t program;
+	kernel_arguments arguments;
 };
 
 static struct u64_map kernels;
@@ -25,14 +17,30 @@ static struct kernel *find(cl_kernel handle)
 	return u64_map_get(&kernels, (uintptr_t)handle);
 }
 
+static kernel_arguments arguments_copy(const kernel_arguments *arguments)
+{
+	kernel_arguments copies = { 0 };
+	vec_each(argument, arguments) {
+		struct kernel_argument *copy = vec_push(&copies, *argument);
+		copy->value = (byte_buffer){ 0 };
+		append_bytes(&copy->value, argument->value.items, argument->value.count);
+	}
+	return copies;
+}
+
+static void arguments_free(kernel_arguments *arguments)
+{
+	vec_each(argument, arguments)
+		vec_free(&argument->value);
+	vec_free(arguments);
+}
+
 static void remove_kernel(cl_kernel handle)
 {
 	struct kernel *kernel = u64_map_remove(&kernels, (uintptr_t)handle);
 	if (!kernel)
 		return;
-	vec_each(argument, &kernel->arguments)
-		vec_free(&argument->value);
-	vec_free(&kernel->arguments);
+	arguments_free(&kernel->arguments);
 	free(kernel->name);
 	free(kernel);
 }
@@ -54,6 +62,17 @@ void kernel_forget(cl_kernel kernel)
 	shim_unlock();
 }
 
+/** Here and not at the launch, which may come from a callback that must not wait. */
+static void ask_devices(driver next, cl_program program, const struct recipe *recipe)
+{
+	cl_device_id devices[LAUNCH_MOST_DEVICES];
+	size_t size = 0;
+	if (next->clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof(devices), devices, &size) ==
+	    CL_SUCCESS)
+		for (size_t at = 0; at < size / sizeof(cl_device_id); at++)
+			program_on_device(next, recipe, devices[at]);
+}
+
 void kernel_created(driver next, cl_kernel handle, cl_program program)
 {
 	size_t size = 0;
@@ -62,8 +81,9 @@ void kernel_created(driver next, cl_kernel handle, cl_program program)
 	next->clGetKernelInfo(handle, CL_KERNEL_FUNCTION_NAME, size, name, NULL);
 	shim_lock();
 	struct kernel *kernel = add_kernel(handle, name);
-	kernel->recipe = program_recipe(program, &kernel->globals);
+	const struct recipe *recipe = kernel->recipe = program_recipe(program, &kernel->globals);
 	shim_unlock();
+	ask_devices(next, program, recipe);
 }
 
 void kernel_cloned(cl_kernel handle, cl_kernel original_handle)
@@ -74,12 +94,7 @@ void kernel_cloned(cl_kernel handle, cl_kernel original_handle)
 		struct kernel *clone = add_kernel(handle, ph_strdup(original->name));
 		clone->recipe = original->recipe;
 		clone->globals = original->globals;
-		vec_each(argument, &original->arguments) {
-			struct argument *copy = vec_push(
-				&clone->arguments,
-				(struct argument){ .is_memory = argument->is_memory, argument->memory });
-			append_bytes(&copy->value, argument->value.items, argument->value.count);
-		}
+		clone->arguments = arguments_copy(&original->arguments);
 	}
 	shim_unlock();
 }
@@ -90,9 +105,11 @@ void kernel_set_argument(cl_kernel handle, cl_uint index, size_t size, const voi
 	shim_lock();
 	struct kernel *kernel = find(handle) ?: add_kernel(handle, ph_strdup("(unknown)"));
 	while (kernel->arguments.count <= index && index < MOST_ARGUMENTS)
-		vec_push(&kernel->arguments, (struct argument){ 0 });
+		vec_push(&kernel->arguments, (struct kernel_argument){ 0 });
 	if (index < kernel->arguments.count) {
-		struct argument *argument = &kernel->arguments.items[index];
+		struct kernel_argument *argument = &kernel->arguments.items[index];
+		argument->is_set = true;
+		argument->size = size;
 		argument->value.count = 0;
 		if (is_shared_pointer)
 			argument->memory = shared_memory_find(value);
@@ -103,67 +120,82 @@ void kernel_set_argument(cl_kernel handle, cl_uint index, size_t size, const voi
 	shim_unlock();
 }
 
-static void log_program(struct kernel *kernel, const char *device)
-{
-	if (!kernel->recipe || (kernel->program && kernel->device == device))
-		return;
-	byte_buffer record = { 0 };
-	append_string(&record, device);
-	append_bytes(&record, kernel->recipe->units.items, kernel->recipe->units.count);
-	kernel->device = device;
-	kernel->program = blob_id(record.items, record.count);
-	shim_log_once(LOG_PROGRAM, &record, kernel->program);
-	vec_free(&record);
-}
-
-static void log_launch(const struct kernel *kernel, const struct launch_shape *shape)
-{
-	struct launch_request request = { kernel->program, kernel->globals, kernel->name, .shape = *shape };
-	vec_each(argument, &kernel->arguments)
-		vec_push(&request.arguments,
-		         (struct request_argument){ .value = { argument->value.items, argument->value.count },
-		                                    .is_memory = argument->is_memory,
-		                                    .memory = argument->memory });
-	byte_buffer record = { 0 };
-	request_encode(&request, &record);
-	uint64_t id = blob_id(record.items, record.count);
-	if (shim_log_once(LOG_LAUNCH, &record, id)) {
-		record.count = 0;
-		append_number(&record, id);
-		shim_log(LOG_REPEAT, &record);
-	}
-	vec_free(&record);
-	vec_free(&request.arguments);
-}
-
 /** False if it has no work-items. Drivers take a local size of 0 as none. */
-static bool read_shape(cl_uint dimensions, const size_t *offset, const size_t *global, const size_t *local,
-                       struct launch_shape *ret)
+static bool read_shape(const struct enqueue *enqueue, struct launch_shape *ret)
 {
+	cl_uint dimensions = enqueue->dimensions;
+	const size_t *local = enqueue->local;
 	*ret = (struct launch_shape){ .dimensions = dimensions };
-	bool has_items = global && dimensions && dimensions <= DIMENSIONS;
+	bool has_items = enqueue->global && dimensions && dimensions <= DIMENSIONS;
 	for (unsigned at = 0; has_items && at < dimensions; at++) {
-		has_items = global[at];
+		has_items = enqueue->global[at];
 		local = local && local[at] ? local : NULL;
 	}
 	for (unsigned at = 0; has_items && at < DIMENSIONS; at++) {
-		ret->offset[at] = offset && at < dimensions ? offset[at] : 0;
-		ret->global[at] = at < dimensions ? global[at] : 1;
+		ret->offset[at] = enqueue->offset && at < dimensions ? enqueue->offset[at] : 0;
+		ret->global[at] = at < dimensions ? enqueue->global[at] : 1;
 		ret->local[at] = !local ? 0 : at < dimensions ? local[at] : 1;
 	}
 	return has_items;
 }
 
-void kernel_launched(driver next, cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
-                     const size_t *offset, const size_t *global, const size_t *local)
+static void encode_call(struct kernel_call *call, uint64_t globals)
 {
-	struct launch_shape shape;
-	if (!read_shape(dimensions, offset, global, local, &shape))
-		return;
-	const char *device = device_options(next, queue);
+	struct launch_request request = { call->program->id, globals, call->name, .shape = call->shape };
+	vec_each(argument, &call->arguments)
+		vec_push(&request.arguments,
+		         (struct request_argument){ .value = { argument->value.items, argument->value.count },
+		                                    .is_memory = argument->is_memory,
+		                                    .memory = argument->memory });
+	request_encode(&request, &call->record);
+	vec_free(&request.arguments);
+	call->id = blob_id(call->record.items, call->record.count);
+	call->kernel_id = call->program->id * 31 + blob_id(call->name, strlen(call->name));
+}
+
+bool kernel_call_create(driver next, const struct enqueue *enqueue, struct kernel_call *ret)
+{
+	*ret = (struct kernel_call){ .handle = enqueue->kernel };
+	if (!enqueue->queue || !enqueue->kernel || !read_shape(enqueue, &ret->shape) ||
+	    next->clGetCommandQueueInfo(enqueue->queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &ret->device,
+	                                NULL))
+		return false;
 	shim_lock();
-	struct kernel *kernel = find(handle) ?: add_kernel(handle, ph_strdup("(unknown)"));
-	log_program(kernel, device);
-	log_launch(kernel, &shape);
+	const struct kernel *kernel = find(ret->handle) ?: add_kernel(ret->handle, ph_strdup("(unknown)"));
+	uint64_t globals = kernel->globals;
+	ret->name = ph_strdup(kernel->name);
+	ret->recipe = kernel->recipe;
+	ret->arguments = arguments_copy(&kernel->arguments);
 	shim_unlock();
+	ret->program = program_on_device(next, ret->recipe, ret->device);
+	shim_lock();
+	if (ret->recipe)
+		shim_log_once(LOG_PROGRAM, &ret->program->record, ret->program->id);
+	shim_unlock();
+	encode_call(ret, globals);
+	return true;
+}
+
+void kernel_call_find_buffers(struct kernel_call *call)
+{
+	vec_each(argument, &call->arguments)
+		if (argument->is_memory && argument->value.count == sizeof(cl_mem))
+			argument->view = memory_view_of(*(cl_mem *)argument->value.items);
+}
+
+void kernel_call_free(struct kernel_call *call)
+{
+	arguments_free(&call->arguments);
+	vec_free(&call->record);
+	free(call->name);
+}
+
+cl_int enqueue_as_it_is(driver next, const struct enqueue *enqueue)
+{
+	if (enqueue->is_task)
+		return next->clEnqueueTask(enqueue->queue, enqueue->kernel, enqueue->wait_count,
+		                           enqueue->waits, enqueue->event);
+	return next->clEnqueueNDRangeKernel(enqueue->queue, enqueue->kernel, enqueue->dimensions,
+	                                    enqueue->offset, enqueue->global, enqueue->local,
+	                                    enqueue->wait_count, enqueue->waits, enqueue->event);
 }

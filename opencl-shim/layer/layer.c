@@ -4,7 +4,7 @@
 static cl_icd_dispatch below, own;
 static bool is_active;
 
-#define DEFINE_ENTRY(type, name, parameters, arguments)                                                      \
+#define DEFINE_ENTRY(type, name, parameters, arguments, ...)                                                 \
 	static type CL_API_CALL layer_##name(SPREAD parameters)                                              \
 	{                                                                                                    \
 		return hook_##name(&below, SPREAD arguments);                                                \
@@ -42,7 +42,7 @@ SHIM_EXPORT cl_int CL_API_CALL clInitLayer(cl_uint count, const cl_icd_dispatch 
 	size_t size = ph_min(count * sizeof(void *), sizeof(below));
 	memcpy(&below, target, size);
 	own = below;
-#define INSTALL_ENTRY(type, name, parameters, arguments) own.name = below.name ? layer_##name : NULL;
+#define INSTALL_ENTRY(type, name, parameters, arguments, ...) own.name = below.name ? layer_##name : NULL;
 	HOOKS(INSTALL_ENTRY)
 	*count_ret = size / sizeof(void *);
 	*dispatch_ret = &own;

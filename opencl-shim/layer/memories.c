@@ -7,6 +7,15 @@ struct shared_block {
 	size_t size;
 };
 
+struct memory {
+	cl_mem handle;
+	struct launch_memory place;
+	struct memory *parent; // or NULL
+	unsigned references;   // the host's, and those of the objects that lie in it
+	int maps;              // in a root, of all that lies in it
+	bool is_buffer, is_exposed, is_closed;
+};
+
 static struct u64_map memories;
 static VEC(struct shared_block) shared_blocks;
 
@@ -19,42 +28,96 @@ static uint64_t ask(driver next, cl_mem memory, cl_mem_info question)
 	               : 0;
 }
 
-void memory_created(driver next, cl_mem memory)
+static struct memory *find(cl_mem handle)
 {
-	uint64_t size = ask(next, memory, CL_MEM_SIZE),
+	return u64_map_get(&memories, (uintptr_t)handle);
+}
+
+static struct memory *root_of(struct memory *memory)
+{
+	while (memory->parent)
+		memory = memory->parent;
+	return memory;
+}
+
+void memory_created(driver next, cl_mem memory, bool is_foreign)
+{
+	uint64_t size = ask(next, memory, CL_MEM_SIZE), flags = ask(next, memory, CL_MEM_FLAGS),
 		 parent_handle = ask(next, memory, CL_MEM_ASSOCIATED_MEMOBJECT),
 		 offset = parent_handle ? ask(next, memory, CL_MEM_OFFSET) : 0,
-		 address = ask(next, memory, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR
-	                           ? ask(next, memory, CL_MEM_HOST_PTR)
-	                           : 0;
+		 address = flags & CL_MEM_USE_HOST_PTR ? ask(next, memory, CL_MEM_HOST_PTR) : 0;
+	struct memory *own = ph_new(struct memory);
+	*own = (struct memory){
+		memory, .references = 1, .is_buffer = ask(next, memory, CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER,
+		.is_exposed = is_foreign || address,
+		.is_closed = flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY)
+	};
 	shim_lock();
-	const struct launch_memory *parent = u64_map_get(&memories, parent_handle);
-	struct launch_memory *own = ph_new(struct launch_memory);
-	own->allocation = parent    ? parent->allocation
-	                  : address ? shim_host_allocation()
-	                            : shim_new_allocation();
-	own->offset = (int64_t)(parent ? parent->offset + offset : address);
-	own->size = size ? (int64_t)size : SIZE_UNKNOWN;
-	free(u64_map_remove(&memories, (uintptr_t)memory));
+	struct memory *parent = own->parent = u64_map_get(&memories, parent_handle);
+	if (parent)
+		parent->references++;
+	own->place.allocation = parent    ? parent->place.allocation
+	                        : address ? shim_host_allocation()
+	                                  : shim_new_allocation();
+	own->place.offset = (int64_t)(parent ? parent->place.offset + offset : address);
+	own->place.size = size ? (int64_t)size : SIZE_UNKNOWN;
 	u64_map_put(&memories, (uintptr_t)memory, own);
 	shim_unlock();
 }
 
-void memory_forget(cl_mem memory)
+void memory_retained(cl_mem memory)
 {
 	shim_lock();
-	free(u64_map_remove(&memories, (uintptr_t)memory));
+	struct memory *own = find(memory);
+	if (own)
+		own->references++;
 	shim_unlock();
+}
+
+cl_mem memory_released(cl_mem memory)
+{
+	cl_mem root = NULL;
+	shim_lock();
+	for (struct memory *own = find(memory), *parent; own && !--own->references; own = parent) {
+		root = (parent = own->parent) ? NULL : own->handle;
+		u64_map_remove(&memories, (uintptr_t)own->handle);
+		free(own);
+	}
+	shim_unlock();
+	return root;
+}
+
+void memory_mapped(cl_mem memory, int change)
+{
+	shim_lock();
+	struct memory *own = find(memory);
+	if (own)
+		root_of(own)->maps += change;
+	shim_unlock();
+}
+
+struct memory_view memory_view_of(cl_mem handle)
+{
+	struct memory_view view = { 0 };
+	shim_lock();
+	struct memory *own = find(handle);
+	const struct memory *root = own ? root_of(own) : NULL;
+	if (own)
+		view = (struct memory_view){ handle,         root->handle,   own->place,
+			                     root->place,    own->is_buffer, root->is_exposed || root->maps,
+			                     root->is_closed };
+	shim_unlock();
+	return view;
 }
 
 bool memory_find(const void *value, size_t size, struct launch_memory *ret)
 {
-	uintptr_t handle = 0;
-	if (value && size == sizeof(handle))
-		memcpy(&handle, value, sizeof(handle));
-	const struct launch_memory *found = u64_map_get(&memories, handle);
+	cl_mem handle = NULL;
+	if (value && size == sizeof(cl_mem))
+		memcpy(&handle, value, size);
+	const struct memory *found = find(handle);
 	if (found)
-		*ret = *found;
+		*ret = found->place;
 	return found;
 }
 

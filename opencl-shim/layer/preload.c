@@ -17,7 +17,7 @@ static void *find_function(const char *name)
 static void find_library(void)
 {
 #define FIND_QUERY(name) library.name = (typeof(library.name))find_function(#name);
-#define FIND_HOOKED(type, name, parameters, arguments) FIND_QUERY(name)
+#define FIND_HOOKED(type, name, parameters, arguments, ...) FIND_QUERY(name)
 	QUERIES(FIND_QUERY)
 	HOOKS(FIND_HOOKED)
 	dlerror();
@@ -35,7 +35,7 @@ static void require(const void *function, const char *name)
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-#define DEFINE_EXPORT(type, name, parameters, arguments)                                                     \
+#define DEFINE_EXPORT(type, name, parameters, arguments, ...)                                                \
 	SHIM_EXPORT type CL_API_CALL name(SPREAD parameters)                                                 \
 	{                                                                                                    \
 		pthread_once(&once, find_library);                                                           \

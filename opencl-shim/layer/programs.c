@@ -1,6 +1,7 @@
 // Follows programs from their source through building, compiling, linking and binaries.
 #include <unistd.h>
 
+#include "opencl-shim/layer/includes.h"
 #include "opencl-shim/layer/shim.h"
 
 struct program {
@@ -103,7 +104,7 @@ const struct recipe *program_will_build(cl_program handle, const char *options, 
 				vec_push(&unit.headers, (struct unit_header){ header_names[at],
 				                                              source_of(find(headers[at])) });
 		byte_buffer units = { 0 };
-		unit_encode(&unit, &units);
+		includes_encode_unit(&unit, &units);
 		program->recipe = recipe_of(&units);
 		vec_free(&unit.headers);
 		free(directory);
@@ -126,7 +127,19 @@ const struct recipe *program_recipe(cl_program handle, uint64_t *globals_ret)
 	return program ? program->recipe : NULL;
 }
 
-const struct recipe *recipe_of_linked(cl_uint count, const cl_program *parts)
+static void append_linked(const struct recipe *part, const char *options, byte_buffer *units)
+{
+	for (struct byte_reader in = blob_reader((struct blob){ part->units.items, part->units.count });
+	     in.at < in.end;) {
+		struct program_unit unit;
+		unit_decode(&in, &unit);
+		unit.link_options = options ?: "";
+		unit_encode(&unit, units);
+		unit_free(&unit);
+	}
+}
+
+const struct recipe *recipe_of_linked(cl_uint count, const cl_program *parts, const char *options)
 {
 	shim_lock();
 	byte_buffer units = { 0 };
@@ -134,7 +147,7 @@ const struct recipe *recipe_of_linked(cl_uint count, const cl_program *parts)
 	for (cl_uint at = 0; is_known && at < count; at++) {
 		const struct program *part = find(parts[at]);
 		if ((is_known = part && part->recipe))
-			append_bytes(&units, part->recipe->units.items, part->recipe->units.count);
+			append_linked(part->recipe, options, &units);
 	}
 	const struct recipe *recipe = is_known ? recipe_of(&units) : NULL;
 	if (!recipe)

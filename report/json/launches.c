@@ -176,6 +176,10 @@ static json_t *runs_json(const struct launch_runs *runs)
 	json_t *json = json_object();
 	json_put_number(json, "devices", runs_devices(runs));
 	json_put_number(json, "split_times", runs_split(runs));
+	json_t *groups = json_array();
+	vec_each(count, &runs->groups)
+		json_array_append_new(groups, json_integer((json_int_t)*count));
+	json_put(json, "groups", groups);
 	json_put_number(json, "bytes_moved", runs->bytes_moved);
 	json_put(json, "reason", json_text_or_null(runs->reason));
 	json_put(json, "verified", answer_json(runs->verified));

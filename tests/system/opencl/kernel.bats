@@ -87,6 +87,17 @@ write_kernels() {
 	report_has '.warnings | length == 1'
 }
 
+@test "the split of a padded grid of records is planned within the time limit" {
+	cat >k.cl <<-'END'
+		#define AT(f, dx, dy) (f + 20 * (get_local_id(0) + dx + 128 * (get_group_id(0) + dy + 120 * (get_group_id(1) + 2))))
+		#define PULL(f, dx, dy) out[AT(f, 0, 0)] = in[AT(f, dx, dy)];
+		__kernel void k(__global float *in, __global float *out)
+		{ PULL(0, 0, 0) PULL(2, 1, 0) PULL(4, -1, 0) PULL(6, 0, 1) PULL(8, 0, -1) PULL(10, 1, 1) PULL(12, -1, 1) }
+	END
+	kernel 0 k.cl -global 14400,150 -local 120,1 -devices 2
+	launch_has 0 '.groups_independent and .split.safe and .split.fetched >= 14400 * 150 * 7 * 4'
+}
+
 @test "-D and -I, and headers beside the file" {
 	mkdir source "other place"
 	echo '#define NEAR 3' >source/near.h

@@ -80,6 +80,11 @@ scene() {
 	report_has '[.launches[].times] == [50, 50, 50] and .concurrent_launches == [{launches: [0, 1], times: 50}]'
 }
 
+@test "launches with a copy between them could not run at once" {
+	scene copied
+	report_has '.concurrent_launches == [{launches: [0, 1], times: 1}]'
+}
+
 @test "threads lose no launch" {
 	scene threads
 	report_has '[.launches[] | [.times, .arguments[1].written]] == [range(4) | [50, [[0, 64]]]]'

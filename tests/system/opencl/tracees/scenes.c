@@ -173,15 +173,35 @@ static void cached(void)
 }
 
 /** The kernel writes at an index that its compiler's macros choose. */
+/** Each pair of launches is disjoint. A copy leads from one to the other in the second pair. */
+static void copied(void)
+{
+	cl_kernel kernel = copier();
+	for (int copies = 0; copies < 2; copies++) {
+		cl_mem out = buffer(BYTES), in = buffer(BYTES);
+		copy(kernel, buffer(BYTES), out, 0, 1);
+		if (copies)
+			OK(clEnqueueCopyBuffer(queue, out, in, 0, 0, BYTES, 0, NULL, NULL));
+		copy(kernel, in, buffer(BYTES), 0, 1);
+		OK(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof(results), results, 0, NULL, NULL));
+	}
+}
+
 static void macros(void)
 {
-	static const char *const names[] = {
-		"defined __x86_64__",          "defined cl_khr_fp16",
-		"defined cl_khr_fp64",         "__OPENCL_VERSION__ >= 200",
-		"__OPENCL_C_VERSION__ >= 200", "defined __SPIR__",
-		"defined __IMAGE_SUPPORT__",   "defined __opencl_c_generic_address_space"
-	};
-	char source[2048] = "__kernel void mark(__global char *out) {\n", marks[8];
+	static const char *const names[] = { "defined __x86_64__",
+		                             "defined cl_khr_fp16",
+		                             "defined cl_khr_fp64",
+		                             "__OPENCL_VERSION__ >= 200",
+		                             "__OPENCL_C_VERSION__ >= 200",
+		                             "defined __SPIR__",
+		                             "defined __IMAGE_SUPPORT__",
+		                             "defined __opencl_c_generic_address_space",
+		                             "defined __SSE2__",
+		                             "__clang_major__ == 14",
+		                             "__has_builtin(__builtin_ia32_pause)" };
+	char source[2048] = "__kernel void mark(__global char *out) {\n",
+	     marks[sizeof(names) / sizeof(*names)];
 	for (size_t at = 0; at < sizeof(marks); at++)
 		sprintf(source + strlen(source), "#if %s\nout[%zu] = 1;\n#endif\n", names[at], at);
 	sprintf(source + strlen(source), "}\n");
@@ -191,7 +211,7 @@ static void macros(void)
 	OK(clEnqueueTask(queue, kernel, 0, NULL, NULL));
 	OK(clEnqueueReadBuffer(queue, out, CL_TRUE, 0, sizeof(marks), marks, 0, NULL, NULL));
 	for (size_t at = 0; at < sizeof(marks); at++)
-		putchar('0' + marks[at]);
+		printf(at == 8 ? ".%d" : "%d", marks[at]);
 	putchar('\n');
 }
 
@@ -216,7 +236,7 @@ int main(int argc, char **argv)
 		{ "plain", plain },     { "killed", killed },     { "errors", errors },
 		{ "tasks", tasks },     { "aliases", aliases },   { "sequence", sequence },
 		{ "threads", threads }, { "linked", linked },     { "cached", cached },
-		{ "macros", macros },   { "recorded", recorded },
+		{ "macros", macros },   { "recorded", recorded }, { "copied", copied },
 	};
 	open_device();
 	for (size_t at = 0; argc == 2 && at < sizeof(scenes) / sizeof(*scenes); at++)
