@@ -24,6 +24,9 @@ enum loop_hazard {
 	HAZARD_BODY_DECLARES = 1 << 15,
 	HAZARD_MISDEALT = 1 << 16,        // a dynamic schedule counts it wrongly
 	HAZARD_OTHER_INSTANCES = 1 << 17, // its header may have other types in another unit's instance
+	HAZARD_UNSIZED_FRAME = 1 << 24,   // a variable-length array or alloca, whose size no test can bound
+	HAZARD_FILE_USES_LINES = 1 << 25, // its file's output may have line numbers, as from __LINE__
+	HAZARD_USES_LINES = 1 << 26,      // of its own lines
 };
 
 enum loop_text {

@@ -16,6 +16,10 @@ enum program_trait {
 		16,        // gfortran's -ffpe-trap. Threads inherit that, since it is set before any loop
 	TRAIT_THROWS = 32, // other than for want of memory
 	TRAIT_CATCHES = 64,
+	// Signs of options that the compiler may not have recorded:
+	TRAIT_FUSES = 128,       // a product with a sum
+	TRAIT_FAST_MATH = 256,   // it was linked so, or adds a sum's terms side by side
+	TRAIT_LARGE_STACK = 512, // it ran with more stack than OpenMP gives a thread
 };
 
 enum line_flag {
@@ -25,6 +29,7 @@ enum line_flag {
 	LINE_SKIPPED_STORE = 8,  // such a store never ran
 	LINE_INLINES = 16,       // it has the code of an inlined call
 	LINE_INLINED_STORE = 32, // a store of that code ran
+	LINE_CONVERTS = 64,      // it has code that converts between integers and floating-point numbers
 };
 
 /** The code of an inlined call counts for LINE_RAN and LINE_SKIPPED of the call's line too. */

@@ -35,7 +35,8 @@ static bool has_additions(const struct loop_source *source)
 
 bool text_sites_are_equal(const struct text_site *a, const struct text_site *b)
 {
-	return a->kind == b->kind && a->is_guarded == b->is_guarded && a->row == b->row &&
+	return a->kind == b->kind && a->is_guarded == b->is_guarded &&
+	       a->takes_open_macro == b->takes_open_macro && a->row == b->row &&
 	       a->first_line == b->first_line && a->last_line == b->last_line &&
 	       strcmp(a->file, b->file) == 0 && strcmp(a->callee ?: "", b->callee ?: "") == 0 &&
 	       strcmp(a->prevented_by ?: "", b->prevented_by ?: "") == 0;
@@ -50,7 +51,7 @@ void text_site_encode(byte_buffer *out, const struct text_site *site)
 	append_number(out, site->first_line);
 	append_number(out, site->last_line);
 	append_number(out, site->company);
-	append_number(out, site->is_rewrite);
+	append_number(out, site->is_rewrite | site->takes_open_macro << 1);
 	append_number(out, site->is_guarded);
 	append_string(out, site->prevented_by);
 }
@@ -64,7 +65,9 @@ struct text_site text_site_decode(struct byte_reader *in, size_t rows)
 	site.first_line = get_u32(in);
 	site.last_line = get_u32(in);
 	site.company = get_u32(in);
-	site.is_rewrite = get_number(in);
+	uint64_t flags = get_number(in);
+	site.is_rewrite = flags & 1;
+	site.takes_open_macro = flags & 2;
 	site.is_guarded = get_up_to(in, 1);
 	site.prevented_by = get_string(in);
 	return site;
@@ -92,6 +95,8 @@ static void sites_encode(byte_buffer *out, const struct loop_source *source)
 		append_number(out, length->line);
 		append_string(out, length->text);
 	}
+	append_string(out, source->stack_test);
+	append_string(out, source->open_macro);
 }
 
 static void sites_decode(struct byte_reader *in, struct loop_source *source)
@@ -121,6 +126,10 @@ static void sites_decode(struct byte_reader *in, struct loop_source *source)
 		struct loop_length *length =
 			vec_push(&source->lengths, (struct loop_length){ .line = get_u32(in) });
 		length->text = get_string(in) ?: "";
+	}
+	if (in->at < in->end) {
+		source->stack_test = get_line(in);
+		source->open_macro = get_string(in);
 	}
 }
 
@@ -158,7 +167,8 @@ void loop_source_encode(byte_buffer *out, const struct loop_source *source)
 	append_number(out, source->offset);
 	append_string(out, source->obstacle);
 	append_number(out, source->leaving_line);
-	append_number(out, source->is_counted | source->hides_writes << 1 | source->may_alias << 2);
+	append_number(out, source->is_counted | source->hides_writes << 1 | source->may_alias << 2 |
+	                           source->is_unverified << 3);
 	append_number(out, source->written.count);
 	vec_each(written, &source->written)
 		written_encode(out, written);
@@ -202,6 +212,7 @@ bool loop_source_decode(struct byte_reader *in, struct loop_source *ret)
 	ret->is_counted = flags & 1;
 	ret->hides_writes = flags & 2;
 	ret->may_alias = flags & 4;
+	ret->is_unverified = flags & 8;
 	for (uint64_t left = get_number(in); left && !in->bad; left--)
 		vec_push(&ret->written, written_decode(in));
 	if (in->at < in->end)

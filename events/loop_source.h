@@ -82,6 +82,7 @@ struct text_site {
 	uint32_t company;         // or 0; the sites of a row that have the same one run together
 	bool is_rewrite;          // it only sets what its iteration has set already
 	bool is_guarded;          // a test decides whether it runs
+	bool takes_open_macro;    // see `open_macro`
 	const char *prevented_by; // or NULL; a condition under which no iteration gets there, as "!verbose"
 };
 
@@ -113,6 +114,10 @@ struct loop_source {
 	VEC(struct text_site) sites;
 	VEC(struct loop_length) lengths; // only those that name a variable
 	struct packed_facts edit;        // only with a known shape
+	const char *stack_test; // or NULL; a condition under which its variable-length arrays suit a thread
+	bool is_unverified;     // the text is a copy, and may not be what ran
+	// Or NULL; a macro of unknown value that its integer folds or steps use, and that may be a fraction.
+	const char *open_macro;
 };
 
 /** The obstacle of a loop that needs no other pragma. */

@@ -22,6 +22,10 @@ static bool is_weak(const struct carried_record *carried, const struct written *
 {
 	if (carried->flags & CARRIED_NEVER_RAN || (!carried->object && !carried->reduction))
 		return true;
+	// Its text sets it first unless some test fails, as a switch may. A register does not show that one
+	// did.
+	if (written && written->role == ROLE_REUSED && written->form == WRITTEN_SCALAR && !carried->reduction)
+		return true;
 	bool is_state = written && (written->role == ROLE_CARRIED || written->role == ROLE_SOMETIMES_SET);
 	return !is_state && carried->flags & CARRIED_DOUBTFUL;
 }

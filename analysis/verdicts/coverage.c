@@ -180,3 +180,8 @@ bool coverage_has_vector_math(const struct coverage *coverage, const struct text
 {
 	return sighting_of(coverage, lines).has_vector_call;
 }
+
+bool coverage_converts(const struct coverage *coverage, const struct text_site *site)
+{
+	return sighting_of(coverage, site).flags & LINE_CONVERTS;
+}

@@ -25,7 +25,9 @@ struct edit_setting {
 	bool has_traits;              // in every run
 	uint32_t traits;              // enum program_trait
 	bool has_fast_math, may_fuse; // by the compiler's options, in some unit
-	bool has_locals_on_stack;     // Fortran's, whatever their size, as under -fopenmp
+	bool may_hide_fast_math,
+		may_hide_fusing;  // some unit's options are not on record, so the traits count
+	bool has_locals_on_stack; // Fortran's, whatever their size, as under -fopenmp
 	VEC(struct fortran_source) fortran_sources;
 };
 

@@ -43,6 +43,9 @@ void edit_setting_add_build(struct edit_setting *setting, struct catalog *catalo
 {
 	add_options(setting, build->producer ?: "", build->is_fortran);
 	add_options(setting, build->flags ?: "", false);
+	bool is_unrecorded = !strstr(build->producer ?: "", " -");
+	setting->may_hide_fast_math |= is_unrecorded && !strstr(build->flags ?: "", "-fno-fast-math");
+	setting->may_hide_fusing |= is_unrecorded && !strstr(build->flags ?: "", "-ffp-contract=off");
 	if (!build->is_fortran || !build->path)
 		return;
 	struct fortran_source *source = source_at(setting, catalog, build->path);

@@ -83,6 +83,10 @@ static unsigned likeness(const struct trial *trial, const struct written *writte
 		return carried->medium == MEDIUM_REGISTER && !carried->member
 		               ? is_named && is_there && carried->reduction
 		               : is_there * (1 + is_named);
+	// clang may shrink a flag to a byte, which then has no name. The text shows all that it could be.
+	if (!carried->object && carried->medium == MEDIUM_STATIC && written->is_flag &&
+	    carried->kind == DEPENDENCE_OUTPUT && !trial->source->hides_writes && !trial->source->may_alias)
+		return 1 + is_there;
 	bool is_declared_alike = !carried->declared.line || !written->declared_line ||
 	                         carried->declared.line == written->declared_line;
 	if (carried->medium == MEDIUM_HEAP || !is_named || !(is_declared_alike || is_there))

@@ -225,6 +225,8 @@ static void keep_source(struct catalog *catalog, struct loop_source *source)
 {
 	source->unread = catalog_string(catalog, source->unread);
 	source->obstacle = catalog_string(catalog, source->obstacle);
+	source->stack_test = catalog_string(catalog, source->stack_test);
+	source->open_macro = catalog_string(catalog, source->open_macro);
 	const char **strings[SHAPE_STRINGS];
 	for (size_t count = loop_shape_strings(&source->shape, strings); count--;)
 		*strings[count] = catalog_string(catalog, *strings[count]);

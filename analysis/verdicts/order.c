@@ -67,7 +67,10 @@ bool judge_rest(const struct trial *trial, struct ordering *ordering, const bool
 	apply_remedies(&retrial);
 	add_assumption(rest, assumption);
 	loop_choose_edit(rest, ordering->facts.obstacle ?: retrial.obstacle ?: trial->row_obstacle);
-	bool is_doubted = retrial.doubt || (rest->assumption && loop->about.doubts & MUDDLING_DOUBTS);
+	bool is_doubted =
+		retrial.doubt ||
+		(rest->assumption && (loop->about.doubts & MUDDLING_DOUBTS || loop->source->is_unverified));
+	loop_assume_stack(rest);
 	free(retrial.doubt);
 	free(retrial.obstacle);
 	return !is_doubted && loop_edit(rest)->is_possible;

@@ -1,5 +1,6 @@
 // What each variable needs, and the handlings that meet that need, each with its precondition.
 #include "analysis/verdicts/preconditions.h"
+#include "events/loop_run.h"
 
 enum { LARGEST_COPIES = 1 << 20 /* a thread's stack must hold them */ };
 
@@ -161,10 +162,9 @@ static const char *why_no_order(const struct subject *subject)
 	const struct edit_setting *setting = subject->choice->loop->edits.setting;
 	if (!setting || !is_float_fold(subject->variable))
 		return NULL;
-	if (setting->has_fast_math)
-		return "with -ffast-math the compiler chooses an order of its own";
+	bool may_fuse = setting->may_fuse || (setting->may_hide_fusing && setting->traits & TRAIT_FUSES);
 	bool keeps_terms = subject->object->terms.count || subject->object->scatter.folds.count;
-	return setting->may_fuse && (has(subject, OBJECT_HAS_PRODUCT) || !keeps_terms)
+	return may_fuse && (has(subject, OBJECT_HAS_PRODUCT) || !keeps_terms)
 	               ? "the compiler may fuse a product with the sum, unless the build has "
 	                 "-ffp-contract=off"
 	               : NULL;

@@ -30,6 +30,13 @@ static bool may_use_float_mode(const struct loop_finding *loop)
 	                   has(loop, HAZARD_UNIT_SETS_FLOAT_MODE));
 }
 
+static bool may_round_differently(const struct loop_finding *loop)
+{
+	const struct edit_setting *setting = loop->edits.setting;
+	return has(loop, HAZARD_USES_FLOATS) && setting && !setting->reassociates &&
+	       (setting->has_fast_math || (setting->may_hide_fast_math && setting->traits & TRAIT_FAST_MATH));
+}
+
 static bool may_lose_exception(const struct loop_finding *loop)
 {
 	bool may_throw = has(loop, HAZARD_THROWS) ||
@@ -49,6 +56,11 @@ static bool has_other_instances(const struct loop_finding *loop)
 	return has(loop, HAZARD_OTHER_INSTANCES);
 }
 
+static bool may_overflow_stack(const struct loop_finding *loop)
+{
+	return has(loop, HAZARD_UNSIZED_FRAME) && program_has(loop, TRAIT_LARGE_STACK, true);
+}
+
 /** What rules out every edit. */
 static const struct {
 	bool (*holds)(const struct loop_finding *loop);
@@ -57,9 +69,13 @@ static const struct {
 	{ may_fork, "the program forks, and OpenMP hangs in a child whose parent has used its threads" },
 	{ may_use_float_mode,
 	  "the program uses the floating-point environment, and each thread has its own" },
+	{ may_round_differently,
+	  "with -ffast-math any edit may change last digits; -reassociate allows that" },
 	{ may_lose_exception,
 	  "it may throw what a caller catches, and no exception can leave a parallel loop" },
 	{ may_lose_errno, "it may set errno for a caller, and each thread has its own" },
+	{ may_overflow_stack,
+	  "it has a local array of unknown length, and the program has more stack than a thread gets" },
 	{ has_other_instances, "another unit may use its template with types that OpenMP cannot count with" },
 };
 

@@ -3,6 +3,7 @@
 
 #include "analysis/verdicts/preconditions.h"
 #include "analysis/verdicts/recursion.h"
+#include "analysis/verdicts/verdict.h"
 
 // Enough to keep many cores busy on an uneven tree, and so few that making them takes under a millisecond.
 static const double WANTED_TASKS = 256;
@@ -160,6 +161,8 @@ static char *why_not_vouched(const struct recursion_finding *recursion, const st
 {
 	if (recursion->run.doubts & RECURSION_UNWATCHED || recursion->loop.about.doubts & DOUBT_LOST_ACCESSES)
 		return ph_strdup("its calls write memory, and not all their accesses were compared");
+	if (recursion->loop.source->is_unverified)
+		return ph_strdup(DOUBT_OF_COPY);
 	if (recursion->run.doubts & RECURSION_THREAD_LOCAL)
 		return ph_strdup("its calls use storage that each thread has for itself");
 	vec_each(site, &recursion->loop.source->sites)
@@ -234,6 +237,7 @@ static void conclude(const struct judge *judge)
 			                  : recursion->facts.is_proved
 			                          ? NULL
 			                          : "no call touches what a neighbouring one writes");
+	loop_assume_stack(loop);
 }
 
 void recursion_judge(struct recursion_finding *recursion, const struct loop_findings *findings,

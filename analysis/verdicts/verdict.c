@@ -107,6 +107,41 @@ static void weigh_vector_math(struct trial *trial)
 		                      "change its last digits; -reassociate allows that");
 }
 
+static bool trial_doubt_reading(struct trial *trial)
+{
+	const struct loop_source *source = trial->source;
+	for (size_t at = 0; source && trial->coverage && at < source->sites.count; at++) {
+		const struct text_site *site = &source->sites.items[at];
+		if (!site->takes_open_macro || !coverage_converts(trial->coverage, site))
+			continue;
+		trial_doubt(trial,
+		            "line %u converts floating-point numbers, so the macro %s may be no integer; "
+		            "give the compiler's options with -cflags",
+		            site->first_line, source->open_macro ?: "there");
+		return true;
+	}
+	return false;
+}
+
+// The run vouches for the text that was compiled, and a proof holds for the one at hand.
+static void weigh_copy(struct trial *trial)
+{
+	char *assumption = trial->source && trial->source->is_unverified ? assumption_of(trial->loop) : NULL;
+	if (assumption)
+		trial_doubt(trial, DOUBT_OF_COPY);
+	free(assumption);
+}
+
+void loop_assume_stack(struct loop_finding *loop)
+{
+	if (!(loop->edits.facts.hazards & HAZARD_UNSIZED_FRAME))
+		return;
+	char *all = ph_format("%s%sits variable-length arrays fit on a thread's stack",
+	                      loop->assumption ?: "", loop->assumption ? "; " : "");
+	free(loop->assumption);
+	loop->assumption = all;
+}
+
 static bool has_reduction(const struct loop_finding *loop)
 {
 	vec_each(row, &loop->storage)
@@ -135,6 +170,7 @@ static void conclude(struct trial *trial)
 		loop->verdict = has_reduction(loop) ? VERDICT_REDUCTION : VERDICT_PARALLEL;
 		loop->assumption = assumption_of(loop);
 		loop_choose_edit(loop, trial->obstacle);
+		loop_assume_stack(loop);
 	}
 }
 
@@ -147,8 +183,11 @@ void loop_judge(struct loop_finding *loop, const struct coverage *coverage)
 	weigh_course(&trial);
 	join_storage(&trial);
 	classify_storage(&trial);
-	struct ordering *ordering = choose_ordering(&trial);
+	if (trial.source && trial.source->stack_test)
+		vec_push(&loop->conditions, trial.source->stack_test);
+	struct ordering *ordering = trial_doubt_reading(&trial) ? NULL : choose_ordering(&trial);
 	apply_remedies(&trial);
+	weigh_copy(&trial);
 	weigh_rewriting(&trial);
 	weigh_vector_math(&trial);
 	order_dependences(loop);

@@ -55,3 +55,11 @@ char *assumption_of(const struct loop_finding *loop);
 /** Folds those that differ only in their site, and puts the one to blame first. */
 void order_dependences(struct loop_finding *loop);
 char *dependence_reason(const struct loop_finding *loop, const struct carried_record *carried);
+
+// verdict.c
+/** After its edit has been chosen: adds to its assumption, if it has arrays whose length no test bounds. */
+void loop_assume_stack(struct loop_finding *loop);
+
+#define DOUBT_OF_COPY                                                                                        \
+	"only the run shows it to be safe, and its copy in -source-dir is newer than the program; build "    \
+	"that again"

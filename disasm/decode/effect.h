@@ -50,6 +50,7 @@ struct effect {
 	bool takes_low_halves; // of the 16-byte registers that it reads
 	bool is_64_bit;        // every register that it names is a whole general one
 	bool moves_stack;
+	bool converts;             // between integers and floating-point numbers
 	uint8_t lane_bytes;        // of a packed result, if the instruction shows that; else 0
 	uint8_t memory_lane_bytes; // the same for its memory operand
 	uint8_t condition;         // of a cmov, as in struct insn

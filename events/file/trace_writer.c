@@ -15,6 +15,7 @@ struct trace_writer {
 	struct event_sink sink; // first, so that a sink is its writer
 	char *path;
 	int fd;
+	uint64_t size; // that it has written
 	bool created, started, failed;
 	ZSTD_CCtx *compressor;
 	struct chunk_encoder chunk;
@@ -28,8 +29,23 @@ static struct ph_error *write_error(const char *path, int cause)
 	return ph_error_os(cause, "cannot write the trace to %s", path);
 }
 
+/** What the program has put there is the user's, so nothing more is written. */
+static struct ph_error *check_for_other_writer(const struct trace_writer *writer)
+{
+	struct stat status;
+	if (fstat(writer->fd, &status) != 0 || !S_ISREG(status.st_mode) ||
+	    (uint64_t)status.st_size == writer->size)
+		return NULL;
+	return ph_error_hint(
+		ph_error_new("the trace is not saved, since something else has written to its file"),
+		"give -o a name that the program does not use");
+}
+
 static struct ph_error *write_output(struct trace_writer *writer)
 {
+	struct ph_error *err = check_for_other_writer(writer);
+	if (err)
+		return err;
 	for (size_t done = 0; done < writer->output.count;) {
 		ssize_t wrote = write(writer->fd, writer->output.items + done, writer->output.count - done);
 		if (wrote < 0 && errno == EINTR)
@@ -37,6 +53,7 @@ static struct ph_error *write_output(struct trace_writer *writer)
 		if (wrote <= 0)
 			return write_error(writer->path, wrote ? errno : EIO);
 		done += wrote;
+		writer->size += wrote;
 	}
 	writer->output.count = 0;
 	return NULL;

@@ -6,6 +6,7 @@ enum { CONTEXT_LINES = 3, MOST_LINES_AHEAD = 100, MOST_BRACES_AHEAD = 3 };
 
 struct line {
 	const char *begin, *end; // with its newline, if it has one
+	size_t kept_number;      // or 0; what __LINE__ must still give for it
 	const struct insertion *first;
 	size_t insertions;
 	const struct insertion *replacement; // or NULL; the verbatim one that takes it away
@@ -21,7 +22,7 @@ struct hunk {
 	const char *pending; // what is left of a verbatim insertion
 };
 
-static line_list split_lines(const byte_buffer *text, const insertion_list *insertions)
+static line_list split_lines(const byte_buffer *text, const insertion_list *insertions, bool keeps_numbers)
 {
 	line_list lines = { 0 };
 	const char *start = (const char *)text->items, *end = start + text->count;
@@ -30,6 +31,7 @@ static line_list split_lines(const byte_buffer *text, const insertion_list *inse
 		const char *newline = memchr(at, '\n', end - at);
 		struct line line = { .begin = at,
 			             .end = newline ? newline + 1 : end,
+			             .kept_number = keeps_numbers ? lines.count + 1 : 0,
 			             .first = insertions->items + next };
 		for (; next < insertions->count && start + insertions->items[next].offset < line.end; next++)
 			line.insertions++;
@@ -90,6 +92,14 @@ static void put_verbatim(struct hunk *hunk, const char *end)
 	}
 }
 
+static void put_number(struct hunk *hunk, const struct line *line, size_t ahead)
+{
+	if (!line->kept_number || (ahead && line->end[-1] != '\n'))
+		return;
+	fprintf(hunk->body, "+#line %zu%s", line->kept_number + ahead, hunk->newline);
+	hunk->new_lines++;
+}
+
 // Among the next few new lines, or NULL.
 static const char *find_kept(const char *lines, const struct line *line)
 {
@@ -115,10 +125,14 @@ static void put_around_verbatim(struct hunk *hunk, const char *start, const stru
 		hunk->pending = after_line(kept);
 		hunk->new_lines++;
 	}
+	if (!line->replacement)
+		put_number(hunk, line, 0);
 	fputc(kept ? ' ' : '-', hunk->body);
 	put_rest(line->begin, line->end, hunk->body);
-	if (line->replacement && line->end >= start + line->replacement->end)
+	if (line->replacement && line->end >= start + line->replacement->end) {
 		put_verbatim(hunk, end);
+		put_number(hunk, line, 1);
+	}
 }
 
 static bool is_changed(const struct line *line)
@@ -146,6 +160,8 @@ static void put_line(struct hunk *hunk, const char *start, const struct line *li
 		const char *end = start + insertion->offset;
 		while (end > rest && isblank((unsigned char)end[-1]))
 			end--;
+		if (insertion > line->first)
+			put_number(hunk, line, 0);
 		if (end > rest || follows_backslash(start, line->begin)) {
 			begin_added(hunk, line, end > rest ? indent : 0);
 			fwrite(rest, 1, ph_max(end - rest, 0), hunk->body);
@@ -159,6 +175,8 @@ static void put_line(struct hunk *hunk, const char *start, const struct line *li
 		fprintf(hunk->body, "%s%s", insertion->line, hunk->newline);
 		rest = start + insertion->offset;
 	}
+	if (line->insertions)
+		put_number(hunk, line, 0);
 	fputc(is_split ? '+' : ' ', hunk->body);
 	fwrite(line->begin, 1, indent, hunk->body);
 	put_rest(rest, line->end, hunk->body);
@@ -170,6 +188,15 @@ static const char *newline_at(const line_list *lines, size_t at)
 {
 	const struct line *line = &lines->items[at - (at && lines->items[at].end[-1] != '\n')];
 	return line->end - line->begin >= 2 && memcmp(line->end - 2, "\r\n", 2) == 0 ? "\r\n" : "\n";
+}
+
+// patch(1) takes a hunk with more context before its changes than after them for the end of the file.
+static size_t surplus_context(const char *body)
+{
+	size_t count = 0;
+	for (; *body == ' '; body = after_line(body))
+		count++;
+	return count - ph_min(count, CONTEXT_LINES);
 }
 
 // Gives the number of lines that it adds.
@@ -186,17 +213,21 @@ static size_t put_hunk(const line_list *lines, size_t first, size_t end, size_t 
 	}
 	if (fclose(hunk.body) != 0)
 		ph_out_of_memory();
+	const char *rest = body;
+	for (size_t surplus = surplus_context(body); surplus; surplus--, first++, hunk.new_lines--)
+		rest = after_line(rest);
 	fprintf(out, "@@ -%zu,%zu +%zu,%zu @@\n", first + 1, end - first, first + 1 + added, hunk.new_lines);
-	fwrite(body, 1, size, out);
+	fwrite(rest, 1, size - (rest - body), out);
 	free(body);
 	return hunk.new_lines - (end - first);
 }
 
-void diff_write(const char *name, const byte_buffer *text, const insertion_list *insertions, FILE *out)
+void diff_write(const char *name, const byte_buffer *text, const insertion_list *insertions,
+                bool keeps_numbers, FILE *out)
 {
 	put_name("--- a/", name, out);
 	put_name("+++ b/", name, out);
-	line_list lines = split_lines(text, insertions);
+	line_list lines = split_lines(text, insertions, keeps_numbers);
 	for (size_t at = 0, added = 0; at < lines.count; at++) {
 		if (!is_changed(&lines.items[at]))
 			continue;

@@ -18,5 +18,6 @@ struct insertion {
 typedef VEC(struct insertion) insertion_list;
 
 /** The offsets must rise, and lie within the text. A verbatim insertion has its lines to itself. `name` is
- * what is left after `patch -p1`. */
-void diff_write(const char *name, const byte_buffer *text, const insertion_list *insertions, FILE *out);
+ * what is left after `patch -p1`. With `keeps_numbers`, a #line follows each change. */
+void diff_write(const char *name, const byte_buffer *text, const insertion_list *insertions,
+                bool keeps_numbers, FILE *out);

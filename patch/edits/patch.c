@@ -15,8 +15,9 @@ struct file {
 	char *path; // without links, which patch does not follow
 	byte_buffer text;
 	insertion_list insertions;
-	string_list names; // that its edits declare
-	loop_list loops;   // that have edits
+	string_list names;  // that its edits declare
+	loop_list loops;    // that have edits
+	bool keeps_numbers; // of its lines, since they may be in the program's output
 };
 
 struct patch {
@@ -200,12 +201,19 @@ static void edit(struct patch *patch, const struct loop_finding *loop, struct fi
 	if (is_edited(patch, loop))
 		return;
 	const char *why_not = make_edit(patch, loop, file, &insertion);
+	uint32_t hazards = (loop->farm.is_ordered ? &loop->ordering->rest : loop)->edits.facts.hazards;
+	if (!why_not && hazards & HAZARD_USES_LINES && insertion.is_verbatim &&
+	    insertion.end > insertion.offset) {
+		why_not = "it uses __LINE__, which its rewrite would change";
+		insertion_free(&insertion);
+	}
 	if (!why_not && !insert(file, insertion))
 		why_not = "it shares a line with another loop that is changed";
 	if (why_not) {
 		note_skipped(patch, loop, why_not);
 		return;
 	}
+	file->keeps_numbers |= hazards & HAZARD_FILE_USES_LINES;
 	note_directories(patch, loop, file);
 	vec_push(&file->loops, loop);
 	vec_push(&patch->summary->loops, loop);
@@ -386,7 +394,8 @@ static struct ph_error *write_files(struct patch *patch, FILE *out)
 	const char *directory = patch->directory ? patch->directory : "";
 	vec_each(file, &patch->files)
 		if (file->insertions.count)
-			diff_write(file->path + strlen(directory) + 1, &file->text, &file->insertions, out);
+			diff_write(file->path + strlen(directory) + 1, &file->text, &file->insertions,
+			           file->keeps_numbers, out);
 	if (fflush(out) != 0 || ferror(out))
 		return ph_error_os(errno, "cannot write the patch");
 	size_t count = patch->summary->loops.count;

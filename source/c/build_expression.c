@@ -53,6 +53,10 @@ static struct node *build_number(struct function *function, CXCursor cursor)
 	if (clang_EvalResult_getKind(result) == CXEval_Int) {
 		node = node_new(function, NODE_INTEGER, cursor);
 		node->value = clang_EvalResult_getAsLongLong(result);
+		const char *macro = open_macro_of(cursor);
+		node->is_open = macro;
+		node->name = macro;
+		node->kind = macro ? NODE_LITERAL : NODE_INTEGER;
 	} else if (clang_EvalResult_getKind(result) == CXEval_Float) {
 		node = node_new(function, NODE_LITERAL, cursor);
 		node->name = keep_format("%a", clang_EvalResult_getAsDouble(result));

@@ -197,6 +197,16 @@ static struct node *build_return(struct node *node, const cursor_list *children)
 	return node_add(node, node->function->returns_reference ? make_address(value) : value);
 }
 
+// Or NULL.
+static const char *number_text(const struct function *function, CXCursor constant)
+{
+	CXEvalResult result = function->is_dependent ? NULL : clang_Cursor_Evaluate(constant);
+	bool is_known = result && clang_EvalResult_getKind(result) == CXEval_Int && !open_macro_of(constant);
+	const char *text = is_known ? keep_format("%lld", clang_EvalResult_getAsLongLong(result)) : NULL;
+	clang_EvalResult_dispose(result);
+	return text;
+}
+
 static struct node *build_with_children(struct function *function, CXCursor cursor,
                                         const cursor_list *children)
 {
@@ -219,6 +229,7 @@ static struct node *build_with_children(struct function *function, CXCursor curs
 	case CXCursor_DefaultStmt:
 		node = node_new(function, NODE_CASE, cursor);
 		node->value = cursor.kind == CXCursor_DefaultStmt;
+		node->name = count == 2 ? number_text(function, children->items[0]) : NULL;
 		return with_children(node, children, count - 1, count);
 	case CXCursor_LabelStmt:
 		node = node_new(function, NODE_LABEL, cursor);

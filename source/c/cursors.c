@@ -1,5 +1,7 @@
 #include "source/c/cursors.h"
 
+#include "source/ir/recovery.h"
+
 static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor parent, CXClientData list)
 {
 	(void)parent;
@@ -10,6 +12,7 @@ static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor parent, CXCli
 cursor_list cursor_children(CXCursor cursor)
 {
 	cursor_list children = { 0 };
+	recovery_check_stack();
 	clang_visitChildren(cursor, add_child, &children);
 	return children;
 }

@@ -95,7 +95,7 @@ static struct node *indexed_operation(const struct call *call, struct node *argu
 		return element_of(call, node_like(make_integer(model, 0), NODE_OTHER, NULL, NULL));
 	if (model->type.class == TYPE_POINTER && is_named(call, " data c_str begin cbegin "))
 		return address_in(call, make_integer(model, 0));
-	if (model->type.class == TYPE_POINTER && is_named(call, " end cend "))
+	if (model->type.class == TYPE_POINTER && is_named(call, " end cend rbegin rend crbegin crend "))
 		return address_in(call, node_like(make_integer(model, 0), NODE_OTHER, NULL, NULL));
 	return NULL;
 }
@@ -109,28 +109,66 @@ static struct node *view_operation(const struct call *call, struct node *argumen
 	                                                : pointer;
 }
 
+static bool is_reversed(const struct node *iterator)
+{
+	return type_details(&iterator->type)->is_reversed;
+}
+
+static struct node *negated(struct node *value)
+{
+	struct node *node = node_like(value, NODE_UNARY, value, NULL);
+	node->op = OP_MINUS;
+	return node;
+}
+
+/** A reverse iterator points to the element before its base. */
+static struct node *converted_iterator(const struct node *model, struct node *from)
+{
+	return is_reversed(model) == is_reversed(from)
+	               ? from
+	               : make_binary(model, is_reversed(model) ? OP_SUBTRACT : OP_ADD, from,
+	                             make_integer(model, 1));
+}
+
+static struct node *iterator_arithmetic(const struct call *call, struct node *left, struct node *right)
+{
+	static const struct {
+		const char *name;
+		enum binary forward, reversed;
+	} rows[] = {
+		{ "operator+", OP_ADD, OP_SUBTRACT },      { "operator-", OP_SUBTRACT, OP_ADD },
+		{ "operator<", OP_LESS, OP_GREATER },      { "operator>", OP_GREATER, OP_LESS },
+		{ "operator<=", OP_AT_MOST, OP_AT_LEAST }, { "operator>=", OP_AT_LEAST, OP_AT_MOST },
+		{ "operator==", OP_EQUAL, OP_EQUAL },      { "operator!=", OP_UNEQUAL, OP_UNEQUAL },
+	};
+	if (is_reversed(left) && is_reversed(right) && is_named(call, " operator- "))
+		return make_binary(call->node, OP_SUBTRACT, right, left);
+	for (size_t at = 0; at < ARRAY_LENGTH(rows); at++)
+		if (strcmp(call->name, rows[at].name) == 0)
+			return make_binary(call->node,
+			                   is_reversed(left) ? rows[at].reversed : rows[at].forward, left,
+			                   right);
+	return NULL;
+}
+
 static struct node *iterator_operation(const struct call *call, struct node *left, struct node *right)
 {
-	static const char *const spellings[] = {
-		[OP_ADD] = "+",      [OP_SUBTRACT] = "-",  [OP_LESS] = "<",   [OP_GREATER] = ">",
-		[OP_AT_MOST] = "<=", [OP_AT_LEAST] = ">=", [OP_EQUAL] = "==", [OP_UNEQUAL] = "!=",
-	};
 	const struct node *model = call->node;
-	if (model->is_constructor || is_named(call, " operator-> base "))
+	if (model->is_constructor || is_named(call, " base "))
+		return converted_iterator(model, left);
+	if (is_named(call, " operator-> "))
 		return left;
 	if (is_named(call, " operator* operator[] "))
-		return make_pointee(model, left, right);
+		return make_pointee(model, left, right && is_reversed(left) ? negated(right) : right);
 	if (is_named(call, " operator++ operator-- operator+= operator-= ")) {
 		bool is_by_one = is_named(call, " operator++ operator-- ");
-		struct node *node = make_assignment(model, strchr(call->name, '+') ? OP_ADD : OP_SUBTRACT,
-		                                    left, is_by_one ? make_integer(model, 1) : right);
+		struct node *node = make_assignment(
+			model, !strchr(call->name, '+') == is_reversed(left) ? OP_ADD : OP_SUBTRACT, left,
+			is_by_one ? make_integer(model, 1) : right);
 		node->is_postfix = is_by_one && right;
 		return node;
 	}
-	for (size_t op = 0; right && op < ARRAY_LENGTH(spellings); op++)
-		if (spellings[op] && strcmp(call->name, keep_format("operator%s", spellings[op])) == 0)
-			return make_binary(model, op, left, right);
-	return NULL;
+	return right ? iterator_arithmetic(call, left, right) : NULL;
 }
 
 // One bit of a vector<bool> or bitset: writing it writes the whole.
@@ -151,11 +189,11 @@ struct node *library_operation(const struct call *call)
 	struct node *first = call->arguments.count ? call->arguments.items[0] : NULL;
 	struct node *second = call->arguments.count > 1 ? call->arguments.items[1] : NULL;
 	if (!call->object) {
-		bool is_iterator =
-			first && is_listed(standard_name_of(clang_type(&first->type)), " __normal_iterator ");
+		bool is_iterator = first && (type_details(&first->type)->is_iterator ||
+		                             (call->node->is_constructor && is_reversed(call->node)));
 		return is_iterator ? iterator_operation(call, first, second) : NULL;
 	}
-	if (is_listed(class, " __normal_iterator "))
+	if (type_details(&call->object->type)->is_iterator)
 		return iterator_operation(call, call->object, first);
 	if (is_listed(class, " _Bit_reference "))
 		return bit_operation(call, first);
@@ -175,6 +213,16 @@ static bool is_mathematical(const char *name)
 	return is_listed(name, mathematics) ||
 	       (length && strchr("fl", name[length - 1]) &&
 	        is_listed(keep_format("%.*s", (int)length - 1, name), mathematics));
+}
+
+// As `double fmax(double, double);` without its header. The name is the library's all the same.
+static bool declares_mathematics(const struct call *call)
+{
+	bool is_alike = is_mathematical(call->name) && call->node->type.class == TYPE_FLOATING &&
+	                strcmp(keep_string(clang_Cursor_getMangling(call->callee)), call->name) == 0;
+	vec_each(argument, &call->arguments)
+		is_alike &= type_is_arithmetic(&(*argument)->type);
+	return is_alike;
 }
 
 // Operators of streams and of other classes that we know nothing about do not count.
@@ -203,7 +251,7 @@ enum call_kind library_call_kind(const struct call *call)
 		return !is_harmless ? CALL_UNKNOWN : call->object ? CALL_CONTAINER : CALL_LIBRARY;
 	}
 	if (!is_builtin && !cursor_is_system(call->callee) &&
-	    !cursor_is_system(clang_getCanonicalCursor(call->callee)))
+	    !cursor_is_system(clang_getCanonicalCursor(call->callee)) && !declares_mathematics(call))
 		return CALL_UNKNOWN;
 	if (!cursor_is_system(call->callee) &&
 	    clang_isCursorDefinition(clang_getCursorDefinition(call->callee)))

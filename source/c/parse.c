@@ -144,6 +144,10 @@ void unit_parse(const struct unit_request *request, struct c_unit *ret)
 	vec_each(file, &request->build->files)
 		copies_add_aliases(&ret->copies, file->path);
 	ret->unit.types_may_overlap = last_option(&request->flags, "-fno-strict-aliasing");
+	ret->unit.signed_wraps = last_option(&request->flags, "-fwrapv") ||
+	                         last_option(&request->flags, "-fno-strict-overflow");
+	ret->unit.signed_may_wrap = ret->unit.signed_wraps || !request->has_all_options;
+	open_macros_define(request, &ret->copies, &parser.options);
 	try_guesses(&parser);
 	vec_free(&parser.options);
 	if (ret->clang)

@@ -13,9 +13,19 @@ const char *standard_name_of(CXType type)
 	return type.kind == CXType_Record ? standard_name(clang_getTypeDeclaration(type)) : "";
 }
 
+static bool is_contiguous_iterator(CXType type);
+
+static bool is_reversed_iterator(CXType type)
+{
+	if (strcmp(standard_name_of(type), "reverse_iterator") != 0)
+		return false;
+	CXType base = clang_getCanonicalType(clang_Type_getTemplateArgumentAsType(type, 0));
+	return base.kind == CXType_Pointer || (is_contiguous_iterator(base) && !is_reversed_iterator(base));
+}
+
 static bool is_contiguous_iterator(CXType type)
 {
-	return strcmp(standard_name_of(type), "__normal_iterator") == 0;
+	return strcmp(standard_name_of(type), "__normal_iterator") == 0 || is_reversed_iterator(type);
 }
 
 static bool is_array(CXType type)
@@ -87,6 +97,7 @@ const struct type_details *details_of(CXType type)
 		.is_complex = type.kind == CXType_Complex,
 		.is_function = type.kind == CXType_FunctionProto,
 		.is_iterator = is_contiguous_iterator(type),
+		.is_reversed = is_reversed_iterator(type),
 	};
 	if (is_listed(found->details.library_name, " vector deque list "))
 		found->details.argument = type_of(clang_Type_getTemplateArgumentAsType(type, 0));

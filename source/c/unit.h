@@ -48,3 +48,8 @@ bool options_say_cxx(const string_list *options, const char *path);
 /** A file is visited each time that it is included. */
 void each_own_inclusion(CXTranslationUnit unit, void (*visit)(void *subject, CXFile file), void *subject);
 void unit_note_preprocessing(struct unit *unit);
+
+// open_macros.c
+void open_macros_define(const struct unit_request *request, struct file_copies *copies, string_list *options);
+/** The macro whose value a constant is, or is made from; or NULL. */
+const char *open_macro_of(CXCursor constant);

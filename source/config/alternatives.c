@@ -4,6 +4,8 @@
 #include "source/config/defaults.h"
 #include "source/config/evidence.h"
 
+static const char ANY_NUMBER[] = "64";
+
 struct free_macros free_macros_of(const struct unit *unit, const struct compilation *compilation)
 {
 	return (struct free_macros){ unit, compilation, names_of(unit) };
@@ -111,7 +113,7 @@ static string_list values_of(struct free_macros *macros, const struct name *name
 	if (given.kind == DEFAULT_NONE)
 		add_value(&values, "1");
 	if (given.kind == DEFAULT_NONE && name->is_in_code)
-		add_value(&values, "64");
+		add_value(&values, ANY_NUMBER);
 	// Any value takes the other branch, whose own definitions may differ.
 	if (given.kind == DEFAULT_INERT && given.has_company)
 		add_value(&values, given.text);
@@ -131,7 +133,7 @@ static uint64_t id_of(const struct name *name, const char *value)
 static void add_setting(struct alternative *alternative, const struct name *name, const char *value,
                         const byte_buffer *matters)
 {
-	vec_push(&alternative->settings, (struct setting){ name->text, value });
+	vec_push(&alternative->settings, (struct setting){ name->text, value, value == ANY_NUMBER });
 	alternative->id = u64_mix(alternative->id ^ id_of(name, value));
 	while (alternative->matters.count < matters->count)
 		vec_push(&alternative->matters, 0);

@@ -7,6 +7,7 @@
 
 struct setting {
 	const char *name, *value;
+	bool is_open; // the facts are to hold for any number in its place
 };
 
 typedef VEC(struct setting) setting_list;

@@ -175,6 +175,7 @@ struct compilation compilation_of(const struct unit_request *given, bool are_giv
 	request->flags = (string_list){ 0 };
 	add_producer(&compilation, request->build->producer ?: "");
 	add_database(&compilation);
+	request->has_all_options = compilation.knows[MACRO_OF_TARGET] || !request->build->producer;
 	add_macro_records(&compilation);
 	vec_each(flag, &given->flags)
 		add_flag(&compilation, *flag);

@@ -140,7 +140,8 @@ static bool has_code(const struct built_file *file, const struct node *node, boo
 
 static bool has_constant_test(const struct node *node)
 {
-	return node->kind == NODE_IF && node_without_casts(kid(node, 0))->kind == NODE_INTEGER;
+	const struct node *test = node->kind == NODE_IF ? node_without_casts(kid(node, 0)) : NULL;
+	return test && (test->kind == NODE_INTEGER || test->is_open);
 }
 
 /** `always_runs` says that it is a statement of a loop that has code, under no condition. */

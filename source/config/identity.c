@@ -111,7 +111,7 @@ static bool has_names(const struct unit *unit, struct text text, const struct bu
 static bool is_newer(const struct unit_build *build, const struct built_file *built, const char *path)
 {
 	struct stat status;
-	return !build->has_moved && !(built && built->was_current) && stat(path, &status) == 0 &&
+	return !(built && built->was_current) && stat(path, &status) == 0 &&
 	       unit_build_is_older(build, status.st_mtime);
 }
 
@@ -142,7 +142,7 @@ static const char *check_file(const struct unit *unit, const struct unit_build *
 		return keep_format("%s is not the file that the program was built from; build it again, or "
 		                   "give -source-dir",
 		                   path);
-	if (!is_proven && is_newer(build, built, path))
+	if (!is_proven && !build->has_moved && is_newer(build, built, path))
 		return keep_format("%s is newer than the program; build that again", path);
 	return NULL;
 }
@@ -153,4 +153,17 @@ const char *identity_check(const struct unit *unit, const struct unit_build *bui
 	vec_each(file, &unit->own_files)
 		flaw = flaw ?: check_file(unit, build, file);
 	return flaw;
+}
+
+bool identity_is_unverified(const struct unit *unit, const struct unit_build *build)
+{
+	vec_each(own, &unit->own_files) {
+		const struct built_file *built = built_file_of(build, own);
+		// The file that the compiler's MD5 vouches for was copied with its headers.
+		if (built && built->has_md5)
+			return false;
+		if (is_newer(build, built, own->file->path))
+			return true;
+	}
+	return false;
 }

@@ -5,3 +5,5 @@
 
 /** NULL, or why one of them is not. */
 const char *identity_check(const struct unit *unit, const struct unit_build *build);
+/** Whether one of them is a copy in -source-dir that neither an MD5 nor its date speaks for. */
+bool identity_is_unverified(const struct unit *unit, const struct unit_build *build);

@@ -9,6 +9,7 @@
 
 #include "source/config/agreement.h"
 #include "source/config/identity.h"
+#include "source/config/line_uses.h"
 #include "source/facts/recursion.h"
 #include "source/ir/recovery.h"
 
@@ -19,6 +20,7 @@ struct reader {
 	struct free_macros macros;
 	struct reading reading;
 	size_t place; // the one at hand
+	bool is_unverified;
 };
 
 static int compare_places(const void *left, const void *right)
@@ -86,6 +88,7 @@ static void add_facts(struct reader *reader, const struct span *loop)
 	struct loop_source *facts = reader->reading.facts.items[reader->place] = keep_new(struct loop_source);
 	if (!recovery_run(describe_place, reader))
 		*facts = (struct loop_source){ .unread = "phtrace-source failed on it" };
+	facts->is_unverified = reader->is_unverified;
 	const char *why = facts->unread ? NULL : why_undecidable(&reader->macros, loop);
 	if (why)
 		give_up(facts, why);
@@ -109,12 +112,19 @@ static struct reading read_here(const struct reading_order *order)
 {
 	struct compilation compilation = *order->compilation;
 	vec_each(setting, &order->settings)
-		vec_push(&compilation.request.flags, keep_format("-D%s=%s", setting->name, setting->value));
+		if (setting->is_open)
+			vec_push(&compilation.request.open_macros,
+			         keep_format("%s %s", setting->name, setting->value));
+		else
+			vec_push(&compilation.request.flags,
+			         keep_format("-D%s=%s", setting->name, setting->value));
 	struct reader reader = { .order = order, .unit = order->read(&compilation.request) };
 	struct reading *reading = &reader.reading;
 	vec_each(flag, &compilation.request.flags)
 		if (strncmp(*flag, "-D", 2) == 0)
 			unit_add_outside_macro(reader.unit, macro_name_of(*flag + 2));
+	vec_each(macro, &compilation.request.open_macros)
+		unit_add_outside_macro(reader.unit, macro_name_of(*macro));
 	reader.evidence =
 		evidence_weigh(reader.unit, compilation.request.build, compilation.keeps_statements);
 	*reading = (struct reading){ .failure = identity_check(reader.unit, compilation.request.build),
@@ -132,6 +142,8 @@ static struct reading read_here(const struct reading_order *order)
 		vec_push(&reading->facts, NULL);
 	compilation.knows[MACRO_OF_USER] &= !reading->is_contradicted; // the options were not all, after all
 	reader.macros = free_macros_of(reader.unit, &compilation);
+	note_line_uses(reader.unit, &reader.macros.names);
+	reader.is_unverified = identity_is_unverified(reader.unit, compilation.request.build);
 	describe_places(&reader, rank < 0 ? NULL : order->matters);
 	return *reading;
 }

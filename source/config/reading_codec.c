@@ -9,6 +9,7 @@ static void alternative_encode(byte_buffer *out, const struct alternative *alter
 	vec_each(setting, &alternative->settings) {
 		append_string(out, setting->name);
 		append_string(out, setting->value);
+		append_number(out, setting->is_open);
 	}
 	append_number(out, alternative->matters.count);
 	vec_each(flag, &alternative->matters)
@@ -20,8 +21,8 @@ static struct alternative alternative_decode(struct byte_reader *in)
 	struct alternative alternative = { .is_number = get_number(in) };
 	alternative.id = get_number(in);
 	for (uint64_t left = get_number(in); left && !in->bad; left--) {
-		const char *name = get_string(in);
-		vec_push(&alternative.settings, (struct setting){ name, get_string(in) });
+		const char *name = get_string(in), *value = get_string(in);
+		vec_push(&alternative.settings, (struct setting){ name, value, get_number(in) });
 	}
 	for (uint64_t left = get_number(in); left && !in->bad; left--)
 		vec_push(&alternative.matters, get_number(in));

@@ -35,7 +35,7 @@ static uint64_t key_of(const setting_list *settings)
 {
 	uint64_t key = 0;
 	vec_each(setting, settings) {
-		const char *text = keep_format("%s=%s", setting->name, setting->value);
+		const char *text = keep_format("%s=%s %d", setting->name, setting->value, setting->is_open);
 		key += u64_mix(loop_source_digest(text, strlen(text)));
 	}
 	return key;
@@ -69,14 +69,13 @@ static const char *number_near(const char *number, int64_t factor, int64_t shift
 	return value <= 0 ? NULL : keep_format("%lld", (long long)value);
 }
 
-static void add_number(struct search *search, const struct trial *like, const char *value, const char *around)
+static void add_number(struct search *search, const struct trial *like, const char *value, const char *around,
+                       bool is_open)
 {
-	if (value && !is_listed(value, keep_format(" %s ", like->around ?: "")))
-		add_trial(search,
-		          (struct trial){
-				  with_setting(&like->settings,
-		                               (struct setting){ vec_last(&like->settings).name, value }),
-				  .matters = like->matters, .around = around });
+	struct setting setting = { vec_last(&like->settings).name, value, is_open };
+	if (value && (is_open || !is_listed(value, keep_format(" %s ", like->around ?: ""))))
+		add_trial(search, (struct trial){ with_setting(&like->settings, setting),
+		                                  .matters = like->matters, .around = around });
 }
 
 /** Whether the next number fits as well as the last setting's tells whether the debug information pins it. */
@@ -86,7 +85,7 @@ static void add_probe(struct search *search, const struct trial *at)
 		return;
 	const char *value = vec_last(&at->settings).value;
 	add_number(search, &(struct trial){ .settings = at->settings, .matters = at->matters },
-	           number_near(value, 1, 1), value);
+	           number_near(value, 1, 1), value, false);
 }
 
 static void add_alternatives(struct search *search, const setting_list *settings,
@@ -121,17 +120,19 @@ static void add_solutions(struct search *search, const struct trial *probe, cons
 				if (had && wanted && slope > 0 && gap && gap % slope == 0 &&
 				    search->trials.count < before + MOST_SOLUTIONS)
 					add_number(search, probe, number_near(probe->around, 1, gap / slope),
-					           NULL);
+					           NULL, false);
 			}
 }
 
 static void follow_probe(struct search *search, const struct trial *probe, const struct reading *reading)
 {
 	if (reading->misfit.unexplained > search->best.misfit.unexplained && !reading->misfit.errors) {
-		add_number(search, probe, number_near(probe->around, 1, -1), NULL);
-	} else { // facts that hold for the least value and a large one do not depend on it
-		add_number(search, probe, strcmp(probe->around, "1") == 0 ? "0" : "1", NULL);
-		add_number(search, probe, number_near(probe->around, 2, 0), NULL);
+		add_number(search, probe, number_near(probe->around, 1, -1), NULL, true);
+	} else { // a type or a template's argument cannot be left open, so those get a small and a large
+		 // value
+		add_number(search, probe, strcmp(probe->around, "1") == 0 ? "0" : "1", NULL, false);
+		add_number(search, probe, number_near(probe->around, 2, 0), NULL, false);
+		add_number(search, probe, probe->around, NULL, true);
 	}
 }
 

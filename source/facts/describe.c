@@ -74,6 +74,7 @@ static struct loop_source describe_instance(struct node *loop)
 	describe_writes(study, &source);
 	describe_obstacles(study, &source);
 	describe_shape(study, &source);
+	describe_sized_arrays(study, &source);
 	describe_edit(study, &source);
 	describe_lengths(study, &source);
 	return source;
@@ -127,6 +128,10 @@ void merge_loop_sources(struct loop_source *into, struct loop_source *other)
 		if (at == other->lengths.count ||
 		    !are_same(into->lengths.items[at].text, other->lengths.items[at].text))
 			into->lengths.count = at;
+	if (into->stack_test && other->stack_test && !strstr(into->stack_test, other->stack_test))
+		into->stack_test = keep_format("%s && %s", into->stack_test, other->stack_test);
+	into->stack_test = into->stack_test ?: other->stack_test;
+	into->open_macro = into->open_macro ?: other->open_macro;
 	into->is_counted &= other->is_counted;
 	into->hides_writes |= other->hides_writes;
 	into->may_alias |= other->may_alias;

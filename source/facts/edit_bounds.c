@@ -11,9 +11,9 @@ struct bounds bounds_of_type(const struct type *type)
 	                       : (struct bounds){ 0, values - 1 };
 }
 
-static bool cannot_wrap(const struct type *type)
+static bool cannot_wrap(const struct node *place, const struct type *type)
 {
-	return type->is_signed && type->size >= sizeof(int);
+	return type->is_signed && type->size >= sizeof(int) && !place->function->unit->signed_wraps;
 }
 
 static struct bounds within(struct bounds bounds, const struct type *type, bool may_wrap)
@@ -47,7 +47,7 @@ static struct bounds bounds_of_counter(const struct node *loop, unsigned depth)
 	struct bounds start = bounds_at(header.start, depth), bound = bounds_at(header.bound, depth);
 	bool is_by_one = node_is_integer(header.step.amount, 1);
 	if (header.step.amount->kind != NODE_INTEGER ||
-	    !(cannot_wrap(type) || (is_by_one && header.comparison != OP_UNEQUAL)))
+	    !(cannot_wrap(loop, type) || (is_by_one && header.comparison != OP_UNEQUAL)))
 		return bounds_of_type(type);
 	int short_by = header.comparison != OP_AT_MOST && header.comparison != OP_AT_LEAST;
 	return within(header.counts_down ? (struct bounds){ bound.low + short_by, start.high }
@@ -86,7 +86,13 @@ static struct bounds bounds_of_operation(const struct node *node, unsigned depth
 		return are_natural && b.low == b.high && b.low < LARGEST_SIZE_BITS
 		               ? (struct bounds){ a.low << b.low, a.high << b.low }
 		               : all;
+	case OP_AND:
+		return b.low >= 0 ? (struct bounds){ 0, b.high } : all;
 	case OP_REMAINDER:
+		if (b.low > 0)
+			return (struct bounds){ ph_max(ph_min(a.low, 0), 1 - b.high),
+				                ph_min(ph_max(a.high, 0), b.high - 1) };
+		// fall through
 	case OP_RIGHT:
 		return are_natural ? (struct bounds){ 0, a.high } : all;
 	default:
@@ -111,7 +117,7 @@ static struct bounds bounds_at(const struct node *node, unsigned depth)
 		return within(bounds_at(kid(node, 0), depth), type, true);
 	if (node->kind == NODE_BINARY && kid(node, 0)->type.class == TYPE_INTEGER &&
 	    kid(node, 1)->type.class == TYPE_INTEGER)
-		return within(bounds_of_operation(node, depth), type, !cannot_wrap(type));
+		return within(bounds_of_operation(node, depth), type, !cannot_wrap(node, type));
 	return bounds_of_type(type);
 }
 

@@ -3,7 +3,7 @@
 #include "source/facts/edit.h"
 #include "source/ir/flow.h"
 
-enum { MOST_SYSTEM_DEPTH = 6, LARGEST_FRAMES = 1 << 20 };
+enum { MOST_SYSTEM_DEPTH = 6 };
 
 static const char ERRNO[] = "__errno_location";
 static const char errno_readers[] = " perror warn vwarn err verr ";
@@ -108,7 +108,9 @@ static void note_node(struct walk *walk, const struct node *node, bool is_tried)
 	if (is_new && !variable->is_static && !u64_map_get(&walk->seen, (uintptr_t)variable)) {
 		u64_map_put(&walk->seen, (uintptr_t)variable, variable);
 		walk->frame_bytes += variable->type.size;
+		walk->hazards |= hazard_if(has_variable_length(node), HAZARD_UNSIZED_FRAME);
 	}
+	walk->hazards |= hazard_if(is_call_of(node, " alloca __builtin_alloca "), HAZARD_UNSIZED_FRAME);
 }
 
 static void walk_node(struct walk *walk, struct node *node, bool is_tried, unsigned system_depth)
@@ -179,6 +181,17 @@ static bool is_in_try(const struct node *node)
 	return false;
 }
 
+static uint32_t hazards_of_line_uses(const struct node *edited)
+{
+	uint32_t hazards = 0, last = edited->function->unit->line_uses.count ? node_last_line(edited) : 0;
+	vec_each(use, &edited->function->unit->line_uses)
+		if (use->file == edited->span.file)
+			hazards |= HAZARD_FILE_USES_LINES |
+			           hazard_if(edited->span.line <= use->line && use->line <= last,
+			                     HAZARD_USES_LINES);
+	return hazards;
+}
+
 /** `loop` is where threads would have ended: a loop, or a function's entry. */
 static void describe_surroundings(struct node *loop, struct walk walk, struct edit_facts *facts)
 {
@@ -199,7 +212,10 @@ static void describe_surroundings(struct node *loop, struct walk walk, struct ed
 
 void describe_context(const struct study *study, struct edit_facts *facts)
 {
-	struct walk walk = { .function = study->loop->function };
+	struct walk walk = { .function = study->loop->function,
+		             .hazards = hazards_of_line_uses(study->loop) };
+	vec_each(array, &study->sized_arrays) // a test keeps them small
+		u64_map_put(&walk.seen, (uintptr_t)array->node->variable, array->node);
 	for (unsigned part = LOOP_TEST; part <= LOOP_BODY; part++)
 		walk_node(&walk, kid(study->loop, part), false, 0);
 	describe_surroundings(study->loop, walk, facts);
@@ -207,7 +223,7 @@ void describe_context(const struct study *study, struct edit_facts *facts)
 
 void describe_function_context(struct function *function, struct edit_facts *facts)
 {
-	struct walk walk = { .function = function };
+	struct walk walk = { .function = function, .hazards = hazards_of_line_uses(function_body(function)) };
 	walk_node(&walk, function_body(function), false, 0);
 	describe_surroundings(function->entry, walk, facts);
 }

@@ -61,6 +61,29 @@ static bool can_wrap(const struct course *course)
 	return course->type->class == TYPE_INTEGER && (!course->type->is_signed || is_narrow(course));
 }
 
+// With -fwrapv a program may count on it.
+static bool may_wrap(const struct course *course)
+{
+	return can_wrap(course) ||
+	       (course->type->class == TYPE_INTEGER && course->loop->function->unit->signed_may_wrap);
+}
+
+// As `i += (size_t)-1`. OpenMP takes the step for a huge one.
+static bool steps_by_wrapping(const struct course *course)
+{
+	const struct node *amount = course->header->step.amount;
+	return course->type->class == TYPE_INTEGER && amount->parent->kind == NODE_CAST &&
+	       !amount->parent->type.is_signed && bounds_of(amount).high < 0;
+}
+
+// An unsigned step of unknown value may stand for a negative one. The loop then ends by wrapping below 0.
+static bool may_step_down(const struct course *course)
+{
+	return can_wrap(course) && !is_narrow(course) && !course->header->counts_down &&
+	       !course->is_unequal && !course->header->step.subtracts && !course->step.low &&
+	       course->step.high > course->all.high / 2 && course->start.high > 0;
+}
+
 static bool is_by_one(const struct course *course)
 {
 	return is_known(course->step) && course->step.low == 1;
@@ -115,10 +138,22 @@ static bool may_have_false_trips(const struct course *course)
 	         (course->type->size == sizeof(long) && may_span_sentinels(course))));
 }
 
+static bool grows_with(const struct node *node, const struct variable *counter)
+{
+	bool is_affine = node->kind == NODE_CAST ||
+	                 (node->kind == NODE_BINARY &&
+	                  (node->op == OP_ADD || node->op == OP_SUBTRACT || node->op == OP_MULTIPLY));
+	for (size_t at = 0; is_affine && at < node->kids.count; at++)
+		if (grows_with(kid(node, at), counter))
+			return true;
+	return node->variable == counter;
+}
+
+// Then it cannot span more than an int's subscripts do.
 static bool subscripts_with(const struct node *node, const void *counter)
 {
 	return (node->kind == NODE_ELEMENT || node->kind == NODE_POINTEE) &&
-	       kid(node, 1)->variable == counter;
+	       grows_with(kid(node, 1), counter);
 }
 
 static bool distance_may_overflow(const struct course *course)
@@ -136,14 +171,13 @@ static bool distance_may_overflow(const struct course *course)
 		return true;
 	struct bounds lower =
 		bounds_of(course->header->counts_down ? course->header->bound : course->header->start);
-	return course->type->size == sizeof(int) && lower.low < -NEAR_ZERO &&
-	       (is_known(lower) || !is_by_one(course)) &&
+	return course->type->size == sizeof(int) && lower.low < 0 &&
 	       !node_find(kid(course->loop, LOOP_BODY), subscripts_with, course->header->counter);
 }
 
 static bool may_pass_the_wrap(const struct course *course)
 {
-	return course->is_unequal && can_wrap(course) && course->start.high > course->all.low &&
+	return course->is_unequal && may_wrap(course) && course->start.high > course->all.low &&
 	       (course->start.high > course->bound.low || course->is_converted);
 }
 
@@ -151,8 +185,8 @@ static bool may_miscount(const struct course *course)
 {
 	// clang takes no cast of the counter.
 	return course->type->class == TYPE_INTEGER &&
-	       (may_pass_the_wrap(course) || distance_may_overflow(course) ||
-	        (course->is_converted && course->is_unequal) ||
+	       (may_pass_the_wrap(course) || distance_may_overflow(course) || steps_by_wrapping(course) ||
+	        may_step_down(course) || (course->is_converted && course->is_unequal) ||
 	        (course->text.after_counter && !course->text.is_counter_bare));
 }
 
@@ -174,8 +208,11 @@ static const char *why_uncountable(const struct course *course)
 	    (course->header->counts_down || is_narrow(course)))
 		return "its test takes a counter that may be negative for an unsigned one";
 	bool may_go_back = course->step.low < 0 && course->start.high != course->all.low;
-	if ((can_wrap(course) && !is_by_one(course) && may_overshoot && is_shown) ||
-	    ((can_wrap(course) || course->is_converted) && may_go_back))
+	bool is_contrary =
+		course->header->step.subtracts != course->header->counts_down; // as `i > 0; i += step`
+	if ((may_wrap(course) && !is_by_one(course) && may_overshoot && is_shown) ||
+	    (can_wrap(course) && course->step.low > (course->all.high - course->all.low) / 2) ||
+	    ((can_wrap(course) || course->is_converted || (may_wrap(course) && is_contrary)) && may_go_back))
 		return "its counter may wrap around, which OpenMP does not follow";
 	return NULL;
 }
@@ -237,7 +274,7 @@ static const char *operand_of(const char *text)
 static const char *stride_text(const struct course *course)
 {
 	const struct header *header = course->header;
-	if (!course->text.step || is_number(course->text.step))
+	if (!course->text.step || is_number(course->text.step) || steps_by_wrapping(course))
 		return is_known(course->step) ? keep_format("%" PRId64, (int64_t)course->step.low) : NULL;
 	const char *amount = as_long(course->text.step, header->step.amount);
 	return header->step.subtracts == header->counts_down ? amount : keep_format("(-%s)", amount);
@@ -293,6 +330,13 @@ static const char *distance_text(const struct course *course, int64_t more)
 static const char *trips_text(const struct course *course, const char *stride)
 {
 	int64_t short_by = !course->is_inclusive;
+	if (may_step_down(course)) {
+		const char *step = keep_format("(%s)%s", course->type->size == sizeof(long) ? "long" : "int",
+		                               as_operand(course->text.step));
+		return keep_format("(%s < 0 ? (long)%s / -(long)%s + 1 : (%s + %s) / %s)", step,
+		                   as_operand(first_value(course)), step, distance_text(course, -short_by),
+		                   stride, stride);
+	}
 	if (!is_number(stride))
 		return keep_format("(%s + %s) / %s", distance_text(course, -short_by), stride, stride);
 	int64_t step = strtol(stride, NULL, 10);
@@ -322,7 +366,7 @@ static void describe_setter(const struct course *course, const char *stride, str
 static void describe_texts(const struct course *course, struct edit_facts *facts)
 {
 	const struct header_text *text = &course->text;
-	if (!text->declaration || !text->start || !text->bound)
+	if (!text->declaration || !text->start || !text->bound || type_details(course->type)->is_reversed)
 		return;
 	facts->texts[TEXT_FIRST] = text->start;
 	facts->texts[TEXT_ENTRY_TEST] = keep_format("%s%s%s", text->before_counter,

@@ -119,3 +119,53 @@ void describe_lengths(struct study *study, struct loop_source *source)
 			vec_push(&source->lengths, (struct loop_length){ loop->at.node->span.line, text });
 	}
 }
+
+bool has_variable_length(const struct node *declaration)
+{
+	const struct variable *variable = declaration->variable;
+	return declaration->kind == NODE_DECLARE && variable && variable->type.class == TYPE_ARRAY &&
+	       !variable->type.size && !variable->is_static && !is_in_fortran(declaration);
+}
+
+/** Its lengths stand before it in a block of their own. NULL unless code before the loop can work them out.
+ */
+static const char *test_of_size(struct study *study, struct expression declaration)
+{
+	struct expression block = { declaration.node->parent, declaration.frame };
+	struct polynomial count = polynomial_number(1);
+	struct type element = declaration.node->variable->type;
+	size_t rank = 0;
+	for (; element.class == TYPE_ARRAY; element = type_target(&element))
+		rank++;
+	if (block.node->kids.count != rank + 1 || block.node->span.begin != declaration.node->span.begin)
+		return NULL;
+	for (size_t at = 0; at < rank; at++)
+		count = polynomial_multiply(count, value_of(study, kid_of(block, at)));
+	int64_t number,
+		most = LARGEST_FRAMES / (int64_t)ph_max(element.size, 1) / (int64_t)study->sized_arrays.count;
+	if (polynomial_is_number(count, &number))
+		return number <= most ? "" : NULL;
+	const char *text =
+		is_invariant(study, count) ? length_text(&(struct spelling){ study, false }, count, 1) : NULL;
+	return text ? keep_format("%s%s <= %" PRId64, strchr(text, '*') ? "1.0 * " : "", text, most) : NULL;
+}
+
+void describe_sized_arrays(struct study *study, struct loop_source *source)
+{
+	struct u64_map unbounded = { 0 }; // a callee's array may have another length at each call
+	const char *all = "";
+	vec_each(array, &study->sized_arrays) {
+		const char *test = test_of_size(study, *array);
+		if (!test)
+			u64_map_put(&unbounded, (uintptr_t)array->node, array->node);
+		else if (*test && !strstr(keep_format(" %s ", all), keep_format(" %s ", test)))
+			all = keep_format("%s%s%s", all, *all ? " && " : "", test);
+	}
+	size_t kept = 0;
+	vec_each(array, &study->sized_arrays)
+		if (!u64_map_get(&unbounded, (uintptr_t)array->node))
+			study->sized_arrays.items[kept++] = *array;
+	study->sized_arrays.count = kept;
+	source->stack_test = *all ? all : NULL;
+	u64_map_free(&unbounded, NULL);
+}

@@ -1,5 +1,6 @@
 // Storage that each iteration writes again: is it set before it is used, and does the last iteration leave it
 // whole?
+#include "source/facts/edit.h"
 #include "source/facts/storage.h"
 #include "source/ir/flow.h"
 
@@ -8,9 +9,30 @@ static bool is_own_write(const struct touch *write)
 	return !write->at.frame->caller && !write->is_by_argument;
 }
 
+static bool has_all_cases(const struct node *choice)
+{
+	struct bounds values = bounds_of(kid(choice, 0));
+	__int128 missing = values.high - values.low + 1;
+	vec_each(way, &choice->top->next) {
+		long long value = (*way)->name ? strtoll((*way)->name, NULL, 10) : 0;
+		missing -= (*way)->kind == NODE_CASE && (*way)->name && values.low <= value &&
+		           value <= values.high;
+	}
+	return !missing;
+}
+
+/** Bars the ways past the switches that have a case for each value, or with `all` past every one. */
+static void bar_switches(struct node *node, bool all, node_list *barriers)
+{
+	if (node->kind == NODE_SWITCH && node->bottom && (all || has_all_cases(node)))
+		vec_push(barriers, node->bottom);
+	for (size_t at = 0; node->kind <= NODE_TRY && at < node->kids.count; at++)
+		bar_switches(kid(node, at), all, barriers);
+}
+
 // The flow graph also sees through a switch, a goto, or two branches that both write.
-static bool is_set_on_every_way(const struct study *study, const struct group *group,
-                                const struct touch *touch, struct node *goal)
+static bool is_set_on_ways(const struct study *study, const struct group *group, const struct touch *touch,
+                           struct node *goal, bool cases_match)
 {
 	struct flow_query query = { .after = study->loop->top, .loop = study->loop };
 	vec_each(write, &group->writes)
@@ -19,7 +41,14 @@ static bool is_set_on_every_way(const struct study *study, const struct group *g
 	if (!query.barriers.count)
 		return false;
 	vec_push(&query.goals, goal);
+	bar_switches(study->loop, cases_match, &query.barriers);
 	return !flow_reaches(&query);
+}
+
+static bool is_set_on_every_way(const struct study *study, const struct group *group,
+                                const struct touch *touch, struct node *goal)
+{
+	return is_set_on_ways(study, group, touch, goal, false);
 }
 
 bool may_stay_unwritten(const struct study *study, const struct group *group)
@@ -156,7 +185,9 @@ enum written_role scratch_role(struct study *study, struct group *group)
 		written->ends_whole = group->needs_old_value = true;
 		return ROLE_PRIVATE;
 	}
-	if (read && is_of_one_object(study, group, read)) {
+	// Whether a switch with no default always finds its case, only a run can show.
+	if (read && is_of_one_object(study, group, read) &&
+	    !is_set_on_ways(study, group, read, read->site, true)) {
 		written->read_line = touch_line(read);
 		return ROLE_CARRIED;
 	}

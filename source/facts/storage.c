@@ -229,6 +229,27 @@ static void add_site(struct loop_source *source, struct expression at, struct te
 		vec_push(&source->sites, site);
 }
 
+/** One whose type would be that of the value, were it a fraction; or NULL. */
+static const char *open_macro_in(const struct node *value)
+{
+	bool passes_type =
+		value->kind == NODE_UNARY || value->kind == NODE_CAST || value->kind == NODE_IF ||
+		(value->kind == NODE_BINARY && value->op <= OP_SUBTRACT && value->op != OP_REMAINDER);
+	const char *found = value->is_open ? value->name : NULL;
+	for (size_t at = value->kind == NODE_IF; passes_type && !found && at < value->kids.count; at++)
+		found = open_macro_in(kid(value, at));
+	return found;
+}
+
+// An integer that takes fractions is neither folded into nor stepped.
+static const char *open_macro_taken(const struct group *group, const struct touch *write)
+{
+	const struct node *assignment = write->at.node->parent;
+	bool relies_on_type =
+		write->type.class == TYPE_INTEGER && (write->fold || group->written.role == ROLE_LINEAR);
+	return relies_on_type && assignment->kind == NODE_ASSIGN ? open_macro_in(kid(assignment, 1)) : NULL;
+}
+
 static void add_row(struct study *study, struct loop_source *source, const struct group *group)
 {
 	vec_push(&source->written, group->written);
@@ -236,11 +257,14 @@ static void add_row(struct study *study, struct loop_source *source, const struc
 	vec_each(touch, &group->related)
 		(*touch)->row = (*touch)->row ?: source->written.count;
 	vec_each(write, &group->writes) {
+		const char *macro = open_macro_taken(group, *write);
+		source->open_macro = source->open_macro ?: macro;
 		(*write)->row = source->written.count;
 		add_site(source, (*write)->at,
 		         (struct text_site){ .kind = SITE_STORE,
 		                             .row = source->written.count,
 		                             .is_guarded = (*write)->context->is_guarded,
+		                             .takes_open_macro = macro,
 		                             .prevented_by = switch_of(study, (*write)->context) });
 	}
 }

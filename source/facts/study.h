@@ -8,7 +8,7 @@
 #include "source/ir/header.h"
 #include "source/ir/unit.h"
 
-enum { MOST_STEPS = 8, MOST_ADDENDS = 4 };
+enum { MOST_STEPS = 8, MOST_ADDENDS = 4, LARGEST_FRAMES = 1 << 20 /* bytes on a thread's stack */ };
 
 /** The loop's own function, or a call that is followed. */
 struct frame {
@@ -150,7 +150,9 @@ struct study {
 	size_t visits;
 	unsigned time, questions;
 	VEC(struct unfollowed)
-	unfollowed;             // calls, and callees' stores, that may write more than `writes` lists
+	unfollowed; // calls, and callees' stores, that may write more than `writes` lists
+	VEC(struct expression)
+		sized_arrays;   // declarations of variable length; in the end, those that a test bounds
 	node_list hiding_sites; // where in the loop's function each of those happens
 	const char *flaw;       // or NULL; an obstacle that was met on the way
 };
@@ -311,6 +313,9 @@ void describe_writes(struct study *study, struct loop_source *source);
 
 // lengths.c
 void describe_lengths(struct study *study, struct loop_source *source);
+bool has_variable_length(const struct node *declaration);
+/** Sets `stack_test`. It comes before the edit's facts. */
+void describe_sized_arrays(struct study *study, struct loop_source *source);
 
 // obstacles.c
 /** For node_find: whether it is a jump out of the loop. */

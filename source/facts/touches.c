@@ -134,11 +134,36 @@ static void guard(struct study *study, struct expression test, bool is_negated)
 		(struct context){ .at = test, .is_negated = is_negated, .has_labels = has_labels });
 }
 
+static bool ends_in_success(const struct node *node, const void *depth)
+{
+	enum { MOST_DEPTH = 4 };
+	if (node->kind != NODE_CALL)
+		return false;
+	if (node->never_returns)
+		return strcasestr(node->name ?: "", "exit") && node->kids.count == 1 &&
+		       node_is_integer(kid(node, 0), 0);
+	unsigned deeper = *(const unsigned *)depth + 1;
+	return deeper < MOST_DEPTH && node_never_returns((struct node *)node) &&
+	       node_find(node->callee->body, ends_in_success, &deeper);
+}
+
+// A failure ends the program in any order of the iterations. A search that ends it with its find does not.
+static void visit_ending(struct study *study, struct node *branch)
+{
+	const struct node *end = node_find(branch, ends_in_success, &(unsigned){ 0 });
+	if (end && node_find(branch, node_is_automatic, NULL))
+		study->flaw = keep_format("line %u can end the program with success, and a later iteration "
+		                          "might get there first",
+		                          end->span.line);
+}
+
 static unsigned visit_guarded(struct study *study, struct expression part, struct node *test, bool is_negated)
 {
 	struct context *outer = study->context;
-	if (node_never_returns(part.node)) // the program ends there, in any order of the iterations
+	if (node_never_returns(part.node)) {
+		visit_ending(study, part.node);
 		return 0;
+	}
 	guard(study, (struct expression){ test, part.frame }, is_negated);
 	unsigned exits = visit(study, part);
 	study->context = outer;
@@ -271,6 +296,8 @@ static unsigned visit(struct study *study, struct expression expression)
 		visit_static(study, node);
 		return 0;
 	}
+	if (has_variable_length(node))
+		vec_push(&study->sized_arrays, expression);
 	unsigned exits = visit_kids(study, expression);
 	if (node_is_object(node))
 		touch_object(study, expression);

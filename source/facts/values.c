@@ -1,5 +1,5 @@
 // An expression's value in one iteration, as a polynomial in invariants and counters.
-// Arithmetic in int and wider types is taken not to wrap.
+// A subscript is taken not to wrap, since it would then miss its element.
 #include <inttypes.h>
 
 #include "source/facts/study.h"
@@ -176,8 +176,9 @@ static struct polynomial value_of_address(struct study *study, struct expression
 static struct polynomial value_of_operation(struct study *study, struct expression operation)
 {
 	const struct node *node = operation.node;
-	const char *key = keep_format("%d %d %d %" PRIu64 " %d %s(", node->kind, node->op, node->type.class,
-	                              node->type.size, node->type.is_signed, node->name ? node->name : "");
+	const char *key = keep_format("%d %d %d %" PRIu64 " %d %s %" PRId64 "(", node->kind, node->op,
+	                              node->type.class, node->type.size, node->type.is_signed,
+	                              node->name ? node->name : "", node->is_open ? node->value : 0);
 	for (size_t at = 0; key && at < node->kids.count; at++)
 		key = node->kind == NODE_CALL && kid(node, at)->type.class >= TYPE_POINTER
 		              ? NULL
@@ -230,10 +231,21 @@ static struct polynomial value_of_bits(struct study *study, enum binary op, stru
 	return op == OP_OR ? ones : polynomial_subtract(ones, low);
 }
 
+// A hash relies on the wrap of a product, and a quotient or remainder brings it back into range.
+static bool keeps_high_bits(const struct node *node, struct polynomial dividend)
+{
+	bool may_wrap = !node->type.is_signed || node->function->unit->signed_may_wrap;
+	each_term(term, dividend)
+		if (may_wrap && node->type.size < sizeof(long) && term->factors[0] &&
+		    llabs(term->coefficient) > 1)
+			return false;
+	return node->type.is_signed || value_cannot_wrap(kid(node, 0), dividend);
+}
+
 static struct polynomial value_by_number(struct study *study, const struct node *node, struct polynomial left,
                                          int64_t right)
 {
-	bool is_whole = node->type.is_signed || value_cannot_wrap(kid(node, 0), left);
+	bool is_whole = keeps_high_bits(node, left);
 	if (node->op == OP_LEFT && right >= 0 && right < MOST_SHIFT)
 		return polynomial_multiply(left, polynomial_number(INT64_C(1) << right));
 	if (node->op == OP_RIGHT && is_whole && right >= 0 && right < MOST_SHIFT)

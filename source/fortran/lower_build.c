@@ -30,6 +30,11 @@ struct fortran_library *library_for(const struct unit_request *request)
 		if (folder)
 			fortran_library_add_folder(library, *folder ? folder : next);
 	}
+	vec_each(macro, &request->open_macros) { // it stays a name, whose value nothing gives
+		int length = (int)strcspn(*macro, " ");
+		preprocessor_add_option(&library->preprocessor, &library->arena,
+		                        keep_format("-D%.*s=open_%.*s", length, *macro, length, *macro), "");
+	}
 	fortran_library_add_folder(library, request->directory);
 	vec_each(folder, &request->headers)
 		fortran_library_add_folder(library, *folder);

@@ -63,7 +63,7 @@ static struct node *link_switch(struct node *node)
 	node->top = point_in(node);
 	link_node(kid(node, 1), node);
 	if (!node->value) // no default
-		join(node->top, node);
+		join(node->top, node->bottom = join(point_in(node), node));
 	return link_node(kid(node, 0), node->top);
 }
 

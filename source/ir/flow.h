@@ -1,5 +1,6 @@
 // source/ir/flow.h: the order in which a function's nodes can run. Each node runs after its kids.
 // A loop's iteration runs from its `top` to its `bottom`, and the loop's own node is where it has ended.
+// A switch passes its `bottom` if no case matches.
 #pragma once
 
 #include "source/ir/tree.h"

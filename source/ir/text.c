@@ -50,10 +50,14 @@ static bool is_in_word(struct text text, size_t at)
 bool text_has_word(struct text text, const char *word)
 {
 	size_t length = strlen(word);
-	for (size_t at = 0; at + length <= text.size; at++)
-		if (memcmp(text.bytes + at, word, length) == 0 && !is_in_word(text, at - 1) &&
-		    !is_in_word(text, at + length))
+	for (size_t at = 0; at + length <= text.size; at++) {
+		const char *found = memmem(text.bytes + at, text.size - at, word, length);
+		if (!found)
+			break;
+		at = found - text.bytes;
+		if (!is_in_word(text, at - 1) && !is_in_word(text, at + length))
 			return true;
+	}
 	return false;
 }
 

@@ -26,7 +26,8 @@ enum node_kind {
 	NODE_IF,      // test, then, else; also ?:
 	NODE_LOOP,    // see enum loop_part
 	NODE_SWITCH,  // value, body
-	NODE_CASE,    // statement; `value` is 1 for the default
+	NODE_CASE,    // statement; `value` is 1 for the default, and `name` may have the one number that it
+	              // takes
 	NODE_LABEL,   // statement
 	NODE_TRY,     // body, handlers
 	NODE_BREAK,
@@ -106,6 +107,7 @@ struct node {
 	bool is_from_macro;  // a loop
 	bool is_sequential;  // a range-for whose length is known only by walking it
 	bool in_parentheses;
+	bool is_open;        // a literal from a macro that may have had any other value than `value`
 	bool throws;         // an operation of the library that reports by an exception, as at() does
 	bool may_throw;      // a call of C++ code that the unit does not show
 	enum reduction fold; // of an object that is named here only to be folded into

@@ -31,6 +31,7 @@ struct type_details {
 	int64_t first_index;      // of an array whose size is known
 	bool is_size_guessed;
 	bool is_complex, is_function, is_iterator;
+	bool is_reversed; // an iterator: its trees have it as a pointer that moves the other way
 };
 
 /** All zeros for a type that has none. */

@@ -14,6 +14,8 @@ struct unit_request {
 	string_list flags;     // all that are known of the build, as its compiler spells them
 	const struct unit_build *build;
 	const char *cxx_standard; // or NULL; the likeliest, if the flags have none
+	string_list open_macros;  // "NAME VALUE" for each that may have any value; see `is_open` of a node
+	bool has_all_options;     // but for those of the preprocessor
 	bool is_trial;            // an earlier reading has found what flags it could
 };
 
@@ -36,8 +38,11 @@ struct unit {
 	const char *error; // or NULL; one that may touch every function
 	bool is_fortran;
 	bool types_may_overlap; // -fno-strict-aliasing
+	bool signed_wraps;      // -fwrapv
+	bool signed_may_wrap;   // the same, or its options are not known
 	bool is_whole_program;  // it has main, and needs nothing of another unit
 	VEC(struct span) templates;
+	VEC(struct span) line_uses; // where a line's number may get into the output, as by __LINE__
 	VEC(struct function *) functions;
 	VEC(struct file *) files;
 	// These tell source/config which macros matter, and whether the reading fits the program.

@@ -226,8 +226,8 @@ bool is_cxx_librarys_upkeep(const struct tracker *tracker, uint64_t address, con
 {
 	const struct address_space *space = &tracker->thread->process->space;
 	const struct placed_image *holder = writer->map ? NULL : address_space_image_at(space, address);
-	if (!holder || !holder->image->is_cxx_library)
-		return false;
+	if (!holder || !holder->image->is_cxx_library) // it may be linked statically
+		return holder && writer->keeps_locale;
 	vec_each(placed, &space->images)
 		if (placed->image->unsyncs_streams)
 			return writer->keeps_locale;

@@ -34,6 +34,13 @@ static struct loop_site site_of_call(const struct traced_thread *thread, const c
 		                   .callee = call && call->callee ? call->callee : via };
 }
 
+/** The first one sets the locales up. */
+static bool makes_stream(const char *symbol)
+{
+	return symbol && (starts_with(symbol, "_ZNSt8ios_baseC") ||
+	                  (strstr(symbol, "stringstream") && strstr(symbol, "EEC1E")));
+}
+
 static void choose_site(struct traced_thread *thread, struct probe *probe)
 {
 	struct survey *survey = thread->tracker->survey;
@@ -42,8 +49,9 @@ static void choose_site(struct traced_thread *thread, struct probe *probe)
 	struct loop_site site = point->is_users ? (struct loop_site){ .place = point->place }
 	                                        : site_of_call(thread, point->via);
 	uint8_t traits = 0;
-	site.keeps_locale = point->image->is_cxx_library && (starts_with(point->via, "std::locale::") ||
-	                                                     starts_with(point->via, "std::ctype<"));
+	site.keeps_locale =
+		point->via && (starts_with(point->via, "std::locale::") ||
+	                       starts_with(point->via, "std::ctype<") || makes_stream(site.callee));
 	site.keeps_string = point->via &&
 	                    (strstr(point->via, "basic_string<") || starts_with(point->via, "std::string::"));
 	if (step) {

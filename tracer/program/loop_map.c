@@ -168,6 +168,34 @@ static bool precedes_body(struct loop_map *map, const struct machine_loop *loop,
 	return false;
 }
 
+/** Whether straight code leads from `block` to the header of another machine loop of the same source. */
+static bool enters_other_version(const struct loop_map *map, const struct machine_loop *loop, uint32_t block)
+{
+	enum { MOST_HOPS = 4 };
+	const struct routine *routine = &map->routine;
+	for (int hops = 0; hops < MOST_HOPS; hops++) {
+		const struct basic_block *self = &routine->blocks.items[block];
+		if (self->loop != NO_INDEX && routine->loops.items[self->loop].header == block)
+			return self->loop != loop->index && map->machines[self->loop].source == loop->source;
+		if (self->successors.count != 1)
+			break;
+		block = self->successors.items[0];
+	}
+	return false;
+}
+
+/** The header's first test picks a version of the loop, which does that very iteration and counts it. */
+static bool hands_iteration_over(const struct loop_map *map, const struct machine_loop *loop, uint32_t block)
+{
+	const struct routine *routine = &map->routine;
+	if (block != routine->loops.items[loop->index].header || !leads_on(routine, loop, block))
+		return false;
+	vec_each(next, &routine->blocks.items[block].successors)
+		if (!loop_holds(routine, loop->index, *next) && enters_other_version(map, loop, *next))
+			return true;
+	return false;
+}
+
 /** As after a failed assertion. */
 static bool is_dead_end(const struct routine *routine, uint32_t block)
 {
@@ -189,7 +217,9 @@ static void study_exit(struct loop_step *step, struct machine_loop *loop, struct
 		loop->has_fixed_trips |= step->exits_by_count && motion_has_fixed_trips(motion, branch);
 		step->exits_to_version = branch != NO_INDEX && motion_of(motion, branch) == MOTION_NONE;
 		step->leads_on = leads_on(routine, loop, block) && !step->exits_to_version;
-		step->exits_before_body = precedes_body(step->map, loop, block);
+		step->exits_before_body =
+			precedes_body(step->map, loop, block) ||
+			(step->exits_to_version && hands_iteration_over(step->map, loop, block));
 	}
 	vec_each(next, &routine->blocks.items[block].successors)
 		if (!(is_own && step->exits_by_count) && !loop_holds(routine, loop->index, *next) &&

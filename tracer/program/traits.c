@@ -1,5 +1,7 @@
 #include "tracer/program/traits.h"
 
+#include <sys/resource.h>
+
 #include "dwarf/elf/names.h"
 #include "tracer/program/loop_map.h"
 #include "tracer/program/own_modules.h"
@@ -28,6 +30,7 @@ static const struct {
 	  TRAIT_THROWS },
 	{ " __cxa_begin_catch ", TRAIT_CATCHES },
 	{ " _gfortran_set_fpe ", TRAIT_STARTS_WITH_TRAPS },
+	{ " setrlimit setrlimit64 pthread_attr_setstacksize ", TRAIT_LARGE_STACK },
 };
 
 static uint32_t traits_of_name(const char *name)
@@ -61,14 +64,57 @@ static uint32_t traits_of_imports(const struct image *image)
 	return traits;
 }
 
+// Compilers link it in for -ffast-math. It is a constructor, so threads inherit the mode that it sets.
+static const char FAST_MATH[] = "set_fast_math";
+
+static uint32_t traits_of_linking(const struct image *image)
+{
+	const struct symbol *symbols;
+	for (size_t at = 0, count = module_symbols(image->module, &symbols); at < count; at++)
+		if (strcmp(symbols[at].name, FAST_MATH) == 0)
+			return TRAIT_FAST_MATH;
+	return 0;
+}
+
+/** In the source's order, each iteration has its own addition. */
+static bool adds_side_by_side(const struct loop_map *map, const struct machine_loop *loop,
+                              const struct carried_value *sum)
+{
+	const struct loop_step *adder = &map->steps[sum->source_step];
+	const struct effect *effect = &loop_step_code(adder)->effect;
+	unsigned additions = 0;
+	// Two sums in one vector may look like that, but then the count is in doubt.
+	if (!effect->is_floating || !effect->is_packed || !loop->has_run || loop->has_unsure_copies)
+		return false;
+	machine_loop_each_step(step, map, loop) additions +=
+		step->position == adder->position &&
+		loop_step_code(step)->effect.mnemonic == effect->mnemonic;
+	return additions < loop->copies;
+}
+
+static uint32_t traits_of_sums(const struct loop_map *map)
+{
+	for (const struct machine_loop *loop = map->machines; loop < map->machines + map->routine.loops.count;
+	     loop++)
+		vec_each(value, &loop->carried)
+			if ((value->reduction == REDUCTION_SUM || value->reduction == REDUCTION_PRODUCT) &&
+			    value->source_step != NO_INDEX && adds_side_by_side(map, loop, value))
+				return TRAIT_FAST_MATH;
+	return 0;
+}
+
 /** A conversion of a long double sets the x87's rounding for one instruction, and then sets it back. */
 static uint32_t traits_of_code(const struct loop_map *map)
 {
-	uint32_t controls = 0;
-	vec_each(step, &map->routine.steps)
+	if (strcmp(map->function->place.function ?: "", FAST_MATH) == 0)
+		return 0;
+	uint32_t controls = 0, traits = traits_of_sums(map);
+	vec_each(step, &map->routine.steps) {
 		controls |= 1U << step->effect.control;
+		traits |= step->effect.computation == COMPUTE_MULTIPLY_ADD ? TRAIT_FUSES : 0;
+	}
 	bool sets_x87 = controls >> CONTROL_SETS_X87 & 1 && !(controls >> CONTROL_ROUNDS_X87 & 1);
-	return (controls >> CONTROL_SETS_SSE & 1 || sets_x87 ? TRAIT_SETS_FLOAT_MODE : 0) |
+	return traits | (controls >> CONTROL_SETS_SSE & 1 || sets_x87 ? TRAIT_SETS_FLOAT_MODE : 0) |
 	       (controls >> CONTROL_READS_SSE & 1 ? TRAIT_READS_FLOAT_FLAGS : 0);
 }
 
@@ -79,13 +125,22 @@ static bool is_systems(const struct image *image)
 	       starts_with(image->path, "/usr/bin/") || starts_with(image->path, "/bin/");
 }
 
+/** OpenMP's threads get as much stack as the limit that the program inherits, unless that is huge. */
+static uint32_t traits_of_limits(void)
+{
+	enum { MOST_THREAD_STACK = 64 << 20 };
+	struct rlimit limit;
+	return getrlimit(RLIMIT_STACK, &limit) != 0 || limit.rlim_cur > MOST_THREAD_STACK ? TRAIT_LARGE_STACK
+	                                                                                  : 0;
+}
+
 uint32_t program_traits(const struct program *program)
 {
-	uint32_t traits = 0;
+	uint32_t traits = traits_of_limits();
 	vec_each(each, &program->images) {
 		struct image *image = *each;
 		if (image->module && (image->own || !is_systems(image)))
-			traits |= traits_of_imports(image);
+			traits |= traits_of_imports(image) | traits_of_linking(image);
 		u64_map_each(slot, &image->loop_maps)
 			traits |= traits_of_code(slot->value);
 	}

@@ -109,7 +109,7 @@ KERNEL void scratch(int n, int m)
 			row[j] = x[i] * j;
 		y[i] += smooth(row, m);
 	}
-	for (int i = 0; i < n; i++) { // expect parallel pragma=for_schedule
+	for (int i = 0; i < n; i++) { // expect parallel pragma=for_if(m_<=_131072)_schedule
 		double own[M], sized[m];
 		for (int j = 0; j < m; j++)
 			own[j] = sized[j] = x[i] + j;

@@ -64,7 +64,7 @@ KERNEL long seemingly_entered(long length, int step, int low, int high)
 			sum += work(i);
 	else
 		sum++;
-	for (int i = low; i <= high; i++) //= no iteration
+	for (int i = low; i <= high; i++) //= a fresh counter
 		sum += work(i);
 	return sum;
 }

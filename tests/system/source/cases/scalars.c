@@ -62,7 +62,7 @@ void assignment(int n, int m)
 		}
 		a[i] = t;
 	}
-	for (int i = 0; i < n; i++) { //= u=carried a[]=disjoint
+	for (int i = 0; i < n; i++) { //= u=reused,later a[]=disjoint
 		switch (v[i]) {
 		case 0:
 			u = 1;
