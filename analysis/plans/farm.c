@@ -16,6 +16,8 @@ static const double LEAST_SCATTER_CYCLES = 50000;
 // Of the time for new pages. The kernel's locks, and giving the pages back, take the rest.
 static const double SHARED_TOUCH = 0.5;
 
+enum { LONGER = 8 }; // than in a small trace
+
 /** The seconds on some number of cores. The greatest of the first three counts, and the others are added. */
 struct times {
 	double work, memory, serial, overhead, faults;
@@ -208,7 +210,11 @@ double saving_when_larger(const struct plan *plan, const struct loop_finding *lo
 {
 	if (loop->recursion)
 		return loop->farm.seconds - tasks_busy_seconds(loop->recursion, plan->cores);
-	struct times times = times_of(&plan->machine, loop, plan->cores);
+	// With fewer entries for the same iterations, those are shared more evenly.
+	struct loop_finding longer = *loop;
+	if (may_get_longer(loop) && !loop->farm.is_ordered)
+		longer.about.entries = ph_max(1, loop->about.entries / LONGER);
+	struct times times = times_of(&plan->machine, &longer, plan->cores);
 	double seconds = fmax(times.work, fmax(times.memory, times.serial));
 	return !is_held_by_order(loop) && loop->farm.seconds >= LEAST_SPEEDUP * seconds
 	               ? loop->farm.seconds - seconds

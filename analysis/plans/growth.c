@@ -31,6 +31,12 @@ bool loop_is_tiny(const struct loop_finding *loop)
 	       entry_cycles(loop) < LEAST_ENTRY;
 }
 
+bool may_get_longer(const struct loop_finding *loop)
+{
+	return loop->about.longest > FEW_ITERATIONS && loop->source && loop->source->lengths.count &&
+	       loop->source->lengths.items->line == loop->about.place.line;
+}
+
 bool is_far_too_small(const struct loop_finding *loop)
 {
 	return entry_cycles(loop) < FORK;
@@ -99,11 +105,8 @@ static char *test_text(const struct size *size, double least, bool is_fortran)
 // A serial loop between parallel ones pulls all their data to one core, and so costs several times its share.
 static bool is_among_threads(const struct planner *planner, const struct loop_finding *loop)
 {
-	for (const struct loop_finding *outer; (outer = loop_parent(planner->loops, loop));) {
-		if (!farm_edit(outer)->is_possible)
-			break;
-		loop = outer;
-	}
+	for (const struct loop_finding *outer = loop; outer; outer = loop_parent(planner->loops, outer))
+		loop = farm_edit(outer)->is_possible ? outer : loop;
 	return planner->is_mostly_threaded && loop->about.entries >= LEAST_STEPS;
 }
 

@@ -124,6 +124,8 @@ unsigned network_cores(const struct plan *plan);
 void find_size_tests(const struct planner *planner);
 /** Again, after a first choice of what `is_patched`. Sets `is_mostly_threaded`. */
 void find_size_tests_among_threads(struct planner *planner);
+/** Whether a larger input is likely to give it more iterations. */
+bool may_get_longer(const struct loop_finding *loop);
 bool is_far_too_small(const struct loop_finding *loop);
 bool pays_when_larger(const struct planner *planner, const struct loop_finding *loop);
 

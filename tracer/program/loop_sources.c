@@ -316,6 +316,31 @@ static void lift_vote(const struct loop_map *map, struct vote *votes, uint32_t i
 		votes[parent] = (struct vote){ common, votes[parent].branch, true };
 }
 
+/**
+ * A vector loop's branch has the line of some statement, which may lie in an inner loop that was unrolled
+ * whole. Then the scalar version beside it tells which loop it is.
+ */
+static void follow_scalar_version(const struct loop_map *map, struct vote *votes, uint32_t loop)
+{
+	const struct cycle *cycles = map->routine.loops.items;
+	struct source_loop *outer = NULL;
+	if (!votes[loop].source || votes[loop].is_from_control)
+		return;
+	for (size_t at = 0; at < map->routine.loops.count; at++) {
+		if (!votes[at].is_from_control)
+			continue;
+		if (votes[at].source == votes[loop].source)
+			return;
+		if (cycles[at].parent == cycles[loop].parent &&
+		    source_loop_encloses(votes[at].source, votes[loop].source))
+			outer = votes[at].source;
+	}
+	for (size_t at = 0; outer && at < map->routine.loops.count; at++)
+		if (cycles[at].parent != NO_INDEX && votes[cycles[at].parent].source == outer)
+			return;
+	votes[loop].source = outer ?: votes[loop].source;
+}
+
 static struct source_loop *choose_source(struct loop_map *map, uint32_t loop, struct vote vote)
 {
 	if (vote.source && (vote.is_from_control ||
@@ -380,6 +405,8 @@ void loop_map_find_sources(struct loop_map *map)
 		votes[at] = take_vote(map, at);
 	for (uint32_t at = map->routine.loops.count; at-- > 0;)
 		lift_vote(map, votes, at);
+	for (uint32_t at = 0; at < map->routine.loops.count; at++)
+		follow_scalar_version(map, votes, at);
 	for (uint32_t at = 0; at < map->routine.loops.count; at++) {
 		struct machine_loop *machine = &map->machines[at];
 		machine->index = at;
