@@ -50,6 +50,7 @@ struct farm {
 	bool other_is_patched;
 	char *size_test; // or NULL; when an entry has enough work for threads, in the source's words
 	bool is_brief;   // its many entries pass that test narrowly, so it may share its neighbours' region
+	bool goes_down;  // is turned round, to give each thread the rows that it has in a wavefront
 	bool is_planned;
 	bool is_patched; // it is among the best of those that `phtrace patch` can change
 };

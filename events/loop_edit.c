@@ -132,6 +132,7 @@ void edit_facts_encode(byte_buffer *out, const struct edit_facts *facts)
 	append_number(out, facts->copies.count);
 	vec_each(copy, &facts->copies)
 		copy_facts_encode(out, copy);
+	append_string(out, facts->downward);
 }
 
 bool edit_facts_decode(struct packed_facts packed, struct edit_facts *ret)
@@ -153,6 +154,7 @@ bool edit_facts_decode(struct packed_facts packed, struct edit_facts *ret)
 	ret->order = packed_facts_decode(&in);
 	for (uint64_t left = get_number(&in); left && !in.bad; left--)
 		vec_push(&ret->copies, copy_facts_decode(&in));
+	ret->downward = in.at < in.end ? get_line(&in) : NULL;
 	return !in.bad;
 }
 
@@ -199,6 +201,7 @@ void edit_facts_merge(struct edit_facts *into, const struct edit_facts *other)
 	const char *obstacle = into->texts[TEXT_OBSTACLE] ?: other->texts[TEXT_OBSTACLE];
 	into->hazards |= other->hazards;
 	into->copies.count = 0;
+	into->downward = if_same(into->downward, other->downward);
 	into->inner_loop = into->inner_loop == other->inner_loop ? into->inner_loop : 0;
 	for (size_t at = 0; at < LOOP_TEXTS; at++)
 		into->texts[at] = if_same(into->texts[at], other->texts[at]);

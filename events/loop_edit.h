@@ -134,6 +134,9 @@ struct edit_facts {
 	VEC(struct edit_object) objects;
 	struct packed_facts order; // see loop_order.h
 	VEC(struct copy_facts) copies;
+	// Or NULL; for a loop that goes up by 1, a header that goes down through the same values. In Fortran
+	// it is empty, since the patch takes the statement apart.
+	const char *downward;
 };
 
 void edit_facts_encode(byte_buffer *out, const struct edit_facts *facts);

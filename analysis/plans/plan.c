@@ -223,6 +223,7 @@ void plan_make(struct loop_findings *loops, const struct findings *findings, uns
 	vec_sort(&loops->plan.pipelines, by_seconds);
 	choose_steps(&planner);
 	plan_add_tasks(loops);
+	align_with_wavefronts(&planner);
 	loops->plan.larger_speedup = larger_speedup(loops);
 	for (size_t at = 0; at <= loops->loops.count; at++) {
 		vec_free(&planner.notes[at].uses);

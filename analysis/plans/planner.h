@@ -94,6 +94,10 @@ uint64_t ordering_chunk(const struct loop_finding *loop);
 struct ordered_times ordering_times(const struct machine *machine, const struct loop_finding *loop,
                                     unsigned cores);
 
+// alignment.c
+/** After `is_patched`. Sets `goes_down`. */
+void align_with_wavefronts(const struct planner *planner);
+
 // chains.c
 /** Between two consecutive loops. */
 struct link {

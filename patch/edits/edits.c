@@ -29,7 +29,7 @@ static bool is_fortran(const struct loop_finding *loop)
 
 static bool is_plain(const struct loop_finding *loop)
 {
-	return loop->pragma;
+	return loop->pragma && !loop->farm.goes_down;
 }
 
 static bool is_rewritten(const struct loop_finding *loop)

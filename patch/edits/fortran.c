@@ -202,6 +202,18 @@ static void put_blocks(struct page *page, const struct control *control, const c
 	put_outer(page, "end do");
 }
 
+static void put_downward_loop(struct page *page)
+{
+	struct fortran_writer *writer = page->writer;
+	struct text_range header = header_of(writer);
+	struct control control = control_of(writer, header);
+	put_outer(page, "! " DOWNWARD_COMMENT);
+	put_directive(page);
+	put(page, header.begin,
+	    fortran_format(writer, "%s = %s, %s, -1", control.head, control.last, control.first));
+	put_loop_lines(page, line_end(writer->rewriter.site->text, header.end - 1));
+}
+
 static void put_last_count(struct page *page, const struct control *control)
 {
 	struct fortran_writer *writer = page->writer;
@@ -242,6 +254,8 @@ static void put_whole(struct page *page)
 	put_all(page, &writer->before);
 	if (block) {
 		put_blocks(page, &control, block);
+	} else if (writer->loop->farm.goes_down) {
+		put_downward_loop(page);
 	} else {
 		put_directive(page);
 		put_loop_lines(page, writer->rewriter.start);
@@ -416,7 +430,7 @@ const char *edit_fortran(const struct edit_site *site, struct insertion *ret)
 		loop->about.path, edit_setting_producer(loop->edits.setting, loop->about.path));
 	if (!opens_its_line(site->text, loop->source->offset))
 		return "it has a label or follows another statement; give it a line of its own";
-	if (!loop->pragma || site->ordering)
+	if (!loop->pragma || site->ordering || loop->farm.goes_down)
 		return rewrite(site, form, ret);
 	char *assumption = assumption_comment(loop);
 	*ret = lines_before(site->text, loop->source->offset, form, assumption, loop->pragma);

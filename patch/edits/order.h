@@ -7,6 +7,7 @@
 #define WAVEFRONT_SCHEDULE "ordered(2) schedule(static, 1)"
 #define WAVEFRONT_COMMENT "A wavefront: each block waits for what it needs of the iteration before."
 #define STRIP_SCHEDULE "ordered schedule(static)"
+#define DOWNWARD_COMMENT "It goes down as the wavefront does, so that each thread keeps its rows."
 #define STRIP_COMMENT                                                                                        \
 	"A wavefront: each thread keeps its rows, and takes a strip of them after the thread before."
 

@@ -76,6 +76,16 @@ static void put_fresh_loop(struct loop_writer *writer)
 	put_body(&writer->rewriter, prologue_for(writer, trip));
 }
 
+static void put_downward_loop(struct loop_writer *writer)
+{
+	const struct edit_facts *facts = writer->rewriter.facts;
+	put_comment(&writer->rewriter, DOWNWARD_COMMENT);
+	put_directive(writer);
+	rewriter_change(&writer->rewriter, (struct text_range){ facts->whole.begin, facts->header_end },
+	                facts->downward);
+	put_loop(&writer->rewriter);
+}
+
 static void put_blocks(struct loop_writer *writer)
 {
 	struct rewriter *rewriter = &writer->rewriter;
@@ -114,6 +124,8 @@ static void put_parallel_loop(struct loop_writer *writer)
 		put_blocks(writer);
 	} else if (writer->trip) {
 		put_fresh_loop(writer);
+	} else if (writer->loop->farm.goes_down) {
+		put_downward_loop(writer);
 	} else if (*prologue_for(writer, NULL)) {
 		put_directive(writer);
 		put_header(&writer->rewriter);

@@ -363,11 +363,29 @@ static void describe_setter(const struct course *course, const char *stride, str
 	facts->texts[TEXT_SETTER_END] = is_needed ? keep_format("%s%s;", scale, is_bare ? "" : ")") : "";
 }
 
+static bool has_counters_type(const struct course *course, const struct node *end)
+{
+	return end->kind != NODE_CAST && end->type.class == TYPE_INTEGER && end->type.is_signed &&
+	       end->type.size == course->type->size;
+}
+
+static const char *downward_header(const struct course *course)
+{
+	const struct header *header = course->header;
+	if (header->counts_down || course->is_unequal || !is_by_one(course) || can_wrap(course) ||
+	    !has_counters_type(course, header->start) || !has_counters_type(course, header->bound))
+		return NULL;
+	return keep_format("for (%s = %s%s; %s >= %s; %s--)", course->text.declaration,
+	                   operand_of(course->text.bound), course->is_inclusive ? "" : " - 1",
+	                   header->counter->name, operand_of(course->text.start), header->counter->name);
+}
+
 static void describe_texts(const struct course *course, struct edit_facts *facts)
 {
 	const struct header_text *text = &course->text;
 	if (!text->declaration || !text->start || !text->bound || type_details(course->type)->is_reversed)
 		return;
+	facts->downward = downward_header(course);
 	facts->texts[TEXT_FIRST] = text->start;
 	facts->texts[TEXT_ENTRY_TEST] = keep_format("%s%s%s", text->before_counter,
 	                                            operand_of(first_value(course)), text->after_counter);

@@ -27,6 +27,7 @@ void describe_fortran_loop(const struct study *study, struct edit_facts *facts)
 	facts->texts[TEXT_COUNTER] = kid(kid(loop, LOOP_INIT), 0)->name ?: header->counter->name;
 	facts->hazards |=
 		hazard_if(node_find(loop->function->body, hides_an_intrinsic, NULL), HAZARD_NO_DECLARATION);
+	facts->downward = !header->counts_down && node_is_integer(header->step.amount, 1) ? "" : NULL;
 	facts->whole = node_range(loop);
 	facts->header_end = kid(loop, LOOP_INIT)->span.end;
 	facts->body = (struct text_range){ facts->header_end, facts->whole.end };

@@ -28,3 +28,16 @@ directives() {
 	same "$(directives nests.f90)" 'parallel do,parallel,do,do,end parallel'
 	prints_the_same nests.f90 gfortran -O1
 }
+
+@test "a loop that feeds a backward wavefront goes down too, unless it leaves a last value" {
+	cp "$TRACEES"/sweep.{c,f90} .
+	trace_built sweep.c gcc -O1
+	phtrace patch run.pht 2>notes | patch -p1
+	same "$(grep -oP 'for \(int j = n - 1; j >= 1; j--\) *\K.*' sweep.c)" '// feeds it'
+	same "$(grep -c 'omp parallel' sweep.c)" 3
+	prints_the_same sweep.c gcc -O1
+	trace_built sweep.f90 gfortran -O1
+	phtrace patch run.pht 2>notes | patch -p1
+	same "$(grep -c 'do j = n, 1, -1' sweep.f90)" 2
+	prints_the_same sweep.f90 gfortran -O1
+}
