@@ -4,6 +4,7 @@
 #pragma once
 
 #include "events/machine.h"
+#include "source/nest_answer.h"
 
 struct loop_finding;
 struct loop_findings;
@@ -25,6 +26,14 @@ enum skeleton {
 
 /** What holds a farm back on the plan's cores. */
 enum limit { LIMIT_NONE, LIMIT_SIZE, LIMIT_MEMORY, LIMIT_ITERATIONS, LIMIT_SERIAL_STAGE, LIMIT_NEW_PAGES };
+
+/** A nest in another order. */
+struct nest_change {
+	const char *steps, *sizes; // the second may be empty
+	struct nest_edit edit;
+	uint64_t digest;                     // of its file
+	double serial_share, threaded_share; // of the time that the nest takes now
+};
 
 /** A loop, as a farm of workers would run it. */
 struct farm {

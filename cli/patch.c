@@ -37,20 +37,24 @@ static struct ph_error *find_loop(const struct trace_patch *patch, const char *p
 	return error_made_printable(err);
 }
 
+struct ph_error *trace_patch_write(struct trace_patch *patch)
+{
+	size_t size;
+	FILE *out = open_memstream(&patch->diff, &size);
+	if (!out)
+		ph_out_of_memory();
+	struct ph_error *err =
+		patch_write(patch->findings->loops, patch->choice, out, stderr, &patch->summary);
+	fclose(out);
+	return err;
+}
+
 struct ph_error *trace_patch_make(const struct options *options, char *const *paths, size_t count,
                                   struct trace_patch *ret)
 {
 	const struct patch_options *own = options->own;
 	*ret = (struct trace_patch){ .choice.all = options->all };
-	size_t size;
-	FILE *out = open_memstream(&ret->diff, &size);
-	if (!out)
-		ph_out_of_memory();
-	struct ph_error *err = read_traces(options, paths, count, ret)
-	                               ?: find_loop(ret, paths[0], own->loop, &ret->choice.only);
-	err = err ?: patch_write(ret->findings->loops, ret->choice, out, stderr, &ret->summary);
-	fclose(out);
-	return err;
+	return read_traces(options, paths, count, ret) ?: find_loop(ret, paths[0], own->loop, &ret->choice.only) ?: trace_patch_write(ret);
 }
 
 void trace_patch_free(struct trace_patch *patch)
@@ -96,11 +100,19 @@ static struct ph_error *print_patch(const struct options *options)
 	return err;
 }
 
+static struct ph_error *check_patch_of_run(const struct options *options, struct trace_outcome *outcome)
+{
+	struct trace_patch patch = { 0 };
+	struct ph_error *err = patch_check_program(options) ?: patch_check(options, &patch, outcome);
+	trace_patch_free(&patch);
+	return err;
+}
+
 static struct ph_error *run_patch(const struct options *options, struct trace_outcome *outcome)
 {
 	const struct patch_options *own = options->own;
 	if (own->build)
-		return patch_check(options, outcome);
+		return check_patch_of_run(options, outcome);
 	if (own->tolerance.relative)
 		return ph_error_new("-tolerance applies to patch only with -check");
 	if (options->json_path)

@@ -17,7 +17,7 @@ struct check_command {
 	struct sandbox sandbox;
 	struct check_request request;
 	struct check_result tracing;
-	struct trace_patch patch;
+	struct trace_patch *patch;
 	struct tuning tuning;
 	struct output *json, *diff;
 };
@@ -86,8 +86,8 @@ static struct ph_error *make_diff(struct check_command *command, char *const *pa
 	if (!options.operands_before_dashes)
 		options.compiler_flags = NULL;
 	clear_step();
-	struct ph_error *err = trace_patch_make(&options, paths, count, &command->patch);
-	if (!err && !command->patch.summary.directory)
+	struct ph_error *err = trace_patch_make(&options, paths, count, command->patch);
+	if (!err && !command->patch->summary.directory)
 		return ph_error_hint(ph_error_new("the patch is empty, so there is nothing to check"),
 		                     "-all tries the loops that are not expected to pay");
 	return err;
@@ -121,21 +121,23 @@ static struct ph_error *trace_and_make_diff(struct check_command *command)
 static struct ph_error *try_patch(struct check_command *command)
 {
 	const struct options *options = command->options;
-	struct ph_error *err =
-		sandbox_open(&command->sandbox)
-			?: options->operands_before_dashes
-			   ? make_diff(command, options->operands, options->operands_before_dashes)
-			   : trace_and_make_diff(command);
+	struct ph_error *err = sandbox_open(&command->sandbox);
+	if (!err && !command->patch->diff)
+		err = options->operands_before_dashes
+		              ? make_diff(command, options->operands, options->operands_before_dashes)
+		              : trace_and_make_diff(command);
 	if (err)
 		return err;
-	const struct findings *findings = command->patch.findings;
-	command->request.diff = command->patch.diff;
-	command->request.project = command->patch.summary.directory;
-	command->request.threads = ph_max(findings->loops->plan.cores, LEAST_THREADS);
+	const struct findings *findings = command->patch->findings;
+	command->request.diff = command->patch->diff;
+	command->request.project = command->patch->summary.directory;
+	command->request.threads = command->patch->summary.has_directives
+	                                   ? ph_max(findings->loops->plan.cores, LEAST_THREADS)
+	                                   : 1;
 	command->request.usual_status = findings->end.how == ENDING_EXITED ? (int)findings->end.code : 0;
 	return tune_patch(
 		&command->sandbox, &command->request,
-		&(struct whole_patch){ findings->loops, command->patch.choice, &command->patch.summary },
+		&(struct whole_patch){ findings->loops, command->patch->choice, &command->patch->summary },
 		&command->tuning);
 }
 
@@ -158,7 +160,7 @@ static struct ph_error *report_on(const struct check_command *command, struct ph
 	print_failed_output(tuning->failed);
 	if (!tuning->trials.count)
 		return err;
-	struct check_report report = { tuning, &command->patch.findings->loops->plan,
+	struct check_report report = { tuning, &command->patch->findings->loops->plan,
 		                       command->request.threads };
 	bool is_taken = output_is_stdout(command->json) || output_is_stdout(command->diff);
 	err = err ?: output_write(command->json, write_json, &report);
@@ -186,19 +188,25 @@ static struct ph_error *check_and_report(struct check_command *command, struct t
 	outcome->wait_status = W_EXITCODE(STATUS_ONLY_A_PART_PASSES, 0);
 	tuning_free(&command->tuning);
 	check_result_free(&command->tracing);
-	trace_patch_free(&command->patch);
 	vec_free(&command->request.input);
 	return error_made_printable(err);
 }
 
-struct ph_error *patch_check(const struct options *options, struct trace_outcome *outcome)
+struct ph_error *patch_check_program(const struct options *options)
 {
 	if (options->operand_count == options->operands_before_dashes)
 		return ph_error_hint(ph_error_new("-check needs a program to run"),
 		                     "as in: phtrace patch run.pht -check 'cc -O2 -fopenmp a.c' -- ./a.out");
+	return NULL;
+}
+
+struct ph_error *patch_check(const struct options *options, struct trace_patch *patch,
+                             struct trace_outcome *outcome)
+{
 	const struct patch_options *own = options->own;
 	struct check_command command = {
 		options,
+		.patch = patch,
 		.request = { own->build,
 		             (const char *const *)options->operands + options->operands_before_dashes,
 		             .tolerance = own->tolerance, .stop = &stop_signal, .show_step = show_step },

@@ -17,6 +17,8 @@ static struct ph_error *pass_on(struct event_sink *sink, const struct event *eve
 	                                      event->kind == EVENT_RUN || event->kind == EVENT_EDIT))
 		return NULL;
 	run->has_fragments |= event->kind == EVENT_PACKET && event->packet.topic == TOPIC_FRAGMENTS;
+	if (run->parts & SAVED_NESTS && event->kind == EVENT_PACKET && event->packet.topic == TOPIC_LOOPS)
+		nest_reader_add(&run->nests, &event->packet);
 	for (size_t at = 0; !err && at < ARRAY_LENGTH(sinks); at++)
 		err = sinks[at] ? sinks[at]->accept(sinks[at], event) : NULL;
 	return err;
@@ -45,6 +47,7 @@ struct ph_error *saved_run_read(const struct options *options, unsigned parts, s
 
 void saved_run_close(struct saved_run *run)
 {
+	nest_reader_free(&run->nests);
 	timeline_destroy(run->timeline);
 	samples_destroy(run->samples);
 	analysis_destroy(run->analysis);

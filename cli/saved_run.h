@@ -4,11 +4,13 @@
 #include "analysis/history/timeline.h"
 #include "analysis/whatif/samples.h"
 #include "cli/output.h"
+#include "source/nest_reader.h"
 
 enum saved_part {
 	SAVED_OBJECTS = 1, // their findings; without these, reading takes no time for the accesses
 	SAVED_SAMPLES = 2,
 	SAVED_HISTORY = 4,
+	SAVED_NESTS = 8,
 };
 
 struct saved_run {
@@ -19,6 +21,7 @@ struct saved_run {
 	const struct findings *findings;
 	struct samples *samples;   // or NULL
 	struct timeline *timeline; // or NULL
+	struct nest_reader nests;
 	bool has_fragments;
 };
 

@@ -1,7 +1,6 @@
 #include "source/loop_sources.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "dwarf/info/source_file.h"
 #include "source/moved_sources.h"
@@ -48,21 +47,6 @@ static struct ph_error *send_answer(const struct loop_sources *sources, const st
 	return send_and_free(sources, &bytes);
 }
 
-/** NULL if each file of the unit is as the run found it. */
-static char *find_change(struct unit_build *build)
-{
-	vec_each(file, &build->files) {
-		uint64_t digest = file->digest ? text_file_digest(file->path) : 0;
-		if (file->digest && !digest)
-			return ph_format("%s was not found; say where it is with -source-dir", file->path);
-		if (file->digest != digest)
-			return ph_format("%s has changed since it was traced", file->path);
-	}
-	return access(build->path, R_OK) == 0
-	               ? NULL
-	               : ph_format("%s was not found; say where it is with -source-dir", build->path);
-}
-
 /** What the run itself read still describes the program that ran. */
 static struct ph_error *keep_saved_facts(struct loop_sources *sources, struct run_unit *unit)
 {
@@ -78,7 +62,7 @@ static struct ph_error *keep_saved_facts(struct loop_sources *sources, struct ru
 static struct ph_error *prepare_unit(struct loop_sources *sources, struct run_unit *unit)
 {
 	unit->build.flags = sources->flags ?: unit->build.flags;
-	unit->why_unread = arena_take_text(&unit->arena, find_change(&unit->build));
+	unit->why_unread = arena_take_text(&unit->arena, unit_build_change(&unit->build));
 	if (sources->reading != READ_LIVE_RUN)
 		return unit->why_unread && unit->places.count && sources->run.has_builds
 		               ? keep_saved_facts(sources, unit)

@@ -9,6 +9,7 @@
 #include "source/config/search.h"
 #include "source/fortran/statements.h"
 #include "source/fortran/unit.h"
+#include "source/nests/answer.h"
 
 static const char usage[] =
 	"usage: phtrace-source [-packets] [-build] [-known] [-directory DIR] [-headers DIR]... "
@@ -18,6 +19,7 @@ struct arguments {
 	struct unit_request request;
 	struct unit_build build;
 	place_list places;
+	VEC(struct nest_question) questions; // they follow the build
 	bool wants_packets, flags_are_given;
 };
 
@@ -44,6 +46,9 @@ static bool read_build(struct arguments *arguments)
 	struct byte_reader in = read_to_end(STDIN_FILENO);
 	if (get_number(&in) != LOOP_PACKET_BUILD || !unit_build_decode(&in, build))
 		return false;
+	while (in.at < in.end)
+		if (!nest_question_decode(&in, vec_push(&arguments->questions, (struct nest_question){ 0 })))
+			return false;
 	vec_each(file, &build->files)
 		file->path = path_resolved(file->path);
 	arguments->request.directory = build->directory;
@@ -92,18 +97,40 @@ static bool parse_arguments(int argc, char **argv, struct arguments *arguments)
 	for (int at = optind + 1; at < argc; at++)
 		if (!parse_place(argv[at], vec_push(&arguments->places, (struct loop_place){ 0 })))
 			return false;
+	vec_each(question, &arguments->questions)
+		if (question->place >= arguments->places.count)
+			return false;
 	return true;
+}
+
+static void write_and_free(byte_buffer *packet)
+{
+	byte_buffer size = { 0 };
+	append_number(&size, packet->count);
+	fwrite(size.items, 1, size.count, stdout);
+	fwrite(packet->items, 1, packet->count, stdout);
+	vec_free(packet);
+	vec_free(&size);
 }
 
 static void write_packet(const struct loop_source *source)
 {
-	byte_buffer packet = { 0 }, size = { 0 };
+	byte_buffer packet = { 0 };
 	loop_source_encode(&packet, source);
-	append_number(&size, packet.count);
-	fwrite(size.items, 1, size.count, stdout);
-	fwrite(packet.items, 1, packet.count, stdout);
-	vec_free(&packet);
-	vec_free(&size);
+	write_and_free(&packet);
+}
+
+static void write_answers(const struct arguments *arguments, const struct nest_inquiry *inquiry)
+{
+	size_t count = arguments->questions.count;
+	struct nest_answer *answers = keep(ph_calloc(count, sizeof(*answers)));
+	fflush(stdout);
+	nests_answer(inquiry, arguments->questions.items, count, answers);
+	for (size_t at = 0; at < count; at++) {
+		byte_buffer packet = { 0 };
+		nest_answer_encode(&packet, &answers[at]);
+		write_and_free(&packet);
+	}
 }
 
 static void write_facts(const struct arguments *arguments, const struct reading *reading)
@@ -134,9 +161,11 @@ int main(int argc, char **argv)
 	}
 	struct compilation compilation = compilation_of(&arguments.request, arguments.flags_are_given);
 	bool is_fortran = arguments.build.is_fortran || fortran_is_source(arguments.request.path);
-	struct reading reading = search_readings(is_fortran ? fortran_read_unit : c_read_unit, &compilation,
-	                                         &arguments.places);
+	front_end *read = is_fortran ? fortran_read_unit : c_read_unit;
+	struct reading reading = search_readings(read, &compilation, &arguments.places);
 	write_facts(&arguments, &reading);
+	if (arguments.questions.count)
+		write_answers(&arguments, &(struct nest_inquiry){ read, &compilation, &reading });
 	bool has_failed = reading.failure && !arguments.places.count;
 	if (has_failed)
 		fprintf(stderr, "%s\n", reading.failure);

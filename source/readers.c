@@ -16,7 +16,9 @@ struct readers {
 	struct run_units *run;
 	const char *companion;
 	owned_words module_folders; // wherever the run's Fortran came from
-	_Atomic size_t taken;       // units
+	struct run_unit *units;
+	size_t count;
+	_Atomic size_t taken; // units
 };
 
 static void add_option(owned_words *command, const char *name, const char *value)
@@ -24,6 +26,11 @@ static void add_option(owned_words *command, const char *name, const char *value
 	vec_push(command, ph_strdup(name));
 	if (value)
 		vec_push(command, ph_strdup(value));
+}
+
+static size_t batch_end(const struct run_unit *unit, size_t first)
+{
+	return ph_min(unit->places.count, first + MOST_PLACES);
 }
 
 static owned_words command_for(const struct readers *readers, const struct run_unit *unit, size_t first)
@@ -38,7 +45,7 @@ static owned_words command_for(const struct readers *readers, const struct run_u
 		vec_each(folder, &readers->run->headers)
 			add_option(&command, "-headers", *folder);
 	add_option(&command, "--", unit->build.path);
-	for (size_t at = first; at < unit->places.count && at < first + MOST_PLACES; at++) {
+	for (size_t at = first; at < batch_end(unit, first); at++) {
 		const struct run_place *place = &unit->places.items[at];
 		vec_push(&command, ph_format("%s:%u:%u", place->path, place->line, place->column));
 	}
@@ -46,19 +53,38 @@ static owned_words command_for(const struct readers *readers, const struct run_u
 	return command;
 }
 
-// They come in the order of the places, each after its size. Returns the first place that has none.
+static bool take_packet(struct run_unit *unit, struct byte_reader *in, struct event_packet *ret)
+{
+	uint64_t size = get_up_to(in, UINT32_MAX);
+	if (in->bad || size > (size_t)(in->end - in->at))
+		return false;
+	*ret = (struct event_packet){ TOPIC_LOOPS, size, arena_copy(&unit->arena, in->at, size) };
+	in->at += size;
+	return true;
+}
+
+// They come in the order of the places, and then those about nests. Returns the first place that has none.
 static size_t take_answers(struct run_unit *unit, size_t first, const byte_buffer *output)
 {
 	struct byte_reader in = { .at = output->items, .end = output->items + output->count };
-	for (; first < unit->places.count; first++) {
-		uint64_t size = get_up_to(&in, UINT32_MAX);
-		if (in.bad || size > (size_t)(in.end - in.at))
+	struct run_place *places = unit->places.items;
+	size_t end = first;
+	while (end < batch_end(unit, first) && take_packet(unit, &in, &places[end].answer))
+		end++;
+	for (size_t at = first; end == batch_end(unit, first) && at < end; at++)
+		if (places[at].question && !take_packet(unit, &in, &places[at].nest_answer))
 			break;
-		unit->places.items[first].answer =
-			(struct event_packet){ TOPIC_LOOPS, size, arena_copy(&unit->arena, in.at, size) };
-		in.at += size;
-	}
-	return first;
+	return end;
+}
+
+static void questions_encode(byte_buffer *out, const struct run_unit *unit, size_t first)
+{
+	for (size_t at = first; at < batch_end(unit, first); at++)
+		if (unit->places.items[at].question) {
+			struct nest_question question = *unit->places.items[at].question;
+			question.place = at - first;
+			nest_question_encode(out, &question);
+		}
 }
 
 static char *why_unanswered(const struct subprocess_result *result)
@@ -75,6 +101,7 @@ static size_t read_places(const struct readers *readers, struct run_unit *unit, 
 	owned_words command = command_for(readers, unit, first);
 	byte_buffer build = { 0 };
 	unit_build_encode(&build, &unit->build);
+	questions_encode(&build, unit, first);
 	struct subprocess_result result;
 	struct ph_error *err =
 		subprocess_run(&(struct subprocess){ .command = (const char *const *)command.items,
@@ -82,7 +109,7 @@ static size_t read_places(const struct readers *readers, struct run_unit *unit, 
 	                                             .input_size = build.count },
 	                       &result);
 	size_t end = err ? first : take_answers(unit, first, &result.output);
-	if (end < ph_min(unit->places.count, first + MOST_PLACES))
+	if (end < batch_end(unit, first))
 		unit->why_unread = arena_take_text(&unit->arena,
 		                                   err ? ph_strdup(err->message) : why_unanswered(&result));
 	ph_error_free(err);
@@ -95,8 +122,8 @@ static size_t read_places(const struct readers *readers, struct run_unit *unit, 
 static void *read_units(void *subject)
 {
 	struct readers *readers = subject;
-	for (size_t at; (at = readers->taken++) < readers->run->units.count;) {
-		struct run_unit *unit = &readers->run->units.items[at];
+	for (size_t at; (at = readers->taken++) < readers->count;) {
+		struct run_unit *unit = &readers->units[at];
 		for (size_t first = 0; !unit->why_unread && first < unit->places.count;)
 			first = read_places(readers, unit, first);
 	}
@@ -105,7 +132,7 @@ static void *read_units(void *subject)
 
 static void read_side_by_side(struct readers *readers)
 {
-	size_t wanted = ph_min(ph_min(allowed_cores(), MOST_READERS), readers->run->units.count), started = 0;
+	size_t wanted = ph_min(ph_min(allowed_cores(), MOST_READERS), readers->count), started = 0;
 	pthread_t others[MOST_READERS];
 	while (started + 1 < wanted && pthread_create(&others[started], NULL, read_units, readers) == 0)
 		started++;
@@ -144,11 +171,11 @@ static owned_words module_folders_of(const struct run_units *run)
 	return folders;
 }
 
-void readers_run(struct run_units *run)
+static void read_all(struct run_units *run, struct run_unit *units, size_t count)
 {
 	char *companion = NULL;
 	struct ph_error *absence = companion_find("phtrace-source", &companion);
-	vec_each(unit, &run->units) {
+	for (struct run_unit *unit = units; unit < units + count; unit++) {
 		if (!unit->why_unread && !unit->build.is_fortran && !is_c_or_cxx(unit->build.path))
 			unit->why_unread = "only C, C++ and Fortran source can be read";
 		if (!unit->why_unread && absence)
@@ -157,9 +184,21 @@ void readers_run(struct run_units *run)
 	}
 	struct readers readers = { .run = run,
 		                   .companion = companion,
-		                   .module_folders = module_folders_of(run) };
+		                   .module_folders = module_folders_of(run),
+		                   .units = units,
+		                   .count = count };
 	read_side_by_side(&readers);
 	words_free(&readers.module_folders);
 	ph_error_free(absence);
 	free(companion);
+}
+
+void readers_run(struct run_units *run)
+{
+	read_all(run, run->units.items, run->units.count);
+}
+
+void readers_run_unit(struct run_units *run, struct run_unit *unit)
+{
+	read_all(run, unit, 1);
 }

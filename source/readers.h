@@ -5,3 +5,5 @@
 
 /** Gives each place an answer, or else its unit a `why_unread`. A unit that has one already is left alone. */
 void readers_run(struct run_units *run);
+/** The same for one unit, which need not be among the run's. */
+void readers_run_unit(struct run_units *run, struct run_unit *unit);

@@ -4,6 +4,7 @@
 
 #include "dwarf/info/source_file.h"
 #include "source/moved_sources.h"
+#include "source/text_file.h"
 
 static const char *kept(struct run_units *run, const char *text)
 {
@@ -168,6 +169,20 @@ void run_units_group(struct run_units *run)
 	vec_each(unit, &run->units)
 		add_places(run, unit);
 	vec_sort(&run->units, compare_units);
+}
+
+char *unit_build_change(const struct unit_build *build)
+{
+	vec_each(file, &build->files) {
+		uint64_t digest = file->digest ? text_file_digest(file->path) : 0;
+		if (file->digest && !digest)
+			return ph_format("%s was not found; say where it is with -source-dir", file->path);
+		if (file->digest != digest)
+			return ph_format("%s has changed since it was traced", file->path);
+	}
+	return access(build->path, R_OK) == 0
+	               ? NULL
+	               : ph_format("%s was not found; say where it is with -source-dir", build->path);
 }
 
 void run_units_free(struct run_units *run)

@@ -4,6 +4,7 @@
 #include "core/arena.h"
 #include "events/loop_source.h"
 #include "events/unit_build.h"
+#include "source/nest_answer.h"
 
 struct run_loop {
 	const char *path; // where its file is now, or NULL
@@ -20,7 +21,9 @@ struct run_place {
 	const char *path;
 	uint32_t line, column;
 	VEC(uint32_t) loops;
-	struct event_packet answer; // a source packet, once the unit is read
+	struct event_packet answer;           // a source packet, once the unit is read
+	const struct nest_question *question; // or NULL; about the nest that begins there
+	struct event_packet nest_answer;
 };
 
 struct run_unit {
@@ -47,4 +50,6 @@ void run_units_add_build(struct run_units *run, const struct event_packet *packe
 void run_units_add_saved(struct run_units *run, const struct event_packet *packet);
 /** Gives each unit its places, and puts the units with the costliest loops first. */
 void run_units_group(struct run_units *run);
+/** NULL if each file of the unit is as the run found it. The caller frees it. */
+char *unit_build_change(const struct unit_build *build);
 void run_units_free(struct run_units *run);

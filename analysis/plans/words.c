@@ -20,7 +20,7 @@ struct figure figure_speedup(double speedup)
 	return figure;
 }
 
-static struct figure figure_seconds(double seconds)
+struct figure figure_estimate(double seconds)
 {
 	struct figure figure = figure_duration((uint64_t)ph_min(seconds * 1e9, 1e18));
 	if (seconds < 1e-3)
@@ -63,7 +63,7 @@ static char *limit_words(const struct loop_finding *loop)
 	switch (farm->limit) {
 	case LIMIT_SIZE:
 		return ph_format("%s: about %s an entry", farm->pays ? "small" : "too small for threads",
-		                 figure_seconds(farm->seconds / (double)entries).text);
+		                 figure_estimate(farm->seconds / (double)entries).text);
 	case LIMIT_MEMORY:
 		return ph_format("bound by memory: it moves %.0f MB an entry",
 		                 farm->memory_bytes / (double)entries / 1e6);
@@ -283,12 +283,12 @@ void plan_add_lines(const struct plan *plan, const struct plan_style *style, pla
 		               "Plan for %s: expect %s on a run of about %s",
 		               figure_cores(plan, plan->cores).text,
 		               figure_speedup(plan_speedup(plan, plan->cores)).text,
-		               figure_seconds(plan->seconds).text);
+		               figure_estimate(plan->seconds).text);
 	else
 		plan_lines_add(lines, style, PLAN_LINE_HEADING, 0,
 		               "Plan for %s: no loop pays for %s threads on a run of about %s",
 		               figure_cores(plan, plan->cores).text, plan->has_threads ? "more" : "its",
-		               figure_seconds(plan->seconds).text);
+		               figure_estimate(plan->seconds).text);
 	vec_each(step, &plan->steps)
 		add_step(plan, step, style, lines);
 	if (plan->steps.count && !plan->cores_are_given)

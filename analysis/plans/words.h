@@ -54,4 +54,5 @@ const char *stage_name(const struct stage *stage);
 struct figure stage_workers(const struct stage *stage);
 /** As in "1.93x". */
 struct figure figure_speedup(double speedup);
+struct figure figure_estimate(double seconds);
 extern const char SWAP_WARNING[];

@@ -99,8 +99,7 @@ static struct ph_error *band_through(const struct attempt *attempt, const uint32
 		if (place >= ret->count || ret->loops[place] != loops[at] || taken >> place & 1)
 			return list_loops(
 				attempt,
-				ph_error_new(
-					"only different loops that lie inside each other can change places"));
+				ph_error_new("the step needs different loops that lie inside each other"));
 		taken |= UINT64_C(1) << place;
 	}
 	return NULL;
@@ -121,16 +120,21 @@ static struct ph_error *put_in_order(struct attempt *attempt, const uint32_t *lo
 	return permute_band(attempt, &band, &wanted);
 }
 
-static struct ph_error *interchange(struct attempt *attempt, struct step *step, uint32_t *loops)
+static struct ph_error *take_pair(struct attempt *attempt, struct nest_step *step, uint32_t *loops)
 {
 	if (step->loop_count == 1 && (loops[1] = order_main_inner(&attempt->order, loops[0])) == NO_LOOP)
 		return explain_shallow_nest(attempt, loops[0]);
 	step->loop_count = 2;
 	bool is_outer_first = attempt_loop(attempt, loops[0])->depth < attempt_loop(attempt, loops[1])->depth;
-	return put_in_order(attempt, (uint32_t[]){ loops[is_outer_first], loops[!is_outer_first] }, 2);
+	uint32_t outer = loops[!is_outer_first], inner = loops[is_outer_first];
+	struct band band;
+	if (step->verb == VERB_SKEW)
+		return band_through(attempt, loops, 2, &band)
+		               ?: skew_loop(attempt, outer, inner, step->numbers[0]);
+	return put_in_order(attempt, (uint32_t[]){ inner, outer }, 2);
 }
 
-static struct ph_error *tile(struct attempt *attempt, struct step *step, uint32_t loop)
+static struct ph_error *tile(struct attempt *attempt, struct nest_step *step, uint32_t loop)
 {
 	struct band band = attempt_main_band(
 		attempt, loop, step->number_count > 1 ? step->number_count : STEP_MAX_OPERANDS / 2);
@@ -145,7 +149,7 @@ static struct ph_error *tile(struct attempt *attempt, struct step *step, uint32_
 	return tile_band(attempt, &band, step->numbers);
 }
 
-static struct ph_error *fuse(struct attempt *attempt, struct step *step, uint32_t *loops)
+static struct ph_error *fuse(struct attempt *attempt, struct nest_step *step, uint32_t *loops)
 {
 	uint32_t next = loop_following(attempt, loops[0]);
 	attempt->lacks_follower = next == NO_LOOP && !attempt_loop(attempt, loops[0])->depth;
@@ -160,7 +164,7 @@ static struct ph_error *fuse(struct attempt *attempt, struct step *step, uint32_
 	return NULL;
 }
 
-static struct ph_error *distribute(struct attempt *attempt, const struct step *step, uint32_t loop)
+static struct ph_error *distribute(struct attempt *attempt, const struct nest_step *step, uint32_t loop)
 {
 	line_list cuts = step->number_count ? (line_list){ 0 } : statement_cuts(attempt, loop);
 	struct ph_error *err = NULL;
@@ -174,11 +178,12 @@ static struct ph_error *distribute(struct attempt *attempt, const struct step *s
 	return err;
 }
 
-static struct ph_error *transform(struct attempt *attempt, struct step *step, uint32_t *loops)
+static struct ph_error *transform(struct attempt *attempt, struct nest_step *step, uint32_t *loops)
 {
 	switch (step->verb) {
 	case VERB_INTERCHANGE:
-		return interchange(attempt, step, loops);
+	case VERB_SKEW:
+		return take_pair(attempt, step, loops);
 	case VERB_REVERSE:
 		reverse_loop(attempt, loops[0]);
 		return NULL;
@@ -198,7 +203,7 @@ static struct ph_error *transform(struct attempt *attempt, struct step *step, ui
 	}
 }
 
-struct ph_error *attempt_apply(struct attempt *attempt, struct step *step)
+struct ph_error *attempt_apply(struct attempt *attempt, struct nest_step *step)
 {
 	uint32_t loops[STEP_MAX_OPERANDS] = { 0 };
 	struct ph_error *err = NULL;

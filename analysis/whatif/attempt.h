@@ -3,8 +3,8 @@
 #pragma once
 
 #include "analysis/whatif/recording.h"
-#include "analysis/whatif/steps.h"
 #include "analysis/whatif/whatif.h"
+#include "source/nest_steps.h"
 
 typedef VEC(uint32_t) line_list;
 
@@ -58,7 +58,7 @@ struct ruling attempt_rule(struct attempt *attempt);
 
 // apply.c
 /** Fills in the loops that the step left out. A search is not for this. */
-struct ph_error *attempt_apply(struct attempt *attempt, struct step *step);
+struct ph_error *attempt_apply(struct attempt *attempt, struct nest_step *step);
 /** NULL gives the outermost. */
 struct ph_error *attempt_find_loop(const struct attempt *attempt, const char *name, uint32_t *ret);
 /** The loop and its main inner loops in the same function, at most `most` in all. */
@@ -72,6 +72,8 @@ struct ph_error *explain_shallow_nest(const struct attempt *attempt, uint32_t lo
 void reverse_loop(struct attempt *attempt, uint32_t loop);
 /** `wanted` has the same loops in their new order. */
 struct ph_error *permute_band(struct attempt *attempt, const struct band *band, const struct band *wanted);
+/** `inner` then counts from its own value plus `factor` times that of `outer`. */
+struct ph_error *skew_loop(struct attempt *attempt, uint32_t outer, uint32_t inner, uint32_t factor);
 struct ph_error *tile_band(struct attempt *attempt, const struct band *band, const uint32_t *sizes);
 
 // regroup.c
@@ -137,5 +139,5 @@ struct cuts measure_cuts(const struct recording *recording, const struct order *
 
 // search.c
 /** Ranks the orders of the step's band into `whatif`, and makes the step the best of them. */
-struct ph_error *search_orders(const struct attempt *shown, const struct attempt *checked, struct step *step,
-                               struct whatif *whatif);
+struct ph_error *search_orders(const struct attempt *shown, const struct attempt *checked,
+                               struct nest_step *step, struct whatif *whatif);

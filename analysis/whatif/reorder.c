@@ -128,3 +128,19 @@ struct ph_error *tile_band(struct attempt *attempt, const struct band *band, con
 	permute_perfect(attempt, wanted.loops[0], &wanted);
 	return NULL;
 }
+
+struct ph_error *skew_loop(struct attempt *attempt, uint32_t outer, uint32_t inner, uint32_t factor)
+{
+	struct order *order = &attempt->order;
+	unsigned by = attempt_loop(attempt, outer)->depth, depth = attempt_loop(attempt, inner)->depth;
+	vec_each(row, &order->rows) {
+		struct coordinate *path = row_path(order, row);
+		int32_t shift;
+		if (row_is_in(order, row, inner) &&
+		    (__builtin_mul_overflow(path[by].value, factor, &shift) ||
+		     __builtin_add_overflow(path[depth].value, shift, &path[depth].value)))
+			return ph_error_new("the factor of skew is too large");
+	}
+	attempt_loop(attempt, inner)->step = 0;
+	return NULL;
+}

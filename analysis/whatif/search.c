@@ -1,4 +1,4 @@
-// Tries every order of a nest's loops.
+// Tries every order of a nest's loops. With no text to price them by, the jumps stand for the time.
 #include "analysis/whatif/attempt.h"
 
 enum { MOST_LOOPS = 4 };
@@ -10,12 +10,12 @@ struct search {
 	unsigned count;
 	VEC(struct trial_order {
 		struct whatif_candidate candidate;
-		struct step step;
+		struct nest_step step;
 		size_t rank;
 	}) tried;
 };
 
-static unsigned parallel_depth(const struct attempt *attempt, const struct step *step)
+static unsigned parallel_depth(const struct attempt *attempt, const struct nest_step *step)
 {
 	carryings carried = find_carryings(attempt->recording, &attempt->order);
 	unsigned depth = 0;
@@ -30,7 +30,7 @@ static unsigned parallel_depth(const struct attempt *attempt, const struct step 
 }
 
 /** False if the step does not apply. Free the attempt either way. */
-static bool try_on(const struct attempt *base, struct step step, struct attempt *ret)
+static bool try_on(const struct attempt *base, struct nest_step step, struct attempt *ret)
 {
 	*ret = attempt_copy(base);
 	struct ph_error *err = attempt_apply(ret, &step);
@@ -46,7 +46,7 @@ static struct cuts cuts_of(const struct attempt *attempt, unsigned processors)
 	return cuts;
 }
 
-static void try_order(struct search *search, const struct step *step)
+static void try_order(struct search *search, const struct nest_step *step)
 {
 	struct attempt attempt;
 	if (try_on(search->checked, *step, &attempt)) {
@@ -64,7 +64,7 @@ static void try_order(struct search *search, const struct step *step)
 	attempt_free(&attempt);
 }
 
-static void try_orders(struct search *search, struct step *step, unsigned used)
+static void try_orders(struct search *search, struct nest_step *step, unsigned used)
 {
 	if (step->loop_count == search->count)
 		try_order(search, step);
@@ -86,15 +86,15 @@ static int by_merit(const void *left, const void *right)
 	const struct trial_order *first = left, *second = right;
 	const struct whatif_candidate *a = &first->candidate, *b = &second->candidate;
 	return compare(ph_max(a->legality, LEGALITY_RECORDED), ph_max(b->legality, LEGALITY_RECORDED))
+	       ?: compare(a->cuts.jumps, b->cuts.jumps)
 	       ?: compare(a->parallel_depth - 1, b->parallel_depth - 1)
 	       ?: compare(a->cuts.between_processors, b->cuts.between_processors)
-	       ?: compare(a->cuts.jumps, b->cuts.jumps)
 	       ?: compare(a->cuts.peak_live, b->cuts.peak_live)
 	       ?: compare(first->rank, second->rank);
 }
 
-struct ph_error *search_orders(const struct attempt *shown, const struct attempt *checked, struct step *step,
-                               struct whatif *whatif)
+struct ph_error *search_orders(const struct attempt *shown, const struct attempt *checked,
+                               struct nest_step *step, struct whatif *whatif)
 {
 	struct search search = { shown, checked, .whatif = whatif };
 	uint32_t loop;
@@ -105,7 +105,7 @@ struct ph_error *search_orders(const struct attempt *shown, const struct attempt
 	for (; search.count < band.count; search.count++)
 		search.names[search.count] = attempt_loop(shown, band.loops[search.count])->name;
 	if (band.count > 1)
-		try_orders(&search, &(struct step){ .verb = VERB_ORDER }, 0);
+		try_orders(&search, &(struct nest_step){ .verb = VERB_ORDER }, 0);
 	if (!search.tried.count)
 		return explain_shallow_nest(shown, loop);
 	vec_sort(&search.tried, by_merit);

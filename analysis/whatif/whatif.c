@@ -38,7 +38,7 @@ static void subject_close(struct subject *subject)
 	recording_release(subject->recording);
 }
 
-static struct ph_error *take_step(struct inquiry *inquiry, struct step step)
+static struct ph_error *take_step(struct inquiry *inquiry, struct nest_step step)
 {
 	struct ph_error *err = step.verb == VERB_SEARCH ? search_orders(inquiry->shown, inquiry->checked,
 	                                                                &step, inquiry->whatif)
@@ -89,7 +89,7 @@ static void conclude(const struct inquiry *inquiry)
 	judge_loops(inquiry);
 }
 
-static struct ph_error *inquire(const struct recording_request *request, const struct steps *steps,
+static struct ph_error *inquire(const struct recording_request *request, const struct nest_steps *steps,
                                 struct whatif *whatif, bool *lacks_follower)
 {
 	struct inquiry inquiry = { .checked = &inquiry.all.attempt,
@@ -113,10 +113,11 @@ struct ph_error *whatif_try(const struct samples *samples, const struct loop_fin
                             const char *text, unsigned processors, struct whatif **ret)
 {
 	struct recording_request request = { samples, loops, .index = index };
-	struct steps steps;
+	struct nest_steps steps;
 	struct ph_error *err = steps_parse(text, &steps);
 	for (bool again = !err; again; request.followers++) {
 		struct whatif *whatif = ph_new(struct whatif);
+		whatif->loop = &loops->loops.items[index];
 		whatif->processors = ph_max(1, ph_min(processors, WHATIF_MAX_PROCESSORS));
 		ph_error_free(err);
 		if ((err = inquire(&request, &steps, whatif, &again)))
@@ -131,7 +132,7 @@ struct ph_error *whatif_try(const struct samples *samples, const struct loop_fin
 
 struct ph_error *whatif_check_syntax(const char *text)
 {
-	struct steps steps;
+	struct nest_steps steps;
 	struct ph_error *err = steps_parse(text, &steps);
 	steps_free(&steps);
 	return err;
@@ -156,5 +157,8 @@ void whatif_destroy(struct whatif *whatif)
 	vec_free(&whatif->conditions);
 	vec_free(&whatif->loops);
 	vec_free(&whatif->candidates);
+	vec_free(&whatif->text.sizes);
+	vec_free(&whatif->text.assumptions);
+	free(whatif->text.why_no_edit);
 	free(whatif);
 }

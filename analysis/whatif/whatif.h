@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/whatif/nest.h"
+#include "source/nest_answer.h"
 
 enum { WHATIF_MAX_PROCESSORS = 4096 };
 
@@ -52,18 +53,37 @@ struct whatif_candidate {
 	enum legality legality;
 	unsigned parallel_depth; // of the outermost parallel loop, from 1; 0 if there is none
 	struct cuts cuts;
+	double seconds;     // predicted, or 0
+	bool is_refused;    // it would get no edit
+	bool is_unrecorded; // so it has no cuts
+};
+
+typedef VEC(struct whatif_candidate) whatif_candidates;
+
+/** What the nest's text adds; see priced.h. */
+struct text_answer {
+	double seconds_before, seconds_after; // predicted for one entry on one core, or 0
+	nest_sizes sizes;                     // that those are for
+	struct nest_edit edit;                // with no lines if it is refused, or nothing changes
+	uint64_t digest;                      // of its file
+	VEC(const char *) assumptions;        // of the edit, which only the run shows
+	char *why_no_edit;                    // or NULL
+	bool needs_objects;                   // the findings' objects may lift that
 };
 
 struct whatif {
+	const struct loop_finding *loop;
 	VEC(struct whatif_step) steps;
 	struct ruling ruling;          // of the final order
 	VEC(char *) conditions;        // what the rewritten source must see to, a sentence each
 	struct coverage coverage;      // of the ruling; the cuts are those of the one entry in the nests
-	struct nest *before, *after;   // of the same accesses; a fusion adds the following loop's
+	struct nest *before, *after;   // of the same accesses; a fusion adds the following loop's.
+	                               // Both are NULL if only the text could take the steps
 	VEC(struct whatif_loop) loops; // one for each of `after->loops`
 	unsigned processors;
 	struct cuts cuts_before, cuts_after;
-	VEC(struct whatif_candidate) candidates; // of the last search, best first
+	whatif_candidates candidates; // of the last search, best first
+	struct text_answer text;
 };
 
 /**
@@ -72,14 +92,12 @@ struct whatif {
  *
  *   interchange [LOOP [LOOP]]   order LOOP LOOP...   reverse [LOOP]       tile [LOOP] SIZE[xSIZE...]
  *   unroll [LOOP] N             reroll [LOOP] N      fuse [LOOP [LOOP]]   distribute [LOOP] [at LINE...]
- *   search [LOOP]
+ *   skew [LOOP [LOOP]] [N]      search [LOOP]
  *
  * Each step takes O(n log n) in the recorded accesses, a search that for each order.
  */
 struct ph_error *whatif_try(const struct samples *samples, const struct loop_findings *loops, uint32_t index,
                             const char *text, unsigned processors, struct whatif **ret);
-/** The word that begins each kind of step; NULL past the last. */
-const char *whatif_verb(size_t at);
 /** Only parses. */
 struct ph_error *whatif_check_syntax(const char *text);
 /** Takes NULL. */

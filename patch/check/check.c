@@ -137,8 +137,8 @@ static struct ph_error *run_probe(const struct check *check, struct sides *sides
 	err = err
 	              ?: step_blame_patch(check, judge_ending(check, &sides->patched, &probe.printed,
 	                                                      &sides->original));
-	check->result->ran_in_parallel = probe.binaries.count && probe.ran_in_parallel;
-	if (!err && (sides->is_whole || check->result->ran_in_parallel))
+	check->result->took_part = probe.binaries.count && (probe.ran_in_parallel || check->diff->has_nest);
+	if (!err && (sides->is_whole || check->result->took_part))
 		err = probe_judge(check, &probe) ?: run_existing(check, sides, &probe.binaries);
 	probe_free(&probe);
 	return err;

@@ -1,6 +1,6 @@
 // patch/check/check.h: builds and runs a program with and without a diff, and compares the two.
 // All of it happens in a sandbox, so the user's files stay as they are. It passes only if it has shown that
-// the patched code ran on several threads, and gave the same results. See docs/check.md.
+// the patched code took part, and gave the same results. See docs/check.md.
 #pragma once
 
 #include <signal.h>
@@ -24,7 +24,8 @@ struct check_request {
 /** The request's diff, or a part of it. */
 struct check_diff {
 	char *text, *directory;
-	char *name; // for show_step
+	char *name;    // for show_step
+	bool has_nest; // a rewritten one, which takes part on one thread too
 };
 
 struct check_result {
@@ -32,7 +33,7 @@ struct check_result {
 	double original_seconds, patched_seconds; // the fastest of each
 	double usual_original_seconds;            // the median
 	bool has_seen_existing;                   // the user's own binary, which behaves as the rebuild does
-	bool ran_in_parallel;                     // a part of the diff need not
+	bool took_part;                           // on threads, or as a nest; a part of the diff need not
 	struct tally tally;
 	bool is_patch_to_blame;    // after an error: it was no fault of the original or of the commands
 	byte_buffer failed_output; // after an error: what the step that failed has printed

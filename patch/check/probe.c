@@ -96,8 +96,10 @@ struct ph_error *probe_judge(const struct check *check, const struct probe *prob
 			check->sandbox,
 			ph_error_hint(ph_error_new("%s runs nothing that BUILD made from the patched source",
 		                                   program),
-		                      "BUILD must compile that source into the program, with -fopenmp"));
-	if (probe->ran_in_parallel)
+		                      "BUILD must compile that source into the program%s",
+		                      check->request->threads > 1 ? ", with -fopenmp" : ""));
+	if (probe->ran_in_parallel ||
+	    (check->diff->has_nest && (probe->has_openmp || check->request->threads == 1)))
 		return NULL;
 	if (probe->has_openmp && check->request->size_test)
 		return ph_error_hint(ph_error_new("the input is too small to start a thread: each patched "

@@ -15,6 +15,6 @@ struct probe {
 /** Free `ret` either way. */
 struct ph_error *probe_run(const struct check *check, const struct layer *patched,
                            const struct layer *original, struct probe *ret);
-/** NULL if patched code ran on several threads. */
+/** NULL if patched code ran on several threads, or a rewritten nest was built into the program. */
 struct ph_error *probe_judge(const struct check *check, const struct probe *probe);
 void probe_free(struct probe *probe);

@@ -34,6 +34,7 @@ static struct ph_error *write_part(const struct tuner *tuner, struct trial *tria
 	fclose(notes);
 	free(said); // the user has seen the notes on the whole diff
 	trial->diff.directory = trial->summary.directory;
+	trial->diff.has_nest = trial->summary.nests;
 	return err;
 }
 
@@ -42,8 +43,11 @@ static struct ph_error *try_kept(struct tuner *tuner, struct trial *trial)
 {
 	struct tuning *tuning = tuner->tuning;
 	trial->loop_count = tuner->kept.count;
-	trial->predicted_speedup = program_speedup(&tuner->whole->findings->plan, tuner->kept.items,
-	                                           tuner->kept.count, tuner->request.threads);
+	const struct patch_choice *choice = &tuner->whole->choice;
+	trial->predicted_speedup =
+		choice->nest ? 1 / (1 - choice->only->time_share * (1 - choice->nest->serial_share))
+			     : program_speedup(&tuner->whole->findings->plan, tuner->kept.items,
+	                                       tuner->kept.count, tuner->request.threads);
 	trial->diff.name = ph_format("trial %zu, %zu of %zu edits", tuning->trials.count, tuner->kept.count,
 	                             tuner->loops.count);
 	struct ph_error *err = write_part(tuner, trial)
@@ -162,7 +166,7 @@ static struct ph_error *finish(struct tuning *tuning)
 			                     "the failure did not repeat, so no edit can be blamed; there "
 			                     "may be a race, so do not apply the diff");
 	tuning->is_finished = true;
-	if (tuning->kept && !tuning->kept->result.ran_in_parallel)
+	if (tuning->kept && !tuning->kept->result.took_part)
 		tuning->kept = NULL;
 	const struct trial *failed = first_failure(tuning);
 	return failed && !tuning->kept ? copy_failure(failed) : NULL;

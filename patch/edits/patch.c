@@ -7,6 +7,7 @@
 #include "analysis/verdicts/order.h"
 #include "analysis/verdicts/recursion.h"
 #include "core/utf8.h"
+#include "events/figures.h"
 #include "patch/edits/declarations.h"
 #include "patch/edits/regions.h"
 #include "patch/edits/saves.h"
@@ -215,8 +216,38 @@ static void edit(struct patch *patch, const struct loop_finding *loop, struct fi
 	}
 	file->keeps_numbers |= hazards & HAZARD_FILE_USES_LINES;
 	note_directories(patch, loop, file);
+	patch->summary->has_directives = true;
 	vec_push(&file->loops, loop);
 	vec_push(&patch->summary->loops, loop);
+}
+
+static const struct nest_change *nest_of(const struct patch *patch, const struct loop_finding *loop)
+{
+	return patch->choice.nest && loop == patch->choice.only ? patch->choice.nest : NULL;
+}
+
+static bool begins_line(const byte_buffer *text, uint64_t offset)
+{
+	return offset <= text->count && (!offset || offset == text->count || text->items[offset - 1] == '\n');
+}
+
+static bool nest_fits(const struct nest_edit *edit, const byte_buffer *text)
+{
+	return edit->start < edit->end && begins_line(text, edit->start) && begins_line(text, edit->end);
+}
+
+static void rewrite_nest(struct patch *patch, const struct loop_finding *loop, struct file *file)
+{
+	const struct nest_change *nest = nest_of(patch, loop);
+	if (!insert(file, (struct insertion){ nest->edit.start, ph_strdup(nest->edit.lines),
+	                                      .is_verbatim = true, nest->edit.end })) {
+		note_skipped(patch, loop, "it shares a line with another loop that is changed");
+		return;
+	}
+	note_directories(patch, loop, file);
+	vec_push(&patch->summary->loops, loop);
+	patch->summary->nests++;
+	patch->summary->has_directives |= nest->threaded_share > 0;
 }
 
 static bool is_in_part(const struct patch_choice *choice, const struct loop_finding *loop)
@@ -239,14 +270,16 @@ static struct ph_error *add_pragma(struct patch *patch, const struct loop_findin
 	struct ph_error *err = file->text.items ? NULL : read_file(file);
 	if (err)
 		return err;
-	if (loop_source_digest(file->text.items, file->text.count) != loop->source->digest)
+	const struct nest_change *nest = nest_of(patch, loop);
+	if (loop_source_digest(file->text.items, file->text.count) !=
+	    (nest ? nest->digest : loop->source->digest))
 		return ph_error_hint(ph_error_new("%s has changed since it was traced", file->path),
 		                     "build and trace the program again, or put the file back as it was");
-	if (!fits(loop, &file->text))
+	if (nest ? !nest_fits(&nest->edit, &file->text) : !fits(loop, &file->text))
 		return ph_error_hint(ph_error_new("the trace does not fit the loop at %s:%u", file->path,
 		                                  loop->about.place.line),
 		                     "trace the program again");
-	edit(patch, loop, file);
+	(nest ? rewrite_nest : edit)(patch, loop, file);
 	return NULL;
 }
 
@@ -316,6 +349,8 @@ static struct ph_error *consider(struct patch *patch, const struct loop_finding 
 	bool is_planned = !patch->choice.all && loop->farm.is_patched; // by all the loops that it runs in
 	if (only ? loop != only : !is_planned && runs_in_wanted_loop(patch, loop))
 		return NULL;
+	if (patch->choice.nest)
+		return add_pragma(patch, loop);
 	patch->ordered_loops += loop->farm.other_is_patched && !loop->farm.reassociates &&
 	                        !(edit_maker_of(loop) && is_wanted(patch, loop));
 	if (!edit_words(loop) || !is_placed(loop)) {
@@ -429,7 +464,7 @@ struct ph_error *patch_write(const struct loop_findings *findings, struct patch_
 			share_regions(&file->loops, &file->text, &file->insertions);
 		err = err ?: add_declarations(file);
 	}
-	if (!err && ret->loops.count && locals_would_move(&findings->setting))
+	if (!err && ret->has_directives && locals_would_move(&findings->setting))
 		err = keep_locals_static(&patch);
 	if (!err)
 		err = write_files(&patch, out);
@@ -451,11 +486,14 @@ struct ph_error *patch_write(const struct loop_findings *findings, struct patch_
 
 void patch_print_usage(const struct patch_summary *summary, FILE *notes)
 {
-	size_t count = summary->loops.count;
-	if (count)
-		note(&(struct patch){ .notes = notes },
-		     "%zu pragma%s; apply with `patch -p1` in %s, and compile with -fopenmp", count,
-		     count == 1 ? "" : "s", summary->directory);
+	size_t pragmas = summary->loops.count - summary->nests;
+	if (summary->loops.count)
+		note(&(struct patch){ .notes = notes }, "%s%s%s; apply with `patch -p1` in %s%s",
+		     pragmas ? figure_counted(pragmas, "pragma", "pragmas").text : "",
+		     pragmas && summary->nests ? " and " : "",
+		     summary->nests ? figure_counted(summary->nests, "rewritten nest", "rewritten nests").text
+		                    : "",
+		     summary->directory, summary->has_directives ? ", and compile with -fopenmp" : "");
 }
 
 void patch_summary_free(struct patch_summary *summary)

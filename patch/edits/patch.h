@@ -7,6 +7,7 @@
 struct patch_choice {
 	bool all;                        // every outermost one that has an edit
 	const struct loop_finding *only; // or NULL
+	const struct nest_change *nest;  // or NULL; what that one gets in place of its edit
 	// If there are any: of the edits that the above give, only those of these loops.
 	const struct loop_finding *const *part;
 	size_t part_count;
@@ -15,6 +16,8 @@ struct patch_choice {
 struct patch_summary {
 	char *directory; // where the diff applies; NULL if it is empty
 	VEC(const struct loop_finding *) loops;
+	size_t nests; // among those, the ones that are rewritten
+	bool has_directives;
 };
 
 /**

@@ -70,14 +70,51 @@ static json_t *order_json(const struct nest *nest, const struct cuts *cuts, cons
 	return order;
 }
 
+static json_t *seconds_json(double seconds)
+{
+	return seconds > 0 ? json_real(seconds) : json_null();
+}
+
+static json_t *predicted_json(const struct text_answer *text)
+{
+	static const char *const origins[] = { "given", "source", "run", "guess" };
+	if (!text->seconds_before)
+		return json_null();
+	json_t *json = json_object(), *sizes = json_array();
+	vec_each(size, &text->sizes) {
+		json_t *row = json_object();
+		json_put(row, "name", json_text_or_null(size->name));
+		json_put(row, "value", json_integer((json_int_t)size->value));
+		json_put(row, "origin", json_string(origins[size->origin]));
+		json_append(sizes, row);
+	}
+	json_put(json, "seconds_before", seconds_json(text->seconds_before));
+	json_put(json, "seconds_after", seconds_json(text->seconds_after));
+	json_put(json, "sizes", sizes);
+	return json;
+}
+
+static json_t *patch_json(const struct text_answer *text)
+{
+	json_t *json = json_object(), *assumptions = json_array();
+	vec_each(assumption, &text->assumptions)
+		json_append(assumptions, json_text_or_null(*assumption));
+	json_put(json, "possible", json_boolean(text->edit.lines));
+	json_put(json, "reason", json_text_or_null(text->why_no_edit));
+	json_put(json, "assumptions", assumptions);
+	return json;
+}
+
 static json_t *candidates_json(const struct whatif *whatif)
 {
 	json_t *list = json_array();
 	vec_each(candidate, &whatif->candidates) {
-		json_t *json = cuts_json(&candidate->cuts);
+		json_t *json = candidate->is_unrecorded ? json_object() : cuts_json(&candidate->cuts);
 		json_put(json, "step", json_text_or_null(candidate->text));
 		json_put(json, "legality", json_string(legality_name(candidate->legality)));
 		json_put(json, "parallel_depth", json_number_or_null(candidate->parallel_depth));
+		json_put(json, "seconds", seconds_json(candidate->seconds));
+		json_put(json, "can_patch", json_boolean(candidate->seconds && !candidate->is_refused));
 		json_append(list, json);
 	}
 	return list;
@@ -85,7 +122,7 @@ static json_t *candidates_json(const struct whatif *whatif)
 
 struct ph_error *whatif_json(const struct whatif *whatif, FILE *out)
 {
-	const struct source_place *place = &whatif->before->loop->about.place;
+	const struct source_place *place = &whatif->loop->about.place;
 	json_t *root = json_object(), *json = json_object(), *conditions = json_array();
 	json_put(json, "function", json_text_or_null(place->function));
 	json_put(json, "file", json_text_or_null(place->file));
@@ -96,10 +133,16 @@ struct ph_error *whatif_json(const struct whatif *whatif, FILE *out)
 	json_put(json, "conditions", conditions);
 	json_put(json, "steps", steps_json(whatif));
 	json_put(json, "recorded", coverage_json(&whatif->coverage));
-	json_put(json, "measured", coverage_json(&whatif->before->coverage));
+	json_put(json, "measured",
+	         coverage_json(whatif->before ? &whatif->before->coverage : &whatif->coverage));
 	json_put_number(json, "processors", whatif->processors);
-	json_put(json, "before", order_json(whatif->before, &whatif->cuts_before, NULL));
-	json_put(json, "after", order_json(whatif->after, &whatif->cuts_after, whatif->loops.items));
+	json_put(json, "before",
+	         whatif->before ? order_json(whatif->before, &whatif->cuts_before, NULL) : json_null());
+	json_put(json, "after",
+	         whatif->after ? order_json(whatif->after, &whatif->cuts_after, whatif->loops.items)
+	                       : json_null());
+	json_put(json, "predicted", predicted_json(&whatif->text));
+	json_put(json, "patch", patch_json(&whatif->text));
 	json_put(json, "candidates", candidates_json(whatif));
 	json_put_number(root, "schema", SCHEMA);
 	json_put(root, "whatif", json);

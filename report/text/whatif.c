@@ -1,4 +1,6 @@
 #include "report/whatif.h"
+#include "analysis/plans/words.h"
+#include "core/utf8.h"
 #include "events/figures.h"
 #include "report/text/page.h"
 
@@ -30,10 +32,13 @@ static void put_detail(struct page *page, enum ink ink, const char *lead, const 
 
 static void put_heading(struct page *page, const struct whatif *whatif)
 {
-	const struct source_place *place = &whatif->before->loop->about.place;
+	const struct source_place *place = &whatif->loop->about.place;
 	char *where = figure_place(place), *part = coverage_words(&whatif->coverage);
-	char *words = ph_format("recorded %s, with %s", part,
-	                        figure_counted(whatif->coverage.accesses, "access", "accesses").text);
+	char *words =
+		!whatif->before
+			? ph_strdup("the recorded loops do not take these steps, so this is from the text")
+			: ph_format("recorded %s, with %s", part,
+	                            figure_counted(whatif->coverage.accesses, "access", "accesses").text);
 	page_put_whole(page, INK_STRONG, "%s: ", where ?: "loop");
 	page_put_wrapped(page, INK_PLAIN, words, INDENT, SIZE_MAX);
 	page_end_line(page);
@@ -132,19 +137,64 @@ static void put_cuts(struct page *page, const struct whatif *whatif)
 	free(part);
 }
 
+static char *prediction_words(const struct text_answer *text, bool has_steps)
+{
+	char *sizes = nest_sizes_text(&text->sizes);
+	char *change = ph_format(" now and %s afterwards, %s", figure_estimate(text->seconds_after).text,
+	                         figure_speedup(text->seconds_before / text->seconds_after).text);
+	char *words = ph_format("%s%s%s%s", figure_estimate(text->seconds_before).text,
+	                        has_steps ? change : "", *sizes ? ", for " : "", sizes);
+	free(change);
+	free(sizes);
+	return words;
+}
+
+static void put_prediction(struct page *page, const struct whatif *whatif)
+{
+	char *words = prediction_words(&whatif->text, whatif->steps.count);
+	page_end_line(page);
+	page_put_paragraph(page, INK_STRONG, "Predicted time of one entry, on one core");
+	put_detail(page, INK_PLAIN, "", words);
+	free(words);
+}
+
+static void put_ending(struct page *page, const struct whatif *whatif)
+{
+	const struct text_answer *text = &whatif->text;
+	char *words = ph_format(
+		"%s%s%s%s",
+		whatif->ruling.legality < LEGALITY_UNKNOWN ? "This holds for the input that was run. " : "",
+		text->why_no_edit  ? "-patch cannot write it: "
+		: text->edit.lines ? "-patch prints it as a diff"
+				   : "The nest stays as it is",
+		text->why_no_edit ?: "", ".");
+	page_end_line(page);
+	page_put_paragraph(page, INK_FAINT, words);
+	free(words);
+}
+
 static void put_candidate(struct page *page, const struct whatif_candidate *candidate)
 {
-	enum { LEGALITY_COLUMN = 18, FIGURES_COLUMN = 36 };
+	enum { LEGALITY_COLUMN = 18, FIGURES_COLUMN = 36, WIDTH = 11 };
+	bool is_recorded = !candidate->is_unrecorded;
 	page_tab(page, INDENT);
-	page_put(page, INK_PLAIN, "%s ", candidate->text);
+	page_put_wrapped(page, INK_PLAIN, candidate->text, INDENT, SIZE_MAX);
+	if (INDENT + strlen(candidate->text) >= LEGALITY_COLUMN)
+		page_end_line(page);
 	page_tab(page, LEGALITY_COLUMN);
-	page_put(page, ink_for(candidate->legality), "%s", legalities[candidate->legality]);
+	page_put(page, ink_for(candidate->legality), "%s",
+	         candidate->is_refused && candidate->legality < LEGALITY_UNKNOWN
+	                 ? "legal, no diff"
+	                 : legalities[candidate->legality]);
 	if (candidate->legality != LEGALITY_ILLEGAL) {
-		put_column(page, INK_PLAIN, FIGURES_COLUMN, 0,
-		           candidate->parallel_depth ? figure_exact(candidate->parallel_depth).text : "none");
-		put_column(page, INK_PLAIN, FIGURES_COLUMN, 1,
-		           figure_exact(candidate->cuts.between_processors).text);
-		put_column(page, INK_PLAIN, FIGURES_COLUMN, 2, figure_exact(candidate->cuts.jumps).text);
+		page_tab(page, FIGURES_COLUMN);
+		page_put(page, INK_PLAIN, "%*s%*s%*s%*s", WIDTH,
+		         candidate->seconds ? figure_estimate(candidate->seconds).text : "-", WIDTH,
+		         !is_recorded                ? "-"
+		         : candidate->parallel_depth ? figure_exact(candidate->parallel_depth).text
+		                                     : "none",
+		         WIDTH, is_recorded ? figure_exact(candidate->cuts.between_processors).text : "-",
+		         WIDTH, is_recorded ? figure_exact(candidate->cuts.jumps).text : "-");
 	}
 	page_end_line(page);
 }
@@ -155,7 +205,7 @@ static void put_candidates(struct page *page, const struct whatif *whatif)
 	       shown = page->style.all ? count : ph_min(count, MOST_CANDIDATES);
 	page_end_line(page);
 	page_put(page, INK_STRONG, "%-36s", "Orders, best first");
-	page_put(page, INK_FAINT, "%14s%14s%14s", "parallel depth", "bytes between", "jumps");
+	page_put(page, INK_FAINT, "%11s%11s%11s%11s", "time", "parallel", "bytes", "jumps");
 	page_end_line(page);
 	for (size_t at = 0; at < shown; at++)
 		put_candidate(page, &whatif->candidates.items[at]);
@@ -171,13 +221,39 @@ struct ph_error *whatif_text(const struct whatif *whatif, const struct text_styl
 		put_candidates(&page, whatif);
 	if (whatif->steps.count)
 		put_steps(&page, whatif);
-	if (whatif->ruling.legality != LEGALITY_ILLEGAL) {
+	if (whatif->ruling.legality == LEGALITY_ILLEGAL)
+		return page_finish(&page, out);
+	if (whatif->after) {
 		put_loops(&page, whatif);
 		put_cuts(&page, whatif);
 	}
-	if (whatif->steps.count && whatif->ruling.legality < LEGALITY_UNKNOWN) {
-		page_end_line(&page);
-		page_put_paragraph(&page, INK_FAINT, "This holds for the input that was run.");
-	}
+	if (whatif->text.seconds_before)
+		put_prediction(&page, whatif);
+	if (whatif->steps.count)
+		put_ending(&page, whatif);
 	return page_finish(&page, out);
+}
+
+static void print_note(const char *lead, const char *text, FILE *notes)
+{
+	char *printable = utf8_printable(text, true);
+	fprintf(notes, "phtrace: %s%s\n", lead, printable);
+	free(printable);
+}
+
+void whatif_print_edit(const struct whatif *whatif, FILE *notes)
+{
+	if (!whatif->text.edit.lines)
+		return print_note("",
+		                  whatif->candidates.count
+		                          ? "no other order is predicted to be faster, so the diff is empty"
+		                          : "the steps change nothing, so the diff is empty",
+		                  notes);
+	char *words = prediction_words(&whatif->text, true);
+	vec_each(step, &whatif->steps)
+		print_note(step == whatif->steps.items ? "" : "then ", step->text, notes);
+	print_note("predicted: ", words, notes);
+	vec_each(assumption, &whatif->text.assumptions)
+		print_note("only the run shows that ", *assumption, notes);
+	free(words);
 }

@@ -20,6 +20,12 @@ struct reading_order {
 	const byte_buffer *matters;   // or NULL; the places that need facts, unless the reading is better
 };
 
+/** A choice of macros that fits the program as well as the best one does. */
+struct rival {
+	setting_list settings;
+	const byte_buffer *matters; // the places that it may change
+};
+
 struct reading {
 	const char *failure; // or NULL; why no place has facts
 	bool is_lost;        // with its process, so it has nothing but that
@@ -30,6 +36,9 @@ struct reading {
 	alternative_list alternatives;
 	place_list places;
 	VEC(struct loop_source *) facts; // for each place, or NULL
+	// Only search_readings sets these.
+	setting_list settings;
+	VEC(struct rival) rivals;
 };
 
 struct reading_process {

@@ -157,6 +157,7 @@ static void add_other_values(struct search *search, const setting_list *settings
 static void start_from(struct search *search, const struct trial *trial, const struct reading *reading)
 {
 	search->best = *reading;
+	search->best.settings = trial->settings;
 	while (search->next < search->started)
 		reading_abandon(search->trials.items[search->next++].process);
 	search->trials.count = search->next = search->started = 0;
@@ -171,6 +172,7 @@ static void start_from(struct search *search, const struct trial *trial, const s
 static void compare(struct search *search, const struct trial *trial, const struct reading *reading)
 {
 	const char *macro = vec_last(&trial->settings).name;
+	vec_push(&search->best.rivals, (struct rival){ trial->settings, trial->matters });
 	for (size_t at = 0; at < search->best.facts.count; at++)
 		if (reading->failure && trial->matters->items[at])
 			facts_agree(search->best.facts.items[at],

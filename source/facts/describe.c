@@ -19,7 +19,7 @@ static bool is_inside_another(const struct node *loop, const struct file *file,
 	return false;
 }
 
-static node_list loops_at(const struct unit *unit, const struct file *file, const struct loop_place *place)
+node_list loops_at(const struct unit *unit, const struct file *file, const struct loop_place *place)
 {
 	node_list loops = { 0 };
 	vec_each(function, &unit->functions)

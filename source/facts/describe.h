@@ -9,6 +9,8 @@ struct loop_place {
 	unsigned line, column; // column 0 means the outermost loop on the line
 };
 
+/** One for each instance of a template. The caller frees the list. */
+node_list loops_at(const struct unit *unit, const struct file *file, const struct loop_place *place);
 /** For a template, the facts hold for all its instances in the unit. */
 struct loop_source describe_loop(struct unit *unit, const struct loop_place *place);
 /** Leaves in `into` what holds for both. Frees the lists of `other`. */

@@ -78,7 +78,7 @@ static bool declares_its_counter(const struct node *loop)
 	return init->kind == NODE_DECLARE || (init->kind == NODE_BLOCK && init->kids.count);
 }
 
-static bool shows_new_c(const struct node *loop)
+bool shows_new_c(const struct node *loop)
 {
 	vec_each(function, &loop->function->unit->functions)
 		vec_each(other, &(*function)->loops)

@@ -34,6 +34,8 @@ static inline bool is_in_fortran(const struct node *node)
 }
 
 // edit.c
+/** Whether some loop of its file declares its counter. */
+bool shows_new_c(const struct node *loop);
 bool is_in_template(const struct function *function);
 /** How a declaration beside the loop can spell the type of `object`. */
 const char *type_text(const struct node *object, const char *spelling);

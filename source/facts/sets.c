@@ -1,6 +1,7 @@
 #include "source/facts/sets.h"
 
 #include <isl/aff.h>
+#include <isl/constraint.h>
 #include <isl/id.h>
 #include <isl/ilp.h>
 #include <isl/options.h>
@@ -178,7 +179,7 @@ static isl_set *set_zero_by_rows(const struct study *study, const struct flatten
                                  enum precision precision)
 {
 	isl_set *near = set_nothing();
-	int most = precision == PRECISION_PLAIN ? 0 : MOST_CARRY;
+	int most = precision >= PRECISION_ROWS ? 0 : MOST_CARRY;
 	for (int row = -most; row <= most; row++) {
 		struct polynomial number = polynomial_number(row);
 		struct polynomial rest =
@@ -228,6 +229,54 @@ isl_set *set_without_moving(const struct study *study, isl_set *set, bool only_p
 			set = isl_set_project_out(set, isl_dim_param, position, 1);
 	}
 	return set;
+}
+
+isl_set *set_without(isl_set *set, const symbol_id *symbols, size_t count)
+{
+	for (size_t at = 0; at < count; at++) {
+		isl_id *id = id_of(&(struct term){ .factors = { symbols[at] } });
+		int position = isl_set_find_dim_by_id(set, isl_dim_param, id);
+		isl_id_free(id);
+		if (position >= 0)
+			set = isl_set_remove_dims(set, isl_dim_param, position, 1);
+	}
+	return set;
+}
+
+static struct polynomial polynomial_of_number(isl_val *number)
+{
+	struct polynomial value = number ? polynomial_number(isl_val_get_num_si(number)) : POLYNOMIAL_UNKNOWN;
+	isl_val_free(number);
+	return value;
+}
+
+static isl_stat add_side(isl_constraint *constraint, void *sides)
+{
+	struct polynomial side = polynomial_of_number(isl_constraint_get_constant_val(constraint));
+	isl_space *space = isl_constraint_get_space(constraint);
+	for (int position = 0; position < isl_space_dim(space, isl_dim_param); position++) {
+		isl_id *id = isl_space_get_dim_id(space, isl_dim_param, position);
+		union product product = { .as_key = isl_id_get_user(id) };
+		struct polynomial term = polynomial_of_number(
+			isl_constraint_get_coefficient_val(constraint, isl_dim_param, position));
+		each_factor(factor, &product)
+			term = polynomial_multiply(term, polynomial_symbol(*factor));
+		side = polynomial_add(side, term);
+		isl_id_free(id);
+	}
+	vec_push((polynomial_list *)sides, side);
+	if (isl_constraint_is_equality(constraint) == isl_bool_true)
+		vec_push((polynomial_list *)sides, polynomial_negate(side));
+	isl_space_free(space);
+	isl_constraint_free(constraint);
+	return isl_stat_ok;
+}
+
+void set_add_sides(isl_set *set, polynomial_list *sides)
+{
+	isl_basic_set *hull = isl_set_simple_hull(isl_set_remove_divs(set));
+	isl_basic_set_foreach_constraint(hull, add_side, sides);
+	isl_basic_set_free(hull);
 }
 
 const struct variable *set_variable(const struct study *study, isl_set *set, unsigned position)

@@ -11,6 +11,7 @@
 enum precision {
 	PRECISION_COVER, // it holds all solutions
 	PRECISION_SURE,  // it holds only solutions
+	PRECISION_ROWS,  // only those in which a flattened subscript stays within its row
 	PRECISION_PLAIN, // only those that need no particular value of an invariant
 };
 
@@ -34,6 +35,11 @@ bool set_is_empty(isl_set *set);
 bool set_is_inhabited(isl_set *set);
 /** The least of `primed(symbol) - symbol`, or of its negation; 0 if there is none. Does not take the set. */
 uint64_t set_least_gap(isl_set *set, symbol_id symbol, bool is_negated);
+
+/** Where some values of these symbols, if they need not be whole, make it hold. */
+isl_set *set_without(isl_set *set, const symbol_id *symbols, size_t count);
+/** Adds values that are nowhere negative in the set: the sides of a convex hull. */
+void set_add_sides(isl_set *set, polynomial_list *sides);
 
 /** The variable whose value on entry is that parameter of the set, or NULL. */
 const struct variable *set_variable(const struct study *study, isl_set *set, unsigned position);

@@ -8,7 +8,8 @@
 #include "source/ir/header.h"
 #include "source/ir/unit.h"
 
-enum { MOST_STEPS = 8, MOST_ADDENDS = 4, LARGEST_FRAMES = 1 << 20 /* bytes on a thread's stack */ };
+enum { LARGEST_FRAMES = 1 << 20 /* bytes on a thread's stack */ };
+enum { MOST_STEPS = 8, MOST_ADDENDS = 4, MOST_SYMBOLS = 4000 };
 
 /** The loop's own function, or a call that is followed. */
 struct frame {
@@ -152,7 +153,7 @@ struct study {
 	VEC(struct unfollowed)
 	unfollowed; // calls, and callees' stores, that may write more than `writes` lists
 	VEC(struct expression)
-		sized_arrays;   // declarations of variable length; in the end, those that a test bounds
+	sized_arrays;           // declarations of variable length; in the end, those that a test bounds
 	node_list hiding_sites; // where in the loop's function each of those happens
 	const char *flaw;       // or NULL; an obstacle that was met on the way
 };

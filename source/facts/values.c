@@ -4,7 +4,7 @@
 
 #include "source/facts/study.h"
 
-enum { MOST_SYMBOLS = 4000, MOST_SHIFT = 31 };
+enum { MOST_SHIFT = 31 };
 
 unsigned symbol_kinds(const struct study *study, struct polynomial value)
 {

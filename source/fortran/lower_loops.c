@@ -114,7 +114,7 @@ static const char *obstacle_in_place(const struct instance *in, uint32_t label)
 	const struct statement *statement = in->statement;
 	const char *previous = statement > in->procedure->statements.items ? statement[-1].source->text : "";
 	if (in->procedure->is_pure)
-		return "its procedure is pure or elemental";
+		return OBSTACLE_IS_PURE;
 	if (statement->source->shares_line)
 		return "it does not begin its line";
 	if (label && in->open.count && vec_last(&in->open).label == label)

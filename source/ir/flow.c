@@ -185,6 +185,19 @@ bool flow_leads(const struct node *loop, struct node *from, struct node *to, str
 	return flow_reaches(&query);
 }
 
+static void unlink_node(struct node *node)
+{
+	node->next.count = 0;
+	vec_each(child, &node->kids)
+		unlink_node(*child);
+}
+
+void flow_relink(struct function *function)
+{
+	unlink_node(function->body);
+	function->entry = join(point_in(function->body), link_node(function->body, NULL));
+}
+
 struct node *function_body(struct function *function)
 {
 	if (function->body)

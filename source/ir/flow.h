@@ -12,6 +12,8 @@ struct flow_query {
 	const struct node *loop; // or NULL; a path ends with the iteration
 };
 
+/** After a change of its tree. */
+void flow_relink(struct function *function);
 /** Whether a path leads to a goal. Frees the query's lists. */
 bool flow_reaches(struct flow_query *query);
 /** All the goals that paths lead to. The caller frees them. */

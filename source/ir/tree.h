@@ -124,6 +124,8 @@ enum answer { ANSWER_UNASKED, ANSWER_NO, ANSWER_YES };
 enum aliasing { ALIASING_BY_USE, ALIASING_NEVER, ALIASING_ALWAYS };
 
 #define ANY_OVERLAY "*"
+/** A flaw that only threads mind. */
+#define OBSTACLE_IS_PURE "its procedure is pure or elemental"
 
 struct variable {
 	const char *name;

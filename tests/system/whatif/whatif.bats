@@ -197,14 +197,14 @@ reported_for() {
 	gcc -O1 -g -pthread -o workers "$BATS_TEST_DIRNAME/tracees/workers.c"
 	trace 0 -loops -o run.pht -- ./workers
 	phtrace whatif run.pht -loop workers.c:14 interchange -json - >report.json
-	report_has '.whatif | .legality == "legal-as-recorded" and .recorded.entries == 1 and .recorded.run_entries == 3'
+	report_has '.whatif | .legality == "legal" and .recorded.entries == 1 and .recorded.run_entries == 3'
 }
 
 @test "mistakes are refused with advice" {
 	trace=$BATS_FILE_TMPDIR/tidy.pht
 	run -125 phtrace whatif "$trace" -loop nests.c:1 reverse
 	contains "$output" "the costliest loops are: "
-	run -125 ask tidy columns skew
+	run -125 ask tidy columns twist
 	contains "$output" "interchange, order, reverse"
 	run -125 ask tidy columns tile 0
 	contains "$output" "tile [LOOP] SIZE"

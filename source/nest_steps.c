@@ -1,4 +1,4 @@
-#include "analysis/whatif/steps.h"
+#include "source/nest_steps.h"
 
 #include <string.h>
 
@@ -19,10 +19,11 @@ static const struct form {
 	[VERB_REROLL] = { "reroll", "[LOOP] N", 0, 1, 1 },
 	[VERB_FUSE] = { "fuse", "[LOOP [LOOP]]", 0, 2, 0 },
 	[VERB_DISTRIBUTE] = { "distribute", "[LOOP] [at LINE...]", 0, 1, 0 },
+	[VERB_SKEW] = { "skew", "[LOOP [LOOP]] [N]", 0, 2, 1 },
 	[VERB_SEARCH] = { "search", "[LOOP]", 0, 1, 0 },
 };
 
-const char *whatif_verb(size_t at)
+const char *step_verb(size_t at)
 {
 	return at < VERB_COUNT ? forms[at].verb : NULL;
 }
@@ -35,7 +36,7 @@ static enum verb find_verb(const char *word)
 	return verb;
 }
 
-static bool add_numbers(struct step *step, const char *word, unsigned most)
+static bool add_numbers(struct nest_step *step, const char *word, unsigned most)
 {
 	uint64_t numbers[STEP_MAX_OPERANDS];
 	size_t count = sizes_parse(word, LARGEST_NUMBER, numbers, most - step->number_count);
@@ -45,10 +46,12 @@ static bool add_numbers(struct step *step, const char *word, unsigned most)
 	return count;
 }
 
-static bool fill(struct step *step, char *const *words, unsigned count)
+static bool fill(struct nest_step *step, char *const *words, unsigned count)
 {
 	const struct form *form = &forms[step->verb];
-	if (form->most_factors && (!count || !add_numbers(step, words[--count], form->most_factors)))
+	if (step->verb == VERB_SKEW && (!count || words[count - 1][strspn(words[count - 1], "0123456789")]))
+		step->numbers[step->number_count++] = 1;
+	else if (form->most_factors && (!count || !add_numbers(step, words[--count], form->most_factors)))
 		return false;
 	for (unsigned at = 0; at < count; at++) {
 		if (step->verb == VERB_DISTRIBUTE && strcmp(words[at], "at") == 0) {
@@ -65,13 +68,13 @@ static bool fill(struct step *step, char *const *words, unsigned count)
 	return step->loop_count >= form->least_loops;
 }
 
-static struct ph_error *add_step(struct steps *steps, char *const *words, unsigned count)
+static struct ph_error *add_step(struct nest_steps *steps, char *const *words, unsigned count)
 {
-	struct step step = { .verb = find_verb(words[0]) };
+	struct nest_step step = { .verb = find_verb(words[0]) };
 	if (step.verb == VERB_COUNT)
 		return ph_error_hint(ph_error_new("there is no transformation named \"%s\"", words[0]),
 		                     "they are: interchange, order, reverse, tile, unroll, reroll, fuse, "
-		                     "distribute, search");
+		                     "distribute, skew, search");
 	if (count == MOST_WORDS || !fill(&step, words + 1, count - 1))
 		return ph_error_hint(ph_error_new("the operands of %s are wrong", words[0]),
 		                     "its form is: %s %s", words[0], forms[step.verb].operands);
@@ -81,12 +84,12 @@ static struct ph_error *add_step(struct steps *steps, char *const *words, unsign
 	return NULL;
 }
 
-struct ph_error *steps_parse(const char *text, struct steps *ret)
+struct ph_error *steps_parse(const char *text, struct nest_steps *ret)
 {
 	static const char separators[] = " \t\n,;";
 	char *words[MOST_WORDS], *rest;
 	unsigned count = 0;
-	*ret = (struct steps){ .words = ph_strdup(text) };
+	*ret = (struct nest_steps){ .words = ph_strdup(text) };
 	for (char *word = strtok_r(ret->words, separators, &rest); word;
 	     word = strtok_r(NULL, separators, &rest)) {
 		if (count && (find_verb(word) != VERB_COUNT || count == MOST_WORDS)) {
@@ -100,13 +103,13 @@ struct ph_error *steps_parse(const char *text, struct steps *ret)
 	return count ? add_step(ret, words, count) : NULL;
 }
 
-void steps_free(struct steps *steps)
+void steps_free(struct nest_steps *steps)
 {
 	free(steps->words);
 	vec_free(&steps->list);
 }
 
-char *step_text(const struct step *step)
+char *step_text(const struct nest_step *step)
 {
 	char *text = ph_strdup(forms[step->verb].verb);
 	for (unsigned at = 0; at < step->loop_count + step->number_count; at++) {

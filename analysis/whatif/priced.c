@@ -1,0 +1,259 @@
+#include "analysis/whatif/priced.h"
+
+#include "analysis/verdicts/nest_doubts.h"
+#include "source/nest_steps.h"
+
+static const struct loop_finding *loop_of(const struct priced_request *request)
+{
+	return &request->findings->loops->loops.items[request->index];
+}
+
+static const char *recorded_name(const struct nest *nest, const struct loop_finding *finding)
+{
+	for (size_t at = 0; nest && at < nest->loops.count; at++)
+		if (nest->loops.items[at].finding == finding)
+			return nest->loops.items[at].name;
+	return NULL;
+}
+
+static uint32_t id_in_last_run(const struct priced_request *request)
+{
+	const struct loop_findings *loops = request->findings->loops;
+	vec_each(index, &loops->indices)
+		if (*index == request->index)
+			return index - loops->indices.items;
+	return NO_LOOP;
+}
+
+static struct nest_answer ask(const struct priced_request *request, const char *steps)
+{
+	const struct loop_findings *loops = request->findings->loops;
+	const struct source_place *place = &loop_of(request)->about.place;
+	struct nest_question question = { .steps = steps,
+		                          loops->setting.reassociates,
+		                          .sizes = request->sizes };
+	struct nest *nest = NULL;
+	ph_error_free(nest_open(request->samples, loops, request->index, &nest));
+	vec_each(loop, &loops->loops)
+		if (loop->about.place.file == place->file && loop->about.place.line >= place->line)
+			vec_push(&question.loops,
+			         (struct traced_loop){ loop->about.place.line, recorded_name(nest, loop),
+			                               loop->about.longest,
+			                               loop->verdict == VERDICT_DEPENDENT });
+	struct nest_answer answer =
+		nest_reader_ask(request->reader, id_in_last_run(request), request->flags, &question);
+	vec_free(&question.loops);
+	nest_destroy(nest);
+	return answer;
+}
+
+/** Names keep their objects through an entry, so a part of it shows whether they overlap. */
+static bool record_settles(const struct nest_doubt *doubt, enum legality recorded)
+{
+	return doubt->kind <= NEST_DOUBT_DATA &&
+	       recorded <= (doubt->kind == NEST_DOUBT_OVERLAP ? LEGALITY_RECORDED : LEGALITY_LEGAL);
+}
+
+static const struct nest_doubt *open_doubt(const struct priced_request *request,
+                                           const struct nest_variant *variant, enum legality recorded)
+{
+	vec_each(doubt, &variant->doubts)
+		if (!record_settles(doubt, recorded) &&
+		    !run_settles(request->findings, loop_of(request), doubt))
+			return doubt;
+	return NULL;
+}
+
+/** For steps that the record cannot take, as where the compiler left no loop. */
+static struct whatif *whatif_of_text(const struct priced_request *request, const struct nest_variant *variant)
+{
+	struct whatif *whatif = ph_new(struct whatif);
+	struct ruling ruling = { variant->is_illegal ? LEGALITY_ILLEGAL : LEGALITY_UNKNOWN,
+		                 .reason = ph_strdup(variant->refusal
+		                                             ?: "the trace has no record of these loops") };
+	*whatif = (struct whatif){ loop_of(request), .ruling = ruling, .processors = request->processors };
+	ruling.reason = ph_strdup(ruling.reason);
+	vec_push(&whatif->steps, (struct whatif_step){ ph_strdup(variant->steps), ruling });
+	return whatif;
+}
+
+static void make_legal(struct ruling *ruling)
+{
+	free(ruling->reason);
+	*ruling = (struct ruling){ LEGALITY_LEGAL };
+}
+
+static char *why_no_edit(const struct priced_request *request, const struct whatif *whatif,
+                         const struct nest_variant *variant)
+{
+	if (whatif->ruling.legality == LEGALITY_ILLEGAL || variant->refusal)
+		return ph_strdup(whatif->ruling.legality == LEGALITY_ILLEGAL ? whatif->ruling.reason
+		                                                             : variant->refusal);
+	const struct nest_doubt *doubt = open_doubt(request, variant, whatif->ruling.legality);
+	return !doubt ? NULL
+	              : ph_format("nothing shows that %s%s%s", doubt->assumption,
+	                          whatif->ruling.legality == LEGALITY_UNKNOWN ? ", since " : "",
+	                          whatif->ruling.legality == LEGALITY_UNKNOWN ? whatif->ruling.reason : "");
+}
+
+static double seconds_of(const struct priced_request *request, double cycles)
+{
+	return cycles * request->findings->loops->plan.machine.figures[MACHINE_CYCLE];
+}
+
+/** Takes over the record's answer, which is NULL if the steps do not apply there. */
+static struct whatif *joined(const struct priced_request *request, struct whatif *whatif,
+                             const struct nest_variant *variant)
+{
+	whatif = whatif ?: whatif_of_text(request, variant);
+	whatif->text.why_no_edit = why_no_edit(request, whatif, variant);
+	whatif->text.seconds_after = seconds_of(request, variant->cycles);
+	if (whatif->steps.count && whatif->ruling.legality != LEGALITY_ILLEGAL && variant->is_proved &&
+	    !open_doubt(request, variant, LEGALITY_UNKNOWN)) {
+		make_legal(&whatif->ruling);
+		make_legal(&vec_last(&whatif->steps).ruling);
+	}
+	vec_each(doubt, &variant->doubts)
+		whatif->text.needs_objects |= doubt->kind == NEST_DOUBT_APART;
+	return whatif;
+}
+
+static struct ph_error *try_on_record(const struct priced_request *request, const char *steps,
+                                      struct whatif **ret)
+{
+	*ret = NULL;
+	return whatif_try(request->samples, request->findings->loops, request->index, steps,
+	                  request->processors, ret);
+}
+
+static struct whatif *try_variant(const struct priced_request *request, const struct nest_variant *variant)
+{
+	struct whatif *whatif;
+	ph_error_free(try_on_record(request, variant->steps, &whatif));
+	return joined(request, whatif, variant);
+}
+
+static unsigned parallel_depth(const struct whatif *whatif, const char *choice)
+{
+	struct nest_steps steps;
+	unsigned depth = 0;
+	ph_error_free(steps_parse(choice, &steps));
+	for (unsigned at = steps.list.count ? steps.list.items[0].loop_count : 0; at--;)
+		for (size_t loop = 0; loop < whatif->loops.count; loop++)
+			if (whatif->loops.items[loop].after == VERDICT_PARALLEL &&
+			    strcmp(whatif->after->loops.items[loop].name, steps.list.items[0].loops[at]) == 0)
+				depth = at + 1;
+	steps_free(&steps);
+	return depth;
+}
+
+static unsigned rank_of(const struct whatif_candidate *candidate)
+{
+	return candidate->legality == LEGALITY_ILLEGAL ? 2 : candidate->is_refused;
+}
+
+/** The text has ranked them by time. Those that the run speaks against go behind the others. */
+static const struct nest_variant *rank(const struct priced_request *request, const struct nest_answer *answer,
+                                       struct whatif **ret)
+{
+	const struct nest_variant *best = NULL;
+	whatif_candidates candidates = { 0 };
+	bool needs_objects = false;
+	vec_each(variant, &answer->variants) {
+		struct whatif *whatif = try_variant(request, variant);
+		struct whatif_candidate candidate = { ph_strdup(variant->choice ?: ""),
+			                              whatif->ruling.legality,
+			                              parallel_depth(whatif, variant->choice ?: ""),
+			                              whatif->cuts_after,
+			                              whatif->text.seconds_after,
+			                              whatif->text.why_no_edit,
+			                              !whatif->after };
+		size_t at = candidates.count;
+		while (at && rank_of(&candidates.items[at - 1]) > rank_of(&candidate))
+			at--;
+		vec_insert(&candidates, at, candidate);
+		needs_objects |= whatif->text.needs_objects;
+		whatif_destroy(at ? whatif : *ret);
+		*ret = at ? *ret : whatif;
+		best = at ? best : variant;
+		if (!request->needs_candidates && !rank_of(&candidate))
+			break;
+	}
+	(*ret)->candidates = candidates;
+	(*ret)->text.needs_objects = needs_objects;
+	return best;
+}
+
+static struct ph_error *without_text(const struct priced_request *request, const char *why,
+                                     struct whatif **ret)
+{
+	struct ph_error *err = try_on_record(request, request->steps, ret);
+	if (!err)
+		(*ret)->text.why_no_edit = ph_strdup(why);
+	return err;
+}
+
+static struct ph_error *take_steps(const struct priced_request *request, const struct nest_variant *variant,
+                                   struct whatif **ret)
+{
+	struct ph_error *err = try_on_record(request, *variant->steps ? variant->steps : request->steps, ret);
+	if (err &&
+	    (!*request->steps || !(variant->is_illegal ||
+	                           (variant->is_proved && !open_doubt(request, variant, LEGALITY_UNKNOWN)))))
+		return err;
+	ph_error_free(err);
+	*ret = joined(request, *ret, variant);
+	return NULL;
+}
+
+static void add_assumptions(struct whatif *whatif, const struct nest_variant *variant)
+{
+	vec_each(doubt, &variant->doubts) {
+		bool is_new = true;
+		vec_each(known, &whatif->text.assumptions)
+			is_new &= strcmp(*known, doubt->assumption) != 0;
+		if (is_new)
+			vec_push(&whatif->text.assumptions, doubt->assumption);
+	}
+}
+
+// Only a search's first variant comes with its edit.
+static void take_edit(const struct priced_request *request, const struct nest_answer *answer,
+                      const struct nest_variant *variant, struct whatif *whatif)
+{
+	struct nest_answer again =
+		variant == answer->variants.items ? (struct nest_answer){ 0 } : ask(request, variant->steps);
+	variant = again.variants.count ? again.variants.items : variant;
+	whatif->text.why_no_edit = whatif->text.why_no_edit ?: ph_strdup(again.failure) ?: why_no_edit(request, whatif, variant);
+	if (!whatif->text.why_no_edit) {
+		whatif->text.edit = variant->edit;
+		add_assumptions(whatif, variant);
+	}
+	nest_answer_free(&again);
+}
+
+struct ph_error *whatif_priced(const struct priced_request *request, struct whatif **ret)
+{
+	struct nest_answer answer = ask(request, request->steps);
+	const struct nest_variant *variant = answer.variants.items;
+	struct ph_error *err = NULL;
+	*ret = NULL;
+	if (answer.failure || !variant->cycles) {
+		err = without_text(request, answer.failure ?: variant->refusal ?: "", ret);
+		nest_answer_free(&answer);
+		return err;
+	}
+	if (variant->choice)
+		variant = rank(request, &answer, ret);
+	else
+		err = take_steps(request, variant, ret);
+	if (!err) {
+		take_edit(request, &answer, variant, *ret);
+		(*ret)->text.digest = answer.digest;
+		(*ret)->text.seconds_before = seconds_of(request, answer.cycles);
+		(*ret)->text.sizes = answer.sizes;
+		answer.sizes = (nest_sizes){ 0 };
+	}
+	nest_answer_free(&answer);
+	return err;
+}

@@ -1,0 +1,85 @@
+// Takes a question's steps on one loop of one reading.
+#include "source/nests/answer.h"
+
+#include "source/nests/schedule.h"
+
+/** A search takes the best of its trials, and gives them all. */
+static const char *take_step(struct schedule *schedule, struct nest_step step,
+                             const struct nest_question *question, trial_list *trials)
+{
+	struct route route;
+	if (step.verb != VERB_SEARCH)
+		return schedule_apply(schedule, step);
+	const char *why = schedule_find_loop(schedule, step.loops[0], &route);
+	if (why)
+		return why;
+	*trials = search_trials(schedule, route.loops[route.count - 1], question);
+	if (!trials->count)
+		return explain_shallow_nest(route.loops[route.count - 1]);
+	size_t earlier = strlen(schedule->steps);
+	vec_each(trial, trials)
+		trial->variant.choice = trial->variant.steps + earlier + (earlier ? strlen(", ") : 0);
+	*schedule = schedule_copy(&trials->items[0].schedule);
+	return NULL;
+}
+
+static struct nest_variant final_variant(const struct schedule *schedule,
+                                         const struct nest_question *question)
+{
+	struct trial trial = trial_of(schedule, question);
+	struct nest_variant *variant = &trial.variant;
+	variant->serial_cycles = variant->cycles;
+	if (variant->is_proved && question->wants_threads)
+		variant->serial_cycles -= schedule_thread(&trial.schedule, variant);
+	if (variant->is_proved && schedule->is_changed)
+		variant->refusal = schedule_write(&trial.schedule, &variant->edit);
+	return *variant;
+}
+
+static bool is_vectorised(const struct unit_request *request)
+{
+	const char *producer = request->build->producer ?: "";
+	return strstr(producer, "clang") || strstr(producer, " -O3") || strstr(producer, " -Ofast") ||
+	       strstr(producer, " -ftree-vectorize");
+}
+
+static struct loop_nest *nest_for(const struct unit_request *request, const struct node *loop,
+                                  const struct nest_question *question)
+{
+	struct loop_nest *nest = keep_new(struct loop_nest);
+	nest->reassociates = question->reassociates;
+	nest->is_vectorised = is_vectorised(request);
+	if (!is_in_fortran(loop))
+		return nest;
+	nest->form = source_form_of(loop->span.file->path, request->build->producer);
+	vec_each(flag, &request->flags)
+		source_form_apply(&nest->form, *flag);
+	return nest;
+}
+
+struct nest_answer answer_for_loop(struct node *loop, const struct unit_request *request,
+                                   const struct nest_question *question, unsigned followers,
+                                   bool *lacks_follower_ret)
+{
+	struct loop_nest *nest = nest_for(request, loop, question);
+	struct text text = file_text(loop->span.file);
+	struct nest_answer answer = { .digest = loop_source_digest(text.bytes, text.size) };
+	struct nest_steps steps;
+	struct ph_error *err = steps_parse(question->steps, &steps);
+	if ((answer.failure = err ? err->message : nest_read(nest, loop, followers)))
+		return answer;
+	answer.sizes = sizes_settle(nest, question);
+	struct schedule schedule = schedule_of(nest, question), own = schedule_copy(&schedule);
+	trial_list trials = { 0 };
+	const char *why = NULL;
+	answer.cycles = schedule_price(&own);
+	vec_each(step, &steps.list)
+		why = why ?: take_step(&schedule, *step, question, &trials);
+	*lacks_follower_ret = why && schedule.lacks_follower;
+	vec_push(&answer.variants, why ? (struct nest_variant){ question->steps, .refusal = why }
+	                               : final_variant(&schedule, question));
+	answer.variants.items[0].choice = trials.count ? trials.items[0].variant.choice : NULL;
+	for (size_t at = 1; !why && at < trials.count; at++)
+		vec_push(&answer.variants, trials.items[at].variant);
+	return answer;
+}

@@ -1,0 +1,177 @@
+// Interchange, tiling and skewing: new headers for the same statements.
+#include "source/nests/schedule.h"
+
+static bool has_variable(const struct item *item, const void *name)
+{
+	return item->level.variable && strcmp(item->level.variable, name) == 0;
+}
+
+const char *fresh_name(const struct schedule *schedule, const char *base, const char *suffix)
+{
+	const struct loop_nest *nest = schedule->nest;
+	const char *name = keep_format("%s_%s", base, suffix);
+	struct text text = span_text(&nest->study.loop->function->span);
+	for (unsigned number = 2;
+	     nest_has_word(nest, text, name) || item_find(&schedule->items, has_variable, name); number++)
+		name = keep_format("%s_%s%u", base, suffix, number);
+	return name;
+}
+
+struct item *binding_new(const struct part *loop, struct polynomial value)
+{
+	struct item *binding = keep_new(struct item);
+	*binding = (struct item){ ITEM_BINDING, loop, .values = { value } };
+	return binding;
+}
+
+static const char *make_band_perfect(struct schedule *schedule, struct item *const *band, unsigned count)
+{
+	const char *why = NULL;
+	for (unsigned at = 0; at < count; at++)
+		if (band[at]->level.copies > 1)
+			return keep_format(
+				"loop %s is unrolled, and can then move no more; make unroll the last step",
+				band[at]->level.name);
+	for (unsigned at = count - 1; at && !why; at--)
+		why = schedule_make_perfect(schedule, band[at - 1], band[at]);
+	for (unsigned at = 1; at < count && !why; at++) { // what a fusion left
+		vec_each(inner, &band[at]->body)
+			(*inner)->guard = sides_joined(band[at]->guard, (*inner)->guard);
+		band[at]->guard = (polynomial_list){ 0 };
+		band[at]->block = 0;
+	}
+	return why;
+}
+
+static const char *put_levels(struct schedule *schedule, struct item *const *band, struct level *levels,
+                              unsigned count)
+{
+	struct route route = route_to(schedule, band[0]);
+	for (unsigned at = 0; at < count; at++)
+		for (unsigned inner = at + 1; inner < count; inner++)
+			if (side_has(&levels[at].origin, levels[inner].symbol))
+				return keep_format("loop %s takes long steps from a start that follows %s",
+				                   levels[at].name, levels[inner].name);
+	if (!levels_bound(schedule->nest, levels, count, route_sides(&route, route.count - 1)))
+		return "the new bounds could not be worked out";
+	for (unsigned at = 0; at < count; at++)
+		band[at]->level = levels[at];
+	return NULL;
+}
+
+// Loops that keep their place need not be perfectly nested.
+const char *schedule_permute(struct schedule *schedule, struct route route, struct item *const *wanted,
+                             unsigned count)
+{
+	struct item *const *band = route.loops + route.count - count;
+	struct level levels[MOST_LEVELS];
+	for (; count && *band == *wanted; count--)
+		band++, wanted++;
+	while (count && band[count - 1] == wanted[count - 1])
+		count--;
+	schedule->is_changed |= count;
+	const char *why = count ? make_band_perfect(schedule, band, count) : NULL;
+	for (unsigned at = 0; at < count; at++)
+		levels[at] = wanted[at]->level;
+	return why || !count ? why : put_levels(schedule, band, levels, count);
+}
+
+/** Where the variable starts in the whole nest, if one side says that; else 0. */
+static struct polynomial first_value(struct loop_nest *nest, const struct route *route, unsigned depth)
+{
+	const struct level *level = &route->loops[depth]->level;
+	struct polynomial value = polynomial_symbol(level->symbol), first = polynomial_number(0);
+	symbol_id outer[MOST_LEVELS];
+	unsigned count = 0;
+	for (unsigned at = 0; at < depth; at++)
+		outer[at] = route->loops[at]->level.symbol;
+	polynomial_list sides = sides_projected(nest, route_sides(route, depth + 1), outer, depth);
+	int sign = level->is_down ? -1 : 1;
+	vec_each(side, &sides)
+		if (coefficient_of(side, level->symbol) == sign && !count++)
+			first = polynomial_subtract(value, scaled(*side, sign));
+	return count == 1 ? first : polynomial_number(0);
+}
+
+/** Gives the loop the sides of a tile, and returns the header over its tiles. */
+static struct level strip(struct schedule *schedule, struct level *level, uint32_t size,
+                          struct polynomial first)
+{
+	struct level tiles = *level;
+	tiles.symbol = symbol_add(&schedule->nest->study, (struct symbol){ .kind = SYMBOL_INNER });
+	tiles.name = schedule_name(schedule, keep_format("%s_tile", level->name), level->loop);
+	tiles.variable = fresh_name(schedule, level->loop->counted->name, "tile");
+	tiles.strips = level->strips ?: level->symbol;
+	tiles.stride = level->stride * size;
+	tiles.origin = level->stride > 1 ? level->origin : first;
+	tiles.sides = (polynomial_list){ 0 };
+	tiles.has_remarks = false;
+	struct polynomial lead =
+		scaled(polynomial_subtract(polynomial_symbol(level->symbol), polynomial_symbol(tiles.symbol)),
+	               level->is_down ? -1 : 1);
+	polynomial_list sides = sides_with((polynomial_list){ 0 }, lead);
+	level->sides = sides_joined(sides_with(sides, plus(polynomial_negate(lead), tiles.stride - 1)),
+	                            level->sides);
+	return tiles;
+}
+
+static unsigned depth_below(const struct item *item)
+{
+	unsigned depth = 0;
+	vec_each(inner, &item->body)
+		depth = ph_max(depth, depth_below(*inner));
+	return depth + (item->kind == ITEM_LOOP);
+}
+
+/** Moves a loop into a new one like it, which takes its place. */
+static struct item *wrap(struct item *loop)
+{
+	struct item *inner = keep(ph_memdup(loop, sizeof(*loop)));
+	*loop = (struct item){ ITEM_LOOP, loop->part, .guard = loop->guard, .block = loop->block,
+		               .has_before = loop->has_before };
+	vec_push(&loop->body, inner);
+	inner->guard = (polynomial_list){ 0 };
+	inner->block = inner->has_before = 0;
+	return inner;
+}
+
+const char *schedule_tile(struct schedule *schedule, struct route route, const uint32_t *sizes,
+                          unsigned count)
+{
+	unsigned top = route.count - count;
+	struct item *band[MOST_LEVELS] = { route.loops[top] };
+	struct level levels[MOST_LEVELS];
+	if (top + depth_below(band[0]) + count > MOST_LEVELS ||
+	    schedule->nest->study.symbols.count + count > MOST_SYMBOLS)
+		return keep_format("the tiled loops would nest over %d deep", MOST_LEVELS);
+	const char *why = make_band_perfect(schedule, route.loops + top, count);
+	if (why)
+		return why;
+	for (unsigned at = 0; at < count; at++) {
+		levels[count + at] = route.loops[top + at]->level;
+		if (levels[count + at].stride > INT32_MAX / 2 / sizes[at])
+			return "the tiles are too large";
+		levels[at] = strip(schedule, &levels[count + at], sizes[at],
+		                   first_value(schedule->nest, &route, top + at));
+	}
+	for (unsigned at = 1; at < 2 * count; at++)
+		band[at] = at <= count ? wrap(band[at - 1]) : route.loops[top + at - count];
+	return put_levels(schedule, band, levels, 2 * count);
+}
+
+const char *schedule_skew(struct schedule *schedule, struct item *outer, struct item *inner, uint32_t factor)
+{
+	struct level *level = &inner->level;
+	if (level->stride > 1 || outer->level.stride > 1 || level->copies > 1 || outer->level.copies > 1)
+		return "only loops that step by 1 can be skewed";
+	struct polynomial own = polynomial_symbol(level->symbol);
+	struct polynomial shift = scaled(polynomial_symbol(outer->level.symbol),
+	                                 level->is_down == outer->level.is_down ? factor : -(int64_t)factor);
+	if (!level->variable) {
+		vec_insert(&inner->body, 0, binding_new(level->loop, own));
+		level->variable = fresh_name(schedule, level->loop->counted->name, "skew");
+	}
+	level->is_skewed = true;
+	item_substitute(inner, level->symbol, polynomial_subtract(own, shift));
+	return NULL;
+}

@@ -1,0 +1,77 @@
+// Gives a rewritten nest's outermost loops to OpenMP's threads, where they carry nothing.
+#include "source/nests/writer.h"
+
+// Starting and joining the threads costs a few thousand.
+static const double LEAST_CYCLES = 1e5;
+
+double schedule_thread(struct schedule *schedule, struct nest_variant *variant)
+{
+	double cycles = 0;
+	vec_each(each, &schedule->items) {
+		struct item *item = *each;
+		item->is_threaded = item->kind == ITEM_LOOP && item->level.copies < 2 &&
+		                    !item->level.is_skewed && item_cycles(item) >= LEAST_CYCLES &&
+		                    loop_carries_nothing(schedule, item, variant);
+		if (!item->is_threaded)
+			continue;
+		cycles += item_cycles(item);
+		vec_push(&variant->doubts,
+		         (struct nest_doubt){ NEST_DOUBT_THREADS, part_line(item->level.loop),
+		                              .assumption = "its iterations can run on threads" });
+	}
+	return cycles;
+}
+
+struct clauses {
+	const struct writer *writer;
+	const struct item *loop;
+	string_list *privates;
+	bool *is_uneven;
+};
+
+static void add_private(const struct clauses *clauses, const char *name)
+{
+	vec_each(known, clauses->privates)
+		if (nest_has_word(clauses->writer->nest, text_of_string(*known), name))
+			return;
+	vec_push(clauses->privates, name);
+}
+
+static bool add_clauses(const struct item *item, const void *context)
+{
+	const struct clauses *clauses = context;
+	const struct writer *writer = clauses->writer;
+	const struct level *level = &item->level;
+	if (item->kind == ITEM_LOOP &&
+	    (level->variable ? writer->declares_at_top
+	                     : writer->nest->is_fortran || !header_declares(level->loop)))
+		add_private(clauses, level_variable(level));
+	if (item->kind == ITEM_BINDING && (writer->nest->is_fortran || !header_declares(item->part)))
+		add_private(clauses, item->part->counted->name);
+	vec_each(side, &level->sides)
+		*clauses->is_uneven |=
+			side_has(side, clauses->loop->level.strips ?: clauses->loop->level.symbol) &&
+			level->symbol != clauses->loop->level.strips;
+	vec_each(each, &writer->nest->webs) {
+		const struct variable *variable = (*each)->variable;
+		if (item->kind == ITEM_STATEMENT && variable && part_mentions(item->part, variable) &&
+		    !web_is_promoted(writer->schedule, *each) &&
+		    !(variable->declaration &&
+		      node_is_within(variable->declaration, writer->nest->study.loop)))
+			add_private(clauses, variable->name);
+	}
+	return false;
+}
+
+const char *directive_text(const struct writer *writer, const struct item *loop)
+{
+	string_list privates = { 0 };
+	bool is_uneven = false;
+	const char *text = writer->nest->is_fortran ? "parallel do" : "parallel for";
+	item_find(&loop->body, add_clauses, &(struct clauses){ writer, loop, &privates, &is_uneven });
+	vec_each(name, &privates)
+		text = keep_format("%s%s%s", text, name == privates.items ? " private(" : ", ", *name);
+	text = keep_format("%s%s%s", text, privates.count ? ")" : "", is_uneven ? " schedule(dynamic)" : "");
+	vec_free(&privates);
+	return text;
+}
