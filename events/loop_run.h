@@ -30,6 +30,9 @@ enum line_flag {
 	LINE_INLINES = 16,       // it has the code of an inlined call
 	LINE_INLINED_STORE = 32, // a store of that code ran
 	LINE_CONVERTS = 64,      // it has code that converts between integers and floating-point numbers
+	LINE_STORED_COUNT =
+		128, // a store ran in a loop, with a value that follows from the iteration's number
+	LINE_STORED_DATA = 256, // or with any other
 };
 
 /** The code of an inlined call counts for LINE_RAN and LINE_SKIPPED of the call's line too. */

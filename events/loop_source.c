@@ -36,7 +36,8 @@ static bool has_additions(const struct loop_source *source)
 bool text_sites_are_equal(const struct text_site *a, const struct text_site *b)
 {
 	return a->kind == b->kind && a->is_guarded == b->is_guarded &&
-	       a->takes_open_macro == b->takes_open_macro && a->row == b->row &&
+	       a->takes_open_macro == b->takes_open_macro && a->takes_element == b->takes_element &&
+	       a->wraps == b->wraps && strcmp(a->fits_if ?: "", b->fits_if ?: "") == 0 && a->row == b->row &&
 	       a->first_line == b->first_line && a->last_line == b->last_line &&
 	       strcmp(a->file, b->file) == 0 && strcmp(a->callee ?: "", b->callee ?: "") == 0 &&
 	       strcmp(a->prevented_by ?: "", b->prevented_by ?: "") == 0;
@@ -51,7 +52,10 @@ void text_site_encode(byte_buffer *out, const struct text_site *site)
 	append_number(out, site->first_line);
 	append_number(out, site->last_line);
 	append_number(out, site->company);
-	append_number(out, site->is_rewrite | site->takes_open_macro << 1);
+	append_number(out, site->is_rewrite | site->takes_open_macro << 1 | site->takes_element << 2 |
+	                           site->wraps << 3);
+	if (site->wraps)
+		append_string(out, site->fits_if);
 	append_number(out, site->is_guarded);
 	append_string(out, site->prevented_by);
 }
@@ -68,6 +72,9 @@ struct text_site text_site_decode(struct byte_reader *in, size_t rows)
 	uint64_t flags = get_number(in);
 	site.is_rewrite = flags & 1;
 	site.takes_open_macro = flags & 2;
+	site.takes_element = flags & 4;
+	site.wraps = flags & 8;
+	site.fits_if = site.wraps ? get_line(in) : NULL;
 	site.is_guarded = get_up_to(in, 1);
 	site.prevented_by = get_string(in);
 	return site;

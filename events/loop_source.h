@@ -83,6 +83,9 @@ struct text_site {
 	bool is_rewrite;          // it only sets what its iteration has set already
 	bool is_guarded;          // a test decides whether it runs
 	bool takes_open_macro;    // see `open_macro`
+	bool takes_element;       // its value is made from one that its iteration reads
+	bool wraps;               // its subscript is a remainder, so a longer loop may come round
+	const char *fits_if;      // or NULL; with that, a condition under which the loop is too short to
 	const char *prevented_by; // or NULL; a condition under which no iteration gets there, as "!verbose"
 };
 

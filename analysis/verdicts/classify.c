@@ -152,6 +152,33 @@ static enum run_class class_of_sites(const struct trial *trial, struct storage_r
 	return has_site ? least : RUN_UNSEEN;
 }
 
+/** A compiler that knows two names for one array may pass on what it stores, and load nothing. */
+static bool lost_its_load(const struct trial *trial, uint32_t number)
+{
+	vec_each(site, &trial->source->sites) {
+		uint32_t flags = site->row == number && site->takes_element && trial->coverage
+		                         ? coverage_flags(trial->coverage, site)
+		                         : 0;
+		if (flags & LINE_STORED_COUNT && !(flags & LINE_STORED_DATA && shares_its_lines(trial, site)))
+			return true;
+	}
+	return false;
+}
+
+/** That no iterations met at a remainder may only mean that they were few. */
+static enum run_class class_of_remainders(const struct trial *trial, struct storage_row *row, uint32_t number)
+{
+	vec_each(site, &trial->source->sites)
+		if (site->row == number && site->wraps && !site->fits_if) {
+			row->site = site;
+			return RUN_UNSEEN;
+		}
+	vec_each(site, &trial->source->sites)
+		if (site->row == number && site->wraps)
+			require(trial->loop, site->fits_if);
+	return RUN_DISJOINT;
+}
+
 /** How well the run watched a row. */
 static enum run_class class_of_watch(const struct trial *trial, struct storage_row *row, uint32_t number)
 {
@@ -169,7 +196,8 @@ static enum run_class class_of_watch(const struct trial *trial, struct storage_r
 		return RUN_NEVER_RAN;
 	if (!written || class == RUN_NEVER_RAN || class == RUN_SWITCHED_OFF)
 		return class;
-	if (about->doubts & DOUBT_MOVED_STORE || (written->read_line && about->doubts & DOUBT_NO_LOADS))
+	if (about->doubts & DOUBT_MOVED_STORE || (written->read_line && about->doubts & DOUBT_NO_LOADS) ||
+	    lost_its_load(trial, number))
 		return RUN_UNSEEN;
 	if (written->role == ROLE_DISJOINT)
 		return RUN_DISJOINT;
@@ -185,6 +213,10 @@ static enum run_class class_of_run(const struct trial *trial, struct storage_row
 	if (row->written && row->written->is_emptied)
 		return RUN_PRIVATE;
 	enum run_class watch = class_of_watch(trial, row, number);
+	if (watch == RUN_DISJOINT && row->written && trial->source && !sight->in_memory &&
+	    !sight->in_register && remedy_for(row->text, watch).remedy == REMEDY_SHARED &&
+	    row->text != TEXT_DISJOINT && row->text != TEXT_APART)
+		return class_of_remainders(trial, row, number);
 	if (!sight->in_memory && (!sight->in_register || watch == RUN_SWITCHED_OFF))
 		return watch;
 	enum run_class class = sight->in_memory            ? class_of_memory(trial, sight, row->written)

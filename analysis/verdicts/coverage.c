@@ -63,7 +63,7 @@ void coverage_add_function(struct coverage *coverage, struct catalog *catalog,
 		struct text_site *kept = vec_push(&function->sites, *site);
 		kept->file = catalog_string(catalog, site->file);
 		kept->callee = catalog_string(catalog, site->callee);
-		kept->prevented_by = NULL;
+		kept->prevented_by = kept->fits_if = NULL;
 	}
 }
 
@@ -181,7 +181,7 @@ bool coverage_has_vector_math(const struct coverage *coverage, const struct text
 	return sighting_of(coverage, lines).has_vector_call;
 }
 
-bool coverage_converts(const struct coverage *coverage, const struct text_site *site)
+uint32_t coverage_flags(const struct coverage *coverage, const struct text_site *site)
 {
-	return sighting_of(coverage, site).flags & LINE_CONVERTS;
+	return sighting_of(coverage, site).flags;
 }

@@ -23,7 +23,7 @@ enum run_class coverage_of_site(const struct coverage *coverage, const struct te
 const struct text_site *coverage_untaken(const struct coverage *coverage, const char *function);
 /** Whether a store or call on its lines never ran, whichever else did. */
 bool coverage_has_idle_part(const struct coverage *coverage, const struct text_site *site);
-/** Whether its lines convert between integers and floating-point numbers. */
-bool coverage_converts(const struct coverage *coverage, const struct text_site *site);
+/** Of all its lines, as enum line_flag. */
+uint32_t coverage_flags(const struct coverage *coverage, const struct text_site *site);
 /** Whether those lines call a vector version of a mathematical function. */
 bool coverage_has_vector_math(const struct coverage *coverage, const struct text_site *lines);

@@ -78,6 +78,11 @@ static void doubt_site(struct trial *trial, const struct storage_row *row, const
 	else if (row->run == RUN_NEVER_RAN)
 		trial_doubt(trial, "%s %s %s, but did not run with this input; trace one that takes it",
 		            place, row->written ? "writes" : "calls", row->name ? title : "a function");
+	else if (site->wraps && !site->fits_if)
+		trial_doubt(trial,
+		            "the subscript of %s on %s is a remainder, so iterations may meet there with "
+		            "other input",
+		            title, place);
 	else if (row->written)
 		trial_doubt(trial, "the compiler left no store to %s on %s to watch%s", title, place,
 		            trial_advice(trial));

@@ -112,7 +112,7 @@ static bool trial_doubt_reading(struct trial *trial)
 	const struct loop_source *source = trial->source;
 	for (size_t at = 0; source && trial->coverage && at < source->sites.count; at++) {
 		const struct text_site *site = &source->sites.items[at];
-		if (!site->takes_open_macro || !coverage_converts(trial->coverage, site))
+		if (!site->takes_open_macro || !(coverage_flags(trial->coverage, site) & LINE_CONVERTS))
 			continue;
 		trial_doubt(trial,
 		            "line %u converts floating-point numbers, so the macro %s may be no integer; "

@@ -70,23 +70,103 @@ static const char *spelled(isl_set *set)
 	return is_plain ? text : NULL;
 }
 
-const char *condition_to_stay_apart(struct study *study, const struct group *group)
+/** Takes both sets. Where the loop does not run, the condition may say anything. */
+static const char *condition_against(const struct study *study, isl_set *meeting, isl_set *running)
 {
-	isl_set *meeting =
-		group->writes.count * group->related.count <= MOST_PAIRS ? all_that_meet(study, group) : NULL;
-	if (!meeting)
-		return NULL;
-	// Where no later iteration writes and nothing meets, the condition may say anything.
-	struct polynomial second =
-		polynomial_subtract(polynomial_symbol(study->driver), polynomial_number(1));
-	isl_set *running = set_nothing();
-	vec_each(write, &group->writes)
-		running = isl_set_union(running, context_set(study, (*write)->context, false));
-	running = isl_set_intersect(running, set_at_least_zero(study, second));
 	meeting = isl_set_remove_divs(meeting);
 	running = isl_set_union(set_without_moving(study, running, false), isl_set_copy(meeting));
 	isl_set *apart = isl_set_gist(isl_set_complement(meeting), isl_set_coalesce(running));
 	apart = with_names(study, isl_set_coalesce(apart));
 	const char *text = apart ? spelled(isl_set_params(apart)) : NULL;
 	return text && study->loop->function->unit->is_fortran ? in_fortran(text) : text;
+}
+
+/** The iterations from `first` on that get there. */
+static isl_set *iterations_from(struct study *study, struct context *context, struct polynomial first)
+{
+	return isl_set_intersect(
+		context_set(study, context, false),
+		set_at_least_zero(study, polynomial_subtract(polynomial_symbol(study->driver), first)));
+}
+
+const char *condition_to_stay_apart(struct study *study, const struct group *group)
+{
+	isl_set *meeting =
+		group->writes.count * group->related.count <= MOST_PAIRS ? all_that_meet(study, group) : NULL;
+	if (!meeting)
+		return NULL;
+	isl_set *running = set_nothing();
+	vec_each(write, &group->writes)
+		running = isl_set_union(running,
+		                        iterations_from(study, (*write)->context, polynomial_number(1)));
+	return condition_against(study, meeting, running);
+}
+
+/** Behind its casts, variables and calls. */
+static struct expression origin_of(struct study *study, struct expression value)
+{
+	enum { MOST_HOPS = 8 };
+	for (int hops = 0; hops < MOST_HOPS; hops++) {
+		bool has_moved;
+		value.node = node_without_casts(value.node);
+		struct expression next = value.node->kind == NODE_VARIABLE
+		                                 ? definition_of(study, value, &has_moved)
+		                         : value.node->kind == NODE_CALL ? result_of(value)
+		                                                         : (struct expression){ 0 };
+		if (!next.node)
+			break;
+		value = next;
+	}
+	return value;
+}
+
+/** The one part of its subscripts that differs between iterations. It has no node if there are more. */
+static struct expression moving_part(struct study *study, const struct touch *write)
+{
+	struct expression found = { 0 };
+	unsigned count = write->path.is_blurred * 2;
+	for (const struct step *step = write->path.steps; step < write->path.steps + write->path.count;
+	     step++) {
+		count += step->is_unknown * 2;
+		for (const struct addend *part = step->addends; part < step->addends + step->addend_count;
+		     part++)
+			if (!value_repeats(study, value_of(study, part->value)) && !count++)
+				found = origin_of(study, part->value);
+	}
+	return count == 1 ? found : (struct expression){ 0 };
+}
+
+static bool is_empty(isl_set *set)
+{
+	bool is_empty = set_is_empty(set);
+	isl_set_free(set);
+	return is_empty;
+}
+
+void describe_wrapping(struct study *study, const struct touch *write, struct text_site *site)
+{
+	struct expression part = moving_part(study, write);
+	if (!part.node || part.node->kind != NODE_BINARY ||
+	    (part.node->op != OP_REMAINDER && part.node->op != OP_AND))
+		return;
+	struct polynomial values =
+		polynomial_add(value_of(study, kid_of(part, 1)), polynomial_number(part.node->op == OP_AND));
+	if (!is_invariant(study, values))
+		return;
+	site->wraps = true;
+	if (!sets_afford(study))
+		return;
+	isl_set *beyond = iterations_from(study, study->body, values);
+	bool follows_counter = symbol_kinds(study, value_of(study, kid_of(part, 0))) < SYMBOL_INNER;
+	// A loop with as many iterations as there are values is meant to permute them. One with fewer may
+	// hash.
+	if (is_empty(isl_set_copy(beyond)))
+		site->wraps = !follows_counter &&
+		              is_empty(iterations_from(study, study->body,
+		                                       polynomial_subtract(values, polynomial_number(1))));
+	else if (follows_counter)
+		site->fits_if =
+			condition_against(study, set_without_moving(study, isl_set_copy(beyond), false),
+		                          iterations_from(study, study->body, polynomial_number(1)));
+	isl_set_free(beyond);
 }

@@ -250,6 +250,41 @@ static const char *open_macro_taken(const struct group *group, const struct touc
 	return relies_on_type && assignment->kind == NODE_ASSIGN ? open_macro_in(kid(assignment, 1)) : NULL;
 }
 
+/** Whether the value is sure to need an element that moves with the loop, and that no iteration writes by
+ * that name. */
+static bool takes_element(struct study *study, struct expression value, unsigned depth)
+{
+	enum { MOST_DEPTH = 6 };
+	const struct node *node = value.node;
+	bool has_moved;
+	if (!node || depth > MOST_DEPTH)
+		return false;
+	if (node->kind == NODE_VARIABLE)
+		return takes_element(study, definition_of(study, value, &has_moved), depth + 1);
+	if (node->kind == NODE_CALL)
+		return takes_element(study, result_of(value), depth + 1);
+	if (node_is_object(node)) {
+		struct path path = path_of_object(study, value);
+		return path.root == ROOT_OUTER && !path_is_written(study, &path) &&
+		       value_of(study, value).is_unknown;
+	}
+	for (size_t at = 0; node->kind != NODE_IF && node->kind != NODE_ADDRESS && at < node->kids.count;
+	     at++)
+		if (takes_element(study, kid_of(value, at), depth + 1))
+			return true;
+	return false;
+}
+
+static bool may_pass_element_on(struct study *study, const struct group *group, const struct touch *write)
+{
+	struct expression assignment = { write->at.node->parent, write->at.frame };
+	const struct context *context = write->context;
+	while (context != study->body && context && !context->is_loop)
+		context = context->outer;
+	return group->aliased_line && context == study->body && assignment.node->kind == NODE_ASSIGN &&
+	       node_use(write->at.node) == USE_SET && takes_element(study, kid_of(assignment, 1), 0);
+}
+
 static void add_row(struct study *study, struct loop_source *source, const struct group *group)
 {
 	vec_push(&source->written, group->written);
@@ -260,12 +295,15 @@ static void add_row(struct study *study, struct loop_source *source, const struc
 		const char *macro = open_macro_taken(group, *write);
 		source->open_macro = source->open_macro ?: macro;
 		(*write)->row = source->written.count;
-		add_site(source, (*write)->at,
-		         (struct text_site){ .kind = SITE_STORE,
-		                             .row = source->written.count,
-		                             .is_guarded = (*write)->context->is_guarded,
-		                             .takes_open_macro = macro,
-		                             .prevented_by = switch_of(study, (*write)->context) });
+		struct text_site site = { .kind = SITE_STORE,
+			                  .row = source->written.count,
+			                  .is_guarded = (*write)->context->is_guarded,
+			                  .takes_open_macro = macro,
+			                  .takes_element = may_pass_element_on(study, group, *write),
+			                  .prevented_by = switch_of(study, (*write)->context) };
+		if (group->written.role != ROLE_DISJOINT)
+			describe_wrapping(study, *write, &site);
+		add_site(source, (*write)->at, site);
 	}
 }
 

@@ -24,6 +24,8 @@ void find_role(struct study *study, struct group *group);
 // sizes.c
 /** A condition on the sizes, in the language's words, under which its iterations never meet; or NULL. */
 const char *condition_to_stay_apart(struct study *study, const struct group *group);
+/** Sets `wraps` and `fits_if`. */
+void describe_wrapping(struct study *study, const struct touch *write, struct text_site *site);
 
 // scratch.c
 /** Of storage that iterations are not shown to keep apart. ROLE_OBSCURE if it is not of these kinds. */

@@ -38,6 +38,8 @@ static uint32_t flags_of(const struct loop_step *step, bool is_inlined)
 	bool stores = !code->slot && code->effect.targets & PLACE_BIT(PLACE_MEMORY);
 	uint32_t flags =
 		(step->has_run ? LINE_RAN : LINE_SKIPPED) | (code->effect.converts ? LINE_CONVERTS : 0);
+	if (stores && step->has_run && step->loop)
+		flags |= step->stores_count ? LINE_STORED_COUNT : LINE_STORED_DATA;
 	if (is_inlined)
 		return flags | LINE_INLINES | (stores && step->has_run ? LINE_INLINED_STORE : 0);
 	return flags | (!stores ? 0 : step->has_run ? LINE_STORED : LINE_SKIPPED_STORE);

@@ -110,6 +110,9 @@ static void find_motion(struct loop_step *step, struct loop_motion *motion)
 	uint32_t access = ph_min(values->loads[loop_step_index(step)], values->stores[loop_step_index(step)]);
 	if (access == NO_INDEX)
 		return;
+	uint32_t store = values->stores[loop_step_index(step)];
+	step->stores_count = store != NO_INDEX && values->loads[loop_step_index(step)] == NO_INDEX &&
+	                     motion_of(motion, values->all.items[store].operands.items[1]) <= MOTION_COUNTED;
 	struct linear form = linear_form(motion, values->all.items[access].operands.items[0]);
 	step->offset = form.constant;
 	step->stride = linear_stride(motion, &form);

@@ -98,6 +98,7 @@ struct loop_step {
 	uint8_t lane_bytes;     // 0 if they are not known
 	uint32_t element_bytes; // of the array that it first touched, if a pass moves over whole ones; else 0
 	bool is_widened;        // it loads a whole word or vector where it needs `lane_bytes`
+	bool stores_count;      // a value that follows from the iteration's number
 	bool is_copied;         // it would be there once for each copy
 	int64_t offset, stride; // of an address that moves steadily; else 0
 	uint64_t base;          // equal for addresses that differ by their offsets

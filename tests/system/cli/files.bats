@@ -112,6 +112,9 @@ refuses() {
 		int a[2]; int main(void) { return fputs("mine", fopen("result", "w")) < a[1]; }'
 	run -125 phtrace -json result -- ./writer
 	same "$(cat result)" mine
+	rm result
+	run -125 phtrace -o result -- ./writer
+	same "$(cat result)" mine
 }
 
 @test "%p and %r are expanded before the check, and devices and pipes are written" {
