@@ -44,6 +44,11 @@ struct function {
 	bool passes_pointers;
 };
 
+/** Returns a file's text, which the caller frees, or NULL. */
+typedef char *source_reader(const char *path, size_t *size_ret);
+/** From then on, in all modules, a place is where its text stands, whatever a #line has told the compiler. */
+void debug_info_read_sources_with(source_reader *reader);
+
 /** NULL if no debug information covers `pc`. */
 const struct function *module_function_at(struct module *module, uint64_t pc);
 /** Its parameters and locals, also those of its blocks and of all that is inlined into it. No statics. */

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "events/loop_source.h"
+#include "source/moved_sources.h"
 
 enum { MAX_TEXT_BYTES = 64 << 20 };
 
@@ -34,4 +35,11 @@ uint64_t text_file_digest(const char *path)
 	uint64_t digest = text ? loop_source_digest(text, size) : 0;
 	free(text);
 	return digest;
+}
+
+char *text_file_read_moved(const char *path, size_t *size_ret)
+{
+	char *moved = moved_source(path), *text = text_file_read(moved ?: path, size_ret);
+	free(moved);
+	return text;
 }

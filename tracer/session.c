@@ -7,6 +7,7 @@
 
 #include "core/clock.h"
 #include "core/program_path.h"
+#include "source/text_file.h"
 #include "tracer/job_control.h"
 #include "tracer/loops/survey.h"
 #include "tracer/objects/heap.h"
@@ -301,6 +302,7 @@ static struct ph_error *prepare(struct session *session, char **path_ret)
 	struct program *program = &session->trace.program;
 	program->function = request->function;
 	program->finds_loops = request->finds_loops;
+	debug_info_read_sources_with(request->finds_loops ? text_file_read_moved : NULL);
 	if (request->fragments) {
 		program->fragments = &request->fragments->recorder->entries;
 		session->trace.listener = request->fragments->recorder;

@@ -74,28 +74,31 @@ static struct type_outline outline_of(const struct type *type)
 
 static void add_variable(const struct contributor *contributor, const struct die *die)
 {
+	struct file_line declared = die_declared_at(die);
 	vec_each(gathering, &contributor->gatherings) {
-		struct built_file *file =
-			u64_map_get(&(*gathering)->files, (uintptr_t)attribute_file(&die->file));
+		struct built_file *file = u64_map_get(&(*gathering)->files, (uintptr_t)declared.file);
 		bool is_function = die->tag == DW_TAG_subprogram;
 		if (!file || (!is_function && (*gathering)->build.is_fortran))
 			continue;
-		struct built_variable *variable = vec_push(
-			&file->variables, (struct built_variable){ .name = die->name.text,
-		                                                   .line = attribute_number(&die->line) });
+		struct built_variable *variable =
+			vec_push(&file->variables,
+		                 (struct built_variable){ .name = die->name.text, .line = declared.line });
 		if (!is_function)
 			variable->type =
 				outline_of(type_at(die->unit->debug, attribute_reference(&die->type)));
 	}
 }
 
+static void add_call(const struct contributor *contributor, struct file_line call)
+{
+	add_position(contributor, call.file, (struct code_position){ call.line, call.column, false });
+}
+
 static void add_entry(struct unit *unit, const struct die_child *child, void *contributor)
 {
 	struct die die;
 	if (child->tag == DW_TAG_inlined_subroutine && die_read(unit->debug, child->offset, &die))
-		add_position(contributor, attribute_file(&die.call_file),
-		             (struct code_position){ attribute_number(&die.call_line),
-		                                     attribute_number(&die.call_column), false });
+		add_call(contributor, die_called_at(&die));
 	else if ((child->tag == DW_TAG_variable || child->tag == DW_TAG_formal_parameter ||
 	          child->tag == DW_TAG_subprogram) &&
 	         die_read(unit->debug, child->offset, &die) && die.name.text && !die.is_artificial.number &&

@@ -18,11 +18,12 @@ static bool is_special_member(const struct die *die, const char *qualified)
 static struct callee describe_callee(const struct die *die)
 {
 	const char *name = die_qualified_name(die);
+	struct file_line declared = die_declared_at(die);
 	return (struct callee){
 		.name = name,
 		.is_implicit = die->is_artificial.number && is_special_member(die, name),
-		.file = attribute_file(&die->file),
-		.line = attribute_number(&die->line),
+		.file = declared.file,
+		.line = declared.line,
 		.return_type = attribute_reference(&die->type),
 	};
 }

@@ -8,11 +8,6 @@
 /** How far back a row with no line looks for one. */
 enum { MAX_ROWS_BACK = 256 };
 
-struct file_line {
-	const struct source_file *file;
-	uint32_t line, column;
-};
-
 struct inline_call {
 	const struct callee *callee;
 	struct file_line site; // in the caller
@@ -29,9 +24,7 @@ struct inline_tree {
 
 static size_t add_call(struct inline_tree *tree, const struct die *die, size_t caller)
 {
-	struct file_line site = { attribute_file(&die->call_file), attribute_number(&die->call_line),
-		                  attribute_number(&die->call_column) };
-	vec_push(&tree->calls, (struct inline_call){ callee_of_call(die), site, caller,
+	vec_push(&tree->calls, (struct inline_call){ callee_of_call(die), die_called_at(die), caller,
 	                                             tree->calls.items[caller].depth + 1 });
 	die_index_code(die, &tree->code, tree->calls.count - 1);
 	return tree->calls.count - 1;

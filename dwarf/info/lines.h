@@ -3,7 +3,7 @@
 
 #include "dwarf/info/die.h"
 #include "dwarf/info/line_program.h"
-#include "dwarf/info/source_file.h"
+#include "dwarf/info/text_lines.h"
 
 /** By address. Where several have one address, the last describes the instruction. */
 struct line_rows {
@@ -20,5 +20,5 @@ size_t unit_file_count(struct unit *unit);
 const struct source_file *unit_file(struct unit *unit, uint64_t index);
 /** The 16 bytes that the compiler gave for the file, or NULL. */
 const uint8_t *unit_file_md5(struct unit *unit, uint64_t index);
-/** For DW_AT_decl_file and DW_AT_call_file. */
-const struct source_file *attribute_file(const struct attribute *attribute);
+struct file_line die_declared_at(const struct die *die);
+struct file_line die_called_at(const struct die *die);

@@ -9,7 +9,8 @@
 struct variable_record *variable_record_new(const struct die *die, const char *name, const char *function)
 {
 	struct debug *debug = die->unit->debug;
-	const struct source_file *file = attribute_file(&die->file);
+	struct file_line declared = die_declared_at(die);
+	const struct source_file *file = declared.file;
 	// After link-time optimisation only the declaration's unit has a source file's name.
 	const struct unit *unit = unit_of_die(debug, die->declaration);
 	struct variable_record *record = arena_new(debug->arena, struct variable_record);
@@ -18,7 +19,7 @@ struct variable_record *variable_record_new(const struct die *die, const char *n
 	record->variable = (struct variable){
 		.name = name,
 		.type = type_at(debug, attribute_reference(&die->type)),
-		.place = { function, file ? file->name : NULL, attribute_number(&die->line) },
+		.place = { function, file ? file->name : NULL, declared.line },
 		.unit = unit && *unit->name ? unit->name : (die->unit->importer ?: die->unit)->name,
 		.module = debug->module,
 		.is_parameter = die->tag == DW_TAG_formal_parameter,

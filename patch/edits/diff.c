@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "core/line_directives.h"
+
 enum { CONTEXT_LINES = 3, MOST_LINES_AHEAD = 100, MOST_BRACES_AHEAD = 3 };
 
 struct line {
@@ -22,7 +24,18 @@ struct hunk {
 	const char *pending; // what is left of a verbatim insertion
 };
 
-static line_list split_lines(const byte_buffer *text, const insertion_list *insertions, bool keeps_numbers)
+static void number_lines(line_list *lines, const byte_buffer *text)
+{
+	line_directive_list directives = line_directives_in((const char *)text->items, text->count);
+	for (size_t at = 0, next = 0, number = 1; at < lines->count; at++) {
+		if (next < directives.count && directives.items[next].line == at + 1)
+			number = directives.items[next++].number;
+		lines->items[at].kept_number = number++;
+	}
+	vec_free(&directives);
+}
+
+static line_list split_lines(const byte_buffer *text, const insertion_list *insertions)
 {
 	line_list lines = { 0 };
 	const char *start = (const char *)text->items, *end = start + text->count;
@@ -31,7 +44,6 @@ static line_list split_lines(const byte_buffer *text, const insertion_list *inse
 		const char *newline = memchr(at, '\n', end - at);
 		struct line line = { .begin = at,
 			             .end = newline ? newline + 1 : end,
-			             .kept_number = keeps_numbers ? lines.count + 1 : 0,
 			             .first = insertions->items + next };
 		for (; next < insertions->count && start + insertions->items[next].offset < line.end; next++)
 			line.insertions++;
@@ -227,7 +239,9 @@ void diff_write(const char *name, const byte_buffer *text, const insertion_list 
 {
 	put_name("--- a/", name, out);
 	put_name("+++ b/", name, out);
-	line_list lines = split_lines(text, insertions, keeps_numbers);
+	line_list lines = split_lines(text, insertions);
+	if (keeps_numbers)
+		number_lines(&lines, text);
 	for (size_t at = 0, added = 0; at < lines.count; at++) {
 		if (!is_changed(&lines.items[at]))
 			continue;

@@ -1,4 +1,5 @@
 // Finds a unit's functions and variables, and which of them its errors touch.
+#include "core/utf8.h"
 #include "source/c/build.h"
 #include "source/c_lexer.h"
 #include "source/ir/recovery.h"
@@ -29,14 +30,22 @@ const struct file *file_of(CXFile handle)
 	return file;
 }
 
+/** Columns count from after a byte-order mark. */
+static struct span in_file(struct span span, CXFile file)
+{
+	span.file = file_of(file);
+	if (span.file && span.line == 1)
+		span.column -= utf8_mark_size(file_text(span.file).bytes, file_text(span.file).size);
+	return span;
+}
+
 static struct span place_of(CXSourceLocation location)
 {
 	CXFile file;
 	struct span place;
 	clang_getExpansionLocation(location, &file, &place.line, &place.column, &place.begin);
 	place.end = place.begin;
-	place.file = file_of(file);
-	return place;
+	return in_file(place, file);
 }
 
 struct span span_of(CXCursor cursor)
@@ -48,8 +57,7 @@ struct span span_of(CXCursor cursor)
 	clang_getFileLocation(clang_getRangeEnd(range), &last, NULL, NULL, &span.end);
 	if (last != first || span.end < span.begin)
 		span.end = span.begin;
-	span.file = file_of(first);
-	return span;
+	return in_file(span, first);
 }
 
 static CXCursor body_of(CXCursor cursor)

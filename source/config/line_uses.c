@@ -1,5 +1,7 @@
 #include "source/config/line_uses.h"
 
+#include "core/line_directives.h"
+
 typedef struct u64_map name_set;
 
 static bool is_in(const name_set *set, struct names *names, const struct c_token *token)
@@ -63,15 +65,17 @@ static void note_uses_in(struct unit *unit, const struct own_file *own, struct n
 {
 	struct text text = own->file->text;
 	struct c_lexer lexer = c_lexer_open(text.bytes, text.size);
+	line_directive_list renumberings = line_directives_in(text.bytes, text.size);
 	bool is_in_directive = false;
 	for (struct c_token token; c_lexer_next(&lexer, &token);) {
 		is_in_directive = token.kind == '#' || (is_in_directive && token.kind != '\n');
 		unsigned at = token.text - text.bytes;
 		struct span use = { own->file, at, at, token.line, token.column };
 		if (!is_in_directive && is_in(macros, names, &token) && !own_file_skips(own, token.line) &&
-		    !only_ends_program(unit, &use))
+		    (renumberings.count || !only_ends_program(unit, &use)))
 			vec_push(&unit->line_uses, use);
 	}
+	vec_free(&renumberings);
 }
 
 static bool mentions(const struct unit *unit, const char *word)

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "core/line_directives.h"
 #include "core/subprocess.h"
 #include "core/utf8.h"
 
@@ -147,6 +148,24 @@ static char *why_failed(const char *errors)
 	                 (int)strcspn(error, "\n"), error);
 }
 
+/** NULL if it has none. The markers of the output must count the lines as they stand. */
+static char *without_line_directives(const char *path, const char *text)
+{
+	line_directive_list directives = line_directives_in(text, strlen(text));
+	char *copy = directives.count
+	                     ? ph_format("# 1 \"%s\"\n%s", path, text + utf8_mark_size(text, strlen(text)))
+	                     : NULL,
+	     *at = copy;
+	uint32_t line = 0;
+	vec_each(directive, &directives) {
+		for (; line + 1 < directive->line; line++)
+			at = strchr(at, '\n') + 1;
+		memset(at, ' ', strcspn(at, "\n"));
+	}
+	vec_free(&directives);
+	return copy;
+}
+
 const char *preprocess(struct preprocessor *preprocessor, struct arena *arena, const char *path,
                        const char *text, struct source_form form, statement_texts *ret)
 {
@@ -156,10 +175,17 @@ const char *preprocess(struct preprocessor *preprocessor, struct arena *arena, c
 		vec_push(&command, first[at]);
 	vec_each(option, &preprocessor->options)
 		vec_push(&command, *option);
-	vec_push(&command, path);
+	const char *input = arena_take_text(arena, without_line_directives(path, text));
+	if (input)
+		vec_push(&command,
+		         arena_take_text(arena, ph_format("-I%.*s.", (int)(basename(path) - path), path)));
+	vec_push(&command, input ? "-" : path);
 	vec_push(&command, NULL);
 	struct subprocess_result result;
-	struct ph_error *err = subprocess_run(&(struct subprocess){ .command = command.items }, &result);
+	struct ph_error *err = subprocess_run(&(struct subprocess){ .command = command.items,
+	                                                            .input = input,
+	                                                            .input_size = input ? strlen(input) : 0 },
+	                                      &result);
 	char *why = err ? ph_format("it needs the preprocessor, but phtrace %s", err->message)
 	            : result.wait_status ? why_failed((char *)result.errors.items)
 	                                 : NULL;

@@ -121,6 +121,9 @@ pragmas() {
 	END
 	keeps_output gcc -O1
 	same "$(pragmas)" 1
+	sed -i '3i #line 70 "grammar.y"' a.c
+	keeps_output clang -O1
+	same "$(pragmas)" 1
 }
 
 @test "a variable-length array that outgrows a thread's stack keeps its loop serial" {

@@ -254,3 +254,22 @@ fortran_says() {
 	trace 0 -loops -- ./first
 	report_has '.loops[0] | .verdict == "parallel" and (.why_no_pragma | contains("takes a macro"))'
 }
+
+@test "a loop is found behind a byte-order mark or a #line" {
+	printf '\xef\xbb\xbfint a[500], b[500]; void f(int n) { for (int i = 0; i < n; i++) a[i] = i * i; }\n' >a.c
+	printf '%s\n' '#line 1 "grammar.y"' 'void g(int n) { for (int i = 0; i < n; i++)' 'b[i] = a[i] * i; }' '#line 2 "a.c"' \
+		'int main(int argc, char **argv) { f(500 * argc); g(500 * argc);' '#line 90' \
+		'for (int i = 1; i < 500; i++) b[i] = b[i - 1] * 3 + a[i];' 'return !b[9]; }' >>a.c
+	for build in "gcc -O1" "clang -O0" "clang -O1 -gdwarf-4"; do
+		read -ra words <<<"$build"
+		"${words[@]}" -g a.c -o program
+		trace 0 -loops -o run.pht -- ./program
+		same "$(jq -r '[.loops | sort_by(.line)[] | "\(.file):\(.line) \(.verdict)"] | join(", ")' report.json)" \
+			"a.c:1 parallel, a.c:3 parallel, a.c:8 dependent"
+	done
+	phtrace patch run.pht -all | patch -p1
+	same "$(grep -c 'omp parallel' a.c)" 2
+	gcc -fopenmp a.c -o program
+	write_fortran a.f90 '# 70 "template.fypp"' '      out(i) = i * i'
+	contains "$(fortran_says a.f90)" "omp parallel do"
+}
