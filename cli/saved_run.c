@@ -2,6 +2,7 @@
 
 #include "analysis/whatif/nest.h"
 #include "cli/saved_traces.h"
+#include "core/text.h"
 #include "core/utf8.h"
 
 enum { MOST_LISTED = 8 };
@@ -67,13 +68,6 @@ struct ph_error *error_made_printable(struct ph_error *err)
 		make_printable(&err->hint);
 	}
 	return err;
-}
-
-static bool ends_with_path(const char *path, const char *end)
-{
-	size_t length = path ? strlen(path) : 0, wanted = strlen(end);
-	return path && wanted <= length && !strcmp(path + length - wanted, end) &&
-	       (wanted == length || path[length - wanted - 1] == '/');
 }
 
 static bool is_in_file(const struct loop_record *about, const char *file)

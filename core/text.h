@@ -8,3 +8,11 @@ static inline bool starts_with(const char *text, const char *prefix)
 {
 	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
+
+/** True if `end` is `path`, or its last components. `path` may be NULL. */
+static inline bool ends_with_path(const char *path, const char *end)
+{
+	size_t length = path ? strlen(path) : 0, wanted = strlen(end);
+	return path && wanted <= length && !strcmp(path + length - wanted, end) &&
+	       (wanted == length || path[length - wanted - 1] == '/');
+}

@@ -33,6 +33,12 @@ void play_files_free(play_files *files)
 	vec_free(files);
 }
 
+static void slots_free(struct play_slots *slots)
+{
+	vec_free(&slots->where);
+	vec_free(&slots->bytes);
+}
+
 static void step_free(struct play_step *step)
 {
 	play_inputs_free(&step->inputs);
@@ -41,6 +47,9 @@ static void step_free(struct play_step *step)
 	vec_free(&step->writes);
 	vec_free(&step->arguments);
 	vec_free(&step->leftovers);
+	vec_free(&step->allocations);
+	slots_free(&step->slots_read);
+	slots_free(&step->slots_written);
 }
 
 void playback_free(struct playback *playback)
@@ -49,13 +58,16 @@ void playback_free(struct playback *playback)
 		free(*argument);
 	vec_each(variable, &playback->variables)
 		free(variable->name);
-	vec_each(function, &playback->functions)
+	vec_each(function, &playback->functions) {
 		free(function->name);
+		vec_free(&function->loop.counter.code);
+	}
 	vec_each(step, &playback->steps)
 		step_free(step);
 	vec_free(&playback->arguments);
 	vec_free(&playback->variables);
 	vec_free(&playback->functions);
+	vec_free(&playback->allocators);
 	vec_free(&playback->steps);
 	play_files_free(&playback->files);
 	free(playback->obstacle);

@@ -5,7 +5,7 @@
 #include "events/fragment.h"
 #include "events/playback_extents.h"
 
-enum { FRAGMENT_PACKET_PLAYBACK = FRAGMENT_PACKET_FIRST_FREE, PLAYBACK_VERSION = 1 };
+enum { FRAGMENT_PACKET_PLAYBACK = FRAGMENT_PACKET_FIRST_FREE, PLAYBACK_VERSION = 2 };
 enum { ARGUMENT_VECTORS = 8, VECTOR_BYTES = 64 };
 /** The words of rax, rcx, rdx, rsi, rdi and r8 to r11, and then those of xmm0 to xmm7. */
 enum { SCRATCH_GPRS = 9, SCRATCH_WORDS = SCRATCH_GPRS + 2 * ARGUMENT_VECTORS };
@@ -13,9 +13,32 @@ enum { SCRATCH_GPRS = 9, SCRATCH_WORDS = SCRATCH_GPRS + 2 * ARGUMENT_VECTORS };
 /** Saved files depend on these numbers. */
 enum result_class { RESULT_NONE, RESULT_INTEGER, RESULT_FLOATING, RESULT_OTHER };
 
+/** Every register: the general ones, the flags, and then as in struct float_registers. */
+enum { CHUNK_REGISTER_BYTES = 2392 };
+
+/** A counter's code has a page, and the count begins the next. */
+enum { COUNTER_PAGE_BYTES = 4096 };
+
+/** Code that counts the arrivals at a loop's header down without stopping, once the header jumps to it. */
+struct play_counter {
+	uint64_t address, trap; // the second is reached when the count is 0
+	byte_buffer code;       // empty if there is no counter
+};
+
+/** The sets of registers have a bit for each enum place. */
+struct play_loop {
+	uint64_t reads;      // that it may read before it writes them
+	uint64_t writes;     // that it may change
+	uint64_t reductions; // that it folds values into
+	struct play_counter counter;
+};
+
+/** Or a loop, whose chunks stand in the place of calls, and whose entry is its header. */
 struct play_function {
 	char *name;
 	uint64_t entry;
+	bool is_loop;
+	struct play_loop loop;
 	uint16_t gprs;        // a bit for each register that it reads, in encoding order
 	uint8_t vectors;      // the same for the vector registers
 	uint8_t vector_bytes; // how much of each of those counts
@@ -31,8 +54,37 @@ struct play_input {
 
 typedef VEC(struct play_input) play_inputs;
 
-/** One fragment. Calls have the odd ids, and the code between them has the even ones. */
+/** Saved files depend on these numbers. */
+enum allocator_kind { ALLOCATOR_PLAIN, ALLOCATOR_ZEROES, ALLOCATOR_THROUGH, ALLOCATOR_RELEASES };
+
+/** A function such as malloc. */
+struct play_allocator {
+	uint64_t entry;
+	enum allocator_kind kind;
+};
+
+/** One call of it. */
+struct allocation {
+	uint64_t allocator, args[3];
+	uint64_t block;  // or 0
+	uint64_t copied; // bytes, from the block in args[0]
+};
+
+/** Where a step ends: at its n-th arrival at an address. Its first instruction can be an arrival too. */
+struct play_stop {
+	uint64_t address;  // 0 for the program's end
+	uint64_t arrivals; // 0 if it ends at a return, or at the next call
+};
+
+/** Bytes of a frame that only their own function can reach. They are treated as registers are. */
+struct play_slots {
+	extents where;
+	byte_buffer bytes;
+};
+
+/** One fragment. Calls and chunks have the odd ids, and the code between them has the even ones. */
 struct play_step {
+	struct play_stop stop;
 	play_inputs inputs;
 	extents outputs; // all that the later steps take from it; not saved
 	uint64_t digest; // of those bytes
@@ -48,6 +100,10 @@ struct play_step {
 	uint32_t changed_words;    // a bit for each scratch word that it changed
 	byte_buffer leftovers;     // what it left in those
 	uint64_t input_digest;     // if the leader has all its inputs and must check them; else 0
+	byte_buffer allocations;   // see allocation_append
+
+	// A chunk has all its registers before in `arguments`, and afterwards in `leftovers`.
+	struct play_slots slots_read, slots_written;
 };
 
 struct play_file {
@@ -79,6 +135,7 @@ struct playback {
 	struct play_stdin input;
 	play_files files;
 	VEC(struct play_function) functions;
+	VEC(struct play_allocator) allocators;
 	VEC(struct play_step) steps;
 };
 
@@ -89,6 +146,8 @@ static inline bool step_is_call(size_t id)
 
 static inline size_t function_argument_bytes(const struct play_function *function)
 {
+	if (function->is_loop)
+		return CHUNK_REGISTER_BYTES;
 	return __builtin_popcount(function->gprs) * sizeof(uint64_t) +
 	       __builtin_popcount(function->vectors) * (size_t)function->vector_bytes;
 }
@@ -103,6 +162,8 @@ void play_files_free(play_files *files);
 void playback_free(struct playback *playback);
 
 // playback_encoding.c
+void allocation_append(byte_buffer *out, const struct allocation *allocation);
+struct allocation allocation_get(struct byte_reader *in);
 void playback_encode(const struct playback *playback, byte_buffer *out);
 /** Call playback_free even if this fails. */
 struct ph_error *playback_decode(const uint8_t *bytes, size_t size, struct playback *ret);

@@ -31,6 +31,31 @@ static void append_numbers(byte_buffer *out, const uint64_t *numbers, size_t cou
 #define APPEND_ALL(out, ...)                                                                                 \
 	append_numbers(out, (uint64_t[]){ __VA_ARGS__ }, ARRAY_LENGTH(((uint64_t[]){ __VA_ARGS__ })))
 
+void allocation_append(byte_buffer *out, const struct allocation *allocation)
+{
+	APPEND_ALL(out, allocation->allocator, allocation->args[0], allocation->args[1], allocation->args[2],
+	           allocation->block, allocation->copied);
+}
+
+static void append_slots(byte_buffer *out, const struct play_slots *slots)
+{
+	append_extents(out, &slots->where);
+	append_bytes(out, &slots->bytes);
+}
+
+static void append_function(byte_buffer *out, const struct play_function *function)
+{
+	const struct play_loop *loop = &function->loop;
+	append_string(out, function->name);
+	APPEND_ALL(out, function->entry, function->gprs, function->vectors, function->vector_bytes,
+	           function->result, function->result_bytes, function->is_loop);
+	if (!function->is_loop)
+		return;
+	APPEND_ALL(out, loop->reads, loop->writes, loop->reductions, loop->counter.address,
+	           loop->counter.trap);
+	append_bytes(out, &loop->counter.code);
+}
+
 static void append_step(byte_buffer *out, const struct play_step *step, bool is_call)
 {
 	append_number(out, step->inputs.count);
@@ -40,12 +65,16 @@ static void append_step(byte_buffer *out, const struct play_step *step, bool is_
 	}
 	append_number(out, step->digest);
 	append_bytes(out, is_call ? &step->arguments : &step->given);
+	APPEND_ALL(out, step->stop.address, step->stop.arrivals);
 	if (!is_call)
 		return;
 	APPEND_ALL(out, step->function, step->stack, step->return_address, step->result, step->modes,
 	           step->flags_set, step->input_digest, step->changed_words);
 	append_bytes(out, &step->leftovers);
 	append_extents(out, &step->writes);
+	append_bytes(out, &step->allocations);
+	append_slots(out, &step->slots_read);
+	append_slots(out, &step->slots_written);
 }
 
 static void append_surroundings(byte_buffer *out, const struct playback *playback)
@@ -76,11 +105,11 @@ void playback_encode(const struct playback *playback, byte_buffer *out)
 		return;
 	append_surroundings(out, playback);
 	append_number(out, playback->functions.count);
-	vec_each(function, &playback->functions) {
-		append_string(out, function->name);
-		APPEND_ALL(out, function->entry, function->gprs, function->vectors, function->vector_bytes,
-		           function->result, function->result_bytes);
-	}
+	vec_each(function, &playback->functions)
+		append_function(out, function);
+	append_number(out, playback->allocators.count);
+	vec_each(allocator, &playback->allocators)
+		APPEND_ALL(out, allocator->entry, allocator->kind);
 	append_number(out, playback->steps.count);
 	for (size_t id = 0; id < playback->steps.count; id++)
 		append_step(out, &playback->steps.items[id], step_is_call(id));
@@ -122,7 +151,45 @@ static void get_bytes(struct byte_reader *in, byte_buffer *bytes)
 		vec_push(bytes, *in->at++);
 }
 
-static void get_call(struct byte_reader *in, const struct playback *playback, struct play_step *step)
+struct allocation allocation_get(struct byte_reader *in)
+{
+	struct allocation allocation = { .allocator = get_number(in) };
+	for (size_t at = 0; at < ARRAY_LENGTH(allocation.args); at++)
+		allocation.args[at] = get_number(in);
+	allocation.block = get_below(in, ADDRESS_LIMIT);
+	allocation.copied = get_below(in, ADDRESS_LIMIT);
+	return allocation;
+}
+
+static void get_allocations(struct byte_reader *in, const struct playback *playback, byte_buffer *bytes)
+{
+	get_bytes(in, bytes);
+	if (!bytes->count)
+		return;
+	struct byte_reader list = { .at = bytes->items, .end = bytes->items + bytes->count };
+	while (list.at < list.end)
+		if (allocation_get(&list).allocator >= playback->allocators.count || list.bad)
+			reader_fail(in);
+}
+
+static void get_slots(struct byte_reader *in, struct play_slots *slots)
+{
+	get_extents(in, &slots->where);
+	get_bytes(in, &slots->bytes);
+	if (slots->bytes.count != extents_size(&slots->where))
+		reader_fail(in);
+}
+
+static bool fits_function(const struct play_step *step, const struct play_function *function)
+{
+	size_t leftovers = function->is_loop ? CHUNK_REGISTER_BYTES
+	                                     : __builtin_popcount(step->changed_words) * sizeof(uint64_t);
+	return step->arguments.count == function_argument_bytes(function) &&
+	       step->leftovers.count == leftovers && function->is_loop == (step->stop.arrivals != 0);
+}
+
+static void get_call(struct byte_reader *in, uint64_t version, const struct playback *playback,
+                     struct play_step *step)
 {
 	step->function = get_below(in, playback->functions.count);
 	step->stack = get_below(in, ADDRESS_LIMIT);
@@ -133,15 +200,17 @@ static void get_call(struct byte_reader *in, const struct playback *playback, st
 	step->input_digest = get_number(in);
 	step->changed_words = get_below(in, 1 << SCRATCH_WORDS);
 	get_bytes(in, &step->leftovers);
-	if (step->leftovers.count != __builtin_popcount(step->changed_words) * sizeof(uint64_t))
-		reader_fail(in);
 	get_extents(in, &step->writes);
-	if (!in->bad &&
-	    step->arguments.count != function_argument_bytes(&playback->functions.items[step->function]))
+	if (version > 1) {
+		get_allocations(in, playback, &step->allocations);
+		get_slots(in, &step->slots_read);
+		get_slots(in, &step->slots_written);
+	}
+	if (!in->bad && !fits_function(step, &playback->functions.items[step->function]))
 		reader_fail(in);
 }
 
-static void get_step(struct byte_reader *in, struct playback *playback)
+static void get_step(struct byte_reader *in, uint64_t version, struct playback *playback)
 {
 	size_t id = playback->steps.count;
 	struct play_step *step = vec_push(&playback->steps, (struct play_step){ 0 });
@@ -151,11 +220,36 @@ static void get_step(struct byte_reader *in, struct playback *playback)
 	}
 	step->digest = get_number(in);
 	get_bytes(in, step_is_call(id) ? &step->arguments : &step->given);
+	if (version > 1) {
+		step->stop.address = get_below(in, ADDRESS_LIMIT);
+		step->stop.arrivals = get_number(in);
+	}
 	if (step_is_call(id))
-		get_call(in, playback, step);
+		get_call(in, version, playback, step);
 }
 
-static void get_function(struct byte_reader *in, struct play_function *function)
+static void get_loop(struct byte_reader *in, struct play_loop *loop)
+{
+	loop->reads = get_number(in);
+	loop->writes = get_number(in);
+	loop->reductions = get_number(in);
+	loop->counter.address = get_below(in, ADDRESS_LIMIT);
+	loop->counter.trap = get_below(in, ADDRESS_LIMIT);
+	get_bytes(in, &loop->counter.code);
+	if (loop->counter.code.count > COUNTER_PAGE_BYTES)
+		reader_fail(in);
+}
+
+static void get_allocators(struct byte_reader *in, struct playback *playback)
+{
+	for (size_t count = get_count(in); count && !in->bad; count--) {
+		uint64_t entry = get_below(in, ADDRESS_LIMIT);
+		vec_push(&playback->allocators,
+		         (struct play_allocator){ entry, get_up_to(in, ALLOCATOR_RELEASES) });
+	}
+}
+
+static void get_function(struct byte_reader *in, uint64_t version, struct play_function *function)
 {
 	function->name = get_text(in);
 	function->entry = get_below(in, ADDRESS_LIMIT);
@@ -164,6 +258,8 @@ static void get_function(struct byte_reader *in, struct play_function *function)
 	function->vector_bytes = get_up_to(in, VECTOR_BYTES);
 	function->result = get_up_to(in, RESULT_OTHER);
 	function->result_bytes = get_up_to(in, sizeof(uint64_t));
+	if ((function->is_loop = version > 1 && get_up_to(in, 1)))
+		get_loop(in, &function->loop);
 }
 
 static void get_surroundings(struct byte_reader *in, struct playback *playback)
@@ -217,8 +313,10 @@ struct ph_error *playback_decode(const uint8_t *bytes, size_t size, struct playb
 		return NULL;
 	get_surroundings(&in, ret);
 	for (size_t count = get_count(&in); count && !in.bad; count--)
-		get_function(&in, vec_push(&ret->functions, (struct play_function){ 0 }));
+		get_function(&in, version, vec_push(&ret->functions, (struct play_function){ 0 }));
+	if (version > 1)
+		get_allocators(&in, ret);
 	for (size_t count = get_count(&in); count && !in.bad; count--)
-		get_step(&in, ret);
+		get_step(&in, version, ret);
 	return in.bad || !is_consistent(ret) ? ph_error_new("the recording is malformed") : NULL;
 }

@@ -9,6 +9,16 @@ void extents_add(extents *set, uint64_t begin, uint64_t end)
 		vec_push(set, (struct extent){ begin, end });
 }
 
+void extents_add_again(extents *set, uint64_t begin, uint64_t end)
+{
+	enum { FEW = 64 };
+	if (set->count >= FEW && set->count == set->capacity) {
+		extents_normalise(set);
+		vec_reserve(set, 2 * set->count);
+	}
+	extents_add(set, begin, end);
+}
+
 void extents_add_all(extents *set, const extents *more)
 {
 	vec_each(range, more)

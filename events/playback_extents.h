@@ -12,6 +12,8 @@ typedef VEC(struct extent) extents;
 
 /** A range that lies before the last one leaves the set in need of extents_normalise. */
 void extents_add(extents *set, uint64_t begin, uint64_t end);
+/** The same, for a set that may get the same ranges again and again. */
+void extents_add_again(extents *set, uint64_t begin, uint64_t end);
 /** The same for each range of `more`. */
 void extents_add_all(extents *set, const extents *more);
 void extents_normalise(extents *set);

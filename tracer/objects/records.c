@@ -37,6 +37,7 @@ static void read_other_probe(struct traced_thread *thread, struct probe *probe, 
 	case PROBE_CALL_MARK:
 	case PROBE_SYSTEM_CALL:
 	case PROBE_FRAGMENT:
+	case PROBE_LOOP_MARKER:
 	case PROBE_RETURN:
 	case PROBE_OUTSIDE:
 		break;

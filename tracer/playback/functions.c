@@ -1,6 +1,6 @@
 #include "tracer/playback/functions.h"
 
-#include "tracer/program/loop_map.h"
+#include "tracer/playback/named_loops.h"
 
 enum { PAGE_BYTES = 4096, WORD = sizeof(uint64_t) };
 
@@ -175,6 +175,14 @@ static struct code_place place_of(const struct image *image, uint64_t address)
 		                                             -(uint64_t)PAGE_BYTES) };
 }
 
+uint32_t functions_add(struct recorder *recorder, const struct placed_image *placed,
+                       struct play_function function)
+{
+	vec_push(&recorder->playback.functions, function);
+	vec_push(&recorder->places, place_of(placed->image, function.entry - placed->bias));
+	return recorder->places.count - 1;
+}
+
 static void add_function(struct recorder *recorder, struct address_space *space,
                          const struct placed_image *placed, const struct function *function)
 {
@@ -195,8 +203,7 @@ static void add_function(struct recorder *recorder, struct address_space *space,
 	added.vectors = places >> PLACE_VECTOR;
 	added.vector_bytes = signature.vector_bytes;
 	classify_result(result, &added);
-	vec_push(&recorder->playback.functions, added);
-	vec_push(&recorder->places, place_of(placed->image, function->entry));
+	functions_add(recorder, placed, added);
 	u64_map_put(&recorder->entries.functions, added.entry, (void *)recorder->playback.functions.count);
 }
 
@@ -225,6 +232,8 @@ static struct ph_error *find_named(struct recorder *recorder, struct address_spa
 	if (!*name)
 		return ph_error_hint(ph_error_new("-fragments has an empty name"),
 		                     "give names as in: -fragments f,g");
+	if (names_loop(name))
+		return named_loop_find(space, name, &recorder->entries.loops);
 	vec_each(placed, &space->images) {
 		if (!placed->image->own)
 			continue;
@@ -237,7 +246,7 @@ static struct ph_error *find_named(struct recorder *recorder, struct address_spa
 	if (is_inlined)
 		return ph_error_hint(
 			ph_error_new("%s is inlined everywhere, so it has no calls to record", name),
-			"mark it __attribute__((noinline)), or build with -fno-inline");
+			"name the loop that calls it, as SRC:LINE; or mark it __attribute__((noinline))");
 	return ph_error_hint(ph_error_new("there is no function named %s", name),
 	                     "it must be built with -g, in the program or a library that it starts with");
 }

@@ -1,5 +1,6 @@
 #include "tracer/playback/inspection.h"
 
+#include "tracer/playback/chunk_state.h"
 #include "tracer/playback/digest.h"
 #include "tracer/playback/functions.h"
 
@@ -15,12 +16,17 @@ struct inspected_step {
 	uint64_t *input_digests; // as their producers left them
 };
 
-static void add_step(struct inspection *inspection, const struct recorded_fragment *fragment)
+static void add_step(struct inspection *inspection, struct recorded_fragment *fragment)
 {
-	struct play_step step = { .function = fragment->function,
+	struct play_step step = { .stop = fragment->stop,
+		                  .function = fragment->function,
 		                  .stack = fragment->stack,
 		                  .return_address = fragment->return_address };
 	extents_add_all(&step.writes, &fragment->writes);
+	extents_add_all(&step.slots_read.where, &fragment->slots_read);
+	extents_add_all(&step.slots_written.where, &fragment->slots_written);
+	step.allocations = fragment->allocations;
+	fragment->allocations = (byte_buffer){ 0 };
 	vec_each(input, &fragment->inputs) {
 		vec_push(&inspection->steps.items[input->producer].consumers,
 		         (struct consumer){ fragment->id, step.inputs.count });
@@ -114,7 +120,8 @@ static void end_step(struct inspection *inspection, struct replica *replica)
 	if (!replica_read(replica, &step->outputs, bytes))
 		report_other_calls(inspection);
 	step->digest = digest_of(bytes->items, bytes->count);
-	if (!step_is_call(inspection->step) && bytes->count <= MOST_GIVEN_BYTES)
+	if (!step_is_call(inspection->step) && bytes->count <= MOST_GIVEN_BYTES &&
+	    !inspection->recorder->closed.items[inspection->step]->is_awaited)
 		vec_each(byte, bytes)
 			vec_push(&step->given, *byte);
 	vec_each(consumer, &inspection->steps.items[inspection->step].consumers) {
@@ -171,8 +178,12 @@ void inspect_entry(struct inspection *inspection, struct replica *replica, uint3
 	end_step(inspection, replica);
 	begin_step(inspection, replica);
 	struct play_step *step = &playback->steps.items[inspection->step];
-	call_pack_arguments(&state, &playback->functions.items[function], &step->arguments);
-	follow_values(inspection, &step->arguments, 0);
+	if (!playback->functions.items[function].is_loop) {
+		call_pack_arguments(&state, &playback->functions.items[function], &step->arguments);
+		follow_values(inspection, &step->arguments, 0);
+	} else if (!chunk_note_entry(step, replica, &state)) {
+		report_other_calls(inspection);
+	}
 	if (inspection->step > inspection->recorder->first_wary)
 		step->input_digest = call_input_digest(replica, step, &inspection->bytes);
 	step->modes = call_modes(&state);
@@ -188,7 +199,10 @@ void inspect_return(struct inspection *inspection, struct replica *replica)
 	struct call_state state = call_state_get(replica);
 	struct play_step *step = &playback->steps.items[inspection->step];
 	const struct play_function *function = &playback->functions.items[step->function];
-	call_note_return(step, function, &inspection->entry, &state);
+	if (!function->is_loop)
+		call_note_return(step, function, &inspection->entry, &state);
+	else if (!chunk_note_exit(step, replica, &state))
+		report_other_calls(inspection);
 	note_origin(inspection, step->result, inspection->step);
 	if (call_modes(&state) != step->modes)
 		playback_obstruct(playback, "a call of %s changes the floating-point modes", function->name);

@@ -58,6 +58,25 @@ void marks_take(struct marks *marks, extents *read, extents *written)
 	marks->touched.count = 0;
 }
 
+void marks_take_range(struct marks *marks, struct extent range, extents *read, extents *written)
+{
+	struct mark_page *page = NULL;
+	for (uint64_t at = range.begin, part; at < range.end; at += part) {
+		if (at == range.begin || at % MARK_PAGE_BYTES == 0)
+			page = u64_map_get(&marks->pages, at / MARK_PAGE_BYTES);
+		uint64_t unit = page ? MARK_WORD_BITS : MARK_PAGE_BYTES, shift = at % unit;
+		part = ph_min(range.end - at, unit - shift);
+		if (!page)
+			continue;
+		typeof(page->words + 0) word = &page->words[at % MARK_PAGE_BYTES / MARK_WORD_BITS];
+		uint64_t bits = UINT64_MAX >> (MARK_WORD_BITS - part) << shift;
+		add_runs(read, at - shift, word->read & bits);
+		add_runs(written, at - shift, word->written & bits);
+		word->read &= ~bits;
+		word->written &= ~bits;
+	}
+}
+
 void marks_free(struct marks *marks)
 {
 	u64_map_free(&marks->pages, free);

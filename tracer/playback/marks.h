@@ -25,6 +25,8 @@ struct marks {
 void marks_add_slowly(struct marks *marks, uint64_t address, uint64_t size, enum direction direction);
 /** Appends them to two empty sets, and starts afresh. */
 void marks_take(struct marks *marks, extents *read, extents *written);
+/** The same for one range. It costs a look-up for each page. */
+void marks_take_range(struct marks *marks, struct extent range, extents *read, extents *written);
 /** After marks_take. */
 void marks_free(struct marks *marks);
 

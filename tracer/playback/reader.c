@@ -1,8 +1,8 @@
 #include "tracer/playback/reader.h"
 
-#include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include "tracer/playback/allocations.h"
 #include "tracer/playback/functions.h"
 #include "tracer/probes/fragment_probes.h"
 
@@ -19,11 +19,13 @@ static inline void touch(struct strand *strand, struct span span, enum direction
 static void enter_call(struct strand *strand, uint32_t function, const uint64_t *words)
 {
 	const struct recorder *recorder = strand->recorder;
+	chunks_note_call(strand, function);
 	if (strand_is_in_call(strand)) // it is part of the outer one
 		return;
 	strand_pop_frames(strand, words[0]);
 	struct recorded_fragment *call = strand_next(strand, function);
 	call->stack = words[0];
+	strand_own_frames(strand, call->stack);
 	call->return_address = words[1];
 	call->argument_key = function_argument_key(&recorder->playback.functions.items[function], words + 2);
 	if (call->stack < recorder->stack_floor && !recorder->is_threaded)
@@ -33,6 +35,8 @@ static void enter_call(struct strand *strand, uint32_t function, const uint64_t 
 /** The stack pointer is now `sp`. */
 static void leave_frames(struct strand *strand, uint64_t sp, bool returns)
 {
+	if (strand->loop && sp > strand->open->stack)
+		chunk_abandon(strand, "is left by an exception or a jump");
 	if (strand_is_in_call(strand) && sp > strand->open->stack) {
 		if (!returns || sp != strand->open->stack + WORD) {
 			strand_obstruct(strand, "is left by an exception or a jump");
@@ -73,7 +77,7 @@ static void read_outside_use(struct strand *strand, enum outside_use use)
 		                  "the program takes random numbers from the processor");
 	else if (strand_is_in_call(strand))
 		strand_obstruct(strand, use == USE_OF_STREAM ? "does I/O" : "reads a clock");
-	else if (use == USE_OF_COUNTER)
+	if (use == USE_OF_COUNTER)
 		strand_gather(strand);
 }
 
@@ -102,6 +106,10 @@ static void read_other_probe(struct traced_thread *thread, const struct probe *p
 	case PROBE_FRAGMENT:
 		enter_call(strand, probe->addend, words);
 		break;
+	case PROBE_LOOP_MARKER:
+		chunks_pass_marker(strand, (struct loop_marker *)probe->addend, words[0],
+		                   strand->cost + words[1]);
+		break;
 	case PROBE_RETURN:
 		leave_frames(strand, *words + WORD, true);
 		break;
@@ -119,57 +127,28 @@ static void read_other_probe(struct traced_thread *thread, const struct probe *p
 	}
 }
 
+/** A probe with a step is of a private slot. Above the chunk's own frames, that can only be the loop's. */
+static inline void read_access(struct strand *strand, const struct probe *probe, uint64_t address)
+{
+	if (address >= strand->frames.begin && address + probe->size <= strand->frames.end)
+		strand->lowest_frame = ph_min(strand->lowest_frame, address);
+	else
+		marks_add(probe->step && strand->loop ? &strand->slots : &strand->marks, address, probe->size,
+		          probe->direction);
+}
+
 static inline void read_probes(struct traced_thread *thread, const struct block *block, size_t count,
                                const uint64_t *record)
 {
+	struct strand *strand = thread->strand;
+	strand->accesses += block->access_count;
 	for (const struct probe *probe = block->probes; probe < block->probes + count; probe++)
-		if (probe->kind == PROBE_ACCESS || probe->kind == PROBE_OTHER_ACCESS)
-			touch(thread->strand,
-			      (struct span){ record[probe->word] + probe->addend, probe->size },
-			      probe->direction);
+		if (probe_is_plain_access(probe))
+			read_access(strand, probe, record[probe->word] + probe->addend);
+		else if (probe->kind == PROBE_STRETCH)
+			strand->cost += probe->size;
 		else
 			read_other_probe(thread, probe, record + probe->word);
-}
-
-/** A mapping may be a file's, which gets what calls have written to it. */
-static void read_mapping_call(struct strand *strand, const struct library_function *function,
-                              const struct library_call_record *call)
-{
-	strand_gather(strand);
-	if (!function->releases && call->args[2] & PROT_WRITE && call->args[3] & MAP_SHARED)
-		strand_grow_wary(strand); // its bytes can be reached by other ways than their addresses
-	if (function->releases)
-		strand_forget(strand, (struct extent){ call->args[0], call->args[0] + call->args[1] });
-}
-
-static void release_block(struct strand *strand, uint64_t address, bool is_copied)
-{
-	uint64_t size = (uintptr_t)u64_map_remove(&strand->recorder->heap_sizes, address);
-	if (is_copied)
-		touch(strand, (struct span){ address, size }, DIRECTION_READ);
-	strand_forget(strand, (struct extent){ address, address + size });
-}
-
-static void read_allocator_call(struct strand *strand, const struct library_function *function,
-                                const struct library_call_record *call)
-{
-	struct span block;
-	bool allocates = library_call_block(call, &block), is_mapping = strstr(function->name, "map");
-	if (!allocates && !call->args[0]) // free(NULL)
-		return;
-	if (strand_is_in_call(strand))
-		strand_obstruct(strand, allocates ? "allocates memory" : "frees memory");
-	if (is_mapping)
-		read_mapping_call(strand, function, call);
-	else if (function->releases && (allocates || function->effect == EFFECT_NONE || !call->args[1]))
-		release_block(strand, call->args[0], allocates);
-	if (!allocates)
-		return;
-	strand_forget(strand, (struct extent){ block.address, block.address + block.size });
-	if (!is_mapping)
-		u64_map_put(&strand->recorder->heap_sizes, block.address, (void *)block.size);
-	if (function->effect == EFFECT_ALLOCATE_THROUGH)
-		touch(strand, (struct span){ call->args[0], WORD }, DIRECTION_WRITE);
 }
 
 static bool takes_character_set(const char *name)
@@ -184,7 +163,7 @@ static void read_library_call(struct strand *strand, struct library_call_record 
 	if (!function)
 		return;
 	if (function->scans & SCANS_ALLOCATES || function->releases)
-		read_allocator_call(strand, function, &call);
+		strand_allocate(strand, function, &call);
 	if (takes_character_set(function->name) && !recorder_is_constant(strand->recorder, call.args[1])) {
 		if (strand_is_in_call(strand))
 			strand_obstruct(strand,

@@ -25,6 +25,8 @@ struct recording {
 	sigset_t signal_mask;
 	struct inspection inspection;
 	struct timed_run timed;
+	timing_watcher *watcher; // or NULL
+	void *context;
 };
 
 static struct ph_error *hold_end(struct event_sink *sink, const struct event *event)
@@ -95,6 +97,8 @@ static struct ph_error *run_again(struct recording *recording, const char *path,
 		(struct timed_run){ .recorder = recording->request.recorder,
 		                    .inspection = &recording->inspection,
 		                    .outside = { .is_muted = true, .unchanged_since = recording->began },
+		                    .context = recording->context,
+		                    .on_progress = recording->watcher,
 		                    .patience =
 		                            4 * (double)recording->end.nanoseconds / 1e9 + SPARE_SECONDS };
 	struct ph_error *err = input < 0 || nowhere < 0
@@ -202,10 +206,32 @@ static struct fragment_summary summarise(const struct recorder *recorder, const 
 		                            .is_playable = !recorder->playback.obstacle };
 	vec_each(fragment, &recorder->closed) {
 		bool is_call = (*fragment)->function != BETWEEN_CALLS;
-		summary.calls += is_call;
+		if (is_call)
+			++*(recorder->playback.functions.items[(*fragment)->function].is_loop
+			            ? &summary.chunks
+			            : &summary.calls);
 		*(is_call ? &summary.call_seconds : &summary.other_seconds) += seconds[(*fragment)->id];
 	}
 	return summary;
+}
+
+static void warn_of_loops(struct recording *recording)
+{
+	const struct recorder *recorder = recording->request.recorder;
+	vec_each(loop, &recorder->chunker.cut) {
+		const struct loop_progress *progress = (*loop)->progress;
+		const char *name = recorder->playback.functions.items[progress->function - 1].name;
+		if (progress->carried)
+			warn(recording,
+			     "the loop at %s hands %s from one iteration to the next, so its chunks cannot "
+			     "run at once",
+			     name, progress->carried);
+		if (progress->abandoned && (*loop)->is_named)
+			warn(recording,
+			     "the loop at %s %s, so %zu of its %zu chunks stay on the first node%s", name,
+			     progress->deed, progress->abandoned, progress->chunks,
+			     (*loop)->machine->is_innermost ? "" : "; try a loop within it");
+	}
 }
 
 /** `stop` says why the timed run ended early, or is NULL. */
@@ -268,20 +294,33 @@ static bool has_calls(const struct recorder *recorder)
 	return false;
 }
 
-struct ph_error *fragments_record(const char *names, const struct trace_request *request,
-                                  struct event_sink *sink, struct trace_outcome *outcome,
-                                  struct fragment_summary *summary)
+static void warn_of_absence(struct recording *recording, const char *names)
 {
-	struct recording recording = { .sink.accept = hold_end, .next = sink };
+	const struct recorder *recorder = recording->request.recorder;
+	warn(recording, "there are no fragments: %s %s", names,
+	     !recorder->entries.loops.named.count ? "was never called, or only where it is inlined"
+	     : recorder->chunker.cut.count        ? "cannot be moved"
+	     : recorder->is_threaded              ? "did not run before the program started a thread"
+	                                          : "never ran");
+}
+
+struct ph_error *fragments_record(const char *names, const struct trace_request *request,
+                                  timing_watcher *watcher, struct event_sink *sink,
+                                  struct trace_outcome *outcome, struct fragment_summary *summary)
+{
+	struct recording recording = {
+		.sink.accept = hold_end, .next = sink, .watcher = watcher, .context = request->context
+	};
 	struct trace_request traced = *request;
 	traced.fragments = &recording.request;
 	*summary = (struct fragment_summary){ 0 };
 	struct ph_error *err = prepare(&recording, names) ?: trace_run(&traced, &recording.sink, outcome);
+	if (!err && outcome->started)
+		warn_of_loops(&recording);
 	if (!err && outcome->started && (!outcome->ended || outcome->stop_signal))
 		warn(&recording, "there are no fragments, since the run was not traced to its end");
 	else if (!err && outcome->started && !has_calls(recording.request.recorder))
-		warn(&recording, "there are no fragments: %s was never called, or only where it is inlined",
-		     names);
+		warn_of_absence(&recording, names);
 	else if (!err && outcome->started)
 		err = time_and_emit(&recording, request->command, summary);
 	if (outcome->started)

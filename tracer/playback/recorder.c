@@ -2,8 +2,8 @@
 
 #include "tracer/process/fixed_layout.h"
 
-/** Higher writers are serials. Nothing depends on the leftovers in a dead frame. */
-enum { WRITER_UNSEEN, WRITER_DEAD_FRAME, WRITER_FIRST };
+/** Higher writers are serials. Nothing depends on the leftovers in a dead frame or a call's fresh block. */
+enum { WRITER_UNSEEN, WRITER_DEAD, WRITER_FIRST };
 
 #define DEEPEST_STACK (UINT64_C(1) << 40)
 
@@ -14,6 +14,16 @@ static size_t name_length(const char *names)
 	for (int depth = 0; names[length] && (names[length] != ',' || depth > 0); length++)
 		depth += (names[length] == '<') - (names[length] == '>');
 	return length;
+}
+
+static void fragment_destroy(struct recorded_fragment *fragment)
+{
+	play_inputs_free(&fragment->inputs);
+	vec_free(&fragment->writes);
+	vec_free(&fragment->slots_read);
+	vec_free(&fragment->slots_written);
+	vec_free(&fragment->allocations);
+	free(fragment);
 }
 
 struct recorder *recorder_create(const char *names, uint64_t stack_limit)
@@ -36,11 +46,8 @@ void recorder_destroy(struct recorder *recorder)
 {
 	vec_each(name, &recorder->names)
 		free(*name);
-	vec_each(fragment, &recorder->opened) {
-		play_inputs_free(&(*fragment)->inputs);
-		vec_free(&(*fragment)->writes);
-		free(*fragment);
-	}
+	vec_each(fragment, &recorder->opened)
+		fragment_destroy(*fragment);
 	vec_free(&recorder->names);
 	vec_free(&recorder->places);
 	vec_free(&recorder->opened);
@@ -50,6 +57,9 @@ void recorder_destroy(struct recorder *recorder)
 	vec_free(&recorder->written);
 	u64_map_free(&recorder->entries.functions, NULL);
 	u64_map_free(&recorder->entries.streams, NULL);
+	u64_map_free(&recorder->entries.library_functions, NULL);
+	fragment_loops_free(&recorder->entries.loops);
+	chunker_free(&recorder->chunker);
 	u64_map_free(&recorder->heap_sizes, NULL);
 	writers_free(&recorder->writers);
 	playback_free(&recorder->playback);
@@ -59,6 +69,7 @@ void recorder_destroy(struct recorder *recorder)
 static void open_fragment(struct strand *strand, uint32_t thread, uint32_t function)
 {
 	strand->serial = strand->recorder->opened.count;
+	strand->frames = (struct extent){ 0 };
 	strand->open = *vec_push(&strand->recorder->opened, ph_new(struct recorded_fragment));
 	*strand->open =
 		(struct recorded_fragment){ .id = STILL_OPEN, .function = function, .thread = thread };
@@ -95,6 +106,7 @@ void strand_destroy(struct strand *strand)
 	if (strand_is_in_call(strand))
 		strand_obstruct(strand, "never returns");
 	strand_settle(strand);
+	chunks_end_program(strand);
 	close_fragment(strand);
 	recorder->strands.items[strand->open->thread] = NULL;
 	bool is_last = true;
@@ -103,6 +115,7 @@ void strand_destroy(struct strand *strand)
 	if (is_last)
 		recorder->space = NULL;
 	marks_free(&strand->marks);
+	marks_free(&strand->slots);
 	free(strand);
 }
 
@@ -130,7 +143,12 @@ static void add_input(struct strand *strand, uint32_t serial, struct extent rang
 		vec_push(&consumer->inputs, (struct play_input){ .producer = producer->id });
 		u64_map_put(&strand->inputs, serial, (void *)(place = consumer->inputs.count));
 	}
-	extents_add(&consumer->inputs.items[place - 1].bytes, range.begin, range.end);
+	extents_add_again(&consumer->inputs.items[place - 1].bytes, range.begin, range.end);
+}
+
+void strand_await(struct strand *strand, uint32_t serial)
+{
+	add_input(strand, serial, (struct extent){ 0 });
 }
 
 bool recorder_is_constant(const struct recorder *recorder, uint64_t address)
@@ -152,8 +170,11 @@ static void resolve_read(struct strand *strand, struct extent range)
 		if (writer == WRITER_UNSEEN && strand_is_in_call(strand) &&
 		    !recorder_is_constant(recorder, run.begin))
 			writers_set(&recorder->writers, run, writer = WRITER_FIRST + recorder->latest_mapper);
-		if (writer >= WRITER_FIRST)
-			add_input(strand, writer - WRITER_FIRST, run);
+		if (writer < WRITER_FIRST)
+			continue;
+		add_input(strand, writer - WRITER_FIRST, run);
+		strand->open->is_informed |=
+			recorder->opened.items[writer - WRITER_FIRST]->function != BETWEEN_CALLS;
 	}
 }
 
@@ -162,20 +183,19 @@ static void drop_own_frames(struct strand *strand, struct extent *range, bool is
 {
 	struct recorder *recorder = strand->recorder;
 	if (!strand_is_in_call(strand) || range->begin < recorder->stack_floor ||
-	    range->begin >= strand->open->stack)
+	    range->begin >= strand->open->frames_top)
 		return;
-	struct extent frames = { range->begin, ph_min(range->end, strand->open->stack) };
+	struct extent frames = { range->begin, ph_min(range->end, strand->open->frames_top) };
 	recorder->playback.lowest_frame = ph_min(recorder->playback.lowest_frame, frames.begin);
 	if (is_written)
-		writers_set(&recorder->writers, frames, WRITER_DEAD_FRAME);
+		writers_set(&recorder->writers, frames, WRITER_DEAD);
 	range->begin = frames.end;
 }
 
-void strand_settle(struct strand *strand)
+/** Of the marks that have just been taken. */
+static void resolve_taken(struct strand *strand)
 {
 	struct recorder *recorder = strand->recorder;
-	recorder->read.count = recorder->written.count = 0;
-	marks_take(&strand->marks, &recorder->read, &recorder->written);
 	vec_each(range, &recorder->read) {
 		drop_own_frames(strand, range, false);
 		resolve_read(strand, *range);
@@ -184,27 +204,125 @@ void strand_settle(struct strand *strand)
 		drop_own_frames(strand, range, true);
 		writers_set(&recorder->writers, *range, WRITER_FIRST + strand->serial);
 		if (strand_is_in_call(strand))
-			extents_add(&strand->open->writes, range->begin, range->end);
+			extents_add_again(&strand->open->writes, range->begin, range->end);
 	}
+	recorder->read.count = recorder->written.count = 0;
+}
+
+void strand_own_frames(struct strand *strand, uint64_t top)
+{
+	strand->open->frames_top = strand->lowest_frame = top;
+	if (top > strand->recorder->stack_floor)
+		strand->frames = (struct extent){ strand->recorder->stack_floor, top };
+}
+
+void strand_settle(struct strand *strand)
+{
+	if (strand->frames.end) {
+		drop_own_frames(strand, &(struct extent){ strand->lowest_frame, strand->frames.end }, true);
+		strand->lowest_frame = strand->frames.end;
+	}
+	marks_take(&strand->marks, &strand->recorder->read, &strand->recorder->written);
+	resolve_taken(strand);
+}
+
+/** A call may allocate millions of small blocks. */
+static void settle_range(struct strand *strand, struct extent range)
+{
+	struct recorder *recorder = strand->recorder;
+	if (recorder->is_threaded ||
+	    (range.end - range.begin) / MARK_PAGE_BYTES > strand->marks.touched.count)
+		marks_take(&strand->marks, &recorder->read, &recorder->written);
+	else
+		marks_take_range(&strand->marks, range, &recorder->read, &recorder->written);
+	resolve_taken(strand);
+}
+
+static void take_slots(struct strand *strand, uint32_t writer)
+{
+	marks_take(&strand->slots, &strand->open->slots_read, &strand->open->slots_written);
+	vec_each(range, &strand->open->slots_written)
+		writers_set(&strand->recorder->writers, *range, writer);
 }
 
 struct recorded_fragment *strand_next(struct strand *strand, uint32_t function)
 {
 	strand_settle(strand);
+	take_slots(strand, WRITER_DEAD);
+	chunks_end_fragment(strand, function);
 	close_fragment(strand);
-	strand->dead_below = strand->open->stack >= strand->recorder->stack_floor ? strand->open->stack : 0;
+	uint64_t top = strand->open->frames_top;
+	strand->dead_below = top >= strand->recorder->stack_floor ? top : 0;
 	open_fragment(strand, strand->open->thread, function);
 	if (strand->serial > strand->recorder->first_wary)
 		strand_gather(strand);
 	return strand->open;
 }
 
+typedef void run_visitor(struct strand *strand, uint32_t serial, struct extent run);
+
+/** Visits what a call has written, and nothing has since overwritten. */
+static void visit_writes(struct strand *strand, uint32_t serial, run_visitor *visit)
+{
+	const struct recorder *recorder = strand->recorder;
+	vec_each(range, &recorder->opened.items[serial]->writes)
+		for (struct extent run = *range; run.begin < range->end; run.begin = run.end)
+			if (writers_run(&recorder->writers, (struct extent){ run.begin, range->end },
+			                &run.end) == WRITER_FIRST + serial)
+				visit(strand, serial, run);
+}
+
+static void hand_back(struct strand *strand, uint32_t serial, struct extent run)
+{
+	writers_set(&strand->recorder->writers, run, WRITER_FIRST + serial - 1);
+}
+
+/** With one thread, ids are serials. */
+void strand_dissolve(struct strand *strand)
+{
+	struct recorder *recorder = strand->recorder;
+	struct recorded_fragment *dissolved = strand->open;
+	strand_settle(strand);
+	take_slots(strand, WRITER_FIRST + strand->serial - 1);
+	visit_writes(strand, strand->serial, hand_back);
+	u64_map_free(&strand->inputs, NULL);
+	recorder->opened.count--;
+	recorder->closed.count--;
+	strand->open = recorder->opened.items[--strand->serial];
+	strand->frames = (struct extent){ 0 };
+	strand->open->id = STILL_OPEN;
+	strand->open->stop = (struct play_stop){ 0 };
+	strand->accesses += strand->open->accesses;
+	strand->dead_below = dissolved->frames_top;
+	for (uintptr_t at = 0; at < strand->open->inputs.count; at++)
+		u64_map_put(&strand->inputs, strand->open->inputs.items[at].producer, (void *)(at + 1));
+	vec_each(input, &dissolved->inputs)
+		vec_each(range, &input->bytes)
+			add_input(strand, input->producer, *range);
+	strand->open->is_informed |= dissolved->is_informed;
+	fragment_destroy(dissolved);
+}
+
 void strand_forget(struct strand *strand, struct extent range)
 {
-	strand_settle(strand);
-	writers_set(&strand->recorder->writers, range, WRITER_UNSEEN);
-	if (!strand_is_in_call(strand))
+	bool is_in_call = strand_is_in_call(strand);
+	settle_range(strand, range);
+	writers_set(&strand->recorder->writers, range, is_in_call ? WRITER_DEAD : WRITER_UNSEEN);
+	if (!is_in_call)
 		strand->recorder->latest_mapper = strand->serial;
+}
+
+void strand_move(struct strand *strand, struct extent range, uint64_t to)
+{
+	settle_range(strand, range);
+	for (struct extent run = range; run.begin < range.end; run.begin = run.end) {
+		if (writers_run(&strand->recorder->writers, (struct extent){ run.begin, range.end },
+		                &run.end) == WRITER_DEAD)
+			continue;
+		marks_add(&strand->marks, run.begin, run.end - run.begin, DIRECTION_READ);
+		marks_add(&strand->marks, to + (run.begin - range.begin), run.end - run.begin,
+		          DIRECTION_WRITE);
+	}
 }
 
 void strand_pop_frames(struct strand *strand, uint64_t sp)
@@ -212,18 +330,8 @@ void strand_pop_frames(struct strand *strand, uint64_t sp)
 	if (!strand->dead_below || sp <= strand->dead_below || sp > STACK_TOP)
 		return;
 	strand_settle(strand);
-	writers_set(&strand->recorder->writers, (struct extent){ strand->dead_below, sp }, WRITER_DEAD_FRAME);
+	writers_set(&strand->recorder->writers, (struct extent){ strand->dead_below, sp }, WRITER_DEAD);
 	strand->dead_below = sp;
-}
-
-static void gather_writes(struct strand *strand, uint32_t serial)
-{
-	const struct recorder *recorder = strand->recorder;
-	vec_each(range, &recorder->opened.items[serial]->writes)
-		for (struct extent run = *range; run.begin < range->end; run.begin = run.end)
-			if (writers_run(&recorder->writers, (struct extent){ run.begin, range->end },
-			                &run.end) == WRITER_FIRST + serial)
-				add_input(strand, serial, run);
 }
 
 void strand_gather(struct strand *strand)
@@ -233,7 +341,7 @@ void strand_gather(struct strand *strand)
 		return;
 	strand_settle(strand);
 	while (recorder->gathered < recorder->closed.count) // with one thread, ids are serials
-		gather_writes(strand, recorder->gathered++);
+		visit_writes(strand, recorder->gathered++, add_input);
 	recorder->latest_mapper = strand->serial;
 }
 
@@ -245,6 +353,9 @@ void strand_grow_wary(struct strand *strand)
 void strand_obstruct(struct strand *strand, const char *deed)
 {
 	struct playback *playback = &strand->recorder->playback;
-	playback_obstruct(playback, "a call of %s %s", playback->functions.items[strand->open->function].name,
-	                  deed);
+	if (strand->loop)
+		chunk_abandon(strand, deed);
+	else
+		playback_obstruct(playback, "a call of %s %s",
+		                  playback->functions.items[strand->open->function].name, deed);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "events/playback.h"
+#include "tracer/playback/chunks.h"
 #include "tracer/playback/marks.h"
 #include "tracer/playback/writers.h"
 #include "tracer/probes/fragment_probes.h"
@@ -15,9 +16,15 @@ struct recorded_fragment {
 	uint32_t function; // or BETWEEN_CALLS
 	uint32_t thread;
 	uint64_t stack, return_address, argument_key; // of a call
+	uint64_t frames_top;                          // the stack below this is a call's own
 	uint64_t accesses;
+	struct play_stop stop;
+	bool is_informed;   // between calls: it has used what some call made
+	bool is_awaited;    // so chunks need it, whether or not they read its bytes
 	play_inputs inputs; // producers are ids
-	extents writes;     // of a call
+	// Of a call:
+	extents writes, slots_read, slots_written;
+	byte_buffer allocations;
 };
 
 /** The first thread's code between calls stays on the first node. */
@@ -37,6 +44,7 @@ struct recorder {
 	VEC(struct code_place) places;  // of each function
 	struct code_place getenv_place; // zeros if there is none
 	struct fragment_entries entries;
+	struct chunker chunker;
 
 	VEC(struct recorded_fragment *) opened, closed;
 	VEC(struct strand *) strands; // by thread; NULL once it has ended
@@ -56,11 +64,16 @@ struct recorder {
 /** One thread's way through its fragments. */
 struct strand {
 	struct marks marks;
+	struct marks slots; // of a chunk; see struct play_slots
 	uint64_t accesses;
+	uint64_t cost;              // but for its tally
+	struct fragment_loop *loop; // whose chunk is open, or NULL
 	struct recorder *recorder;
 	struct recorded_fragment *open;
 	uint32_t serial;
 	struct u64_map inputs; // by producer, to a place in `open->inputs` plus 1
+	struct extent frames;  // where the open call's own can be; empty between calls
+	uint64_t lowest_frame; // that it has touched there since it was last settled
 	uint64_t dead_below;   // between calls: the stack below this holds nothing; or 0
 };
 
@@ -75,6 +88,7 @@ struct strand *strand_create(struct recorder *recorder, const struct address_spa
 /** Takes NULL. */
 void strand_destroy(struct strand *strand);
 
+/** Also true in a chunk. */
 static inline bool strand_is_in_call(const struct strand *strand)
 {
 	return strand->open->function != BETWEEN_CALLS;
@@ -82,15 +96,23 @@ static inline bool strand_is_in_call(const struct strand *strand)
 
 /** Closes the open fragment, and returns the next. */
 struct recorded_fragment *strand_next(struct strand *strand, uint32_t function);
+/** For a call that has just begun. The stack below `top` is its own. */
+void strand_own_frames(struct strand *strand, uint64_t top);
+/** The open fragment becomes part of the code before it, which goes on. */
+void strand_dissolve(struct strand *strand);
+/** The open fragment cannot begin before that one has ended. */
+void strand_await(struct strand *strand, uint32_t serial);
 /** Makes the accesses so far count: what follows comes after them, also in other threads. */
 void strand_settle(struct strand *strand);
 /** The range has been handed out or given back, so that what was written there is gone. */
 void strand_forget(struct strand *strand, struct extent range);
+/** The bytes go to another address, as they are. Those that were never written still hold nothing. */
+void strand_move(struct strand *strand, struct extent range, uint64_t to);
 /** The stack pointer has risen to `sp`. */
 void strand_pop_frames(struct strand *strand, uint64_t sp);
 /** The kernel may read or write anything, or steer the program to: it needs all that calls have written. */
 void strand_gather(struct strand *strand);
 /** From here on, the code between calls may use their data in ways not recorded, so it always gathers. */
 void strand_grow_wary(struct strand *strand);
-/** Notes that the open call does what a played one must not. */
+/** Notes that the open call does what a played one must not. A chunk is dissolved instead. */
 void strand_obstruct(struct strand *strand, const char *deed);

@@ -7,6 +7,7 @@
 #include "tracer/objects/traced.h"
 #include "tracer/playback/digest.h"
 #include "tracer/playback/functions.h"
+#include "tracer/playback/waypoint.h"
 
 /** In seconds. Waiting for a core is in neither. */
 struct reading {
@@ -27,7 +28,8 @@ struct timer {
 	VEC(struct timed_thread) threads;
 	VEC(uint64_t) entries; // by function
 	uint64_t getenv_entry;
-	bool has_started;
+	struct waypoint waypoint;
+	bool has_started, has_entries;
 };
 
 /** The scheduler's counts are exact while a thread is stopped. Without them, wall time serves. */
@@ -79,16 +81,20 @@ static bool keeps_entries(const struct timer *timer)
 	return timer->run->recorder->is_threaded || timer->run->recorder->has_escapes;
 }
 
-static void plant_entries(struct timer *timer)
+static bool is_loop(const struct timer *timer, uint32_t function)
 {
-	vec_each(entry, &timer->entries)
-		replica_plant(&timer->replica, *entry);
+	return timer->run->recorder->playback.functions.items[function].is_loop;
 }
 
-static void lift_entries(struct timer *timer)
+static void set_entries(struct timer *timer, bool are_wanted)
 {
-	vec_each(entry, &timer->entries)
-		replica_lift(&timer->replica, *entry);
+	for (uint32_t function = 0; are_wanted != timer->has_entries && function < timer->entries.count;
+	     function++)
+		if (!is_loop(timer, function) && are_wanted)
+			replica_plant(&timer->replica, timer->entries.items[function]);
+		else if (!is_loop(timer, function))
+			replica_lift(&timer->replica, timer->entries.items[function]);
+	timer->has_entries = are_wanted;
 }
 
 static struct ph_error *start(struct timer *timer)
@@ -104,7 +110,6 @@ static struct ph_error *start(struct timer *timer)
 	recorder->playback.layout_digest = digest_of_layout(timer->replica.pid);
 	replica_lift(&timer->replica, timer->replica.entry);
 	replica_plant(&timer->replica, timer->getenv_entry);
-	plant_entries(timer);
 	return err;
 }
 
@@ -134,10 +139,10 @@ static void enter_call(struct timer *timer, struct timed_thread *thread, uint32_
 	thread->is_in_call = true;
 	thread->has_entered_kernel = false;
 	thread->stack = replica_regs(replica)->rsp;
-	memory_read(replica->memory, thread->stack, &thread->return_address, sizeof(thread->return_address));
-	replica_plant(replica, thread->return_address);
-	if (!keeps_entries(timer))
-		lift_entries(timer);
+	thread->return_address = 0;
+	if (!is_loop(timer, function) && memory_read(replica->memory, thread->stack, &thread->return_address,
+	                                             sizeof(thread->return_address)))
+		replica_plant(replica, thread->return_address);
 	inspect_entry(timer->run->inspection, replica, function, thread->return_address);
 	thread->since = read_clocks(thread);
 }
@@ -148,32 +153,89 @@ static void end_call(struct timer *timer, struct timed_thread *thread)
 	vec_push(&timer->run->timings.calls, thread->call);
 	thread->is_in_call = false;
 	replica_lift(&timer->replica, thread->return_address);
-	if (!keeps_entries(timer))
-		plant_entries(timer);
 	inspect_return(timer->run->inspection, &timer->replica);
+	if (timer->run->on_progress)
+		timer->run->on_progress(timer->run->context, timer->run->timings.calls.count,
+		                        timer->run->recorder->closed.count / 2);
 	thread->since = read_clocks(thread);
+}
+
+/** The recorded fragment that is running, or the one `ahead` of it. Holds while there is one thread. */
+static const struct recorded_fragment *recorded(const struct timer *timer, const struct timed_thread *thread,
+                                                size_t ahead)
+{
+	size_t id = 2 * timer->run->timings.calls.count + thread->is_in_call + ahead;
+	return id < timer->run->recorder->closed.count ? timer->run->recorder->closed.items[id] : NULL;
+}
+
+static void reach_stop(struct timer *timer, struct timed_thread *thread)
+{
+	if (thread->is_in_call)
+		end_call(timer, thread);
+	else
+		enter_call(timer, thread, recorded(timer, thread, 1)->function);
+}
+
+/** False if the thread is at the fragment's stop already. */
+static bool aim(struct timer *timer, const struct timed_thread *thread, struct play_stop stop)
+{
+	if (!stop.address)
+		return waypoint_set(&timer->waypoint, &timer->replica, stop, NULL);
+	uint32_t number = recorded(timer, thread, !thread->is_in_call)->function;
+	const struct play_function *function = &timer->run->recorder->playback.functions.items[number];
+	stop.address += timer->entries.items[number] - function->entry; // if addresses are random after all
+	return waypoint_set(&timer->waypoint, &timer->replica, stop, function);
+}
+
+/** A fragment has just begun. */
+static void prepare_end(struct timer *timer, struct timed_thread *thread)
+{
+	const struct recorded_fragment *fragment;
+	while (timer->threads.count == 1 && (fragment = recorded(timer, thread, 0)) &&
+	       fragment->stop.arrivals) {
+		set_entries(timer, false);
+		if (aim(timer, thread, fragment->stop))
+			return;
+		reach_stop(timer, thread);
+	}
+	set_entries(timer, !thread->is_in_call || keeps_entries(timer));
+}
+
+static void pass_entries(struct timer *timer, struct timed_thread *thread)
+{
+	const struct user_regs_struct *regs = replica_regs(&timer->replica);
+	for (uint32_t function = 0; !timer->waypoint.stop.arrivals && function < timer->entries.count;
+	     function++) {
+		if (regs->rip != timer->entries.items[function] || is_loop(timer, function))
+			continue;
+		if (thread->is_in_call && timer->run->recorder->has_escapes && regs->rsp >= thread->stack)
+			end_call(timer, thread); // it was left some time ago
+		if (!thread->is_in_call) {
+			enter_call(timer, thread, function);
+			prepare_end(timer, thread);
+		}
+	}
 }
 
 static struct ph_error *on_breakpoint(struct timer *timer)
 {
 	const struct user_regs_struct *regs = replica_regs(&timer->replica);
 	struct timed_thread *thread = stopped_thread(timer);
-	if (!timer->has_started)
-		return start(timer);
+	struct ph_error *err = NULL;
 	if (regs->rip == timer->getenv_entry)
 		note_variable(timer);
-	bool has_returned = regs->rip == thread->return_address && regs->rsp > thread->stack;
-	if (thread->is_in_call && has_returned)
+	if (!timer->has_started) {
+		err = start(timer);
+	} else if (waypoint_is_reached(&timer->waypoint, &timer->replica)) {
+		reach_stop(timer, thread);
+	} else if (thread->is_in_call && regs->rip == thread->return_address && regs->rsp > thread->stack) {
 		end_call(timer, thread);
-	for (uint32_t function = 0; function < timer->entries.count; function++) {
-		if (regs->rip != timer->entries.items[function])
-			continue;
-		if (thread->is_in_call && timer->run->recorder->has_escapes && regs->rsp >= thread->stack)
-			end_call(timer, thread); // it was left some time ago
-		if (!thread->is_in_call)
-			enter_call(timer, thread, function);
+	} else {
+		pass_entries(timer, thread);
+		return NULL;
 	}
-	return NULL;
+	prepare_end(timer, thread);
+	return err;
 }
 
 static void end_thread(struct timer *timer)
@@ -230,5 +292,6 @@ struct ph_error *timed_run(struct timed_run *run, const struct replica_launch *l
 			close(thread->statistics);
 	vec_free(&timer.threads);
 	vec_free(&timer.entries);
+	waypoint_free(&timer.waypoint);
 	return err;
 }

@@ -22,6 +22,8 @@ struct timed_run {
 	struct outside outside;
 	double patience; // the most seconds between two stops
 	struct timings timings;
+	void *context;
+	void (*on_progress)(void *context, size_t done, size_t calls); // or NULL
 };
 
 /** An error says why it stopped early; what it has timed by then holds. */

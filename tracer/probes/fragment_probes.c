@@ -20,11 +20,28 @@ bool fragments_need_operand(const struct probe_context *context, const struct me
 	return !context->code.placed.image->is_loader && form->segment != SEGMENT_GS && !is_secret;
 }
 
-void fragments_plan_arrival(struct record_plan *record, const struct probe_context *context,
+void fragments_note_library_entry(const struct address_space *space, const struct library_function *function,
+                                  uint64_t pc)
+{
+	struct fragment_entries *entries = space->program->fragments;
+	if (entries && !u64_map_get(&entries->library_functions, library_function_number(function)))
+		u64_map_put(&entries->library_functions, library_function_number(function), (void *)pc);
+}
+
+/** NULL unless the function has loops that may be cut into chunks. */
+static struct loop_map *host_map(const struct probe_context *context)
+{
+	return context->plan ? loop_host_of(&context->space->program->fragments->loops, context)->map : NULL;
+}
+
+void fragments_plan_arrival(struct record_plan *record, struct probe_context *context,
                             const struct insn *insn)
 {
 	const struct fragment_entries *entries = context->space->program->fragments;
 	uintptr_t function = (uintptr_t)u64_map_get(&entries->functions, insn->address);
+	const struct loop_marker *marker =
+		host_map(context) ? u64_map_get(&entries->loops.markers, insn->address) : NULL;
+	record_plan_add_stretch(record, context, insn, NULL);
 	if (function) {
 		record_plan_probe(record, PROBE_FRAGMENT)->addend = function - 1;
 		record_plan_capture(record, GPR_RSP);
@@ -33,7 +50,25 @@ void fragments_plan_arrival(struct record_plan *record, const struct probe_conte
 			record_plan_capture(record, argument_gprs[at]);
 	} else if (u64_map_get(&entries->streams, insn->address)) {
 		record_plan_probe(record, PROBE_OUTSIDE)->addend = USE_OF_STREAM;
+	} else if (marker) { // at a named function's entry, it would be within a call
+		record_plan_probe(record, PROBE_LOOP_MARKER)->addend = (uintptr_t)marker;
+		record_plan_capture(record, GPR_RSP);
+		record_plan_capture_tally(record);
 	}
+}
+
+/** Gives the access that has just been planned its step, if it is to a private slot of the frame. */
+static void mark_slot(struct record_plan *record, const struct probe_context *context,
+                      const struct insn *insn)
+{
+	struct loop_map *map = host_map(context);
+	struct loop_step *step =
+		map ? loop_map_step_at(map, insn->address - context->code.placed.bias) : NULL;
+	for (size_t at = record->probe_count; step && loop_step_code(step)->slot && at-- > 0;)
+		if (probe_is_plain_access(&record->probes[at])) {
+			record->probes[at].step = step;
+			return;
+		}
 }
 
 /** rdtsc or rdtscp. */
@@ -55,6 +90,7 @@ void fragments_plan_departure(struct record_plan *record, const struct probe_con
 {
 	if (context->code.placed.image->is_loader)
 		return;
+	mark_slot(record, context, insn);
 	if (insn->flow == FLOW_SYSCALL) {
 		record_plan_probe(record, PROBE_SYSTEM_CALL);
 		record_plan_capture(record, GPR_RAX);

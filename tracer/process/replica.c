@@ -251,22 +251,27 @@ enum replica_event replica_next(struct replica *replica, long microseconds)
 	return event;
 }
 
-struct ph_error *replica_map(struct replica *replica, struct extent range)
+struct ph_error *replica_map(struct replica *replica, struct extent range, int protection)
 {
 	static const uint8_t system_call[] = { 0x0f, 0x05 };
-	struct user_regs_struct *regs = replica_regs_to_change(replica);
+	uint8_t code[sizeof(system_call)];
+	struct user_regs_struct *regs = replica_regs_to_change(replica), saved = *regs;
 	regs->rip = replica->entry;
 	regs->rax = SYS_mmap;
 	regs->rdi = range.begin;
 	regs->rsi = range.end - range.begin;
-	regs->rdx = PROT_READ | PROT_WRITE;
-	regs->r10 = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
+	regs->rdx = protection;
+	regs->r10 = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
 	regs->r8 = -1;
 	regs->r9 = 0;
-	if (!memory_write(replica->memory, replica->entry, system_call, sizeof(system_call)) ||
-	    !step(&replica->stopped->tracee))
-		return ph_error_new("the program's copy was stopped while it was being given memory");
+	bool has_run = memory_read(replica->memory, replica->entry, code, sizeof(code)) &&
+	               memory_write(replica->memory, replica->entry, system_call, sizeof(system_call)) &&
+	               step(&replica->stopped->tracee) &&
+	               memory_write(replica->memory, replica->entry, code, sizeof(code));
 	uint64_t result = replica_regs(replica)->rax;
+	*replica_regs_to_change(replica) = saved;
+	if (!has_run)
+		return ph_error_new("the program's copy was stopped while it was being given memory");
 	return result == range.begin ? NULL
 	                             : ph_error_os((int)-result, "cannot give the program's copy memory");
 }

@@ -55,8 +55,8 @@ enum replica_event replica_next(struct replica *replica, long microseconds);
 /** A breakpoint stays until it has been lifted as often as it was planted. False if there is no such code. */
 bool replica_plant(struct replica *replica, uint64_t address);
 void replica_lift(struct replica *replica, uint64_t address);
-/** Gives it zeros where it had no memory. Overwrites the code at `entry`, which must have no breakpoint. */
-struct ph_error *replica_map(struct replica *replica, struct extent range);
+/** At a breakpoint's stop: gives it zeros where it has no memory. `protection` is as for mmap. */
+struct ph_error *replica_map(struct replica *replica, struct extent range, int protection);
 
 static inline struct user_regs_struct *replica_regs(struct replica *replica)
 {
@@ -70,13 +70,14 @@ static inline struct user_regs_struct *replica_regs_to_change(struct replica *re
 
 // replica_state.c
 
-/** The floating-point and vector state that a call can take or give. */
+/** The floating-point and vector state. Saved chunks depend on this layout. */
 struct float_registers {
-	uint8_t vectors[8][64];
-	uint8_t x87[2][16];
+	uint8_t vectors[32][64];
+	uint64_t masks[8];
+	uint8_t x87[8][16];
 	uint32_t mxcsr;
 	uint16_t x87_control, x87_status;
-	uint8_t x87_tags;
+	uint8_t x87_tags, unused[7];
 };
 
 void replica_get_floats(struct replica *replica, struct float_registers *ret);

@@ -11,15 +11,23 @@
 enum { XSAVE_MAX = 16384, XSAVE_COMPONENTS_IN_USE = 512, X87_AND_SSE = 3, XMM_BYTES = 16 };
 enum { MOST_TRANSFERRED = 1 << 30 };
 
-/** The parts of a vector register above its xmm. */
-static struct upper_part {
-	unsigned component, first_byte, width;
-	unsigned offset; // in the xsave area; 0 if the processor has no such part
-} upper_parts[] = { { 2, 16, 16, 0 }, { 6, 32, 32, 0 } };
+enum { LEGACY_VECTORS = 16 };
 
-static void locate_upper_parts(size_t area_size)
+/** The components of the xsave area beyond its legacy part. Each has the same bytes of several registers. */
+static struct part {
+	unsigned component, count, width;
+	size_t first, stride; // in struct float_registers
+	unsigned offset;      // in the area; 0 if the processor has no such part
+} parts[] = {
+	{ 2, 16, 16, offsetof(struct float_registers, vectors[0][16]), 64, 0 },
+	{ 5, 8, 8, offsetof(struct float_registers, masks), 8, 0 },
+	{ 6, 16, 32, offsetof(struct float_registers, vectors[0][32]), 64, 0 },
+	{ 7, 16, 64, offsetof(struct float_registers, vectors[LEGACY_VECTORS]), 64, 0 },
+};
+
+static void locate_parts(size_t area_size)
 {
-	for (struct upper_part *part = upper_parts; part < upper_parts + ARRAY_LENGTH(upper_parts); part++) {
+	for (struct part *part = parts; part < parts + ARRAY_LENGTH(parts); part++) {
 		unsigned size, offset, unused_ecx, unused_edx;
 		if (__get_cpuid_count(0xd, part->component, &size, &offset, &unused_ecx, &unused_edx) &&
 		    size && offset + size <= area_size)
@@ -36,33 +44,30 @@ void replica_get_floats(struct replica *replica, struct float_registers *ret)
 	ptrace(PTRACE_GETREGSET, replica->stopped->tracee.tid, (long)NT_X86_XSTATE, &area);
 	replica->xsave.count = area.iov_len;
 	if (is_first)
-		locate_upper_parts(area.iov_len);
+		locate_parts(area.iov_len);
 	const struct user_fpregs_struct *legacy = area.iov_base;
 	*ret = (struct float_registers){ .mxcsr = legacy->mxcsr,
 		                         .x87_control = legacy->cwd,
 		                         .x87_status = legacy->swd,
 		                         .x87_tags = legacy->ftw };
 	memcpy(ret->x87, legacy->st_space, sizeof(ret->x87));
-	for (size_t number = 0; number < ARRAY_LENGTH(ret->vectors); number++) {
+	for (size_t number = 0; number < LEGACY_VECTORS; number++)
 		memcpy(ret->vectors[number], (const uint8_t *)legacy->xmm_space + number * XMM_BYTES,
 		       XMM_BYTES);
-		for (const struct upper_part *part = upper_parts;
-		     part < upper_parts + ARRAY_LENGTH(upper_parts); part++)
-			if (part->offset)
-				memcpy(ret->vectors[number] + part->first_byte,
-				       replica->xsave.items + part->offset + number * part->width,
-				       part->width);
-	}
+	for (const struct part *part = parts; part < parts + ARRAY_LENGTH(parts); part++)
+		for (size_t number = 0; part->offset && number < part->count; number++)
+			memcpy((uint8_t *)ret + part->first + number * part->stride,
+			       replica->xsave.items + part->offset + number * part->width, part->width);
 }
 
 /** A part is put in use only if it must be, since that slows SSE code down. */
-static void set_upper_parts(uint8_t *area, size_t number, const uint8_t *vector)
+static void set_part(uint8_t *area, const struct part *part, const struct float_registers *floats)
 {
-	for (const struct upper_part *part = upper_parts; part < upper_parts + ARRAY_LENGTH(upper_parts);
-	     part++) {
+	for (size_t number = 0; part->offset && number < part->count; number++) {
 		uint8_t *place = area + part->offset + number * part->width;
-		if (part->offset && memcmp(place, vector + part->first_byte, part->width) != 0) {
-			memcpy(place, vector + part->first_byte, part->width);
+		const uint8_t *value = (const uint8_t *)floats + part->first + number * part->stride;
+		if (memcmp(place, value, part->width) != 0) {
+			memcpy(place, value, part->width);
 			area[XSAVE_COMPONENTS_IN_USE] |= 1 << part->component;
 		}
 	}
@@ -77,10 +82,10 @@ void replica_set_floats(struct replica *replica, const struct float_registers *f
 	legacy->swd = floats->x87_status;
 	legacy->ftw = floats->x87_tags;
 	memcpy(legacy->st_space, floats->x87, sizeof(floats->x87));
-	for (size_t number = 0; number < ARRAY_LENGTH(floats->vectors); number++) {
+	for (size_t number = 0; number < LEGACY_VECTORS; number++)
 		memcpy((uint8_t *)legacy->xmm_space + number * XMM_BYTES, floats->vectors[number], XMM_BYTES);
-		set_upper_parts(replica->xsave.items, number, floats->vectors[number]);
-	}
+	for (const struct part *part = parts; part < parts + ARRAY_LENGTH(parts); part++)
+		set_part(replica->xsave.items, part, floats);
 	replica->xsave.items[XSAVE_COMPONENTS_IN_USE] |= X87_AND_SSE;
 	ptrace(PTRACE_SETREGSET, replica->stopped->tracee.tid, (long)NT_X86_XSTATE, &area);
 }

@@ -67,7 +67,7 @@ struct program {
 	const char *function; // of -function, or NULL
 	bool finds_loops;
 	struct shortcuts shortcuts;
-	const struct fragment_entries *fragments; // NULL without -fragments
+	struct fragment_entries *fragments; // NULL without -fragments
 	struct selection selection;
 	VEC(struct image *) images;
 	struct image *fileless;

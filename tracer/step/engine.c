@@ -1,6 +1,7 @@
 #include "tracer/step/engine.h"
 
 #include "tracer/objects/naming.h"
+#include "tracer/probes/fragment_probes.h"
 
 /** A record that can be filled in from registers. */
 struct stepped_record {
@@ -62,6 +63,7 @@ static void plan_insn(struct traced_process *process, const struct code_mapping 
 	stepped->bias = code->placed.bias;
 	library_refresh(&process->space, code->placed.image);
 	if ((stepped->function = library_function_at(&process->space, &code->placed, pc))) {
+		fragments_note_library_entry(&process->space, stepped->function, pc);
 		record_plan_library_entry(&plan, stepped->function);
 		vec_push(&stepped->preamble, keep(process, &plan));
 	}

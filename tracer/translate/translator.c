@@ -1,5 +1,6 @@
 // Translates all of a function that direct branches reach, since each request costs the target a stop.
 #include "tracer/translate/translator.h"
+#include "tracer/probes/fragment_probes.h"
 
 bool translator_decode(struct translator *translator, uint64_t pc, struct insn *ret)
 {
@@ -102,6 +103,7 @@ static bool write_library_entry(struct translator *translator, const struct libr
                                 uint64_t pc)
 {
 	struct writer *writer = translator->writer;
+	fragments_note_library_entry(translator->probes.space, function, pc);
 	record_plan_library_entry(&translator->record, function);
 	write_lone_record(translator);
 	if (library_function_is_quiet(function)) {

@@ -87,7 +87,7 @@ prepare() {
 		refused "$reason" "$habit" </dev/null
 	done <<-END
 		print a call of work
-		allocate a call of work allocates memory
+		map a call of work maps or unmaps memory
 		clock a call of work reads a clock
 		counter a call of work reads a clock
 		jump a call of work is left by an exception or a jump

@@ -72,7 +72,6 @@ static void reads_version_1(void **state)
 {
 	(void)state;
 	struct playback playback;
-	byte_buffer again = { 0 };
 	assert_null(playback_decode(version_1, sizeof(version_1), &playback));
 	assert_string_equal(playback.arguments.items[0], "p");
 	assert_string_equal(playback.variables.items[0].name, "V");
@@ -86,10 +85,52 @@ static void reads_version_1(void **state)
 	assert_int_equal(steps[1].input_digest, 55);
 	assert_int_equal(steps[1].writes.items[0].end, 114);
 	assert_int_equal(extents_size(&steps[1].outputs), 3);
+	playback_free(&playback);
+}
+
+/** The call of version 1 becomes a chunk that allocates. */
+static byte_buffer version_2(void)
+{
+	struct playback playback;
+	byte_buffer bytes = { 0 };
+	assert_null(playback_decode(version_1, sizeof(version_1), &playback));
+	struct play_function *function = playback.functions.items;
+	struct play_step *chunk = &playback.steps.items[1];
+	function->is_loop = true;
+	function->loop = (struct play_loop){ 3, 5, 1, { .address = 60, .trap = 61 } };
+	vec_push(&function->loop.counter.code, 0x90);
+	vec_push(&playback.allocators, (struct play_allocator){ 70, ALLOCATOR_ZEROES });
+	allocation_append(&chunk->allocations, &(struct allocation){ .args = { 2, 8 }, .block = 80 });
+	chunk->stop = (struct play_stop){ 30, 1000 };
+	while (chunk->arguments.count < CHUNK_REGISTER_BYTES)
+		vec_push(&chunk->arguments, 1);
+	while (chunk->leftovers.count < CHUNK_REGISTER_BYTES)
+		vec_push(&chunk->leftovers, 2);
+	extents_add(&chunk->slots_written.where, 90, 91);
+	vec_push(&chunk->slots_written.bytes, 7);
+	playback_encode(&playback, &bytes);
+	playback_free(&playback);
+	return bytes;
+}
+
+static void keeps_chunks_and_allocations(void **state)
+{
+	(void)state;
+	struct playback playback;
+	byte_buffer bytes = version_2(), again = { 0 };
+	assert_null(playback_decode(bytes.items, bytes.count, &playback));
+	const struct play_step *chunk = &playback.steps.items[1];
+	struct byte_reader list = { chunk->allocations.items,
+		                    chunk->allocations.items + chunk->allocations.count, false };
+	assert_int_equal(playback.functions.items[0].loop.counter.trap, 61);
+	assert_int_equal(chunk->stop.arrivals, 1000);
+	assert_int_equal(chunk->slots_written.bytes.items[0], 7);
+	assert_int_equal(allocation_get(&list).block, 80);
 	playback_encode(&playback, &again);
-	assert_int_equal(again.count, sizeof(version_1));
-	assert_memory_equal(again.items, version_1, again.count);
+	assert_int_equal(again.count, bytes.count);
+	assert_memory_equal(again.items, bytes.items, again.count);
 	vec_free(&again);
+	vec_free(&bytes);
 	playback_free(&playback);
 }
 
@@ -110,17 +151,25 @@ static bool decodes(const uint8_t *bytes, size_t size)
 	return !err;
 }
 
+static void damage(uint8_t *bytes, size_t size)
+{
+	for (size_t cut = 1; cut < size; cut++)
+		assert_false(decodes(bytes, cut));
+	for (unsigned round = 0, seed = 1; round < 20000; round++) {
+		uint8_t *byte = &bytes[rand_r(&seed) % size], saved = *byte;
+		*byte = rand_r(&seed);
+		decodes(bytes, size);
+		*byte = saved;
+	}
+}
+
 static void refuses_damage_and_later_versions(void **state)
 {
 	(void)state;
-	uint8_t bytes[sizeof(version_1)];
-	for (size_t size = 1; size < sizeof(bytes); size++)
-		assert_false(decodes(version_1, size));
-	for (unsigned round = 0, seed = 1; round < 20000; round++) {
-		memcpy(bytes, version_1, sizeof(bytes));
-		bytes[rand_r(&seed) % sizeof(bytes)] = rand_r(&seed);
-		decodes(bytes, sizeof(bytes));
-	}
+	byte_buffer bytes = version_2();
+	damage(bytes.items, bytes.count);
+	damage(memcpy(bytes.items, version_1, sizeof(version_1)), sizeof(version_1));
+	vec_free(&bytes);
 	assert_false(decodes((uint8_t[]){ PLAYBACK_VERSION + 1, 0 }, 2));
 }
 
@@ -128,6 +177,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = { cmocka_unit_test(extents_agree_with_a_bitmap),
 		                            cmocka_unit_test(reads_version_1),
+		                            cmocka_unit_test(keeps_chunks_and_allocations),
 		                            cmocka_unit_test(refuses_damage_and_later_versions) };
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 // The ranks above 0. They take each call's arguments from the recording, so they need not wait for the
 // leader to get there; nothing of theirs has an effect unless it does.
 #include <elf.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include "tracer/playback/rank/player.h"
@@ -46,10 +47,11 @@ static struct ph_error *map_holes(struct replica *replica, const mappings *prese
 		if (err || mapping->end <= range.begin || mapping->begin >= range.end)
 			continue;
 		if (mapping->begin > range.begin)
-			err = replica_map(replica, (struct extent){ range.begin, mapping->begin });
+			err = replica_map(replica, (struct extent){ range.begin, mapping->begin },
+			                  PROT_READ | PROT_WRITE);
 		range.begin = mapping->end;
 	}
-	return err || range.begin >= range.end ? err : replica_map(replica, range);
+	return err || range.begin >= range.end ? err : replica_map(replica, range, PROT_READ | PROT_WRITE);
 }
 
 /** In place of what the program would have allocated. */
@@ -88,13 +90,19 @@ static struct ph_error *finish_static_start(struct player *player)
 static struct ph_error *make_call(struct player *player)
 {
 	const struct play_step *step = &player->playback->steps.items[player->step];
+	const struct play_function *function = player_function(player, player->step);
+	struct ph_error *err = transfers_obtain(player);
+	if (err)
+		return err;
 	struct call_state state = call_state_get(&player->replica);
-	call_prepare(&state, player_function(player, player->step), step);
+	if (!function->is_loop)
+		call_prepare(&state, function, step);
+	if (function->is_loop ? !chunk_prepare(step, function, &player->replica, &state)
+	                      : !memory_write(player->replica.memory, step->stack, &step->return_address,
+	                                      sizeof(step->return_address)))
+		return player_strayed(player, "its stack is not there");
 	state.general.fs_base = player->playback->thread_pointer;
 	call_state_set(&player->replica, &state);
-	if (!memory_write(player->replica.memory, step->stack, &step->return_address,
-	                  sizeof(step->return_address)))
-		return player_strayed(player, "its stack is not there");
 	return player_run_call(player, &state);
 }
 
@@ -102,7 +110,7 @@ struct ph_error *player_follow(struct player *player)
 {
 	struct ph_error *err =
 		procfs_auxiliary(player->replica.pid, AT_BASE) ? NULL : finish_static_start(player);
-	err = err ?: provide_memory(player);
+	err = err ?: provide_memory(player) ?: allocator_install(player);
 	for (player->step = 1; !err && player->step < player->playback->steps.count; player->step += 2)
 		if (player_owns(player, player->step))
 			err = make_call(player);

@@ -5,12 +5,19 @@
 #include "tracer/playback/rank/player.h"
 #include "tracer/process/procfs.h"
 
-static bool plant_entries(struct player *player)
+static bool set_entries(struct player *player, bool are_wanted)
 {
-	bool are_planted = true;
-	vec_each(function, &player->playback->functions)
-		are_planted &= replica_plant(&player->replica, function->entry);
-	return are_planted;
+	bool are_set = true;
+	vec_each(function, &player->playback->functions) {
+		if (function->is_loop || are_wanted == player->has_entries)
+			continue;
+		if (are_wanted)
+			are_set &= replica_plant(&player->replica, function->entry);
+		else
+			replica_lift(&player->replica, function->entry);
+	}
+	player->has_entries = are_wanted;
+	return are_set;
 }
 
 static struct ph_error *check_files_read(const struct player *player)
@@ -21,6 +28,17 @@ static struct ph_error *check_files_read(const struct player *player)
 	return NULL;
 }
 
+static bool has_arguments(struct player *player, uint32_t id, const struct call_state *state)
+{
+	const struct play_step *step = &player->playback->steps.items[id];
+	const struct play_function *function = player_function(player, id);
+	if (function->is_loop)
+		return chunk_begins_alike(step, function, &player->replica, state);
+	call_pack_arguments(state, function, &player->scratch);
+	return !step->arguments.count ||
+	       memcmp(player->scratch.items, step->arguments.items, step->arguments.count) == 0;
+}
+
 static struct ph_error *check_call(struct player *player, const struct call_state *state)
 {
 	uint32_t id = player->step + 1;
@@ -28,15 +46,16 @@ static struct ph_error *check_call(struct player *player, const struct call_stat
 	if (id == player->playback->steps.count)
 		return player_strayed(player, "it makes more calls");
 	const struct play_step *step = &player->playback->steps.items[id];
-	memory_read(player->replica.memory, state->general.rsp, &return_address, sizeof(return_address));
-	if (state->general.rip != player_function(player, id)->entry || state->general.rsp != step->stack ||
+	const struct play_function *function = player_function(player, id);
+	if (!function->is_loop)
+		memory_read(player->replica.memory, state->general.rsp, &return_address,
+		            sizeof(return_address));
+	if (state->general.rip != function->entry || state->general.rsp != step->stack ||
 	    return_address != step->return_address)
 		return player_strayed(player, "it makes another call");
-	call_pack_arguments(state, player_function(player, id), &player->scratch);
-	if (call_modes(state) != step->modes ||
-	    (step->arguments.count &&
-	     memcmp(player->scratch.items, step->arguments.items, step->arguments.count) != 0))
-		return player_strayed(player, "the call has other arguments");
+	if (call_modes(state) != step->modes || !has_arguments(player, id, state))
+		return player_strayed(player, function->is_loop ? "the loop has other values"
+		                                                : "the call has other arguments");
 	if (step->input_digest &&
 	    call_input_digest(&player->replica, step, &player->scratch) != step->input_digest)
 		return player_strayed(player, "the call has other data to read");
@@ -45,10 +64,8 @@ static struct ph_error *check_call(struct player *player, const struct call_stat
 
 static struct ph_error *run_call(struct player *player, const struct call_state *state)
 {
-	vec_each(function, &player->playback->functions)
-		replica_lift(&player->replica, function->entry);
-	struct ph_error *err = player_run_call(player, state);
-	plant_entries(player);
+	set_entries(player, false);
+	struct ph_error *err = transfers_obtain(player) ?: player_run_call(player, state);
 	player->step++;
 	return err;
 }
@@ -57,13 +74,17 @@ static struct ph_error *run_call(struct player *player, const struct call_state 
 static struct ph_error *skip_call(struct player *player, struct call_state *state)
 {
 	const struct play_step *step = &player->playback->steps.items[player->step];
-	bool has_result = player_function(player, player->step++)->result != RESULT_NONE;
+	const struct play_function *function = player_function(player, player->step);
 	struct call_result result;
-	struct ph_error *err = has_result ? transfers_obtain_result(player, &result) : NULL;
-	if (err)
+	struct ph_error *err = allocator_repeat_step(player, state);
+	player->step++;
+	if (err || (function->result != RESULT_NONE && (err = transfers_obtain_result(player, &result))))
 		return err;
-	call_skip(state, step);
-	if (has_result)
+	if (!function->is_loop)
+		call_skip(state, step);
+	else if (!chunk_skip(step, function, &player->replica, state))
+		return player_strayed(player, "its stack is not there");
+	if (function->result != RESULT_NONE)
 		call_apply_result(state, &result);
 	call_state_set(&player->replica, state);
 	return NULL;
@@ -79,11 +100,18 @@ static struct ph_error *on_call(struct player *player)
 	return err ?: transfers_obtain(player);
 }
 
+static struct ph_error *run_between_calls(struct player *player)
+{
+	bool has_stop = player->playback->steps.items[player->step].stop.arrivals;
+	if (!set_entries(player, !has_stop))
+		return player_strayed(player, "its code is not loaded");
+	return has_stop ? player_run_to_stop(player) : player_advance(player);
+}
+
 struct ph_error *player_lead(struct player *player)
 {
-	struct ph_error *err =
-		plant_entries(player) ? NULL : player_strayed(player, "its code is not loaded");
-	while (!err && !(err = player_advance(player)) && player->replica.pid)
+	struct ph_error *err = allocator_install(player);
+	while (!err && !(err = run_between_calls(player)) && player->replica.pid)
 		err = on_call(player);
 	int status = player->replica.wait_status;
 	if (err || player->step + 1 == player->playback->steps.count)

@@ -90,7 +90,7 @@ static void print_text(const struct player *player, const struct outcome *outcom
 	        "recorded\n",
 	        ranks, ranks == 1 ? "" : "s", outcome->seconds, player->plan.log.plan.makespan,
 	        recorded_seconds(player));
-	fprintf(stderr, "phtrace: %zu of %zu calls ran on other ranks, and %" PRIu64 " bytes travelled\n",
+	fprintf(stderr, "phtrace: %zu of %zu fragments ran on other ranks, and %" PRIu64 " bytes travelled\n",
 	        moved_calls(player), player->playback->steps.count / 2, outcome->moved_bytes);
 	if (outcome->verified_seconds)
 		fprintf(stderr,
@@ -139,13 +139,13 @@ static int play(struct player *player, char **words)
 	}
 	double began = monotonic_seconds();
 	struct ph_error *err = exchange->rank == LEADER ? player_lead(player) : player_follow(player);
-	struct outcome outcome = { .seconds = monotonic_seconds() - began };
 	replica_end(&player->replica);
 	if (err) {
 		exchange_abort(refuse(err));
 		return STATUS_REFUSED;
 	}
-	outcome.moved_bytes = exchange_sum(exchange, player->moved_bytes);
+	struct outcome outcome = { .moved_bytes = exchange_sum(exchange, player->moved_bytes) };
+	outcome.seconds = monotonic_seconds() - began; // until every rank is done
 	exchange_close(exchange);
 	return exchange->rank == LEADER ? conclude(player, words, &outcome) : 0;
 }
@@ -166,7 +166,9 @@ int main(int argc, char **argv)
 	int status = play(&player, argv);
 	transfers_free(&player);
 	outside_free(&player.outside);
+	waypoint_free(&player.waypoint);
 	vec_free(&player.scratch);
+	vec_free(&player.table);
 	play_plan_free(&player.plan);
 	return status;
 }

@@ -4,7 +4,7 @@ ifndef OPENMPI
 OPENMPI := $(or $(patsubst %/include,%,$(shell $(PKG_CONFIG) --variable=includedir ompi-c 2>/dev/null)), \
 	/usr/lib/x86_64-linux-gnu/openmpi)
 endif
-PLAYER = $(wildcard tracer/playback/rank/*.c)
+PLAYER = $(wildcard tracer/playback/rank/*.[cS])
 COMPANION_SOURCES += $(PLAYER)
 INCLUDES += -idirafter $(OPENMPI)/include
 $(call companion,phtrace-play,$(wildcard $(OPENMPI)/include/mpi.h),the headers of Open MPI in $(OPENMPI))

@@ -14,9 +14,10 @@ struct ph_error *player_strayed(const struct player *player, const char *format,
 	uint32_t id = player->step, call = id | 1;
 	struct ph_error *err =
 		call < player->playback->steps.count
-			? ph_error_new("the run has left the recording %s call %u, of %s: %s",
-	                               id == call ? "in" : "before", call / 2 + 1,
-	                               player_function(player, call)->name, how)
+			? ph_error_new("the run has left the recording %s %s %u, of %s: %s",
+	                               id == call ? "in" : "before",
+	                               player_function(player, call)->is_loop ? "chunk" : "call",
+	                               call / 2 + 1, player_function(player, call)->name, how)
 			: ph_error_new("the run has left the recording after its last call: %s", how);
 	free(how);
 	return ph_error_hint(
@@ -48,7 +49,10 @@ static struct ph_error *on_event(struct player *player, enum replica_event event
 {
 	struct outside *outside = &player->outside;
 	struct ph_error *err = NULL;
-	if (event == REPLICA_SYSTEM_CALL && step_is_call(player->step))
+	// A real allocator asks the kernel for memory.
+	if (event == REPLICA_SYSTEM_CALL && step_is_call(player->step) &&
+	    !(player->exchange.rank == LEADER &&
+	      player->playback->steps.items[player->step].allocations.count))
 		return player_strayed(player, "it makes a system call");
 	if (event == REPLICA_SYSTEM_CALL)
 		err = outside_enter(outside, &player->replica) ?: check_new_files(player);
@@ -71,9 +75,23 @@ struct ph_error *player_advance(struct player *player)
 {
 	struct ph_error *err;
 	enum replica_event event;
-	do
-		err = player_await(player, &event);
-	while (!err && event != REPLICA_BREAKPOINT && event != REPLICA_END);
+	while (!(err = player_await(player, &event)) && event != REPLICA_END)
+		if (event == REPLICA_BREAKPOINT &&
+		    (!allocator_is_starved(player) || (err = allocator_refill(player))))
+			break;
+	return err;
+}
+
+struct ph_error *player_run_to_stop(struct player *player)
+{
+	const struct play_step *steps = player->playback->steps.items;
+	uint32_t call = player->step | 1;
+	struct ph_error *err = NULL;
+	if (waypoint_set(&player->waypoint, &player->replica, steps[player->step].stop,
+	                 call < player->playback->steps.count ? player_function(player, call) : NULL))
+		while (!(err = player_advance(player)) && player->replica.pid &&
+		       !waypoint_is_reached(&player->waypoint, &player->replica))
+			continue;
 	return err;
 }
 
@@ -107,9 +125,6 @@ static struct ph_error *run_to_return(struct player *player, const struct play_s
 	struct ph_error *err;
 	while (!(err = player_advance(player)) && replica->pid && replica_regs(replica)->rsp <= step->stack)
 		continue;
-	if (!err && !replica->pid)
-		return player_strayed(player, "the program was killed (%s)",
-		                      strsignal(WTERMSIG(replica->wait_status)));
 	replica_lift(replica, step->return_address);
 	return err;
 }
@@ -118,10 +133,17 @@ struct ph_error *player_run_call(struct player *player, const struct call_state 
 {
 	const struct play_step *step = &player->playback->steps.items[player->step];
 	const struct play_function *function = player_function(player, player->step);
-	struct ph_error *err = transfers_obtain(player) ?: run_to_return(player, step);
-	if (err)
-		return err;
+	allocator_begin_step(player);
+	struct ph_error *err = function->is_loop ? player_run_to_stop(player) : run_to_return(player, step);
+	if (err || !player->replica.pid)
+		return err
+		               ?: player_strayed(player, "the program was killed (%s)",
+		                                 strsignal(WTERMSIG(player->replica.wait_status)));
 	struct call_state exit = call_state_get(&player->replica);
+	// The leader goes on with its own values, and the others must have found the recorded ones.
+	if (function->is_loop && player->exchange.rank != LEADER &&
+	    !chunk_ends_alike(step, function, &player->replica, &exit))
+		return player_strayed(player, "it ends with other values");
 	struct call_result result = call_result_between(entry, &exit);
 	// An optimiser may have dropped a result that nobody uses.
 	uint64_t bits = call_result_bits(&exit, function);

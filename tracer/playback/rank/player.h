@@ -3,9 +3,10 @@
 // with the outside. The others' copies are loaded, and then run nothing but their calls.
 #pragma once
 
-#include "tracer/playback/call_state.h"
+#include "tracer/playback/chunk_state.h"
 #include "tracer/playback/outside.h"
 #include "tracer/playback/rank/exchange.h"
+#include "tracer/playback/waypoint.h"
 
 enum { LEADER = 0 };
 
@@ -28,7 +29,10 @@ struct player {
 	size_t checked_files;
 	uint32_t step;  // the one that is running
 	routes *routes; // by producer: those from and to this rank
-	byte_buffer scratch;
+	struct waypoint waypoint;
+	bool has_entries;               // the named functions have breakpoints
+	struct byte_reader allocations; // of the running step, that are not yet in the table
+	byte_buffer scratch, table;
 	uint64_t moved_bytes;
 };
 
@@ -64,11 +68,24 @@ struct ph_error *player_load(struct player *player);
 struct ph_error *player_await(struct player *player, enum replica_event *ret);
 /** Runs it to its next breakpoint, or to its end. */
 struct ph_error *player_advance(struct player *player);
-/** The copy is at the entry of the running step's call, in this state. Runs that, and publishes it. */
+/** Runs it to the running step's stop, or to its end. */
+struct ph_error *player_run_to_stop(struct player *player);
+/** The copy is at the entry of the running step's call, in this state and with its inputs. Runs that, and
+ * publishes it. */
 struct ph_error *player_run_call(struct player *player, const struct call_state *entry);
 /** Says where the run has left the recording, and what to do. */
 __attribute__((format(printf, 2, 3))) struct ph_error *player_strayed(const struct player *player,
                                                                       const char *format, ...);
+
+// allocator.c
+struct ph_error *allocator_install(struct player *player);
+/** Before a call is run. */
+void allocator_begin_step(struct player *player);
+/** True if the copy has stopped for allocator_refill. */
+bool allocator_is_starved(struct player *player);
+struct ph_error *allocator_refill(struct player *player);
+/** For a call that the leader skips. It changes the copy's registers, which were as in `state`. */
+struct ph_error *allocator_repeat_step(struct player *player, const struct call_state *state);
 
 // leader.c, follower.c
 /** These return when the program has ended, and when the rank has run its last call. */

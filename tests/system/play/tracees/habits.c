@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -22,7 +23,7 @@ static int has(const char *name)
 	return strcmp(habit, name) == 0;
 }
 
-static enum { NONE, PRINT, ALLOCATE, CLOCK, JUMP, SLEEP, COUNTER } deed;
+static enum { NONE, PRINT, MAP, CLOCK, JUMP, SLEEP, COUNTER } deed;
 
 __attribute__((noinline)) static double work(int row, double seed)
 {
@@ -32,8 +33,8 @@ __attribute__((noinline)) static double work(int row, double seed)
 		rows[row][at] = seed + input[at];
 	if (deed == PRINT)
 		printf("row %d\n", row);
-	else if (deed == ALLOCATE)
-		block = malloc(8);
+	else if (deed == MAP)
+		block = mmap(NULL, 8, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	else if (deed == CLOCK)
 		time(NULL);
 	else if (deed == COUNTER)
@@ -73,13 +74,13 @@ static long size_of(const char *path)
 static void prepare(void)
 {
 	unsigned short noise[2];
-	deed = has("print")      ? PRINT
-	       : has("allocate") ? ALLOCATE
-	       : has("clock")    ? CLOCK
-	       : has("jump")     ? JUMP
-	       : has("sleep")    ? SLEEP
-	       : has("counter")  ? COUNTER
-	                         : NONE;
+	deed = has("print")     ? PRINT
+	       : has("map")     ? MAP
+	       : has("clock")   ? CLOCK
+	       : has("jump")    ? JUMP
+	       : has("sleep")   ? SLEEP
+	       : has("counter") ? COUNTER
+	                        : NONE;
 	if (has("stdin"))
 		read_number(stdin);
 	if (has("file"))

@@ -1,0 +1,92 @@
+#!/usr/bin/env bats
+# Programs as they are: chunks of loops, batches of short calls, and calls that allocate.
+# shellcheck disable=SC2154 # `run` sets $stderr
+load helpers
+
+# loop_named NAME [SOURCE]: the place of the loop with that comment.
+loop_named() {
+	local source=${2:-loops.c}
+	echo "$source:$(grep -n "// $1\$" "$TRACEES/$source" | cut -d: -f1)"
+}
+
+# chain_is CONDITION: of the share of the calls and chunks that lie on the critical path.
+chain_is() {
+	report_has ".balance | ([.critical_fragments[] | select(tonumber % 2 == 1)] | length) / ([.schedule[].name // empty] | length) $1"
+}
+
+# spreads FRAGMENTS KIND: they can run at once, and other ranks run some, with a plain run's output.
+spreads() {
+	record 0 "$@"
+	plan 2
+	chain_is '<= 0.5'
+	play 0 "$2"
+	report_has '.play.moved_calls > 0'
+	same "$output" "$(./program "$2")"
+}
+
+@test "a map, a sum and a stencil, by each compiler" {
+	for build in "gcc -O0" "gcc -O2" "clang -O3 -march=native -no-pie"; do
+		compile loops.c "$build"
+		for kind in map sum stencil; do
+			spreads "$(loop_named $kind)" $kind
+		done
+	done
+}
+
+@test "a search ends where it did" {
+	compile loops.c
+	spreads "$(loop_named search)" search
+}
+
+@test "a value that goes from one iteration to the next orders the chunks" {
+	for build in "gcc -O0" "gcc -O2"; do
+		compile loops.c "$build"
+		record 0 "$(loop_named chain)" chain
+		report_has '.warnings | any(test("hands (state|a value) from one iteration to the next"))'
+		plan 2
+		chain_is '== 1'
+		plays_alike 0 chain
+	done
+}
+
+@test "a loop that reads other values than it did is refused" {
+	compile loops.c
+	record 0 "$(loop_named map)" map
+	plan 2
+	echo >scale
+	refused "before chunk 1, of" map
+	contains "$stderr" "the loop has other values"
+}
+
+@test "iterations that print stay on the first node, and a line without a loop is refused" {
+	compile loops.c
+	record 0 "$(loop_named sweep)" stencil
+	report_has '.warnings | any(test("does I/O, so 5 of its 5 chunks stay.*try a loop within it"))'
+	record 125 loops.c:1
+	contains "$stderr" "the nearest is on line"
+	record 125 other.c:1
+	contains "$stderr" "there is no source file named other.c"
+}
+
+@test "short calls are batched: in a sum, behind a wrapper, and between lines of progress" {
+	local pair
+	for build in "gcc -O0" "gcc -O2"; do
+		compile loops.c "$build"
+		for pair in "short_call calls" "depth_of wrapped" "short_call progress"; do
+			read -ra pair <<<"$pair"
+			spreads "${pair[@]}"
+			report_has '.play.calls < 400'
+		done
+	done
+}
+
+@test "calls and chunks allocate and free" {
+	compile heaps.cpp "g++ -O2"
+	for fragments in build,consume "$(loop_named building heaps.cpp)"; do
+		record 0 "$fragments"
+		report_has '.warnings == []'
+		plan 3
+		chain_is '<= 0.7'
+		plays_alike 0
+	done
+}
