@@ -15,7 +15,7 @@ enum { MOST_ROUNDS = 1000 };
 /** As typed; NULL if not given. */
 struct balance_options {
 	const char *nodes, *algorithm, *quantum, *threshold, *rounds, *bandwidth, *latency, *comm_cost,
-		*phase;
+		*phase, *start;
 	const char *plan_path, *html_path, *chrome_path;
 };
 
@@ -80,8 +80,9 @@ static struct ph_error *parse_settings(const struct balance_options *own, struct
 }
 
 /** The options override what the input says. */
-static struct ph_error *set_machine(const struct balance_options *own, struct graph *graph)
+static struct ph_error *set_machine(const struct options *options, struct graph *graph)
 {
+	const struct balance_options *own = options->own;
 	unsigned nodes = graph->nodes;
 	struct ph_error *err = own->nodes ? parse_count("-nodes", own->nodes, MOST_NODES, &nodes) : NULL;
 	err = err
@@ -93,10 +94,15 @@ static struct ph_error *set_machine(const struct balance_options *own, struct gr
 	err = err
 	              ?: parse_real("-comm-cost", own->comm_cost, "seconds for each byte, such as 1e-8", 0,
 	                            MOST_COMM_COST, &graph->comm_cost);
+	if (!err && own->start && !graph->deal_seconds)
+		return ph_error_new("-start applies only to a trace that can be played");
+	err = err
+	              ?: parse_real("-start", own->start, "seconds, such as 2", 0, MOST_SECONDS,
+	                            &graph->start_seconds);
 	if (!err && (own->bandwidth || own->latency) && graph->messages.count && !graph->needs.count)
 		vec_push(&graph->warnings, ph_strdup("-bandwidth and -latency do not apply to messages; "
 		                                     "-comm-cost gives them a price"));
-	return err ?: graph_set_nodes(graph, nodes);
+	return err ?: graph_set_nodes(graph, nodes, options->cores ?: own->nodes != NULL);
 }
 
 static void print_warnings(const struct graph *graph)
@@ -220,7 +226,7 @@ static struct ph_error *run_balance(const struct options *options, struct trace_
 	struct graph graph = graph_empty();
 	int64_t phase = NO_PHASE;
 	struct ph_error *err = parse_settings(own, &settings) ?: parse_phase(own->phase, &phase);
-	err = err ?: graph_read(options->operands[0], phase, &graph) ?: set_machine(own, &graph);
+	err = err ?: graph_read(options->operands[0], phase, &graph) ?: set_machine(options, &graph);
 	err = err ?: balance_and_report(options, &graph, &settings);
 	graph_free(&graph);
 	return made_printable(err);
@@ -238,6 +244,7 @@ static const struct option_row rows[] = {
 	{ "bandwidth", "B/S", "bytes a second between two nodes (the input's, or 1e9)", FIELD(bandwidth) },
 	{ "latency", "SECONDS", "of each transfer (the input's, or 0)", FIELD(latency) },
 	{ "comm-cost", "S/B", "a node's work for each byte that it exchanges (0)", FIELD(comm_cost) },
+	{ "start", "SECONDS", "what it takes to start a playback (0.25)", FIELD(start) },
 	{ "phase", "N", "the phase of vt data to balance", FIELD(phase) },
 	{ "o", "PLAN", "save the plan", FIELD(plan_path) },
 	{ "html", "FILE", "also write the report as a web page", FIELD(html_path) },
@@ -251,8 +258,9 @@ const struct command command_balance = {
 		 "balance DIR -phase N\tthe same for a folder of vt data",
 	.example = "balance run.pht -nodes 4 -o plan",
 	.manual = "phtrace-balance",
-	.rewordings = { { "all", "show every node, and every correction" } },
-	.shared = "json all force",
+	.rewordings = { { "all", "show every node, and every correction" },
+	                { "cores", "of each node (the input's, or 1 with -nodes)" } },
+	.shared = "cores json all force",
 	.rows = rows,
 	.own_size = sizeof(struct balance_options),
 	.run = run_balance,

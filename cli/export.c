@@ -85,7 +85,7 @@ static struct ph_error *read_fragments(const struct saved_run *run, const char *
 	unsigned nodes = graph->nodes > 1 ? graph->nodes : DEFAULT_NODES;
 	if (!err && asked)
 		err = parse_count("-nodes", asked, MOST_NODES, &nodes);
-	return err ?: graph_set_nodes(graph, nodes);
+	return err ?: graph_set_nodes(graph, nodes, nodes == graph->nodes ? 0 : 1);
 }
 
 static struct ph_error *write_with_balance(const struct saved_run *run, const char *nodes,

@@ -101,7 +101,7 @@ const struct option_row shared_options[] = {
 	{ "cores", "N", "plan for this many cores", .set = set_cores },
 	{ "reassociate", NULL, "let a patch reorder floating-point sums and products", FIELD(reassociate) },
 	{ "function", "NAME", "trace only while this function is on the stack", FIELD(function) },
-	{ "fragments", "F[,G]", "record these functions' calls for balance; runs PROG twice",
+	{ "fragments", "F[,G]", "record these functions, or SRC:LINE loops; runs PROG twice",
 	  FIELD(fragments) },
 	{ "opencl", NULL, "analyse each OpenCL launch", FIELD(opencl) },
 	{ "devices", "N", "show how each launch splits over this many devices", .set = set_devices },

@@ -62,6 +62,9 @@ struct ph_error *plan_emit(struct event_sink *sink, const struct plan_record *pl
 	append_real(&bytes, plan->latency);
 	append_real(&bytes, plan->bandwidth);
 	append_real(&bytes, plan->makespan);
+	append_number(&bytes, plan->cores ?: 1);
+	append_real(&bytes, plan->start_seconds);
+	append_real(&bytes, plan->deal_seconds);
 	struct ph_error *err = send_packet(sink, &bytes);
 	for (size_t first = 0; !err && first < plan->slot_count; first += ITEMS_IN_PACKET)
 		err = emit_slots(sink, plan->slots + first,
@@ -128,8 +131,16 @@ static struct ph_error *add_plan(struct fragment_log *log, struct byte_reader *i
 	plan->latency = get_real(in);
 	plan->bandwidth = get_real(in);
 	plan->makespan = get_real(in);
-	if (!plan->algorithm || !plan->nodes || plan->latency < 0 || plan->latency > MOST_SECONDS ||
-	    plan->bandwidth < LEAST_BANDWIDTH || plan->makespan < 0)
+	bool has_costs = in->at < in->end;
+	plan->cores = has_costs ? get_up_to(in, MOST_NODES) : 1;
+	plan->start_seconds = has_costs ? get_real(in) : 0;
+	plan->deal_seconds = has_costs ? get_real(in) : 0;
+	if (ph_min(plan->start_seconds, plan->deal_seconds) < 0 ||
+	    ph_max(plan->start_seconds, plan->deal_seconds) > MOST_SECONDS)
+		reader_fail(in);
+	if (!plan->algorithm || !plan->nodes || !plan->cores || plan->nodes % plan->cores ||
+	    plan->latency < 0 || plan->latency > MOST_SECONDS || plan->bandwidth < LEAST_BANDWIDTH ||
+	    plan->makespan < 0)
 		reader_fail(in);
 	return NULL;
 }

@@ -41,10 +41,13 @@ struct plan_slot {
 
 struct plan_record {
 	const char *algorithm;
-	uint32_t nodes;
+	uint32_t nodes; // a rank each
 	double latency, bandwidth, makespan;
 	size_t slot_count;
 	const struct plan_slot *slots; // by fragment id
+	uint32_t cores;                // so many ranks in a row share a machine
+	double start_seconds,
+		deal_seconds; // what playback was taken to cost; no time above includes the first
 };
 
 // Each sends as many packets as it takes.

@@ -1,5 +1,5 @@
 // events/playback.h: what a trace holds, besides its fragments, so that its run can be played back.
-// docs/playback.md is the specification. Addresses are those of a run without address randomisation.
+// docs/internals/playback-format.md is the specification. Addresses are those of a run without address randomisation.
 #pragma once
 
 #include "events/fragment.h"
@@ -175,6 +175,8 @@ struct play_plan {
 };
 
 struct ph_error *playback_emit(struct event_sink *sink, const struct playback *playback);
+/** Of the first of its packets. */
+bool playback_begins_playable(const struct event_packet *packet);
 /** Refuses, with advice, all but a whole plan of a run that can be played. Free it even if this fails. */
 struct ph_error *play_plan_read(const char *path, struct play_plan *ret);
 void play_plan_free(struct play_plan *plan);

@@ -21,12 +21,12 @@ struct proposal balance_lpt(const struct problem *problem);
 struct proposal balance_heft(const struct problem *problem);
 struct proposal balance_refined(const struct problem *problem);
 
-/** The node with the least load; `favourite` if it has no more than that. */
-static inline uint32_t least_loaded(const double *loads, uint32_t nodes, uint32_t favourite)
+/** The core with the least load; `favourite` if it has no more than that. */
+static inline uint32_t least_loaded(const double *loads, uint32_t cores, uint32_t favourite)
 {
 	uint32_t least = favourite;
-	for (uint32_t node = 0; node < nodes; node++)
-		if (loads[node] < loads[least])
-			least = node;
+	for (uint32_t core = 0; core < cores; core++)
+		if (loads[core] < loads[least])
+			least = core;
 	return least;
 }

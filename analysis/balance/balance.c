@@ -25,14 +25,14 @@ const char *algorithm_name(enum algorithm algorithm)
 
 static struct outcome outcome_of(const struct graph *graph, struct schedule schedule)
 {
-	struct outcome outcome = { schedule, .loads = node_loads(graph, schedule.node) };
+	struct outcome outcome = { schedule, .loads = core_loads(graph, schedule.core) };
 	double total = 0, most = 0;
-	for (const struct node_load *load = outcome.loads; load < outcome.loads + graph->nodes; load++) {
-		total += node_work(graph, load);
-		most = ph_max(most, node_work(graph, load));
+	for (const struct core_load *load = outcome.loads; load < outcome.loads + graph->cores; load++) {
+		total += core_work(graph, load);
+		most = ph_max(most, core_work(graph, load));
 		outcome.traffic += load->sent;
 	}
-	outcome.imbalance = total > 0 ? ph_max(most * graph->nodes / total - 1, 0) : 0;
+	outcome.imbalance = total > 0 ? ph_max(most * graph->cores / total - 1, 0) : 0;
 	return outcome;
 }
 
@@ -63,13 +63,14 @@ static void find_bounds(struct balance *balance)
 	double *pinned = ph_calloc(graph->nodes, sizeof(double));
 	vec_each(fragment, &graph->fragments) {
 		balance->work += fragment->seconds;
-		pinned[fragment->node] += fragment->pinned ? fragment->seconds : 0;
+		pinned[fragment->node] +=
+			fragment->pinned ? fragment->seconds / node_core_count(graph, fragment->node) : 0;
 		balance->pinned_work = ph_max(balance->pinned_work, pinned[fragment->node]);
 	}
 	free(pinned);
 	find_critical_path(balance);
 	double longest = ph_max(balance->critical_path, balance->pinned_work);
-	balance->lower_bound = ph_max(balance->work / graph->nodes, longest);
+	balance->lower_bound = ph_max(balance->work / graph->cores, longest);
 }
 
 static int compare_transfers(const void *left, const void *right)
@@ -84,9 +85,11 @@ static void find_transfers(struct balance *balance)
 {
 	struct u64_map by_pair = { 0 };
 	for (uint32_t at = 0; at < balance->graph->fragments.count; at++) {
-		uint32_t from = balance->before.schedule.node[at], to = balance->after.schedule.node[at];
-		if (from == to)
+		uint32_t from = balance->before.schedule.core[at], to = balance->after.schedule.core[at];
+		if (!cores_are_apart(balance->graph, from, to))
 			continue;
+		from = balance->graph->node_of[from];
+		to = balance->graph->node_of[to];
 		uint64_t pair = (uint64_t)from * MOST_NODES + to;
 		struct transfer *transfer = u64_map_get(&by_pair, pair);
 		if (!transfer)

@@ -25,8 +25,8 @@ struct balance_settings {
 
 struct outcome {
 	struct schedule schedule;
-	struct node_load *loads; // by node
-	double imbalance;        // the largest node's work over the mean, minus 1
+	struct core_load *loads; // by core
+	double imbalance;        // the largest core's work over the mean, minus 1
 	double traffic;          // bytes between nodes
 };
 
@@ -37,7 +37,8 @@ struct candidate {
 	size_t moved;
 };
 
-/** All that moves from one node to another: an entry of the corrective distribution. */
+/** All that moves from one node to another, or between a trace's ranks on one: an entry of the corrective
+ * distribution. */
 struct transfer {
 	uint32_t from, to;
 	size_t fragments;
@@ -49,7 +50,7 @@ struct balance {
 	const char *algorithm; // "original" if that was kept
 	bool kept_original;
 	double work, critical_path; // seconds, without communication
-	double pinned_work;         // on the node that has the most
+	double pinned_work;         // on the node that has the most, for each of its cores
 	double lower_bound;
 	VEC(uint32_t) critical_fragments;
 	struct outcome before, after;

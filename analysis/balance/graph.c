@@ -1,5 +1,6 @@
 #include "analysis/balance/graph.h"
 
+#include "analysis/balance/cores.h"
 #include "analysis/balance/heap.h"
 
 struct graph graph_empty(void)
@@ -104,10 +105,10 @@ struct ph_error *graph_finish(struct graph *graph)
 	struct ph_error *err =
 		sort_topologically(graph, waiting) < count ? cycle_error(graph, waiting) : NULL;
 	free(waiting);
-	return err;
+	return err ?: graph_lay_cores(graph);
 }
 
-struct ph_error *graph_set_nodes(struct graph *graph, uint32_t nodes)
+struct ph_error *graph_set_nodes(struct graph *graph, uint32_t nodes, uint32_t cores)
 {
 	const struct fragment *stuck = NULL;
 	vec_each(fragment, &graph->fragments)
@@ -120,6 +121,9 @@ struct ph_error *graph_set_nodes(struct graph *graph, uint32_t nodes)
 	bool folded = false;
 	vec_each(fragment, &graph->fragments) {
 		folded |= fragment->node >= nodes;
+		if (cores && (graph->listing != LISTING_FIXED || fragment->node >= nodes))
+			fragment->given_core =
+				graph->listing == LISTING_FIXED ? fragment->node / nodes + 1 : 0;
 		fragment->node %= nodes;
 	}
 	if (folded)
@@ -128,7 +132,10 @@ struct ph_error *graph_set_nodes(struct graph *graph, uint32_t nodes)
 				 "the input has %u nodes; \"before\" has node n's fragments on node n mod %u",
 				 graph->nodes, nodes));
 	graph->nodes = nodes;
-	return NULL;
+	graph->core_counts.count = cores ? 0 : graph->core_counts.count;
+	while (cores && graph->core_counts.count < nodes)
+		vec_push(&graph->core_counts, cores);
+	return graph_lay_cores(graph);
 }
 
 double *graph_upward_ranks(const struct graph *graph, double transfer_share)
@@ -175,5 +182,8 @@ void graph_free(struct graph *graph)
 	free_groups(graph->sent);
 	free_groups(graph->received);
 	free(graph->order);
+	free(graph->first_core);
+	free(graph->node_of);
+	vec_free(&graph->core_counts);
 	*graph = graph_empty();
 }

@@ -1,4 +1,4 @@
-// analysis/balance/idle.h: the times when a node is idle, searchable for the first that is long enough.
+// analysis/balance/idle.h: the times when a core is idle, searchable for the first that is long enough.
 // Each operation takes O(log gaps).
 #pragma once
 

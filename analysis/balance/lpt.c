@@ -1,4 +1,4 @@
-// Graham's longest processing time first: each fragment goes to the node with the least work so far.
+// Graham's longest processing time first: each fragment goes to the core with the least work so far.
 #include "analysis/balance/algorithm.h"
 #include "analysis/balance/heap.h"
 
@@ -19,20 +19,20 @@ struct proposal balance_lpt(const struct problem *problem)
 	const struct graph *graph = problem->graph;
 	size_t count = graph->fragments.count;
 	uint32_t *order = longest_first(graph),
-		 *node = ph_memdup(problem->original->node, count * sizeof(*node));
-	double *loads = ph_calloc(graph->nodes, sizeof(double));
+		 *core = ph_memdup(problem->original->core, count * sizeof(*core));
+	double *loads = ph_calloc(graph->cores, sizeof(double));
 	vec_each(fragment, &graph->fragments)
-		loads[fragment->node] += fragment->pinned ? fragment->seconds : 0;
+		loads[fragment->core] += fragment->pinned ? fragment->seconds + graph->deal_seconds : 0;
 	for (const uint32_t *next = order; next < order + count; next++) {
 		const struct fragment *fragment = &graph->fragments.items[*next];
 		if (fragment->pinned || fragment->seconds == 0)
 			continue;
-		node[*next] = least_loaded(loads, graph->nodes, fragment->node);
-		loads[node[*next]] += fragment->seconds;
+		core[*next] = least_loaded(loads, graph->cores, fragment->core);
+		loads[core[*next]] += fragment->seconds + graph->deal_seconds;
 	}
-	struct proposal proposal = { .schedule = simulate(graph, node, graph->order, problem->urgent_order) };
+	struct proposal proposal = { .schedule = simulate(graph, core, graph->order, problem->urgent_order) };
 	free(loads);
-	free(node);
+	free(core);
 	free(order);
 	return proposal;
 }

@@ -1,5 +1,5 @@
 // Quantised balancing (Lyamin and Perepelkin): cut a run's time into quanta, and in each one that is out of
-// balance move fragments from the overloaded nodes to the underloaded. It does not look at dependences.
+// balance move fragments from the overloaded cores to the underloaded. It does not look at dependences.
 #include <math.h>
 
 #include "analysis/balance/algorithm.h"
@@ -11,9 +11,9 @@ struct correction {
 	const struct graph *graph;
 	const struct schedule *profile;
 	double threshold;
-	uint32_t *node;         // by fragment, as corrected so far
+	uint32_t *core;         // by fragment, as corrected so far
 	double *share;          // by fragment: its seconds within the present quantum
-	double *loads;          // by node, within the present quantum
+	double *loads;          // by core, within the present quantum
 	fragment_list running;  // in the present quantum
 	fragment_list starting; // those of them that start in it, and may move
 };
@@ -24,37 +24,37 @@ static double sum_loads(struct correction *correction, double begin, double end)
 	const struct graph *graph = correction->graph;
 	double total = 0;
 	size_t kept = 0;
-	memset(correction->loads, 0, graph->nodes * sizeof(double));
+	memset(correction->loads, 0, graph->cores * sizeof(double));
 	vec_each(fragment, &correction->running) {
 		double start = correction->profile->start[*fragment];
 		double stop = end_of(graph, correction->profile, *fragment);
 		double share = correction->share[*fragment] = fmax(0, fmin(stop, end) - fmax(start, begin));
-		correction->loads[correction->node[*fragment]] += share;
+		correction->loads[correction->core[*fragment]] += share;
 		total += share;
 		if (stop > end)
 			correction->running.items[kept++] = *fragment;
 	}
 	correction->running.count = kept;
-	return total / graph->nodes;
+	return total / graph->cores;
 }
 
-/** Of the nodes with room, the one that has the fragment's largest input; or else the least loaded. */
+/** Of the cores with room, the one that has the fragment's largest input; or else the least loaded. */
 static uint32_t destination(const struct correction *correction, uint32_t fragment, double mean)
 {
 	const struct edge *largest = NULL;
 	vec_each(need, &correction->graph->inputs[fragment])
-		if (correction->loads[correction->node[need->from]] + correction->share[fragment] <= mean &&
+		if (correction->loads[correction->core[need->from]] + correction->share[fragment] <= mean &&
 		    (!largest || need->bytes > largest->bytes))
 			largest = need;
-	return largest ? correction->node[largest->from]
-	               : least_loaded(correction->loads, correction->graph->nodes,
-	                              correction->node[fragment]);
+	return largest ? correction->core[largest->from]
+	               : least_loaded(correction->loads, correction->graph->cores,
+	                              correction->core[fragment]);
 }
 
 static bool is_out_of_balance(const struct correction *correction, double mean)
 {
-	for (uint32_t node = 0; node < correction->graph->nodes; node++)
-		if (correction->loads[node] > mean * (1 + correction->threshold))
+	for (uint32_t core = 0; core < correction->graph->cores; core++)
+		if (correction->loads[core] > mean * (1 + correction->threshold))
 			return true;
 	return false;
 }
@@ -66,7 +66,7 @@ static void correct_quantum(struct correction *correction, double begin, double 
 		return;
 	sort_by_falling_key(correction->starting.items, correction->starting.count, correction->share);
 	vec_each(fragment, &correction->starting) {
-		uint32_t from = correction->node[*fragment];
+		uint32_t from = correction->core[*fragment];
 		double share = correction->share[*fragment];
 		if (loads[from] <= mean || share == 0)
 			continue;
@@ -75,7 +75,7 @@ static void correct_quantum(struct correction *correction, double begin, double 
 			continue;
 		loads[from] -= share;
 		loads[to] += share;
-		correction->node[*fragment] = to;
+		correction->core[*fragment] = to;
 	}
 }
 
@@ -108,16 +108,16 @@ static struct schedule corrected(const struct problem *problem, const struct sch
 	struct correction correction = { graph,
 		                         profile,
 		                         problem->settings->threshold,
-		                         .node = ph_memdup(profile->node, count * sizeof(uint32_t)),
+		                         .core = ph_memdup(profile->core, count * sizeof(uint32_t)),
 		                         .share = ph_calloc(count, sizeof(double)),
-		                         .loads = ph_calloc(graph->nodes, sizeof(double)) };
+		                         .loads = ph_calloc(graph->cores, sizeof(double)) };
 	correct_quanta(&correction, quantum);
 	struct schedule schedule = { 0 };
-	if (memcmp(correction.node, profile->node, count * sizeof(uint32_t)) != 0)
-		schedule = simulate(graph, correction.node, profile->order, problem->urgent_order);
+	if (memcmp(correction.core, profile->core, count * sizeof(uint32_t)) != 0)
+		schedule = simulate(graph, correction.core, profile->order, problem->urgent_order);
 	vec_free(&correction.running);
 	vec_free(&correction.starting);
-	free(correction.node);
+	free(correction.core);
 	free(correction.share);
 	free(correction.loads);
 	return schedule;
@@ -129,14 +129,14 @@ static struct schedule best_round(const struct problem *problem, double quantum)
 	struct schedule best = { 0 }, profile = schedule_copy(problem->graph, problem->original);
 	for (unsigned round = 0; round < problem->settings->rounds; round++) {
 		struct schedule next = corrected(problem, &profile, quantum);
-		if (!next.node)
+		if (!next.core)
 			break;
 		schedule_free(&profile);
 		profile = next;
 		if (schedule_beats(&profile, &best))
 			schedule_keep_better(&best, schedule_copy(problem->graph, &profile));
 	}
-	if (!best.node)
+	if (!best.core)
 		return profile;
 	schedule_free(&profile);
 	return best;
@@ -148,8 +148,8 @@ struct proposal balance_quantised(const struct problem *problem)
 	double given = problem->settings->quantum, whole = problem->original->makespan;
 	if (given || whole == 0)
 		return (struct proposal){ best_round(problem, given ?: 1), given };
-	// The quantum decides much, so try several, down to one with about a fragment for each node.
-	size_t most = ph_min(ph_max(problem->graph->fragments.count / problem->graph->nodes, 1), MOST_QUANTA);
+	// The quantum decides much, so try several, down to one with about a fragment for each core.
+	size_t most = ph_min(ph_max(problem->graph->fragments.count / problem->graph->cores, 1), MOST_QUANTA);
 	struct proposal best = { 0 };
 	for (size_t quanta = 1; quanta <= most; quanta *= FINER) {
 		double quantum = fmax(whole / (double)quanta, LEAST_QUANTUM);

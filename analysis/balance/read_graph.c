@@ -6,11 +6,10 @@ struct reading {
 	json_t *ids, *unknown_keys;
 };
 
-static const char *const graph_keys[] = { "schema",    "nodes",    "latency", "bandwidth", "comm_cost",
-	                                  "fragments", "messages", "plan",    NULL };
-static const char *const fragment_keys[] = {
-	"id", "name", "seconds", "node", "pinned", "needs", "start", NULL
-};
+static const char *const graph_keys[] = { "schema",    "nodes",     "cores",    "latency", "bandwidth",
+	                                  "comm_cost", "fragments", "messages", "plan",    NULL };
+static const char *const fragment_keys[] = { "id",     "name",  "seconds", "node", "core",
+	                                     "pinned", "needs", "start",   NULL };
 static const char *const need_keys[] = { "id", "bytes", NULL };
 static const char *const message_keys[] = { "from", "to", "bytes", NULL };
 
@@ -56,6 +55,23 @@ static struct ph_error *read_machine(const json_t *root, struct graph *graph)
 	return err;
 }
 
+/** One number for every node, or a list of each one's. */
+static struct ph_error *read_cores(const json_t *cores, struct graph *graph)
+{
+	size_t count = json_is_array(cores) ? json_array_size(cores) : cores ? graph->nodes : 0;
+	if (json_is_array(cores) && count != graph->nodes)
+		return ph_error_new("\"cores\" lists %zu nodes, and there are %u", count, graph->nodes);
+	for (size_t at = 0; at < count; at++) {
+		double number = json_number_value(json_is_array(cores) ? json_array_get(cores, at) : cores);
+		if (!(number >= 1 && number <= MOST_NODES) || number != (uint32_t)number)
+			return ph_error_new(
+				"\"cores\" must be a whole number from 1 to %d, or a list of them",
+				MOST_NODES);
+		vec_push(&graph->core_counts, (uint32_t)number);
+	}
+	return NULL;
+}
+
 static struct ph_error *read_fragment(struct reading *reading, const json_t *json)
 {
 	struct graph *graph = reading->graph;
@@ -69,6 +85,8 @@ static struct ph_error *read_fragment(struct reading *reading, const json_t *jso
 	warn_of_unknown_keys(reading, json, fragment_keys);
 	err = err ?: member_seconds(json, "seconds", fragment);
 	err = err ?: member_node(json, "node", id, (graph->nodes ?: MOST_NODES) - 1, &fragment->node);
+	err = err ?: member_node(json, "core", id, MOST_NODES - 1, &fragment->given_core);
+	fragment->given_core += member(json, "core") != NULL;
 	return err ?: member_flag(json, "pinned", id, &fragment->pinned);
 }
 
@@ -146,6 +164,9 @@ struct ph_error *read_fragment_graph(const json_t *root, struct graph *graph)
 	struct ph_error *err = check_version(root, "schema", "graph", GRAPH_SCHEMA);
 	err = err ?: check_version(member(root, "plan"), "version", "plan", PLAN_VERSION);
 	err = err ?: read_machine(root, graph) ?: read_lists(&reading, root);
+	vec_each(fragment, &graph->fragments)
+		graph->nodes = ph_max(graph->nodes, fragment->node + 1);
+	err = err ?: read_cores(member(root, "cores"), graph);
 	json_decref(reading.ids);
 	json_decref(reading.unknown_keys);
 	return err;

@@ -1,5 +1,5 @@
 // WfFormat 1.5, of the WfCommons project. A task needs its parents, with the bytes of the files that they
-// write and it reads; a machine is a node.
+// write and it reads; a machine is a node, with its cores.
 #include "analysis/balance/readers.h"
 #include "core/u64_map.h"
 
@@ -39,20 +39,16 @@ static struct ph_error *find_machine(struct workflow *flow, const char *name, ui
 	return NULL;
 }
 
-static struct ph_error *read_machines(struct workflow *flow, const json_t *machines)
+static struct ph_error *read_machine(struct workflow *flow, const json_t *machine)
 {
-	struct ph_error *err = NULL;
-	double cores = 0;
-	for (size_t at = 0; !err && at < json_array_size(machines); at++) {
-		json_t *machine = json_array_get(machines, at);
-		uint32_t node;
-		err = find_machine(flow, json_string_value(member(machine, "nodeName")), &node);
-		cores += json_number_value(member(member(machine, "cpu"), "coreCount"));
-	}
-	if (cores > flow->graph->nodes)
-		vec_push(&flow->graph->warnings, ph_format("the run had %g cores, but \"before\" runs one "
-		                                           "task at a time on each machine",
-		                                           cores));
+	struct graph *graph = flow->graph;
+	const char *name = json_string_value(member(machine, "nodeName"));
+	uint32_t node, cores = 1;
+	struct ph_error *err =
+		find_machine(flow, name, &node)
+			?: member_node(member(machine, "cpu"), "coreCount", name, MOST_NODES, &cores);
+	if (!err && graph->core_counts.count < graph->nodes)
+		vec_push(&graph->core_counts, ph_max(cores, 1));
 	return err;
 }
 
@@ -199,7 +195,7 @@ static struct ph_error *connect_tasks(struct workflow *flow)
 static struct ph_error *read_executions(struct workflow *flow, const json_t *execution)
 {
 	struct graph *graph = flow->graph;
-	struct ph_error *err = read_machines(flow, member(execution, "machines"));
+	struct ph_error *err = read_each(flow, execution, "machines", read_machine);
 	uint32_t listed = graph->nodes;
 	err = err ?: read_each(flow, execution, "tasks", read_execution);
 	const char *name;

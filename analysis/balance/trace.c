@@ -5,13 +5,26 @@
 
 // What it takes `phtrace play` to get a few bytes from one rank's program to another's on one machine.
 #define PLAYER_LATENCY 100e-6
+// To start mpirun and the ranks, and to end them.
+#define PLAYER_START 0.25
+// A rank's stop at a fragment, with its checks. The first rank has one for each call, wherever that runs.
+#define PLAYER_DEAL 40e-6
 
 struct gatherer {
 	struct event_sink sink; // first, so that a sink is its gatherer
 	struct graph *graph;
 	struct fragment_log log;
-	bool ended;
+	bool ended, has_playback;
 };
+
+static void price_playback(struct graph *graph, const struct event_packet *first)
+{
+	graph->latency = graph->local_latency = PLAYER_LATENCY;
+	if (!playback_begins_playable(first))
+		return;
+	graph->start_seconds = PLAYER_START;
+	graph->deal_seconds = PLAYER_DEAL;
+}
 
 static struct ph_error *gather(struct event_sink *sink, const struct event *event)
 {
@@ -21,25 +34,33 @@ static struct ph_error *gather(struct event_sink *sink, const struct event *even
 		vec_push(&gatherer->graph->warnings, ph_strdup(event->warning.text));
 		gatherer->graph->incomplete |= event->warning.accesses_lost;
 	}
-	if (event->kind == EVENT_PACKET && fragment_packet_kind(&event->packet) == FRAGMENT_PACKET_PLAYBACK)
-		gatherer->graph->latency = PLAYER_LATENCY;
+	if (event->kind == EVENT_PACKET && fragment_packet_kind(&event->packet) == FRAGMENT_PACKET_PLAYBACK &&
+	    !gatherer->has_playback) {
+		gatherer->has_playback = true;
+		price_playback(gatherer->graph, &event->packet);
+	}
 	return event->kind == EVENT_PACKET ? fragment_log_add(&gatherer->log, &event->packet) : NULL;
 }
 
 static void fill_graph(const struct fragment_log *log, struct graph *graph)
 {
+	uint32_t cores = log->has_plan ? log->plan.cores : 1;
 	for (uint32_t id = 0; id < log->records.count; id++) {
 		const struct fragment_record *record = &log->records.items[id];
-		uint32_t node = log->has_plan ? log->plan.slots[id].node : record->node;
+		uint32_t rank = log->has_plan ? log->plan.slots[id].node : record->node;
 		vec_push(&graph->fragments,
 		         (struct fragment){ ph_format("%u", id), ph_strdup(record->function), record->seconds,
-		                            node, record->pinned });
+		                            rank / cores, record->pinned, .given_core = rank % cores + 1 });
 		for (size_t at = 0; at < record->need_count; at++)
 			vec_push(&graph->needs, (struct edge){ record->needs[at].producer, id,
 			                                       (double)record->needs[at].bytes });
 	}
 	if (log->has_plan) {
-		graph->nodes = log->plan.nodes;
+		graph->nodes = log->plan.nodes / cores;
+		while (graph->core_counts.count < graph->nodes)
+			vec_push(&graph->core_counts, cores);
+		graph->start_seconds = log->plan.start_seconds;
+		graph->deal_seconds = log->plan.deal_seconds;
 		graph->latency = log->plan.latency;
 		graph->bandwidth = log->plan.bandwidth;
 	}
@@ -79,12 +100,14 @@ static struct ph_error *emit_plan(const struct balance *balance, struct event_si
 {
 	const struct graph *graph = balance->graph;
 	const struct schedule *schedule = &balance->after.schedule;
+	double start = schedule->is_played ? graph->start_seconds : 0; // a plan's times begin after it
 	struct plan_slot *slots = ph_calloc(graph->fragments.count, sizeof(*slots));
 	for (size_t id = 0; id < graph->fragments.count; id++)
-		slots[id] = (struct plan_slot){ schedule->node[id], schedule->start[id] };
+		slots[id] = (struct plan_slot){ schedule->core[id], schedule->start[id] - start };
 	struct plan_record plan = {
-		balance->algorithm, graph->nodes,           graph->latency, graph->bandwidth,
-		schedule->makespan, graph->fragments.count, slots
+		balance->algorithm,         graph->cores,           graph->latency, graph->bandwidth,
+		schedule->makespan - start, graph->fragments.count, slots,          node_core_count(graph, 0),
+		graph->start_seconds,       graph->deal_seconds
 	};
 	struct ph_error *err = plan_emit(sink, &plan);
 	free(slots);

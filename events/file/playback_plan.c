@@ -29,6 +29,14 @@ struct ph_error *playback_emit(struct event_sink *sink, const struct playback *p
 	return err;
 }
 
+bool playback_begins_playable(const struct event_packet *packet)
+{
+	struct byte_reader in = packet_reader(packet);
+	get_number(&in); // the kind
+	get_number(&in); // the version
+	return !get_string(&in) && !in.bad;
+}
+
 struct plan_reader {
 	struct event_sink sink; // first
 	struct fragment_log *log;

@@ -15,21 +15,40 @@ static json_t *id_json(const struct graph *graph, uint32_t fragment)
 	return json_text_or_null(graph->fragments.items[fragment].id);
 }
 
+static json_t *load_json(const struct graph *graph, const struct outcome *outcome, uint32_t node)
+{
+	struct core_load sum = { 0 };
+	double work = 0;
+	for (uint32_t core = graph->first_core[node]; core < graph->first_core[node + 1]; core++) {
+		const struct core_load *load = &outcome->loads[core];
+		sum = (struct core_load){ sum.seconds + load->seconds, sum.sent + load->sent,
+			                  sum.received + load->received, sum.fragments + load->fragments };
+		work += core_work(graph, load);
+	}
+	json_t *json = json_object();
+	json_put_number(json, "fragments", sum.fragments);
+	put_real(json, "seconds", sum.seconds);
+	put_real(json, "sent", sum.sent);
+	put_real(json, "received", sum.received);
+	put_real(json, "work", work);
+	return json;
+}
+
+static void put_place(json_t *json, const struct graph *graph, uint32_t core)
+{
+	json_put_number(json, "node", graph->node_of[core]);
+	if (graph->cores > graph->nodes)
+		json_put_number(json, "core", core_in_node(graph, core));
+}
+
 static json_t *outcome_json(const struct graph *graph, const struct outcome *outcome)
 {
 	json_t *json = json_object(), *nodes = json_array();
 	put_real(json, "makespan", outcome->schedule.makespan);
 	put_real(json, "imbalance", outcome->imbalance);
 	put_real(json, "traffic", outcome->traffic);
-	for (const struct node_load *load = outcome->loads; load < outcome->loads + graph->nodes; load++) {
-		json_t *node = json_object();
-		json_put_number(node, "fragments", load->fragments);
-		put_real(node, "seconds", load->seconds);
-		put_real(node, "sent", load->sent);
-		put_real(node, "received", load->received);
-		put_real(node, "work", node_work(graph, load));
-		json_append(nodes, node);
-	}
+	for (uint32_t node = 0; node < graph->nodes; node++)
+		json_append(nodes, load_json(graph, outcome, node));
 	json_put(json, "loads", nodes);
 	return json;
 }
@@ -72,7 +91,7 @@ static json_t *schedule_json(const struct graph *graph, const struct schedule *s
 		json_put(json, "id", id_json(graph, *next));
 		if (fragment->name)
 			json_put(json, "name", json_text_or_null(fragment->name));
-		json_put_number(json, "node", schedule->node[*next]);
+		put_place(json, graph, schedule->core[*next]);
 		json_put_number(json, "original_node", fragment->node);
 		put_real(json, "start", schedule->start[*next]);
 		put_real(json, "end", end_of(graph, schedule, *next));
@@ -84,6 +103,12 @@ static json_t *schedule_json(const struct graph *graph, const struct schedule *s
 static void put_machine(json_t *json, const struct graph *graph)
 {
 	json_put_number(json, "nodes", graph->nodes);
+	if (graph->cores > graph->nodes) {
+		json_t *cores = json_array();
+		for (uint32_t node = 0; node < graph->nodes; node++)
+			json_append(cores, json_integer(node_core_count(graph, node)));
+		json_put(json, "cores", cores);
+	}
 	put_real(json, "latency", graph->latency);
 	put_real(json, "bandwidth", graph->bandwidth);
 	put_real(json, "comm_cost", graph->comm_cost);
@@ -94,6 +119,8 @@ static json_t *result_json(const struct balance *balance)
 	const struct graph *graph = balance->graph;
 	json_t *json = json_object(), *path = json_array();
 	put_machine(json, graph);
+	put_real(json, "start_seconds", graph->start_seconds);
+	put_real(json, "deal_seconds", graph->deal_seconds);
 	json_put(json, "algorithm", json_string(balance->algorithm));
 	put_real(json, "work", balance->work);
 	put_real(json, "lower_bound", balance->lower_bound);
@@ -130,7 +157,7 @@ static json_t *planned_fragment(const struct graph *graph, const struct schedule
 	if (fragment->name)
 		json_put(json, "name", json_text_or_null(fragment->name));
 	put_real(json, "seconds", fragment->seconds);
-	json_put_number(json, "node", schedule->node[index]);
+	put_place(json, graph, schedule->core[index]);
 	put_real(json, "start", schedule->start[index]);
 	json_put(json, "pinned", json_boolean(fragment->pinned));
 	vec_each(edge, &graph->inputs[index]) {

@@ -46,11 +46,13 @@ static size_t panel_height(const struct drawing *drawing)
 static void put_fragment(const struct drawing *drawing, const struct schedule *schedule, uint32_t index)
 {
 	const struct fragment *fragment = &drawing->graph->fragments.items[index];
-	uint32_t node = schedule->node[index];
-	enum fate fate = fragment->pinned ? FATE_PINNED : node == fragment->node ? FATE_STAYED : FATE_MOVED;
+	uint32_t core = schedule->core[index], node = drawing->graph->node_of[core];
+	enum fate fate = fragment->pinned                                        ? FATE_PINNED
+	                 : cores_are_apart(drawing->graph, core, fragment->core) ? FATE_MOVED
+	                                                                         : FATE_STAYED;
 	double width = fragment->seconds / drawing->grid.seconds * PLOT_WIDTH;
 	fprintf(drawing->out, "<rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%zu\" fill=\"%s\"><title>",
-	        schedule->start[index] / drawing->grid.seconds * PLOT_WIDTH, node * drawing->row_height,
+	        schedule->start[index] / drawing->grid.seconds * PLOT_WIDTH, core * drawing->row_height,
 	        width > 3 ? width - 0.5 : width, drawing->row_height - 1, fates[fate].colour);
 	put_escaped(fragment->id, drawing->out);
 	fputs(fragment->name ? " " : "", drawing->out);
@@ -143,7 +145,7 @@ void balance_put_svg(const struct balance *balance, FILE *out)
 	drawing.row_height =
 		ph_min(ph_max(PLOT_HEIGHT / drawing.grid.rows, LEAST_ROW_HEIGHT), MOST_ROW_HEIGHT);
 	drawing.singly =
-		drawing.grid.nodes_in_row == 1 && balance->graph->fragments.count <= MOST_DRAWN_SINGLY;
+		drawing.grid.cores_in_row == 1 && balance->graph->fragments.count <= MOST_DRAWN_SINGLY;
 	size_t panel = panel_height(&drawing), width = LEFT + PLOT_WIDTH + RIGHT,
 	       height = 2 * panel + LEGEND_HEIGHT;
 	fprintf(out,

@@ -130,7 +130,11 @@ static void put_transfers(struct page *page, const struct balance *balance)
 	page_put_paragraph(page, INK_STRONG, "Corrective distribution");
 	for (const struct transfer *each = balance->transfers.items; each < balance->transfers.items + shown;
 	     each++) {
-		page_put(page, INK_PLAIN, "  node %u to node %u: %s, %s", each->from, each->to,
+		if (each->from == each->to)
+			page_put(page, INK_PLAIN, "  within node %u", each->from);
+		else
+			page_put(page, INK_PLAIN, "  node %u to node %u", each->from, each->to);
+		page_put(page, INK_PLAIN, ": %s, %s",
 		         figure_counted(each->fragments, "fragment", "fragments").text,
 		         figure_seconds(each->seconds).text);
 		page_end_line(page);

@@ -69,10 +69,13 @@ char *summary_input(const struct balance *balance)
 	                                             figure_bytes(graph->bandwidth).text,
 	                                             figure_seconds(graph->latency).text)
 	                                 : ph_strdup("");
-	char *text = ph_format("%s%s, %s of work, on %s%s.",
+	char *cores = graph->cores > graph->nodes ? ph_format(" (%s cores)", figure_count(graph->cores).text)
+	                                          : ph_strdup("");
+	char *text = ph_format("%s%s, %s of work, on %s%s%s.",
 	                       figure_counted(graph->fragments.count, "fragment", "fragments").text, pins,
 	                       figure_seconds(balance->work).text,
-	                       figure_counted(graph->nodes, "node", "nodes").text, links);
+	                       figure_counted(graph->nodes, "node", "nodes").text, cores, links);
+	free(cores);
 	free(pins);
 	free(links);
 	return text;
@@ -81,8 +84,14 @@ char *summary_input(const struct balance *balance)
 char *summary_verdict(const struct balance *balance)
 {
 	const struct schedule *before = &balance->before.schedule, *after = &balance->after.schedule;
+	const struct graph *graph = balance->graph;
+	if (balance->kept_original && graph->cores > 1 && graph->deal_seconds && !before->is_played)
+		return ph_format("Playback would be no faster than the plain run: it takes %s to start, and "
+		                 "%s for each fragment.",
+		                 figure_seconds(graph->start_seconds).text,
+		                 figure_seconds(graph->deal_seconds).text);
 	if (balance->kept_original)
-		return ph_strdup(balance->graph->nodes == 1
+		return ph_strdup(graph->cores == 1
 		                         ? "There is only one node; give -nodes N to spread the fragments."
 		                         : "No algorithm beats the original, so it is kept.");
 	struct figure moved = figure_counted(after->moved, "fragment", "fragments");
@@ -90,15 +99,16 @@ char *summary_verdict(const struct balance *balance)
 		return ph_format("%s moves %s; the simulated run takes no time.", balance->algorithm,
 		                 moved.text);
 	if (schedule_beats(after, before))
-		return ph_format("%s moves %s; the simulated run is %.2f times as fast.", balance->algorithm,
-		                 moved.text, before->makespan / after->makespan);
+		return ph_format("%s moves %s; the simulated run is %.2f times as fast%s.",
+		                 balance->algorithm, moved.text, before->makespan / after->makespan,
+		                 after->is_played ? ", with playback's own costs" : "");
 	return ph_format("%s moves %s and does not beat the original; -algo auto never does worse.",
 	                 balance->algorithm, moved.text);
 }
 
 char *summary_bound(const struct balance *balance)
 {
-	const char *cause = balance->lower_bound == balance->work / balance->graph->nodes
+	const char *cause = balance->lower_bound == balance->work / balance->graph->cores
 	                            ? "the work spread evenly"
 	                    : balance->lower_bound == balance->critical_path ? "the critical path"
 	                                                                     : "the work pinned to one node";

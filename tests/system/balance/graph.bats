@@ -124,3 +124,31 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 	holds '[.after.makespan, .after.imbalance, .lower_bound] == [0, 0, 0]'
 	run -1 grep -iwE 'nan|inf' page.html - <<<"$output"
 }
+
+@test "a node's cores run fragments at once, and pass data for nothing" {
+	diamond
+	balance graph.json -nodes 1 -cores 2
+	holds '.cores == [2] and .before.makespan == 7 and .after.traffic == 0 and .moved == 0'
+	holds '[.schedule[] | select(.id == "b" or .id == "c") | .core] | sort == [0, 1]'
+	edited '.cores = [1, 2] | .latency = 0 | .bandwidth = 1e12 | .fragments += [{id: "e", seconds: 7}]'
+	balance edited.json -o plan.json
+	holds '(.after.makespan < 8.01) and (.after.loads | length == 2) and .lower_bound == 7'
+	planned=$(jq .balance.after.makespan report.json)
+	balance plan.json
+	holds ".cores == [1, 2] and (.before.makespan | near($planned))"
+	edited '.cores = [1]'
+	refused '"cores" lists 1 nodes, and there are 2' edited.json
+	edited '.cores = 0.5'
+	refused "whole number from 1" edited.json
+	refused "more than 65536 cores" graph.json -nodes 100 -cores 1000
+}
+
+@test "a workflow's machines have their cores, unless -nodes describes others" {
+	jq -n '[range(8) | {id: "t\(.)"}] as $tasks | {workflow: {specification: {tasks: $tasks}, execution: {
+		machines: [{nodeName: "big", cpu: {coreCount: 4}}, {nodeName: "small"}],
+		tasks: $tasks | map(.runtimeInSeconds = 1 | .machines = ["big"])}}}' >flow.json
+	balance flow.json
+	holds '.cores == [4, 1] and .before.makespan == 2'
+	balance flow.json -nodes 2
+	holds '.cores == null and .before.makespan == 8 and .after.makespan == 4'
+}

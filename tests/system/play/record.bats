@@ -83,3 +83,19 @@ chain_share() {
 	phtrace report rank0.pht rank1.pht -json report.json >/dev/null
 	counts parts 300 300
 }
+
+@test "balance prices playback, and gives each core a rank" {
+	compile rows.c
+	record 0 draw 100 10
+	run -0 phtrace balance run.pht -nodes 2 -json report.json
+	contains "$output" "Playback would be no faster than the plain run"
+	report_has '.balance.moved == 0'
+	phtrace balance run.pht -nodes 2 -cores 2 -algo lpt -start 1 -o plan -json report.json >/dev/null
+	report_has '.balance | .after.makespan > 1 + 100 * .deal_seconds and .deal_seconds > 0'
+	planned=$(jq -c '.balance | [.cores, .after.makespan]' report.json)
+	phtrace balance plan -json report.json >/dev/null
+	same "$(jq -c '.balance | [.cores, .before.makespan]' report.json)" "$planned"
+	phtrace play plan -json report.json -- ./program 100 10 >played
+	report_has '.play | .ranks == 4 and .predicted < 1'
+	./program 100 10 | cmp - played
+}

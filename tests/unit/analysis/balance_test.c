@@ -22,7 +22,7 @@ static uint32_t below(uint32_t limit)
 static void add_fragment(struct graph *graph, double seconds, uint32_t node, bool pinned)
 {
 	char *id = ph_format("%zu", graph->fragments.count);
-	vec_push(&graph->fragments, (struct fragment){ id, NULL, seconds, node, pinned });
+	vec_push(&graph->fragments, (struct fragment){ id, NULL, seconds, node, .pinned = pinned });
 }
 
 static void add_need(struct graph *graph, uint32_t from, uint32_t to, double bytes)
@@ -42,6 +42,8 @@ static struct graph random_graph(void)
 	uint32_t count = 1 + below(70), used = 1 + below(6), needs = below(4) * count;
 	graph.nodes = used + below(3);
 	graph.listing = below(3);
+	for (uint32_t nodes = below(2) * graph.nodes; nodes--;)
+		vec_push(&graph.core_counts, 1 + below(3));
 	graph.bandwidth = below(2) ? 1 : 100;
 	graph.latency = below(3) * 0.25;
 	graph.comm_cost = below(2) * 0.1;
@@ -61,13 +63,13 @@ static struct graph random_graph(void)
 	return graph;
 }
 
-static void assert_nodes_run_one_at_a_time(const struct graph *graph, const struct schedule *schedule)
+static void assert_cores_run_one_at_a_time(const struct graph *graph, const struct schedule *schedule)
 {
 	for (uint32_t a = 0; a < graph->fragments.count; a++)
 		for (uint32_t b = a + 1; b < graph->fragments.count; b++) {
 			bool a_first = end_of(graph, schedule, a) <= schedule->start[b];
 			bool b_first = end_of(graph, schedule, b) <= schedule->start[a];
-			assert_true(schedule->node[a] != schedule->node[b] || a_first ||
+			assert_true(schedule->core[a] != schedule->core[b] || a_first ||
 			            (b_first && graph->listing != LISTING_FIXED));
 		}
 }
@@ -77,17 +79,18 @@ static void assert_valid(const struct graph *graph, const struct schedule *sched
 	double last = 0;
 	for (uint32_t at = 0; at < graph->fragments.count; at++) {
 		const struct fragment *fragment = &graph->fragments.items[at];
-		assert_true(schedule->node[at] < graph->nodes && schedule->start[at] >= 0);
-		assert_true(!fragment->pinned || schedule->node[at] == fragment->node);
+		assert_true(schedule->core[at] < graph->cores && schedule->start[at] >= 0);
+		assert_true(!fragment->pinned || graph->node_of[schedule->core[at]] == fragment->node);
 		last = fmax(last, schedule->start[at] + fragment->seconds);
 	}
 	assert_true(last == schedule->makespan);
 	vec_each(need, &graph->needs) {
-		bool apart = schedule->node[need->from] != schedule->node[need->to];
+		bool apart = graph->node_of[schedule->core[need->from]] !=
+		             graph->node_of[schedule->core[need->to]];
 		double delay = apart ? graph->latency + need->bytes / graph->bandwidth : 0;
 		assert_true(schedule->start[need->to] + SLACK >= end_of(graph, schedule, need->from) + delay);
 	}
-	assert_nodes_run_one_at_a_time(graph, schedule);
+	assert_cores_run_one_at_a_time(graph, schedule);
 }
 
 static struct balance balanced(const struct graph *graph, enum algorithm algorithm)
@@ -101,7 +104,8 @@ static void assert_transfers_add_up(const struct balance *balance)
 {
 	size_t moved = 0, listed = 0;
 	for (size_t at = 0; at < balance->graph->fragments.count; at++)
-		moved += balance->after.schedule.node[at] != balance->graph->fragments.items[at].node;
+		moved += balance->graph->node_of[balance->after.schedule.core[at]] !=
+		         balance->graph->fragments.items[at].node;
 	vec_each(transfer, &balance->transfers)
 		listed += transfer->fragments;
 	assert_int_equal(listed, moved);
