@@ -16,7 +16,7 @@ static const char fixed_options[] =
 	"-x cl -target spir64 -cl-std=CL1.2 -O1 -Xclang -disable-llvm-passes -Xclang "
 	"-disable-lifetime-markers "
 	"-gline-tables-only -cl-kernel-arg-info -cl-no-stdinc -Xclang -finclude-default-header "
-	"-Xclang -fdeclare-opencl-builtins -w -ferror-limit=10 -fno-color-diagnostics -emit-llvm -c -o - -";
+	"-w -ferror-limit=10 -fno-color-diagnostics -emit-llvm -c -o - -";
 
 /** Keeps the options that change what the source means. The rest are for one vendor's compiler. */
 static void add_options(const char *text, owned_words *command)
@@ -89,6 +89,26 @@ static struct ph_error *run_clang(owned_words *command, const struct program_uni
 	return err;
 }
 
+static bool is_in_source(const struct ph_error *err)
+{
+	return err && err->hint && !err->os_error;
+}
+
+/** clang's table of built-ins is far quicker to load than its header, but lacks some, such as vstore_half. */
+static struct ph_error *run_with_builtins(owned_words *command, const struct program_unit *unit,
+                                          const byte_buffer *text, byte_buffer *out)
+{
+	vec_push(command, ph_strdup("-Xclang"));
+	vec_push(command, ph_strdup("-fdeclare-opencl-builtins"));
+	struct ph_error *err = run_clang(command, unit, text, out);
+	free(command->items[--command->count]);
+	free(command->items[--command->count]);
+	if (!is_in_source(err))
+		return err;
+	ph_error_free(err);
+	return run_clang(command, unit, text, out);
+}
+
 static struct ph_error *compile_unit(const struct program_unit *unit, const char *device, byte_buffer *out)
 {
 	byte_buffer text = text_to_compile(unit, device);
@@ -99,11 +119,11 @@ static struct ph_error *compile_unit(const struct program_unit *unit, const char
 	add_options("-I.", &command);
 	add_options(device ?: "", &command);
 	add_options(unit->options, &command);
-	err = err ?: run_clang(&command, unit, &text, out);
+	err = err ?: run_with_builtins(&command, unit, &text, out);
 	// Many drivers take later features without being asked.
-	if (err && err->hint && !err->os_error && !strstr(unit->options, "-cl-std=")) {
+	if (is_in_source(err) && !strstr(unit->options, "-cl-std=")) {
 		add_options("-cl-std=CL2.0", &command);
-		struct ph_error *again = run_clang(&command, unit, &text, out);
+		struct ph_error *again = run_with_builtins(&command, unit, &text, out);
 		ph_error_free(again ?: err);
 		err = again ? err : NULL;
 	}

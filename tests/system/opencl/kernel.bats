@@ -98,6 +98,12 @@ write_kernels() {
 	launch_has 0 '.groups_independent and .split.safe and .split.fetched >= 14400 * 150 * 7 * 4'
 }
 
+@test "built-ins that only clang's full header declares" {
+	echo '__kernel void k(__global half *v) { vstore_half(1.0f, get_global_id(0), v); }' >k.cl
+	kernel 0 k.cl -global 8 -cl-std CL3.0
+	launch_has 0 'arg("v") | .exact and .written == [[0, 16]]'
+}
+
 @test "-D and -I, and headers beside the file" {
 	mkdir source "other place"
 	echo '#define NEAR 3' >source/near.h
