@@ -1,7 +1,8 @@
-// Simplifies a system by steps that lose no address and add none.
+// Interval arithmetic, and the changes of variables that make a system a box. Neither loses or adds an
+// address. Whatever needs a solver is isl's, in the analyser.
 #include "events/launch_system.h"
 
-enum { NARROWING_ROUNDS = 6, REDUCING_ROUNDS = 40, MOST_ELIMINATION_ROWS = 12 };
+enum { NARROWING_ROUNDS = 6, REDUCING_ROUNDS = 40 };
 
 void system_copy(struct linear_system *to, const struct linear_system *from)
 {
@@ -40,38 +41,6 @@ static void settle_fixed(const struct linear_system *system, struct linear_row *
 	}
 }
 
-static void divide_row(struct linear_row *row, unsigned variables)
-{
-	wide divisor = 0;
-	for (unsigned at = 0; at < variables && divisor != 1; at++)
-		divisor = wide_gcd(row->factors[at], divisor);
-	if (divisor <= 1)
-		return;
-	for (unsigned at = 0; at < variables; at++)
-		row->factors[at] /= (int64_t)divisor;
-	row->constant = (int64_t)floor_divide(row->constant, divisor);
-}
-
-/** In `8 * x + y - 16`, a `y` from 0 to 7 never decides the sign. */
-static void drop_low_digits(const struct linear_system *system, struct linear_row *row)
-{
-	for (unsigned digit = 0; digit < system->variables; digit++) {
-		int64_t base = llabs(row->factors[digit]);
-		if (base < 2)
-			continue;
-		struct linear_row low = *row;
-		for (unsigned at = 0; at < system->variables; at++)
-			low.factors[at] *= llabs(low.factors[at]) < base || low.factors[at] % base;
-		struct interval span = system_span(system, &low);
-		if (span.high == span.low || span.high - span.low >= base || !fits(span.low) ||
-		    floor_divide(span.low, base) != floor_divide(span.high, base))
-			continue;
-		for (unsigned at = 0; at < system->variables; at++)
-			row->factors[at] -= low.factors[at];
-		row->constant = (int64_t)span.low;
-	}
-}
-
 /** `slack` is the row's largest value. */
 static bool tighten_bounds(struct linear_system *system, const struct linear_row *row, wide slack)
 {
@@ -89,29 +58,6 @@ static bool tighten_bounds(struct linear_system *system, const struct linear_row
 	return changed;
 }
 
-static bool are_parallel(const struct linear_system *system, unsigned first, unsigned second, int sign)
-{
-	for (unsigned at = 0; at < system->variables; at++)
-		if (system->rows[first].factors[at] != sign * system->rows[second].factors[at])
-			return false;
-	return true;
-}
-
-static bool compare_rows(struct linear_system *system)
-{
-	struct linear_row *rows = system->rows;
-	for (unsigned first = 0; first < system->row_count; first++)
-		for (unsigned second = system->row_count; --second > first;)
-			if (are_parallel(system, first, second, 1)) {
-				rows[first].constant = ph_min(rows[first].constant, rows[second].constant);
-				drop_row(system, second);
-			} else if (rows[first].constant + rows[second].constant < 0 &&
-			           are_parallel(system, first, second, -1)) {
-				return false;
-			}
-	return true;
-}
-
 bool system_narrow(struct linear_system *system)
 {
 	bool changed = true;
@@ -120,8 +66,6 @@ bool system_narrow(struct linear_system *system)
 		for (unsigned at = system->row_count; at--;) {
 			struct linear_row *row = &system->rows[at];
 			settle_fixed(system, row);
-			drop_low_digits(system, row);
-			divide_row(row, system->variables);
 			struct interval span = system_span(system, row);
 			if (span.high < 0)
 				return false;
@@ -131,7 +75,7 @@ bool system_narrow(struct linear_system *system)
 				changed |= tighten_bounds(system, row, span.high);
 		}
 	}
-	return compare_rows(system);
+	return true;
 }
 
 /** Row number `row_count` is the address. */
@@ -198,14 +142,14 @@ static bool fuse_variables(struct linear_system *system)
 	return false;
 }
 
-/** `*row` becomes `scale * row + times * other`. False if that does not fit. */
-static bool combine_rows(struct linear_row *row, wide scale, const struct linear_row *other, wide times)
+/** `*row` becomes `row + times * other`. False if that does not fit. */
+static bool add_row(struct linear_row *row, const struct linear_row *other, wide times)
 {
-	wide constant = scale * row->constant + times * other->constant;
+	wide constant = row->constant + times * other->constant;
 	bool all_fit = fits(constant);
 	row->constant = (int64_t)constant;
 	for (unsigned at = 0; at < SYSTEM_VARIABLES; at++) {
-		wide factor = scale * row->factors[at] + times * other->factors[at];
+		wide factor = row->factors[at] + times * other->factors[at];
 		all_fit &= fits(factor);
 		row->factors[at] = (int64_t)factor;
 	}
@@ -235,7 +179,7 @@ static bool replace_by_row(struct linear_system *system, unsigned variable, unsi
 	for (unsigned at = 0; at <= next.row_count; at++) {
 		struct linear_row *changed = row_or_address(&next, at);
 		int64_t times = changed->factors[variable] * system->rows[row].factors[variable];
-		if (!combine_rows(changed, 1, &system->rows[row], -times))
+		if (!add_row(changed, &system->rows[row], -times))
 			return false;
 		changed->factors[variable] = times;
 	}
@@ -245,12 +189,20 @@ static bool replace_by_row(struct linear_system *system, unsigned variable, unsi
 	return true;
 }
 
+static bool are_opposite(const struct linear_system *system, unsigned first, unsigned second)
+{
+	for (unsigned at = 0; at < system->variables; at++)
+		if (system->rows[first].factors[at] != -system->rows[second].factors[at])
+			return false;
+	return true;
+}
+
 /** Two opposite rows hold a remainder, or an equation. As a variable, that has a smaller range. */
 static bool name_remainder(struct linear_system *system)
 {
 	for (unsigned first = 0; first < system->row_count; first++)
 		for (unsigned second = first + 1; second < system->row_count; second++) {
-			if (!are_parallel(system, first, second, -1))
+			if (!are_opposite(system, first, second))
 				continue;
 			int64_t width = system->rows[first].constant + system->rows[second].constant;
 			int64_t widest = width;
@@ -268,52 +220,23 @@ static bool name_remainder(struct linear_system *system)
 	return false;
 }
 
-/** Fourier and Motzkin's elimination loses no integer point if one side has only factors of 1. */
-static bool is_exactly_eliminable(const struct linear_system *system, unsigned variable)
+/** A variable that is not in the address, and that no row wants lower or none higher, may as well be fixed. */
+static bool fix_one_sided(struct linear_system *system)
 {
-	unsigned counts[2] = { 1, 1 };
-	bool has_large[2] = { false, false };
-	for (unsigned at = 0; at < system->row_count; at++) {
-		int64_t factor = system->rows[at].factors[variable];
-		counts[factor > 0] += factor != 0;
-		has_large[factor > 0] |= llabs(factor) > 1;
-	}
-	return !system->address.factors[variable] && !(has_large[0] && has_large[1]) &&
-	       counts[0] * counts[1] <= MOST_ELIMINATION_ROWS &&
-	       system->row_count + counts[0] * counts[1] <= SYSTEM_ROWS;
-}
-
-static bool eliminate(struct linear_system *system, unsigned variable)
-{
-	struct linear_system old, next;
-	if (!is_exactly_eliminable(system, variable) || !copy_with_bounds_as_rows(&old, system, variable))
-		return false;
-	system_copy(&next, system);
-	next.row_count = 0;
-	for (const struct linear_row *row = old.rows; row < old.rows + old.row_count; row++) {
-		int64_t factor = row->factors[variable];
-		if (!factor)
-			next.rows[next.row_count++] = *row;
-		for (const struct linear_row *upper = old.rows;
-		     factor > 0 && upper < old.rows + old.row_count; upper++) {
-			if (upper->factors[variable] >= 0)
-				continue;
-			next.rows[next.row_count] = *row;
-			if (!combine_rows(&next.rows[next.row_count++], -upper->factors[variable], upper,
-			                  factor))
-				return false;
+	bool has_fixed = false;
+	for (unsigned variable = 0; variable < system->variables; variable++) {
+		bool rises = false, falls = false;
+		for (unsigned at = 0; at < system->row_count; at++) {
+			rises |= system->rows[at].factors[variable] > 0;
+			falls |= system->rows[at].factors[variable] < 0;
 		}
+		if (system->address.factors[variable] || rises == falls)
+			continue;
+		system->low[variable] = system->high[variable] =
+			rises ? system->high[variable] : system->low[variable];
+		has_fixed = true;
 	}
-	system_copy(system, &next);
-	return true;
-}
-
-static bool eliminate_any(struct linear_system *system)
-{
-	for (unsigned variable = 0; variable < system->variables; variable++)
-		if (eliminate(system, variable))
-			return true;
-	return false;
+	return has_fixed;
 }
 
 bool system_reduce(struct linear_system *system)
@@ -322,7 +245,7 @@ bool system_reduce(struct linear_system *system)
 		if (!system_narrow(system))
 			return false;
 		drop_unused(system);
-		if (!fuse_variables(system) && !eliminate_any(system) && !name_remainder(system))
+		if (!fuse_variables(system) && !fix_one_sided(system) && !name_remainder(system))
 			break;
 	}
 	return true;

@@ -25,7 +25,6 @@ struct pair {
 struct search {
 	struct launch *launch;
 	unsigned effort;
-	struct isl_ctx *solver;
 	VEC(struct outline) outlines;
 	VEC(struct pair) pairs;
 };
@@ -143,8 +142,7 @@ static bool solve_pairs(struct search *search)
 				continue;
 			if (!allowed--)
 				return false;
-			search->solver = search->solver ?: solver_create();
-			is_complete &= conflict_by_solving(search->solver, search->launch, pair->writer,
+			is_complete &= conflict_by_solving(search->launch, pair->writer,
 			                                   pair->other, search->effort);
 		}
 	return is_complete;
@@ -187,8 +185,6 @@ bool conflicts_find(struct launch *launch, unsigned effort)
 	vec_each(argument, &launch->arguments)
 		if (is_first_writer(launch, argument))
 			is_complete &= search_allocation(&search, argument->memory.allocation);
-	if (search.solver)
-		solver_destroy(search.solver);
 	vec_free(&search.outlines);
 	vec_free(&search.pairs);
 	return is_complete && !launch->conflicts.count;

@@ -19,9 +19,6 @@ typedef VEC(const struct launch_region *) region_choice;
 bool conflicts_by_sweeping(struct launch *launch, const region_choice *regions, int64_t budget);
 
 // conflict_solver.c
-struct isl_ctx;
-struct isl_ctx *solver_create(void);
-void solver_destroy(struct isl_ctx *solver);
 /** Asks isl for two groups that meet in these regions, and adds them. False if it gave up. */
-bool conflict_by_solving(struct isl_ctx *solver, struct launch *launch, const struct launch_region *writer,
+bool conflict_by_solving(struct launch *launch, const struct launch_region *writer,
                          const struct launch_region *other, unsigned effort);

@@ -1,6 +1,8 @@
 #include "opencl-shim/analyser/paths.h"
 
-enum { MOST_FORKS = 400, FORK_COST = 8 };
+#include "opencl-shim/analyser/polyhedra.h"
+
+enum { MOST_FORKS = 400, FORK_COST = 8, SOLVING_COST = 200 };
 
 struct walk {
 	struct algebra *algebra;
@@ -95,11 +97,26 @@ static bool assume(const struct algebra *algebra, struct assembly *assembly, con
 	return system_narrow(system);
 }
 
+/** False if no point is left. The solver is asked only where bounds do not settle every row. */
+static bool has_points(struct algebra *algebra, const struct linear_system *system)
+{
+	struct linear_system reduced;
+	system_copy(&reduced, system);
+	if (system->row_count && !system_reduce(&reduced))
+		return false;
+	if (!reduced.row_count)
+		return true;
+	algebra_spend(algebra, SOLVING_COST);
+	return !polyhedron_is_empty(&reduced);
+}
+
 static bool walk_from(struct walk *walk, struct assembly *assembly, const struct condition *node)
 {
 	while (node->atom) {
 		algebra_spend(walk->algebra, FORK_COST);
 		if (node->no != never && node->yes != never) {
+			if (!has_points(walk->algebra, &assembly->system))
+				return true;
 			if (--walk->forks_left < 0) {
 				assembly->is_loose = true;
 				break;
@@ -116,7 +133,7 @@ static bool walk_from(struct walk *walk, struct assembly *assembly, const struct
 			return true;
 		node = holds ? node->yes : node->no;
 	}
-	return node == never || walk->visit(assembly, walk->context);
+	return node == never || !has_points(walk->algebra, &assembly->system) || walk->visit(assembly, walk->context);
 }
 
 bool paths_visit(struct algebra *algebra, struct condition *condition, path_visitor *visit, void *context)
@@ -126,13 +143,25 @@ bool paths_visit(struct algebra *algebra, struct condition *condition, path_visi
 	return walk_from(&(struct walk){ algebra, visit, context, MOST_FORKS }, &assembly, condition);
 }
 
-static bool is_empty(struct assembly *assembly, void *context)
+static bool stop(struct assembly *assembly, void *context)
 {
-	(void)context;
-	return !system_reduce(&assembly->system);
+	(void)assembly, (void)context;
+	return false;
+}
+
+bool assembly_simplify(struct algebra *algebra, struct assembly *assembly)
+{
+	struct linear_system reduced;
+	system_copy(&reduced, &assembly->system);
+	if (!system_reduce(&reduced))
+		return false;
+	if (!reduced.row_count)
+		return true;
+	algebra_spend(algebra, 4 * SOLVING_COST);
+	return polyhedron_simplify(&assembly->system, DIMENSIONS);
 }
 
 bool condition_may_hold(struct algebra *algebra, struct condition *condition)
 {
-	return condition->atom ? !paths_visit(algebra, condition, is_empty, NULL) : condition == always;
+	return condition->atom ? !paths_visit(algebra, condition, stop, NULL) : condition == always;
 }

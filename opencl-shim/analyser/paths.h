@@ -15,6 +15,8 @@ void assembly_begin(const struct algebra *algebra, struct assembly *ret);
  */
 bool assembly_row(const struct algebra *algebra, struct assembly *assembly, struct form form,
                   struct linear_row *ret);
+/** Once it has its address, keeps only which addresses each group has. False if there are none. */
+bool assembly_simplify(struct algebra *algebra, struct assembly *assembly);
 
 /** Returns whether to go on. It may change the assembly. */
 typedef bool path_visitor(struct assembly *assembly, void *context);

@@ -207,7 +207,7 @@ static bool add_path(struct assembly *assembly, void *context)
 	}
 	system->address = address;
 	bool certain = gathering->certain && !assembly->is_loose;
-	if (certain || keep_inside(gathering, assembly, &argument->memory)) {
+	if (assembly_simplify(algebra, assembly) && (certain || keep_inside(gathering, assembly, &argument->memory))) {
 		vec_push(&gathering->out->regions,
 		         region_pack(system, gathering->site, certain, gathering->size));
 		gathering->found += !certain;
