@@ -63,12 +63,12 @@ int question_listen(char **name_ret)
 int question_accept(int listener, byte_buffer *question_ret)
 {
 	// A host that is stopped half-way must not hold up the others.
-	struct timeval patience = { .tv_sec = HOST_SECONDS };
+	struct timeval timeout = { .tv_sec = HOST_SECONDS };
 	int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
 	if (connection < 0)
 		return -1;
-	setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
-	setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+	setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
+	setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
 	if (is_own_user(connection) && receive_all(connection, question_ret))
 		return connection;
 	close(connection);

@@ -30,7 +30,7 @@ static void drop_row(struct linear_system *system, unsigned at)
 	system->rows[at] = system->rows[--system->row_count];
 }
 
-static void settle_fixed(const struct linear_system *system, struct linear_row *row)
+static void substitute_fixed(const struct linear_system *system, struct linear_row *row)
 {
 	for (unsigned at = 0; at < system->variables; at++) {
 		wide constant = row->constant + (wide)row->factors[at] * system->low[at];
@@ -65,7 +65,7 @@ bool system_narrow(struct linear_system *system)
 		changed = false;
 		for (unsigned at = system->row_count; at--;) {
 			struct linear_row *row = &system->rows[at];
-			settle_fixed(system, row);
+			substitute_fixed(system, row);
 			struct interval span = system_span(system, row);
 			if (span.high < 0)
 				return false;
@@ -98,7 +98,7 @@ static void drop_variable(struct linear_system *system, unsigned variable)
 
 static void drop_unused(struct linear_system *system)
 {
-	settle_fixed(system, &system->address);
+	substitute_fixed(system, &system->address);
 	for (unsigned variable = system->variables; variable--;) {
 		bool is_used = false;
 		for (unsigned at = 0; at <= system->row_count; at++)

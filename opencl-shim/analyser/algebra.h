@@ -16,7 +16,7 @@ enum { ID_COUNT = 2 * DIMENSIONS, ALL_IDS = (1 << ID_COUNT) - 1, MOST_TERMS = 12
 /** Where something comes from. The masks have a bit for each id, and above those one for each loop. */
 struct taint {
 	uint64_t varies;  // the loops in whose iterations it may differ
-	uint64_t remedy;  // making these constant would make it so
+	uint64_t to_concretise;  // making these constant would make it so
 	uint64_t missing; // parameters with no value, modulo 64
 	unsigned doubts;  // not 0 if it has an opaque variable
 };
@@ -83,7 +83,7 @@ static inline void algebra_spend(struct algebra *algebra, int64_t steps)
 
 static inline struct taint taint_join(struct taint a, struct taint b)
 {
-	return (struct taint){ a.varies | b.varies, a.remedy | b.remedy, a.missing | b.missing,
+	return (struct taint){ a.varies | b.varies, a.to_concretise | b.to_concretise, a.missing | b.missing,
 		               a.doubts | b.doubts };
 }
 

@@ -45,10 +45,10 @@ static void find_ids(const struct launch_shape *shape, const struct group_box *b
 	}
 }
 
-static void harvest_free(struct harvest *harvest)
+static void summary_free(struct access_summary *summary)
 {
-	regions_free(&harvest->regions);
-	vec_free(&harvest->notes);
+	regions_free(&summary->regions);
+	vec_free(&summary->imprecisions);
 }
 
 static void find_group(const struct binding *binding, bool anew)
@@ -59,13 +59,13 @@ static void find_group(const struct binding *binding, bool anew)
 	memcpy(box.first, launch->focus_group, sizeof(box.first));
 	memcpy(box.last, launch->focus_group, sizeof(box.last));
 	find_ids(&launch->shape, &box, ids);
-	struct harvest own =
-		anew ? explore(binding, ids, (int64_t)LAUNCH_STEPS * binding->effort) : (struct harvest){ 0 };
+	struct access_summary own =
+		anew ? explore(binding, ids, (int64_t)LAUNCH_STEPS * binding->effort) : (struct access_summary){ 0 };
 	for (uint32_t at = 0; at < launch->arguments.count; at++)
 		launch->arguments.items[at].group =
 			footprint_of(launch, anew ? &own.regions : &launch->regions, at, &box,
 		                     (int64_t)LISTING_BUDGET * binding->effort);
-	harvest_free(&own);
+	summary_free(&own);
 }
 
 static void find_item(const struct binding *binding)
@@ -78,11 +78,11 @@ static void find_item(const struct binding *binding)
 		ids[at] = (struct interval){ index / local, index / local };
 		ids[DIMENSIONS + at] = (struct interval){ index % local, index % local };
 	}
-	struct harvest own = explore(binding, ids, (int64_t)FOCUS_STEPS * binding->effort);
+	struct access_summary own = explore(binding, ids, (int64_t)FOCUS_STEPS * binding->effort);
 	for (uint32_t at = 0; at < launch->arguments.count; at++)
 		launch->arguments.items[at].item = footprint_of(launch, &own.regions, at, NULL,
 		                                                (int64_t)LISTING_BUDGET * binding->effort);
-	harvest_free(&own);
+	summary_free(&own);
 }
 
 static bool leaves(const range_list *ranges, const struct byte_range *valid)
@@ -123,19 +123,19 @@ static void find_overrun(struct launch *launch, uint32_t site, unsigned effort)
 	footprint_free(&found);
 }
 
-static void apply_note(const struct binding *binding, const struct note *note)
+static void apply_note(const struct binding *binding, const struct imprecision *imprecision)
 {
 	struct launch *launch = binding->launch;
-	if (note->argument == NO_INDEX) {
+	if (imprecision->argument == NO_INDEX) {
 		launch->reaches_further = true;
 		return;
 	}
-	if (launch->arguments.items[note->argument].whole.exact)
+	if (launch->arguments.items[imprecision->argument].whole.exact)
 		return;
-	launch->arguments.items[note->argument].doubts |=
-		note->taint.doubts & ~(taint_is_lasting(note->taint) ? DOUBT_BUDGET : 0);
-	for (size_t at = 0; note->taint.missing && at < launch->arguments.count; at++)
-		launch->arguments.items[at].missing |= note->taint.missing >> at % 64 & 1 &&
+	launch->arguments.items[imprecision->argument].doubts |=
+		imprecision->taint.doubts & ~(taint_is_lasting(imprecision->taint) ? DOUBT_BUDGET : 0);
+	for (size_t at = 0; imprecision->taint.missing && at < launch->arguments.count; at++)
+		launch->arguments.items[at].missing |= imprecision->taint.missing >> at % 64 & 1 &&
 		                                       binding->model->parameters.items[at].matters &&
 		                                       !binding->values[at].count;
 }
@@ -146,17 +146,17 @@ bool analyse_footprints(const struct binding *binding, const struct focus *focus
 	struct group_box all = shape_all_groups(&launch->shape);
 	struct interval ids[ID_COUNT];
 	find_ids(&launch->shape, &all, ids);
-	struct harvest harvest = explore(binding, ids, (int64_t)LAUNCH_STEPS * binding->effort);
-	launch->regions = harvest.regions;
+	struct access_summary summary = explore(binding, ids, (int64_t)LAUNCH_STEPS * binding->effort);
+	launch->regions = summary.regions;
 	for (uint32_t at = 0; at < launch->arguments.count; at++)
 		launch->arguments.items[at].whole = footprint_of(launch, &launch->regions, at, NULL,
 		                                                 (int64_t)LISTING_BUDGET * binding->effort);
 	bool writes_further = false;
-	vec_each(note, &harvest.notes) {
-		apply_note(binding, note);
-		writes_further |= note->argument == NO_INDEX && note->writes;
+	vec_each(imprecision, &summary.imprecisions) {
+		apply_note(binding, imprecision);
+		writes_further |= imprecision->argument == NO_INDEX && imprecision->writes;
 	}
-	vec_free(&harvest.notes);
+	vec_free(&summary.imprecisions);
 	vec_each(argument, &launch->arguments)
 		if (!argument->whole.exact && !argument->doubts)
 			argument->doubts = DOUBT_BUDGET;

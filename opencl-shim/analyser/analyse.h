@@ -1,7 +1,7 @@
 // opencl-shim/analyser/analyse.h: completes the launch of a binding.
 #pragma once
 
-#include "opencl-shim/analyser/machine.h"
+#include "opencl-shim/analyser/executor.h"
 
 /** The work-group and the work-item to show by themselves. */
 struct focus {

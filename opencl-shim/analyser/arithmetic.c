@@ -5,7 +5,7 @@ enum { MOST_MASK_EDGES = 6, ASSUMED_ITERATIONS = 64 };
 
 /** One alternative of each operand. */
 struct step {
-	struct mixer *out;
+	struct value_builder *out;
 	struct algebra *algebra;
 	const struct node *node;
 	struct condition *when;
@@ -30,7 +30,7 @@ static struct taint taint_of(const struct step *step)
 
 static void give_up(const struct step *step, const struct interval *range)
 {
-	mixer_add_opaque(step->out, step->when, taint_of(step), range);
+	builder_add_opaque(step->out, step->when, taint_of(step), range);
 }
 
 /** With `culprit` constant, the operation would be linear. */
@@ -39,14 +39,14 @@ static void give_up_on(const struct step *step, const struct alternative *culpri
 {
 	struct taint taint = taint_of(step);
 	if (!taint.doubts)
-		taint.remedy = form_taint(culprit->form).remedy;
-	mixer_add_opaque(step->out, step->when, taint, range);
+		taint.to_concretise = form_taint(culprit->form).to_concretise;
+	builder_add_opaque(step->out, step->when, taint, range);
 }
 
-static double remedy_cost(const struct algebra *algebra, const struct alternative *one)
+static double concretising_cost(const struct algebra *algebra, const struct alternative *one)
 {
 	double cost = 1;
-	for (uint64_t left = form_taint(one->form).remedy; left; left &= left - 1) {
+	for (uint64_t left = form_taint(one->form).to_concretise; left; left &= left - 1) {
 		unsigned bit = __builtin_ctzll(left);
 		cost *= bit < ID_COUNT ? (double)algebra->variables.items[bit].bounds.high + 1
 		                       : ASSUMED_ITERATIONS;
@@ -56,7 +56,7 @@ static double remedy_cost(const struct algebra *algebra, const struct alternativ
 
 static void give_up_on_either(const struct step *step, const struct interval *range)
 {
-	bool first_is_cheaper = remedy_cost(step->algebra, &step->a) < remedy_cost(step->algebra, &step->b);
+	bool first_is_cheaper = concretising_cost(step->algebra, &step->a) < concretising_cost(step->algebra, &step->b);
 	give_up_on(step, first_is_cheaper ? &step->a : &step->b, range);
 }
 
@@ -92,7 +92,7 @@ static void add_combination(const struct step *step, struct alternative x, wide 
 {
 	struct alternative sum;
 	if (combine(step->algebra, x, a, y, b, &sum))
-		mixer_add(step->out, step->when, sum.form, sum.range);
+		builder_add(step->out, step->when, sum.form, sum.range);
 	else
 		give_up(step, NULL);
 }
@@ -246,7 +246,7 @@ static void combine_bits(const struct step *step)
 		is_linear = combine(step->algebra, step->a, 1, step->b, 1, &sum) &&
 		            combine(step->algebra, sum, 1, common, op == OP_OR ? -1 : -2, &common);
 	if (is_linear)
-		mixer_add(step->out, step->when, common.form, is_bounded ? range : common.range);
+		builder_add(step->out, step->when, common.form, is_bounded ? range : common.range);
 	else if (is_constant(&step->b))
 		give_up(step, is_bounded ? &range : NULL);
 	else
@@ -271,8 +271,8 @@ static void compare(const struct step *step)
 	struct condition *holds = at_least(algebra, excess, 1);
 	if (step->node->op == OP_EQUAL)
 		holds = condition_without(algebra, at_least(algebra, excess, 0), holds);
-	mixer_add_constant(step->out, condition_and(algebra, step->when, holds), 1);
-	mixer_add_constant(step->out, condition_without(algebra, step->when, holds), 0);
+	builder_add_constant(step->out, condition_and(algebra, step->when, holds), 1);
+	builder_add_constant(step->out, condition_without(algebra, step->when, holds), 0);
 }
 
 static void apply_to_forms(struct step step)
@@ -316,9 +316,9 @@ static void apply_to_alternatives(const struct step *step, unsigned width)
 		                   wrap(step->b.form.constant, width, is_signed),
 		                   wrap(step->c.form.constant, width, is_signed) };
 	if (fold(step->node, numbers, width, &result))
-		mixer_add_constant(step->out, step->when, wrap(result, step->node->width, true));
+		builder_add_constant(step->out, step->when, wrap(result, step->node->width, true));
 	else
-		mixer_add_opaque(step->out, step->when, (struct taint){ .doubts = DOUBT_DEVICE }, NULL);
+		builder_add_opaque(step->out, step->when, (struct taint){ .doubts = DOUBT_DEVICE }, NULL);
 }
 
 static bool needs_range(enum op op, unsigned operand)
@@ -327,20 +327,20 @@ static bool needs_range(enum op op, unsigned operand)
 	       op == OP_LESS || (op == OP_SHIFT_LEFT && operand);
 }
 
-struct value value_apply(struct setting setting, const struct node *node, const struct value *operands,
+struct value value_apply(struct value_context context, const struct node *node, const struct value *operands,
                          const unsigned *widths, unsigned count)
 {
-	struct algebra *algebra = setting.algebra;
+	struct algebra *algebra = context.algebra;
 	struct alternative zero = constant(0);
 	struct value in[3];
 	for (unsigned at = 0; at < ARRAY_LENGTH(in); at++) {
 		in[at] = at < count ? operands[at] : (struct value){ &zero, 1 };
 		if (at < count && needs_range(node->op, at))
-			in[at] = value_in_range((struct setting){ algebra, widths[at], setting.scope },
+			in[at] = value_in_range((struct value_context){ algebra, widths[at], context.scope },
 			                        in[at], node->is_signed || node->op == OP_EQUAL);
 	}
-	struct mixer mixer;
-	mixer_begin(&mixer, setting);
+	struct value_builder builder;
+	builder_begin(&builder, context);
 	value_each(a, in[0])
 		value_each(b, in[1])
 			value_each(c, in[2]) {
@@ -348,8 +348,8 @@ struct value value_apply(struct setting setting, const struct node *node, const 
 					algebra, condition_and(algebra, a->when, b->when), c->when);
 				if (when != never)
 					apply_to_alternatives(
-						&(struct step){ &mixer, algebra, node, when, *a, *b, *c },
+						&(struct step){ &builder, algebra, node, when, *a, *b, *c },
 						widths[0]);
 			}
-	return mixer_finish(&mixer);
+	return builder_finish(&builder);
 }

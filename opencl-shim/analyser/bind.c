@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "core/sizes.h"
+#include "core/text.h"
 
 enum { FIELDS_SHOWN = 8 };
 
@@ -59,7 +60,7 @@ static const char *parse_field(const char *text, const struct field *field, uint
 		       field->size);
 		return end == text ? NULL : end + (*end == 'f');
 	}
-	int base = strncmp(text + (*text == '-'), "0x", 2) == 0 ? 16 : 10;
+	int base = starts_with(text + (*text == '-'), "0x") ? 16 : 10;
 	wide number = *text == '-' ? (wide)strtoll(text, &end, base) : (wide)strtoull(text, &end, base);
 	const char *rest = end;
 	number *= 1L << size_unit_take(&rest);
@@ -199,7 +200,7 @@ struct ph_error *binding_create(const struct model *model, const struct launch_r
 	return err;
 }
 
-void binding_create_blind(const struct launch_request *request, struct binding *ret)
+void binding_create_without_model(const struct launch_request *request, struct binding *ret)
 {
 	*ret = (struct binding){ .launch = launch_for(request->kernel, request), .effort = 1 };
 	vec_each(given, &request->arguments)

@@ -3,18 +3,18 @@
 
 enum { GROUP_COST = 6 };
 
-struct stretch {
+struct group_span {
 	int64_t begin, end; // in the allocation
 	const struct launch_region *region;
 	uint64_t group[DIMENSIONS];
 };
-typedef VEC(struct stretch) stretch_list;
+typedef VEC(struct group_span) span_list;
 
 struct sweep {
 	struct launch *launch;
 	int64_t budget;
-	stretch_list all;
-	stretch_list open[2]; // reads, then writes
+	span_list all;
+	span_list open[2]; // reads, then writes
 };
 
 static bool list_group(struct sweep *sweep, const struct launch_region *region, const struct group_box *box,
@@ -31,7 +31,7 @@ static bool list_group(struct sweep *sweep, const struct launch_region *region, 
 			return false;
 		for (int64_t at = 0, moved = shift; at < range->count; at++, moved += range->stride)
 			vec_push(&sweep->all,
-			         (struct stretch){ range->begin + moved,
+			         (struct group_span){ range->begin + moved,
 			                           range->end + moved,
 			                           region,
 			                           { box->first[0], box->first[1], box->first[2] } });
@@ -69,18 +69,18 @@ static bool list_region(struct sweep *sweep, const struct launch_region *region)
 	return is_listed;
 }
 
-static int compare_stretches(const void *a, const void *b)
+static int compare_spans(const void *a, const void *b)
 {
-	const struct stretch *left = a, *right = b;
+	const struct group_span *left = a, *right = b;
 	return (left->begin > right->begin) - (left->begin < right->begin);
 }
 
-static bool is_one_group(const struct stretch *one, const struct stretch *other)
+static bool is_one_group(const struct group_span *one, const struct group_span *other)
 {
 	return memcmp(one->group, other->group, sizeof(one->group)) == 0;
 }
 
-static void report(struct launch *launch, const struct stretch *writer, const struct stretch *other)
+static void report(struct launch *launch, const struct group_span *writer, const struct group_span *other)
 {
 	struct launch_conflict conflict = { { writer->region->site, other->region->site },
 		                            .certain = writer->region->certain && other->region->certain };
@@ -94,15 +94,15 @@ static void report(struct launch *launch, const struct stretch *writer, const st
 	conflict_add(launch, conflict);
 }
 
-static void compare_with_open(struct sweep *sweep, const struct stretch *stretch, bool with_writes)
+static void compare_with_open(struct sweep *sweep, const struct group_span *span, bool with_writes)
 {
-	stretch_list *open = &sweep->open[with_writes];
+	span_list *open = &sweep->open[with_writes];
 	size_t kept = 0;
 	sweep->budget -= (int64_t)open->count / 2;
 	vec_each(other, open) {
-		if (other->end <= stretch->begin)
+		if (other->end <= span->begin)
 			continue;
-		report(sweep->launch, with_writes ? other : stretch, with_writes ? stretch : other);
+		report(sweep->launch, with_writes ? other : span, with_writes ? span : other);
 		open->items[kept++] = *other;
 	}
 	open->count = kept;
@@ -117,14 +117,14 @@ bool conflicts_by_sweeping(struct launch *launch, const region_choice *regions, 
 		if (sweep.budget < 0 || !list_region(&sweep, *region))
 			sweep.budget = -1;
 	if (sweep.budget >= 0)
-		vec_sort(&sweep.all, compare_stretches);
+		vec_sort(&sweep.all, compare_spans);
 	for (size_t at = 0; at < sweep.all.count && sweep.budget >= 0; at++) {
-		const struct stretch *stretch = &sweep.all.items[at];
-		bool writes = launch->sites.items[stretch->region->site].writes;
-		compare_with_open(&sweep, stretch, true);
+		const struct group_span *span = &sweep.all.items[at];
+		bool writes = launch->sites.items[span->region->site].writes;
+		compare_with_open(&sweep, span, true);
 		if (writes)
-			compare_with_open(&sweep, stretch, false);
-		vec_push(&sweep.open[writes], *stretch);
+			compare_with_open(&sweep, span, false);
+		vec_push(&sweep.open[writes], *span);
 	}
 	vec_free(&sweep.all);
 	vec_free(&sweep.open[0]);

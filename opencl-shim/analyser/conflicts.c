@@ -11,7 +11,7 @@ enum {
 };
 
 /** Addresses are counted from the start of the allocation, and include the size. */
-struct outline {
+struct region_bounds {
 	const struct launch_region *region;
 	bool writes;
 	struct interval bytes;
@@ -25,7 +25,7 @@ struct pair {
 struct search {
 	struct launch *launch;
 	unsigned effort;
-	VEC(struct outline) outlines;
+	VEC(struct region_bounds) bounds;
 	VEC(struct pair) pairs;
 };
 
@@ -103,7 +103,7 @@ static wide group_distance(const struct launch_region *one, const struct launch_
 	return distance;
 }
 
-static bool may_meet(const struct outline *one, const struct outline *other)
+static bool may_meet(const struct region_bounds *one, const struct region_bounds *other)
 {
 	if (one->bytes.low > other->bytes.high || other->bytes.low > one->bytes.high)
 		return false;
@@ -116,14 +116,14 @@ static bool may_meet(const struct outline *one, const struct outline *other)
 static bool list_pairs(struct search *search)
 {
 	size_t writers = 0;
-	vec_each(outline, &search->outlines)
-		writers += outline->writes;
-	if (writers * search->outlines.count > (size_t)MOST_COMPARISONS * search->effort)
+	vec_each(bounds, &search->bounds)
+		writers += bounds->writes;
+	if (writers * search->bounds.count > (size_t)MOST_COMPARISONS * search->effort)
 		return false;
-	vec_each(writer, &search->outlines) {
+	vec_each(writer, &search->bounds) {
 		if (!writer->writes)
 			continue;
-		vec_each(other, &search->outlines)
+		vec_each(other, &search->bounds)
 			if ((!other->writes || other >= writer) && may_meet(writer, other))
 				vec_push(&search->pairs, (struct pair){ writer->region, other->region });
 	}
@@ -152,13 +152,13 @@ static bool search_allocation(struct search *search, uint64_t allocation)
 {
 	struct launch *launch = search->launch;
 	region_choice regions = { 0 };
-	search->outlines.count = search->pairs.count = 0;
+	search->bounds.count = search->pairs.count = 0;
 	vec_each(region, &launch->regions) {
-		struct outline outline = { region, .writes = launch->sites.items[region->site].writes };
+		struct region_bounds bounds = { region, .writes = launch->sites.items[region->site].writes };
 		if (region_argument(launch, region)->memory.allocation == allocation &&
-		    find_bytes(launch, region, false, &outline.bytes) &&
-		    find_bytes(launch, region, true, &outline.bytes_of_group)) {
-			vec_push(&search->outlines, outline);
+		    find_bytes(launch, region, false, &bounds.bytes) &&
+		    find_bytes(launch, region, true, &bounds.bytes_of_group)) {
+			vec_push(&search->bounds, bounds);
 			vec_push(&regions, region);
 		}
 	}
@@ -185,7 +185,7 @@ bool conflicts_find(struct launch *launch, unsigned effort)
 	vec_each(argument, &launch->arguments)
 		if (is_first_writer(launch, argument))
 			is_complete &= search_allocation(&search, argument->memory.allocation);
-	vec_free(&search.outlines);
+	vec_free(&search.bounds);
 	vec_free(&search.pairs);
 	return is_complete && !launch->conflicts.count;
 }

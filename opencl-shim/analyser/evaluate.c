@@ -1,121 +1,121 @@
 // Evaluates a node when it is first needed in an iteration of its loop.
-#include "opencl-shim/analyser/machine.h"
+#include "opencl-shim/analyser/executor.h"
 
 enum { LARGEST_SUB_GROUP = 128 };
 
-struct setting machine_setting(struct machine *machine, uint32_t loop, unsigned width)
+struct value_context executor_context(struct executor *executor, uint32_t loop, unsigned width)
 {
-	return (struct setting){ &machine->algebra, width, machine->loops[loop].scope };
+	return (struct value_context){ &executor->algebra, width, executor->loops[loop].scope };
 }
 
 /** Counted from the offset. */
-static struct form global_index(struct machine *machine, unsigned dimension)
+static struct form global_index(struct executor *executor, unsigned dimension)
 {
 	struct form index = form_constant(0);
-	form_combine(&machine->algebra, machine->ids[dimension],
-	             machine->binding->launch->shape.local[dimension] ?: 1,
-	             machine->ids[DIMENSIONS + dimension], 1, &index);
+	form_combine(&executor->algebra, executor->ids[dimension],
+	             executor->binding->launch->shape.local[dimension] ?: 1,
+	             executor->ids[DIMENSIONS + dimension], 1, &index);
 	return index;
 }
 
-struct condition *machine_domain(struct machine *machine)
+struct condition *executor_domain(struct executor *executor)
 {
-	struct algebra *algebra = &machine->algebra;
+	struct algebra *algebra = &executor->algebra;
 	struct condition *exists = always;
 	for (unsigned at = 0; at < DIMENSIONS; at++) {
-		wide count = machine->binding->launch->shape.global[at];
+		wide count = executor->binding->launch->shape.global[at];
 		exists = condition_without(
-			algebra, exists, condition_of(algebra, form_plus(global_index(machine, at), -count)));
+			algebra, exists, condition_of(algebra, form_plus(global_index(executor, at), -count)));
 	}
 	return exists;
 }
 
-static void add_form(struct mixer *out, struct condition *when, struct form form)
+static void add_form(struct value_builder *out, struct condition *when, struct form form)
 {
-	mixer_add(out, when, form, form_span(form));
+	builder_add(out, when, form, form_span(form));
 }
 
-static void add_local_size(struct machine *machine, struct mixer *out, struct condition *when,
+static void add_local_size(struct executor *executor, struct value_builder *out, struct condition *when,
                            unsigned dimension)
 {
-	const struct launch_shape *shape = &machine->binding->launch->shape;
+	const struct launch_shape *shape = &executor->binding->launch->shape;
 	wide full_groups = shape->global[dimension] / shape->local[dimension];
 	struct condition *is_last =
-		condition_of(&machine->algebra, form_plus(machine->ids[dimension], -full_groups));
-	mixer_add_constant(out, condition_and(&machine->algebra, when, is_last),
+		condition_of(&executor->algebra, form_plus(executor->ids[dimension], -full_groups));
+	builder_add_constant(out, condition_and(&executor->algebra, when, is_last),
 	                   shape->global[dimension] % shape->local[dimension]);
-	mixer_add_constant(out, condition_without(&machine->algebra, when, is_last), shape->local[dimension]);
+	builder_add_constant(out, condition_without(&executor->algebra, when, is_last), shape->local[dimension]);
 }
 
-static void add_by_groups(struct machine *machine, struct mixer *out, struct condition *when,
+static void add_by_groups(struct executor *executor, struct value_builder *out, struct condition *when,
                           enum work_item_function function, unsigned dimension)
 {
-	const struct launch_shape *shape = &machine->binding->launch->shape;
+	const struct launch_shape *shape = &executor->binding->launch->shape;
 	bool is_id = function == LOCAL_ID || function == GROUP_ID;
 	if (!shape->local[0])
-		mixer_add_opaque(out, when, (struct taint){ .doubts = DOUBT_LOCAL_SIZE },
+		builder_add_opaque(out, when, (struct taint){ .doubts = DOUBT_LOCAL_SIZE },
 		                 &(struct interval){ !is_id, shape->global[dimension] - is_id });
 	else if (is_id)
-		add_form(out, when, machine->ids[dimension + (function == LOCAL_ID ? DIMENSIONS : 0)]);
+		add_form(out, when, executor->ids[dimension + (function == LOCAL_ID ? DIMENSIONS : 0)]);
 	else if (function == LOCAL_SIZE)
-		add_local_size(machine, out, when, dimension);
+		add_local_size(executor, out, when, dimension);
 	else
-		mixer_add_constant(out, when,
+		builder_add_constant(out, when,
 		                   function == NUM_GROUPS ? shape_groups(shape, dimension)
 		                                          : shape->local[dimension]);
 }
 
-static void add_sub_group_answer(const struct launch_shape *shape, struct mixer *out, struct condition *when,
+static void add_sub_group_answer(const struct launch_shape *shape, struct value_builder *out, struct condition *when,
                                  bool is_index)
 {
 	wide items = 1;
 	for (unsigned at = 0; at < DIMENSIONS; at++)
 		items = ph_min(items * (shape->local[at] ?: shape->global[at]), LAUNCH_MOST_ITEMS);
-	mixer_add_opaque(
+	builder_add_opaque(
 		out, when, (struct taint){ .doubts = DOUBT_DEVICE },
 		&(struct interval){ !is_index, is_index ? items - 1 : ph_max(items, LARGEST_SUB_GROUP) });
 }
 
-static void add_answer(struct machine *machine, struct mixer *out, struct condition *when,
+static void add_answer(struct executor *executor, struct value_builder *out, struct condition *when,
                        enum work_item_function function, unsigned dimension)
 {
-	const struct launch_shape *shape = &machine->binding->launch->shape;
+	const struct launch_shape *shape = &executor->binding->launch->shape;
 	bool is_position = function == GLOBAL_ID || function == GLOBAL_OFFSET || function == LOCAL_ID ||
 	                   function == GROUP_ID;
 	if (function == WORK_DIM)
-		mixer_add_constant(out, when, shape->dimensions);
+		builder_add_constant(out, when, shape->dimensions);
 	else if (function >= SUB_GROUP_INDEX)
 		add_sub_group_answer(shape, out, when, function == SUB_GROUP_INDEX);
 	else if (dimension >= shape->dimensions)
-		mixer_add_constant(out, when, !is_position);
+		builder_add_constant(out, when, !is_position);
 	else if (function == GLOBAL_ID)
-		add_form(out, when, form_plus(global_index(machine, dimension), shape->offset[dimension]));
+		add_form(out, when, form_plus(global_index(executor, dimension), shape->offset[dimension]));
 	else if (function == GLOBAL_SIZE || function == GLOBAL_OFFSET)
-		mixer_add_constant(out, when, (is_position ? shape->offset : shape->global)[dimension]);
+		builder_add_constant(out, when, (is_position ? shape->offset : shape->global)[dimension]);
 	else
-		add_by_groups(machine, out, when, function, dimension);
+		add_by_groups(executor, out, when, function, dimension);
 }
 
-static void add_bytes(struct mixer *out, struct condition *when, struct blob bytes, wide offset)
+static void add_bytes(struct value_builder *out, struct condition *when, struct blob bytes, wide offset)
 {
 	uint64_t bits = 0;
-	size_t size = (out->setting.width + 7) / 8;
+	size_t size = (out->context.width + 7) / 8;
 	if (offset < 0 || offset + size > bytes.size) {
-		mixer_add_opaque(out, when, (struct taint){ .doubts = DOUBT_DEVICE }, NULL);
+		builder_add_opaque(out, when, (struct taint){ .doubts = DOUBT_DEVICE }, NULL);
 		return;
 	}
 	memcpy(&bits, bytes.bytes + offset, size);
-	mixer_add_constant(out, when, bits);
+	builder_add_constant(out, when, bits);
 }
 
-static void add_looked_up(struct machine *machine, struct mixer *out, const struct node *node,
+static void add_looked_up(struct executor *executor, struct value_builder *out, const struct node *node,
                           struct condition *when, wide key)
 {
-	const struct binding *binding = machine->binding;
+	const struct binding *binding = executor->binding;
 	if (node->op == OP_WORK_ITEM)
-		add_answer(machine, out, when, node->immediate, (unsigned)key);
+		add_answer(executor, out, when, node->immediate, (unsigned)key);
 	else if (node->op == OP_TABLE)
-		add_bytes(out, when, (struct blob){ machine->model->pool.items + node->first, node->count },
+		add_bytes(out, when, (struct blob){ executor->model->pool.items + node->first, node->count },
 		          key);
 	else if (node->op == OP_ARGUMENT)
 		add_bytes(out, when,
@@ -123,9 +123,9 @@ static void add_looked_up(struct machine *machine, struct mixer *out, const stru
 		                         binding->values[node->immediate].count },
 		          key);
 	else if (key == BASE_ANY)
-		mixer_add_opaque(out, when, (struct taint){ .doubts = DOUBT_DATA }, NULL);
+		builder_add_opaque(out, when, (struct taint){ .doubts = DOUBT_DATA }, NULL);
 	else
-		mixer_add_constant(
+		builder_add_constant(
 			out, when,
 			key == BASE_NULL ||
 				(key >= BASE_PARAMETERS &&
@@ -133,55 +133,55 @@ static void add_looked_up(struct machine *machine, struct mixer *out, const stru
 }
 
 /** The operations that need a constant operand. */
-static struct value look_up(struct machine *machine, struct setting setting, const struct node *node,
+static struct value look_up(struct executor *executor, struct value_context context, const struct node *node,
                             struct value keys)
 {
-	if (node->op == OP_ARGUMENT && !machine->binding->values[node->immediate].count)
-		return value_opaque(setting,
+	if (node->op == OP_ARGUMENT && !executor->binding->values[node->immediate].count)
+		return value_opaque(context,
 		                    (struct taint){ .doubts = DOUBT_ARGUMENT,
 		                                    .missing = UINT64_C(1) << node->immediate % 64 });
-	struct mixer mixer;
-	mixer_begin(&mixer, setting);
+	struct value_builder builder;
+	builder_begin(&builder, context);
 	value_each(key, keys)
 		if (key->form.sum)
-			mixer_add_opaque(&mixer, key->when, form_taint(key->form), NULL);
+			builder_add_opaque(&builder, key->when, form_taint(key->form), NULL);
 		else
-			add_looked_up(machine, &mixer, node, key->when, key->form.constant);
-	return mixer_finish(&mixer);
+			add_looked_up(executor, &builder, node, key->when, key->form.constant);
+	return builder_finish(&builder);
 }
 
-static struct value choose(struct machine *machine, struct setting setting, const struct node *node,
+static struct value choose(struct executor *executor, struct value_context context, const struct node *node,
                            struct value test)
 {
 	struct condition *holds =
-		value_equals((struct setting){ setting.algebra, 1, setting.scope }, test, 1);
+		value_equals((struct value_context){ context.algebra, 1, context.scope }, test, 1);
 	if (!holds->atom)
-		return machine_evaluate(machine, node->in[holds == always ? 1 : 2]);
-	struct value yes = machine_evaluate(machine, node->in[1]),
-		     no = machine_evaluate(machine, node->in[2]);
-	struct mixer mixer;
-	mixer_begin(&mixer, setting);
-	mixer_add_value(&mixer, holds, yes);
-	mixer_add_value(&mixer, condition_not(setting.algebra, holds), no);
-	return mixer_finish(&mixer);
+		return executor_evaluate(executor, node->in[holds == always ? 1 : 2]);
+	struct value yes = executor_evaluate(executor, node->in[1]),
+		     no = executor_evaluate(executor, node->in[2]);
+	struct value_builder builder;
+	builder_begin(&builder, context);
+	builder_add_value(&builder, holds, yes);
+	builder_add_value(&builder, condition_not(context.algebra, holds), no);
+	return builder_finish(&builder);
 }
 
-static struct value truncated(struct setting setting, struct value value)
+static struct value truncated(struct value_context context, struct value value)
 {
-	struct mixer mixer;
-	mixer_begin(&mixer, setting);
-	mixer_add_value(&mixer, always, value);
-	return mixer_finish(&mixer);
+	struct value_builder builder;
+	builder_begin(&builder, context);
+	builder_add_value(&builder, always, value);
+	return builder_finish(&builder);
 }
 
-static struct value calculate(struct machine *machine, struct setting setting, const struct node *node)
+static struct value calculate(struct executor *executor, struct value_context context, const struct node *node)
 {
 	struct value operands[ARRAY_LENGTH(node->in)] = { 0 };
 	unsigned widths[ARRAY_LENGTH(node->in)] = { 0 }, count = 0;
 	bool are_constant = true;
 	for (; count < ARRAY_LENGTH(node->in) && node->in[count] != NO_INDEX; count++) {
-		operands[count] = machine_evaluate(machine, node->in[count]);
-		widths[count] = machine->model->nodes.items[node->in[count]].width;
+		operands[count] = executor_evaluate(executor, node->in[count]);
+		widths[count] = executor->model->nodes.items[node->in[count]].width;
 		are_constant &= value_is_constant(operands[count]);
 	}
 	// Most of the time goes here when the work-items are evaluated one by one.
@@ -189,48 +189,48 @@ static struct value calculate(struct machine *machine, struct setting setting, c
 	for (unsigned at = 0; are_constant && at < count; at++)
 		numbers[at] = wrap(operands[at].items->form.constant, widths[at], node->is_signed);
 	if (are_constant && fold(node, numbers, widths[0], &result))
-		return value_constant(setting, result);
-	return value_apply(setting, node, operands, widths, count);
+		return value_constant(context, result);
+	return value_apply(context, node, operands, widths, count);
 }
 
-static struct value compute(struct machine *machine, const struct node *node)
+static struct value compute(struct executor *executor, const struct node *node)
 {
-	struct setting setting = machine_setting(machine, node->loop, node->width);
+	struct value_context context = executor_context(executor, node->loop, node->width);
 	if (node->op == OP_CONSTANT)
-		return value_constant(setting, node->immediate);
+		return value_constant(context, node->immediate);
 	if (node->op == OP_UNKNOWN)
-		return value_opaque(setting, (struct taint){ .doubts = node->doubts });
+		return value_opaque(context, (struct taint){ .doubts = node->doubts });
 	if (node->op >= OP_ADD)
-		return calculate(machine, setting, node);
-	struct value first = machine_evaluate(machine, node->in[0]);
+		return calculate(executor, context, node);
+	struct value first = executor_evaluate(executor, node->in[0]);
 	if (node->op == OP_SELECT)
-		return choose(machine, setting, node, first);
+		return choose(executor, context, node, first);
 	if (node->op == OP_TRUNCATE)
-		return truncated(setting, first);
+		return truncated(context, first);
 	if (node->op != OP_SIGN_EXTEND && node->op != OP_ZERO_EXTEND)
-		return look_up(machine, setting, node, first);
-	setting.width = machine->model->nodes.items[node->in[0]].width;
-	return value_in_range(setting, first, node->op == OP_SIGN_EXTEND);
+		return look_up(executor, context, node, first);
+	context.width = executor->model->nodes.items[node->in[0]].width;
+	return value_in_range(context, first, node->op == OP_SIGN_EXTEND);
 }
 
-struct value machine_evaluate(struct machine *machine, uint32_t index)
+struct value executor_evaluate(struct executor *executor, uint32_t index)
 {
-	const struct node *node = &machine->model->nodes.items[index];
-	struct memo *memo = &machine->memos[index];
-	uint64_t epoch = machine->loops[node->loop].epoch;
+	const struct node *node = &executor->model->nodes.items[index];
+	struct memo *memo = &executor->memos[index];
+	uint64_t epoch = executor->loops[node->loop].epoch;
 	if (node->op != OP_PHI && memo->epoch != epoch) {
-		algebra_spend(&machine->algebra, 1);
-		memo->value = compute(machine, node);
+		algebra_spend(&executor->algebra, 1);
+		memo->value = compute(executor, node);
 		memo->epoch = epoch;
 	}
 	return memo->value;
 }
 
-struct value value_advanced(struct setting setting, struct value start, struct value count, struct value step)
+struct value value_advanced(struct value_context context, struct value start, struct value count, struct value step)
 {
-	const unsigned widths[] = { setting.width, setting.width };
-	struct node node = { OP_MULTIPLY, .width = setting.width };
-	struct value gain = value_apply(setting, &node, (struct value[]){ count, step }, widths, 2);
+	const unsigned widths[] = { context.width, context.width };
+	struct node node = { OP_MULTIPLY, .width = context.width };
+	struct value gain = value_apply(context, &node, (struct value[]){ count, step }, widths, 2);
 	node.op = OP_ADD;
-	return value_apply(setting, &node, (struct value[]){ start, gain }, widths, 2);
+	return value_apply(context, &node, (struct value[]){ start, gain }, widths, 2);
 }

@@ -164,7 +164,7 @@ static void add_of_builtin(const struct site *site)
 	const struct builtin *builtin = &site->builtin;
 	unsigned last = site->operands - 1;
 	if (is_among(builtin, "vload* vstore*"))
-		add_vector(site, name_begins(builtin, "vload") ? DIRECTION_READ : DIRECTION_WRITE);
+		add_vector(site, starts_with(builtin->name, "vload") ? DIRECTION_READ : DIRECTION_WRITE);
 	else if (is_among(builtin, "atomic_* atom_*"))
 		add_atomic(site);
 	else if (is_among(builtin, "async_work_group_copy async_work_group_strided_copy"))
@@ -172,7 +172,7 @@ static void add_of_builtin(const struct site *site)
 	else if (is_among(builtin, "fract frexp lgamma_r modf remquo sincos") && is_buffer(site, last))
 		add(site, access_through(site, last, element_size(site, last)), DIRECTION_WRITE);
 	else if (is_among(builtin, "read_image* write_image*"))
-		add_anywhere(site, name_begins(builtin, "read") ? DIRECTION_READ : DIRECTION_WRITE,
+		add_anywhere(site, starts_with(builtin->name, "read") ? DIRECTION_READ : DIRECTION_WRITE,
 		             DOUBT_DEVICE);
 	else if (!is_among(builtin, "prefetch get_image_* get_fence wait_group_events"))
 		add_anywhere(site, DIRECTION_UPDATE, DOUBT_CODE);

@@ -19,23 +19,18 @@ struct builtin builtin_of(LLVMValueRef call)
 		return builtin;
 	size_t length;
 	const char *name = LLVMGetValueName2(callee, &length);
-	if ((builtin.is_mangled = strncmp(name, "_Z", 2) == 0)) {
+	if ((builtin.is_mangled = starts_with(name, "_Z"))) {
 		char *rest;
 		length = strtoul(name + 2, &rest, 10);
 		length = strnlen(name = rest, length);
 		const char *type = name + length;
-		type = strncmp(type, "Dv", 2) == 0 ? strchrnul(type, '_') : type;
+		type = starts_with(type, "Dv") ? strchrnul(type, '_') : type;
 		type += *type == '_';
 		builtin.is_signed = *type && strchr("acsil", *type);
 		builtin.is_float = *type && strchr("fdD", *type);
 	}
 	memcpy(builtin.name, name, ph_min(length, sizeof(builtin.name) - 1));
 	return builtin;
-}
-
-bool name_begins(const struct builtin *builtin, const char *start)
-{
-	return strncmp(builtin->name, start, strlen(start)) == 0;
 }
 
 bool name_is(const struct builtin *builtin, const char *name)
@@ -310,11 +305,11 @@ uint32_t lower_call(struct lowering *lowering, LLVMValueRef value, unsigned lane
 	uint32_t id = builtin.is_mangled ? lower_work_item(lowering, value, &builtin) : NO_INDEX;
 	if (id != NO_INDEX)
 		return make_resize(lowering, id, call.width, false);
-	if (name_begins(&builtin, "llvm.fmuladd."))
+	if (starts_with(builtin.name, "llvm.fmuladd."))
 		return lower_plain(&call, OP_FLOAT_MULTIPLY_ADD);
-	if (name_begins(&builtin, "llvm.expect."))
+	if (starts_with(builtin.name, "llvm.expect."))
 		return operand(&call, 0);
-	if (builtin.is_mangled && name_begins(&builtin, "convert_"))
+	if (builtin.is_mangled && starts_with(builtin.name, "convert_"))
 		return lower_conversion(&call);
 	for (size_t at = 0; builtin.is_mangled && at < ARRAY_LENGTH(functions); at++)
 		if (name_is(&builtin, functions[at].name) &&

@@ -55,7 +55,7 @@ static enum argument_kind kind_of(LLVMValueRef parameter)
 		return ARGUMENT_LOCAL;
 	LLVMTypeRef target = LLVMGetElementType(type);
 	const char *name = LLVMGetTypeKind(target) == LLVMStructTypeKind ? LLVMGetStructName(target) : NULL;
-	if (!name || strncmp(name, "opencl.", strlen("opencl.")) != 0)
+	if (!name || !starts_with(name, "opencl."))
 		return ARGUMENT_BUFFER;
 	return strstr(name, "image")  ? ARGUMENT_IMAGE
 	       : strstr(name, "pipe") ? ARGUMENT_PIPE

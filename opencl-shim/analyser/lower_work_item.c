@@ -47,7 +47,7 @@ static uint32_t linear_id(struct lowering *lowering, bool is_global)
 uint32_t lower_work_item(struct lowering *lowering, LLVMValueRef call, const struct builtin *builtin)
 {
 	if (name_is(builtin, "get_global_linear_id") || name_is(builtin, "get_local_linear_id"))
-		return linear_id(lowering, name_begins(builtin, "get_global"));
+		return linear_id(lowering, starts_with(builtin->name, "get_global"));
 	for (size_t at = 0; at < ARRAY_LENGTH(functions); at++)
 		if (name_is(builtin, functions[at].name))
 			return LLVMGetNumArgOperands(call) ? make_unary(lowering, OP_WORK_ITEM, OFFSET_WIDTH,

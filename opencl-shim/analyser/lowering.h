@@ -5,6 +5,7 @@
 #include <llvm-c/Target.h>
 
 #include "core/u64_map.h"
+#include "core/text.h"
 #include "opencl-shim/analyser/model.h"
 
 /** A call that stands for a load or store, with its pointer and its size. No pass removes or changes it. */
@@ -68,7 +69,6 @@ uint32_t lower_pointer(struct lowering *lowering, LLVMValueRef value, unsigned l
 uint32_t lower_load(struct lowering *lowering, LLVMValueRef load, unsigned lane);
 // lower_builtin.c
 struct builtin builtin_of(LLVMValueRef call);
-bool name_begins(const struct builtin *builtin, const char *start);
 bool name_is(const struct builtin *builtin, const char *name);
 uint32_t lower_call(struct lowering *lowering, LLVMValueRef value, unsigned lane);
 // lower_work_item.c

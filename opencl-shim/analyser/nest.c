@@ -23,7 +23,7 @@ static void claim(struct nest *nest, uint32_t block, uint32_t loop)
 	struct model *model = nest->model;
 	if (!nest->rank[block] || model->blocks.items[block].loop == loop)
 		return;
-	model->facts.is_tangled |= block == 0;
+	model->facts.is_irreducible |= block == 0;
 	model->blocks.items[block].loop = loop;
 	vec_each(before, &nest->predecessors[block])
 		claim(nest, *before, loop);
@@ -194,9 +194,9 @@ void model_find_loops(struct model *model)
 		             .rank = ph_calloc(model->blocks.count, sizeof(uint32_t)) };
 	rank_forwards(&nest, 0);
 	vec_push(&model->loops, (struct loop){ 0 });
-	for (size_t at = nest.postorder.count; at-- && !model->facts.is_tangled;)
+	for (size_t at = nest.postorder.count; at-- && !model->facts.is_irreducible;)
 		find_loop_at(&nest, nest.postorder.items[at]);
-	if (!model->facts.is_tangled) {
+	if (!model->facts.is_irreducible) {
 		vec_each(node, &model->nodes)
 			place_node(model, node);
 		for (uint32_t loop = 0; loop < model->loops.count; loop++) {

@@ -11,10 +11,10 @@ enum {
 	FAR = 16, // bounds this many times wider than the buffer say nothing either
 };
 
-struct gathering {
-	struct machine *machine;
-	struct harvest *out;
-	const struct touch *touch;
+struct region_builder {
+	struct executor *executor;
+	struct access_summary *out;
+	const struct access_relation *relation;
 	uint32_t site;
 	int64_t size;
 	bool certain;
@@ -74,14 +74,14 @@ static bool has_bytes(const struct launch_argument *argument)
 	return argument_is_memory(argument) && (argument->memory.size || argument->memory.lead);
 }
 
-static void add_note(struct harvest *out, uint32_t argument, bool writes, struct taint taint)
+static void add_imprecision(struct access_summary *out, uint32_t argument, bool writes, struct taint taint)
 {
 	taint.doubts = taint.doubts ?: DOUBT_BUDGET;
-	vec_push(&out->notes, (struct note){ argument, writes, taint });
+	vec_push(&out->imprecisions, (struct imprecision){ argument, writes, taint });
 }
 
-void harvest_anything(const struct binding *binding, uint32_t index, const struct interval ids[ID_COUNT],
-                      unsigned doubts, struct harvest *out)
+void summary_add_unknown(const struct binding *binding, uint32_t index, const struct interval ids[ID_COUNT],
+                      unsigned doubts, struct access_summary *out)
 {
 	const struct model *model = binding->model;
 	const struct model_access *access = &model->accesses.items[index];
@@ -98,27 +98,27 @@ void harvest_anything(const struct binding *binding, uint32_t index, const struc
 		    has_bytes(&binding->launch->arguments.items[at])) {
 			vec_push(&out->regions,
 			         region_anywhere(binding->launch, site_of(binding, access, at), &box));
-			add_note(out, at, access->writes, taint);
+			add_imprecision(out, at, access->writes, taint);
 		}
 	if (bases[BASE_ANY])
-		add_note(out, NO_INDEX, access->writes, taint);
+		add_imprecision(out, NO_INDEX, access->writes, taint);
 	free(bases);
 }
 
-void harvest_shorten(struct harvest *harvest, size_t regions, size_t notes)
+void summary_truncate(struct access_summary *summary, size_t regions, size_t imprecisions)
 {
-	while (harvest->regions.count > regions)
-		free(harvest->regions.items[--harvest->regions.count].cells);
-	harvest->notes.count = notes;
+	while (summary->regions.count > regions)
+		free(summary->regions.items[--summary->regions.count].cells);
+	summary->imprecisions.count = imprecisions;
 }
 
 /** How far the address moves by anything but the ids. */
-static wide spread_of(const struct algebra *algebra, const struct assembly *assembly)
+static wide spread_of(const struct algebra *algebra, const struct path *path)
 {
-	const struct linear_system *system = &assembly->system;
+	const struct linear_system *system = &path->system;
 	wide spread = 0;
 	for (unsigned at = 0; at < system->variables; at++) {
-		const struct taint *taint = &algebra->variables.items[assembly->variables[at]].taint;
+		const struct taint *taint = &algebra->variables.items[path->variables[at]].taint;
 		if (taint->doubts || taint->varies)
 			spread +=
 				wide_abs(system->address.factors[at]) * (system->high[at] - system->low[at]);
@@ -127,10 +127,10 @@ static wide spread_of(const struct algebra *algebra, const struct assembly *asse
 }
 
 /** Keeps only the addresses' bounds and common stride, within the buffer. */
-static void add_flattened(struct gathering *gathering, const struct linear_system *system,
+static void add_flattened(struct region_builder *builder, const struct linear_system *system,
                           struct interval hull, struct interval valid)
 {
-	wide stride = 0, size = gathering->size;
+	wide stride = 0, size = builder->size;
 	struct group_box box;
 	memcpy(box.first, system->low, sizeof(box.first));
 	memcpy(box.last, system->high, sizeof(box.last));
@@ -145,7 +145,7 @@ static void add_flattened(struct gathering *gathering, const struct linear_syste
 	struct byte_range range = { first, first + size, count > 1 ? stride : 0, count };
 	if (valid.high + 1 == RANGE_OPEN_END && last >= 2 * VAST)
 		range = (struct byte_range){ first, RANGE_OPEN_END, 0, 1 };
-	vec_push(&gathering->out->regions, region_of_range(&range, gathering->site, false, &box));
+	vec_push(&builder->out->regions, region_of_range(&range, builder->site, false, &box));
 }
 
 static bool confine(struct linear_system *system, struct interval valid, int64_t size)
@@ -163,54 +163,54 @@ static bool confine(struct linear_system *system, struct interval valid, int64_t
 }
 
 /** An address that is not known is taken to stay inside its buffer. Returns false if it has dealt with it. */
-static bool keep_inside(struct gathering *gathering, struct assembly *assembly,
+static bool keep_inside(struct region_builder *builder, struct path *path,
                         const struct launch_memory *memory)
 {
 	struct linear_system reduced;
-	system_copy(&reduced, &assembly->system);
+	system_copy(&reduced, &path->system);
 	if (!system_reduce(&reduced))
 		return false;
 	struct interval hull = system_span(&reduced, &reduced.address), valid = valid_bytes(memory);
-	wide spread = spread_of(&gathering->machine->algebra, assembly);
+	wide spread = spread_of(&builder->executor->algebra, path);
 	bool dwarfs_buffer =
-		form_taint(gathering->touch->address).doubts && spread > FAR * (valid.high - valid.low + 1);
+		form_taint(builder->relation->address).doubts && spread > FAR * (valid.high - valid.low + 1);
 	bool is_vast = spread >= VAST || dwarfs_buffer;
-	bool is_inside = hull.low >= valid.low && hull.high + gathering->size - 1 <= valid.high &&
+	bool is_inside = hull.low >= valid.low && hull.high + builder->size - 1 <= valid.high &&
 	                 !(is_vast && memory->size == SIZE_UNKNOWN);
-	if (is_inside || (!is_vast && !taint_is_lasting(form_taint(gathering->touch->address))))
+	if (is_inside || (!is_vast && !taint_is_lasting(form_taint(builder->relation->address))))
 		return true;
-	if (!is_vast && confine(&assembly->system, valid, gathering->size))
-		return system_narrow(&assembly->system);
-	gathering->found++;
-	add_flattened(gathering, &assembly->system, hull, valid);
+	if (!is_vast && confine(&path->system, valid, builder->size))
+		return system_narrow(&path->system);
+	builder->found++;
+	add_flattened(builder, &path->system, hull, valid);
 	return false;
 }
 
-static bool add_path(struct assembly *assembly, void *context)
+static bool add_path(struct path *path, void *context)
 {
-	struct gathering *gathering = context;
-	struct algebra *algebra = &gathering->machine->algebra;
-	const struct launch *launch = gathering->machine->binding->launch;
-	const struct launch_argument *argument = &launch->arguments.items[gathering->touch->parameter];
-	struct linear_system *system = &assembly->system;
+	struct region_builder *builder = context;
+	struct algebra *algebra = &builder->executor->algebra;
+	const struct launch *launch = builder->executor->binding->launch;
+	const struct launch_argument *argument = &launch->arguments.items[builder->relation->parameter];
+	struct linear_system *system = &path->system;
 	struct linear_row address;
 	algebra_spend(algebra, REGION_COST);
-	if (gathering->touch->is_anywhere ||
-	    !assembly_row(algebra, assembly, gathering->touch->address, &address)) {
+	if (builder->relation->is_anywhere ||
+	    !path_row(algebra, path, builder->relation->address, &address)) {
 		struct group_box box;
 		memcpy(box.first, system->low, sizeof(box.first));
 		memcpy(box.last, system->high, sizeof(box.last));
 		if (has_bytes(argument))
-			vec_push(&gathering->out->regions, region_anywhere(launch, gathering->site, &box));
-		gathering->found++;
+			vec_push(&builder->out->regions, region_anywhere(launch, builder->site, &box));
+		builder->found++;
 		return true;
 	}
 	system->address = address;
-	bool certain = gathering->certain && !assembly->is_loose;
-	if (assembly_simplify(algebra, assembly) && (certain || keep_inside(gathering, assembly, &argument->memory))) {
-		vec_push(&gathering->out->regions,
-		         region_pack(system, gathering->site, certain, gathering->size));
-		gathering->found += !certain;
+	bool certain = builder->certain && !path->is_superset;
+	if (path_simplify(algebra, path) && (certain || keep_inside(builder, path, &argument->memory))) {
+		vec_push(&builder->out->regions,
+		         region_pack(system, builder->site, certain, builder->size));
+		builder->found += !certain;
 	}
 	return true;
 }
@@ -236,23 +236,23 @@ static struct condition *quantified(struct algebra *algebra, struct condition *w
 	               : when;
 }
 
-static void gather(struct machine *machine, const struct touch *touch, struct condition *when, bool certain,
-                   struct harvest *out)
+static void add_regions(struct executor *executor, const struct access_relation *relation, struct condition *when, bool certain,
+                   struct access_summary *out)
 {
-	const struct model_access *access = &machine->model->accesses.items[touch->access];
+	const struct model_access *access = &executor->model->accesses.items[relation->access];
 	if (when == never)
 		return;
-	struct gathering gathering = {
-		machine,      out,     touch, site_of(machine->binding, access, touch->parameter),
+	struct region_builder builder = {
+		executor,      out,     relation, site_of(executor->binding, access, relation->parameter),
 		access->size, certain, 0
 	};
-	paths_visit(&machine->algebra, when, add_path, &gathering);
-	if (gathering.found)
-		add_note(out, touch->parameter, access->writes,
-		         taint_join(touch->when->taint, form_taint(touch->address)));
+	paths_visit(&executor->algebra, when, add_path, &builder);
+	if (builder.found)
+		add_imprecision(out, relation->parameter, access->writes,
+		         taint_join(relation->when->taint, form_taint(relation->address)));
 }
 
-static bool are_twins(const struct model *model, const struct touch *one, const struct touch *other)
+static bool are_twins(const struct model *model, const struct access_relation *one, const struct access_relation *other)
 {
 	const struct model_access *first = &model->accesses.items[one->access],
 				  *second = &model->accesses.items[other->access];
@@ -262,71 +262,71 @@ static bool are_twins(const struct model *model, const struct touch *one, const 
 }
 
 /** Both arms of a branch on data may access the same place, which is then certain. */
-static struct condition *with_earlier_twins(struct machine *machine, const struct touch *touch)
+static struct condition *with_earlier_twins(struct executor *executor, const struct access_relation *relation)
 {
-	struct condition *when = touch->when;
-	const struct touch *first = touch - ph_min(touch - machine->touches.items, MOST_COMPARED);
-	for (const struct touch *other = first; when->taint.doubts && other < touch; other++)
-		if (other->when->taint.doubts && are_twins(machine->model, touch, other))
-			when = condition_or(&machine->algebra, when, other->when);
+	struct condition *when = relation->when;
+	const struct access_relation *first = relation - ph_min(relation - executor->relations.items, MOST_COMPARED);
+	for (const struct access_relation *other = first; when->taint.doubts && other < relation; other++)
+		if (other->when->taint.doubts && are_twins(executor->model, relation, other))
+			when = condition_or(&executor->algebra, when, other->when);
 	return when;
 }
 
-static void harvest_touch(struct machine *machine, const struct touch *touch, struct harvest *out)
+static void add_relation(struct executor *executor, const struct access_relation *relation, struct access_summary *out)
 {
-	struct algebra *algebra = &machine->algebra;
-	if (touch->parameter == NO_INDEX) {
-		if (condition_may_hold(algebra, touch->when))
-			add_note(out, NO_INDEX, machine->model->accesses.items[touch->access].writes,
-			         form_taint(touch->address));
+	struct algebra *algebra = &executor->algebra;
+	if (relation->parameter == NO_INDEX) {
+		if (condition_may_hold(algebra, relation->when))
+			add_imprecision(out, NO_INDEX, executor->model->accesses.items[relation->access].writes,
+			         form_taint(relation->address));
 		return;
 	}
-	if (!argument_is_memory(&machine->binding->launch->arguments.items[touch->parameter]))
+	if (!argument_is_memory(&executor->binding->launch->arguments.items[relation->parameter]))
 		return;
-	struct condition *must = form_taint(touch->address).doubts
+	struct condition *must = form_taint(relation->address).doubts
 	                                 ? never
-	                                 : quantified(algebra, touch->when, touch->address, FOR_ALL);
-	struct condition *may = quantified(algebra, touch->when, touch->address, FOR_SOME);
-	gather(machine, touch, must, true, out);
-	gather(machine, touch, condition_without(algebra, may, must), false, out);
-	if (may == must || form_taint(touch->address).doubts)
+	                                 : quantified(algebra, relation->when, relation->address, FOR_ALL);
+	struct condition *may = quantified(algebra, relation->when, relation->address, FOR_SOME);
+	add_regions(executor, relation, must, true, out);
+	add_regions(executor, relation, condition_without(algebra, may, must), false, out);
+	if (may == must || form_taint(relation->address).doubts)
 		return;
 	struct condition *together =
-		quantified(algebra, with_earlier_twins(machine, touch), touch->address, FOR_ALL);
-	gather(machine, touch, condition_without(algebra, condition_and(algebra, together, may), must), true,
+		quantified(algebra, with_earlier_twins(executor, relation), relation->address, FOR_ALL);
+	add_regions(executor, relation, condition_without(algebra, condition_and(algebra, together, may), must), true,
 	       out);
 }
 
-void harvest_touches(struct machine *machine, const bool *is_chosen, struct harvest *out)
+void summary_add_relations(struct executor *executor, const bool *is_chosen, struct access_summary *out)
 {
-	vec_each(touch, &machine->touches)
-		if (is_chosen[touch->access])
-			harvest_touch(machine, touch, out);
+	vec_each(relation, &executor->relations)
+		if (is_chosen[relation->access])
+			add_relation(executor, relation, out);
 }
 
-static unsigned form_remedy(const struct algebra *algebra, struct form form)
+static unsigned ids_of_form(const struct algebra *algebra, struct form form)
 {
-	unsigned remedy = 0;
+	unsigned to_concretise = 0;
 	for (unsigned at = 0; form.sum && !taint_is_lasting(form.sum->taint) && at < form.sum->count; at++) {
 		const struct taint *taint = &algebra->variables.items[form.sum->terms[at].variable].taint;
-		remedy |= taint->doubts ? taint->remedy & ALL_IDS : 0;
+		to_concretise |= taint->doubts ? taint->to_concretise & ALL_IDS : 0;
 	}
-	return remedy;
+	return to_concretise;
 }
 
-static unsigned remedy_of_condition(struct algebra *algebra, struct condition *node)
+static unsigned ids_of_condition(struct algebra *algebra, struct condition *node)
 {
 	if (!(node->taint.doubts & DOUBT_BUDGET) || node->visit == algebra->visit)
 		return 0;
 	node->visit = algebra->visit;
-	unsigned remedy = remedy_of_condition(algebra, node->no) | remedy_of_condition(algebra, node->yes);
-	return remedy | form_remedy(algebra, node->atom->form);
+	unsigned to_concretise = ids_of_condition(algebra, node->no) | ids_of_condition(algebra, node->yes);
+	return to_concretise | ids_of_form(algebra, node->atom->form);
 }
 
-unsigned touch_remedy(struct algebra *algebra, const struct touch *touch)
+unsigned ids_to_concretise(struct algebra *algebra, const struct access_relation *relation)
 {
-	if (taint_is_lasting(form_taint(touch->address)))
+	if (taint_is_lasting(form_taint(relation->address)))
 		return 0;
 	algebra->visit++;
-	return form_remedy(algebra, touch->address) | remedy_of_condition(algebra, touch->when);
+	return ids_of_form(algebra, relation->address) | ids_of_condition(algebra, relation->when);
 }

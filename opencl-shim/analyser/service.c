@@ -226,7 +226,7 @@ static void warn_of_missing(struct service *service, const struct launch *launch
 	}
 }
 
-static void settle(struct service *service, const struct binding *binding, uint64_t program,
+static void analyse_or_give_up(struct service *service, const struct binding *binding, uint64_t program,
                    const struct ph_error *obstacle)
 {
 	struct ph_error *err = obstacle ? NULL : complete(service, binding, program);
@@ -242,7 +242,7 @@ static uint32_t *send_launch(struct service *service, const struct binding *bind
 	uint32_t *number = u64_map_get(&service->numbers, id);
 	if (number)
 		return number;
-	settle(service, binding, program, obstacle);
+	analyse_or_give_up(service, binding, program, obstacle);
 	byte_buffer packet = { 0 };
 	append_number(&packet, LAUNCH_PACKET_LAUNCH);
 	launch_encode(binding->launch, &packet);
@@ -254,7 +254,7 @@ static uint32_t *send_launch(struct service *service, const struct binding *bind
 	return number;
 }
 
-/** Returns why the binding is a blind one, or NULL. The caller frees `*err_ret`, which may be that. */
+/** Returns why the binding has no model, or NULL. The caller frees `*err_ret`, which may be that. */
 static const struct ph_error *bind(struct service *service, const struct launch_request *request,
                                    struct binding *ret, struct ph_error **err_ret)
 {
@@ -265,7 +265,7 @@ static const struct ph_error *bind(struct service *service, const struct launch_
 	if (*err_ret)
 		binding_free(ret);
 	if ((obstacle = obstacle ?: *err_ret))
-		binding_create_blind(request, ret);
+		binding_create_without_model(request, ret);
 	return obstacle;
 }
 
@@ -280,7 +280,7 @@ static const byte_buffer *plan_for(struct service *service, const struct launch_
 	byte_buffer *bytes = u64_map_get(&service->plans, id);
 	if (!bytes) {
 		ph_error_free(analyse_set_focus(binding.launch, &service->focus));
-		settle(service, &binding, request->program, obstacle);
+		analyse_or_give_up(service, &binding, request->program, obstacle);
 		struct launch_plan plan =
 			slabs_plan(binding.launch, binding.model ? binding.model->facts.traits : 0, shares);
 		plan.launch = launch;
@@ -312,14 +312,14 @@ static uint32_t *answer(struct service *service, const struct launch_request *re
 	struct binding binding;
 	struct ph_error *err;
 	const struct ph_error *obstacle = bind(service, request, &binding, &err);
-	struct ph_error *misfit = analyse_set_focus(binding.launch, &service->focus);
+	struct ph_error *bad_focus = analyse_set_focus(binding.launch, &service->focus);
 	uint32_t *number = NULL;
-	if (misfit || (obstacle && service->is_strict))
-		refuse(service, obstacle ?: misfit);
+	if (bad_focus || (obstacle && service->is_strict))
+		refuse(service, obstacle ?: bad_focus);
 	else
 		number = send_launch(service, &binding, request->program, obstacle);
 	binding_free(&binding);
-	ph_error_free(misfit);
+	ph_error_free(bad_focus);
 	ph_error_free(err);
 	return number;
 }

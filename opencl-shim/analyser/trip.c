@@ -37,17 +37,17 @@ static struct condition *keep_linear(struct algebra *algebra, const struct atom 
 /** Without whatever varies with the iteration in some other way than through the counter. */
 static struct condition *linear_part(const struct trip *trip, enum quantifier quantifier)
 {
-	return condition_rewrite(trip->setting.algebra, trip->repeats,
+	return condition_rewrite(trip->context.algebra, trip->repeats,
 	                         &(struct rewriting){ keep_linear, trip, quantifier });
 }
 
-static bool note_coverage(struct assembly *assembly, void *context)
+static bool note_coverage(struct path *path, void *context)
 {
 	struct coverage *coverage = context;
-	for (unsigned at = 0; at < assembly->system.variables && coverage->count < MOST_INTERVALS; at++)
-		if (assembly->variables[at] == coverage->counter) {
+	for (unsigned at = 0; at < path->system.variables && coverage->count < MOST_INTERVALS; at++)
+		if (path->variables[at] == coverage->counter) {
 			coverage->items[coverage->count++] =
-				(struct interval){ assembly->system.low[at], assembly->system.high[at] };
+				(struct interval){ path->system.low[at], path->system.high[at] };
 			return true;
 		}
 	return false;
@@ -55,7 +55,7 @@ static bool note_coverage(struct assembly *assembly, void *context)
 
 wide trip_bound(const struct trip *trip, struct condition *when)
 {
-	struct algebra *algebra = trip->setting.algebra;
+	struct algebra *algebra = trip->context.algebra;
 	struct coverage coverage;
 	coverage.counter = trip->counter;
 	coverage.count = 0;
@@ -91,7 +91,7 @@ static struct condition *in_iteration(const struct trip *trip, struct condition 
                                       struct form iteration, bool *failed)
 {
 	return condition_rewrite(
-		trip->setting.algebra, condition,
+		trip->context.algebra, condition,
 		&(struct rewriting){ substitute, &(struct substitution){ trip->counter, iteration, failed },
 	                             FOR_SOME });
 }
@@ -105,7 +105,7 @@ static struct condition *assume(struct algebra *algebra, const struct atom *atom
 /** Whether the change of this atom can only stop the loop. */
 static bool only_stops(const struct trip *trip, struct condition *repeats, const struct atom *atom)
 {
-	struct algebra *algebra = trip->setting.algebra;
+	struct algebra *algebra = trip->context.algebra;
 	struct condition *cases[2];
 	for (int truth = 0; truth < 2; truth++)
 		cases[truth] = condition_rewrite(
@@ -119,7 +119,7 @@ static bool only_stops(const struct trip *trip, struct condition *repeats, const
 /** The first iteration with the atom's later truth. */
 static struct form change_of(const struct trip *trip, const struct atom *atom, bool *failed)
 {
-	struct algebra *algebra = trip->setting.algebra;
+	struct algebra *algebra = trip->context.algebra;
 	wide factor = form_factor(atom->form, trip->counter);
 	int sign = factor > 0 ? -1 : 1;
 	struct form rest = form_constant(0);
@@ -133,7 +133,7 @@ static size_t find_changes(const struct trip *trip, struct condition *repeats, s
                            bool *is_monotonic, bool *failed)
 {
 	const struct atom *atoms[MOST_ATOMS];
-	size_t count = condition_atoms(trip->setting.algebra, repeats, trip->counter, atoms, MOST_ATOMS),
+	size_t count = condition_atoms(trip->context.algebra, repeats, trip->counter, atoms, MOST_ATOMS),
 	       found = 0;
 	*failed |= count > MOST_ATOMS;
 	*is_monotonic = !*failed;
@@ -149,14 +149,14 @@ static struct condition *exceeds(const struct trip *trip, struct form larger, st
                                  bool *failed)
 {
 	struct form excess = form_constant(0);
-	*failed |= !form_combine(trip->setting.algebra, larger, 1, smaller, -1, &excess);
-	return condition_of(trip->setting.algebra, form_plus(excess, -1));
+	*failed |= !form_combine(trip->context.algebra, larger, 1, smaller, -1, &excess);
+	return condition_of(trip->context.algebra, form_plus(excess, -1));
 }
 
 static struct condition *running(const struct trip *trip, struct condition *repeats, bool *is_monotonic,
                                  bool *failed)
 {
-	struct algebra *algebra = trip->setting.algebra;
+	struct algebra *algebra = trip->context.algebra;
 	struct form changes[MOST_ATOMS + 1], before = form_plus(trip->iteration, -1);
 	size_t count = find_changes(trip, repeats, changes, is_monotonic, failed);
 	if (*is_monotonic)
@@ -175,7 +175,7 @@ static struct condition *running(const struct trip *trip, struct condition *repe
 
 void trip_solve(struct trip *trip)
 {
-	struct algebra *algebra = trip->setting.algebra;
+	struct algebra *algebra = trip->context.algebra;
 	struct condition *may = linear_part(trip, FOR_SOME), *must = linear_part(trip, FOR_ALL);
 	bool failed = false, ignored;
 	trip->runs = running(trip, may, &trip->is_monotonic, &failed);
@@ -189,8 +189,8 @@ void trip_solve(struct trip *trip)
 	}
 	trip->is_monotonic = false;
 	trip->taint = trip->repeats->taint;
-	trip->taint.varies |= trip->setting.scope;
-	trip->taint.remedy |= trip->bit;
+	trip->taint.varies |= trip->context.scope;
+	trip->taint.to_concretise |= trip->bit;
 	trip->taint.doubts = trip->taint.doubts ?: DOUBT_BUDGET;
 	trip->runs = condition_or(algebra, surely_runs,
 	                          condition_and(algebra, trip->runs, condition_opaque(algebra, trip->taint)));
@@ -198,28 +198,28 @@ void trip_solve(struct trip *trip)
 
 struct value trip_last(const struct trip *trip)
 {
-	struct algebra *algebra = trip->setting.algebra;
+	struct algebra *algebra = trip->context.algebra;
 	struct interval all = form_span(trip->iteration);
 	struct form changes[MOST_ATOMS + 1];
 	bool failed = trip->taint.doubts, ignored;
 	size_t count = find_changes(trip, trip->repeats, changes, &ignored, &failed);
 	struct condition *ends = condition_without(algebra, trip->runs, trip->repeats), *open = always;
-	struct mixer mixer;
-	mixer_begin(&mixer, trip->setting);
+	struct value_builder builder;
+	builder_begin(&builder, trip->context);
 	for (const struct form *change = changes; change < changes + count && !failed; change++) {
 		struct condition *here =
 			condition_without(algebra, condition_of(algebra, *change),
 		                          condition_of(algebra, form_plus(*change, -all.high - 1)));
 		here = condition_and(algebra, condition_and(algebra, open, here),
 		                     in_iteration(trip, ends, *change, &failed));
-		mixer_add(&mixer, here, *change, all);
+		builder_add(&builder, here, *change, all);
 		open = condition_without(algebra, open, here);
 	}
 	if (failed) {
-		mixer_begin(&mixer, trip->setting);
-		mixer_add_opaque(&mixer, always, taint_join(trip->taint, trip->repeats->taint), &all);
+		builder_begin(&builder, trip->context);
+		builder_add_opaque(&builder, always, taint_join(trip->taint, trip->repeats->taint), &all);
 	} else {
-		mixer_add_constant(&mixer, open, all.high);
+		builder_add_constant(&builder, open, all.high);
 	}
-	return mixer_finish(&mixer);
+	return builder_finish(&builder);
 }

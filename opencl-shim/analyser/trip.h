@@ -7,7 +7,7 @@
 #define ENDLESS ((wide)1 << 40)
 
 struct trip {
-	struct setting setting; // inside the loop
+	struct value_context context; // inside the loop
 	uint64_t bit;           // the loop's
 	uint32_t counter;       // a variable from 0 on
 	struct form iteration;  // the same as a form

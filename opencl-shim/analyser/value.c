@@ -14,17 +14,17 @@ wide wrap(wide number, unsigned width, bool is_signed)
 	return is_signed ? (wide)top >> (128 - width) : (wide)(top >> (128 - width));
 }
 
-void mixer_begin(struct mixer *mixer, struct setting setting)
+void builder_begin(struct value_builder *builder, struct value_context context)
 {
-	mixer->setting = setting;
-	mixer->count = 0;
+	builder->context = context;
+	builder->count = 0;
 }
 
-static struct form opaque_form(struct setting setting, struct taint taint, struct interval range)
+static struct form opaque_form(struct value_context context, struct taint taint, struct interval range)
 {
-	taint.varies |= setting.scope;
+	taint.varies |= context.scope;
 	taint.doubts = taint.doubts ?: DOUBT_BUDGET;
-	return form_variable(setting.algebra, (struct variable){ range, .taint = taint });
+	return form_variable(context.algebra, (struct variable){ range, .taint = taint });
 }
 
 static struct interval hull(struct interval a, struct interval b)
@@ -32,123 +32,123 @@ static struct interval hull(struct interval a, struct interval b)
 	return (struct interval){ ph_min(a.low, b.low), ph_max(a.high, b.high) };
 }
 
-static void collapse(struct mixer *mixer, struct alternative all)
+static void collapse(struct value_builder *builder, struct alternative all)
 {
 	struct taint taint = taint_join(all.when->taint, form_taint(all.form));
-	for (const struct alternative *one = mixer->items; one < mixer->items + mixer->count; one++) {
+	for (const struct alternative *one = builder->items; one < builder->items + builder->count; one++) {
 		taint = taint_join(taint, taint_join(one->when->taint, form_taint(one->form)));
-		all.when = condition_or(mixer->setting.algebra, all.when, one->when);
+		all.when = condition_or(builder->context.algebra, all.when, one->when);
 		all.range = hull(all.range, one->range);
 	}
-	all.form = opaque_form(mixer->setting, taint, all.range);
-	mixer->items[0] = all;
-	mixer->count = 1;
+	all.form = opaque_form(builder->context, taint, all.range);
+	builder->items[0] = all;
+	builder->count = 1;
 }
 
-void mixer_add(struct mixer *mixer, struct condition *when, struct form form, struct interval range)
+void builder_add(struct value_builder *builder, struct condition *when, struct form form, struct interval range)
 {
 	struct interval span = form_span(form);
 	range = (struct interval){ ph_max(range.low, span.low), ph_min(range.high, span.high) };
 	if (when == never || range.low > range.high)
 		return;
 	if (range.low == range.high) {
-		range.low = range.high = wrap(range.low, mixer->setting.width, mixer->setting.width > 1);
+		range.low = range.high = wrap(range.low, builder->context.width, builder->context.width > 1);
 		form = form_constant(range.low);
 	}
-	for (struct alternative *known = mixer->items; known < mixer->items + mixer->count; known++)
+	for (struct alternative *known = builder->items; known < builder->items + builder->count; known++)
 		if (form_equal(known->form, form)) {
-			known->when = condition_or(mixer->setting.algebra, known->when, when);
+			known->when = condition_or(builder->context.algebra, known->when, when);
 			known->range = hull(known->range, range);
 			return;
 		}
-	if (mixer->count == MOST_ALTERNATIVES)
-		collapse(mixer, (struct alternative){ form, range, when });
+	if (builder->count == MOST_ALTERNATIVES)
+		collapse(builder, (struct alternative){ form, range, when });
 	else
-		mixer->items[mixer->count++] = (struct alternative){ form, range, when };
+		builder->items[builder->count++] = (struct alternative){ form, range, when };
 }
 
-void mixer_add_constant(struct mixer *mixer, struct condition *when, wide constant)
+void builder_add_constant(struct value_builder *builder, struct condition *when, wide constant)
 {
-	mixer_add(mixer, when, form_constant(constant), (struct interval){ constant, constant });
+	builder_add(builder, when, form_constant(constant), (struct interval){ constant, constant });
 }
 
-void mixer_add_opaque(struct mixer *mixer, struct condition *when, struct taint taint,
+void builder_add_opaque(struct value_builder *builder, struct condition *when, struct taint taint,
                       const struct interval *range)
 {
-	struct setting setting = mixer->setting;
-	if (setting.width == 1) {
+	struct value_context context = builder->context;
+	if (context.width == 1) {
 		struct condition *holds = condition_of(
-			setting.algebra, opaque_form(setting, taint, (struct interval){ -1, 0 }));
-		mixer_add_constant(mixer, condition_and(setting.algebra, when, holds), 1);
-		mixer_add_constant(mixer, condition_without(setting.algebra, when, holds), 0);
+			context.algebra, opaque_form(context, taint, (struct interval){ -1, 0 }));
+		builder_add_constant(builder, condition_and(context.algebra, when, holds), 1);
+		builder_add_constant(builder, condition_without(context.algebra, when, holds), 0);
 		return;
 	}
-	struct interval bounds = range && range->high - range->low < (wide)1 << setting.width
+	struct interval bounds = range && range->high - range->low < (wide)1 << context.width
 	                                 ? *range
-	                                 : width_range(setting.width, true);
-	mixer_add(mixer, when, opaque_form(setting, taint, bounds), bounds);
+	                                 : width_range(context.width, true);
+	builder_add(builder, when, opaque_form(context, taint, bounds), bounds);
 }
 
-void mixer_add_value(struct mixer *mixer, struct condition *when, struct value value)
+void builder_add_value(struct value_builder *builder, struct condition *when, struct value value)
 {
 	value_each(one, value)
-		mixer_add(mixer, condition_and(mixer->setting.algebra, when, one->when), one->form,
+		builder_add(builder, condition_and(builder->context.algebra, when, one->when), one->form,
 		          one->range);
 }
 
-struct value mixer_save(struct mixer *mixer)
+struct value builder_save(struct value_builder *builder)
 {
-	size_t size = mixer->count * sizeof(*mixer->items);
-	return (struct value){ memcpy(algebra_allocate(mixer->setting.algebra, size), mixer->items, size),
-		               mixer->count };
+	size_t size = builder->count * sizeof(*builder->items);
+	return (struct value){ memcpy(algebra_allocate(builder->context.algebra, size), builder->items, size),
+		               builder->count };
 }
 
-struct value mixer_finish(struct mixer *mixer)
+struct value builder_finish(struct value_builder *builder)
 {
-	if (!mixer->count) // then it is never used
-		mixer_add_constant(mixer, always, 0);
-	if (mixer->count == 1)
-		mixer->items->when = always;
-	return mixer_save(mixer);
+	if (!builder->count) // then it is never used
+		builder_add_constant(builder, always, 0);
+	if (builder->count == 1)
+		builder->items->when = always;
+	return builder_save(builder);
 }
 
-struct value value_of_form(struct setting setting, struct form form)
+struct value value_of_form(struct value_context context, struct form form)
 {
 	if (!form.sum)
-		form.constant = wrap(form.constant, setting.width, setting.width > 1);
-	struct alternative *only = algebra_allocate(setting.algebra, sizeof(*only));
+		form.constant = wrap(form.constant, context.width, context.width > 1);
+	struct alternative *only = algebra_allocate(context.algebra, sizeof(*only));
 	*only = (struct alternative){ form, form_span(form), always };
 	return (struct value){ only, 1 };
 }
 
-struct value value_constant(struct setting setting, wide constant)
+struct value value_constant(struct value_context context, wide constant)
 {
-	return value_of_form(setting, form_constant(constant));
+	return value_of_form(context, form_constant(constant));
 }
 
-struct value value_opaque(struct setting setting, struct taint taint)
+struct value value_opaque(struct value_context context, struct taint taint)
 {
-	struct mixer mixer;
-	mixer_begin(&mixer, setting);
-	mixer_add_opaque(&mixer, always, taint, NULL);
-	return mixer_finish(&mixer);
+	struct value_builder builder;
+	builder_begin(&builder, context);
+	builder_add_opaque(&builder, always, taint, NULL);
+	return builder_finish(&builder);
 }
 
-struct value value_completed(struct setting setting, struct value value)
+struct value value_completed(struct value_context context, struct value value)
 {
 	if (value.count > 1 || (value.count && value.items->when == always))
 		return value;
-	struct mixer mixer;
-	mixer_begin(&mixer, setting);
-	mixer_add_value(&mixer, always, value);
-	return mixer_finish(&mixer);
+	struct value_builder builder;
+	builder_begin(&builder, context);
+	builder_add_value(&builder, always, value);
+	return builder_finish(&builder);
 }
 
 /** Adds the part of `one` that lies in `range` once `shift` is taken off. Returns where that is. */
-static struct condition *add_window(struct mixer *mixer, const struct alternative *one, struct interval range,
+static struct condition *add_window(struct value_builder *builder, const struct alternative *one, struct interval range,
                                     wide shift)
 {
-	struct algebra *algebra = mixer->setting.algebra;
+	struct algebra *algebra = builder->context.algebra;
 	struct form form = form_plus(one->form, -shift);
 	struct interval own = { one->range.low - shift, one->range.high - shift };
 	struct condition *when = one->when;
@@ -157,14 +157,14 @@ static struct condition *add_window(struct mixer *mixer, const struct alternativ
 	if (own.high > range.high)
 		when = condition_without(algebra, when,
 		                         condition_of(algebra, form_plus(form, -range.high - 1)));
-	mixer_add(mixer, when, form,
+	builder_add(builder, when, form,
 	          (struct interval){ ph_max(own.low, range.low), ph_min(own.high, range.high) });
 	return when;
 }
 
-static void add_in_range(struct mixer *mixer, const struct alternative *one, unsigned width, bool is_signed)
+static void add_in_range(struct value_builder *builder, const struct alternative *one, unsigned width, bool is_signed)
 {
-	struct algebra *algebra = mixer->setting.algebra;
+	struct algebra *algebra = builder->context.algebra;
 	struct interval range = width_range(width, is_signed);
 	wide modulus = (wide)1 << width, first = (one->range.low - range.low) >> width,
 	     last = (one->range.high - range.low) >> width;
@@ -172,44 +172,44 @@ static void add_in_range(struct mixer *mixer, const struct alternative *one, uns
 	struct form form;
 	if (first == last || (!taint.doubts && last - first < MOST_WINDOWS)) {
 		for (wide window = first; window <= last; window++)
-			add_window(mixer, one, range, window * modulus);
+			add_window(builder, one, range, window * modulus);
 	} else if (taint.doubts) {
-		mixer_add_opaque(mixer, one->when, taint, &range);
+		builder_add_opaque(builder, one->when, taint, &range);
 	} else if (width <= WIDEST_REMAINDER &&
 	           form_divide(algebra, form_plus(one->form, -range.low), modulus, &form) &&
 	           form_combine(algebra, one->form, 1, form, -modulus, &form)) {
-		mixer_add(mixer, one->when, form, range);
+		builder_add(builder, one->when, form, range);
 	} else {
 		// The part that does not wrap is all that there is, once a loop's end is known.
 		struct condition *rest =
-			condition_without(algebra, one->when, add_window(mixer, one, range, 0));
-		mixer_add_opaque(mixer, rest, taint, &range);
+			condition_without(algebra, one->when, add_window(builder, one, range, 0));
+		builder_add_opaque(builder, rest, taint, &range);
 	}
 }
 
-struct value value_in_range(struct setting setting, struct value value, bool is_signed)
+struct value value_in_range(struct value_context context, struct value value, bool is_signed)
 {
-	struct interval range = width_range(setting.width, is_signed);
+	struct interval range = width_range(context.width, is_signed);
 	bool is_inside = true;
 	value_each(one, value)
 		is_inside &= one->range.low >= range.low && one->range.high <= range.high;
 	if (is_inside)
 		return value;
-	struct mixer mixer;
-	// With one more bit, the mixer leaves unsigned constants as they are.
-	mixer_begin(&mixer, (struct setting){ setting.algebra, setting.width + 1, setting.scope });
+	struct value_builder builder;
+	// With one more bit, the builder leaves unsigned constants as they are.
+	builder_begin(&builder, (struct value_context){ context.algebra, context.width + 1, context.scope });
 	value_each(one, value)
-		add_in_range(&mixer, one, setting.width, is_signed);
-	return mixer_finish(&mixer);
+		add_in_range(&builder, one, context.width, is_signed);
+	return builder_finish(&builder);
 }
 
-struct condition *value_equals(struct setting setting, struct value value, wide constant)
+struct condition *value_equals(struct value_context context, struct value value, wide constant)
 {
-	struct algebra *algebra = setting.algebra;
+	struct algebra *algebra = context.algebra;
 	struct condition *result = never;
-	bool is_signed = setting.width > 1;
-	constant = wrap(constant, setting.width, is_signed);
-	value = value_in_range(setting, value, is_signed);
+	bool is_signed = context.width > 1;
+	constant = wrap(constant, context.width, is_signed);
+	value = value_in_range(context, value, is_signed);
 	value_each(one, value) {
 		if (constant < one->range.low || constant > one->range.high)
 			continue;

@@ -1,5 +1,5 @@
 // opencl-shim/analyser/value.h: the value of a node over all work-items, as a piecewise linear form.
-// A form need only be congruent to the machine's number, modulo 2 to the width. So sums and products never
+// A form need only be congruent to the device's number, modulo 2 to the width. So sums and products never
 // wrap, and a value is brought into range only where its sign or size matters.
 #pragma once
 
@@ -21,15 +21,15 @@ struct value {
 };
 
 /** What a new value belongs to. */
-struct setting {
+struct value_context {
 	struct algebra *algebra;
 	unsigned width;
 	uint64_t scope; // the loops around it
 };
 
 /** Collects alternatives. Too many become one opaque one. */
-struct mixer {
-	struct setting setting;
+struct value_builder {
+	struct value_context context;
 	unsigned count;
 	struct alternative items[MOST_ALTERNATIVES];
 };
@@ -49,29 +49,29 @@ struct interval width_range(unsigned width, bool is_signed);
 /** The number in that range that is congruent to `number`. */
 wide wrap(wide number, unsigned width, bool is_signed);
 
-void mixer_begin(struct mixer *mixer, struct setting setting);
-void mixer_add(struct mixer *mixer, struct condition *when, struct form form, struct interval range);
-void mixer_add_constant(struct mixer *mixer, struct condition *when, wide constant);
+void builder_begin(struct value_builder *builder, struct value_context context);
+void builder_add(struct value_builder *builder, struct condition *when, struct form form, struct interval range);
+void builder_add_constant(struct value_builder *builder, struct condition *when, wide constant);
 /** With no doubt in `taint`, it is one that constants would remove. `range` may be NULL for any number. */
-void mixer_add_opaque(struct mixer *mixer, struct condition *when, struct taint taint,
+void builder_add_opaque(struct value_builder *builder, struct condition *when, struct taint taint,
                       const struct interval *range);
-void mixer_add_value(struct mixer *mixer, struct condition *when, struct value value);
+void builder_add_value(struct value_builder *builder, struct condition *when, struct value value);
 /** Keeps the condition of a single alternative, so that more can be added later. */
-struct value mixer_save(struct mixer *mixer);
-struct value mixer_finish(struct mixer *mixer);
+struct value builder_save(struct value_builder *builder);
+struct value builder_finish(struct value_builder *builder);
 
-struct value value_constant(struct setting setting, wide constant);
-struct value value_of_form(struct setting setting, struct form form);
-struct value value_opaque(struct setting setting, struct taint taint);
-/** Of a value from mixer_save. */
-struct value value_completed(struct setting setting, struct value value);
-/** Equal to the machine's number, and not just congruent. */
-struct value value_in_range(struct setting setting, struct value value, bool is_signed);
-struct condition *value_equals(struct setting setting, struct value value, wide constant);
+struct value value_constant(struct value_context context, wide constant);
+struct value value_of_form(struct value_context context, struct form form);
+struct value value_opaque(struct value_context context, struct taint taint);
+/** Of a value from builder_save. */
+struct value value_completed(struct value_context context, struct value value);
+/** Equal to the device's number, and not just congruent. */
+struct value value_in_range(struct value_context context, struct value value, bool is_signed);
+struct condition *value_equals(struct value_context context, struct value value, wide constant);
 
 // arithmetic.c
 /** An operation from OP_ADD on. `widths` are those of the operands, of which there are `count`. */
-struct value value_apply(struct setting setting, const struct node *node, const struct value *operands,
+struct value value_apply(struct value_context context, const struct node *node, const struct value *operands,
                          const unsigned *widths, unsigned count);
 // fold.c
 /** The same on numbers in range. False if the result is undefined or the device's own. */

@@ -18,7 +18,7 @@ enum {
 	NICENESS = 5,
 	NAPS_A_SECOND = 200,
 	NOTICE_SECONDS = 3,
-	PATIENT_SECONDS = 120
+	LONGEST_WAIT_SECONDS = 120
 };
 
 static _Noreturn void become_analyser(char *const *command, const int descriptors[4], bool is_beside_host)
@@ -123,7 +123,7 @@ static bool has_ended(struct analyser *analyser, int options)
 }
 
 /** Returns whether it had to hurry. */
-static bool wait_patiently(struct analyser *analyser)
+static bool wait_until_interrupted(struct analyser *analyser)
 {
 	sigset_t stops;
 	sigemptyset(&stops);
@@ -138,7 +138,7 @@ static bool wait_patiently(struct analyser *analyser)
 			fputs("phtrace: analysing the remaining launches; Ctrl-C skips them\n", stderr);
 		if (is_told && is_hurried)
 			kill(-analyser->pid, SIGKILL);
-		else if (is_told || naps == PATIENT_SECONDS * NAPS_A_SECOND)
+		else if (is_told || naps == LONGEST_WAIT_SECONDS * NAPS_A_SECOND)
 			is_hurried = send(analyser->control, &(char){ CONTROL_HURRY }, 1, MSG_NOSIGNAL) == 1;
 	}
 	return is_hurried;
@@ -147,7 +147,7 @@ static bool wait_patiently(struct analyser *analyser)
 struct ph_error *analyser_finish(struct analyser *analyser, struct event_sink *sink, bool may_hurry)
 {
 	send(analyser->control, &(char){ CONTROL_LOG_COMPLETE }, 1, MSG_NOSIGNAL);
-	bool is_hurried = may_hurry && wait_patiently(analyser);
+	bool is_hurried = may_hurry && wait_until_interrupted(analyser);
 	while (!has_ended(analyser, 0))
 		continue;
 	struct ph_error *err = analyser_forward(analyser, sink);

@@ -12,20 +12,20 @@ struct buffer *buffer_create(const struct memory_view *view, const struct worker
 	buffer->memory = view->root_memory;
 	cl->clRetainCommandQueue(home->queue);
 	cl->clRetainMemObject(view->root);
-	struct replica *own = vec_push(
-		&buffer->replicas, (struct replica){ .at = { home->queue, view->root, view->is_closed } });
+	struct device_copy *own = vec_push(
+		&buffer->copies, (struct device_copy){ .at = { home->queue, view->root, view->is_closed } });
 	ranges_add(&own->current, 0, buffer->memory.size);
 	return buffer;
 }
 
 void buffer_destroy(struct buffer *buffer)
 {
-	cl->clReleaseCommandQueue(buffer->replicas.items->at.queue);
-	vec_each(replica, &buffer->replicas) {
-		cl->clReleaseMemObject(replica->at.memory);
-		vec_free(&replica->current);
+	cl->clReleaseCommandQueue(buffer->copies.items->at.queue);
+	vec_each(copy, &buffer->copies) {
+		cl->clReleaseMemObject(copy->at.memory);
+		vec_free(&copy->current);
 	}
-	vec_free(&buffer->replicas);
+	vec_free(&buffer->copies);
 	free(buffer);
 }
 
@@ -49,17 +49,17 @@ bool buffers_are_kept(void)
 	return kept.count;
 }
 
-int buffer_replica(struct buffer *buffer, const struct worker *worker)
+int buffer_copy(struct buffer *buffer, const struct worker *worker)
 {
-	vec_each(replica, &buffer->replicas)
-		if (replica->worker == worker)
-			return (int)(replica - buffer->replicas.items);
+	vec_each(copy, &buffer->copies)
+		if (copy->worker == worker)
+			return (int)(copy - buffer->copies.items);
 	cl_mem memory =
 		cl->clCreateBuffer(worker->context, CL_MEM_READ_WRITE, buffer->memory.size, NULL, NULL);
 	if (!memory)
 		return -1;
-	vec_push(&buffer->replicas, (struct replica){ worker, .at = { worker->queue, memory, false } });
-	return (int)buffer->replicas.count - 1;
+	vec_push(&buffer->copies, (struct device_copy){ worker, .at = { worker->queue, memory, false } });
+	return (int)buffer->copies.count - 1;
 }
 
 range_list buffer_spans(const struct launch_memory *buffer, const range_list *spans)
@@ -79,12 +79,12 @@ static range_list combined(const range_list *spans, enum set_operation operation
 	return result;
 }
 
-cl_int buffer_supply(struct buffer *buffer, int replica, const range_list *spans, uint64_t *bytes)
+cl_int buffer_supply(struct buffer *buffer, int copy, const range_list *spans, uint64_t *bytes)
 {
-	struct replica *to = &buffer->replicas.items[replica];
+	struct device_copy *to = &buffer->copies.items[copy];
 	range_list lacking = combined(spans, SET_DIFFERENCE, &to->current);
 	cl_int status = CL_SUCCESS;
-	vec_each(from, &buffer->replicas) {
+	vec_each(from, &buffer->copies) {
 		range_list part = combined(&lacking, SET_INTERSECTION, &from->current);
 		// The host may be writing between the spans of an exposed buffer.
 		if (to->worker || !buffer->is_exposed)
@@ -100,11 +100,11 @@ cl_int buffer_supply(struct buffer *buffer, int replica, const range_list *spans
 	return status;
 }
 
-void buffer_assign(struct buffer *buffer, int replica, const range_list *spans)
+void buffer_assign(struct buffer *buffer, int copy, const range_list *spans)
 {
-	vec_each(each, &buffer->replicas)
+	vec_each(each, &buffer->copies)
 		spans_combine(&each->current,
-		              each == buffer->replicas.items + replica ? SET_UNION : SET_DIFFERENCE, spans);
+		              each == buffer->copies.items + copy ? SET_UNION : SET_DIFFERENCE, spans);
 }
 
 static struct byte_range all_of(const struct buffer *buffer)
@@ -126,7 +126,7 @@ void buffer_reset(struct buffer *buffer)
 
 static bool fetch(struct buffer *buffer, const range_list *spans)
 {
-	range_list lacking = combined(spans, SET_DIFFERENCE, &buffer->replicas.items->current);
+	range_list lacking = combined(spans, SET_DIFFERENCE, &buffer->copies.items->current);
 	struct launch_run run = { 0 };
 	cl_int status = CL_SUCCESS;
 	if (lacking.count) {

@@ -5,7 +5,7 @@
 
 enum { MOST_BUSY_QUEUES = 32 };
 
-struct split_settings settings;
+struct split_environment settings;
 driver cl;
 
 // A driver may call the host back within a command, and the host may then enqueue.
@@ -20,7 +20,7 @@ static struct u64_map retained_contexts; // to the references beside the first
 
 __attribute__((constructor)) static void read_settings(void)
 {
-	struct split_settings given;
+	struct split_environment given;
 	if (sscanf(getenv(SPLIT_VARIABLE) ?: "", "%u %u %107s", &given.devices, &given.flags, given.socket) ==
 	            3 &&
 	    given.devices <= LAUNCH_MOST_DEVICES)

@@ -42,7 +42,7 @@ bool job_hold(struct job *job)
 static struct buffer *buffer_behind(const struct job *job, const struct memory_view *view)
 {
 	vec_each(buffer, &job->buffers)
-		if ((*buffer)->replicas.items->at.memory == view->root)
+		if ((*buffer)->copies.items->at.memory == view->root)
 			return *buffer;
 	return NULL;
 }
@@ -64,8 +64,8 @@ static void add_buffers(struct job *job, const struct worker *home)
 static cl_mem counterpart(struct job *job, const struct memory_view *view, const struct worker *worker)
 {
 	struct buffer *buffer = buffer_behind(job, view);
-	int replica = buffer_replica(buffer, worker);
-	cl_mem root = replica < 0 ? NULL : buffer->replicas.items[replica].at.memory;
+	int copy = buffer_copy(buffer, worker);
+	cl_mem root = copy < 0 ? NULL : buffer->copies.items[copy].at.memory;
 	if (!root || view->handle == view->root)
 		return root;
 	cl_buffer_region region = { view->memory.offset - view->root_memory.offset, view->memory.size };
@@ -176,10 +176,10 @@ static cl_int account(struct job *job, const plan_accesses *accesses, const stru
 			buffer_spans(&buffer->memory, has_run ? &access->written : &access->needed);
 		if (!has_run) {
 			status = status
-			                 ?: buffer_supply(buffer, buffer_replica(buffer, worker), &spans,
+			                 ?: buffer_supply(buffer, buffer_copy(buffer, worker), &spans,
 			                                  &job->run.bytes_moved);
 		} else if (spans.count) {
-			buffer_assign(buffer, buffer_replica(buffer, worker), &spans);
+			buffer_assign(buffer, buffer_copy(buffer, worker), &spans);
 			buffer->last_writer = job->call.id;
 			buffer->last_trial = job->trial;
 		}

@@ -7,12 +7,12 @@
 #include "opencl-shim/layer/split/split.h"
 
 // gate.c
-struct split_settings {
+struct split_environment {
 	unsigned devices, flags;
 	char socket[108];
 };
 
-extern struct split_settings settings;
+extern struct split_environment settings;
 /** Set by the first command that passes the gate. */
 extern driver cl;
 
@@ -93,16 +93,16 @@ cl_int spans_move(const struct endpoint *from, const struct endpoint *to, const 
 void spans_widen(range_list *spans, const range_list *spare);
 
 // buffers.c
-struct replica {
+struct device_copy {
 	const struct worker *worker; // NULL for the host's own
 	struct endpoint at;
 	range_list current; // spans
 };
 
-/** A buffer of the host's that is no sub-buffer. Each byte is current in at least one replica. */
+/** A buffer of the host's that is no sub-buffer. Each byte is current in at least one copy. */
 struct buffer {
 	struct launch_memory memory;
-	VEC(struct replica) replicas; // the first is the host's own
+	VEC(struct device_copy) copies; // the first is the host's own
 	bool is_exposed;          // the host may touch its bytes unseen, so they are whole between launches
 	uint64_t last_writer;     // the launch that is charged for fetching them
 	struct trial *last_trial; // or NULL
@@ -113,21 +113,21 @@ void buffer_destroy(struct buffer *buffer);
 /** The one that lasts from launch to launch while the host is quiet. */
 struct buffer *buffer_kept(const struct memory_view *view, const struct worker *home);
 /** Its index, or -1 if the device has no room. NULL is the host's own. */
-int buffer_replica(struct buffer *buffer, const struct worker *worker);
+int buffer_copy(struct buffer *buffer, const struct worker *worker);
 /** The part of an allocation's spans that lies in the buffer, counted from its start. */
 range_list buffer_spans(const struct launch_memory *buffer, const range_list *spans);
-/** Copies what the replica lacks of the spans, and adds that to `*bytes`. */
-cl_int buffer_supply(struct buffer *buffer, int replica, const range_list *spans, uint64_t *bytes);
+/** Moves what the copy lacks of the spans, and adds that to `*bytes`. */
+cl_int buffer_supply(struct buffer *buffer, int copy, const range_list *spans, uint64_t *bytes);
 /** They are now current only there. */
-void buffer_assign(struct buffer *buffer, int replica, const range_list *spans);
-/** Makes all of it current in the host's own replica. */
+void buffer_assign(struct buffer *buffer, int copy, const range_list *spans);
+/** Makes all of it current in the host's own copy. */
 cl_int buffer_gather(struct buffer *buffer, uint64_t *bytes);
 /** And nowhere else. */
 void buffer_reset(struct buffer *buffer);
 bool buffers_are_kept(void);
 /** For a launch on the host's device. A NULL access is to all of the buffer. */
 bool buffer_claim(const struct memory_view *view, const struct plan_access *access);
-/** Makes every buffer whole, and frees its other replicas. */
+/** Makes every buffer whole, and frees its other copies. */
 bool buffers_gather_all(void);
 void buffer_forget(cl_mem root);
 

@@ -32,7 +32,7 @@ static struct sample sample_of(const struct job *job, struct buffer *buffer)
 	vec_each(argument, &job->call.arguments) {
 		int64_t begin = argument->view.memory.offset - buffer->memory.offset;
 		struct byte_range own = { begin, begin + argument->view.memory.size, 0, 1 };
-		if (argument->view.root == buffer->replicas.items->at.memory)
+		if (argument->view.root == buffer->copies.items->at.memory)
 			spans_combine(&sample.spans, SET_UNION, &(range_list){ &own, 1, 1 });
 	}
 	return sample;
@@ -42,7 +42,7 @@ static cl_int take(struct job *job, const struct sample *sample, uint8_t **bytes
 {
 	*bytes_ret = ph_calloc(ranges_bytes(&sample->spans), 1);
 	return buffer_supply(sample->buffer, 0, &sample->spans, &job->run.bytes_moved)
-	               ?: spans_read(&sample->buffer->replicas.items->at, &sample->spans, *bytes_ret);
+	               ?: spans_read(&sample->buffer->copies.items->at, &sample->spans, *bytes_ret);
 }
 
 static bool are_equal(const struct sample *sample, const uint8_t *one, const uint8_t *other)
@@ -55,7 +55,7 @@ static cl_int restore(const struct sample *sample)
 {
 	return are_equal(sample, sample->before, sample->split)
 	               ? CL_SUCCESS
-	               : spans_write(&sample->buffer->replicas.items->at, &sample->spans, sample->before);
+	               : spans_write(&sample->buffer->copies.items->at, &sample->spans, sample->before);
 }
 
 static void conclude(struct job *job, bool is_same)

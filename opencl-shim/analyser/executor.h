@@ -1,4 +1,4 @@
-// opencl-shim/analyser/machine.h: runs a model once for a whole box of work-items, and notes their accesses.
+// opencl-shim/analyser/executor.h: symbolic execution of a model, once for a whole box of work-items.
 #pragma once
 
 #include "opencl-shim/analyser/value.h"
@@ -11,7 +11,8 @@ struct binding {
 	unsigned effort;       // multiplies every budget
 };
 
-struct touch {
+/** The address of one access of the model, and when it happens, as functions of the ids. */
+struct access_relation {
 	uint32_t access, parameter; // NO_INDEX for memory that is behind no parameter
 	struct condition *when;
 	struct form address;
@@ -31,7 +32,7 @@ struct loop_state {
 	unsigned state_doubts; // what its variables came to depend on before unrolling failed
 };
 
-struct machine {
+struct executor {
 	const struct binding *binding;
 	const struct model *model;
 	struct algebra algebra;
@@ -41,10 +42,10 @@ struct machine {
 	struct loop_state *loops;
 	uint64_t epoch;
 	uint32_t confined_to;  // edges that leave this loop are not followed
-	bool is_quiet;         // accesses are not noted
+	bool ignores_accesses;         // accesses are not noted
 	bool is_probing;       // inner loops are not entered
 	const bool *is_wanted; // by access
-	VEC(struct touch) touches;
+	VEC(struct access_relation) relations;
 };
 
 static inline uint64_t loop_bit(uint32_t loop)
@@ -53,24 +54,24 @@ static inline uint64_t loop_bit(uint32_t loop)
 }
 
 // execute.c
-void machine_init(struct machine *machine, const struct binding *binding);
-void machine_free(struct machine *machine);
-/** Replaces `touches`. Jumps to `algebra.out_of_steps` if it takes too long. */
-void machine_run(struct machine *machine, const struct interval ids[ID_COUNT]);
+void executor_init(struct executor *executor, const struct binding *binding);
+void executor_free(struct executor *executor);
+/** Replaces `relations`. Jumps to `algebra.out_of_steps` if it takes too long. */
+void executor_run(struct executor *executor, const struct interval ids[ID_COUNT]);
 /** Gives the block's phis the values that have arrived. */
-void machine_enter(struct machine *machine, uint32_t block);
+void executor_enter(struct executor *executor, uint32_t block);
 /** One iteration, with the header's phis set. Returns when the next one begins. */
-struct condition *machine_iterate(struct machine *machine, uint32_t loop, struct condition *when);
-void machine_arrive(struct machine *machine, uint32_t phi, struct condition *when, struct value value);
+struct condition *executor_iterate(struct executor *executor, uint32_t loop, struct condition *when);
+void executor_arrive(struct executor *executor, uint32_t phi, struct condition *when, struct value value);
 
 // evaluate.c
-struct setting machine_setting(struct machine *machine, uint32_t loop, unsigned width);
-struct value machine_evaluate(struct machine *machine, uint32_t index);
+struct value_context executor_context(struct executor *executor, uint32_t loop, unsigned width);
+struct value executor_evaluate(struct executor *executor, uint32_t index);
 /** `start + count * step`, where `count` is not negative. */
-struct value value_advanced(struct setting setting, struct value start, struct value count,
+struct value value_advanced(struct value_context context, struct value start, struct value count,
                             struct value step);
 /** Which work-items exist: the last group may be incomplete. */
-struct condition *machine_domain(struct machine *machine);
+struct condition *executor_domain(struct executor *executor);
 
 // loops.c
-void machine_run_loop(struct machine *machine, uint32_t index);
+void executor_run_loop(struct executor *executor, uint32_t index);
