@@ -109,6 +109,11 @@ static struct ph_error *add_macro(struct options *options, char *text)
 	return add_build_option(&((struct kernel_options *)options->own)->build, "-D", text);
 }
 
+static struct ph_error *remove_macro(struct options *options, char *text)
+{
+	return add_build_option(&((struct kernel_options *)options->own)->build, "-U", text);
+}
+
 static struct ph_error *add_folder(struct options *options, char *text)
 {
 	return add_build_option(&((struct kernel_options *)options->own)->build, "-I", text);
@@ -259,6 +264,8 @@ static const struct option_row rows[] = {
 	{ "arg", "NAME=VALUE", "a scalar's value; for a vector or struct, its numbers", .set = add_value },
 	{ "size", "NAME=BYTES", "a buffer's size, to check its bounds", .set = add_size },
 	{ "D", "NAME[=VALUE]", "define a macro", .set = add_macro, .may_be_joined = true },
+	{ "U", "NAME", "say that the device does not define a macro", .set = remove_macro,
+	  .may_be_joined = true },
 	{ "I", "FOLDER", "look for headers here too", .set = add_folder, .may_be_joined = true },
 	{ "cl-std", "VERSION", "the language, such as CL2.0", .set = set_language },
 	{ "group", "N[,N[,N]]", "also show this work-group by itself", FIELD(group) },

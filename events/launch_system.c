@@ -41,6 +41,25 @@ static void substitute_fixed(const struct linear_system *system, struct linear_r
 	}
 }
 
+/** `8 * x + y - 16` has the sign of `x - 2` if `y` is from 0 to 7. That shows a remainder as one. */
+static void drop_low_digits(const struct linear_system *system, struct linear_row *row)
+{
+	for (unsigned digit = 0; digit < system->variables; digit++) {
+		int64_t base = llabs(row->factors[digit]);
+		if (base < 2)
+			continue;
+		struct linear_row low = *row;
+		for (unsigned at = 0; at < system->variables; at++)
+			low.factors[at] *= low.factors[at] % base != 0;
+		struct interval span = system_span(system, &low);
+		if (!fits(span.low) || floor_divide(span.low, base) != floor_divide(span.high, base))
+			continue;
+		for (unsigned at = 0; at < system->variables; at++)
+			row->factors[at] = (row->factors[at] - low.factors[at]) / base;
+		row->constant = (int64_t)floor_divide(span.low, base);
+	}
+}
+
 /** `slack` is the row's largest value. */
 static bool tighten_bounds(struct linear_system *system, const struct linear_row *row, wide slack)
 {
@@ -66,6 +85,7 @@ bool system_narrow(struct linear_system *system)
 		for (unsigned at = system->row_count; at--;) {
 			struct linear_row *row = &system->rows[at];
 			substitute_fixed(system, row);
+			drop_low_digits(system, row);
 			struct interval span = system_span(system, row);
 			if (span.high < 0)
 				return false;
@@ -220,7 +240,8 @@ static bool name_remainder(struct linear_system *system)
 	return false;
 }
 
-/** A variable that is not in the address, and that no row wants lower or none higher, may as well be fixed. */
+/** A variable that is not in the address, and that no row wants lower or none higher, may as well be fixed.
+ */
 static bool fix_one_sided(struct linear_system *system)
 {
 	bool has_fixed = false;

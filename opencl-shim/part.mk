@@ -1,11 +1,12 @@
-# The shim is loaded into the host and links only libc. The analyser is the only user of LLVM and isl.
+# The shim is loaded into the host and links only libc. Only the analyser links LLVM and isl.
 LLVM_VERSION ?= 14
 LLVM_PREFIX ?= /usr/lib/llvm-$(LLVM_VERSION)
 PACKAGES += clang-$(LLVM_VERSION) llvm-$(LLVM_VERSION)-dev libisl-dev opencl-c-headers
 PACKAGES_test += ocl-icd-opencl-dev pocl-opencl-icd oclgrind liboclgrind-dev python3 python3-pyopencl
 
 SHIM_SOURCES = $(wildcard opencl-shim/layer/*.c opencl-shim/layer/split/*.c)
-SHIM_CORE = $(addprefix core/,memory.c u64_map.c error.c subprocess.c words.c path.c) events/bytes.c $(wildcard events/launch*.c)
+SHIM_CORE = $(addprefix core/,memory.c u64_map.c error.c subprocess.c words.c path.c) events/bytes.c \
+	$(wildcard events/launch*.c opencl-shim/preprocess/*.c)
 ANALYSER_SOURCES = $(wildcard opencl-shim/analyser/*.c)
 COMPANION_SOURCES += $(SHIM_SOURCES) $(ANALYSER_SOURCES)
 MODULES += isl OpenCL-Headers
@@ -16,7 +17,7 @@ $(call companion,phtrace-analyser,$(and $(wildcard $(LLVM_PREFIX)/include/llvm-c
 $(BUILD)/opencl-shim/analyser/%.o lint-tidy/opencl-shim/% lint-warnings/opencl-shim/%: \
 	INCLUDES += -isystem $(LLVM_PREFIX)/include
 
-$(BUILD)/phtrace-analyser: $(call objects,$(ANALYSER_SOURCES)) $(call archives,$(USES_events))
+$(BUILD)/phtrace-analyser: $(call objects,$(ANALYSER_SOURCES)) $(call archives,opencl-shim $(USES_events))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARY_FOLDERS) -lisl -L$(LLVM_PREFIX)/lib -lLLVM-$(LLVM_VERSION) -lm
 
 $(BUILD)/pic/%.o: %.c | $(AFTER_DEPS)

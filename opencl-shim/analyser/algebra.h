@@ -15,10 +15,10 @@ enum { ID_COUNT = 2 * DIMENSIONS, ALL_IDS = (1 << ID_COUNT) - 1, MOST_TERMS = 12
 
 /** Where something comes from. The masks have a bit for each id, and above those one for each loop. */
 struct taint {
-	uint64_t varies;  // the loops in whose iterations it may differ
-	uint64_t to_concretise;  // making these constant would make it so
-	uint64_t missing; // parameters with no value, modulo 64
-	unsigned doubts;  // not 0 if it has an opaque variable
+	uint64_t varies;        // the loops in whose iterations it may differ
+	uint64_t to_concretise; // making these constant would make it so
+	uint64_t missing;       // parameters with no value, modulo 64
+	unsigned doubts;        // not 0 if it has an opaque variable
 };
 
 struct form {

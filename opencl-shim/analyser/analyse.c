@@ -59,8 +59,8 @@ static void find_group(const struct binding *binding, bool anew)
 	memcpy(box.first, launch->focus_group, sizeof(box.first));
 	memcpy(box.last, launch->focus_group, sizeof(box.last));
 	find_ids(&launch->shape, &box, ids);
-	struct access_summary own =
-		anew ? explore(binding, ids, (int64_t)LAUNCH_STEPS * binding->effort) : (struct access_summary){ 0 };
+	struct access_summary own = anew ? explore(binding, ids, (int64_t)LAUNCH_STEPS * binding->effort)
+	                                 : (struct access_summary){ 0 };
 	for (uint32_t at = 0; at < launch->arguments.count; at++)
 		launch->arguments.items[at].group =
 			footprint_of(launch, anew ? &own.regions : &launch->regions, at, &box,

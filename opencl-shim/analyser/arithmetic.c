@@ -56,7 +56,8 @@ static double concretising_cost(const struct algebra *algebra, const struct alte
 
 static void give_up_on_either(const struct step *step, const struct interval *range)
 {
-	bool first_is_cheaper = concretising_cost(step->algebra, &step->a) < concretising_cost(step->algebra, &step->b);
+	bool first_is_cheaper =
+		concretising_cost(step->algebra, &step->a) < concretising_cost(step->algebra, &step->b);
 	give_up_on(step, first_is_cheaper ? &step->a : &step->b, range);
 }
 

@@ -7,6 +7,8 @@
 #include "core/subprocess.h"
 #include "core/text.h"
 #include "opencl-shim/analyser/headers.h"
+#include "opencl-shim/preprocess/includes.h"
+#include "opencl-shim/preprocess/tested_macros.h"
 
 enum { COMPILE_SECONDS = 60 };
 
@@ -146,4 +148,37 @@ struct ph_error *compile_program(struct blob record, byte_buffer *out)
 		unit_free(&unit);
 	} while (!err && in.at < in.end);
 	return err;
+}
+
+static bool is_up_to_device(const char *name)
+{
+	return (starts_with(name, "__") || starts_with(name, "cl_")) &&
+	       strcmp(name, "__OPENCL_C_VERSION__") != 0 && strcmp(name, "__cplusplus") != 0;
+}
+
+char *compile_device_macros(struct blob record)
+{
+	struct byte_reader in = blob_reader(record);
+	if (get_string(&in))
+		return NULL;
+	struct program_unit unit, with_headers;
+	byte_buffer snapshot = { 0 }, list = { 0 };
+	unit_decode(&in, &unit);
+	char *directory = getcwd(NULL, 0);
+	unit.directory = directory;
+	includes_encode_unit(&unit, &snapshot);
+	free(directory);
+	in = blob_reader((struct blob){ snapshot.items, snapshot.count });
+	unit_decode(&in, &with_headers);
+	struct tested_macros tested = tested_macros_of(&with_headers);
+	vec_each(name, &tested.foreign)
+		if (is_up_to_device(*name))
+			append_format(&list, "%s%s", list.count ? ", " : "", *name);
+	if (list.count)
+		vec_push(&list, '\0');
+	tested_macros_free(&tested);
+	unit_free(&with_headers);
+	unit_free(&unit);
+	vec_free(&snapshot);
+	return (char *)list.items;
 }

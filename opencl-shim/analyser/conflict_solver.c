@@ -50,8 +50,8 @@ static struct launch_conflict conflict_at(const struct side sides[2], isl_point 
 		conflict.certain &= side->region->certain;
 		addresses[which] = (wide)side->system.address.constant + side->shift;
 		for (unsigned at = 0; at < side->system.variables; at++) {
-			isl_val *found =
-				isl_point_get_coordinate_val(point, isl_dim_set, (int)(side->first_column + at));
+			isl_val *found = isl_point_get_coordinate_val(point, isl_dim_set,
+			                                              (int)(side->first_column + at));
 			int64_t value = isl_val_get_num_si(found);
 			isl_val_free(found);
 			addresses[which] += (wide)value * side->system.address.factors[at];
@@ -70,8 +70,8 @@ static isl_bool try_order(const struct side sides[2], isl_basic_set *set, unsign
 {
 	struct linear_row id = { 0 };
 	id.factors[dimension] = 1;
-	isl_point *point = isl_basic_set_sample_point(
-		require(sides, isl_basic_set_copy(set), -1, -sign, (const struct linear_row *[]){ &id, &id }));
+	isl_point *point = isl_basic_set_sample_point(require(sides, isl_basic_set_copy(set), -1, -sign,
+	                                                      (const struct linear_row *[]){ &id, &id }));
 	isl_bool is_found = isl_bool_not(isl_point_is_void(point));
 	if (is_found == isl_bool_true) {
 		polyhedra_allow(MOST_OPERATIONS); // reading the point must not fail

@@ -32,9 +32,9 @@ static bool list_group(struct sweep *sweep, const struct launch_region *region, 
 		for (int64_t at = 0, moved = shift; at < range->count; at++, moved += range->stride)
 			vec_push(&sweep->all,
 			         (struct group_span){ range->begin + moved,
-			                           range->end + moved,
-			                           region,
-			                           { box->first[0], box->first[1], box->first[2] } });
+			                              range->end + moved,
+			                              region,
+			                              { box->first[0], box->first[1], box->first[2] } });
 	}
 	return true;
 }

@@ -142,8 +142,8 @@ static bool solve_pairs(struct search *search)
 				continue;
 			if (!allowed--)
 				return false;
-			is_complete &= conflict_by_solving(search->launch, pair->writer,
-			                                   pair->other, search->effort);
+			is_complete &= conflict_by_solving(search->launch, pair->writer, pair->other,
+			                                   search->effort);
 		}
 	return is_complete;
 }

@@ -25,7 +25,8 @@ struct condition *executor_domain(struct executor *executor)
 	for (unsigned at = 0; at < DIMENSIONS; at++) {
 		wide count = executor->binding->launch->shape.global[at];
 		exists = condition_without(
-			algebra, exists, condition_of(algebra, form_plus(global_index(executor, at), -count)));
+			algebra, exists,
+			condition_of(algebra, form_plus(global_index(executor, at), -count)));
 	}
 	return exists;
 }
@@ -43,8 +44,9 @@ static void add_local_size(struct executor *executor, struct value_builder *out,
 	struct condition *is_last =
 		condition_of(&executor->algebra, form_plus(executor->ids[dimension], -full_groups));
 	builder_add_constant(out, condition_and(&executor->algebra, when, is_last),
-	                   shape->global[dimension] % shape->local[dimension]);
-	builder_add_constant(out, condition_without(&executor->algebra, when, is_last), shape->local[dimension]);
+	                     shape->global[dimension] % shape->local[dimension]);
+	builder_add_constant(out, condition_without(&executor->algebra, when, is_last),
+	                     shape->local[dimension]);
 }
 
 static void add_by_groups(struct executor *executor, struct value_builder *out, struct condition *when,
@@ -54,19 +56,19 @@ static void add_by_groups(struct executor *executor, struct value_builder *out, 
 	bool is_id = function == LOCAL_ID || function == GROUP_ID;
 	if (!shape->local[0])
 		builder_add_opaque(out, when, (struct taint){ .doubts = DOUBT_LOCAL_SIZE },
-		                 &(struct interval){ !is_id, shape->global[dimension] - is_id });
+		                   &(struct interval){ !is_id, shape->global[dimension] - is_id });
 	else if (is_id)
 		add_form(out, when, executor->ids[dimension + (function == LOCAL_ID ? DIMENSIONS : 0)]);
 	else if (function == LOCAL_SIZE)
 		add_local_size(executor, out, when, dimension);
 	else
 		builder_add_constant(out, when,
-		                   function == NUM_GROUPS ? shape_groups(shape, dimension)
-		                                          : shape->local[dimension]);
+		                     function == NUM_GROUPS ? shape_groups(shape, dimension)
+		                                            : shape->local[dimension]);
 }
 
-static void add_sub_group_answer(const struct launch_shape *shape, struct value_builder *out, struct condition *when,
-                                 bool is_index)
+static void add_sub_group_answer(const struct launch_shape *shape, struct value_builder *out,
+                                 struct condition *when, bool is_index)
 {
 	wide items = 1;
 	for (unsigned at = 0; at < DIMENSIONS; at++)
@@ -174,7 +176,8 @@ static struct value truncated(struct value_context context, struct value value)
 	return builder_finish(&builder);
 }
 
-static struct value calculate(struct executor *executor, struct value_context context, const struct node *node)
+static struct value calculate(struct executor *executor, struct value_context context,
+                              const struct node *node)
 {
 	struct value operands[ARRAY_LENGTH(node->in)] = { 0 };
 	unsigned widths[ARRAY_LENGTH(node->in)] = { 0 }, count = 0;
@@ -226,7 +229,8 @@ struct value executor_evaluate(struct executor *executor, uint32_t index)
 	return memo->value;
 }
 
-struct value value_advanced(struct value_context context, struct value start, struct value count, struct value step)
+struct value value_advanced(struct value_context context, struct value start, struct value count,
+                            struct value step)
 {
 	const unsigned widths[] = { context.width, context.width };
 	struct node node = { OP_MULTIPLY, .width = context.width };

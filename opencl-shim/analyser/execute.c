@@ -7,12 +7,13 @@ void executor_init(struct executor *executor, const struct binding *binding)
 {
 	const struct model *model = binding->model;
 	*executor = (struct executor){ .binding = binding,
-		                     .model = model,
-		                     .memos = ph_calloc(model->nodes.count, sizeof(struct memo)),
-		                     .arriving = ph_calloc(model->blocks.count, sizeof(struct condition *)),
-		                     .loops = ph_calloc(model->loops.count, sizeof(struct loop_state)) };
+		                       .model = model,
+		                       .memos = ph_calloc(model->nodes.count, sizeof(struct memo)),
+		                       .arriving = ph_calloc(model->blocks.count, sizeof(struct condition *)),
+		                       .loops = ph_calloc(model->loops.count, sizeof(struct loop_state)) };
 	for (uint32_t at = 1; at < model->loops.count; at++)
-		executor->loops[at].scope = loop_bit(at) | executor->loops[model->loops.items[at].parent].scope;
+		executor->loops[at].scope =
+			loop_bit(at) | executor->loops[model->loops.items[at].parent].scope;
 }
 
 void executor_free(struct executor *executor)
@@ -37,13 +38,15 @@ static struct value address_of(struct executor *executor, struct value_context c
 		index.bounds.high = ph_max(index.bounds.high, ph_min(one->range.high - 1, LAUNCH_MOST_ITEMS));
 		index.taint.to_concretise |= form_taint(one->form).to_concretise;
 	}
-	index.taint.to_concretise |= ALL_IDS; // it cannot be made constant itself, so let the stride look cheaper
+	index.taint.to_concretise |=
+		ALL_IDS; // it cannot be made constant itself, so let the stride look cheaper
 	struct value position = value_of_form(context, form_variable(algebra, index));
 	struct value is_inside = value_apply(
 		(struct value_context){ algebra, 1, context.scope }, &(struct node){ OP_LESS, .width = 1 },
 		(struct value[]){ position, count }, (unsigned[]){ ADDRESS_WIDTH, ADDRESS_WIDTH }, 2);
-	*when = condition_and(algebra, *when,
-	                      value_equals((struct value_context){ algebra, 1, context.scope }, is_inside, 1));
+	*when = condition_and(
+		algebra, *when,
+		value_equals((struct value_context){ algebra, 1, context.scope }, is_inside, 1));
 	address = value_advanced(context, address, position, executor_evaluate(executor, access->stride));
 	return value_in_range(context, address, true);
 }
@@ -90,7 +93,7 @@ static void note_access(struct executor *executor, uint32_t index, uint32_t loop
 	value_each(base, bases) {
 		wide number = base->form.constant;
 		struct access_relation relation = { index, number - BASE_PARAMETERS,
-			               .when = condition_and(algebra, when, base->when) };
+			                            .when = condition_and(algebra, when, base->when) };
 		if (base->form.sum || number == BASE_ANY)
 			note_unknown_base(executor, relation, base->form.sum ? form_taint(base->form) : own);
 		else if (number >= BASE_PARAMETERS && !access->size)
@@ -98,9 +101,10 @@ static void note_access(struct executor *executor, uint32_t index, uint32_t loop
 		else if (number >= BASE_PARAMETERS)
 			value_each(address, addresses)
 				imprecision(executor,
-				     (struct access_relation){ index, relation.parameter,
-				                     condition_and(algebra, relation.when, address->when),
-				                     address->form, false });
+				            (struct access_relation){
+						    index, relation.parameter,
+						    condition_and(algebra, relation.when, address->when),
+						    address->form, false });
 	}
 }
 
@@ -154,14 +158,15 @@ static void run_block(struct executor *executor, uint32_t index, struct conditio
 	const struct block *block = &model->blocks.items[index];
 	struct algebra *algebra = &executor->algebra;
 	algebra_spend(algebra, 1);
-	for (uint32_t at = block->accesses.first; at < block->accesses.end && !executor->ignores_accesses; at++)
+	for (uint32_t at = block->accesses.first; at < block->accesses.end && !executor->ignores_accesses;
+	     at++)
 		if (executor->is_wanted[at])
 			note_access(executor, at, block->loop, when);
 	slice_each(edge, &model->edges, block->edges) {
 		struct condition *taken = when;
 		if (edge + 1 < model->edges.items + block->edges.end) {
-			struct value_context context = executor_context(executor, block->loop,
-			                                         model->nodes.items[block->condition].width);
+			struct value_context context = executor_context(
+				executor, block->loop, model->nodes.items[block->condition].width);
 			taken = condition_and(algebra, when,
 			                      value_equals(context,
 			                                   executor_evaluate(executor, block->condition),
@@ -214,8 +219,8 @@ void executor_run(struct executor *executor, const struct interval ids[ID_COUNT]
 {
 	forget_last_run(executor);
 	for (unsigned at = 0; at < ID_COUNT; at++)
-		executor->ids[at] = form_variable(&executor->algebra,
-		                                 (struct variable){ ids[at], .taint.to_concretise = 1U << at });
+		executor->ids[at] = form_variable(
+			&executor->algebra, (struct variable){ ids[at], .taint.to_concretise = 1U << at });
 	algebra_spend(&executor->algebra, ID_COUNT + (int64_t)executor->model->blocks.count / 8);
 	executor_iterate(executor, 0, executor_domain(executor));
 }

@@ -42,7 +42,7 @@ struct executor {
 	struct loop_state *loops;
 	uint64_t epoch;
 	uint32_t confined_to;  // edges that leave this loop are not followed
-	bool ignores_accesses;         // accesses are not noted
+	bool ignores_accesses; // accesses are not noted
 	bool is_probing;       // inner loops are not entered
 	const bool *is_wanted; // by access
 	VEC(struct access_relation) relations;

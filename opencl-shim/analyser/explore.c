@@ -17,7 +17,7 @@ struct rest {
 };
 
 static void run_box(struct exploration *exploration, const struct interval ids[ID_COUNT],
-                   const bool *is_wanted, bool may_descend, struct rest *rest)
+                    const bool *is_wanted, bool may_descend, struct rest *rest)
 {
 	struct executor *executor = &exploration->executor;
 	size_t count = executor->model->accesses.count;
@@ -27,7 +27,8 @@ static void run_box(struct exploration *exploration, const struct interval ids[I
 	for (unsigned at = 0; may_descend && at < ID_COUNT; at++)
 		varying |= (ids[at].low < ids[at].high) << at;
 	vec_each(relation, &executor->relations) {
-		unsigned to_concretise = varying ? ids_to_concretise(&executor->algebra, relation) & varying : 0;
+		unsigned to_concretise =
+			varying ? ids_to_concretise(&executor->algebra, relation) & varying : 0;
 		rest->is_open[relation->access] |= to_concretise != 0;
 		rest->ids |= to_concretise;
 	}
@@ -39,7 +40,7 @@ static void run_box(struct exploration *exploration, const struct interval ids[I
 
 /** False if it ran out of steps. */
 static bool try_box(struct exploration *exploration, const struct interval ids[ID_COUNT],
-                          const bool *is_wanted, bool may_descend, struct rest *rest)
+                    const bool *is_wanted, bool may_descend, struct rest *rest)
 {
 	if (setjmp(exploration->executor.algebra.out_of_steps))
 		return false;
@@ -127,11 +128,12 @@ static void explore_model(struct exploration *exploration, const struct interval
 	for (uint32_t at = 0; at < count; at++)
 		if (is_wanted[at])
 			summary_add_unknown(binding, at, ids,
-			                 binding->model->facts.is_irreducible ? DOUBT_CODE : DOUBT_BUDGET,
-			                 summary);
+			                    binding->model->facts.is_irreducible ? DOUBT_CODE : DOUBT_BUDGET,
+			                    summary);
 }
 
-struct access_summary explore(const struct binding *binding, const struct interval ids[ID_COUNT], int64_t steps)
+struct access_summary explore(const struct binding *binding, const struct interval ids[ID_COUNT],
+                              int64_t steps)
 {
 	struct exploration exploration = { 0 };
 	executor_init(&exploration.executor, binding);

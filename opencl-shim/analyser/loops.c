@@ -36,7 +36,8 @@ static struct arrival *save_exits(const struct entry *entry)
 			saved = algebra_allocate(&executor->algebra, sizeof(*saved));
 			*saved = (struct arrival){ *exit, NO_INDEX, executor->arriving[*exit], .next = next };
 			if (at < phis.end)
-				saved->value = executor->memos[saved->phi = model->indices.items[at]].arriving;
+				saved->value =
+					executor->memos[saved->phi = model->indices.items[at]].arriving;
 		}
 	}
 	return saved;
@@ -143,9 +144,9 @@ static struct trip run_all_iterations(const struct entry *entry, wide bound)
 	uint64_t bit = loop_bit(entry->index);
 	struct trip trip = { executor_context(executor, entry->index, COUNTER_WIDTH), bit,
 		             .counter = executor->algebra.variables.count };
-	trip.iteration =
-		form_variable(&executor->algebra,
-	                      (struct variable){ { 0, bound }, .taint = { .varies = bit, .to_concretise = bit } });
+	trip.iteration = form_variable(
+		&executor->algebra,
+		(struct variable){ { 0, bound }, .taint = { .varies = bit, .to_concretise = bit } });
 	uint32_t outer = executor->confined_to;
 	executor->confined_to = entry->index;
 	trip.repeats = run_iteration(entry, value_of_form(trip.context, trip.iteration), always);
@@ -197,7 +198,8 @@ static void follow_exits(const struct entry *entry, const struct trip *trip)
 {
 	struct executor *executor = entry->executor;
 	const struct model *model = executor->model;
-	bool is_plain = entry->loop->exits.end - entry->loop->exits.first <= 1, was_quiet = executor->ignores_accesses;
+	bool is_plain = entry->loop->exits.end - entry->loop->exits.first <= 1,
+	     was_quiet = executor->ignores_accesses;
 	slice_each(exit, &model->indices, entry->loop->exits)
 		is_plain &= model->blocks.items[*exit].phis.first == model->blocks.items[*exit].phis.end;
 	executor->ignores_accesses = true;
@@ -224,9 +226,9 @@ static void skip(const struct entry *entry)
 		executor->arriving[*exit] = condition_or(algebra, executor->arriving[*exit], when);
 		slice_each(phi, &model->indices, block->phis)
 			executor_arrive(executor, *phi, when,
-			               value_opaque(executor_context(executor, block->loop,
-			                                            model->nodes.items[*phi].width),
-			                            taint));
+			                value_opaque(executor_context(executor, block->loop,
+			                                              model->nodes.items[*phi].width),
+			                             taint));
 	}
 }
 
@@ -268,7 +270,8 @@ void executor_run_loop(struct executor *executor, uint32_t index)
 	}
 	entry.starts = algebra_allocate(&executor->algebra, count * sizeof(*entry.starts));
 	for (size_t at = 0; at < count; at++)
-		entry.starts[at] = executor->memos[executor->model->indices.items[entry.phis.first + at]].value;
+		entry.starts[at] =
+			executor->memos[executor->model->indices.items[entry.phis.first + at]].value;
 	wide bound = find_bound(&entry);
 	if ((!loop->carries_state && bound) || !unroll(&entry, bound))
 		summarise(&entry, bound);

@@ -4,8 +4,8 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 
-#include "core/u64_map.h"
 #include "core/text.h"
+#include "core/u64_map.h"
 #include "opencl-shim/analyser/model.h"
 
 /** A call that stands for a load or store, with its pointer and its size. No pass removes or changes it. */

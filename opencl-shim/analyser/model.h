@@ -142,7 +142,7 @@ struct model {
 		unsigned uses[DIMENSIONS];
 		unsigned traits;                     // of enum kernel_trait
 		uint64_t required_local[DIMENSIONS]; // or zeros
-		bool is_irreducible;                     // it jumps into a loop, so there are no `loops`
+		bool is_irreducible;                 // it jumps into a loop, so there are no `loops`
 	} facts;
 	VEC(struct parameter) parameters; // then the variables at program scope
 	VEC(struct field) fields;

@@ -65,8 +65,7 @@ static unsigned place_of(const struct algebra *algebra, struct path *path, uint3
 	return place;
 }
 
-bool path_row(const struct algebra *algebra, struct path *path, struct form form,
-                  struct linear_row *ret)
+bool path_row(const struct algebra *algebra, struct path *path, struct form form, struct linear_row *ret)
 {
 	*ret = (struct linear_row){ .constant = (int64_t)form.constant };
 	for (unsigned at = 0; form.sum && at < form.sum->count; at++) {
@@ -81,8 +80,7 @@ bool path_row(const struct algebra *algebra, struct path *path, struct form form
 }
 
 /** False if no point is left. */
-static bool assume(const struct algebra *algebra, struct path *path, const struct atom *atom,
-                   bool holds)
+static bool assume(const struct algebra *algebra, struct path *path, const struct atom *atom, bool holds)
 {
 	struct linear_system *system = &path->system;
 	struct linear_row row;

@@ -26,8 +26,9 @@ bool polyhedra_gave_up(void)
 isl_val *polyhedra_number(wide value)
 {
 	unsigned __int128 magnitude = wide_abs(value);
-	isl_val *result = isl_val_int_from_chunks(
-		context, 2, sizeof(uint64_t), (uint64_t[]){ (uint64_t)magnitude, (uint64_t)(magnitude >> 64) });
+	isl_val *result =
+		isl_val_int_from_chunks(context, 2, sizeof(uint64_t),
+	                                (uint64_t[]){ (uint64_t)magnitude, (uint64_t)(magnitude >> 64) });
 	return value < 0 ? isl_val_neg(result) : result;
 }
 
@@ -35,9 +36,9 @@ static isl_mat *set_row(isl_mat *matrix, unsigned place, const struct linear_row
 {
 	for (unsigned at = 0; at <= variables; at++) {
 		int64_t value = at ? row->factors[at - 1] : row->constant;
-		matrix = value == (int)value
-		                 ? isl_mat_set_element_si(matrix, (int)place, (int)at, (int)value)
-		                 : isl_mat_set_element_val(matrix, (int)place, (int)at, polyhedra_number(value));
+		matrix = value == (int)value ? isl_mat_set_element_si(matrix, (int)place, (int)at, (int)value)
+		                             : isl_mat_set_element_val(matrix, (int)place, (int)at,
+		                                                       polyhedra_number(value));
 	}
 	return matrix;
 }
@@ -48,7 +49,8 @@ static isl_basic_set *set_of(const struct linear_system *system, unsigned row_co
 	unsigned count = system->variables;
 	isl_mat *rows = isl_mat_alloc(context, 2 * count + row_count, 1 + count);
 	for (unsigned at = 0; at < 2 * count; at++) {
-		struct linear_row bound = { .constant = at % 2 ? system->high[at / 2] : -system->low[at / 2] };
+		struct linear_row bound = { .constant =
+			                            at % 2 ? system->high[at / 2] : -system->low[at / 2] };
 		bound.factors[at / 2] = at % 2 ? -1 : 1;
 		rows = set_row(rows, at, &bound, count);
 	}
@@ -102,7 +104,8 @@ static bool read_rows(isl_mat *matrix, int sign, struct linear_system *system)
 			isl_val *value = isl_mat_get_element_val(matrix, place, at);
 			if ((fits = value && isl_val_cmp_si(value, LAUNCH_MOST) < 0 &&
 			            isl_val_cmp_si(value, -LAUNCH_MOST) > 0))
-				*(at ? &row->factors[at - 1] : &row->constant) = sign * isl_val_get_num_si(value);
+				*(at ? &row->factors[at - 1] : &row->constant) =
+					sign * isl_val_get_num_si(value);
 			isl_val_free(value);
 		}
 	}
@@ -111,8 +114,10 @@ static bool read_rows(isl_mat *matrix, int sign, struct linear_system *system)
 
 static bool read_set(isl_basic_set *set, struct linear_system *system)
 {
-	isl_mat *equations = isl_basic_set_equalities_matrix(set, isl_dim_cst, isl_dim_set, isl_dim_param, isl_dim_div),
-		*others = isl_basic_set_inequalities_matrix(set, isl_dim_cst, isl_dim_set, isl_dim_param, isl_dim_div);
+	isl_mat *equations = isl_basic_set_equalities_matrix(set, isl_dim_cst, isl_dim_set, isl_dim_param,
+	                                                     isl_dim_div),
+		*others = isl_basic_set_inequalities_matrix(set, isl_dim_cst, isl_dim_set, isl_dim_param,
+	                                                    isl_dim_div);
 	system->row_count = 0;
 	bool fits = read_rows(equations, 1, system) && read_rows(equations, -1, system) &&
 	            read_rows(others, 1, system);

@@ -1,5 +1,6 @@
 // opencl-shim/analyser/polyhedra.h: linear systems as isl's sets. All share one context, so this is for one
-// thread. isl gets a number of operations for each question; when they run out, the answer is the cautious one.
+// thread. isl gets a number of operations for each question; when they run out, the answer is the cautious
+// one.
 #pragma once
 
 #include <isl/set.h>

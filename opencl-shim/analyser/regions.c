@@ -81,7 +81,7 @@ static void add_imprecision(struct access_summary *out, uint32_t argument, bool 
 }
 
 void summary_add_unknown(const struct binding *binding, uint32_t index, const struct interval ids[ID_COUNT],
-                      unsigned doubts, struct access_summary *out)
+                         unsigned doubts, struct access_summary *out)
 {
 	const struct model *model = binding->model;
 	const struct model_access *access = &model->accesses.items[index];
@@ -163,8 +163,7 @@ static bool confine(struct linear_system *system, struct interval valid, int64_t
 }
 
 /** An address that is not known is taken to stay inside its buffer. Returns false if it has dealt with it. */
-static bool keep_inside(struct region_builder *builder, struct path *path,
-                        const struct launch_memory *memory)
+static bool keep_inside(struct region_builder *builder, struct path *path, const struct launch_memory *memory)
 {
 	struct linear_system reduced;
 	system_copy(&reduced, &path->system);
@@ -208,8 +207,7 @@ static bool add_path(struct path *path, void *context)
 	system->address = address;
 	bool certain = builder->certain && !path->is_superset;
 	if (path_simplify(algebra, path) && (certain || keep_inside(builder, path, &argument->memory))) {
-		vec_push(&builder->out->regions,
-		         region_pack(system, builder->site, certain, builder->size));
+		vec_push(&builder->out->regions, region_pack(system, builder->site, certain, builder->size));
 		builder->found += !certain;
 	}
 	return true;
@@ -236,23 +234,24 @@ static struct condition *quantified(struct algebra *algebra, struct condition *w
 	               : when;
 }
 
-static void add_regions(struct executor *executor, const struct access_relation *relation, struct condition *when, bool certain,
-                   struct access_summary *out)
+static void add_regions(struct executor *executor, const struct access_relation *relation,
+                        struct condition *when, bool certain, struct access_summary *out)
 {
 	const struct model_access *access = &executor->model->accesses.items[relation->access];
 	if (when == never)
 		return;
 	struct region_builder builder = {
-		executor,      out,     relation, site_of(executor->binding, access, relation->parameter),
+		executor,     out,     relation, site_of(executor->binding, access, relation->parameter),
 		access->size, certain, 0
 	};
 	paths_visit(&executor->algebra, when, add_path, &builder);
 	if (builder.found)
 		add_imprecision(out, relation->parameter, access->writes,
-		         taint_join(relation->when->taint, form_taint(relation->address)));
+		                taint_join(relation->when->taint, form_taint(relation->address)));
 }
 
-static bool are_twins(const struct model *model, const struct access_relation *one, const struct access_relation *other)
+static bool are_twins(const struct model *model, const struct access_relation *one,
+                      const struct access_relation *other)
 {
 	const struct model_access *first = &model->accesses.items[one->access],
 				  *second = &model->accesses.items[other->access];
@@ -265,20 +264,23 @@ static bool are_twins(const struct model *model, const struct access_relation *o
 static struct condition *with_earlier_twins(struct executor *executor, const struct access_relation *relation)
 {
 	struct condition *when = relation->when;
-	const struct access_relation *first = relation - ph_min(relation - executor->relations.items, MOST_COMPARED);
+	const struct access_relation *first =
+		relation - ph_min(relation - executor->relations.items, MOST_COMPARED);
 	for (const struct access_relation *other = first; when->taint.doubts && other < relation; other++)
 		if (other->when->taint.doubts && are_twins(executor->model, relation, other))
 			when = condition_or(&executor->algebra, when, other->when);
 	return when;
 }
 
-static void add_relation(struct executor *executor, const struct access_relation *relation, struct access_summary *out)
+static void add_relation(struct executor *executor, const struct access_relation *relation,
+                         struct access_summary *out)
 {
 	struct algebra *algebra = &executor->algebra;
 	if (relation->parameter == NO_INDEX) {
 		if (condition_may_hold(algebra, relation->when))
-			add_imprecision(out, NO_INDEX, executor->model->accesses.items[relation->access].writes,
-			         form_taint(relation->address));
+			add_imprecision(out, NO_INDEX,
+			                executor->model->accesses.items[relation->access].writes,
+			                form_taint(relation->address));
 		return;
 	}
 	if (!argument_is_memory(&executor->binding->launch->arguments.items[relation->parameter]))
@@ -293,8 +295,8 @@ static void add_relation(struct executor *executor, const struct access_relation
 		return;
 	struct condition *together =
 		quantified(algebra, with_earlier_twins(executor, relation), relation->address, FOR_ALL);
-	add_regions(executor, relation, condition_without(algebra, condition_and(algebra, together, may), must), true,
-	       out);
+	add_regions(executor, relation,
+	            condition_without(algebra, condition_and(algebra, together, may), must), true, out);
 }
 
 void summary_add_relations(struct executor *executor, const bool *is_chosen, struct access_summary *out)

@@ -22,7 +22,7 @@ unsigned ids_to_concretise(struct algebra *algebra, const struct access_relation
 void summary_add_relations(struct executor *executor, const bool *is_chosen, struct access_summary *out);
 /** That the access may touch any byte of any buffer that its pointer can come from. */
 void summary_add_unknown(const struct binding *binding, uint32_t index, const struct interval ids[ID_COUNT],
-                      unsigned doubts, struct access_summary *out);
+                         unsigned doubts, struct access_summary *out);
 /** A region for all of the argument. */
 struct launch_region region_anywhere(const struct launch *launch, uint32_t site, const struct group_box *box);
 /** A region for the range, the same in each group of the box. */
@@ -37,4 +37,5 @@ void summary_truncate(struct access_summary *summary, size_t regions, size_t imp
 void regions_coalesce(region_list *regions);
 // explore.c
 /** Evaluates the work-items with these ids: all at once if that is exact, else some ids value by value. */
-struct access_summary explore(const struct binding *binding, const struct interval ids[ID_COUNT], int64_t steps);
+struct access_summary explore(const struct binding *binding, const struct interval ids[ID_COUNT],
+                              int64_t steps);

@@ -226,8 +226,23 @@ static void warn_of_missing(struct service *service, const struct launch *launch
 	}
 }
 
+static void warn_of_macros(struct service *service, uint64_t id)
+{
+	const struct program *program = u64_map_get(&service->programs, id);
+	char *names = compile_device_macros((struct blob){ program->record.items, program->record.count });
+	char *text =
+		names ? ph_format("the source tests %s, which a device may define otherwise, and the "
+	                          "result may not hold there; give -D or -U, or run the host with -opencl",
+	                          names)
+		      : NULL;
+	if (text)
+		service_warn(service, text, false);
+	free(text);
+	free(names);
+}
+
 static void analyse_or_give_up(struct service *service, const struct binding *binding, uint64_t program,
-                   const struct ph_error *obstacle)
+                               const struct ph_error *obstacle)
 {
 	struct ph_error *err = obstacle ? NULL : complete(service, binding, program);
 	if (obstacle || err)
@@ -247,8 +262,10 @@ static uint32_t *send_launch(struct service *service, const struct binding *bind
 	append_number(&packet, LAUNCH_PACKET_LAUNCH);
 	launch_encode(binding->launch, &packet);
 	send(service, ANSWER_PACKET, &packet);
-	if (service->is_strict)
+	if (service->is_strict) {
 		warn_of_missing(service, binding->launch);
+		warn_of_macros(service, program);
+	}
 	u64_map_put(&service->numbers, id, number = ph_memdup(&service->launch_count, sizeof(*number)));
 	service->launch_count++;
 	return number;

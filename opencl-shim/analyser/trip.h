@@ -8,9 +8,9 @@
 
 struct trip {
 	struct value_context context; // inside the loop
-	uint64_t bit;           // the loop's
-	uint32_t counter;       // a variable from 0 on
-	struct form iteration;  // the same as a form
+	uint64_t bit;                 // the loop's
+	uint32_t counter;             // a variable from 0 on
+	struct form iteration;        // the same as a form
 	struct condition *repeats;
 	// Found by trip_solve:
 	struct condition *runs;

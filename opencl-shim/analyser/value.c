@@ -45,7 +45,8 @@ static void collapse(struct value_builder *builder, struct alternative all)
 	builder->count = 1;
 }
 
-void builder_add(struct value_builder *builder, struct condition *when, struct form form, struct interval range)
+void builder_add(struct value_builder *builder, struct condition *when, struct form form,
+                 struct interval range)
 {
 	struct interval span = form_span(form);
 	range = (struct interval){ ph_max(range.low, span.low), ph_min(range.high, span.high) };
@@ -73,7 +74,7 @@ void builder_add_constant(struct value_builder *builder, struct condition *when,
 }
 
 void builder_add_opaque(struct value_builder *builder, struct condition *when, struct taint taint,
-                      const struct interval *range)
+                        const struct interval *range)
 {
 	struct value_context context = builder->context;
 	if (context.width == 1) {
@@ -93,7 +94,7 @@ void builder_add_value(struct value_builder *builder, struct condition *when, st
 {
 	value_each(one, value)
 		builder_add(builder, condition_and(builder->context.algebra, when, one->when), one->form,
-		          one->range);
+		            one->range);
 }
 
 struct value builder_save(struct value_builder *builder)
@@ -145,8 +146,8 @@ struct value value_completed(struct value_context context, struct value value)
 }
 
 /** Adds the part of `one` that lies in `range` once `shift` is taken off. Returns where that is. */
-static struct condition *add_window(struct value_builder *builder, const struct alternative *one, struct interval range,
-                                    wide shift)
+static struct condition *add_window(struct value_builder *builder, const struct alternative *one,
+                                    struct interval range, wide shift)
 {
 	struct algebra *algebra = builder->context.algebra;
 	struct form form = form_plus(one->form, -shift);
@@ -158,11 +159,12 @@ static struct condition *add_window(struct value_builder *builder, const struct 
 		when = condition_without(algebra, when,
 		                         condition_of(algebra, form_plus(form, -range.high - 1)));
 	builder_add(builder, when, form,
-	          (struct interval){ ph_max(own.low, range.low), ph_min(own.high, range.high) });
+	            (struct interval){ ph_max(own.low, range.low), ph_min(own.high, range.high) });
 	return when;
 }
 
-static void add_in_range(struct value_builder *builder, const struct alternative *one, unsigned width, bool is_signed)
+static void add_in_range(struct value_builder *builder, const struct alternative *one, unsigned width,
+                         bool is_signed)
 {
 	struct algebra *algebra = builder->context.algebra;
 	struct interval range = width_range(width, is_signed);

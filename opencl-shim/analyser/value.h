@@ -50,11 +50,12 @@ struct interval width_range(unsigned width, bool is_signed);
 wide wrap(wide number, unsigned width, bool is_signed);
 
 void builder_begin(struct value_builder *builder, struct value_context context);
-void builder_add(struct value_builder *builder, struct condition *when, struct form form, struct interval range);
+void builder_add(struct value_builder *builder, struct condition *when, struct form form,
+                 struct interval range);
 void builder_add_constant(struct value_builder *builder, struct condition *when, wide constant);
 /** With no doubt in `taint`, it is one that constants would remove. `range` may be NULL for any number. */
 void builder_add_opaque(struct value_builder *builder, struct condition *when, struct taint taint,
-                      const struct interval *range);
+                        const struct interval *range);
 void builder_add_value(struct value_builder *builder, struct condition *when, struct value value);
 /** Keeps the condition of a single alternative, so that more can be added later. */
 struct value builder_save(struct value_builder *builder);

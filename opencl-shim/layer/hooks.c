@@ -66,6 +66,9 @@ void *hook_clSVMAlloc(driver next, cl_context context, cl_svm_mem_flags flags, s
 	void *start = next->clSVMAlloc(context, flags, size, alignment);
 	if (start)
 		shared_memory_created(start, size);
+	// A running kernel may then wait for the host.
+	if (start && flags & CL_MEM_SVM_ATOMICS)
+		expect_unseen_commands(next);
 	return start;
 }
 

@@ -1,8 +1,8 @@
 // Follows programs from their source through building, compiling, linking and binaries.
 #include <unistd.h>
 
-#include "opencl-shim/layer/includes.h"
 #include "opencl-shim/layer/shim.h"
+#include "opencl-shim/preprocess/includes.h"
 
 struct program {
 	bool has_source;

@@ -1,6 +1,6 @@
 // Builds the host's program again, for another device or with a prelude.
-#include "opencl-shim/layer/includes.h"
 #include "opencl-shim/layer/split/parts.h"
+#include "opencl-shim/preprocess/includes.h"
 
 static cl_program create(const struct worker *worker, const struct program_unit *unit, const char *prelude,
                          size_t number, const char **obstacle)

@@ -98,10 +98,15 @@ write_kernels() {
 	launch_has 0 '.groups_independent and .split.safe and .split.fetched >= 14400 * 150 * 7 * 4'
 }
 
-@test "built-ins that only clang's full header declares" {
-	echo '__kernel void k(__global half *v) { vstore_half(1.0f, get_global_id(0), v); }' >k.cl
-	kernel 0 k.cl -global 8 -cl-std CL3.0
-	launch_has 0 'arg("v") | .exact and .written == [[0, 16]]'
+@test "a macro that is up to the device is named, until -D or -U settles it" {
+	printf '#ifndef __K_H__\n#define __K_H__\n#ifdef __SSE2__\n#define AT 1\n#else\n#define AT 2\n#endif\n#endif\n' >k.h
+	printf '#include "k.h"\n__kernel void k(__global char *v) { v[AT] = 1; }\n' >k.cl
+	kernel 0 k.cl -global 1
+	report_has '.warnings[0] | contains("tests __SSE2__, which")'
+	kernel 0 k.cl -global 1 -D__SSE2__
+	report_has '.warnings == [] and .launches[0].arguments[0].written == [[1, 2]]'
+	kernel 0 k.cl -global 1 -U __SSE2__
+	report_has '.warnings == [] and .launches[0].arguments[0].written == [[2, 3]]'
 }
 
 @test "-D and -I, and headers beside the file" {

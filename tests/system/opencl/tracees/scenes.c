@@ -204,7 +204,8 @@ static void macros(void)
 	     marks[sizeof(names) / sizeof(*names)];
 	for (size_t at = 0; at < sizeof(marks); at++)
 		sprintf(source + strlen(source), "#if %s\nout[%zu] = 1;\n#endif\n", names[at], at);
-	sprintf(source + strlen(source), "}\n");
+	// Without cl_khr_fp16, only clang's full header declares this.
+	sprintf(source + strlen(source), "}\nvoid put(__global half *v) { vstore_half(1.0f, 0, v); }\n");
 	cl_kernel kernel = clCreateKernel(build(source, NULL), "mark", NULL);
 	cl_mem out = buffer(sizeof(marks));
 	set_buffer(kernel, 0, out);

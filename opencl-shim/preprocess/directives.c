@@ -1,4 +1,4 @@
-#include "opencl-shim/layer/directives.h"
+#include "opencl-shim/preprocess/directives.h"
 
 #include <ctype.h>
 

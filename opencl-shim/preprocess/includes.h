@@ -1,5 +1,5 @@
-// opencl-shim/layer/includes.h: a unit's headers as they were when the host built it. The host may change or
-// remove them at once.
+// opencl-shim/preprocess/includes.h: a unit's headers as they were when the host built it. The host may
+// change or remove them at once.
 #pragma once
 
 #include "events/launch_log.h"

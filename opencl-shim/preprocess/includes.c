@@ -1,11 +1,11 @@
-#include "opencl-shim/layer/includes.h"
+#include "opencl-shim/preprocess/includes.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/path.h"
 #include "core/text.h"
-#include "opencl-shim/layer/directives.h"
+#include "opencl-shim/preprocess/directives.h"
 
 enum { MOST_TEXT_BYTES = 64 << 20, MOST_DEPTH = 200 };
 

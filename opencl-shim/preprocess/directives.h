@@ -1,4 +1,4 @@
-// opencl-shim/layer/directives.h: finds the directives and the names in OpenCL C. It expands and skips
+// opencl-shim/preprocess/directives.h: finds the directives and the names in OpenCL C. It expands and skips
 // nothing.
 #pragma once
 
