@@ -35,7 +35,7 @@ differs_from() {
 	sees 'Advice +trace with -loops'
 	press q
 	ends_with 0
-	shows 'hint: cells' -S -
+	shows 'pass  sweeper.c:[0-9]+  on cells' -S -
 	is_untraced "$target"
 	finish
 }
@@ -130,7 +130,7 @@ reaches_phase() {
 	press C-d
 	ends_with 0
 	shows '^done' -S -
-	shows 'hint: cells' -S -
+	shows 'pass  sweeper.c:[0-9]+  on cells' -S -
 }
 
 @test "the view stays when the program ends, and passes its status on" {
