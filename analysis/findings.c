@@ -35,6 +35,7 @@ const char *object_kind_name(enum object_kind kind)
 		[OBJECT_ARRAY] = "array",   [OBJECT_SCALAR] = "scalar",
 		[OBJECT_VECTOR] = "vector", [OBJECT_GROWABLE] = "growable-array",
 		[OBJECT_DEQUE] = "deque",   [OBJECT_LINKED] = "linked-list",
+[OBJECT_STRING] = "string", [OBJECT_TREE] = "tree", [OBJECT_HASH] = "hash-table", [OBJECT_NODES] = "nodes",
 	};
 	return names[kind];
 }

@@ -16,3 +16,13 @@ static inline bool ends_with_path(const char *path, const char *end)
 	return path && wanted <= length && !strcmp(path + length - wanted, end) &&
 	       (wanted == length || path[length - wanted - 1] == '/');
 }
+
+/** `words` has each between spaces, as in " a b ". */
+static inline bool is_among(const char *word, const char *words)
+{
+	size_t length = strlen(word);
+	for (const char *found = words; length && (found = strstr(found + 1, word));)
+		if (found[-1] == ' ' && found[length] == ' ')
+			return true;
+	return false;
+}

@@ -61,8 +61,18 @@ enum object_kind {
 	OBJECT_GROWABLE, // a C array that realloc grows as it fills
 	OBJECT_DEQUE,
 	OBJECT_LINKED, // std::list, std::forward_list, or nodes that the program links itself
+	OBJECT_STRING,
+	OBJECT_TREE, // a map or set
+	OBJECT_HASH,
+	OBJECT_NODES, // other structs on the heap
 	OBJECT_KINDS,
 };
+
+static inline bool object_kind_is_keyed(enum object_kind kind)
+{
+	return kind == OBJECT_TREE || kind == OBJECT_HASH;
+}
+
 enum storage { STORAGE_STATIC, STORAGE_THREAD, STORAGE_STACK, STORAGE_HEAP };
 
 /**

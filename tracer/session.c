@@ -227,6 +227,13 @@ static void warn_of_unmet_names(struct session *session)
 			             "optimised out",
 			             (*selected)->expression);
 	}
+	vec_each(label, &program->selection.labels) {
+		bool was_seen = false;
+		vec_each(other, &program->selection.labels)
+			was_seen |= other->expression == label->expression && other->was_seen;
+		if (!was_seen)
+			emit_warning(emitter, false, "no heap block got the name %s", label->expression);
+	}
 }
 
 /** Debug information is read as it is wanted, so only now is all known. */
@@ -313,9 +320,10 @@ static struct ph_error *prepare(struct session *session, char **path_ret)
 	program->selection.restricted = request->variable_count;
 	struct ph_error *err = shortcuts_without(getenv(SHORTCUTS_VARIABLE), &program->shortcuts)
 	                               ?: decoder_create(&program->decoder);
-	for (size_t at = 0; !err && at < request->variable_count; at++)
-		err = selector_check_syntax(
-			*vec_push(&program->selection.unresolved, request->variables[at]));
+	for (size_t at = 0; !err && at < request->variable_count; at++) {
+		const char *expression = *vec_push(&program->selection.unresolved, request->variables[at]);
+		err = is_label(expression) ? NULL : selector_check_syntax(expression);
+	}
 	if (err || !request->command)
 		return err ? err : attach_precheck(request->pid);
 	if ((err = find_program(request->command[0], path_ret)))

@@ -30,6 +30,14 @@ struct line_cost cost_of_line(const struct run_time *time, const struct source_p
 	return cost ? *cost : (struct line_cost){ 0 };
 }
 
+struct source_place costliest_line(const struct object_finding *object)
+{
+	const struct line_cost *most = NULL;
+	vec_each(cost, &object->costs)
+		most = !most || cost->cycles > most->cycles ? cost : most;
+	return most ? most->place : object->about.place;
+}
+
 double cycles_of_operation(const struct object_finding *object, enum operation operation)
 {
 	double cycles = 0;

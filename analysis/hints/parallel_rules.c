@@ -100,6 +100,8 @@ const struct hint_rule rule_frequent_search = {
 		[LANGUAGE_OTHER] = "index the nodes by a hash table or a search tree",
 		[LANGUAGE_CXX] = "use std::unordered_map or std::map, or keep one as an index of the nodes",
 	},
+	.advice_for[OBJECT_TREE].in = { [LANGUAGE_OTHER] = "use its own look-up; for anything but its key, keep a second map by that" },
+	.advice_for[OBJECT_HASH].in = { [LANGUAGE_OTHER] = "use its own look-up; for anything but its key, keep a second table by that" },
 };
 
 static bool is_read_long_and_often(const struct rule_input *input, struct evidence *ret)

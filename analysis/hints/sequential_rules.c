@@ -6,7 +6,7 @@ enum { CACHE_LINE_BYTES = 64, LEAST_COLUMNS = 8 };
 
 static bool is_contiguous(enum object_kind kind)
 {
-	return kind != OBJECT_DEQUE && kind != OBJECT_LINKED;
+	return kind != OBJECT_DEQUE && kind != OBJECT_LINKED && kind != OBJECT_NODES && !object_kind_is_keyed(kind);
 }
 
 /** A vector copies into new pages. realloc moves a large block's pages instead, and often grows one in place.
@@ -17,6 +17,8 @@ static double saved_by_reserve(const struct object_finding *object)
 	struct amount moves = object->reallocations;
 	double bytes = (double)moves.elements * (double)object->about.element_size,
 	       calls = (double)moves.times * ALLOCATION_CYCLES;
+	if (object->about.kind == OBJECT_HASH)
+		return (double)moves.elements * scattered_cycles((double)object->footprint) * 2; // its node, and its new bucket
 	bool is_large = object->length * object->about.element_size > MAPPED_BYTES;
 	if (object->about.kind != OBJECT_VECTOR && is_large)
 		return calls;
@@ -28,16 +30,17 @@ static bool reallocates_often(const struct rule_input *input, struct evidence *r
 {
 	const struct object_finding *object = input->object;
 	struct amount moves = object->reallocations;
-	if (!is_contiguous(object->about.kind) || !object->work.actions[ACTION_INSERT].times ||
+	bool is_table = object->about.kind == OBJECT_HASH;
+	if (!(is_table || (is_contiguous(object->about.kind) && object->work.actions[ACTION_INSERT].times)) ||
 	    !at_least(moves.times, input->limit[THRESHOLD_RESERVE_COUNT]) ||
 	    !at_least(moves.elements, input->limit[THRESHOLD_RESERVE_MOVED]))
 		return false;
 	*ret = (struct evidence){
 		2 * moves.elements, // each is read and written
-		busiest_line(object, actions[ACTION_INSERT].times),
-		ph_format("is reallocated %" PRIu64 " times as it grows to %" PRIu64
+		is_table ? costliest_line(object) : busiest_line(object, actions[ACTION_INSERT].times),
+		ph_format("is %s %" PRIu64 " times as it grows to %" PRIu64
 		          " elements, which moves %" PRIu64,
-		          moves.times, object->length, moves.elements),
+		          is_table ? "rehashed" : "reallocated", moves.times, object->length, moves.elements),
 		.saved = saved_by_reserve(object),
 	};
 	return true;
@@ -49,6 +52,7 @@ const struct hint_rule rule_reserve = {
 	.advice.in = { [LANGUAGE_OTHER] = "allocate room for the expected count before filling it" },
 	.advice_for[OBJECT_VECTOR]
 		.in = { [LANGUAGE_OTHER] = "call reserve() with the expected count before filling it" },
+	.advice_for[OBJECT_HASH].in = { [LANGUAGE_OTHER] = "call reserve() with the expected count before filling it" },
 };
 
 static bool shifts_for_front(const struct rule_input *input, struct evidence *ret)
@@ -77,6 +81,7 @@ const struct hint_rule rule_use_deque = {
 		[LANGUAGE_OTHER] = "use a ring buffer, or keep the index of the first element",
 		[LANGUAGE_CXX] = "use std::deque, which shifts nothing at either end",
 	},
+	.advice_for[OBJECT_STRING].in = { [LANGUAGE_OTHER] = "append and reverse once instead of prepending, and keep an offset instead of erasing" },
 };
 
 /** Whether a read could not have escaped the trace, nor been cut off by a failure. */
@@ -97,7 +102,7 @@ static struct source_place busiest_writer(const struct object_finding *object)
 static bool is_never_read(const struct rule_input *input, struct evidence *ret)
 {
 	const struct object_finding *object = input->object;
-	if (!saw_everything(input->run) || object->reads > object->work.insert_reads ||
+	if (!saw_everything(input->run) || object->about.kind == OBJECT_NODES || object->reads > object->work.insert_reads ||
 	    !at_least(object->writes, input->limit[THRESHOLD_NEVER_READ_WRITES]) ||
 	    !at_least(object->length, input->limit[THRESHOLD_NEVER_READ_LENGTH]))
 		return false;

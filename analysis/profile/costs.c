@@ -8,6 +8,7 @@
 
 // With the instructions around it. Code that jumps about also computes its addresses, and mispredicts.
 static const double ACCESS_CYCLES = 1, SCATTERED_CYCLES = 2, LINK_CYCLES = 2, COMPARE_CYCLES = 3;
+static const double ACCESSES_OF_NODE = 4; // in one visit
 static const double CALL_CYCLES = 15, COPIED_BYTES_IN_CYCLE = 48;
 
 double typical_cycles(enum machine_figure figure)
@@ -24,6 +25,11 @@ static double far_cycles(double footprint, double pages)
 		                             name < CACHE_FIRST_TLB ? footprint : pages * CACHE_PAGE_BYTES) *
 		          cache_level(name).miss_cycles;
 	return cycles;
+}
+
+double scattered_cycles(double footprint)
+{
+	return SCATTERED_CYCLES + far_cycles(footprint, footprint / CACHE_PAGE_BYTES);
 }
 
 /** The next column finds this one's lines again, if there is room for them. */
@@ -54,8 +60,10 @@ static void price(struct priced_flow *priced, const struct source_line *line, do
 	// A sort soon works within one cache, and a binary search keeps its first steps there.
 	double reach = compares ? fmin(footprint, cache_level(CACHE_SECOND).bytes) : footprint;
 	double strided = flow->strided ? (double)flow->strided * strided_cycles(reach, flow->stride) : 0;
-	double scattered =
-		(double)flow->scattered * (SCATTERED_CYCLES + far_cycles(reach, reach / CACHE_PAGE_BYTES));
+	// Offsets in a pool say nothing of where its blocks lie.
+	enum object_kind kind = priced->object->about.kind;
+	double far_steps = kind == OBJECT_NODES || object_kind_is_keyed(kind) ? (double)flow->accesses / ACCESSES_OF_NODE : (double)flow->scattered;
+	double scattered = far_steps * scattered_cycles(reach);
 	double ranges =
 		(double)flow->ranges * CALL_CYCLES + copy_cycles((double)flow->range_bytes, footprint);
 	priced->cost = (struct line_cost){

@@ -10,3 +10,5 @@ enum { ALLOCATION_CYCLES = 50 }; // a malloc and its free
 double typical_cycles(enum machine_figure figure);
 /** To copy within an object of that footprint, as memmove does. */
 double copy_cycles(double bytes, double footprint);
+/** Of an access to any place in so many bytes. */
+double scattered_cycles(double footprint);

@@ -71,6 +71,10 @@ void growable_pointer_stored(const struct stored_pointer *stored);
 void growable_number_stored(const struct stored_pointer *stored, struct region *region);
 extern const struct list_adapter growable_adapter;
 
+// shifts.c
+/** As growable_moved, for a plain array or a string. */
+bool front_shifted(struct traced_thread *thread, struct span to, uint64_t from, const char *via);
+
 // list_linked.c
 void linked_node_added(struct traced_process *process, struct traced_thread *thread, struct region *region,
                        const struct node_layout *layout);
@@ -80,6 +84,15 @@ void linked_spliced(const struct stored_pointer *stored, struct region *holder);
 /** On attaching: puts `region`'s node after `previous`'s, or starts a list with it. */
 void linked_adopt(struct traced_process *process, struct region *previous, struct region *region);
 extern const struct list_adapter linked_adapter;
+
+// pool.c
+/** Only nodes count for the length. */
+enum pool_part { POOL_NODE, POOL_BUCKETS, POOL_REST };
+
+/** `thread` may be NULL. */
+void pool_block_added(struct traced_process *process, struct traced_thread *thread, struct region *region, enum pool_part part);
+bool region_is_pooled(const struct region *region);
+void pools_free(struct traced_process *process);
 
 // list_deque.c
 void deque_block_added(struct traced_thread *thread, struct region *region);

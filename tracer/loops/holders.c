@@ -136,8 +136,9 @@ struct holder holder_at(struct tracker *tracker, const struct level *level, uint
 			                .medium = MEDIUM_IO,
 			                .is.name = callee_name(about) };
 	const struct region *region = storage_find(process, address);
+	bool is_loose = region && region->object && region->object->is_loose;
 	const struct placed_image *placed = address_space_image_at(&process->space, address);
-	if (region && region->object && region->storage != STORAGE_STACK) {
+	if (region && region->object && !is_loose && region->storage != STORAGE_STACK) {
 		holder = holder_of_region(region,
 		                          region->storage == STORAGE_HEAP ? MEDIUM_HEAP : MEDIUM_STATIC);
 		holder.is.is_thread_local = region->storage == STORAGE_THREAD;
@@ -149,7 +150,7 @@ struct holder holder_at(struct tracker *tracker, const struct level *level, uint
 		find_on_stack(tracker, level, region, address, &holder);
 	else if (placed)
 		find_static(placed, address, about, &holder);
-	else if (region)
+	else if (region && !is_loose)
 		holder.span = (struct span){ region->begin, region->size };
 	if (!holder.is_fresh && !holder.is.object &&
 	    (!holder.is.name || strncmp(about->callee ?: "", "_Z", 2) == 0) && about->callee &&
@@ -175,7 +176,7 @@ static const struct heap_block *block_around(struct traced_process *process, uin
 static void find_origin(struct traced_process *process, uint64_t address, struct holder *holder)
 {
 	const struct heap_block *block = block_around(process, address);
-	if (!block || !block->context)
+	if (!block || !block->context || block->context->is_librarys)
 		return;
 	const struct heap_context *lender = heap_context_lender(block->context);
 	const struct heap_objects *objects =

@@ -138,6 +138,24 @@ static void adopt_deque(struct adoption *adoption, const struct found_owner *own
 	vec_free(&blocks);
 }
 
+/** The blocks that `address` leads to, by the links of their container. */
+static void adopt_pooled(struct adoption *adoption, uint64_t address, const struct container_type *row, const struct heap_objects *objects)
+{
+	struct traced_process *process = adoption->process;
+	VEC(uint64_t) waiting = { 0 };
+	vec_push(&waiting, address);
+	while (waiting.count && adoption->search.budget-- > 0) {
+		uint64_t block = waiting.items[--waiting.count], size = block_size(adoption, block), link;
+		if (!size || !storage_is_empty(process, block, block + size))
+			continue;
+		heap_add_block(process, NULL, (struct heap_block){ block, size, NULL }, objects);
+		for (unsigned word = 0; row->link_words >> word; word++)
+			if (row->link_words >> word & 1 && address_space_peek(adoption->search.space, block + word * sizeof(link), &link, sizeof(link)) && link)
+				vec_push(&waiting, link);
+	}
+	vec_free(&waiting);
+}
+
 static uint64_t adopt_block(struct owner_search *search, const struct found_owner *owner)
 {
 	struct adoption *adoption = (struct adoption *)search;
@@ -145,8 +163,11 @@ static uint64_t adopt_block(struct owner_search *search, const struct found_owne
 	if (u64_map_get(&process->heap_blocks, owner->pointer))
 		return OWNER_SKIP;
 	uint64_t size = block_size(adoption, owner->pointer);
-	if (!size || !storage_is_empty(process, owner->pointer, owner->pointer + size))
+	struct selection *selection = &process->trace->program.selection;
+	if (!size || owner->is_this || !storage_is_empty(process, owner->pointer, owner->pointer + size))
 		return 0;
+	if (selection->restricted && !labels_match(&selection->labels, owner->expression, owner->root))
+		return size;
 	const struct type *element = owner->layout.element;
 	const struct type *array = fortran_array_of(owner->type);
 	struct run_shape shape = { 0 };
@@ -157,6 +178,10 @@ static uint64_t adopt_block(struct owner_search *search, const struct found_owne
 			return 0;
 	}
 	const struct heap_objects *objects = objects_for(adoption, owner, &shape);
+	if (owner->row) {
+		adopt_pooled(adoption, owner->pointer, owner->row, objects);
+		return OWNER_SKIP;
+	}
 	if (owner->layout.kind == OBJECT_DEQUE) {
 		adopt_deque(adoption, owner, objects);
 		return OWNER_SKIP;
@@ -321,7 +346,8 @@ void process_adopt(struct traced_process *process)
 	}
 	for (size_t at = 0; at < count; at++)
 		selected_pointers_visit(process->threads.items[at], &stacks[at], adopt_selected, &adoption);
-	if (process->was_running && !process->trace->program.selection.restricted)
+	const struct selection *selection = &process->trace->program.selection;
+	if (process->was_running && (!selection->restricted || selection->labels.count))
 		adopt_heap(&adoption, stacks);
 	for (size_t at = 0; at < count; at++)
 		vec_free(&stacks[at]);

@@ -9,43 +9,54 @@ enum { WORTH_LISTING = 1024 };
 // Bytes that may follow a node in its block; with more, the arrays matter more than the list.
 enum { MAX_NODE_PAYLOAD = 1024 };
 
-static struct heap_context not_own;
+static struct heap_context not_own, in_container_library;
 
-/** NULL unless the program's own code made the call. */
+/** One of those two unless the program's own code made the call. */
 static struct heap_context *site_context(struct traced_process *process, uint64_t return_address)
 {
 	struct heap_context *context = u64_map_get(&process->allocation_sites, return_address);
-	if (!context) {
-		const struct placed_image *placed = address_space_image_at(&process->space, return_address);
-		struct code_point *site =
-			placed && placed->image->own
-				? code_point_at(placed->image, return_address - 1 - placed->bias)
-				: NULL;
-		context = site && code_point_resolve(site)->function
-		                  ? heap_context_of_site(process->trace, site)
-		                  : &not_own;
-		u64_map_put(&process->allocation_sites, return_address, context);
-	}
-	return context == &not_own ? NULL : context;
+	if (context)
+		return context;
+	const struct placed_image *placed = address_space_image_at(&process->space, return_address);
+	struct code_point *site = placed && placed->image->own ? code_point_at(placed->image, return_address - 1 - placed->bias) : NULL;
+	if (site && code_point_resolve(site)->function)
+		context = heap_context_of_site(process->trace, site);
+	else
+		context = placed && placed->image->has_containers ? &in_container_library : &not_own;
+	u64_map_put(&process->allocation_sites, return_address, context);
+	return context;
 }
 
 void heap_wrapper_entered(struct traced_thread *thread, uint64_t return_address)
 {
-	if (site_context(thread->process, return_address))
+	// One wrapper may call another.
+	const struct heap_context *context = site_context(thread->process, return_address);
+	if (context->point || (context == &not_own && !thread->wrapper_return))
 		thread->wrapper_return = return_address;
+}
+
+/** What a container library allocates has the program's call of that library for its site. */
+static struct heap_context *with_calls(struct traced_thread *thread, struct heap_context *context)
+{
+	struct trace *trace = thread->process->trace;
+	for (size_t at = thread->calls.count; !context->ends && at-- > 0;) {
+		const struct call_entry *call = &thread->calls.items[at];
+		if (call->is_tail)
+			continue;
+		if (context == &in_container_library)
+			context = heap_context_of_library_call(trace, call->point);
+		context = heap_context_extend(trace, context, call->point);
+	}
+	return context->point ? context : NULL;
 }
 
 static struct heap_context *current_context(struct traced_thread *thread, uint64_t return_address)
 {
 	struct heap_context *context = site_context(thread->process, return_address);
-	if (!context && thread->wrapper_return)
+	if (!context->point && thread->wrapper_return)
 		context = site_context(thread->process, thread->wrapper_return);
 	thread->wrapper_return = 0;
-	for (size_t at = thread->calls.count; context && !context->ends && at-- > 0;)
-		if (!thread->calls.items[at].is_tail)
-			context = heap_context_extend(thread->process->trace, context,
-			                              thread->calls.items[at].point);
-	return context;
+	return context == &not_own ? NULL : with_calls(thread, context);
 }
 
 static struct selected *selected_by_name(struct trace *trace, const struct heap_name *name)
@@ -65,8 +76,8 @@ static const struct heap_objects *objects_of(struct trace *trace, struct heap_co
 {
 	trace->has_unexamined_context |= !context->examined && heap_context_needs_examining(context);
 	struct selected *selected = selected_by_name(trace, heap_context_name(context));
-	if ((trace->program.selection.restricted && !selected) ||
-	    heap_context_role(context) == ROLE_DEQUE_TABLE)
+	if (heap_context_role(context) == ROLE_DEQUE_TABLE ||
+	    (trace->program.selection.restricted && !selected && !heap_context_is_wanted(trace, context)))
 		return NULL;
 	if (!context->examined)
 		context = heap_context_lender(context);
@@ -99,18 +110,32 @@ static bool is_single_struct(const struct heap_objects *objects, uint64_t size)
 	return objects->count == COUNT_ONE || size < 2 * element->size || is_flexible || is_node_with_payload;
 }
 
-static void add_parts(struct traced_process *process, struct span span, const struct heap_objects *objects)
+static void add_to_pool(struct traced_process *process, struct span span, struct traced_object *object, enum pool_part part)
 {
-	storage_clear(process, span);
-	vec_each(part, &objects->parts)
-		if (part->offset < span.size) {
-			uint64_t room = span.size - part->offset;
-			bool is_open = part == &vec_last(&objects->parts) && is_open_ended(objects, part);
-			storage_add(process,
-			            (struct span){ span.address + part->offset,
-			                           is_open ? room : ph_min(part->size, room) },
-			            STORAGE_HEAP, part->object, 0);
+	struct region *region = storage_add(process, span, STORAGE_HEAP, object, 0);
+	if (region)
+		pool_block_added(process, NULL, region, part);
+}
+
+/** The arrays in the struct are objects of their own, and the rest goes with its like. */
+static void add_single(struct traced_process *process, struct span span, const struct heap_objects *objects)
+{
+	uint64_t done = 0;
+	enum pool_part next = POOL_NODE;
+	vec_each(part, &objects->parts) {
+		if (part->offset >= span.size || part->offset < done)
+			continue;
+		uint64_t room = span.size - part->offset;
+		bool is_open = part == &vec_last(&objects->parts) && is_open_ended(objects, part);
+		uint64_t size = is_open ? room : ph_min(part->size, room);
+		if (part->offset > done) {
+			add_to_pool(process, (struct span){ span.address + done, part->offset - done }, objects->singles, next);
+			next = POOL_REST;
 		}
+		storage_add(process, (struct span){ span.address + part->offset, size }, STORAGE_HEAP, part->object, 0);
+		done = part->offset + size;
+	}
+	add_to_pool(process, (struct span){ span.address + done, span.size - done }, objects->singles, next);
 }
 
 static struct region *add_regions(struct traced_process *process, struct traced_thread *thread,
@@ -120,16 +145,20 @@ static struct region *add_regions(struct traced_process *process, struct traced_
 	     is_node = objects->is_library_node || (is_single && objects->is_node &&
 	                                            span.size < objects->element->size + MAX_NODE_PAYLOAD);
 	if (is_single && !is_node) {
-		add_parts(process, span, objects);
+		add_single(process, span, objects);
 		return NULL;
 	}
 	struct region *region =
 		storage_add(process, span, STORAGE_HEAP, is_node ? objects->list : objects->whole, 0);
-	if (region && traced_object_note_size(region->object, span.size))
+	if (!region)
+		return NULL;
+	if (traced_object_note_size(region->object, span.size))
 		emit_renamed(&process->trace->emitter, region->object);
-	bool has_elements = region && region->object->about.element_size <= span.size;
-	if (region && is_node)
+	bool has_elements = region->object->about.element_size <= span.size;
+	if (is_node)
 		linked_node_added(process, thread, region, &objects->node);
+	else if (objects->role >= ROLE_CHUNK)
+		pool_block_added(process, thread, region, objects->role == ROLE_BUCKETS ? POOL_BUCKETS : POOL_NODE);
 	else if (has_elements && objects->role == ROLE_VECTOR)
 		vector_block_added(process, thread, region);
 	else if (has_elements && objects->role == ROLE_DEQUE && thread)
@@ -137,20 +166,49 @@ static struct region *add_regions(struct traced_process *process, struct traced_
 	return region;
 }
 
+/** Returns the one region that has all of `span`, if any. */
+static struct region *place(struct traced_process *process, struct traced_thread *thread, struct span span,
+                            const struct heap_context *context, const struct heap_objects *objects)
+{
+	struct region *region = objects ? add_regions(process, thread, span, objects)
+	                                : storage_add(process, span, STORAGE_HEAP, NULL, 0);
+	if (context)
+		vec_each(binding, &context->bindings)
+			if (binding->offset < span.size && (!binding->size || binding->size == span.size))
+				selected_pointer_bind(process, binding->selected, span.address + binding->offset);
+	return region && region->begin == span.address && region->size == span.size ? region : NULL;
+}
+
+static void list_block(struct traced_process *process, struct heap_block block)
+{
+	free(u64_map_remove(&process->heap_blocks, block.address));
+	u64_map_put(&process->heap_blocks, block.address, ph_memdup(&block, sizeof(block)));
+}
+
 struct region *heap_add_block(struct traced_process *process, struct traced_thread *thread,
                               struct heap_block block, const struct heap_objects *objects)
 {
 	struct span span = { block.address, block.size };
-	struct region *region = objects ? add_regions(process, thread, span, objects)
-	                                : storage_add(process, span, STORAGE_HEAP, NULL, 0);
-	if (block.context)
-		vec_each(binding, &block.context->bindings)
-			if (binding->offset < block.size && (!binding->size || binding->size == block.size))
-				selected_pointer_bind(process, binding->selected,
-				                      block.address + binding->offset);
-	free(u64_map_remove(&process->heap_blocks, block.address));
-	u64_map_put(&process->heap_blocks, block.address, ph_memdup(&block, sizeof(block)));
-	return region && region->begin == block.address && region->size == block.size ? region : NULL;
+	uint64_t header = objects && objects->offset < block.size ? objects->offset : 0;
+	list_block(process, block);
+	return place(process, thread, (struct span){ span.address + header, span.size - header }, block.context, objects);
+}
+
+void heap_add_carved(struct traced_thread *thread, struct span span, struct code_point *call)
+{
+	struct trace *trace = thread->process->trace;
+	struct heap_context *context = with_calls(thread, heap_context_of_site(trace, call));
+	const struct heap_objects *objects = objects_of(trace, context);
+	if (objects)
+		heap_objects_note_arena(objects);
+	place(thread->process, thread, span, context, objects);
+}
+
+void heap_add_wrapped(struct traced_thread *thread, struct heap_block block, struct span span)
+{
+	struct region *region = place(thread->process, thread, span, block.context, objects_of(thread->process->trace, block.context));
+	if (region && !region->adapter)
+		growable_block_added(thread, region, false);
 }
 
 static void add_allocated(struct traced_thread *thread, struct heap_block block, bool by_realloc)
@@ -163,8 +221,16 @@ static void add_allocated(struct traced_thread *thread, struct heap_block block,
 	if (!block.context && block.size < WORTH_LISTING &&
 	    !process->trace->program.selection.follows_pointers)
 		return;
-	struct region *region = heap_add_block(
-		process, thread, block, block.context ? objects_of(process->trace, block.context) : NULL);
+	const struct heap_objects *objects = block.context ? objects_of(process->trace, block.context) : NULL;
+	if (objects && !by_realloc && arena_call_allocated(thread, block)) {
+		list_block(process, block);
+		return;
+	}
+	if (!objects && thread->carving.call)
+		thread->carving.allocated = block;
+	if (objects && thread->carving.call && block.size > thread->carving.size)
+		heap_objects_note_arena(objects);
+	struct region *region = heap_add_block(process, thread, block, objects);
 	if (region && !region->adapter && block.context)
 		growable_block_added(thread, region, by_realloc);
 }
@@ -190,8 +256,11 @@ void heap_release(struct traced_thread *thread, uint64_t address, bool by_reallo
 	thread->released = block ? *block : (struct heap_block){ 0 };
 	if (!block)
 		return;
-	struct region *region = region_map_find(&thread->process->regions, address);
-	bool is_whole = region && region->size == block->size;
+	// A wrapper's header and padding are in no region.
+	uint64_t end = address + block->size;
+	struct region *region = region_map_find(&thread->process->regions, address) ?: region_map_first_in(&thread->process->regions, address, end);
+	uint64_t after = region ? region->begin + region->size : 0;
+	bool is_whole = region && (after == end || (after < end && !region_map_first_in(&thread->process->regions, after, end)));
 	if (is_whole && by_realloc)
 		growable_releasing(thread, region);
 	if (is_whole && region->adapter && region->adapter->releasing)

@@ -7,7 +7,8 @@
 #include "tracer/objects/owners.h"
 #include "tracer/select/node_layout.h"
 
-enum { CONTEXT_MAX_DEPTH = 5 };
+enum { CONTEXT_MAX_CALLS = 5, CONTEXT_MAX_DEPTH = 10 }; // the second counts calls in allocators too
+enum { MOST_WRAPPER_BYTES = 512 }; // that a wrapper of malloc adds, for a header and alignment
 
 struct heap_name {
 	char *expression; // NULL if there is none
@@ -18,16 +19,20 @@ struct heap_name {
 	int rank;               // the highest wins
 	size_t holder_length;   // as in traced_object
 	struct run_shape shape; // of a Fortran array
+	const struct container_type *row; // or NULL
+	uint64_t offset; // of the owner's pointer in the block, past a wrapper's header
 };
+
+static inline bool heap_name_is_typed(const struct heap_name *name)
+{
+	return name->row || name->layout.element_size || name->layout.element->kind != TYPE_VOID;
+}
 
 struct heap_binding {
 	const struct selected *selected;
 	uint64_t offset; // of the pointer in the block
 	uint64_t size;   // unless 0, it holds only for blocks of this size
 };
-
-/** What the library code around an allocation says of the block. */
-enum block_role { ROLE_PLAIN, ROLE_VECTOR, ROLE_DEQUE, ROLE_DEQUE_TABLE };
 
 /** The objects that a name gives a block: the whole of it, or the arrays in a single struct. */
 struct heap_objects {
@@ -39,6 +44,8 @@ struct heap_objects {
 	bool is_library_node;
 	struct node_layout node;
 	struct traced_object *list; // of nodes
+	struct traced_object *singles; // the blocks that hold one struct and are in no list
+	uint64_t offset;               // as in heap_name
 	variable_parts parts;
 };
 
@@ -46,6 +53,8 @@ struct heap_context {
 	struct heap_context *parent; // one call shorter; NULL for the site
 	struct code_point *point;
 	uint32_t id, depth;
+	uint32_t allocator_depth; // how many of those calls are made by the program's own allocators
+	bool is_librarys;         // the site is a call of a container library, which allocates inside
 	bool ends;     // no further call belongs to it
 	bool examined; // a block from it was searched for while the target stood still
 	enum block_role role;
@@ -58,6 +67,7 @@ struct heap_context {
 
 // heap_context.c
 struct heap_context *heap_context_of_site(struct trace *trace, struct code_point *site);
+struct heap_context *heap_context_of_library_call(struct trace *trace, struct code_point *call);
 /** NULL if no block has come from there. Sites that have come earlier have lower ids. */
 const struct heap_context *heap_context_known_site(const struct trace *trace, const struct code_point *site);
 /** `context` itself if it takes no more calls. */
@@ -78,12 +88,19 @@ void heap_name_set(struct heap_name *name, const struct found_owner *owner, int 
 /** `block_type` is what the allocator says the block holds, or NULL. */
 void heap_objects_describe(struct trace *trace, struct heap_objects *objects, const struct heap_name *name,
                            const struct type *block_type, enum block_role role);
+void heap_objects_note_arena(const struct heap_objects *objects);
+/** Whether a -var that is no variable's expression has its name. */
+bool heap_context_is_wanted(struct trace *trace, struct heap_context *context);
 enum block_role heap_context_role(const struct heap_context *context);
 
 // heap.c
 void heap_wrapper_entered(struct traced_thread *thread, uint64_t return_address);
 void heap_allocator_returned(struct traced_thread *thread, const struct library_call_record *call);
 void heap_release(struct traced_thread *thread, uint64_t address, bool by_realloc);
+/** A block that the program's own allocator has cut from a larger one. */
+void heap_add_carved(struct traced_thread *thread, struct span span, struct code_point *call);
+/** Gives `block`, which a wrapper has from malloc, its objects. Only `span` is the caller's. */
+void heap_add_wrapped(struct traced_thread *thread, struct heap_block block, struct span span);
 /** `objects` may be NULL, and so may `thread` for a block that is found on attaching. Returns its one region,
  * if any. */
 struct region *heap_add_block(struct traced_process *process, struct traced_thread *thread,

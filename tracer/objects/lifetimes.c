@@ -27,6 +27,7 @@ void process_destroy(struct traced_process *process)
 		if ((*region)->size)
 			storage_remove(process, *region);
 	chain_pool_free(process);
+	pools_free(process);
 	u64_map_free(&process->deque_words, NULL);
 	u64_map_free(&process->count_words, NULL);
 	vec_each(ring, &process->rings) {
@@ -55,6 +56,7 @@ void process_inherit(struct traced_process *child, const struct traced_thread *t
 		struct region region = **each;
 		region.instance = region.object ? INSTANCE_UNBORN : INSTANCE_UNTRACED;
 		bool is_piece = region.adapter == &linked_adapter || region.adapter == &deque_adapter;
+		bool is_pooled = region_is_pooled(&region);
 		region.adapter = NULL;
 		region.list = NULL;
 		region.watched = 0;
@@ -62,6 +64,8 @@ void process_inherit(struct traced_process *child, const struct traced_thread *t
 			emit_warning(&child->trace->emitter, true,
 			             "a child's accesses to the linked lists and deques that it inherits are "
 			             "not traced");
+		else if (region.size && is_pooled)
+			pool_block_added(child, NULL, region_map_add(&child->regions, &region), region.owner ? POOL_NODE : POOL_REST);
 		else if (region.size && region.storage != STORAGE_THREAD)
 			region_map_add(&child->regions, &region);
 	}

@@ -13,6 +13,7 @@ enum {
 	RANK_CONTAINER = 1 << 5,
 	RANK_DIRECT = 1 << 2, // for each pointer fewer
 	RANK_NOT_PARAMETER = 1 << 1,
+	RANK_AT_START = 1,
 };
 
 struct look {
@@ -64,7 +65,8 @@ static int rank_of(const struct look *look, const struct found_owner *owner, boo
 		is_node ? could_be_head(owner, declared_here) : look->pending->was_resized && !is_plain_local;
 	declared_here &= !is_node;
 	look->pending->is_node |= is_node;
-	return (owner->layout.element->kind != TYPE_VOID) * RANK_TYPED +
+	return (owner->row || owner->layout.element->kind != TYPE_VOID) * RANK_TYPED +
+	       (owner->pointer == look->pending->block.address) * RANK_AT_START +
 	       (is_node && !is_plain_local) * RANK_DECLARED_HERE +
 	       (MAX_INLINE_DEPTH - 1 - ph_min(root->inline_depth, MAX_INLINE_DEPTH - 1)) * RANK_OUTER +
 	       keeps * RANK_KEEPS + declared_here * RANK_DECLARED_HERE +
@@ -103,6 +105,7 @@ static void offer(struct look *look, const struct found_owner *owner, size_t lev
 	struct heap_name *name = &pending->levels[level].context->name;
 	if (!name->expression || rank > name->rank) {
 		heap_name_set(name, owner, rank);
+		name->offset = owner->pointer - pending->block.address;
 		look->renamed = true;
 	}
 	offer_shape(look, owner, name);
@@ -119,6 +122,10 @@ static bool is_plausible(const struct pending_name *pending, const struct found_
 	const struct type *hint = heap_context_type_hint(pending->context);
 	enum block_role role = heap_context_role(pending->context);
 	struct node_layout node;
+	if (owner->row)
+		return role ? block_role_kind(role) == owner->row->kind : !hint || pending->context->is_librarys;
+	if (role >= ROLE_STRING)
+		return false;
 	switch (owner->layout.kind) {
 	case OBJECT_VECTOR:
 		return role != ROLE_DEQUE &&
@@ -137,7 +144,8 @@ static uint64_t consider(struct owner_search *search, const struct found_owner *
 {
 	struct look *look = (struct look *)search;
 	struct pending_name *pending = look->pending;
-	if (owner->pointer != pending->block.address || !is_plausible(pending, owner))
+	if (owner->pointer - pending->block.address > pending->most_offset || owner->is_this || !is_plausible(pending, owner) ||
+	    (!owner->loads && is_allocators_local(owner->root, pending->levels[look->level].plan->function, owner->place.frame->pc)))
 		return 0;
 	// A static variable is reached through all the calls, so its name holds only for the whole context.
 	size_t level = owner->root->storage == VARIABLE_LOCAL ? look->level : pending->level_count - 1;
@@ -149,13 +157,14 @@ static uint64_t consider(struct owner_search *search, const struct found_owner *
 		vec_push(&pending->stale, (struct stale_owner){ owner->root, ph_strdup(owner->expression) });
 		if (!pending->last_resort.expression || rank > pending->last_resort.rank) {
 			heap_name_set(&pending->last_resort, owner, rank);
+			pending->last_resort.offset = owner->pointer - pending->block.address;
 			pending->last_resort_level = level;
 			if (owner->type->is_reference && fortran_array_of(owner->type))
 				fortran_shape(fortran_array_of(owner->type), &owner->place,
 				              pending->block.size, &pending->last_resort.shape);
 		}
 	}
-	return pending->block.size;
+	return pending->block.address + pending->block.size - owner->pointer;
 }
 
 static void consider_selected(void *context, const struct selected *selected, uint64_t pointer)
@@ -189,6 +198,7 @@ void name_search_look(struct traced_thread *thread, struct pending_name *pending
 {
 	struct look look = { .search = { .space = &thread->process->space,
 		                         .visit = consider,
+.sought = pending->block.address,
 		                         .max_loads = MAX_LOADS,
 		                         .max_elements = MAX_ELEMENTS },
 		             .thread = thread,
@@ -232,7 +242,8 @@ static const struct variable *declared_owner(const struct name_level *level, con
 	for (size_t at = 0, count = function_locals(level->plan->function, &locals); at < count; at++) {
 		const struct variable *local = locals[at];
 		if ((found && local->inline_depth < found->inline_depth) || !could_own(local, hint) ||
-		    !is_declared_by(local, level->context->point))
+		    !is_declared_by(local, level->context->point) ||
+		    is_allocators_local(local, level->plan->function, level->context->point->pc))
 			continue;
 		is_alone = !found || local->inline_depth > found->inline_depth;
 		found = local;
@@ -259,7 +270,7 @@ void name_search_fall_back(struct traced_thread *thread, struct pending_name *pe
 		return;
 	const struct name_level *level = &pending->levels[pending->level];
 	// A declaration speaks only of the allocator's result, or of what an untyped wrapper passes on.
-	bool is_direct = pending->level == 0 || (pending->level == 1 && known);
+	bool is_direct = pending->level <= level->context->allocator_depth || (pending->level == 1 && known);
 	const struct variable *local =
 		is_direct ? declared_owner(level, heap_context_type_hint(pending->context)) : NULL;
 	if (!local && pending->level == 0 && (local = allocated_by_text(thread->process, level)))

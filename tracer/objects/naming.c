@@ -124,7 +124,7 @@ static bool spend_visit(struct traced_thread *thread, struct pending_name *pendi
  * latest block serves as well. */
 static bool is_still_there(struct traced_thread *thread, struct pending_name *pending)
 {
-	if (thread->held)
+	if (thread->held || pending->is_carved)
 		return true;
 	reader_catch_up(thread->process);
 	const struct heap_block *block = u64_map_get(&thread->process->heap_blocks, pending->block.address);
@@ -177,7 +177,7 @@ static bool needs_holding(const struct traced_thread *thread, const struct pendi
 		return !pending->context->bindings.count;
 	const struct heap_name *name = heap_context_name(pending->context);
 	return !heap_context_role(pending->context) &&
-	       (pending->awaits_bounds || !name || name->layout.element->kind == TYPE_VOID);
+	       (pending->awaits_bounds || !name || !heap_name_is_typed(name));
 }
 
 static void state_wishes(struct traced_thread *thread)
@@ -244,52 +244,59 @@ static void find_context(struct traced_process *process, const stack_frames *fra
 	while (at < frames->count && !frames->items[at].plan &&
 	       is_allocator_wrapper(&process->space, &frames->items[at]))
 		at++;
-	if (at == frames->count || !frames->items[at].plan)
+	if (at == frames->count)
 		return;
-	pending->context = heap_context_of_site(
-		process->trace, code_point_at(frames->items[at].image, frames->items[at].state.pc));
-	for (; at < frames->count && !pending->context->ends; at++) {
+	const struct stack_frame *site = &frames->items[at];
+	if (site->plan)
+		pending->context = heap_context_of_site(process->trace, code_point_at(site->image, site->state.pc));
+	else if (!site->image->has_containers)
+		return;
+	for (; at < frames->count && !(pending->context && pending->context->ends); at++) {
 		const struct stack_frame *frame = &frames->items[at];
 		struct code_point *call = stack_frame_marked_call(frame);
 		if (!call)
 			continue;
-		pending->context = heap_context_extend(process->trace, pending->context, call);
+		pending->context = heap_context_extend(process->trace, pending->context ?: heap_context_of_library_call(process->trace, call), call);
 		pending->levels[pending->level_count++] =
 			(struct name_level){ pending->context, frame->plan, frame->cfa, frame->state.bias };
 	}
 }
 
-/** The insides of other library containers are nobody's arrays. */
+/** The insides of other library classes have no owner that could be found. */
 static bool is_library_detail(const struct pending_name *pending)
 {
 	const struct type *hint = heap_context_type_hint(pending->context);
+	enum block_role role = heap_context_role(pending->context);
 	struct node_layout node;
-	return heap_context_role(pending->context) == ROLE_DEQUE_TABLE ||
-	       (hint && strstr(type_template_name(type_target(hint)), "::_") &&
+	return role == ROLE_DEQUE_TABLE ||
+	       (!role && hint && strstr(type_template_name(type_target(hint)), "::_") &&
 	        type_is_library_class(type_target(hint)) && !layout_node(type_target(hint), &node));
 }
 
 /** From the innermost container function between the allocator and the user's code. */
 static enum block_role find_role(const stack_frames *frames)
 {
+	struct role_search search = { 0 };
 	vec_each(frame, frames) {
 		struct inline_frame inlined[MAX_INLINE_DEPTH];
 		size_t count = frame->plan ? module_inline_frames(frame->image->module, frame->state.pc,
 		                                                  inlined, ARRAY_LENGTH(inlined))
 		                           : 0;
-		for (size_t at = 0; at < count; at++) {
-			const char *name = inlined[at].place.function ? inlined[at].place.function : "";
-			if (!inlined[at].in_system_header)
-				return ROLE_PLAIN;
-			if (function_is_deque(name) && strstr(name, "::_M_allocate_"))
-				return strstr(name, "::_M_allocate_map") ? ROLE_DEQUE_TABLE : ROLE_DEQUE;
-			if (function_is_vector(name) && strstr(name, "::_M_allocate"))
-				return ROLE_VECTOR;
-			if (strstr(name, "::_M_"))
-				return ROLE_PLAIN;
-		}
+		for (size_t at = 0; at < count; at++)
+			if (!inlined[at].in_system_header || role_search_add(&search, inlined[at].place.function ?: ""))
+				return search.role;
 	}
 	return ROLE_PLAIN;
+}
+
+/** How far into the block its owner may point. A chunk for an arena is not its first piece's. */
+static uint64_t most_offset(const struct traced_thread *thread, const struct pending_name *pending)
+{
+	const struct code_point *site = pending->levels[0].context->point;
+	bool is_wrapped = pending->levels[0].context->allocator_depth || (site->is_users && place_outside_allocators(site).function != site->place.function);
+	if (!is_wrapped || pending->is_carved || (thread->carving.call && pending->block.size > thread->carving.size + MOST_WRAPPER_BYTES))
+		return 0;
+	return ph_min(pending->block.size - 1, MOST_WRAPPER_BYTES);
 }
 
 static void start(struct traced_thread *thread, const struct pending_name *found, const stack_frames *frames,
@@ -299,20 +306,19 @@ static void start(struct traced_thread *thread, const struct pending_name *found
 		finish(thread, 0);
 	reader_catch_up(thread->process);
 	struct pending_name *pending = *vec_push(&thread->pending_names, ph_memdup(found, sizeof(*found)));
+	pending->most_offset = most_offset(thread, pending);
 	watch_level(pending, 0);
 	const struct stack_frame *live[CONTEXT_MAX_DEPTH];
 	find_live_frames(pending, frames, sp, live);
 	name_search_look(thread, pending, frames, live, true);
 }
 
-void naming_begin(struct traced_thread *thread, const struct user_regs_struct *regs,
-                  const struct library_call_record *call)
+static void begin(struct traced_thread *thread, const struct user_regs_struct *regs, struct pending_name found)
 {
 	uint64_t began = worked_nanoseconds();
-	struct pending_name found = { .visits_left = MAX_VISITS, .holds = true, .settled_level = -1 };
-	if (!library_call_block(call, &found.block))
-		return;
-	found.was_resized = library_function_numbered(call->function)->releases;
+	found.visits_left = MAX_VISITS;
+	found.holds = true;
+	found.settled_level = -1;
 	for (size_t at = thread->pending_names.count; at-- > 0;)
 		if (thread->pending_names.items[at]->block.address == found.block.address)
 			finish(thread, at);
@@ -330,4 +336,28 @@ void naming_begin(struct traced_thread *thread, const struct user_regs_struct *r
 	vec_free(&frames);
 	state_wishes(thread);
 	thread->process->trace->naming_time += worked_nanoseconds() - began + STOP_NANOSECONDS;
+}
+
+void naming_begin(struct traced_thread *thread, const struct user_regs_struct *regs,
+                  const struct library_call_record *call)
+{
+	struct pending_name found = { 0 };
+	if (!library_call_block(call, &found.block))
+		return;
+	found.was_resized = library_function_numbered(call->function)->releases;
+	begin(thread, regs, found);
+}
+
+void naming_begin_carved(struct traced_thread *thread, const struct user_regs_struct *regs)
+{
+	vec_each(pending, &thread->pending_names)
+		if (!(*pending)->is_carved && regs->rax - (*pending)->block.address <= (*pending)->most_offset)
+			return;
+	if (thread->held)
+		naming_stop_holding(thread, regs);
+	reader_catch_up(thread->process);
+	const struct carving *carving = &thread->carving;
+	if (carving->call && carving->size && regs->rax &&
+	    !arena_call_wraps(thread, (struct span){ carving->allocated.address, carving->allocated.size }, regs->rax))
+		begin(thread, regs, (struct pending_name){ { regs->rax, carving->size }, .is_carved = true });
 }

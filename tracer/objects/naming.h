@@ -10,6 +10,8 @@
 /** The thread has just returned from an allocator; `call` is the record that is about to be written. */
 void naming_begin(struct traced_thread *thread, const struct user_regs_struct *regs,
                   const struct library_call_record *call);
+/** The thread has just returned from an allocator of the program's own. */
+void naming_begin_carved(struct traced_thread *thread, const struct user_regs_struct *regs);
 /** Call at any stop in the program's own state, while there are pending names. */
 void naming_visit(struct traced_thread *thread, const struct user_regs_struct *regs);
 /** The ring is full, so the records can wait no longer. */

@@ -1,6 +1,6 @@
 #include "tracer/objects/owners.h"
 
-#include "tracer/select/node_layout.h"
+#include "tracer/select/selector_cursor.h"
 
 enum { MAX_EXPRESSION = 256, MAX_NESTING = 12 };
 
@@ -19,6 +19,7 @@ struct walk {
 	struct owner_search *search;
 	const struct variable *root;
 	const struct frame_state *frame;
+	bool is_this;
 	char expression[MAX_EXPRESSION];
 };
 
@@ -92,9 +93,11 @@ static void search_block(struct walk *walk, const struct value *value, const str
 		                value->loads + 1,
 		                value->nesting + 1,
 		                value->length,
-		                value->type->is_reference ? "." : "->",
+		                walk->is_this && !value->loads ? "::" : value->type->is_reference ? "." : "->",
 		                0 };
 	struct run_shape shape;
+	if (walk->is_this && !value->loads)
+		bytes = 0;
 	if (value->type->is_descriptor && fortran_shape(value->type, &owner->place, 0, &shape))
 		bytes = shape.bytes;
 	if (value->type->is_descriptor)
@@ -128,15 +131,22 @@ static bool is_node(struct owner_search *search, const struct type *type, struct
 	return memo->is_node;
 }
 
-static void search_owner(struct walk *walk, const struct value *value, const struct block_owner *layout)
+static struct found_owner owner_at(struct walk *walk, const struct value *value, const struct block_owner *layout)
 {
-	struct found_owner owner = { .root = walk->root,
+	walk->expression[value->length] = '\0';
+	return (struct found_owner){ .root = walk->root,
 		                     .expression = walk->expression,
 		                     .type = value->type,
 		                     .layout = *layout,
 		                     .loads = value->loads,
 		                     .holder_length = value->holder_length,
-		                     .place = { walk->root, walk->frame, value->in_memory, value->at } };
+		                     .place = { walk->root, walk->frame, value->in_memory, value->at },
+		                     .is_this = walk->is_this && !value->loads };
+}
+
+static void search_owner(struct walk *walk, const struct value *value, const struct block_owner *layout)
+{
+	struct found_owner owner = owner_at(walk, value, layout);
 	uint64_t end, capacity;
 	if (!read_word(walk, value, layout->begin_at, &owner.pointer) || !owner.pointer)
 		return;
@@ -146,11 +156,10 @@ static void search_owner(struct walk *walk, const struct value *value, const str
 	if (layout->has_ends && read_word(walk, value, layout->end_at, &end) && end > owner.pointer)
 		owner.used = end - owner.pointer;
 	owner.pointer_word = value->in_memory ? value->at + layout->begin_at : 0;
-	walk->expression[value->length] = '\0';
 	uint64_t bytes = walk->search->visit(walk->search, &owner);
-	struct node_layout node;
+	struct node_layout node = layout->kind == OBJECT_LINKED ? layout_node_of_list(value->type) : (struct node_layout){ 0 };
 	if (bytes != OWNER_SKIP && layout->kind == OBJECT_LINKED)
-		search_nodes(walk, owner, &(struct node_layout){ 0 });
+		search_nodes(walk, owner, &node);
 	if (bytes == OWNER_SKIP || layout->kind == OBJECT_LINKED || layout->kind == OBJECT_DEQUE)
 		return;
 	if (!layout->has_ends && !value->type->is_reference && !value->type->is_descriptor &&
@@ -170,6 +179,76 @@ static void search_chunked(struct walk *walk, const struct value *value, const s
 	layout.begin_at = chunked->last_at;
 	if (chunked->last_at != chunked->first_at)
 		search_owner(walk, value, &layout);
+}
+
+/** Where the links from `node` end, or enter `stop`; 0 if that is far. */
+static uint64_t follow_links(struct owner_search *search, uint64_t node, uint64_t link_at, struct span stop)
+{
+	enum { MAX_LINKS = 256 };
+	uint64_t next;
+	for (int count = 0; count < MAX_LINKS; count++, node = next)
+		if (node - stop.address < stop.size || !address_space_peek(search->space, node + link_at, &next, sizeof(next)) || !next)
+			return node;
+	return 0;
+}
+
+/** Whether the container's word leads to the block that is sought. */
+static bool leads_to_sought(struct owner_search *search, const struct container_type *row, struct span own, uint64_t word)
+{
+	enum { TABLE_WORDS = 4 };
+	uint64_t end, table[TABLE_WORDS];
+	switch (row->reach) {
+	case REACH_UPWARDS:
+		return follow_links(search, search->sought, row->link_at, own) - own.address < own.size;
+	case REACH_ALONG:
+		end = follow_links(search, search->sought, row->link_at, own);
+		return end && end == follow_links(search, word, row->link_at, own);
+	case REACH_TABLE:
+		return address_space_peek(search->space, word - sizeof(word), table, sizeof(table)) &&
+		       memmem(table, sizeof(table), &search->sought, sizeof(search->sought));
+	default:
+		return false;
+	}
+}
+
+static void search_container(struct walk *walk, const struct value *value, const struct container_type *row)
+{
+	enum { MAX_WORDS = 16, LEAST_ADDRESS = 1 << 16 };
+	static const struct type untyped;
+	struct owner_search *search = walk->search;
+	const struct type *element = row->kind == OBJECT_DEQUE ? type_first_argument(value->type) : NULL;
+	struct found_owner owner = owner_at(walk, value, &(struct block_owner){ row->kind, .element = element ?: &untyped });
+	struct span own = { value->in_memory ? value->at : 0, ph_min(value->type->size, MAX_WORDS * sizeof(uint64_t)) };
+	owner.row = row;
+	for (uint64_t at = 0; at < own.size; at += sizeof(uint64_t)) {
+		if (!read_word(walk, value, at, &owner.pointer) || owner.pointer < LEAST_ADDRESS || owner.pointer - own.address < own.size)
+			continue;
+		if (search->sought && leads_to_sought(search, row, own, owner.pointer))
+			owner.pointer = search->sought;
+		search->visit(search, &owner);
+	}
+}
+
+/** The elements go by the pointer's name, and the header by `*name`. */
+static void search_handle(struct walk *walk, const struct value *value, const struct handle_type *handle, const struct block_owner *layout)
+{
+	struct found_owner owner = owner_at(walk, value, layout);
+	const struct member *members;
+	uint64_t header;
+	uint32_t element_size;
+	if (!read_word(walk, value, 0, &header) || !header || !type_members(layout->element, &members) || members->type->kind != TYPE_POINTER)
+		return;
+	char *starred = ph_format("*%s", walk->expression);
+	owner.expression = starred;
+	owner.pointer = header;
+	walk->search->visit(walk->search, &owner);
+	free(starred);
+	owner.expression = walk->expression;
+	owner.layout.element = type_target(members->type);
+	if (handle->element_size_at && address_space_peek(walk->search->space, header + handle->element_size_at, &element_size, sizeof(element_size)))
+		owner.layout.element_size = element_size;
+	if (address_space_peek(walk->search->space, header, &owner.pointer, sizeof(owner.pointer)) && owner.pointer)
+		walk->search->visit(walk->search, &owner);
 }
 
 /** The heads of sys/queue.h are structs with a member such as `tqh_first`. */
@@ -212,7 +291,13 @@ static void search_value(struct walk *walk, struct value value)
 	if (walk->search->budget-- <= 0 || value.nesting > MAX_NESTING)
 		return;
 	if (layout_block_owner(value.type, &layout)) {
-		search_owner(walk, &value, &layout);
+		const struct handle_type *handle = handle_type_of(value.type);
+		if (handle)
+			search_handle(walk, &value, handle, &layout);
+		else
+			search_owner(walk, &value, &layout);
+	} else if (container_type_of(value.type)) {
+		search_container(walk, &value, container_type_of(value.type));
 	} else if (layout_chunked_owner(value.type, &chunked)) {
 		search_chunked(walk, &value, &chunked);
 	} else if (layout_adapted_container(value.type, &inner)) {
@@ -244,7 +329,9 @@ void owners_search(struct owner_search *search, const struct variable *root, con
 	struct value value = { .type = root->type };
 	value.in_memory = variable_address(root, frame, &value.at);
 	value.at = value.in_memory ? value.at : 0;
-	spell(&walk, &value, "", root->name);
+	const char *class = class_of_this(root);
+	walk.is_this = class;
+	spell(&walk, &value, "", class ?: root->name);
 	search_value(&walk, value);
 	if (is_remembered && search->budget > 0)
 		u64_map_put(search->finished, (uintptr_t)root, search);

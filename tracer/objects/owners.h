@@ -1,8 +1,9 @@
 // tracer/objects/owners.h: searches a variable of a stopped thread for the pointers that hold heap blocks,
-// and spells the source expression for each: `p`, `shop.stock`, `m->cells`, `rows[]`, `cells(:)%v`.
+// and spells the source expression for each: `p`, `shop.stock`, `m->cells`, `rows[]`, `cells(:)%v`. What a method reaches through `this` is `Class::member`.
 #pragma once
 
 #include "tracer/objects/traced.h"
+#include "tracer/select/container_types.h"
 #include "tracer/select/node_layout.h"
 
 struct found_owner {
@@ -17,6 +18,8 @@ struct found_owner {
 	uint64_t used;            // in bytes, if the container knows it
 	size_t holder_length;     // as in traced_object
 	struct value_place place; // of the pointer or container
+	const struct container_type *row; // or NULL; then `pointer` is just any word of the container
+	bool is_this;             // the pointer itself, which is no name
 };
 
 #define OWNER_SKIP UINT64_MAX
@@ -28,6 +31,7 @@ struct owner_search {
 	/** Returns how many of the block's bytes to search in turn, 0 if its size is not known, or
 	 * OWNER_SKIP. */
 	uint64_t (*visit)(struct owner_search *search, const struct found_owner *owner);
+	uint64_t sought; // or 0; a block that a container may hold far from its own words
 	unsigned max_loads;
 	uint64_t max_elements; // of one array
 	long budget;           // values left to look at

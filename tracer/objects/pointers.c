@@ -160,6 +160,10 @@ void selected_pointers_look(struct traced_thread *thread, const variable_probes 
 		                     .read_memory = address_space_peek,
 		                     .context = &thread->process->space };
 	regs_to_gprs(regs, frame.gprs);
+	if (!vec_last(probes).variable)
+		naming_begin_carved(thread, regs);
+	if (!probes->items[0].pointer && !vec_last(probes).variable)
+		return;
 	if (thread->wants_step && probes->items[0].variable->is_fortran)
 		return; // naming is about to see the whole descriptor
 	if (thread->held)
@@ -167,7 +171,7 @@ void selected_pointers_look(struct traced_thread *thread, const variable_probes 
 	reader_catch_up(thread->process);
 	uint64_t pointer;
 	vec_each(probe, probes)
-		if (variable_probe_needs_stop(probe) &&
+		if (probe->pointer && variable_probe_needs_stop(probe) &&
 		    !has_stale_bounds(thread->process, &probe->pointer->selector, &frame) &&
 		    look_at((struct selected *)probe->pointer, &frame, &pointer))
 			selected_pointer_bind(thread->process, probe->pointer, pointer);

@@ -76,6 +76,12 @@ static void read_other_probe(struct traced_thread *thread, struct probe *probe, 
 	case PROBE_RELEASE:
 		heap_release(thread, *words, probe->addend);
 		break;
+	case PROBE_CARVING: // an int leaves the rest of its register undefined
+		arena_call_begun(thread, probe->point, (uint64_t)(uint32_t)words[0] * (probe->size > 1 ? (uint32_t)words[1] : 1));
+		break;
+	case PROBE_CARVED:
+		arena_call_returned(thread, probe->point, *words);
+		break;
 	case PROBE_SPLICE:
 		thread->splice = (struct splice){ words[0], words[1], words[2] };
 		break;
@@ -117,9 +123,8 @@ static bool read_library_call(struct traced_thread *thread, const struct library
 		if (thread->tracker)
 			thread_state_refresh(thread->tracker);
 	}
-	if (function->effect == EFFECT_COPY &&
-	    growable_moved(thread, (struct span){ call->args[0], call->args[2] }, call->args[1],
-	                   function->name))
+	struct span to = { call->args[0], call->args[2] };
+	if (function->effect == EFFECT_COPY && (growable_moved(thread, to, call->args[1], function->name) || front_shifted(thread, to, call->args[1], function->name)))
 		return true;
 	struct library_access accesses[LIBRARY_MAX_ACCESSES];
 	for (size_t at = 0, count = library_call_accesses(call, accesses); at < count; at++)

@@ -15,7 +15,7 @@ enum { WATCH_EDITS = 1 /* those in a library call that changes lists */, WATCH_W
 struct region {
 	uint64_t begin, size;
 	uint64_t plain_size;                // an access within this needs no list adapter
-	uint32_t instance;                  // an id once it has been accessed
+	uint32_t instance;                  // an id once it has been accessed; a pool's regions share one
 	uint8_t storage;                    // enum storage
 	uint8_t watched;                    // the accesses that its adapter sees even inside `plain_size`
 	bool is_gap;                        // known to hold no array

@@ -52,6 +52,14 @@ struct heap_block {
 	struct heap_context *context; // NULL if the program did not ask for it itself
 };
 
+/** A call of one of the program's own allocators. */
+struct carving {
+	struct code_point *call; // NULL if there is none
+	uint64_t size;
+	struct heap_block allocated; // during it; the latest
+	bool is_waiting;             // that block has no objects until the result tells where they begin
+};
+
 /** Of a std::list: addresses of nodes, or of a list's header. */
 struct splice {
 	uint64_t position, first, end;
@@ -92,6 +100,9 @@ struct traced_thread {
 	struct region carried;        // what a realloc hands on to its new block
 	VEC(struct region *) growths; // vectors' new blocks
 	uint64_t last_deque_block;
+	struct pool *hash_pool; // that it last added a node to, on this line
+	uint32_t hash_line;
+	struct carving carving;
 	struct splice splice; // the latest
 
 	VEC(struct pending_name *) pending_names;
@@ -118,6 +129,7 @@ struct traced_process {
 	struct u64_map likely_owners;    // static variables that led to a heap block just before an attach
 	struct u64_map allocation_sites; // by return address
 	struct chain_pool *chains;
+	struct u64_map pools; // by object
 	uint64_t node_count;
 	bool has_sequences;         // vectors, deques or growable arrays
 	struct u64_map count_words; // the growable array whose count may be at each address
@@ -163,6 +175,14 @@ bool storage_is_empty(struct traced_process *process, uint64_t begin, uint64_t e
 void storage_announce(struct traced_process *process, struct region *region, uint32_t access_size);
 /** Reports an access that may cross regions. */
 void storage_access_range(struct traced_thread *thread, struct span span, const struct site_key *site);
+
+// arenas.c
+void arena_call_begun(struct traced_thread *thread, struct code_point *call, uint64_t size);
+/** Whether the block, which malloc gave during the current call, is there for that call's result alone. */
+bool arena_call_wraps(const struct traced_thread *thread, struct span block, uint64_t result);
+/** Notes a block from malloc. True if its objects have to wait for the end of the current call. */
+bool arena_call_allocated(struct traced_thread *thread, struct heap_block block);
+void arena_call_returned(struct traced_thread *thread, struct code_point *call, uint64_t result);
 
 // stack.c
 void stack_call(struct traced_thread *thread, const struct probe *probe, uint64_t sp);

@@ -5,8 +5,8 @@
 #include "tracer/probes/list_stores.h"
 #include "tracer/program/loop_map.h"
 
-// Room for the most that one instruction needs: a gather's operand, or two operands, and five stack pointers.
-enum { INSN_MAX_PROBES = 7, SHAPED_MAX_WORDS = 13, INSN_MAX_WORDS = 9, MARK_MAX_WORDS = 3 };
+// Room for the most that one instruction needs: a gather's operand, or two operands, five stack pointers and a result.
+enum { INSN_MAX_PROBES = 8, SHAPED_MAX_WORDS = 13, INSN_MAX_WORDS = 10, MARK_MAX_WORDS = 3 };
 
 void probe_context_move(struct probe_context *context, uint64_t pc)
 {
@@ -272,6 +272,18 @@ static void add_store(struct record_plan *record, struct probe_context *context,
 		record_plan_capture(record, source.base);
 }
 
+static void add_carving(struct record_plan *record, struct probe_context *context, const struct carving_call *call, bool has_returned)
+{
+	if (!call)
+		return;
+	struct probe *probe = record_plan_probe(record, has_returned ? PROBE_CARVED : PROBE_CARVING);
+	probe->point = code_point_at(context->code.placed.image, call->returns_to - 1);
+	if (has_returned)
+		record_plan_capture(record, GPR_RAX);
+	for (; !has_returned && probe->size < MOST_SIZE_PARAMETERS && call->size_gprs[probe->size] != GPR_NONE; probe->size++)
+		record_plan_capture(record, call->size_gprs[probe->size]);
+}
+
 static void add_departures(struct record_plan *record, struct probe_context *context, const struct insn *insn)
 {
 	const struct function_plan *plan = context->plan;
@@ -287,6 +299,7 @@ static void add_departures(struct record_plan *record, struct probe_context *con
 	if (is_tail_call &&
 	    call_needs_marking(context->space, &context->code, plan->function, insn, placed->bias))
 		set_point(add_stack_probe(record, PROBE_TAIL_CALL), context, next - 1);
+	add_carving(record, context, function_plan_carving(plan, next - placed->bias), false);
 	if ((insn->flow == FLOW_CALL || insn->flow == FLOW_INDIRECT_CALL) &&
 	    function_plan_marks(plan, next - placed->bias))
 		set_point(add_stack_probe(record, PROBE_CALL), context, next - 1);
@@ -324,6 +337,8 @@ bool record_plan_add(struct record_plan *record, struct probe_context *context, 
 		record_plan_add_stretch(record, context, insn, step);
 	if (finds_fragments)
 		fragments_plan_arrival(record, context, insn);
+	if (plan)
+		add_carving(record, context, function_plan_carving(plan, pc), true);
 	if (plan && function_plan_marks(plan, pc))
 		add_stack_probe(record, PROBE_RETURNED);
 	if (plan && plan->fixed.count && pc == plan->function->entry)
@@ -372,7 +387,7 @@ void record_plan_library_entry(struct record_plan *record, const struct library_
 	record_plan_reset(record);
 	if (function->releases) {
 		record_plan_probe(record, PROBE_RELEASE)->addend = function->effect == EFFECT_ALLOCATE;
-		record_plan_capture(record, GPR_RDI);
+		record_plan_capture(record, function->effect == EFFECT_FREE_SIZED ? GPR_RSI : GPR_RDI);
 	} else if (function->effect == EFFECT_SPLICE) {
 		record_plan_probe(record, PROBE_SPLICE);
 		record_plan_capture(record, GPR_RDI);

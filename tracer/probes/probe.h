@@ -19,7 +19,9 @@ enum probe_kind {
 	PROBE_STACK_JUMP,  // rsp afterwards: longjmp or an exception
 	PROBE_VARIABLE,    // see variable_probe; `addend` is the load bias
 	PROBE_WRAPPER,     // the return address
-	PROBE_RELEASE,     // rdi; `addend` is 1 for a realloc
+	PROBE_RELEASE,     // the block; `addend` is 1 for a realloc
+	PROBE_CARVING,     // a call of the program's own allocator: `size` factors of the size
+	PROBE_CARVED,      // its result
 	PROBE_SPLICE,      // rdi, rsi and rdx
 	PROBE_STORE,       // the address, then the `size` bytes that were stored there
 	// Only for -loops and -fragments:

@@ -19,12 +19,17 @@ static void add_probe(struct builder *builder, const struct variable *variable,
 	struct variable_probe probe;
 	if (!variable_probe_plan(variable, pointer, pc, &probe))
 		return;
-	probe.plan = builder->plan;
-	variable_probes *list = u64_map_get(&builder->plan->probes, pc);
+	function_plan_add_probe(builder->plan, pc, probe);
+}
+
+void function_plan_add_probe(struct function_plan *plan, uint64_t pc, struct variable_probe probe)
+{
+	probe.plan = plan;
+	variable_probes *list = u64_map_get(&plan->probes, pc);
 	if (!list)
-		u64_map_put(&builder->plan->probes, pc, list = ph_new(variable_probes));
+		u64_map_put(&plan->probes, pc, list = ph_new(variable_probes));
 	vec_each(other, list)
-		if (other->variable == variable && other->pointer == pointer)
+		if (other->variable == probe.variable && other->pointer == probe.pointer)
 			return;
 	vec_push(list, probe);
 }

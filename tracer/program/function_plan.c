@@ -22,6 +22,11 @@ bool function_plan_marks(const struct function_plan *plan, uint64_t return_addre
 	                                             plan->marked_returns.count, sizeof(uint64_t), by_value);
 }
 
+const struct carving_call *function_plan_carving(const struct function_plan *plan, uint64_t return_address)
+{
+	return plan->carvings.count ? bsearch(&return_address, plan->carvings.items, plan->carvings.count, vec_item_size(&plan->carvings), by_value) : NULL;
+}
+
 /** If the function of -function makes one, only its caller's record shows where that ends. */
 static bool may_make_tail_call(struct address_space *space, const struct code_mapping *code,
                                const struct function *function)
@@ -185,6 +190,38 @@ static void note_statics(struct function_plan *plan, const struct image *image, 
 		note_static(plan, image, insn->immediate, false);
 }
 
+/** One that only computes an address is an accessor, even if it calls something to check the index. */
+static bool changes_memory(struct address_space *space, const struct code_mapping *code, const struct function *function)
+{
+	insn_list insns = { 0 };
+	bool found = strcasestr(function->place.function ?: "", "alloc");
+	if (!found)
+		decode_function(space, code, function, &insns);
+	vec_each(insn, &insns) {
+		const struct mem_operand *operand = insn->operands;
+		found |= insn->operand_count && operand->direction & DIRECTION_WRITE && operand->address.base != GPR_RSP &&
+		         (operand->address.base != GPR_RBP || operand->address.displacement >= 0);
+	}
+	vec_free(&insns);
+	return found;
+}
+
+/** Only the outermost allocator's call counts. The thread stops after the first few, for their names. */
+static void note_carvings(struct function_plan *plan, struct address_space *space, const struct code_mapping *code, const insn_list *insns)
+{
+	struct module *module = code->placed.image->module;
+	if (plan->function->in_system_header || function_is_allocator(module, plan->function))
+		return;
+	vec_each(insn, insns) {
+		const struct function *callee = insn->flow == FLOW_CALL ? module_function_at(module, insn->target) : NULL;
+		struct carving_call call = { .returns_to = insn->address + insn->length };
+		if (!callee || !allocator_size_registers(module, callee, call.size_gprs) || !changes_memory(space, code, callee))
+			continue;
+		vec_push(&plan->carvings, call);
+		function_plan_add_probe(plan, call.returns_to, (struct variable_probe){ .pc = call.returns_to });
+	}
+}
+
 static struct function_plan *build(struct address_space *space, const struct code_mapping *code,
                                    const struct function *function)
 {
@@ -209,6 +246,7 @@ static struct function_plan *build(struct address_space *space, const struct cod
 		inlines(function, function_is_vector) || inlines(function, function_is_deque);
 	find_handled(plan, image);
 	frame_plan_build(plan, image, &insns);
+	note_carvings(plan, space, code, &insns);
 	vec_free(&insns);
 	return plan;
 }
@@ -239,6 +277,7 @@ void function_plan_destroy(void *plan)
 	u64_map_free(&self->probes, destroy_probes);
 	vec_free(&self->fixed);
 	vec_free(&self->marked_returns);
+	vec_free(&self->carvings);
 	vec_free(&self->statics);
 	vec_free(&self->loaded_words);
 	free(self);

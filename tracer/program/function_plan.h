@@ -5,6 +5,7 @@
 
 #include "disasm/flow/routine.h"
 #include "tracer/program/address_space.h"
+#include "tracer/program/allocators.h"
 #include "tracer/program/variable_probe.h"
 
 struct frame_variable {
@@ -15,6 +16,12 @@ struct frame_variable {
 };
 
 typedef VEC(struct variable_probe) variable_probes;
+
+/** A call of an allocator of the program's own, which may cut its block from a larger one. */
+struct carving_call {
+	uint64_t returns_to;
+	int8_t size_gprs[MOST_SIZE_PARAMETERS];
+};
 
 struct function_plan {
 	const struct function *function;
@@ -29,6 +36,7 @@ struct function_plan {
 	int64_t static_floor;   // from rbp: variable-length arrays lie below this
 	struct u64_map probes;  // variable_probes to run before an instruction
 	VEC(uint64_t) marked_returns;         // sorted: where the calls that are recorded return to
+	VEC(struct carving_call) carvings; // sorted too
 	VEC(const struct variable *) statics; // that its code mentions
 	VEC(uint64_t) loaded_words;           // those that it reads outside any variable, such as GOT entries
 };
@@ -38,6 +46,8 @@ const struct function_plan *function_plan_at(struct address_space *space, const 
                                              uint64_t pc);
 void function_plan_destroy(void *plan);
 bool function_plan_marks(const struct function_plan *plan, uint64_t return_address);
+/** NULL unless such a call returns there. */
+const struct carving_call *function_plan_carving(const struct function_plan *plan, uint64_t return_address);
 bool function_holds(const struct function *function, uint64_t pc);
 /** True if a call or tail call from this instruction gives context to what it calls. */
 bool call_needs_marking(struct address_space *space, const struct code_mapping *code,
@@ -52,5 +62,7 @@ const char *library_callee(struct address_space *space, const struct code_mappin
 
 // frame_plan.c
 
+/** Adds it to `probes`, unless its like is there. */
+void function_plan_add_probe(struct function_plan *plan, uint64_t pc, struct variable_probe probe);
 /** `insns` have the file's own addresses, and are in order. */
 void frame_plan_build(struct function_plan *plan, struct image *image, const insn_list *insns);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/memory.h"
+#include "core/text.h"
 
 #define ALGORITHM(name, operation)                                                                           \
 	{                                                                                                    \
@@ -53,12 +54,21 @@ static const struct library_operation algorithms[] = {
 	METHOD("std::priority_queue::push", APPEND),
 	METHOD("std::priority_queue::emplace", APPEND),
 	METHOD("std::priority_queue::pop", POP_BACK),
+	METHOD("std::_Rb_tree_iterator::operator++", ADVANCE),
+	METHOD("std::_Rb_tree_const_iterator::operator++", ADVANCE),
+	METHOD("std::__map_iterator::operator++", ADVANCE),
+	METHOD("std::__map_const_iterator::operator++", ADVANCE),
+	METHOD("std::__tree_const_iterator::operator++", ADVANCE),
+	METHOD("std::__detail::_Node_iterator::operator++", ADVANCE),
+	METHOD("std::__detail::_Node_const_iterator::operator++", ADVANCE),
+	METHOD("std::__hash_map_iterator::operator++", ADVANCE),
+	METHOD("std::__hash_map_const_iterator::operator++", ADVANCE),
+	METHOD("std::__hash_const_iterator::operator++", ADVANCE),
 	METHOD("std::erase", ERASE),
 	METHOD("std::erase_if", ERASE),
 };
 
-static const char *const containers[] = { "vector", "deque",          "list",       "forward_list",  "queue",
-	                                  "stack",  "priority_queue", "_List_base", "_Fwd_list_base" };
+static const char CONTAINERS[] = " vector deque list forward_list queue stack priority_queue _List_base _Fwd_list_base __list_imp ";
 
 static const struct library_operation methods[] = {
 	METHOD("push_back", APPEND),
@@ -92,17 +102,24 @@ static const struct library_operation methods[] = {
 	METHOD("_M_default_append", RESIZE),
 	METHOD("_M_push_back_aux", APPEND),
 	METHOD("_M_push_front_aux", PREPEND),
+	METHOD("__push_back_slow_path", APPEND),
+	METHOD("__emplace_back_slow_path", APPEND),
+	METHOD("__append", RESIZE),
 };
 
 static const struct library_operation constructor = METHOD("constructor", CONSTRUCT),
 				      destructor = METHOD("destructor", DESTROY);
 
-enum { MAX_NAME = 128 };
-
-static void drop_template_arguments(const char *name, char into[MAX_NAME])
+/** Without template arguments, and without the library's inline namespace. */
+static void make_plain(const char *name, char into[MAX_FUNCTION_NAME])
 {
+	static const char *const namespaces[] = { "__cxx11::", "__1::" };
 	size_t length = 0;
-	for (int depth = 0; *name && length + 1 < MAX_NAME; name++) {
+	for (int depth = 0; name && *name && length + 1 < MAX_FUNCTION_NAME; name++) {
+		for (size_t at = 0; length == strlen("std::") && at < ARRAY_LENGTH(namespaces); at++)
+			name += starts_with(name, namespaces[at]) ? strlen(namespaces[at]) : 0;
+		if (!*name)
+			break;
 		depth += *name == '<';
 		if (!depth)
 			into[length++] = *name;
@@ -120,32 +137,29 @@ static const struct library_operation *find(const struct library_operation *tabl
 	return NULL;
 }
 
-/** What follows "std::CLASS::", or NULL. An inline namespace may come between. */
-static const char *member_of(const char *name, const char *class)
+const char *library_method(const char *name, const char *classes, char plain[MAX_FUNCTION_NAME])
 {
-	if (strncmp(name, "std::", strlen("std::")) != 0)
+	if (!name || !starts_with(name, "std::"))
 		return NULL;
-	name += strlen("std::");
-	if (strncmp(name, "__cxx11::", strlen("__cxx11::")) == 0)
-		name += strlen("__cxx11::");
-	size_t length = strlen(class);
-	return strncmp(name, class, length) == 0 && strncmp(name + length, "::", 2) == 0 ? name + length + 2
-	                                                                                 : NULL;
+	make_plain(name, plain);
+	char *class = plain + strlen("std::"), *last = strrchr(class, ':');
+	if (!last || last == class)
+		return NULL;
+	last[-1] = '\0';
+	return is_among(class, classes) ? last + 1 : NULL;
 }
 
 const struct library_operation *library_operation_named(const char *name)
 {
-	char plain[MAX_NAME];
-	drop_template_arguments(name ? name : "", plain);
+	char plain[MAX_FUNCTION_NAME];
+	make_plain(name, plain);
 	const struct library_operation *found = find(algorithms, ARRAY_LENGTH(algorithms), plain);
-	for (size_t at = 0; !found && at < ARRAY_LENGTH(containers); at++) {
-		const char *member = member_of(plain, containers[at]);
-		if (member && strcmp(member + (*member == '~'), containers[at]) == 0)
-			return *member == '~' ? &destructor : &constructor;
-		if (member)
-			found = find(methods, ARRAY_LENGTH(methods), member);
-	}
-	return found;
+	const char *method = found ? NULL : library_method(name, CONTAINERS, plain);
+	if (!method)
+		return found;
+	if (strcmp(method + (*method == '~'), plain + strlen("std::")) == 0)
+		return *method == '~' ? &destructor : &constructor;
+	return find(methods, ARRAY_LENGTH(methods), method);
 }
 
 bool operation_overrides(const struct library_operation *operation)
@@ -157,46 +171,37 @@ bool operation_overrides(const struct library_operation *operation)
 
 bool operation_includes_callbacks(const struct library_operation *operation)
 {
-	return operation && operation->operation != OPERATION_FOR_EACH;
+	return operation && operation->operation != OPERATION_FOR_EACH && operation->action != ACTION_ADVANCE;
 }
 
-/** `classes` ends with NULL. */
-static bool is_member_of_any(const char *name, const char *const *classes)
+static bool is_member_of_any(const char *name, const char *classes)
 {
-	char plain[MAX_NAME];
-	drop_template_arguments(name ? name : "", plain);
-	while (*classes && !member_of(plain, *classes))
-		classes++;
-	return *classes;
+	char plain[MAX_FUNCTION_NAME];
+	return library_method(name, classes, plain);
 }
 
 bool function_is_deque(const char *name)
 {
-	return is_member_of_any(name, (const char *[]){ "deque", "_Deque_base", NULL });
+	return is_member_of_any(name, " deque _Deque_base ");
 }
 
 bool function_is_vector(const char *name)
 {
-	return is_member_of_any(name, (const char *[]){ "vector", "_Vector_base", NULL });
+	return is_member_of_any(name, " vector _Vector_base ");
 }
 
 bool function_is_list(const char *name)
 {
-	return is_member_of_any(
-		name, (const char *[]){ "list", "_List_base", "forward_list", "_Fwd_list_base",
-	                                "_Fwd_list_node_base", "__detail::_List_node_base",
-	                                "__detail::_List_node_header", "__detail::_Scratch_list", NULL });
+	return is_member_of_any(name, " list _List_base forward_list _Fwd_list_base _Fwd_list_node_base __list_imp "
+	                              "__detail::_List_node_base __detail::_List_node_header __detail::_Scratch_list ");
 }
 
 bool function_stores_links(const char *name)
 {
-	static const char *const functions[] = { "std::vector::pop_back", "std::vector::_M_erase",
-		                                 "std::vector::_M_erase_at_end",
-		                                 "std::_Deque_iterator::_M_set_node" };
-	char plain[MAX_NAME];
-	drop_template_arguments(name ? name : "", plain);
-	for (size_t at = 0; at < ARRAY_LENGTH(functions); at++)
-		if (strcmp(plain, functions[at]) == 0)
-			return true;
-	return function_is_deque(name) || function_is_list(name);
+	char plain[MAX_FUNCTION_NAME];
+	const char *method = library_method(name, " vector _Deque_iterator ", plain);
+	if (method)
+		return is_among(method, " pop_back _M_erase _M_erase_at_end __base_destruct_at_end _M_set_node ");
+	return function_is_deque(name) || function_is_list(name) ||
+	       (name && (starts_with(name, "g_list_") || starts_with(name, "g_slist_") || starts_with(name, "g_queue_")));
 }

@@ -17,6 +17,7 @@ enum list_action {
 	ACTION_RESERVE,
 	ACTION_CONSTRUCT, // or assign: new storage is filled exactly
 	ACTION_DESTROY,
+	ACTION_ADVANCE, // an iterator of a map or hash table moves on
 };
 
 struct library_operation {
@@ -25,6 +26,10 @@ struct library_operation {
 	enum list_action action;
 };
 
+enum { MAX_FUNCTION_NAME = 128 };
+
+/** The method's own name, in `plain`, if it is of a standard class in `classes` (as for is_among); or NULL. */
+const char *library_method(const char *name, const char *classes, char plain[MAX_FUNCTION_NAME]);
 /** NULL for any other function. `name` is qualified, and may have template arguments. */
 const struct library_operation *library_operation_named(const char *name);
 /** Whether the user's code that it calls back, such as a comparison or constructor, is part of it. */

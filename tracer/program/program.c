@@ -48,6 +48,7 @@ struct ph_error *program_image(struct program *program, pid_t tid, const struct 
 	image->calls_realloc =
 		image->own && (mentions(module, "realloc") || !module_info(module)->interpreter);
 	image->is_cxx_library = image->is_runtime && strstr(basename(mapping->path), "c++");
+	image->has_containers = image->is_cxx_library || strstr(basename(mapping->path), "libglib-");
 	image->unsyncs_streams =
 		program->finds_loops && !err && !image->is_runtime && mentions(module, "sync_with_stdio");
 	ph_error_free(err);

@@ -29,6 +29,7 @@ struct image {
 	                    // concern
 	bool has_c_library; // it is linked statically
 	bool is_cxx_library;
+	bool has_containers; // what it allocates holds the program's own data
 	bool calls_realloc;
 	bool unsyncs_streams;                   // it calls std::ios::sync_with_stdio
 	struct u64_map points;                  // by address

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "core/text.h"
 #include "dwarf/elf/names.h"
 #include "tracer/program/loop_map.h"
 #include "tracer/program/own_modules.h"
@@ -36,10 +37,8 @@ static const struct {
 static uint32_t traits_of_name(const char *name)
 {
 	uint32_t traits = 0;
-	size_t length = strlen(name ?: "");
-	for (size_t at = 0; length && at < ARRAY_LENGTH(imports); at++)
-		for (const char *found = imports[at].names; (found = strstr(found + 1, name));)
-			traits |= found[-1] == ' ' && found[length] == ' ' ? imports[at].trait : 0;
+	for (size_t at = 0; name && at < ARRAY_LENGTH(imports); at++)
+		traits |= is_among(name, imports[at].names) ? imports[at].trait : 0;
 	return traits;
 }
 

@@ -1,6 +1,7 @@
 #include "tracer/select/layout.h"
 
 #include "core/text.h"
+#include "tracer/select/container_types.h"
 
 static bool is_aggregate(const struct type *type)
 {
@@ -139,12 +140,13 @@ static bool find_pointer(const struct type *type, const char *name, struct membe
 	return find_member(type, (struct member_query){ name, true }, 0, ret);
 }
 
-// In std::vector<bool> these members are iterators, so it is not found.
+// std::vector<bool> has no such pointers, and is a plain array of words.
 static bool vector_owner(const struct type *type, struct block_owner *ret)
 {
 	struct member begin, end, capacity;
-	if (!find_pointer(type, "_M_start", &begin) || !find_pointer(type, "_M_finish", &end) ||
-	    !find_pointer(type, "_M_end_of_storage", &capacity))
+	bool is_gnus = find_pointer(type, "_M_start", &begin) && find_pointer(type, "_M_finish", &end) &&
+	               find_pointer(type, "_M_end_of_storage", &capacity);
+	if (!is_gnus && !(find_pointer(type, "__begin_", &begin) && find_pointer(type, "__end_", &end)))
 		return false;
 	*ret = (struct block_owner){
 		.kind = OBJECT_VECTOR,
@@ -152,7 +154,7 @@ static bool vector_owner(const struct type *type, struct block_owner *ret)
 		.begin_at = begin.offset,
 		.has_ends = true,
 		.end_at = end.offset,
-		.capacity_at = capacity.offset,
+		.capacity_at = is_gnus ? capacity.offset : end.offset + sizeof(uint64_t),
 	};
 	return true;
 }
@@ -163,20 +165,25 @@ static const struct {
 	{ "unique_ptr", "_M_head_impl" },
 	{ "shared_ptr", "_M_ptr" },
 	{ "valarray", "_M_data" },
+	{ "unique_ptr", "__value_" },
+	{ "shared_ptr", "__ptr_" },
+	{ "vector", "_M_p" },
+	{ "vector", "__begin_" },
+	{ "valarray", "__begin_" },
 };
 
 static bool find_single_pointer(const struct type *type, struct member *ret)
 {
 	for (size_t i = 0; i < ARRAY_LENGTH(single_pointer_owners); i++)
-		if (type_is_std_class(type, single_pointer_owners[i].name))
-			return find_pointer(type, single_pointer_owners[i].pointer, ret);
-	return false;
+		if (type_is_std_class(type, single_pointer_owners[i].name) && find_pointer(type, single_pointer_owners[i].pointer, ret))
+			return true;
+	return layout_template_array(type, ret);
 }
 
 bool layout_block_owner(const struct type *type, struct block_owner *ret)
 {
-	if (type_is_std_class(type, "vector"))
-		return vector_owner(type, ret);
+	if (type_is_std_class(type, "vector") && vector_owner(type, ret))
+		return true;
 	struct member pointer = { .type = type };
 	if (!points_to_data(type) && !find_single_pointer(type, &pointer))
 		return false;

@@ -48,13 +48,14 @@ void layout_array_parts(const struct type *type, array_parts *ret);
 void layout_traceable_parts(const struct type *type, array_parts *ret);
 void array_parts_free(array_parts *parts);
 
-/** How a value holds a block: a pointer, std::unique_ptr, std::shared_ptr, std::valarray or std::vector. */
+/** How a value holds a block: a pointer, a smart pointer, std::valarray, or a vector of any library's. */
 struct block_owner {
 	enum object_kind kind;      // OBJECT_VECTOR or OBJECT_ARRAY
 	const struct type *element; // may be TYPE_VOID
 	uint64_t begin_at;          // the offset of the pointer to the block
 	bool has_ends;              // then there are pointers past the last element, and past the storage
 	uint64_t end_at, capacity_at;
+	uint64_t element_size; // or 0; for elements of no type, where their owner says
 };
 
 /** False for all other types, and for pointers to functions. */

@@ -1,5 +1,7 @@
 #include "tracer/select/node_layout.h"
 
+#include "tracer/select/container_types.h"
+
 enum { MAX_NESTING = 6, MAX_STEPS = 2 };
 
 struct link_count {
@@ -53,27 +55,63 @@ static void count_links(const struct type *node, const struct type *holder, uint
 	}
 }
 
-/** The links are in the first base, which clang may only declare: forward, then back. */
-static struct node_layout library_node(const struct type *carrier, bool is_doubly_linked)
+/** The links are in the first base, which clang may only declare. */
+static const struct {
+	const char *node, *list, *head; // `head` is a member of the list, with the same links as a node
+	uint8_t next_at, link_words;
+} library_lists[] = {
+	{ "_List_node", "list", "_M_node", 0, 0x3 },
+	{ "_Fwd_list_node", "forward_list", "_M_head", 0, 0x1 },
+	{ "__list_node", "list", "__end_", 8, 0x3 },
+	{ "__forward_list_node", "forward_list", "__before_begin_", 0, 0x1 },
+};
+
+static bool find_library_node(const struct type *type, struct node_layout *ret)
 {
-	return (struct node_layout){ 0, is_doubly_linked ? 3 : 1, type_first_argument(carrier) };
+	for (size_t at = 0; at < ARRAY_LENGTH(library_lists) && type_first_argument(type); at++)
+		if (type_is_std_class(type, library_lists[at].node)) {
+			*ret = (struct node_layout){ library_lists[at].next_at, library_lists[at].link_words, .element = type_first_argument(type) };
+			return true;
+		}
+	return false;
+}
+
+static bool find_library_list(const struct type *type, struct node_layout *ret, struct member *head_ret)
+{
+	for (size_t at = 0; at < ARRAY_LENGTH(library_lists); at++)
+		if (type_is_std_class(type, library_lists[at].list) && layout_library_member(type, library_lists[at].head, head_ret)) {
+			*ret = (struct node_layout){ library_lists[at].next_at, library_lists[at].link_words, .element = type_first_argument(type) };
+			return true;
+		}
+	return false;
+}
+
+/** uthash keeps its items in a list too, whose links have no type. */
+static bool find_hash_handle(const struct type *type, struct node_layout *ret)
+{
+	const struct member *members;
+	for (size_t at = 0, count = type_members(type, &members); at < count; at++) {
+		uint64_t previous = members[at].offset / sizeof(uint64_t) + 1;
+		if (members[at].type->kind != TYPE_STRUCT || strcmp(type_template_name(members[at].type), "UT_hash_handle") != 0)
+			continue;
+		*ret = (struct node_layout){ (previous + 1) * sizeof(uint64_t), previous < 63 ? UINT64_C(3) << previous : 0, type, true };
+		return true;
+	}
+	return false;
 }
 
 bool layout_node(const struct type *type, struct node_layout *ret)
 {
 	if (type->kind != TYPE_STRUCT)
 		return false;
-	if (type_is_library_class(type)) {
-		bool is_node = (type_is_std_class(type, "_List_node") ||
-		                type_is_std_class(type, "_Fwd_list_node")) &&
-		               type_first_argument(type);
-		*ret = library_node(type, type_is_std_class(type, "_List_node"));
-		return is_node;
-	}
+	if (type_is_library_class(type))
+		return find_library_node(type, ret);
+	if (find_hash_handle(type, ret))
+		return true;
 	struct link_count count = { 0 };
 	count_links(type, type, 0, 0, &count);
 	*ret = (struct node_layout){ count.forward_links ? count.forward_at : count.link_at, count.words,
-		                     type };
+		                     .element = type };
 	return count.forward_links == 1 || (count.links == 1 && !count.leads_elsewhere);
 }
 
@@ -118,7 +156,10 @@ unsigned layout_reaches(const struct type *type, struct u64_map *memo)
 
 struct node_layout layout_node_of_list(const struct type *list)
 {
-	return library_node(list, type_is_std_class(list, "list"));
+	struct node_layout node = { 0 };
+	struct member head;
+	find_library_list(list, &node, &head);
+	return node;
 }
 
 bool layout_adapted_container(const struct type *type, struct member *ret)
@@ -140,20 +181,20 @@ static bool find_inner(const struct type *type, const char *outer, const char *i
 
 bool layout_chunked_owner(const struct type *type, struct chunked_owner *ret)
 {
-	bool is_deque = type_is_std_class(type, "deque"), is_list = type_is_std_class(type, "list");
-	if ((!is_deque && !is_list && !type_is_std_class(type, "forward_list")) || !type_first_argument(type))
+	struct node_layout node;
+	struct member head;
+	if (!type_is_library_class(type) || !type_first_argument(type))
 		return false;
-	*ret = (struct chunked_owner){ .kind = is_deque ? OBJECT_DEQUE : OBJECT_LINKED,
-		                       .element = type_first_argument(type) };
-	if (is_deque)
+	*ret = (struct chunked_owner){ OBJECT_DEQUE, .element = type_first_argument(type) };
+	if (type_is_std_class(type, "deque"))
 		return find_inner(type, "_M_start", "_M_first", &ret->first_at) &&
 		       find_inner(type, "_M_finish", "_M_first", &ret->last_at);
-	if (is_list)
-		return find_inner(type, "_M_node", "_M_next", &ret->first_at) &&
-		       find_inner(type, "_M_node", "_M_prev", &ret->last_at);
-	bool found = find_inner(type, "_M_head", "_M_next", &ret->first_at);
-	ret->last_at = ret->first_at;
-	return found;
+	if (!find_library_list(type, &node, &head))
+		return false;
+	ret->kind = OBJECT_LINKED;
+	ret->first_at = head.offset + node.next_at;
+	ret->last_at = node.link_words > 1 ? head.offset + sizeof(uint64_t) - node.next_at : ret->first_at;
+	return true;
 }
 
 bool layout_named_container(const struct type *type, enum object_kind *kind_ret)
@@ -162,7 +203,8 @@ bool layout_named_container(const struct type *type, enum object_kind *kind_ret)
 	struct chunked_owner chunked = { .kind = OBJECT_VECTOR };
 	bool is_adapter = layout_adapted_container(type, &inner),
 	     is_chunked = layout_chunked_owner(inner.type, &chunked);
-	if (is_adapter || is_chunked)
-		*kind_ret = chunked.kind;
-	return is_adapter || is_chunked;
+	const struct container_type *row = container_type_of(inner.type);
+	if (is_adapter || is_chunked || row)
+		*kind_ret = row ? row->kind : chunked.kind;
+	return is_adapter || is_chunked || row;
 }

@@ -9,6 +9,7 @@ struct node_layout {
 	uint64_t next_at;
 	uint64_t link_words;        // a bit for each of its first 64 words that is a link, forward or back
 	const struct type *element; // the node itself, or what a library node carries
+	bool is_hashed;             // it is also in a hash table
 };
 
 /** A struct with one link to its own kind, or several of which one is named like `next`. Trees are not. */
@@ -29,7 +30,7 @@ struct chunked_owner {
 
 /** For std::list, std::forward_list and std::deque. */
 bool layout_chunked_owner(const struct type *type, struct chunked_owner *ret);
-/** True for a library container that is found by its name alone: those above, and the adapters. */
+/** True for a library container that is found by its name alone: those above, those of container_types.h, and the adapters. */
 bool layout_named_container(const struct type *type, enum object_kind *kind_ret);
 /** For std::list or std::forward_list. */
 struct node_layout layout_node_of_list(const struct type *list);

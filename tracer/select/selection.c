@@ -112,7 +112,12 @@ struct ph_error *selection_resolve(struct selection *selection, struct module *c
 	for (size_t at = 0; !err && at < selection->unresolved.count; at++) {
 		const char *expression = selection->unresolved.items[at];
 		selectors found = { 0 };
-		err = selector_resolve(expression, modules, module_count, &found);
+		err = is_label(expression) ? labels_resolve(expression, modules, module_count, &selection->labels)
+		: selector_resolve(expression, modules, module_count, &found);
+		if (err && labels_resolve_member(expression, modules, module_count, &selection->labels)) {
+			ph_error_free(err);
+			err = NULL;
+		}
 		vec_each(selector, &found)
 			if (!err)
 				err = add_selector(selection, expression, selector);
@@ -204,6 +209,7 @@ void selection_free(struct selection *selection)
 		traced_object_describe(*object, &(struct event_object){ 0 });
 		free(*object);
 	}
+	labels_free(&selection->labels);
 	vec_free(&selection->selected);
 	vec_free(&selection->objects);
 	vec_free(&selection->unresolved);

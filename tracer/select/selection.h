@@ -2,13 +2,15 @@
 #pragma once
 
 #include "core/u64_map.h"
-#include "tracer/select/selector.h"
+#include "tracer/select/labels.h"
 
 /** An object as the events will describe it. It gets its id at its first access. */
 struct traced_object {
 	struct event_object about; // an element size of 0 is taken from the first access
 	bool announced;
 	bool grows;           // it has turned out to be a C growable array
+	bool may_be_arena;    // the program's allocator may hand its bytes out again
+	bool is_loose;        // no array or list: -loops names such bytes by their variable, block or library
 	bool has_links;       // two of its nodes have been linked
 	size_t holder_length; // if it grows, so much of its name is the struct that holds it and its count;
 	                      // or 0
@@ -38,6 +40,7 @@ struct selected {
 struct selection {
 	VEC(const char *) unresolved;
 	VEC(struct selected *) selected;
+	labels labels;
 	bool restricted;       // there is a -var
 	bool follows_pointers; // some -var reads, or may come to read, a pointer
 	struct u64_map parts;  // by variable

@@ -67,6 +67,12 @@ static struct ph_error *share_storage(struct selector *selector)
 		"trace the storage as line %u declares it: -var %s", first->place.line, first->name);
 }
 
+const char *class_of_this(const struct variable *variable)
+{
+	bool is_this = variable->is_artificial && strcmp(variable->name ?: "", "this") == 0 && variable->type->kind == TYPE_POINTER;
+	return is_this ? qualified_name_last(type_template_name(type_target(variable->type))) : NULL;
+}
+
 struct ph_error *cursor_start(const struct variable *root, const struct function *function,
                               struct cursor *ret)
 {

@@ -11,6 +11,9 @@ struct cursor {
 	uint64_t room; // bytes from here to the end of the enclosing array or member; UINT64_MAX if unknown
 };
 
+/** Without namespace or template arguments, if the variable is a method's `this`; else NULL. */
+const char *class_of_this(const struct variable *variable);
+
 /** The caller frees `ret->selector.name`, also after a failure of any of these. */
 struct ph_error *cursor_start(const struct variable *root, const struct function *function,
                               struct cursor *ret);

@@ -252,7 +252,7 @@ static void begin_insn(struct traced_thread *thread, const struct message *messa
 	struct stepping *stepping = thread->stepping;
 	if (naming_wants_look(thread, regs->rip))
 		naming_visit(thread, regs);
-	if (stepped->looks && stepped->look_count++ < MAX_POINTER_LOOKS)
+	if (stepped->looks && stepped->look_count++ < variable_probe_looks(stepped->looks->items))
 		selected_pointers_look(thread, stepped->looks, stepped->bias, regs);
 	vec_each(record, &stepped->preamble) {
 		evaluate(thread, message, record, stepping);

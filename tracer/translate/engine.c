@@ -124,7 +124,8 @@ static uint64_t look_at_pointers(struct traced_thread *thread, const struct mess
 	const struct link *jump = &translation->look_jump;
 	uint64_t after = jump->writer->arena.address + jump->displacement_at + sizeof(uint32_t);
 	selected_pointers_look(thread, translation->looks, bias, &message->regs);
-	if (++translation->look_count == MAX_POINTER_LOOKS)
+	arm_wanted_traps(thread);
+	if (++translation->look_count == variable_probe_looks(translation->looks->items))
 		x86_patch(&jump->writer->arena, jump->displacement_at, after, true);
 	return after;
 }
