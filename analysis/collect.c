@@ -43,7 +43,9 @@ int compare_identities(const struct event_object *a, const struct event_object *
 	order = order ?: compare_texts(a->place.function, b->place.function);
 	order = order ?: compare_texts(a->type, b->type);
 	// A table's buckets and nodes are one object.
-	return order ?: compare_numbers(a->kind == OBJECT_HASH ? 0 : a->element_size, b->kind == OBJECT_HASH ? 0 : b->element_size);
+	return order
+	               ?: compare_numbers(a->kind == OBJECT_HASH ? 0 : a->element_size,
+	                                  b->kind == OBJECT_HASH ? 0 : b->element_size);
 }
 
 /** Within one identity the busiest comes first, and lends the object its picture. */
@@ -175,7 +177,8 @@ static void add_history(struct object_finding *object, const struct history *his
 	object->about.element_size = ph_max(object->about.element_size, history->about.element_size);
 	// Each place that adds to a pool has an instance of it.
 	bool is_pool = object_kind_is_keyed(history->about.kind) || history->about.kind == OBJECT_NODES;
-	object->instances = is_pool ? ph_max(object->instances, history->instances) : object->instances + history->instances;
+	object->instances = is_pool ? ph_max(object->instances, history->instances)
+	                            : object->instances + history->instances;
 	object->reads += history->touched[0] + history->tagged[0];
 	object->writes += history->touched[1] + history->tagged[1];
 	for (int write = 0; write < 2; write++)

@@ -32,10 +32,11 @@ const char *storage_name(enum storage storage)
 const char *object_kind_name(enum object_kind kind)
 {
 	static const char *const names[OBJECT_KINDS] = {
-		[OBJECT_ARRAY] = "array",   [OBJECT_SCALAR] = "scalar",
-		[OBJECT_VECTOR] = "vector", [OBJECT_GROWABLE] = "growable-array",
-		[OBJECT_DEQUE] = "deque",   [OBJECT_LINKED] = "linked-list",
-[OBJECT_STRING] = "string", [OBJECT_TREE] = "tree", [OBJECT_HASH] = "hash-table", [OBJECT_NODES] = "nodes",
+		[OBJECT_ARRAY] = "array",     [OBJECT_SCALAR] = "scalar",
+		[OBJECT_VECTOR] = "vector",   [OBJECT_GROWABLE] = "growable-array",
+		[OBJECT_DEQUE] = "deque",     [OBJECT_LINKED] = "linked-list",
+		[OBJECT_STRING] = "string",   [OBJECT_TREE] = "tree",
+		[OBJECT_HASH] = "hash-table", [OBJECT_NODES] = "nodes",
 	};
 	return names[kind];
 }

@@ -6,6 +6,7 @@ void read_shapes_add(struct read_shapes *sum, const struct read_shapes *more)
 	amount_add(&sum->scans, more->scans);
 	sum->early_stops += more->early_stops;
 	sum->new_stops += more->new_stops;
+	sum->leaps += more->leaps;
 	sum->whole_passes += more->whole_passes;
 	sum->erratic_stops += more->erratic_stops;
 	sum->shared_scans += more->shared_scans;

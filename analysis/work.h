@@ -32,6 +32,7 @@ struct read_shapes {
 	uint64_t early_stops;   // scans that fell short of the other end
 	uint64_t new_stops;     // scans that stopped elsewhere than the one before
 	uint64_t erratic_stops; // those that broke the trend
+	uint64_t leaps;         // others that lay far from a stop which came just once
 	uint64_t whole_passes;  // over each element in turn
 };
 

@@ -6,7 +6,8 @@ enum { CACHE_LINE_BYTES = 64, LEAST_COLUMNS = 8 };
 
 static bool is_contiguous(enum object_kind kind)
 {
-	return kind != OBJECT_DEQUE && kind != OBJECT_LINKED && kind != OBJECT_NODES && !object_kind_is_keyed(kind);
+	return kind != OBJECT_DEQUE && kind != OBJECT_LINKED && kind != OBJECT_NODES &&
+	       !object_kind_is_keyed(kind);
 }
 
 /** A vector copies into new pages. realloc moves a large block's pages instead, and often grows one in place.
@@ -18,7 +19,8 @@ static double saved_by_reserve(const struct object_finding *object)
 	double bytes = (double)moves.elements * (double)object->about.element_size,
 	       calls = (double)moves.times * ALLOCATION_CYCLES;
 	if (object->about.kind == OBJECT_HASH)
-		return (double)moves.elements * scattered_cycles((double)object->footprint) * 2; // its node, and its new bucket
+		return (double)moves.elements * scattered_cycles((double)object->footprint) *
+		       2; // its node, and its new bucket
 	bool is_large = object->length * object->about.element_size > MAPPED_BYTES;
 	if (object->about.kind != OBJECT_VECTOR && is_large)
 		return calls;
@@ -38,8 +40,7 @@ static bool reallocates_often(const struct rule_input *input, struct evidence *r
 	*ret = (struct evidence){
 		2 * moves.elements, // each is read and written
 		is_table ? costliest_line(object) : busiest_line(object, actions[ACTION_INSERT].times),
-		ph_format("is %s %" PRIu64 " times as it grows to %" PRIu64
-		          " elements, which moves %" PRIu64,
+		ph_format("is %s %" PRIu64 " times as it grows to %" PRIu64 " elements, which moves %" PRIu64,
 		          is_table ? "rehashed" : "reallocated", moves.times, object->length, moves.elements),
 		.saved = saved_by_reserve(object),
 	};
@@ -52,7 +53,8 @@ const struct hint_rule rule_reserve = {
 	.advice.in = { [LANGUAGE_OTHER] = "allocate room for the expected count before filling it" },
 	.advice_for[OBJECT_VECTOR]
 		.in = { [LANGUAGE_OTHER] = "call reserve() with the expected count before filling it" },
-	.advice_for[OBJECT_HASH].in = { [LANGUAGE_OTHER] = "call reserve() with the expected count before filling it" },
+	.advice_for[OBJECT_HASH].in = { [LANGUAGE_OTHER] =
+	                                        "call reserve() with the expected count before filling it" },
 };
 
 static bool shifts_for_front(const struct rule_input *input, struct evidence *ret)
@@ -102,7 +104,8 @@ static struct source_place busiest_writer(const struct object_finding *object)
 static bool is_never_read(const struct rule_input *input, struct evidence *ret)
 {
 	const struct object_finding *object = input->object;
-	if (!saw_everything(input->run) || object->about.kind == OBJECT_NODES || object->reads > object->work.insert_reads ||
+	if (!saw_everything(input->run) || object->about.kind == OBJECT_NODES ||
+	    object->reads > object->work.insert_reads ||
 	    !at_least(object->writes, input->limit[THRESHOLD_NEVER_READ_WRITES]) ||
 	    !at_least(object->length, input->limit[THRESHOLD_NEVER_READ_LENGTH]))
 		return false;

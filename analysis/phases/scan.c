@@ -4,6 +4,7 @@ enum {
 	END_SLACK = 1,         // a loop may take its first element apart, or leave out the last
 	LONGEST_SCAN_STEP = 4, // a table may hold its keys and values in turn
 	LEAST_ERRATIC_STOPS = 3,
+	LEAST_LEAP = 16,
 	LEAST_LOOK_UPS = 8,
 	LEAST_READS_PER_WRITE = 4,
 };
@@ -60,7 +61,11 @@ static void note_stop(struct read_shapes *shapes, struct scan_stops *stops, uint
 		return;
 	}
 	shapes->new_stops += times;
-	shapes->erratic_stops += times * breaks_trend(stops, stop);
+	bool is_erratic = breaks_trend(stops, stop);
+	shapes->erratic_stops += times * is_erratic;
+	shapes->leaps +=
+		times * (!is_erratic && stops->last.times == 1 &&
+	                 ph_max(stop, stops->last.place) - ph_min(stop, stops->last.place) >= LEAST_LEAP);
 	stops->earlier_times = stops->before.times;
 	stops->before = stops->last;
 	stops->last = (struct scan_stop){ stop, 1 };
@@ -95,11 +100,13 @@ void scan_note(struct tally *tally, struct scan_memory **memory, const struct pl
 
 bool scans_are_searches(const struct read_shapes *shapes, enum object_kind kind, uint64_t writes)
 {
+	// Keys that come in even steps are found in even leaps, which wrap round now and then.
 	bool erratic = shapes->erratic_stops >= LEAST_ERRATIC_STOPS &&
-	               shapes->erratic_stops * 5 >= shapes->new_stops * 2;
+	               (shapes->erratic_stops * 5 >= shapes->new_stops * 2 ||
+	                shapes->leaps * 2 >= shapes->new_stops);
 	// A linked list has no unused tail, and is walked to a place only to find what is there.
-	bool looks_up = kind == OBJECT_LINKED && shapes->new_stops >= LEAST_LOOK_UPS &&
-	                shapes->early_stops >= shapes->scans.times / 2;
+	bool looks_up = (kind == OBJECT_LINKED || object_kind_is_keyed(kind)) &&
+	                shapes->new_stops >= LEAST_LOOK_UPS && shapes->early_stops >= shapes->scans.times / 2;
 	// A buffer that is refilled to varying lengths is also read to varying places, but written as much.
 	return (erratic || looks_up) && shapes->early_stops >= shapes->scans.times / 10 &&
 	       shapes->scans.accesses / LEAST_READS_PER_WRITE >= writes;

@@ -62,7 +62,9 @@ static void price(struct priced_flow *priced, const struct source_line *line, do
 	double strided = flow->strided ? (double)flow->strided * strided_cycles(reach, flow->stride) : 0;
 	// Offsets in a pool say nothing of where its blocks lie.
 	enum object_kind kind = priced->object->about.kind;
-	double far_steps = kind == OBJECT_NODES || object_kind_is_keyed(kind) ? (double)flow->accesses / ACCESSES_OF_NODE : (double)flow->scattered;
+	double far_steps = kind == OBJECT_NODES || object_kind_is_keyed(kind)
+	                           ? (double)flow->accesses / ACCESSES_OF_NODE
+	                           : (double)flow->scattered;
 	double scattered = far_steps * scattered_cycles(reach);
 	double ranges =
 		(double)flow->ranges * CALL_CYCLES + copy_cycles((double)flow->range_bytes, footprint);

@@ -15,10 +15,10 @@ enum {
 	ROWS_BEFORE_DETAIL = 4, // rows of the table that are worth more than one more object in detail
 };
 
-/** A table has a blank line and a heading; rows left out take a line to say so. */
+/** A table has a blank line and a heading. The coverage takes a line in any case. */
 static size_t table_lines(size_t rows, size_t objects)
 {
-	return objects ? 2 + rows + (rows < objects) : 0;
+	return objects ? 3 + rows : 1;
 }
 
 static bool has_room_for_detail(const struct page *page, const struct findings *findings, size_t rank)
@@ -31,26 +31,35 @@ static bool has_room_for_detail(const struct page *page, const struct findings *
 	return rank < MOST_DETAILED && page->lines + needs <= SCREEN_LINES;
 }
 
-static void put_table(struct page *page, const struct findings *findings, size_t rank)
+/** Returns the rank of the first that is left out. */
+static size_t put_table(struct page *page, const struct findings *findings, size_t rank)
 {
 	size_t count = findings->objects.count;
 	page_end_line(page);
-	bool has_rows = page->lines + 2 + (rank + 1 < count) <= SCREEN_LINES;
+	bool has_rows = page->lines + 3 <= SCREEN_LINES;
 	struct object_table table =
 		object_table_for(page, findings->objects.items + rank,
 	                         ph_min(count - rank, SCREEN_LINES - ph_min(page->lines, SCREEN_LINES)));
 	if (has_rows)
 		put_object_table_heading(page, table);
-	for (; has_rows && rank < count && page->lines + 1 + (rank + 1 < count) <= SCREEN_LINES; rank++)
+	for (; has_rows && rank < count && page->lines + 2 <= SCREEN_LINES; rank++)
 		put_object_table_row(page, table, &findings->objects.items[rank]);
-	if (rank == count)
-		return;
+	return rank;
+}
+
+static void put_coverage(struct page *page, const struct findings *findings, size_t shown)
+{
+	size_t rest = findings->objects.count - shown;
 	uint64_t accesses = 0;
-	for (size_t at = rank; at < count; at++)
+	for (size_t at = 0; at < shown; at++)
 		accesses += object_accesses(&findings->objects.items[at]);
-	page_put(page, INK_PLAIN, "%s (%s of accesses); -all shows them.",
-	         figure_counted(count - rank, "more object", "more objects").text,
-	         figure_share(accesses, findings->accesses).text);
+	if (shown)
+		page_put(page, INK_PLAIN, "%s %s of the traced accesses%s",
+		         shown == 1 ? "This object covers" : "These objects cover",
+		         figure_share(accesses, findings->accesses).text, rest ? "; " : ".");
+	if (rest)
+		page_put(page, INK_PLAIN, "-all shows %s.",
+		         figure_counted(rest, "more object", "more objects").text);
 	page_end_line(page);
 }
 
@@ -67,7 +76,9 @@ static void put_findings(struct page *page, const struct findings *findings)
 		put_object_in_detail(page, &findings->objects.items[rank], findings->accesses);
 	}
 	if (rank < findings->objects.count)
-		put_table(page, findings, rank);
+		rank = put_table(page, findings, rank);
+	if (!page->style.all)
+		put_coverage(page, findings, rank);
 	put_relations(page, findings, SCREEN_LINES);
 }
 

@@ -90,7 +90,8 @@ extern const struct list_adapter linked_adapter;
 enum pool_part { POOL_NODE, POOL_BUCKETS, POOL_REST };
 
 /** `thread` may be NULL. */
-void pool_block_added(struct traced_process *process, struct traced_thread *thread, struct region *region, enum pool_part part);
+void pool_block_added(struct traced_process *process, struct traced_thread *thread, struct region *region,
+                      enum pool_part part);
 bool region_is_pooled(const struct region *region);
 void pools_free(struct traced_process *process);
 

@@ -17,7 +17,8 @@ static void grow(struct traced_process *process, struct pool *pool, uint64_t siz
 		return;
 	pool->instance.size = ph_max(pool->instance.size, size);
 	emit(&process->trace->emitter,
-	     &(struct event){ EVENT_RESIZE, .resize = { pool->instance.instance, pool->instance.size, is_rehash } });
+	     &(struct event){ EVENT_RESIZE,
+	                      .resize = { pool->instance.instance, pool->instance.size, is_rehash } });
 }
 
 static struct pool *pool_for(struct traced_process *process, const struct region *region)
@@ -28,8 +29,10 @@ static struct pool *pool_for(struct traced_process *process, const struct region
 		return pool;
 	object->about.element_size = object->about.element_size ?: region->size;
 	pool = ph_new(struct pool);
-	pool->instance = (struct region){ .size = object->about.element_size, .instance = INSTANCE_UNBORN,
-		                          .storage = region->storage, .object = object };
+	pool->instance = (struct region){ .size = object->about.element_size,
+		                          .instance = INSTANCE_UNBORN,
+		                          .storage = region->storage,
+		                          .object = object };
 	u64_map_put(&process->pools, (uintptr_t)object, pool);
 	storage_announce(process, &pool->instance, 0);
 	return pool;
@@ -47,10 +50,12 @@ static uint64_t walk_to(struct pool *pool, const struct region *region)
 	return pool->position;
 }
 
-static bool locate(struct region *region, struct span span, enum direction direction, struct access *ret, struct region **next_ret)
+static bool locate(struct region *region, struct span span, enum direction direction, struct access *ret,
+                   struct region **next_ret)
 {
 	(void)span, (void)direction;
-	*ret = (struct access){ region->instance, 0, walk_to(region->list, region) * region->object->about.element_size };
+	*ret = (struct access){ region->instance, 0,
+		                walk_to(region->list, region) * region->object->about.element_size };
 	*next_ret = NULL;
 	return true;
 }
@@ -66,13 +71,15 @@ static void on_walked_access(const struct list_access *access)
 		pool->has_advanced = true;
 	else
 		walk_to(pool, region);
-	list_emit_access(&as_element, region->instance, pool->position * region->object->about.element_size, 1, access->site.operation);
+	list_emit_access(&as_element, region->instance, pool->position * region->object->about.element_size,
+	                 1, access->site.operation);
 }
 
 static void on_plain_access(const struct list_access *access)
 {
 	const struct region *region = access->region;
-	list_emit_access(access, region->instance, access->span.address - region->begin, access->span.size, access->site.operation);
+	list_emit_access(access, region->instance, access->span.address - region->begin, access->span.size,
+	                 access->site.operation);
 }
 
 static void on_ending(struct traced_process *process, struct region *region)
@@ -90,7 +97,8 @@ static uint32_t line_of_call(const struct traced_thread *thread)
 	return thread->caller ? thread->caller->place.line : 0;
 }
 
-void pool_block_added(struct traced_process *process, struct traced_thread *thread, struct region *region, enum pool_part part)
+void pool_block_added(struct traced_process *process, struct traced_thread *thread, struct region *region,
+                      enum pool_part part)
 {
 	struct pool *pool = pool_for(process, region);
 	const struct event_object *about = &region->object->about;

@@ -8,9 +8,10 @@ bool front_shifted(struct traced_thread *thread, struct span to, uint64_t from, 
 	if (!region || region->adapter || !region->object || ph_min(to.address, from) != region->begin)
 		return false;
 	uint64_t size = region->object->about.element_size, gap = ph_max(to.address, from) - region->begin;
-	struct list_access access = { thread->process, thread, region, .site = thread_site(thread, NULL, via, 0, DIRECTION_READ) };
-	if (!access.site.counts || !size || !gap || gap % size || to.size % size || gap * LEAST_MOVED_FOR_EACH > to.size ||
-	    !region_holds(region, region->begin + gap, to.size))
+	struct list_access access = { thread->process, thread, region,
+		                      .site = thread_site(thread, NULL, via, 0, DIRECTION_READ) };
+	if (!access.site.counts || !size || !gap || gap % size || to.size % size ||
+	    gap * LEAST_MOVED_FOR_EACH > to.size || !region_holds(region, region->begin + gap, to.size))
 		return false;
 	bool inserts = to.address > from;
 	enum operation operation = inserts ? OPERATION_INSERT : OPERATION_DELETE;
@@ -20,8 +21,11 @@ bool front_shifted(struct traced_thread *thread, struct span to, uint64_t from, 
 	access.site.direction = DIRECTION_WRITE;
 	list_emit_access(&access, region->instance, to.address - region->begin, to.size, operation);
 	list_emit_edit(thread->process, &access.site,
-	               &(struct event_edit){ region->instance, 0, inserts ? EDIT_INSERT : EDIT_DELETE, 0, gap / size, (to.size + inserts * gap) / size });
+	               &(struct event_edit){ region->instance, 0, inserts ? EDIT_INSERT : EDIT_DELETE, 0,
+	                                     gap / size, (to.size + inserts * gap) / size });
 	// Its other changes of length are not seen.
-	list_emit_edit(thread->process, &access.site, &(struct event_edit){ region->instance, .kind = EDIT_LENGTH, .length = region->size / size });
+	list_emit_edit(
+		thread->process, &access.site,
+		&(struct event_edit){ region->instance, .kind = EDIT_LENGTH, .length = region->size / size });
 	return true;
 }

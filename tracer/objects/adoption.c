@@ -139,7 +139,8 @@ static void adopt_deque(struct adoption *adoption, const struct found_owner *own
 }
 
 /** The blocks that `address` leads to, by the links of their container. */
-static void adopt_pooled(struct adoption *adoption, uint64_t address, const struct container_type *row, const struct heap_objects *objects)
+static void adopt_pooled(struct adoption *adoption, uint64_t address, const struct container_type *row,
+                         const struct heap_objects *objects)
 {
 	struct traced_process *process = adoption->process;
 	VEC(uint64_t) waiting = { 0 };
@@ -150,7 +151,10 @@ static void adopt_pooled(struct adoption *adoption, uint64_t address, const stru
 			continue;
 		heap_add_block(process, NULL, (struct heap_block){ block, size, NULL }, objects);
 		for (unsigned word = 0; row->link_words >> word; word++)
-			if (row->link_words >> word & 1 && address_space_peek(adoption->search.space, block + word * sizeof(link), &link, sizeof(link)) && link)
+			if (row->link_words >> word & 1 &&
+			    address_space_peek(adoption->search.space, block + word * sizeof(link), &link,
+			                       sizeof(link)) &&
+			    link)
 				vec_push(&waiting, link);
 	}
 	vec_free(&waiting);

@@ -8,10 +8,12 @@ enum { STEP_BYTES = 4096 }; // a large remainder is slow to move, so it gives wa
 static void end_call(struct traced_thread *thread, struct span span)
 {
 	struct carving carving = thread->carving;
-	const struct heap_block *block = u64_map_get(&thread->process->heap_blocks, carving.allocated.address);
+	const struct heap_block *block =
+		u64_map_get(&thread->process->heap_blocks, carving.allocated.address);
 	thread->carving = (struct carving){ 0 };
 	if (carving.is_waiting && block && block->size == carving.allocated.size)
-		heap_add_wrapped(thread, *block, span.size ? span : (struct span){ block->address, block->size });
+		heap_add_wrapped(thread, *block,
+		                 span.size ? span : (struct span){ block->address, block->size });
 }
 
 void arena_call_begun(struct traced_thread *thread, struct code_point *call, uint64_t size)
@@ -33,7 +35,8 @@ bool arena_call_allocated(struct traced_thread *thread, struct heap_block block)
 	if (!carving->call || carving->is_waiting || block.size < carving->size)
 		return false;
 	carving->allocated = block;
-	return carving->is_waiting = block.size > carving->size && block.size <= carving->size + MOST_WRAPPER_BYTES;
+	return carving->is_waiting =
+	               block.size > carving->size && block.size <= carving->size + MOST_WRAPPER_BYTES;
 }
 
 /** Typed arrays and growing buffers are no arenas, whatever function returns a pointer into them. */
@@ -46,7 +49,9 @@ static bool may_be_cut(const struct region *region)
 
 static void keep(struct traced_process *process, const struct region *arena, uint64_t begin, uint64_t end)
 {
-	struct region *rest = begin < end ? storage_add(process, (struct span){ begin, end - begin }, arena->storage, arena->object, 0) : NULL;
+	struct region *rest = begin < end ? storage_add(process, (struct span){ begin, end - begin },
+	                                                arena->storage, arena->object, 0)
+	                                  : NULL;
 	if (rest && rest->object)
 		pool_block_added(process, NULL, rest, POOL_REST);
 }
@@ -68,17 +73,21 @@ void arena_call_returned(struct traced_thread *thread, struct code_point *call, 
 	const struct heap_block *block = &thread->carving.allocated;
 	struct span span = { result, thread->carving.size };
 	bool is_known = thread->carving.call == call && result && span.size && span.size <= INT32_MAX;
-	bool wraps = is_known && arena_call_wraps(thread, (struct span){ block->address, block->size }, result);
-	bool is_inside = wraps && result > block->address && result + span.size <= block->address + block->size;
+	bool wraps =
+		is_known && arena_call_wraps(thread, (struct span){ block->address, block->size }, result);
+	bool is_inside =
+		wraps && result > block->address && result + span.size <= block->address + block->size;
 	end_call(thread, is_inside ? span : (struct span){ 0 });
 	if (!is_known || wraps)
 		return;
-	struct region *first = storage_find(process, result), *last = storage_find(process, result + span.size - 1);
+	struct region *first = storage_find(process, result),
+		      *last = storage_find(process, result + span.size - 1);
 	if ((first && !may_be_cut(first)) || (last && !may_be_cut(last)))
 		return;
 	if (first && first->size > span.size)
 		cut_out(process, first, span);
-	if (last && last != first && (last = storage_find(process, result + span.size - 1)) && last->size > STEP_BYTES)
+	if (last && last != first && (last = storage_find(process, result + span.size - 1)) &&
+	    last->size > STEP_BYTES)
 		cut_out(process, last, span);
 	heap_add_carved(thread, span, call);
 }

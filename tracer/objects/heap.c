@@ -18,7 +18,9 @@ static struct heap_context *site_context(struct traced_process *process, uint64_
 	if (context)
 		return context;
 	const struct placed_image *placed = address_space_image_at(&process->space, return_address);
-	struct code_point *site = placed && placed->image->own ? code_point_at(placed->image, return_address - 1 - placed->bias) : NULL;
+	struct code_point *site = placed && placed->image->own
+	                                  ? code_point_at(placed->image, return_address - 1 - placed->bias)
+	                                  : NULL;
 	if (site && code_point_resolve(site)->function)
 		context = heap_context_of_site(process->trace, site);
 	else
@@ -110,7 +112,8 @@ static bool is_single_struct(const struct heap_objects *objects, uint64_t size)
 	return objects->count == COUNT_ONE || size < 2 * element->size || is_flexible || is_node_with_payload;
 }
 
-static void add_to_pool(struct traced_process *process, struct span span, struct traced_object *object, enum pool_part part)
+static void add_to_pool(struct traced_process *process, struct span span, struct traced_object *object,
+                        enum pool_part part)
 {
 	struct region *region = storage_add(process, span, STORAGE_HEAP, object, 0);
 	if (region)
@@ -129,10 +132,12 @@ static void add_single(struct traced_process *process, struct span span, const s
 		bool is_open = part == &vec_last(&objects->parts) && is_open_ended(objects, part);
 		uint64_t size = is_open ? room : ph_min(part->size, room);
 		if (part->offset > done) {
-			add_to_pool(process, (struct span){ span.address + done, part->offset - done }, objects->singles, next);
+			add_to_pool(process, (struct span){ span.address + done, part->offset - done },
+			            objects->singles, next);
 			next = POOL_REST;
 		}
-		storage_add(process, (struct span){ span.address + part->offset, size }, STORAGE_HEAP, part->object, 0);
+		storage_add(process, (struct span){ span.address + part->offset, size }, STORAGE_HEAP,
+		            part->object, 0);
 		done = part->offset + size;
 	}
 	add_to_pool(process, (struct span){ span.address + done, span.size - done }, objects->singles, next);
@@ -158,7 +163,8 @@ static struct region *add_regions(struct traced_process *process, struct traced_
 	if (is_node)
 		linked_node_added(process, thread, region, &objects->node);
 	else if (objects->role >= ROLE_CHUNK)
-		pool_block_added(process, thread, region, objects->role == ROLE_BUCKETS ? POOL_BUCKETS : POOL_NODE);
+		pool_block_added(process, thread, region,
+		                 objects->role == ROLE_BUCKETS ? POOL_BUCKETS : POOL_NODE);
 	else if (has_elements && objects->role == ROLE_VECTOR)
 		vector_block_added(process, thread, region);
 	else if (has_elements && objects->role == ROLE_DEQUE && thread)
@@ -175,7 +181,8 @@ static struct region *place(struct traced_process *process, struct traced_thread
 	if (context)
 		vec_each(binding, &context->bindings)
 			if (binding->offset < span.size && (!binding->size || binding->size == span.size))
-				selected_pointer_bind(process, binding->selected, span.address + binding->offset);
+				selected_pointer_bind(process, binding->selected,
+				                      span.address + binding->offset);
 	return region && region->begin == span.address && region->size == span.size ? region : NULL;
 }
 
@@ -191,7 +198,8 @@ struct region *heap_add_block(struct traced_process *process, struct traced_thre
 	struct span span = { block.address, block.size };
 	uint64_t header = objects && objects->offset < block.size ? objects->offset : 0;
 	list_block(process, block);
-	return place(process, thread, (struct span){ span.address + header, span.size - header }, block.context, objects);
+	return place(process, thread, (struct span){ span.address + header, span.size - header },
+	             block.context, objects);
 }
 
 void heap_add_carved(struct traced_thread *thread, struct span span, struct code_point *call)
@@ -206,7 +214,8 @@ void heap_add_carved(struct traced_thread *thread, struct span span, struct code
 
 void heap_add_wrapped(struct traced_thread *thread, struct heap_block block, struct span span)
 {
-	struct region *region = place(thread->process, thread, span, block.context, objects_of(thread->process->trace, block.context));
+	struct region *region = place(thread->process, thread, span, block.context,
+	                              objects_of(thread->process->trace, block.context));
 	if (region && !region->adapter)
 		growable_block_added(thread, region, false);
 }
@@ -258,9 +267,12 @@ void heap_release(struct traced_thread *thread, uint64_t address, bool by_reallo
 		return;
 	// A wrapper's header and padding are in no region.
 	uint64_t end = address + block->size;
-	struct region *region = region_map_find(&thread->process->regions, address) ?: region_map_first_in(&thread->process->regions, address, end);
+	struct region *region = region_map_find(&thread->process->regions, address)
+	                                ?: region_map_first_in(&thread->process->regions, address, end);
 	uint64_t after = region ? region->begin + region->size : 0;
-	bool is_whole = region && (after == end || (after < end && !region_map_first_in(&thread->process->regions, after, end)));
+	bool is_whole =
+		region && (after == end ||
+	                   (after < end && !region_map_first_in(&thread->process->regions, after, end)));
 	if (is_whole && by_realloc)
 		growable_releasing(thread, region);
 	if (is_whole && region->adapter && region->adapter->releasing)

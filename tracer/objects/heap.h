@@ -16,11 +16,11 @@ struct heap_name {
 	const struct type *type; // of the owner
 	struct block_owner layout;
 	const struct variable *root;
-	int rank;               // the highest wins
-	size_t holder_length;   // as in traced_object
-	struct run_shape shape; // of a Fortran array
+	int rank;                         // the highest wins
+	size_t holder_length;             // as in traced_object
+	struct run_shape shape;           // of a Fortran array
 	const struct container_type *row; // or NULL
-	uint64_t offset; // of the owner's pointer in the block, past a wrapper's header
+	uint64_t offset;                  // of the owner's pointer in the block, past a wrapper's header
 };
 
 static inline bool heap_name_is_typed(const struct heap_name *name)
@@ -43,7 +43,7 @@ struct heap_objects {
 	bool is_node;                                        // if the block holds just one
 	bool is_library_node;
 	struct node_layout node;
-	struct traced_object *list; // of nodes
+	struct traced_object *list;    // of nodes
 	struct traced_object *singles; // the blocks that hold one struct and are in no list
 	uint64_t offset;               // as in heap_name
 	variable_parts parts;
@@ -55,8 +55,8 @@ struct heap_context {
 	uint32_t id, depth;
 	uint32_t allocator_depth; // how many of those calls are made by the program's own allocators
 	bool is_librarys;         // the site is a call of a container library, which allocates inside
-	bool ends;     // no further call belongs to it
-	bool examined; // a block from it was searched for while the target stood still
+	bool ends;                // no further call belongs to it
+	bool examined;            // a block from it was searched for while the target stood still
 	enum block_role role;
 	uint64_t latest_block;
 	uint32_t examinations; // of contexts that it lends its name to

@@ -14,10 +14,13 @@ static struct heap_context *intern(struct trace *trace, struct heap_context *par
 	if (!parent)
 		return context;
 	context->depth = parent->depth + 1;
-	context->allocator_depth = parent->allocator_depth + (point->function && function_is_allocator(point->image->module, point->function));
+	context->allocator_depth =
+		parent->allocator_depth +
+		(point->function && function_is_allocator(point->image->module, point->function));
 	context->is_librarys = parent->is_librarys;
-	context->ends = context->depth == CONTEXT_MAX_DEPTH || context->depth - context->allocator_depth == CONTEXT_MAX_CALLS ||
-	                !point->function || !point->function->passes_pointers;
+	context->ends = context->depth == CONTEXT_MAX_DEPTH ||
+	                context->depth - context->allocator_depth == CONTEXT_MAX_CALLS || !point->function ||
+	                !point->function->passes_pointers;
 	for (const struct heap_context *inner = parent; inner->parent; inner = inner->parent)
 		context->ends |= inner->point->function == point->function; // recursion
 	return context;
@@ -117,7 +120,7 @@ void heap_name_set(struct heap_name *name, const struct found_owner *owner, int 
 		                    .root = owner->root,
 		                    .rank = rank,
 		                    .holder_length = owner->holder_length,
-.row = owner->row };
+		                    .row = owner->row };
 }
 
 /** Renames `object` if its elements stay the same size; else starts a new one for blocks to come. */
@@ -196,16 +199,21 @@ static void describe_singles(struct trace *trace, struct heap_objects *objects, 
 /** The owner's type tells more than the code around the allocation, but not which of its blocks this is. */
 static enum block_role role_of(const struct heap_name *name, enum block_role role)
 {
-	static const enum block_role of_kind[OBJECT_KINDS] = { [OBJECT_STRING] = ROLE_STRING, [OBJECT_DEQUE] = ROLE_CHUNK, [OBJECT_TREE] = ROLE_TREE, [OBJECT_HASH] = ROLE_HASH };
+	static const enum block_role of_kind[OBJECT_KINDS] = { [OBJECT_STRING] = ROLE_STRING,
+		                                               [OBJECT_DEQUE] = ROLE_CHUNK,
+		                                               [OBJECT_TREE] = ROLE_TREE,
+		                                               [OBJECT_HASH] = ROLE_HASH };
 	if (name->row)
 		return block_role_kind(role) == name->row->kind ? role : of_kind[name->row->kind];
 	return name->layout.has_ends ? ROLE_VECTOR : name->layout.kind == OBJECT_DEQUE ? ROLE_DEQUE : role;
 }
 
 /** A string, or a container whose blocks are pooled. */
-static void describe_container(struct trace *trace, struct heap_objects *objects, const struct heap_name *name, const struct type *element)
+static void describe_container(struct trace *trace, struct heap_objects *objects,
+                               const struct heap_name *name, const struct type *element)
 {
-	const struct type *character = name->row && objects->role == ROLE_STRING ? type_first_argument(name->type) : NULL;
+	const struct type *character =
+		name->row && objects->role == ROLE_STRING ? type_first_argument(name->type) : NULL;
 	element = character ?: element;
 	uint64_t size = element && element->kind != TYPE_VOID ? element->size : 0;
 	struct event_object about = { .kind = block_role_kind(objects->role),
@@ -223,7 +231,10 @@ static void describe_container(struct trace *trace, struct heap_objects *objects
 
 void heap_objects_note_arena(const struct heap_objects *objects)
 {
-	for (struct traced_object *const *each = (struct traced_object *[]){ objects->whole, objects->list, objects->singles }, *const *end = each + 3; each < end; each++)
+	for (struct traced_object *const *
+	             each = (struct traced_object *[]){ objects->whole, objects->list, objects->singles },
+	            *const *end = each + 3;
+	     each < end; each++)
 		if (*each)
 			(*each)->may_be_arena = true;
 	vec_each(part, &objects->parts)

@@ -65,7 +65,8 @@ void process_inherit(struct traced_process *child, const struct traced_thread *t
 			             "a child's accesses to the linked lists and deques that it inherits are "
 			             "not traced");
 		else if (region.size && is_pooled)
-			pool_block_added(child, NULL, region_map_add(&child->regions, &region), region.owner ? POOL_NODE : POOL_REST);
+			pool_block_added(child, NULL, region_map_add(&child->regions, &region),
+			                 region.owner ? POOL_NODE : POOL_REST);
 		else if (region.size && region.storage != STORAGE_THREAD)
 			region_map_add(&child->regions, &region);
 	}

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-enum { MAX_LOADS = 2, MAX_ELEMENTS = 32, VALUES_PER_FRAME = 1500 };
+enum { MAX_LOADS = 2, MAX_ELEMENTS = 32, VALUES_PER_FRAME = 1500, CURSOR_LETTERS = 2 };
 
 // What makes one name better than another in the same frame, weightiest first.
 enum {
@@ -55,6 +55,12 @@ static bool could_be_head(const struct found_owner *owner, bool declared_here)
 	return !declared_here;
 }
 
+/** Such locals mostly come from a library's macro. */
+static bool is_macros(const struct found_owner *owner)
+{
+	return owner->root->storage == VARIABLE_LOCAL && owner->root->name[0] == '_';
+}
+
 static int rank_of(const struct look *look, const struct found_owner *owner, bool declared_here)
 {
 	const struct variable *root = owner->root;
@@ -65,12 +71,14 @@ static int rank_of(const struct look *look, const struct found_owner *owner, boo
 		is_node ? could_be_head(owner, declared_here) : look->pending->was_resized && !is_plain_local;
 	declared_here &= !is_node;
 	look->pending->is_node |= is_node;
+	if (is_macros(owner))
+		return (owner->layout.element->kind != TYPE_VOID) * RANK_TYPED;
 	return (owner->row || owner->layout.element->kind != TYPE_VOID) * RANK_TYPED +
 	       (owner->pointer == look->pending->block.address) * RANK_AT_START +
 	       (is_node && !is_plain_local) * RANK_DECLARED_HERE +
 	       (MAX_INLINE_DEPTH - 1 - ph_min(root->inline_depth, MAX_INLINE_DEPTH - 1)) * RANK_OUTER +
-	       keeps * RANK_KEEPS + declared_here * RANK_DECLARED_HERE +
-	       (owner->layout.kind != OBJECT_ARRAY) * RANK_CONTAINER +
+	       (is_node && strlen(root->name) > CURSOR_LETTERS) * RANK_CONTAINER + keeps * RANK_KEEPS +
+	       declared_here * RANK_DECLARED_HERE + (owner->layout.kind != OBJECT_ARRAY) * RANK_CONTAINER +
 	       (MAX_LOADS - (int)owner->loads) * RANK_DIRECT + !root->is_parameter * RANK_NOT_PARAMETER;
 }
 
@@ -109,7 +117,7 @@ static void offer(struct look *look, const struct found_owner *owner, size_t lev
 		look->renamed = true;
 	}
 	offer_shape(look, owner, name);
-	bool may_be_bettered = pending->awaits_bounds || owner->root->inline_depth ||
+	bool may_be_bettered = pending->awaits_bounds || owner->root->inline_depth || is_macros(owner) ||
 	                       (pending->was_resized && !(rank & RANK_KEEPS) && pending->steps_left) ||
 	                       (pending->is_node && (~rank & (RANK_KEEPS | RANK_DECLARED_HERE)));
 	if (rank & RANK_TYPED && !may_be_bettered)
@@ -123,7 +131,8 @@ static bool is_plausible(const struct pending_name *pending, const struct found_
 	enum block_role role = heap_context_role(pending->context);
 	struct node_layout node;
 	if (owner->row)
-		return role ? block_role_kind(role) == owner->row->kind : !hint || pending->context->is_librarys;
+		return role ? block_role_kind(role) == owner->row->kind
+		            : !hint || pending->context->is_librarys;
 	if (role >= ROLE_STRING)
 		return false;
 	switch (owner->layout.kind) {
@@ -144,8 +153,10 @@ static uint64_t consider(struct owner_search *search, const struct found_owner *
 {
 	struct look *look = (struct look *)search;
 	struct pending_name *pending = look->pending;
-	if (owner->pointer - pending->block.address > pending->most_offset || owner->is_this || !is_plausible(pending, owner) ||
-	    (!owner->loads && is_allocators_local(owner->root, pending->levels[look->level].plan->function, owner->place.frame->pc)))
+	if (owner->pointer - pending->block.address > pending->most_offset || owner->is_this ||
+	    !is_plausible(pending, owner) ||
+	    (!owner->loads && is_allocators_local(owner->root, pending->levels[look->level].plan->function,
+	                                          owner->place.frame->pc)))
 		return 0;
 	// A static variable is reached through all the calls, so its name holds only for the whole context.
 	size_t level = owner->root->storage == VARIABLE_LOCAL ? look->level : pending->level_count - 1;
@@ -198,7 +209,7 @@ void name_search_look(struct traced_thread *thread, struct pending_name *pending
 {
 	struct look look = { .search = { .space = &thread->process->space,
 		                         .visit = consider,
-.sought = pending->block.address,
+		                         .sought = pending->block.address,
 		                         .max_loads = MAX_LOADS,
 		                         .max_elements = MAX_ELEMENTS },
 		             .thread = thread,

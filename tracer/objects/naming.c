@@ -248,7 +248,8 @@ static void find_context(struct traced_process *process, const stack_frames *fra
 		return;
 	const struct stack_frame *site = &frames->items[at];
 	if (site->plan)
-		pending->context = heap_context_of_site(process->trace, code_point_at(site->image, site->state.pc));
+		pending->context =
+			heap_context_of_site(process->trace, code_point_at(site->image, site->state.pc));
 	else if (!site->image->has_containers)
 		return;
 	for (; at < frames->count && !(pending->context && pending->context->ends); at++) {
@@ -256,7 +257,9 @@ static void find_context(struct traced_process *process, const stack_frames *fra
 		struct code_point *call = stack_frame_marked_call(frame);
 		if (!call)
 			continue;
-		pending->context = heap_context_extend(process->trace, pending->context ?: heap_context_of_library_call(process->trace, call), call);
+		pending->context = heap_context_extend(
+			process->trace,
+			pending->context ?: heap_context_of_library_call(process->trace, call), call);
 		pending->levels[pending->level_count++] =
 			(struct name_level){ pending->context, frame->plan, frame->cfa, frame->state.bias };
 	}
@@ -283,7 +286,8 @@ static enum block_role find_role(const stack_frames *frames)
 		                                                  inlined, ARRAY_LENGTH(inlined))
 		                           : 0;
 		for (size_t at = 0; at < count; at++)
-			if (!inlined[at].in_system_header || role_search_add(&search, inlined[at].place.function ?: ""))
+			if (!inlined[at].in_system_header ||
+			    role_search_add(&search, inlined[at].place.function ?: ""))
 				return search.role;
 	}
 	return ROLE_PLAIN;
@@ -293,8 +297,10 @@ static enum block_role find_role(const stack_frames *frames)
 static uint64_t most_offset(const struct traced_thread *thread, const struct pending_name *pending)
 {
 	const struct code_point *site = pending->levels[0].context->point;
-	bool is_wrapped = pending->levels[0].context->allocator_depth || (site->is_users && place_outside_allocators(site).function != site->place.function);
-	if (!is_wrapped || pending->is_carved || (thread->carving.call && pending->block.size > thread->carving.size + MOST_WRAPPER_BYTES))
+	bool is_wrapped = pending->levels[0].context->allocator_depth ||
+	                  (site->is_users && place_outside_allocators(site).function != site->place.function);
+	if (!is_wrapped || pending->is_carved ||
+	    (thread->carving.call && pending->block.size > thread->carving.size + MOST_WRAPPER_BYTES))
 		return 0;
 	return ph_min(pending->block.size - 1, MOST_WRAPPER_BYTES);
 }
@@ -313,7 +319,8 @@ static void start(struct traced_thread *thread, const struct pending_name *found
 	name_search_look(thread, pending, frames, live, true);
 }
 
-static void begin(struct traced_thread *thread, const struct user_regs_struct *regs, struct pending_name found)
+static void begin(struct traced_thread *thread, const struct user_regs_struct *regs,
+                  struct pending_name found)
 {
 	uint64_t began = worked_nanoseconds();
 	found.visits_left = MAX_VISITS;
@@ -351,13 +358,15 @@ void naming_begin(struct traced_thread *thread, const struct user_regs_struct *r
 void naming_begin_carved(struct traced_thread *thread, const struct user_regs_struct *regs)
 {
 	vec_each(pending, &thread->pending_names)
-		if (!(*pending)->is_carved && regs->rax - (*pending)->block.address <= (*pending)->most_offset)
+		if (!(*pending)->is_carved &&
+		    regs->rax - (*pending)->block.address <= (*pending)->most_offset)
 			return;
 	if (thread->held)
 		naming_stop_holding(thread, regs);
 	reader_catch_up(thread->process);
 	const struct carving *carving = &thread->carving;
 	if (carving->call && carving->size && regs->rax &&
-	    !arena_call_wraps(thread, (struct span){ carving->allocated.address, carving->allocated.size }, regs->rax))
+	    !arena_call_wraps(thread, (struct span){ carving->allocated.address, carving->allocated.size },
+	                      regs->rax))
 		begin(thread, regs, (struct pending_name){ { regs->rax, carving->size }, .is_carved = true });
 }

@@ -93,7 +93,9 @@ static void search_block(struct walk *walk, const struct value *value, const str
 		                value->loads + 1,
 		                value->nesting + 1,
 		                value->length,
-		                walk->is_this && !value->loads ? "::" : value->type->is_reference ? "." : "->",
+		                walk->is_this && !value->loads ? "::"
+		                : value->type->is_reference    ? "."
+		                                               : "->",
 		                0 };
 	struct run_shape shape;
 	if (walk->is_this && !value->loads)
@@ -131,7 +133,8 @@ static bool is_node(struct owner_search *search, const struct type *type, struct
 	return memo->is_node;
 }
 
-static struct found_owner owner_at(struct walk *walk, const struct value *value, const struct block_owner *layout)
+static struct found_owner owner_at(struct walk *walk, const struct value *value,
+                                   const struct block_owner *layout)
 {
 	walk->expression[value->length] = '\0';
 	return (struct found_owner){ .root = walk->root,
@@ -157,7 +160,8 @@ static void search_owner(struct walk *walk, const struct value *value, const str
 		owner.used = end - owner.pointer;
 	owner.pointer_word = value->in_memory ? value->at + layout->begin_at : 0;
 	uint64_t bytes = walk->search->visit(walk->search, &owner);
-	struct node_layout node = layout->kind == OBJECT_LINKED ? layout_node_of_list(value->type) : (struct node_layout){ 0 };
+	struct node_layout node =
+		layout->kind == OBJECT_LINKED ? layout_node_of_list(value->type) : (struct node_layout){ 0 };
 	if (bytes != OWNER_SKIP && layout->kind == OBJECT_LINKED)
 		search_nodes(walk, owner, &node);
 	if (bytes == OWNER_SKIP || layout->kind == OBJECT_LINKED || layout->kind == OBJECT_DEQUE)
@@ -187,13 +191,15 @@ static uint64_t follow_links(struct owner_search *search, uint64_t node, uint64_
 	enum { MAX_LINKS = 256 };
 	uint64_t next;
 	for (int count = 0; count < MAX_LINKS; count++, node = next)
-		if (node - stop.address < stop.size || !address_space_peek(search->space, node + link_at, &next, sizeof(next)) || !next)
+		if (node - stop.address < stop.size ||
+		    !address_space_peek(search->space, node + link_at, &next, sizeof(next)) || !next)
 			return node;
 	return 0;
 }
 
 /** Whether the container's word leads to the block that is sought. */
-static bool leads_to_sought(struct owner_search *search, const struct container_type *row, struct span own, uint64_t word)
+static bool leads_to_sought(struct owner_search *search, const struct container_type *row, struct span own,
+                            uint64_t word)
 {
 	enum { TABLE_WORDS = 4 };
 	uint64_t end, table[TABLE_WORDS];
@@ -217,11 +223,14 @@ static void search_container(struct walk *walk, const struct value *value, const
 	static const struct type untyped;
 	struct owner_search *search = walk->search;
 	const struct type *element = row->kind == OBJECT_DEQUE ? type_first_argument(value->type) : NULL;
-	struct found_owner owner = owner_at(walk, value, &(struct block_owner){ row->kind, .element = element ?: &untyped });
-	struct span own = { value->in_memory ? value->at : 0, ph_min(value->type->size, MAX_WORDS * sizeof(uint64_t)) };
+	struct found_owner owner =
+		owner_at(walk, value, &(struct block_owner){ row->kind, .element = element ?: &untyped });
+	struct span own = { value->in_memory ? value->at : 0,
+		            ph_min(value->type->size, MAX_WORDS * sizeof(uint64_t)) };
 	owner.row = row;
 	for (uint64_t at = 0; at < own.size; at += sizeof(uint64_t)) {
-		if (!read_word(walk, value, at, &owner.pointer) || owner.pointer < LEAST_ADDRESS || owner.pointer - own.address < own.size)
+		if (!read_word(walk, value, at, &owner.pointer) || owner.pointer < LEAST_ADDRESS ||
+		    owner.pointer - own.address < own.size)
 			continue;
 		if (search->sought && leads_to_sought(search, row, own, owner.pointer))
 			owner.pointer = search->sought;
@@ -230,13 +239,15 @@ static void search_container(struct walk *walk, const struct value *value, const
 }
 
 /** The elements go by the pointer's name, and the header by `*name`. */
-static void search_handle(struct walk *walk, const struct value *value, const struct handle_type *handle, const struct block_owner *layout)
+static void search_handle(struct walk *walk, const struct value *value, const struct handle_type *handle,
+                          const struct block_owner *layout)
 {
 	struct found_owner owner = owner_at(walk, value, layout);
 	const struct member *members;
 	uint64_t header;
 	uint32_t element_size;
-	if (!read_word(walk, value, 0, &header) || !header || !type_members(layout->element, &members) || members->type->kind != TYPE_POINTER)
+	if (!read_word(walk, value, 0, &header) || !header || !type_members(layout->element, &members) ||
+	    members->type->kind != TYPE_POINTER)
 		return;
 	char *starred = ph_format("*%s", walk->expression);
 	owner.expression = starred;
@@ -245,9 +256,12 @@ static void search_handle(struct walk *walk, const struct value *value, const st
 	free(starred);
 	owner.expression = walk->expression;
 	owner.layout.element = type_target(members->type);
-	if (handle->element_size_at && address_space_peek(walk->search->space, header + handle->element_size_at, &element_size, sizeof(element_size)))
+	if (handle->element_size_at &&
+	    address_space_peek(walk->search->space, header + handle->element_size_at, &element_size,
+	                       sizeof(element_size)))
 		owner.layout.element_size = element_size;
-	if (address_space_peek(walk->search->space, header, &owner.pointer, sizeof(owner.pointer)) && owner.pointer)
+	if (address_space_peek(walk->search->space, header, &owner.pointer, sizeof(owner.pointer)) &&
+	    owner.pointer)
 		walk->search->visit(walk->search, &owner);
 }
 

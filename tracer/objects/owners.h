@@ -1,5 +1,6 @@
 // tracer/objects/owners.h: searches a variable of a stopped thread for the pointers that hold heap blocks,
-// and spells the source expression for each: `p`, `shop.stock`, `m->cells`, `rows[]`, `cells(:)%v`. What a method reaches through `this` is `Class::member`.
+// and spells the source expression for each: `p`, `shop.stock`, `m->cells`, `rows[]`, `cells(:)%v`. What a
+// method reaches through `this` is `Class::member`.
 #pragma once
 
 #include "tracer/objects/traced.h"
@@ -12,14 +13,14 @@ struct found_owner {
 	const struct type *type; // of the pointer or container
 	struct block_owner layout;
 	uint64_t pointer;
-	uint64_t pointer_word;    // where that is stored, or 0 if it is in a register
-	uint64_t capacity;        // in bytes, if the container knows it; else 0
-	unsigned loads;           // pointers followed on the way
-	uint64_t used;            // in bytes, if the container knows it
-	size_t holder_length;     // as in traced_object
-	struct value_place place; // of the pointer or container
+	uint64_t pointer_word;            // where that is stored, or 0 if it is in a register
+	uint64_t capacity;                // in bytes, if the container knows it; else 0
+	unsigned loads;                   // pointers followed on the way
+	uint64_t used;                    // in bytes, if the container knows it
+	size_t holder_length;             // as in traced_object
+	struct value_place place;         // of the pointer or container
 	const struct container_type *row; // or NULL; then `pointer` is just any word of the container
-	bool is_this;             // the pointer itself, which is no name
+	bool is_this;                     // the pointer itself, which is no name
 };
 
 #define OWNER_SKIP UINT64_MAX

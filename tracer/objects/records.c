@@ -77,7 +77,8 @@ static void read_other_probe(struct traced_thread *thread, struct probe *probe, 
 		heap_release(thread, *words, probe->addend);
 		break;
 	case PROBE_CARVING: // an int leaves the rest of its register undefined
-		arena_call_begun(thread, probe->point, (uint64_t)(uint32_t)words[0] * (probe->size > 1 ? (uint32_t)words[1] : 1));
+		arena_call_begun(thread, probe->point,
+		                 (uint64_t)(uint32_t)words[0] * (probe->size > 1 ? (uint32_t)words[1] : 1));
 		break;
 	case PROBE_CARVED:
 		arena_call_returned(thread, probe->point, *words);
@@ -124,7 +125,8 @@ static bool read_library_call(struct traced_thread *thread, const struct library
 			thread_state_refresh(thread->tracker);
 	}
 	struct span to = { call->args[0], call->args[2] };
-	if (function->effect == EFFECT_COPY && (growable_moved(thread, to, call->args[1], function->name) || front_shifted(thread, to, call->args[1], function->name)))
+	if (function->effect == EFFECT_COPY && (growable_moved(thread, to, call->args[1], function->name) ||
+	                                        front_shifted(thread, to, call->args[1], function->name)))
 		return true;
 	struct library_access accesses[LIBRARY_MAX_ACCESSES];
 	for (size_t at = 0, count = library_call_accesses(call, accesses); at < count; at++)

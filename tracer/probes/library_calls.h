@@ -9,7 +9,7 @@ enum library_effect {
 	EFFECT_WRAPS_ALLOCATOR, // not quiet: its caller is the allocation's site
 	EFFECT_SPLICE,          // not quiet: moves the nodes from args[1] up to args[2] before args[0]
 	EFFECT_NONE,
-	EFFECT_FREE_SIZED, // releases the block in args[1]
+	EFFECT_FREE_SIZED,       // releases the block in args[1]
 	EFFECT_ALLOCATE,         // args[size] bytes
 	EFFECT_ALLOCATE_ARRAY,   // args[0] * args[1]
 	EFFECT_ALLOCATE_THROUGH, // posix_memalign

@@ -5,7 +5,8 @@
 #include "tracer/probes/list_stores.h"
 #include "tracer/program/loop_map.h"
 
-// Room for the most that one instruction needs: a gather's operand, or two operands, five stack pointers and a result.
+// Room for the most that one instruction needs: a gather's operand, or two operands, five stack pointers and
+// a result.
 enum { INSN_MAX_PROBES = 8, SHAPED_MAX_WORDS = 13, INSN_MAX_WORDS = 10, MARK_MAX_WORDS = 3 };
 
 void probe_context_move(struct probe_context *context, uint64_t pc)
@@ -272,7 +273,8 @@ static void add_store(struct record_plan *record, struct probe_context *context,
 		record_plan_capture(record, source.base);
 }
 
-static void add_carving(struct record_plan *record, struct probe_context *context, const struct carving_call *call, bool has_returned)
+static void add_carving(struct record_plan *record, struct probe_context *context,
+                        const struct carving_call *call, bool has_returned)
 {
 	if (!call)
 		return;
@@ -280,7 +282,9 @@ static void add_carving(struct record_plan *record, struct probe_context *contex
 	probe->point = code_point_at(context->code.placed.image, call->returns_to - 1);
 	if (has_returned)
 		record_plan_capture(record, GPR_RAX);
-	for (; !has_returned && probe->size < MOST_SIZE_PARAMETERS && call->size_gprs[probe->size] != GPR_NONE; probe->size++)
+	for (;
+	     !has_returned && probe->size < MOST_SIZE_PARAMETERS && call->size_gprs[probe->size] != GPR_NONE;
+	     probe->size++)
 		record_plan_capture(record, call->size_gprs[probe->size]);
 }
 

@@ -4,8 +4,10 @@
 
 static bool is_size(const struct variable *parameter)
 {
-	static const char *const parts[] = { "size", "sz", "byte", "len", "count", "num", "amount", "memb", "elem" };
-	if (parameter->type->kind != TYPE_SCALAR || parameter->type->is_floating || parameter->type->size < sizeof(int) || !parameter->name)
+	static const char *const parts[] = { "size", "sz",     "byte", "len", "count",
+		                             "num",  "amount", "memb", "elem" };
+	if (parameter->type->kind != TYPE_SCALAR || parameter->type->is_floating ||
+	    parameter->type->size < sizeof(int) || !parameter->name)
 		return false;
 	for (size_t at = 0; at < ARRAY_LENGTH(parts); at++)
 		if (strcasestr(parameter->name, parts[at]))
@@ -15,7 +17,8 @@ static bool is_size(const struct variable *parameter)
 
 static bool is_parameter_of(const struct variable *local, size_t depth, uint64_t pc)
 {
-	return local->is_parameter && local->inline_depth == depth && (!depth || variable_in_scope(local, pc));
+	return local->is_parameter && local->inline_depth == depth &&
+	       (!depth || variable_in_scope(local, pc));
 }
 
 static bool returns_memory(const struct inline_frame *frame)
@@ -44,40 +47,48 @@ static bool is_allocator_at(struct module *module, const struct function *functi
 
 bool function_is_allocator(struct module *module, const struct function *function)
 {
-	return function->passes_pointers && !function->in_system_header && is_allocator_at(module, function, function->entry, 0);
+	return function->passes_pointers && !function->in_system_header &&
+	       is_allocator_at(module, function, function->entry, 0);
 }
 
 bool is_allocators_local(const struct variable *local, const struct function *function, uint64_t pc)
 {
 	return local->storage == VARIABLE_LOCAL && variable_in_scope(local, pc) &&
-	       is_allocator_at(local->module, function, local->inline_depth ? pc : function->entry, local->inline_depth);
+	       is_allocator_at(local->module, function, local->inline_depth ? pc : function->entry,
+	                       local->inline_depth);
 }
 
 struct source_place place_outside_allocators(const struct code_point *point)
 {
 	struct module *module = point->image->module;
 	struct inline_frame frames[MAX_INLINE_DEPTH];
-	size_t count = point->function ? module_inline_frames(module, point->pc, frames, ARRAY_LENGTH(frames)) : 0;
+	size_t count =
+		point->function ? module_inline_frames(module, point->pc, frames, ARRAY_LENGTH(frames)) : 0;
 	for (size_t depth = 1; depth < count; depth++)
-		if (!frames[count - depth].in_system_header && is_allocator_at(module, point->function, point->pc, depth))
+		if (!frames[count - depth].in_system_header &&
+		    is_allocator_at(module, point->function, point->pc, depth))
 			return frames[count - depth].place;
 	return point->place;
 }
 
-/** Where the debug information has it on entry; else where the ABI puts it, unless the function is a clone. */
-static int8_t register_of(struct module *module, const struct function *function, const struct variable *parameter, size_t position)
+/** Where the debug information has it on entry; else where the ABI puts it, unless the function is a clone.
+ */
+static int8_t register_of(struct module *module, const struct function *function,
+                          const struct variable *parameter, size_t position)
 {
 	static const int8_t arguments[] = { GPR_RDI, GPR_RSI, GPR_RDX, GPR_RCX, GPR_R8, GPR_R9 };
 	for (size_t at = 0; at < ARRAY_LENGTH(arguments); at++)
 		if (variable_in_register(parameter, function->entry, arguments[at]))
 			return arguments[at];
 	const struct symbol *symbol = module_function_symbol_at(module, function->entry);
-	if (parameter->location_count || position >= ARRAY_LENGTH(arguments) || !symbol || strchr(symbol->name, '.'))
+	if (parameter->location_count || position >= ARRAY_LENGTH(arguments) || !symbol ||
+	    strchr(symbol->name, '.'))
 		return GPR_NONE;
 	return arguments[position];
 }
 
-bool allocator_size_registers(struct module *module, const struct function *function, int8_t ret[MOST_SIZE_PARAMETERS])
+bool allocator_size_registers(struct module *module, const struct function *function,
+                              int8_t ret[MOST_SIZE_PARAMETERS])
 {
 	const struct variable *const *locals;
 	size_t sizes = 0, position = 0;
@@ -88,10 +99,12 @@ bool allocator_size_registers(struct module *module, const struct function *func
 		const struct type *type = locals[at]->type;
 		if (!is_parameter_of(locals[at], 0, 0))
 			continue;
-		if (type->kind == TYPE_POINTER ? strcmp(type_name(type), "void *") == 0 : type->kind != TYPE_SCALAR)
+		if (type->kind == TYPE_POINTER ? strcmp(type_name(type), "void *") == 0
+		                               : type->kind != TYPE_SCALAR)
 			return false;
-		if (is_size(locals[at]) && (sizes == MOST_SIZE_PARAMETERS ||
-		                            (ret[sizes++] = register_of(module, function, locals[at], position)) == GPR_NONE))
+		if (is_size(locals[at]) &&
+		    (sizes == MOST_SIZE_PARAMETERS ||
+		     (ret[sizes++] = register_of(module, function, locals[at], position)) == GPR_NONE))
 			return false;
 		position += !type->is_floating;
 	}
@@ -101,9 +114,11 @@ bool allocator_size_registers(struct module *module, const struct function *func
 enum object_kind block_role_kind(enum block_role role)
 {
 	static const enum object_kind kinds[] = {
-		[ROLE_PLAIN] = OBJECT_ARRAY, [ROLE_VECTOR] = OBJECT_VECTOR, [ROLE_DEQUE] = OBJECT_DEQUE,
-		[ROLE_DEQUE_TABLE] = OBJECT_DEQUE, [ROLE_STRING] = OBJECT_STRING, [ROLE_CHUNK] = OBJECT_DEQUE,
-		[ROLE_TREE] = OBJECT_TREE, [ROLE_HASH] = OBJECT_HASH, [ROLE_BUCKETS] = OBJECT_HASH,
+		[ROLE_PLAIN] = OBJECT_ARRAY,   [ROLE_VECTOR] = OBJECT_VECTOR,
+		[ROLE_DEQUE] = OBJECT_DEQUE,   [ROLE_DEQUE_TABLE] = OBJECT_DEQUE,
+		[ROLE_STRING] = OBJECT_STRING, [ROLE_CHUNK] = OBJECT_DEQUE,
+		[ROLE_TREE] = OBJECT_TREE,     [ROLE_HASH] = OBJECT_HASH,
+		[ROLE_BUCKETS] = OBJECT_HASH,
 	};
 	return kinds[role];
 }
@@ -136,7 +151,9 @@ bool role_search_add(struct role_search *search, const char *function)
 		const char *method = library_method(function, allocating[at].classes, plain);
 		if (!method || !strstr(method, allocating[at].method))
 			continue;
-		search->role = allocating[at].role == ROLE_CHUNK && search->is_for_table ? ROLE_DEQUE_TABLE : allocating[at].role;
+		search->role = allocating[at].role == ROLE_CHUNK && search->is_for_table
+		                       ? ROLE_DEQUE_TABLE
+		                       : allocating[at].role;
 		return true;
 	}
 	return strstr(function, "::_M_");

@@ -13,7 +13,8 @@ bool is_allocators_local(const struct variable *local, const struct function *fu
 /** The point's line; or that of the call, if it is in such a function that is inlined. */
 struct source_place place_outside_allocators(const struct code_point *point);
 /** For an allocator that is given no old block: the registers whose product is the size, else GPR_NONE. */
-bool allocator_size_registers(struct module *module, const struct function *function, int8_t ret[MOST_SIZE_PARAMETERS]);
+bool allocator_size_registers(struct module *module, const struct function *function,
+                              int8_t ret[MOST_SIZE_PARAMETERS]);
 
 /** What the library code around an allocation says of the block. */
 enum block_role {

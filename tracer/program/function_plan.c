@@ -24,7 +24,9 @@ bool function_plan_marks(const struct function_plan *plan, uint64_t return_addre
 
 const struct carving_call *function_plan_carving(const struct function_plan *plan, uint64_t return_address)
 {
-	return plan->carvings.count ? bsearch(&return_address, plan->carvings.items, plan->carvings.count, vec_item_size(&plan->carvings), by_value) : NULL;
+	return plan->carvings.count ? bsearch(&return_address, plan->carvings.items, plan->carvings.count,
+	                                      vec_item_size(&plan->carvings), by_value)
+	                            : NULL;
 }
 
 /** If the function of -function makes one, only its caller's record shows where that ends. */
@@ -191,7 +193,8 @@ static void note_statics(struct function_plan *plan, const struct image *image, 
 }
 
 /** One that only computes an address is an accessor, even if it calls something to check the index. */
-static bool changes_memory(struct address_space *space, const struct code_mapping *code, const struct function *function)
+static bool changes_memory(struct address_space *space, const struct code_mapping *code,
+                           const struct function *function)
 {
 	insn_list insns = { 0 };
 	bool found = strcasestr(function->place.function ?: "", "alloc");
@@ -199,7 +202,8 @@ static bool changes_memory(struct address_space *space, const struct code_mappin
 		decode_function(space, code, function, &insns);
 	vec_each(insn, &insns) {
 		const struct mem_operand *operand = insn->operands;
-		found |= insn->operand_count && operand->direction & DIRECTION_WRITE && operand->address.base != GPR_RSP &&
+		found |= insn->operand_count && operand->direction & DIRECTION_WRITE &&
+		         operand->address.base != GPR_RSP &&
 		         (operand->address.base != GPR_RBP || operand->address.displacement >= 0);
 	}
 	vec_free(&insns);
@@ -207,18 +211,22 @@ static bool changes_memory(struct address_space *space, const struct code_mappin
 }
 
 /** Only the outermost allocator's call counts. The thread stops after the first few, for their names. */
-static void note_carvings(struct function_plan *plan, struct address_space *space, const struct code_mapping *code, const insn_list *insns)
+static void note_carvings(struct function_plan *plan, struct address_space *space,
+                          const struct code_mapping *code, const insn_list *insns)
 {
 	struct module *module = code->placed.image->module;
 	if (plan->function->in_system_header || function_is_allocator(module, plan->function))
 		return;
 	vec_each(insn, insns) {
-		const struct function *callee = insn->flow == FLOW_CALL ? module_function_at(module, insn->target) : NULL;
+		const struct function *callee =
+			insn->flow == FLOW_CALL ? module_function_at(module, insn->target) : NULL;
 		struct carving_call call = { .returns_to = insn->address + insn->length };
-		if (!callee || !allocator_size_registers(module, callee, call.size_gprs) || !changes_memory(space, code, callee))
+		if (!callee || !allocator_size_registers(module, callee, call.size_gprs) ||
+		    !changes_memory(space, code, callee))
 			continue;
 		vec_push(&plan->carvings, call);
-		function_plan_add_probe(plan, call.returns_to, (struct variable_probe){ .pc = call.returns_to });
+		function_plan_add_probe(plan, call.returns_to,
+		                        (struct variable_probe){ .pc = call.returns_to });
 	}
 }
 

@@ -36,7 +36,7 @@ struct function_plan {
 	int64_t static_floor;   // from rbp: variable-length arrays lie below this
 	struct u64_map probes;  // variable_probes to run before an instruction
 	VEC(uint64_t) marked_returns;         // sorted: where the calls that are recorded return to
-	VEC(struct carving_call) carvings; // sorted too
+	VEC(struct carving_call) carvings;    // sorted too
 	VEC(const struct variable *) statics; // that its code mentions
 	VEC(uint64_t) loaded_words;           // those that it reads outside any variable, such as GOT entries
 };

@@ -68,7 +68,8 @@ static const struct library_operation algorithms[] = {
 	METHOD("std::erase_if", ERASE),
 };
 
-static const char CONTAINERS[] = " vector deque list forward_list queue stack priority_queue _List_base _Fwd_list_base __list_imp ";
+static const char CONTAINERS[] =
+	" vector deque list forward_list queue stack priority_queue _List_base _Fwd_list_base __list_imp ";
 
 static const struct library_operation methods[] = {
 	METHOD("push_back", APPEND),
@@ -192,8 +193,9 @@ bool function_is_vector(const char *name)
 
 bool function_is_list(const char *name)
 {
-	return is_member_of_any(name, " list _List_base forward_list _Fwd_list_base _Fwd_list_node_base __list_imp "
-	                              "__detail::_List_node_base __detail::_List_node_header __detail::_Scratch_list ");
+	return is_member_of_any(
+		name, " list _List_base forward_list _Fwd_list_base _Fwd_list_node_base __list_imp "
+		      "__detail::_List_node_base __detail::_List_node_header __detail::_Scratch_list ");
 }
 
 bool function_stores_links(const char *name)
@@ -201,7 +203,9 @@ bool function_stores_links(const char *name)
 	char plain[MAX_FUNCTION_NAME];
 	const char *method = library_method(name, " vector _Deque_iterator ", plain);
 	if (method)
-		return is_among(method, " pop_back _M_erase _M_erase_at_end __base_destruct_at_end _M_set_node ");
+		return is_among(method,
+		                " pop_back _M_erase _M_erase_at_end __base_destruct_at_end _M_set_node ");
 	return function_is_deque(name) || function_is_list(name) ||
-	       (name && (starts_with(name, "g_list_") || starts_with(name, "g_slist_") || starts_with(name, "g_queue_")));
+	       (name && (starts_with(name, "g_list_") || starts_with(name, "g_slist_") ||
+	                 starts_with(name, "g_queue_")));
 }

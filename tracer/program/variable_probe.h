@@ -10,7 +10,7 @@ enum { PROBE_MAX_LOADS = 8 };
 
 struct variable_probe {
 	const struct variable *variable; // NULL for a look at the result of the program's own allocator
-	const struct selected *pointer; // the selected pointer to read, or NULL to place the variable itself
+	const struct selected *pointer;  // the selected pointer to read, or NULL to place the variable itself
 	const struct function_plan *plan;
 	uint64_t pc;
 	uint16_t gprs;
@@ -24,8 +24,8 @@ enum { MAX_POINTER_LOOKS = 64, MAX_RESULT_LOOKS = 8 };
 
 static inline bool variable_probe_needs_stop(const struct variable_probe *probe)
 {
-	return !probe->variable || (probe->pointer &&
-	       (probe->pointer->selector.load_count > 1 || probe->pointer->selector.has_subscripts));
+	return !probe->variable || (probe->pointer && (probe->pointer->selector.load_count > 1 ||
+	                                               probe->pointer->selector.has_subscripts));
 }
 
 /** `first` is the first at its instruction. */

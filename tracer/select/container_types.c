@@ -13,7 +13,9 @@ static const struct container_type containers[] = {
 	{ " deque ", "__map_", OBJECT_DEQUE, .reach = REACH_TABLE },
 };
 
-static const struct handle_type handles[] = { { "_GArray", 16 }, { "_GPtrArray", 0 }, { "_GByteArray", 0 }, { "_GString", 0 } };
+static const struct handle_type handles[] = {
+	{ "_GArray", 16 }, { "_GPtrArray", 0 }, { "_GByteArray", 0 }, { "_GString", 0 }
+};
 
 const struct container_type *container_type_of(const struct type *type)
 {
@@ -36,7 +38,8 @@ const struct handle_type *handle_type_of(const struct type *type)
 	return NULL;
 }
 
-static bool points_only_to(const struct type *type, const struct type *element, uint64_t offset, unsigned depth, struct member *first)
+static bool points_only_to(const struct type *type, const struct type *element, uint64_t offset,
+                           unsigned depth, struct member *first)
 {
 	const struct member *members;
 	for (size_t at = 0, count = type_members(type, &members); at < count; at++) {
@@ -44,11 +47,14 @@ static bool points_only_to(const struct type *type, const struct type *element, 
 		member.offset += offset;
 		if (member.type->kind == TYPE_SCALAR)
 			continue;
-		if (member.type->kind == TYPE_STRUCT && !type_is_library_class(member.type) && depth < LAYOUT_MAX_DEPTH / 4 &&
+		if (member.type->kind == TYPE_STRUCT && !type_is_library_class(member.type) &&
+		    depth < LAYOUT_MAX_DEPTH / 4 &&
 		    points_only_to(member.type, element, member.offset, depth + 1, first))
 			continue;
-		const struct type *target = member.type->kind == TYPE_POINTER ? type_target(member.type) : NULL;
-		if (!target || member.type->is_reference || target->kind != element->kind || target->size != element->size)
+		const struct type *target =
+			member.type->kind == TYPE_POINTER ? type_target(member.type) : NULL;
+		if (!target || member.type->is_reference || target->kind != element->kind ||
+		    target->size != element->size)
 			return false;
 		if (!first->type)
 			*first = member;
@@ -58,7 +64,8 @@ static bool points_only_to(const struct type *type, const struct type *element, 
 
 bool layout_template_array(const struct type *type, struct member *pointer_ret)
 {
-	const struct type *element = type->kind == TYPE_STRUCT && !type_is_library_class(type) ? type_first_argument(type) : NULL;
+	const struct type *element =
+		type->kind == TYPE_STRUCT && !type_is_library_class(type) ? type_first_argument(type) : NULL;
 	struct member first = { 0 };
 	if (!element || !element->size || !points_only_to(type, element, 0, 0, &first) || !first.type)
 		return false;

@@ -16,9 +16,11 @@ typedef VEC(struct label) labels;
 /** Whether it has the form of a site or has empty brackets, which no other -var may. */
 bool is_label(const char *expression);
 /** As selector_resolve, for such a -var. */
-struct ph_error *labels_resolve(const char *expression, struct module *const *modules, size_t module_count, labels *ret);
+struct ph_error *labels_resolve(const char *expression, struct module *const *modules, size_t module_count,
+                                labels *ret);
 /** False unless the expression begins with a class and its member. */
-bool labels_resolve_member(const char *expression, struct module *const *modules, size_t module_count, labels *ret);
+bool labels_resolve_member(const char *expression, struct module *const *modules, size_t module_count,
+                           labels *ret);
 /** Marks those that match as seen. `root` may be NULL. */
 bool labels_match(labels *list, const char *name, const struct variable *root);
 void labels_free(labels *list);

@@ -162,20 +162,16 @@ static bool vector_owner(const struct type *type, struct block_owner *ret)
 static const struct {
 	const char *name, *pointer;
 } single_pointer_owners[] = {
-	{ "unique_ptr", "_M_head_impl" },
-	{ "shared_ptr", "_M_ptr" },
-	{ "valarray", "_M_data" },
-	{ "unique_ptr", "__value_" },
-	{ "shared_ptr", "__ptr_" },
-	{ "vector", "_M_p" },
-	{ "vector", "__begin_" },
-	{ "valarray", "__begin_" },
+	{ "unique_ptr", "_M_head_impl" }, { "shared_ptr", "_M_ptr" }, { "valarray", "_M_data" },
+	{ "unique_ptr", "__value_" },     { "shared_ptr", "__ptr_" }, { "vector", "_M_p" },
+	{ "vector", "__begin_" },         { "valarray", "__begin_" },
 };
 
 static bool find_single_pointer(const struct type *type, struct member *ret)
 {
 	for (size_t i = 0; i < ARRAY_LENGTH(single_pointer_owners); i++)
-		if (type_is_std_class(type, single_pointer_owners[i].name) && find_pointer(type, single_pointer_owners[i].pointer, ret))
+		if (type_is_std_class(type, single_pointer_owners[i].name) &&
+		    find_pointer(type, single_pointer_owners[i].pointer, ret))
 			return true;
 	return layout_template_array(type, ret);
 }

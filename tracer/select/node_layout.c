@@ -70,7 +70,8 @@ static bool find_library_node(const struct type *type, struct node_layout *ret)
 {
 	for (size_t at = 0; at < ARRAY_LENGTH(library_lists) && type_first_argument(type); at++)
 		if (type_is_std_class(type, library_lists[at].node)) {
-			*ret = (struct node_layout){ library_lists[at].next_at, library_lists[at].link_words, .element = type_first_argument(type) };
+			*ret = (struct node_layout){ library_lists[at].next_at, library_lists[at].link_words,
+				                     .element = type_first_argument(type) };
 			return true;
 		}
 	return false;
@@ -79,8 +80,10 @@ static bool find_library_node(const struct type *type, struct node_layout *ret)
 static bool find_library_list(const struct type *type, struct node_layout *ret, struct member *head_ret)
 {
 	for (size_t at = 0; at < ARRAY_LENGTH(library_lists); at++)
-		if (type_is_std_class(type, library_lists[at].list) && layout_library_member(type, library_lists[at].head, head_ret)) {
-			*ret = (struct node_layout){ library_lists[at].next_at, library_lists[at].link_words, .element = type_first_argument(type) };
+		if (type_is_std_class(type, library_lists[at].list) &&
+		    layout_library_member(type, library_lists[at].head, head_ret)) {
+			*ret = (struct node_layout){ library_lists[at].next_at, library_lists[at].link_words,
+				                     .element = type_first_argument(type) };
 			return true;
 		}
 	return false;
@@ -92,9 +95,11 @@ static bool find_hash_handle(const struct type *type, struct node_layout *ret)
 	const struct member *members;
 	for (size_t at = 0, count = type_members(type, &members); at < count; at++) {
 		uint64_t previous = members[at].offset / sizeof(uint64_t) + 1;
-		if (members[at].type->kind != TYPE_STRUCT || strcmp(type_template_name(members[at].type), "UT_hash_handle") != 0)
+		if (members[at].type->kind != TYPE_STRUCT ||
+		    strcmp(type_template_name(members[at].type), "UT_hash_handle") != 0)
 			continue;
-		*ret = (struct node_layout){ (previous + 1) * sizeof(uint64_t), previous < 63 ? UINT64_C(3) << previous : 0, type, true };
+		*ret = (struct node_layout){ (previous + 1) * sizeof(uint64_t),
+			                     previous < 63 ? UINT64_C(3) << previous : 0, type, true };
 		return true;
 	}
 	return false;

@@ -30,7 +30,8 @@ struct chunked_owner {
 
 /** For std::list, std::forward_list and std::deque. */
 bool layout_chunked_owner(const struct type *type, struct chunked_owner *ret);
-/** True for a library container that is found by its name alone: those above, those of container_types.h, and the adapters. */
+/** True for a library container that is found by its name alone: those above, those of container_types.h, and
+ * the adapters. */
 bool layout_named_container(const struct type *type, enum object_kind *kind_ret);
 /** For std::list or std::forward_list. */
 struct node_layout layout_node_of_list(const struct type *list);

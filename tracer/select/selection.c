@@ -112,8 +112,9 @@ struct ph_error *selection_resolve(struct selection *selection, struct module *c
 	for (size_t at = 0; !err && at < selection->unresolved.count; at++) {
 		const char *expression = selection->unresolved.items[at];
 		selectors found = { 0 };
-		err = is_label(expression) ? labels_resolve(expression, modules, module_count, &selection->labels)
-		: selector_resolve(expression, modules, module_count, &found);
+		err = is_label(expression)
+		              ? labels_resolve(expression, modules, module_count, &selection->labels)
+		              : selector_resolve(expression, modules, module_count, &found);
 		if (err && labels_resolve_member(expression, modules, module_count, &selection->labels)) {
 			ph_error_free(err);
 			err = NULL;

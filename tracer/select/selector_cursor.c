@@ -69,7 +69,8 @@ static struct ph_error *share_storage(struct selector *selector)
 
 const char *class_of_this(const struct variable *variable)
 {
-	bool is_this = variable->is_artificial && strcmp(variable->name ?: "", "this") == 0 && variable->type->kind == TYPE_POINTER;
+	bool is_this = variable->is_artificial && strcmp(variable->name ?: "", "this") == 0 &&
+	               variable->type->kind == TYPE_POINTER;
 	return is_this ? qualified_name_last(type_template_name(type_target(variable->type))) : NULL;
 }
 
