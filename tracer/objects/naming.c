@@ -117,7 +117,9 @@ static bool spend_visit(struct traced_thread *thread, struct pending_name *pendi
 		thread->wants_step = true;
 		return true;
 	}
-	return pending->looks_left && pending->looks_left--;
+	// The thread also stops for other blocks' sake.
+	return pending->looks_left &&
+	       (!function_plan_marks(frame->plan, frame->state.pc) || pending->looks_left--);
 }
 
 /** The block may have been freed, and its address given to another. Only the records can tell. The context's

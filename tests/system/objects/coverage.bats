@@ -1,0 +1,36 @@
+#!/usr/bin/env bats
+# Heap blocks that are no plain array are objects too, and -var takes the names that they get.
+load helpers
+
+@test "blocks from wrappers and arenas, single structs, and an array that is shifted" {
+	check_build allocators.c gcc -O0
+	check_build allocators.c clang -O2
+	check_build allocators.c gcc -O2
+	trace picked -var second -var keys
+	[ "$(counts picked)" = "keys 1 10, second 1 80" ]
+}
+
+@test "strings, maps and hash tables of both C++ libraries" {
+	local build words
+	for build in "clang -O1 -stdlib=libc++" "gcc -O2"; do
+		read -ra words <<<"$build"
+		compile keyed.cpp program "${words[@]}"
+		trace translate
+		meets keyed.cpp translate
+	done
+	for name in text ordered seen 'rows[]' Solver::trail; do
+		trace picked -var "$name"
+		[[ ", $(counts translate), " == *", $(counts picked), "* && $(counts picked) == "$name "* ]]
+	done
+	run "$PHTRACE" -var Solver::nothing -- ./program
+	[[ $status == 125 && $output == *'no variable is named Solver::nothing'* ]]
+}
+
+@test "-var takes an allocation site" {
+	printf '%s\n' '#include <stdlib.h>' 'int main(void) {' '*(volatile int *)malloc(8) = 1;' '*(volatile int *)malloc(8) = 1; }' >site.c
+	gcc -g -o program site.c
+	trace picked -var site.c:4
+	[ "$(counts picked)" = "site.c:4 0 1" ]
+	run "$PHTRACE" -var other.c:4 -- ./program
+	[[ $status == 125 && $output == *'no source file named other.c'* ]]
+}
