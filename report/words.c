@@ -9,6 +9,13 @@ char *short_place_words(const file_findings *files, const struct source_place *p
 	return figure_place(&shorter);
 }
 
+const char *medium_name(enum medium medium)
+{
+	static const char *const names[MEDIUM_KINDS] = { "register", "stack",   "static",
+		                                         "heap",     "library", "io" };
+	return names[medium];
+}
+
 struct figure figure_part(double part, double whole)
 {
 	enum { PARTS = 1 << 30 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/findings.h"
+#include "analysis/verdicts/findings.h"
 #include "events/figures.h"
 
 /** "util.c:12", with as many folders as tell the file from the run's others; NULL if nothing is known. */
@@ -14,5 +15,7 @@ char *function_objects_words(const struct function_finding *function, size_t mos
 /** "inlined into f" or "called by f". */
 char *caller_words(const struct caller *caller);
 
+/** As in "heap". */
+const char *medium_name(enum medium medium);
 /** As figure_share, for estimates. */
 struct figure figure_part(double part, double whole);

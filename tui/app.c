@@ -9,8 +9,12 @@ void app_init(struct app *app, const struct tui_options *options, struct feed *f
 {
 	*app = (struct app){ .options = options };
 	scene_init(&app->scene, feed);
-	const struct view_ops *const tabs[] = { &objects_view, &hints_view, &loops_view,
-		                                options->output ? &output_view : NULL, &run_view };
+	const struct view_ops *const tabs[] = { &objects_view,
+		                                &hints_view,
+		                                &loops_view,
+		                                &functions_view,
+		                                options->output ? &output_view : NULL,
+		                                &run_view };
 	for (size_t at = 0; at < ARRAY_LENGTH(tabs); at++)
 		if (tabs[at])
 			vec_push(&app->tabs, view_create(app, tabs[at]));

@@ -2,6 +2,7 @@
 #include "core/utf8.h"
 #include "events/figures.h"
 #include "tui/app.h"
+#include "tui/table.h"
 
 enum { LEAST_COLUMNS = 40, LEAST_LINES = 10, OUTPUT_TAIL_BYTES = 8192 };
 
@@ -48,7 +49,7 @@ static void draw_tabs(const struct app *app, struct area area)
 		                                  : 0;
 		pen.wash = at == app->tab ? STYLE_BAR : STYLE_PLAIN;
 		pen_put(&pen, STYLE_FAINT, " %zu", at + 1);
-		if (at == app->tab || area.width >= 64)
+		if (at == app->tab || area.width >= 12 * (int)app->tabs.count)
 			pen_put(&pen, STYLE_PLAIN, " %s", ops->name);
 		if (count)
 			pen_put(&pen, STYLE_WARNING, "(%zu)", count);
@@ -89,6 +90,12 @@ static void draw_keys(const struct view *view, struct area area)
 {
 	struct pen pen = pen_at(area, 0);
 	int reserved = 0;
+	if (view_is_table(view)) {
+		const char *filter = ((const struct table *)view)->filter;
+		list_put_position(&view->list, &pen);
+		if (filter)
+			pen_put(&pen, STYLE_WARNING, " only \"%.30s\" ", filter);
+	}
 	for (const struct binding *binding = common_bindings; binding->act; binding++)
 		reserved += is_on_bar(binding, view) && is_way_out(binding) ? key_columns(binding) : 0;
 	const struct binding *tables[] = { view->ops->bindings, common_bindings };

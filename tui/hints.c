@@ -1,95 +1,70 @@
 // The hints, best first, and the chosen one in full.
-#include "events/figures.h"
+#include "report/words.h"
 #include "tui/app.h"
 #include "tui/pager.h"
 #include "tui/source.h"
+#include "tui/table.h"
 #include "tui/words.h"
 
-enum { KIND_COLUMNS = 19, DETAIL_ROWS = 10 };
+enum { DETAIL_ROWS = 10 };
 
-struct hints {
-	struct view view;             // first
-	const struct hint_kind *kind; // of the choice, or NULL
-	uint64_t object;
-};
-
-static const struct hint *hint_at(const struct view *view, size_t row)
+static const struct hint *hint_at(const struct view *view, size_t item)
 {
-	return &view->app->scene.findings->hints.items[row];
+	return &view->app->scene.findings->hints.items[item];
 }
 
-static bool has_hints(const struct view *view)
+static const struct hint *chosen(const struct view *view)
 {
-	return view->list.count;
-}
-
-static void keep_choice(struct view *view)
-{
-	struct hints *hints = (struct hints *)view;
-	if (!has_hints(view))
-		return;
-	hints->kind = hint_at(view, view->list.selected)->kind;
-	hints->object = object_key(hint_at(view, view->list.selected)->object);
+	return hint_at(view, table_item(view, view->list.selected));
 }
 
 static bool update(struct view *view)
 {
-	struct hints *hints = (struct hints *)view;
-	view->list.count = view->app->scene.findings->hints.count;
-	view->list.selected = ph_min(view->list.selected, ph_max(view->list.count, 1) - 1);
-	for (size_t row = 0; row < view->list.count; row++)
-		if (hint_at(view, row)->kind == hints->kind &&
-		    object_key(hint_at(view, row)->object) == hints->object)
-			view->list.selected = row;
+	table_arrange(view, NULL, view->app->scene.findings->hints.count);
 	return false;
 }
 
-static void put_row(struct pen pen, const char *work, const char *kind, const char *object, const char *place)
+static void fill(const struct view *view, size_t item, struct cell *cells)
 {
-	pen_figure(&pen, STYLE_PLAIN, 5, work);
-	pen_cell(&pen, STYLE_WARNING, KIND_COLUMNS, kind);
-	pen_cell(&pen, STYLE_STRONG, pen_room(&pen) / 2, object);
-	pen_put(&pen, STYLE_FAINT, "%s", place);
+	const struct hint *hint = hint_at(view, item);
+	*cells++ = figure_cell(hint->gain, hint->gain ? figure_part(hint->gain, 1).text : "none");
+	*cells++ = (struct cell){ ph_strdup(hint->kind->id),
+		                  .style = hint->is_shown ? STYLE_WARNING : STYLE_FAINT };
+	*cells++ = text_cell(hint->object->about.name ?: "?");
+	*cells = text_cell(short_place(&hint->place).text);
+}
+
+static uint64_t key(const struct view *view, size_t item)
+{
+	return object_key(hint_at(view, item)->object) + (uintptr_t)hint_at(view, item)->kind;
 }
 
 static void draw(struct view *view, struct area area)
 {
-	put_row(pen_washed(area_take_top(&area, 1), 0, STYLE_HEADER), "WORK", "HINT", "OBJECT", "PLACE");
-	if (!has_hints(view)) {
-		draw_notice(area, view->app->scene.is_final ? "No object needs a look." : "No hint so far.");
-		return;
+	if (table_has_rows(view)) {
+		struct text text = { 0 };
+		word_hint(chosen(view), &text);
+		draw_detail(&area, ph_min(DETAIL_ROWS, area.height / 2), chosen(view)->kind->id, &text,
+		            " i shows all ");
+		text_free(&text);
+	} else if (!view->app->scene.findings->hints.count) {
+		draw_notice(area, view->app->scene.is_final ? "No hints." : "No hint so far.");
 	}
-	const struct hint *chosen = hint_at(view, view->list.selected);
-	struct text text = { 0 };
-	word_hint(chosen, &text);
-	draw_detail(&area, ph_min(DETAIL_ROWS, area.height / 2), chosen->kind->id, &text, " i shows all ");
-	text_free(&text);
-	for (size_t end = list_fit(&view->list, area.height), row = view->list.top; row < end; row++) {
-		const struct hint *hint = hint_at(view, row);
-		put_row(list_pen(&view->list, area, row), figure_share(hint->score, HINT_FULL_SCORE).text,
-		        hint->kind->id, hint->object->about.name ?: "?", short_place(&hint->place).text);
-	}
-}
-
-static char *row_text(const struct view *view, size_t row)
-{
-	const struct hint *hint = hint_at(view, row);
-	return ph_format("%s %s %s", hint->kind->id, hint->object->about.name ?: "",
-	                 short_place(&hint->place).text);
+	table_draw(view, area);
 }
 
 static void show_source(struct view *view, int unused)
 {
 	(void)unused;
-	source_open(view->app, &hint_at(view, view->list.selected)->place);
+	source_open(view->app, &chosen(view)->place);
 }
 
 static void show_details(struct view *view, int unused)
 {
 	(void)unused;
 	struct text text = { 0 };
-	word_hint(hint_at(view, view->list.selected), &text);
-	pager_open(view->app, hint_at(view, view->list.selected)->kind->id, text);
+	word_hint(chosen(view), &text);
+	pager_open(view->app, chosen(view)->kind->id, text);
 }
 
 static const struct binding bindings[] = {
@@ -99,21 +74,34 @@ static const struct binding bindings[] = {
 	  "Enter",
 	  "source",
 	  "the source, at the hint's line",
-	  has_hints },
-	{ { 'i' }, show_details, 0, "i", "details", "the hint on a page of its own", has_hints },
+	  table_has_rows },
+	{ { 'i' }, show_details, 0, "i", "details", "the hint on a page of its own", table_has_rows },
 	{ .act = NULL },
+};
+
+static const struct table_ops table = {
+	{
+		{ "GAIN", COLUMN_FIGURE, STYLE_PLAIN, 0 },
+		{ "HINT", COLUMN_NAME, STYLE_WARNING, 0 },
+		{ "OBJECT", COLUMN_NAME, STYLE_STRONG, 0 },
+		{ "PLACE", COLUMN_NAME, STYLE_FAINT, 0 },
+	},
+	fill,
+	.key = key,
 };
 
 const struct view_ops hints_view = {
 	.name = "Hints",
-	.size = sizeof(struct hints),
+	.size = sizeof(struct table),
 	.bindings = bindings,
-	.legend = "WORK is the share of the run's accesses and edits that a hint is about. While the program "
-		  "runs, "
-		  "hints hold for the run so far, and may go again.",
+	.legend =
+		"GAIN is the share of the run's time that a hint could save. Those that the report leaves to "
+	        "-all are faint. While the program runs, hints hold for the run so far, and may go again.",
 	.is_at_ease_with_output = true,
+	.table = &table,
 	.update = update,
 	.draw = draw,
-	.row_text = row_text,
-	.on_select = keep_choice,
+	.row_text = table_row_text,
+	.on_select = table_keep_choice,
+	.deinit = table_deinit,
 };

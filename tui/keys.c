@@ -1,6 +1,7 @@
 // The keys of every view, and the help.
 #include "tui/app.h"
 #include "tui/pager.h"
+#include "tui/table.h"
 
 enum { KEY_COLUMNS = 14 };
 
@@ -190,7 +191,7 @@ const struct binding common_bindings[] = {
 	  1,
 	  "Tab",
 	  "next",
-	  "the next tab; Shift-Tab the one before, and 1 to 7 any",
+	  "the next tab; Shift-Tab the one before, and 1 to 8 any",
 	  NULL },
 	{ { KEY_BTAB }, step_tab, .argument = -1 },
 	{ { '1' }, choose_tab, .argument = 0 },
@@ -200,6 +201,22 @@ const struct binding common_bindings[] = {
 	{ { '5' }, choose_tab, .argument = 4 },
 	{ { '6' }, choose_tab, .argument = 5 },
 	{ { '7' }, choose_tab, .argument = 6 },
+	{ { '8' }, choose_tab, .argument = 7 },
+	{ { 'o' },
+	  table_sort_by_next,
+	  0,
+	  "o O",
+	  "sort",
+	  "sort by the next column, or in reverse",
+	  view_is_table },
+	{ { 'O' }, table_reverse, .applies = view_is_table },
+	{ { 'f' },
+	  table_ask_filter,
+	  0,
+	  "f",
+	  "filter",
+	  "show only the rows that have some text",
+	  view_is_table },
 	{ { '/' }, ask_search, 0, "/", "search", "search the rows, in either case", NULL },
 	{ { 'n' }, find, 1, "n N", NULL, "the next match, or the one before", NULL },
 	{ { 'N' }, find, .argument = -1 },

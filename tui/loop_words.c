@@ -62,7 +62,7 @@ static void word_counts(const struct loop_finding *loop, struct text *out)
 	add_row(out, STYLE_FAINT, "Ran", "%s in %s; %s of the time; read %s and wrote %s",
 	        figure_counted(about->iterations, "iteration", "iterations").text,
 	        figure_counted(about->entries, "entry", "entries").text,
-	        figure_share(about->cost, about->run_cost).text, figure_count(about->bytes_read).text,
+	        figure_share(loop_cycles(loop), loop->run_cycles).text, figure_count(about->bytes_read).text,
 	        figure_counted(about->bytes_written, "byte", "bytes").text);
 }
 

@@ -4,11 +4,10 @@
 #include "tui/history.h"
 #include "tui/pager.h"
 #include "tui/source.h"
+#include "tui/table.h"
 #include "tui/words.h"
 
 enum {
-	FIGURE_COLUMNS = 7,
-	METER_COLUMNS = 10,
 	LEAST_PLOT_ROWS = 9,
 	LEAST_TIME = 8,
 	LEAST_ELEMENTS = 2,
@@ -17,9 +16,7 @@ enum {
 };
 
 struct objects {
-	struct view view; // first
-	bool has_choice;  // else the selection stays with the first rank
-	uint64_t choice;  // an object_key
+	struct table table; // first
 	struct history_pane history;
 };
 
@@ -28,94 +25,41 @@ static const struct findings *findings_of(const struct view *view)
 	return view->app->scene.findings;
 }
 
-static bool has_objects(const struct view *view)
-{
-	return view->list.count;
-}
-
 static const struct object_finding *chosen(const struct view *view)
 {
-	return &findings_of(view)->objects.items[view->list.selected];
-}
-
-static void keep_choice(struct view *view)
-{
-	struct objects *objects = (struct objects *)view;
-	if ((objects->has_choice = has_objects(view)))
-		objects->choice = object_key(chosen(view));
+	return &findings_of(view)->objects.items[table_item(view, view->list.selected)];
 }
 
 static bool update(struct view *view)
 {
-	struct objects *objects = (struct objects *)view;
-	const struct findings *findings = findings_of(view);
-	view->list.count = findings->objects.count;
-	view->list.selected = ph_min(view->list.selected, ph_max(view->list.count, 1) - 1);
-	for (size_t at = 0; objects->has_choice && at < findings->objects.count; at++)
-		if (object_key(&findings->objects.items[at]) == objects->choice)
-			view->list.selected = at;
-	return reread_poll(&objects->history.reread);
+	table_arrange(view, NULL, findings_of(view)->objects.count);
+	return reread_poll(&((struct objects *)view)->history.reread);
 }
 
-struct columns {
-	int name, type, meter;
-};
-
-static struct columns columns_for(const struct findings *findings, int width)
+static void fill(const struct view *view, size_t item, struct cell *cells)
 {
-	int spare = width - 1 - 4 * (FIGURE_COLUMNS + 1) - 6, longest = 12;
-	for (size_t at = 0; at < ph_min(findings->objects.count, 200); at++)
-		longest = ph_max(longest, (int)strlen(findings->objects.items[at].about.name ?: "") + 2);
-	struct columns columns = { .meter = spare > 50 ? METER_COLUMNS : 0 };
-	spare -= columns.meter + (columns.meter > 0);
-	columns.name = spare < 24 ? ph_max(spare - 2, 10) : ph_min(longest, spare / 2);
-	columns.type = ph_max(spare - columns.name - 2, 0);
-	return columns;
+	const struct object_finding *object = &findings_of(view)->objects.items[item];
+	double rate = scene_rate(&view->app->scene, object);
+	uint64_t accesses = object_accesses(object), all = ph_max(findings_of(view)->accesses, accesses);
+	*cells++ = text_cell(object->about.name ?: "?");
+	*cells++ = text_cell(object->about.type);
+	*cells++ = count_cell(object->length);
+	*cells++ = count_cell(object->reads);
+	*cells++ = count_cell(object->writes);
+	*cells++ = rate < 0 ? figure_cell(rate, "-") : count_cell((uint64_t)ph_min(rate, 1e18));
+	*cells++ = figure_cell((double)accesses, figure_share(accesses, all).text);
+	*cells++ = figure_cell((double)accesses / (double)ph_max(all, 1), NULL);
+	*cells = text_cell(short_place(&object->about.place).text);
 }
 
-static void put_header(const struct view *view, struct pen pen, struct columns columns)
+static uint64_t key(const struct view *view, size_t item)
 {
-	pen_take(&pen, 1);
-	struct pen position = pen;
-	pen_cell(&pen, STYLE_PLAIN, columns.name, "OBJECT");
-	pen_cell(&pen, STYLE_PLAIN, columns.type, "TYPE");
-	position.end = pen.x;
-	position.x += (int)strlen("OBJECT");
-	list_put_position(&view->list, &position);
-	static const char *const names[] = { "LENGTH", "READS", "WRITES", "RATE/s" };
-	for (size_t at = 0; at < ARRAY_LENGTH(names); at++)
-		pen_figure(&pen, STYLE_PLAIN, FIGURE_COLUMNS, names[at]);
-	pen_figure(&pen, STYLE_PLAIN, 5, "SHARE");
+	return object_key(&findings_of(view)->objects.items[item]);
 }
 
-static void put_object(const struct scene *scene, const struct object_finding *object, struct pen pen,
-                       struct columns columns)
+static char mark(const struct view *view, size_t item)
 {
-	double rate = scene_rate(scene, object);
-	uint64_t all = ph_max(scene->findings->accesses, object_accesses(object));
-	pen_put(&pen, STYLE_WARNING, object->hint_count ? "!" : " ");
-	pen_cell(&pen, STYLE_STRONG, columns.name, object->about.name ?: "?");
-	pen_cell(&pen, STYLE_FAINT, columns.type, object->about.type);
-	pen_figure(&pen, STYLE_PLAIN, FIGURE_COLUMNS, figure_count(object->length).text);
-	pen_figure(&pen, STYLE_READ, FIGURE_COLUMNS, figure_count(object->reads).text);
-	pen_figure(&pen, STYLE_WRITE, FIGURE_COLUMNS, figure_count(object->writes).text);
-	pen_figure(&pen, STYLE_PLAIN, FIGURE_COLUMNS,
-	           rate < 0 ? "-" : figure_count((uint64_t)ph_min(rate, 1e18)).text);
-	pen_figure(&pen, STYLE_PLAIN, 5, figure_share(object_accesses(object), all).text);
-	if (columns.meter)
-		pen_meter(&pen, STYLE_GOOD, columns.meter,
-		          (double)object_accesses(object) / (double)ph_max(all, 1));
-}
-
-static void draw_table(struct view *view, struct area area)
-{
-	const struct findings *findings = findings_of(view);
-	struct columns columns = columns_for(findings, area.width);
-	struct area header = area_take_top(&area, 1);
-	for (size_t end = list_fit(&view->list, area.height), row = view->list.top; row < end; row++)
-		put_object(&view->app->scene, &findings->objects.items[row], list_pen(&view->list, area, row),
-		           columns);
-	put_header(view, pen_washed(header, 0, STYLE_HEADER), columns);
+	return findings_of(view)->objects.items[item].hint_count ? '!' : ' ';
 }
 
 /** The chosen object's come first, and with their advice. */
@@ -155,8 +99,8 @@ static int fit_hints(struct text *text, int width, int most_rows)
 
 static void draw_findings(struct objects *objects, struct area *area)
 {
-	const struct findings *findings = findings_of(&objects->view);
-	const struct object_finding *object = chosen(&objects->view);
+	const struct findings *findings = findings_of(&objects->table.view);
+	const struct object_finding *object = chosen(&objects->table.view);
 	int most = area->height / 5, phase_rows = (int)ph_min(phase_list_length(object), (size_t)most);
 	bool is_wide = area->width >= SIDE_BY_SIDE_COLUMNS && findings->hints.count;
 	struct text text = word_hints(findings, object, most);
@@ -177,8 +121,10 @@ static void draw_findings(struct objects *objects, struct area *area)
 
 static const char *why_empty(const struct scene *scene)
 {
+	if (scene->findings->objects.count)
+		return "No object passes the filter.";
 	if (scene->is_final)
-		return "No array or list was accessed.";
+		return "No object was accessed.";
 	return scene->feed->options->subject == TUI_FILE ? "Reading the trace."
 	                                                 : "Waiting for the first access.";
 }
@@ -187,9 +133,9 @@ static void draw(struct view *view, struct area area)
 {
 	struct objects *objects = (struct objects *)view;
 	struct scene *scene = &view->app->scene;
-	draw_table(view, area_take_top(&area, 1 + (int)ph_min(view->list.count,
+	table_draw(view, area_take_top(&area, 1 + (int)ph_min(view->list.count,
 	                                                      (size_t)ph_max(area.height / 5, 1))));
-	if (!has_objects(view)) {
+	if (!table_has_rows(view)) {
 		draw_notice(area, why_empty(scene));
 		return;
 	}
@@ -200,18 +146,12 @@ static void draw(struct view *view, struct area area)
 	history_draw(&objects->history, chosen(view), area);
 }
 
-static char *row_text(const struct view *view, size_t row)
-{
-	const struct event_object *about = &findings_of(view)->objects.items[row].about;
-	return ph_format("%s %s", about->name ?: "", about->type ?: "");
-}
-
 /** Brings the axes up to date for a key. */
 static struct history_pane *steer(struct view *view)
 {
 	struct history_pane *pane = &((struct objects *)view)->history;
 	update(view);
-	keep_choice(view);
+	table_keep_choice(view);
 	history_follow(pane, &view->app->scene, chosen(view));
 	return pane;
 }
@@ -288,6 +228,7 @@ static void show_details(struct view *view, int unused)
 
 static void deinit(struct view *view)
 {
+	table_deinit(view);
 	history_deinit(&((struct objects *)view)->history);
 }
 
@@ -298,33 +239,50 @@ static const struct binding bindings[] = {
 	  "Enter",
 	  "source",
 	  "the source, at the current phase",
-	  has_objects },
+	  table_has_rows },
 	{ { '+', '=' },
 	  zoom_time,
 	  true,
 	  "+ -",
 	  "zoom",
 	  "zoom in and out in time, around the cursor",
-	  has_objects },
-	{ { '-', '_' }, zoom_time, false, .applies = has_objects },
+	  table_has_rows },
+	{ { '-', '_' }, zoom_time, false, .applies = table_has_rows },
 	{ { KEY_LEFT, 'h' },
 	  step_cursor,
 	  -CURSOR_STEPS,
 	  "Left Right",
 	  "move",
 	  "move the cursor in time, and pause; also h and l",
-	  has_objects },
-	{ { KEY_RIGHT, 'l' }, step_cursor, CURSOR_STEPS, .applies = has_objects },
-	{ { KEY_SLEFT, 'H' }, pan_time, -2, "H L", NULL, "pan in time by half a screen", has_objects },
-	{ { KEY_SRIGHT, 'L' }, pan_time, 2, .applies = has_objects },
-	{ { '>', '.' }, zoom_index, true, "> <", NULL, "zoom in and out in index", has_objects },
-	{ { '<', ',' }, zoom_index, false, .applies = has_objects },
-	{ { KEY_SR, 'K' }, pan_index, 4, "K J", NULL, "pan up and down in index", has_objects },
-	{ { KEY_SF, 'J' }, pan_index, -4, .applies = has_objects },
-	{ { 'a' }, reset_zoom, true, "a", NULL, "show all of the run", has_objects },
-	{ { '0' }, reset_zoom, false, "0", NULL, "undo all zooming", has_objects },
-	{ { 'i' }, show_details, 0, "i", NULL, "all that is known of the object", has_objects },
+	  table_has_rows },
+	{ { KEY_RIGHT, 'l' }, step_cursor, CURSOR_STEPS, .applies = table_has_rows },
+	{ { KEY_SLEFT, 'H' }, pan_time, -2, "H L", NULL, "pan in time by half a screen", table_has_rows },
+	{ { KEY_SRIGHT, 'L' }, pan_time, 2, .applies = table_has_rows },
+	{ { '>', '.' }, zoom_index, true, "> <", NULL, "zoom in and out in index", table_has_rows },
+	{ { '<', ',' }, zoom_index, false, .applies = table_has_rows },
+	{ { KEY_SR, 'K' }, pan_index, 4, "K J", NULL, "pan up and down in index", table_has_rows },
+	{ { KEY_SF, 'J' }, pan_index, -4, .applies = table_has_rows },
+	{ { 'a' }, reset_zoom, true, "a", NULL, "show all of the run", table_has_rows },
+	{ { '0' }, reset_zoom, false, "0", NULL, "undo all zooming", table_has_rows },
+	{ { 'i' }, show_details, 0, "i", NULL, "all that is known of the object", table_has_rows },
 	{ .act = NULL },
+};
+
+static const struct table_ops table = {
+	{
+		{ "OBJECT", COLUMN_NAME, STYLE_STRONG, 0 },
+		{ "TYPE", COLUMN_DETAIL, STYLE_FAINT, 70 },
+		{ "LENGTH", COLUMN_FIGURE, STYLE_PLAIN, 50 },
+		{ "READS", COLUMN_FIGURE, STYLE_READ, 0 },
+		{ "WRITES", COLUMN_FIGURE, STYLE_WRITE, 0 },
+		{ "RATE/s", COLUMN_FIGURE, STYLE_PLAIN, 60 },
+		{ "SHARE", COLUMN_FIGURE, STYLE_PLAIN, 0 },
+		{ "", COLUMN_METER, STYLE_GOOD, 0 },
+		{ "PLACE", COLUMN_NAME, STYLE_FAINT, 80 },
+	},
+	fill,
+	key,
+	mark,
 };
 
 const struct view_ops objects_view = {
@@ -341,7 +299,8 @@ const struct view_ops objects_view = {
 	.is_at_ease_with_output = true,
 	.update = update,
 	.draw = draw,
-	.row_text = row_text,
-	.on_select = keep_choice,
+	.table = &table,
+	.row_text = table_row_text,
+	.on_select = table_keep_choice,
 	.deinit = deinit,
 };

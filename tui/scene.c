@@ -1,6 +1,7 @@
 #include "tui/scene.h"
 
 #include "core/clock.h"
+#include "tui/words.h"
 
 static const double FRAME_SECONDS = 0.2, RATE_SECONDS = 0.9, REST_PER_WORK = 20;
 
@@ -18,6 +19,7 @@ void scene_init(struct scene *scene, struct feed *feed)
 
 void scene_deinit(struct scene *scene)
 {
+	places_use_files(NULL);
 	analysis_destroy(scene->snapshot);
 	timeline_destroy(scene->frozen);
 	u64_map_free(&scene->rates, free);
@@ -68,6 +70,7 @@ static void show(struct scene *scene, struct analysis *snapshot)
 	scene->snapshot = snapshot;
 	scene->is_final = !snapshot;
 	scene->findings = snapshot ? analysis_finish(snapshot) : scene->feed->final;
+	places_use_files(&scene->findings->profile.files);
 	scene->seconds = snapshot ? monotonic_seconds() - scene->feed->began
 	                          : (double)scene->findings->end.nanoseconds / 1e9;
 	if (snapshot)

@@ -41,11 +41,11 @@ static void note_loop(struct notes *notes, const struct loop_finding *loop)
 {
 	const struct loop_record *about = &loop->about;
 	const char *detail = loop->reason ?: loop->is_in_parallel_loop ? NULL : loop->pragma ?: loop->why_no_pragma;
-	char *counts =
-		!about->iterations
-			? ph_strdup("not counted")
-			: ph_format("%s of the time, %s", figure_share(about->cost, about->run_cost).text,
-	                            figure_counted(about->iterations, "iteration", "iterations").text);
+	char *counts = !about->iterations
+	                       ? ph_strdup("not counted")
+	                       : ph_format("%s of the time, %s",
+	                                   figure_share(loop_cycles(loop), loop->run_cycles).text,
+	                                   figure_counted(about->iterations, "iteration", "iterations").text);
 	add_note(notes, &about->place, verdict_style(loop->verdict), verdict_name(loop->verdict),
 	         ph_format("%s%s%s", counts, detail ? "; " : "", detail ?: ""));
 	free(counts);
@@ -166,7 +166,7 @@ static bool read_from(const char *folder, const char *file, struct source_text *
 	return has_read;
 }
 
-/** A loop knows where its file was compiled, and whether it has changed. Otherwise only the name is known. */
+/** A loop knows where its file was compiled, and whether it has changed. */
 static bool read_source(const struct app *app, const char *file, struct source_text *ret, bool *is_stale_ret)
 {
 	const struct findings *findings = app->scene.findings;
@@ -182,7 +182,8 @@ static bool read_source(const struct app *app, const char *file, struct source_t
 			return true;
 		break;
 	}
-	if (source_text_read(file, ret))
+	const struct file_finding *known = file_named(&findings->profile.files, file);
+	if ((known && known->path && source_text_read(known->path, ret)) || source_text_read(file, ret))
 		return true;
 	char *working_folder = ph_format("/proc/%u/cwd", findings->start.pid);
 	bool has_read = *file != '/' && !app->scene.is_final && app->options->subject != TUI_FILE &&

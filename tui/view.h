@@ -34,6 +34,7 @@ struct view_ops {
 	size_t size;                    // of the struct that begins with the view; zeros at first
 	const struct binding *bindings; // ends with an empty row; they come before the common ones
 	const char *legend;             // or NULL; for the help
+	const struct table_ops *table;  // or NULL; then the view begins with a struct table
 	bool is_at_ease_with_output;    // a program's last lines may take some of its rows
 
 	/** May be NULL. Follows the scene, before any key or drawing. Returns whether it has news of its own.
@@ -73,5 +74,5 @@ void draw_notice(struct area area, const char *text);
 void draw_detail(struct area *area, int most_rows, const char *title, const struct text *text,
                  const char *more);
 
-extern const struct view_ops objects_view, hints_view, loops_view, plan_view, launches_view, output_view,
-	run_view;
+extern const struct view_ops objects_view, hints_view, loops_view, functions_view, plan_view, launches_view,
+	output_view, run_view;

@@ -1,11 +1,18 @@
 #include "tui/words.h"
 
-#include "events/figures.h"
+#include "report/words.h"
+
+static const file_findings *run_files;
+
+void places_use_files(const file_findings *files)
+{
+	run_files = files;
+}
 
 struct place_words short_place(const struct source_place *place)
 {
 	struct place_words words;
-	const char *name = place->file ? basename(place->file) : place->function ?: "?";
+	const char *name = place->file ? file_short_name(run_files, place->file) : place->function ?: "?";
 	if (place->file && place->line)
 		snprintf(words.text, sizeof(words.text), "%.100s:%u", name, place->line);
 	else
@@ -55,8 +62,9 @@ void word_hint(const struct hint *hint, struct text *out)
 	if (place)
 		text_add_labelled(out, STYLE_FAINT, "Where   ", "%s%s%s", place,
 		                  hint->place.function ? ", in " : "", hint->place.function ?: "");
-	text_add_labelled(out, STYLE_FAINT, "Weight  ", "%s of the work",
-	                  figure_share(hint->score, HINT_FULL_SCORE).text);
+	char *gain = gain_words(hint);
+	text_add_labelled(out, STYLE_FAINT, "Gain    ", "%s", gain);
+	free(gain);
 	text_add_labelled(out, STYLE_FAINT, "Rule    ", "%s", hint->kind->summary);
 	free(place);
 }

@@ -9,6 +9,8 @@ struct place_words {
 	char text[128];
 };
 
+/** The files that short_place must tell apart, or NULL. They must last until the next call. */
+void places_use_files(const file_findings *files);
 /** "file.c:12", without the folders. */
 struct place_words short_place(const struct source_place *place);
 

@@ -73,6 +73,7 @@ static void price(struct priced_flow *priced, const struct source_line *line, do
 		.operation = line->operation,
 		.accesses = flow->accesses + flow->ranges,
 		.cycles = (double)flow->accesses * each + scattered + strided + ranges,
+		.wait_cycles = strided + scattered - far_steps * SCATTERED_CYCLES,
 		.memory_cycles = stream_cycles(CACHE_LAST, (double)flow->near_bytes, reach),
 		.strided_cycles = strided,
 	};
@@ -99,6 +100,7 @@ static void share_stream(struct priced_flow *first, const struct priced_flow *en
 		// Whole cycles add up the same in any order.
 		each->cost.memory_cycles = round(each->cost.memory_cycles);
 		each->cost.strided_cycles = round(each->cost.strided_cycles);
+		each->cost.wait_cycles = round(each->cost.wait_cycles) + each->cost.memory_cycles;
 		each->cost.cycles = round(each->cost.cycles) + each->cost.memory_cycles;
 	}
 }

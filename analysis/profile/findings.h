@@ -12,7 +12,8 @@ struct line_cost {
 	struct source_place place;
 	enum operation operation;
 	uint64_t accesses;     // of the machine
-	double cycles;         // with these two:
+	double cycles;         // with these:
+	double wait_cycles;    // for caches, memory and page tables; the next two are part of it
 	double memory_cycles;  // waiting for a stream from memory, which more threads do not speed up
 	double strided_cycles; // that long, even steps cost more than short ones would
 };
@@ -21,6 +22,7 @@ static inline void line_cost_add(struct line_cost *sum, const struct line_cost *
 {
 	sum->accesses += more->accesses;
 	sum->cycles += more->cycles;
+	sum->wait_cycles += more->wait_cycles;
 	sum->memory_cycles += more->memory_cycles;
 	sum->strided_cycles += more->strided_cycles;
 }
@@ -55,8 +57,9 @@ struct file_finding {
 typedef VEC(struct file_finding) file_findings; // by the address of the name
 
 struct profile {
-	double cycles;     // of all traced accesses
-	double run_cycles; // of the whole run, as far as that is known; at least `cycles`
+	double cycles;      // of all traced accesses
+	double wait_cycles; // their part that no count of instructions has
+	double run_cycles;  // of the whole run, as far as that is known; at least `cycles`
 	VEC(struct function_finding) functions; // costliest first
 	file_findings files;
 };

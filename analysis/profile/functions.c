@@ -88,14 +88,12 @@ static void add_flow(struct u64_map *by_name, const struct profiler *profiler, c
 		             origin->calls, flow->cost.cycles);
 }
 
-static void add_loop(struct u64_map *by_name, const struct loop_findings *loops,
-                     const struct loop_finding *loop)
+static bool is_outermost_of_function(const struct loop_findings *loops, const struct loop_finding *loop)
 {
 	for (const struct loop_finding *above = loop; (above = loop_parent(loops, above));)
 		if (above->about.place.function == loop->about.place.function)
-			return;
-	struct function_finding *function = &entry_at(by_name, &loop->about.place)->function;
-	function->loop_share = fmin(1, function->loop_share + loop->time_share);
+			return false;
+	return true;
 }
 
 /** A call names its file without folders. That is one of the run's files, if just one has that name. */
@@ -179,7 +177,7 @@ void find_functions(const struct profiler *profiler, const struct catalog *catal
 		add_flow(&by_name, profiler, catalog, flow);
 	if (findings->loops)
 		vec_each(loop, &findings->loops->loops)
-			add_loop(&by_name, findings->loops, loop);
+			entry_at(&by_name, &loop->about.place);
 	for (int level = 0, has_grown = true; has_grown && level < MOST_LEVELS; level++) {
 		has_grown = false;
 		vec_each(call, &profiler->calls)
@@ -192,4 +190,20 @@ void find_functions(const struct profiler *profiler, const struct catalog *catal
 		}
 	u64_map_free(&by_name, NULL);
 	vec_sort(&profile->functions, by_function_cost);
+}
+
+void find_loop_shares(struct findings *findings)
+{
+	if (!findings->loops)
+		return;
+	vec_each(loop, &findings->loops->loops) {
+		const struct source_place *place = &loop->about.place;
+		if (!is_outermost_of_function(findings->loops, loop))
+			continue;
+		vec_each(function, &findings->profile.functions)
+			if (function->place.function == place->function &&
+			    function->place.file == place->file)
+				function->loop_share = fmin(1, function->loop_share + loop->time_share);
+	}
+	vec_sort(&findings->profile.functions, by_function_cost);
 }

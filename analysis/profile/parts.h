@@ -16,4 +16,7 @@ typedef VEC(struct priced_flow) priced_flows;
 void price_flows(priced_flows *flows, const struct site_traffic *traffic, const struct catalog *catalog);
 void find_functions(const struct profiler *profiler, const struct catalog *catalog, const priced_flows *flows,
                     struct findings *findings);
+/** Needs the objects' costs and the functions. */
+void charge_waits(struct findings *findings);
+void find_loop_shares(struct findings *findings);
 void find_files(const struct profiler *profiler, const struct catalog *catalog, struct findings *findings);

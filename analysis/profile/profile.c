@@ -85,25 +85,24 @@ static void charge_objects(const priced_flows *flows, struct profile *profile)
 		line_cost_add(&vec_last(&object->costs), &each->cost);
 		object->cycles += each->cost.cycles;
 		profile->cycles += each->cost.cycles;
+		profile->wait_cycles += each->cost.wait_cycles;
 	}
 }
 
 /** -loops counts every instruction, but no miss. Without it only the traced accesses are known. */
-static double run_cycles(const struct findings *findings, const priced_flows *flows)
+static double run_cycles(const struct findings *findings)
 {
-	double counted = 0, waits = 0, traced = findings->profile.cycles, pages = 0;
+	double counted = 0, traced = findings->profile.cycles, pages = 0;
 	if (findings->loops)
 		vec_each(loop, &findings->loops->loops)
 			counted = fmax(counted, (double)loop->about.run_cost);
-	vec_each(each, flows)
-		waits += each->cost.memory_cycles + each->cost.strided_cycles;
 	vec_each(object, &findings->objects) {
 		pages += round((double)object->footprint * typical_cycles(MACHINE_FIRST_TOUCH));
 		traced += object->about.storage == STORAGE_HEAP
 		                  ? (double)object->instances * ALLOCATION_CYCLES
 		                  : 0;
 	}
-	return PROCESS_CYCLES + pages + fmax(traced, counted + waits);
+	return PROCESS_CYCLES + pages + fmax(traced, counted + findings->profile.wait_cycles);
 }
 
 void profiler_finish(struct profiler *profiler, const struct catalog *catalog, struct findings *findings)
@@ -122,9 +121,11 @@ void profiler_finish(struct profiler *profiler, const struct catalog *catalog, s
 			                               .line = catalog->sites.items[flow->site].line });
 	price_flows(&flows, traffic, catalog);
 	charge_objects(&flows, &findings->profile);
-	findings->profile.run_cycles = run_cycles(findings, &flows);
+	findings->profile.run_cycles = run_cycles(findings);
 	find_files(profiler, catalog, findings);
 	find_functions(profiler, catalog, &flows, findings);
+	charge_waits(findings);
+	find_loop_shares(findings);
 	vec_free(&flows);
 	free(objects);
 }

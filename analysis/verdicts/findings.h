@@ -24,8 +24,10 @@ struct loop_finding {
 	struct loop_record about;         // summed; `id` is its index, and `parent` an index or NO_LOOP
 	const struct loop_source *source; // or NULL
 	unsigned depth;                   // 0 without a parent
-	double time_share;                // from 0 to 1
-	double cost_spread;               // the iterations' standard deviation over their mean
+	uint64_t wait_cycles,
+		run_cycles; // what the cache model adds to its cost, and the run's cost with that
+	double time_share;  // from 0 to 1
+	double cost_spread; // the iterations' standard deviation over their mean
 	enum verdict verdict;
 	char *reason;                           // one sentence; NULL for a safe loop
 	VEC(struct carried_record) dependences; // those that no clause removes; the one to blame first
@@ -51,9 +53,15 @@ struct loop_findings {
 	VEC(uint32_t) indices;          // in `loops`, by the ids of the latest run
 	VEC(struct recursion_finding *) recursions;
 	unsigned runs;
+	const struct findings *run; // that they are part of, or NULL
 	struct edit_setting setting;
 	struct plan plan;
 };
+
+static inline uint64_t loop_cycles(const struct loop_finding *loop)
+{
+	return loop->about.cost + loop->wait_cycles;
+}
 
 const char *verdict_name(enum verdict verdict);
 const char *sharing_name(enum sharing sharing);

@@ -354,7 +354,7 @@ static void find_shares(struct loop_finding *loop, uint64_t run_cost)
 {
 	struct loop_record *about = &loop->about;
 	double mean = about->iterations ? (double)about->cost / (double)about->iterations : 0;
-	about->run_cost = run_cost;
+	loop->run_cycles = about->run_cost = run_cost;
 	loop->time_share = run_cost ? fmin(1, (double)about->cost / (double)run_cost) : 0;
 	// Differences between entries are no imbalance.
 	double count = (double)about->iterations,

@@ -8,6 +8,7 @@
 
 #include "analysis/verdicts/findings.h"
 #include "analysis/whatif/samples.h"
+#include "analysis/whatif/subscripts.h"
 
 /** A part of the map. Storage with one name is one array; each lifetime of it takes positions of its own. */
 struct nest_array {
@@ -18,6 +19,7 @@ struct nest_array {
 	uint64_t row_length; // or 0
 	uint64_t reads, writes;
 	bool is_scalar;
+	struct subscript_form form;
 };
 
 /** A loop as it runs in this order. */

@@ -168,8 +168,10 @@ static void add_to_array(struct recording *recording, struct u64_map *by_name,
 	if (!u64_map_get(by_name, key)) {
 		u64_map_put(by_name, key, ph_memdup(&recording->arrays.count, sizeof(size_t)));
 		vec_push(&recording->arrays,
-		         (struct nest_array){ name, .first_index = first, about->element_size,
-		                              about->row_length, .is_scalar = true });
+		         (struct nest_array){
+				 name, .first_index = first, about->element_size, about->row_length,
+				 .is_scalar = true,
+				 subscript_form_of(recording->findings->run, name, about->row_length) });
 	}
 	struct nest_array *array =
 		&recording->arrays.items[variable->array = *(size_t *)u64_map_get(by_name, key)];
@@ -216,10 +218,5 @@ uint64_t recording_study_storage(struct recording *recording)
 
 char *element_name(const struct nest_array *array, uint64_t index)
 {
-	if (array->is_scalar)
-		return ph_strdup(array->name);
-	if (array->row_length)
-		return ph_format("%s[%" PRIu64 "][%" PRIu64 "]", array->name, index / array->row_length,
-		                 index % array->row_length);
-	return ph_format("%s[%" PRIu64 "]", array->name, index);
+	return array->is_scalar ? ph_strdup(array->name) : subscripted_name(array->name, &array->form, index);
 }

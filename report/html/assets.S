@@ -6,6 +6,7 @@ html_style:
 	.byte 0
 html_script:
 	.incbin "report/html/page/dom.js"
+	.incbin "report/html/page/table.js"
 	.incbin "report/html/page/scene.js"
 	.incbin "report/html/page/findings.js"
 	.incbin "report/html/page/source.js"

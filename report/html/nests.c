@@ -174,6 +174,16 @@ static json_t *extent_json(const struct extent *extent)
 	                 "bin", (json_int_t)extent->bin);
 }
 
+/** [lower bound, length] for each dimension. */
+static json_t *dimensions_json(const struct nest_array *array)
+{
+	json_t *list = json_array();
+	for (unsigned at = 0; !array->is_scalar && at < array->form.rank; at++)
+		json_append(list, json_pack("[II]", (json_int_t)array->form.lower[at],
+		                            (json_int_t)array->form.length[at]));
+	return list;
+}
+
 static json_t *patches_json(const struct view *view)
 {
 	json_t *list = json_array();
@@ -181,12 +191,11 @@ static json_t *patches_json(const struct view *view)
 		const struct nest_array *array = &view->nest->arrays.items[at];
 		const struct patch *patch = &view->patches[at];
 		json_append(list, !patch->is_used ? json_null()
-		                                  : json_pack("{so si so so}", "name",
+		                                  : json_pack("{so so sb so so}", "name",
 		                                              json_text_or_null(array->name), "dimensions",
-		                                              array->is_scalar    ? 0
-		                                              : array->row_length ? 2
-		                                                                  : 1,
-		                                              "columns", extent_json(&patch->columns), "rows",
+		                                              dimensions_json(array), "isFortran",
+		                                              array->form.is_fortran, "columns",
+		                                              extent_json(&patch->columns), "rows",
 		                                              extent_json(&patch->rows)));
 	}
 	return list;

@@ -5,6 +5,7 @@
 #include "analysis/whatif/nest.h"
 #include "report/exports.h"
 #include "report/json/value.h"
+#include "report/text/page.h"
 
 size_t json_bytes(const json_t *json);
 /** Takes over `json`. Returns it if the budget has room, and else NULL. */
@@ -12,7 +13,12 @@ json_t *json_if_affordable(json_t *json, size_t *budget);
 /** Frees `text`. */
 json_t *json_taken_text(char *text);
 
-/** The JSON report, less what the page does not show or has no room for. */
+/** Frees the page. Each line is a list of [ink, text]. */
+json_t *passage_of(struct page *page);
+/** The same, as far as the budget has room, and then a line that says so. */
+json_t *passage_within(struct page *page, size_t *budget);
+
+/** The run, its objects and its loops, in the text report's words. */
 json_t *report_part(const struct exhibit *exhibit, size_t *budget);
 /** The launches in words; an empty list if there are none. */
 json_t *launches_part(const struct findings *findings, size_t *budget);

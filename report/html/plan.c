@@ -21,10 +21,8 @@ static json_t *line_json(const struct plan_line *line)
 		[PLAN_LINE_HEADING] = "heading", [PLAN_LINE_TEXT] = "text",  [PLAN_LINE_WARNING] = "warning",
 		[PLAN_LINE_NOTE] = "note",       [PLAN_LINE_TABLE] = "code", [PLAN_LINE_DRAWING] = "network"
 	};
-	return json_pack("{ss so si so}", "kind", kinds[line->kind], "text", json_text_or_null(line->text),
-	                 "indent", line->indent, "loop",
-	                 line->loop && !line->loop->recursion ? json_integer(line->loop->about.id)
-	                                                      : json_null());
+	return json_pack("{ss so si}", "kind", kinds[line->kind], "text", json_text_or_null(line->text),
+	                 "indent", line->indent);
 }
 
 json_t *plan_part(const struct findings *findings, size_t *budget, FILE *out)

@@ -34,7 +34,7 @@ static bool looks_like_source(const char *file)
 	return false;
 }
 
-/** A loop says where its file is, and what was in it. Other files are looked for by name. */
+/** A loop says where its file is, and what was in it. Of other files only the path is known. */
 static bool read_source(const struct findings *findings, const char *file, struct source_text *text,
                         bool *is_checked_ret)
 {
@@ -48,8 +48,11 @@ static bool read_source(const struct findings *findings, const char *file, struc
 			    (loop->about.path || loop->about.doubts & DOUBT_STALE_SOURCE))
 				return looks_like_source(loop->about.path) && source_text_of_loop(loop, text);
 		}
-	char *path = directory && *file != '/' ? ph_format("%s/%s", directory, file) : ph_strdup(file);
-	bool is_read = looks_like_source(file) && source_text_read(path, text);
+	const struct file_finding *known = file_named(&findings->profile.files, file);
+	char *path = known && known->path        ? ph_strdup(known->path)
+	             : directory && *file != '/' ? ph_format("%s/%s", directory, file)
+	                                         : ph_strdup(file);
+	bool is_read = looks_like_source(path) && source_text_read(path, text);
 	*is_checked_ret = false;
 	free(path);
 	return is_read;
@@ -75,9 +78,16 @@ static json_t *uses_json(const struct findings *findings, const char *file, bool
 			                            (json_int_t)(object - findings->objects.items)));
 		}
 	if (findings->loops)
-		vec_each(loop, &findings->loops->loops)
+		vec_each(loop, &findings->loops->loops) {
 			if (loop->about.place.file == file)
 				want(wanted, lines, loop->about.place.line, loop->about.last_line);
+			vec_each(carried, &loop->dependences) {
+				if (carried->source.file == file)
+					want(wanted, lines, carried->source.line, carried->source.line);
+				if (carried->sink.file == file)
+					want(wanted, lines, carried->sink.line, carried->sink.line);
+			}
+		}
 	return uses;
 }
 
@@ -111,8 +121,9 @@ static json_t *file_json(const struct findings *findings, const char *file)
 			            json_pack("[io]", line, line_json(source_text_span(&text, line, line))));
 	free(wanted);
 	source_text_free(&text);
-	return json_pack("{so sb so so}", "file", json_text_or_null(file), "checked", is_checked, "lines",
-	                 lines, "uses", uses);
+	return json_pack("{so so sb so so}", "file", json_text_or_null(file), "shortName",
+	                 json_text_or_null(file_short_name(&findings->profile.files, file)), "checked",
+	                 is_checked, "lines", lines, "uses", uses);
 }
 
 json_t *sources_part(const struct findings *findings, size_t *budget)
@@ -127,6 +138,10 @@ json_t *sources_part(const struct findings *findings, size_t *budget)
 	if (findings->loops)
 		vec_each(loop, &findings->loops->loops)
 			add_file(&files, loop->about.place.file);
+	vec_each(function, &findings->profile.functions)
+		add_file(&files, function->place.file);
+	vec_each(object, &findings->objects)
+		add_file(&files, object->about.place.file);
 	vec_each(file, &files) {
 		json_t *json = json_if_affordable(file_json(findings, *file), budget);
 		if (json)

@@ -1,15 +1,14 @@
 #include "report/loops.h"
 #include "report/skeletons.h"
 #include "report/time_shares.h"
+#include "report/words.h"
 
 static json_t *dependence_json(const struct carried_record *carried)
 {
-	static const char *const media[MEDIUM_KINDS] = { "register", "stack",   "static",
-		                                         "heap",     "library", "io" };
 	json_t *json = json_object();
 	json_put(json, "kind", json_string(dependence_kind_name(carried->kind)));
 	json_put(json, "object", json_text_or_null(carried->object));
-	json_put(json, "through", json_string(media[carried->medium]));
+	json_put(json, "through", json_string(medium_name(carried->medium)));
 	json_put(json, "distance", json_number_or_null(carried->distance));
 	json_put(json, "source_file", json_text_or_null(carried->source.file));
 	json_put(json, "source_line", json_number_or_null(carried->source.line));

@@ -163,7 +163,8 @@ static void choose_lanes(struct drawing *drawing)
 		bool is_drawn = false;
 		vec_each(span, &drawing->spans)
 			is_drawn |= span->phase == phase;
-		if (is_drawn && drawing->lane_count < MOST_LANES)
+		if (is_drawn && phase_telling_totals(drawing->object, phase)->repeats &&
+		    drawing->lane_count < MOST_LANES)
 			drawing->lanes[drawing->lane_count++] = phase;
 	}
 }

@@ -14,8 +14,8 @@ static int by_share(const void *left, const void *right)
 {
 	const struct loop_finding *a = *(const struct loop_finding *const *)left,
 				  *b = *(const struct loop_finding *const *)right;
-	return a->about.cost != b->about.cost
-	               ? (a->about.cost < b->about.cost) - (a->about.cost > b->about.cost)
+	return loop_cycles(a) != loop_cycles(b)
+	               ? (loop_cycles(a) < loop_cycles(b)) - (loop_cycles(a) > loop_cycles(b))
 	               : (a > b) - (a < b);
 }
 
@@ -68,10 +68,10 @@ void put_loop_verdict(struct page *page, size_t indent, const struct plan *plan,
 	               "%s: ", verdict_name(loop->verdict));
 	if (about->iterations && about->has_unsure_count)
 		page_put_whole(page, INK_PLAIN, "%s of the time",
-		               figure_share(about->cost, about->run_cost).text);
+		               figure_share(loop_cycles(loop), loop->run_cycles).text);
 	else if (about->iterations)
 		page_put_whole(page, INK_PLAIN, "%s of the time, %s",
-		               figure_share(about->cost, about->run_cost).text,
+		               figure_share(loop_cycles(loop), loop->run_cycles).text,
 		               figure_counted(about->iterations, "iteration", "iterations").text);
 	else
 		page_put_whole(page, INK_PLAIN, "not counted");

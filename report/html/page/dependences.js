@@ -15,7 +15,7 @@ const MOST_GRID_PLANES = 24;
 /**
  * @typedef {{x: number, y: number, width: number, depth: number}} Plot an array's place on the floor
  * @typedef {{cut: number, first: number, last: number, poles: boolean[], grid: boolean,
- *   hidden: Set<number>}} ViewSettings
+ *   hidden: Set<number>, picked: string}} ViewSettings
  */
 
 /** @param {Extent} extent @returns {number} */
@@ -46,22 +46,38 @@ function layOutFloor(view) {
   return { plots, width, depth };
 }
 
-/** @param {Extent} extent @param {number} cell @returns {string} */
-function subscript(extent, cell) {
+/** @param {Extent} extent @param {number} cell @returns {number[]} the first and last index in it */
+function indicesOf(extent, cell) {
   const low = extent.low + cell * extent.bin;
-  const high = Math.min(low + extent.bin - 1, extent.high);
-  return high > low ? `[${low}..${high}]` : `[${low}]`;
+  return [low, Math.min(low + extent.bin - 1, extent.high)];
+}
+
+/**
+ * A row stands for all the dimensions but the one that runs along the memory.
+ * @param {Patch} patch @param {number} column @param {number} row @returns {string} as the source writes it
+ */
+function elementName(patch, column, row) {
+  let [low, high] = indicesOf(patch.rows, row);
+  const subscripts = patch.dimensions.map(([lower, length], at) => {
+    let range = at ? [low, high] : indicesOf(patch.columns, column);
+    if (at && length) {
+      const outer = range.map((index) => Math.floor(index / length));
+      range = outer[0] === outer[1] ? range.map((index) => index % length) : [0, length - 1];
+      [low, high] = outer;
+    }
+    return [...new Set(range)].map((index) => lower + index).join(patch.isFortran ? ":" : "..");
+  });
+  if (!subscripts.length) return patch.name;
+  return patch.isFortran ? `${patch.name}(${subscripts.join()})` :
+                           `${patch.name}[${subscripts.reverse().join("][")}]`;
 }
 
 /** @param {NestView} view @param {number[]} item @returns {string} */
 function describeMark(view, [index, column, row, , layer, bits]) {
-  const patch = /** @type {Patch} */ (view.patches[index]);
-  const subscripts =
-      [subscript(patch.rows, row), subscript(patch.columns, column)].slice(2 - patch.dimensions);
+  const name = elementName(/** @type {Patch} */ (view.patches[index]), column, row);
   const planes = Math.min(view.planesInLayer, view.planes - layer * view.planesInLayer);
   const when = planes > 1 ? `in the ${exact(planes)} iterations from` : "in iteration";
-  return `${patch.name}${subscripts.join("")} is ${MARK_KINDS[bits - 1].text} ${when} ${
-      view.layers[layer].name}`;
+  return `${name} is ${MARK_KINDS[bits - 1].text} ${when} ${view.layers[layer].name}`;
 }
 
 /** @param {number[]} numbers @returns {number[][]} */
@@ -72,8 +88,8 @@ function itemsOf(numbers) {
 
 /** Builds the model of the layers from `settings.first` to `settings.last`. */
 class DependenceModel {
-  /** @param {NestView} view @param {ViewSettings} settings @param {(layer: number) => void} moveCut */
-  constructor(view, settings, moveCut) {
+  /** @param {NestView} view @param {ViewSettings} settings @param {(item: number[]) => void} pick */
+  constructor(view, settings, pick) {
     const { plots, width, depth } = layOutFloor(view);
     const count = settings.last - settings.first + 1;
     this.view = view;
@@ -89,7 +105,7 @@ class DependenceModel {
     /** @type {Label[]} */
     this.labels = [];
     /** @type {Box[]} */
-    this.boxes = itemsOf(view.marks).flatMap((item) => this.mark(item, moveCut));
+    this.boxes = itemsOf(view.marks).flatMap((item) => this.mark(item, pick));
     this.addMap();
     itemsOf(view.poles).forEach((item) => this.addPole(item));
     this.addLayers();
@@ -100,8 +116,8 @@ class DependenceModel {
     return Math.max(0, Math.min(this.size[2], (layer - this.settings.first) * this.step));
   }
 
-  /** @param {number[]} item @param {(layer: number) => void} moveCut @returns {Box[]} */
-  mark(item, moveCut) {
+  /** @param {number[]} item @param {(item: number[]) => void} pick @returns {Box[]} */
+  mark(item, pick) {
     const [index, column, row, , layer, bits] = item;
     const plot = this.plots[index];
     if (!plot || this.settings.hidden.has(index) || layer < this.settings.first || layer > this.settings.last)
@@ -112,7 +128,9 @@ class DependenceModel {
       size: [0.8, 0.8, height],
       colour: MARK_KINDS[bits - 1].colour,
       describe: () => describeMark(this.view, item),
-      choose: () => moveCut(layer),
+      choose: () => pick(item),
+      outlined: item.join() === this.settings.picked,
+      ringed: true,
     }];
   }
 
@@ -174,14 +192,6 @@ class DependenceModel {
   }
 }
 
-/** @param {Child} text @param {boolean} checked @param {(checked: boolean) => void} change
- * @returns {HTMLElement} */
-function checkbox(text, checked, change) {
-  const box = element("input", { type: "checkbox", checked });
-  box.onchange = () => change(box.checked);
-  return element("label", {}, box, text);
-}
-
 /** @param {string} id @param {number} last @param {number} value @param {(value: number) => void} change
  * @returns {HTMLInputElement} */
 function slider(id, last, value, change) {
@@ -201,7 +211,8 @@ function showView(view, scene) {
     last,
     poles: [true, true],
     grid: true,
-    hidden: new Set()
+    hidden: new Set(),
+    picked: ""
   };
   const crossing = element("p", { id: "crossing" });
   /** @param {Partial<ViewSettings>} changes */
@@ -211,7 +222,7 @@ function showView(view, scene) {
     crossing.textContent =
         `${counted(layer.written, "byte")} written before ${layer.name} are read from there on; ` +
         `${counted(layer.inputs, "byte")} of input are read on both sides.`;
-    scene.show(new DependenceModel(view, settings, (picked) => change({ cut: picked })));
+    scene.show(new DependenceModel(view, settings, (item) => change({ cut: item[4], picked: item.join() })));
   };
   const cut = slider("cut", last, 0, (value) => change({ cut: value }));
   const from = slider("first-layer", last, 0,

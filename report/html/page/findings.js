@@ -1,7 +1,6 @@
-// The pages of the findings, the objects, the launches and the balance.
+// The pages of the findings, the functions, the objects and the launches.
 
 const MOST_LISTED = 10;
-const FULL_SCORE = 100000;
 
 /** @param {number} shown @param {number} all @param {string} noun @returns {Child} */
 function leftOut(shown, all, noun) {
@@ -9,82 +8,67 @@ function leftOut(shown, all, noun) {
       note(`${counted(all - shown, noun)} did not fit in this page; phtrace report -all lists all.`);
 }
 
-/** @param {TracedObject} object @returns {HTMLElement} */
-function objectLink(object) {
-  return link(`objects/${data.report.objects.indexOf(object)}`, object.name);
-}
-
-/** @param {{object: TracedObject, hint: Hint}} item @returns {HTMLElement} */
-function hintCard({ object, hint }) {
-  const heading = element("h3", {}, `${hint.kind}: `, objectLink(object), " at ", placeLink(hint));
-  return element("div", { className: "card" }, heading, element("p", {}, hint.reason),
-                 note(`${percent(hint.score / FULL_SCORE)} of the work; ${hint.advice}`));
-}
-
-/** @returns {Child[]} best first; those that the text report leaves to -all are folded away */
-function hintCards() {
-  const hints = data.report.objects.flatMap((object) => object.hints.map((hint) => ({ object, hint })));
-  hints.sort((a, b) => b.hint.score - a.hint.score);
-  const major = hints.filter(({ hint }) => hint.score >= FULL_SCORE / 100);
-  const minor = hints.slice(major.length);
-  const summary = element("summary", {}, `${counted(minor.length, "hint")} under 1% of the work`);
-  return [
-    element("h2", {}, hints.length ? "Hints" : "No hints"),
-    ...major.map(hintCard),
-    minor.length > 0 && element("details", {}, summary, ...minor.map(hintCard)),
-  ];
+/** @param {Passage} lines @returns {HTMLElement} the text report's lines, with their places as links */
+function passage(lines) {
+  const made = element("div", { className: "passage" });
+  for (const pieces of lines) {
+    const line = element(
+        "div", {}, ...pieces.map(([className, text]) => element("span", { className }, ...withLinks(text))));
+    // A line that is too long goes on under its own beginning.
+    const indent = (line.textContent?.search(/\S|$/) ?? 0) + 2;
+    Object.assign(line.style, { paddingLeft: `${indent}ch`, textIndent: `-${indent}ch` });
+    made.append(line);
+  }
+  return made;
 }
 
 /** @type {Column<TracedObject>[]} */
 const OBJECT_COLUMNS = [
-  { title: "Object", cell: objectLink },
-  { title: "Type", cell: (object) => object.type },
-  { title: "Function", cell: (object) => object.function },
-  { title: "Declared", cell: (object) => object.file && placeLink(object) },
-  { title: "Length", cell: (object) => exact(object.length), numeric: true },
-  { title: "Reads", cell: (object) => exact(object.reads), numeric: true },
-  { title: "Writes", cell: (object) => exact(object.writes), numeric: true },
-];
-
-/** @type {Column<Phase>[]} */
-const PHASE_COLUMNS = [
-  { title: "Phase", cell: (phase) => `${phase.kind}${phase.strict ? "" : " (relaxed)"}` },
-  { title: "At", cell: (phase) => placeLink(phase) },
-  { title: "Repeats", cell: (phase) => exact(phase.repeats), numeric: true },
-  { title: "Accesses", cell: (phase) => exact(phase.accesses), numeric: true },
+  {
+    title: "Object",
+    cell: (object) => link(`objects/${data.report.objects.indexOf(object)}`, object.name),
+    key: (object) => object.name
+  },
+  wordsColumn("Type", (object) => object.type),
+  wordsColumn("Function", (object) => object.function),
+  { title: "Place", cell: (object) => placeLink(object.place), key: (object) => object.place.text },
+  figureColumn("Reads", (object) => object.reads),
+  figureColumn("Writes", (object) => object.writes),
+  wordsColumn("Mostly", (object) => object.mostly),
 ];
 
 /** @returns {Child[]} */
 function findingsPage() {
-  const { report } = data;
-  const costliest = [...allLoops].sort((a, b) => b.time_share - a.time_share).slice(0, MOST_LISTED);
+  const { story, minorHints, objects, allObjects } = data.report;
   return [
-    element("p", {}, `${counted(report.accesses, "access")} to ${counted(report.all_objects, "object")}.`),
-    !report.complete && element("p", { className: "warning" }, "The trace is incomplete."),
-    ...report.warnings.map((warning) => element("p", { className: "warning" }, `Warning: ${warning}`)),
-    data.plan.length > 0 && element("p", {}, link("plan", data.plan[0].text)),
-    ...hintCards(),
-    costliest.length > 0 && element("h2", {}, "Costliest loops"),
-    costliest.length > 0 && table([...LOOP_COLUMNS, ADVICE_COLUMN], costliest),
-    report.objects.length > 0 && element("h2", {}, "Busiest objects"),
-    table(OBJECT_COLUMNS, report.objects.slice(0, MOST_LISTED)),
+    passage(story),
+    minorHints.length > 0 &&
+        element("details", {}, element("summary", {}, "The other hints"), passage(minorHints)),
+    objects.length > 0 && element("h2", {}, "Busiest objects"),
+    objects.length > 0 && table(OBJECT_COLUMNS, objects.slice(0, MOST_LISTED)),
+    allObjects > MOST_LISTED &&
+        element("p", {}, link("objects", counted(allObjects - MOST_LISTED, "more object"))),
   ];
 }
 
+/** @type {Chooser<TracedObject> | undefined} */
+let objectChooser;
+
 /** @param {number[]} path @returns {Child[]} */
-function objectsPage([chosen = 0]) {
-  const { objects, all_objects } = data.report;
-  const object = objects[chosen] ?? objects[0];
-  const index = objects.indexOf(object);
-  return [
-    chooser(table(OBJECT_COLUMNS, objects), "objects", [...objects.keys()], index),
-    leftOut(objects.length, all_objects, "object"),
-    element(
-        "div", { id: "history" },
-        fromTemplate(`plot-${index}`) ?? note("Its plot did not fit in this page; export again with -var.")),
-    ...object.hints.map((hint) => hintCard({ object, hint })),
-    table(PHASE_COLUMNS, object.phases),
-  ];
+function objectsPage([asked = 0]) {
+  const { objects, allObjects } = data.report;
+  const chosen = objects[asked] ? asked : 0;
+  objectChooser = objectChooser ?? new Chooser("objects", OBJECT_COLUMNS, objects, [...objects.keys()]);
+  const plot =
+      fromTemplate(`plot-${chosen}`) ?? note("Its plot did not fit in this page; export again with -var.");
+  return halves([objectChooser.show(chosen), leftOut(objects.length, allObjects, "object")],
+                [passage(objects[chosen].words), element("div", { id: "history" }, plot)]);
+}
+
+/** @param {Child[]} list @param {Child[]} details @returns {Child[]} */
+function halves(list, details) {
+  return [element("div", { className: "halves" }, element("div", {}, ...list),
+                  element("div", {}, ...details))];
 }
 
 /** @param {LaunchLine} line @returns {HTMLElement} */

@@ -4,6 +4,12 @@
 const PAGES = [
   { name: "findings", title: "Findings", exists: true, build: findingsPage },
   { name: "objects", title: "Objects", exists: data.report.objects.length > 0, build: objectsPage },
+  {
+    name: "functions",
+    title: "Functions",
+    exists: data.report.functions.length > 0,
+    build: () => [passage(data.report.functions)]
+  },
   { name: "loops", title: "Loops", exists: allLoops.length > 0, build: loopsPage },
   { name: "plan", title: "Plan", exists: data.plan.length > 0, build: planPage },
   { name: "source", title: "Source", exists: data.sources.length > 0, build: sourcePage },

@@ -4,7 +4,8 @@
 /**
  * @typedef {[number, number, number]} Point
  * @typedef {{at: Point, size: Point, colour: string, describe?: () => string, choose?: () => void,
- *   outlined?: boolean}} Box `at` is its lowest corner
+ *   outlined?: boolean, ringed?: boolean}} Box `at` is its lowest corner; a small one gets a ring with its
+ *   outline
  * @typedef {{points: Point[], colour: string, width?: number, fill?: string}} Line
  * @typedef {{at: Point, text: string, colour?: string, align?: CanvasTextAlign}} Label
  * @typedef {{size: Point, floor: Line[], boxes: Box[], lines: Line[], labels: Label[]}} Model
@@ -15,6 +16,7 @@ const FACE_SHADES = [0.72, 0.86, 1];
 const MOST_BOXES_IN_MOTION = 2500;
 const REST_MILLISECONDS = 200;
 const DRAG_PIXELS = 4;
+const RING_PIXELS = 6;
 const LABEL_PIXELS = 180;
 
 /** @param {number} x @param {number} y @param {number} z @param {number} width @param {number} depth
@@ -47,6 +49,7 @@ class Scene {
     this.canvas = element("canvas", { id: name, tabIndex: 0, ariaLabel: `${name} view` });
     this.context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
     this.help = "Drag or arrows: rotate. Shift-drag: pan. Wheel, + and -: zoom. 0: reset.";
+    this.canvas.title = this.help;
     this.readout = element("p", { className: "readout", id: `${name}-readout` }, this.help);
     this.node = element("div", { className: "scene" }, this.canvas, this.readout);
     /** The screen's x and y, and nearness, as sums over x, y, z and 1. */
@@ -64,6 +67,7 @@ class Scene {
   /** @param {Model} model */
   show(model) {
     this.model = model;
+    this.describe(undefined);
     this.redraw();
   }
 
@@ -153,6 +157,13 @@ class Scene {
     this.redraw();
   }
 
+  /** @param {Box | undefined} pointed without one, the box that was picked is described */
+  describe(pointed) {
+    const box = pointed ?? this.model.boxes.find((each) => each.outlined);
+    this.readout.textContent = box?.describe?.() ?? this.help;
+    this.readout.classList.toggle("picked", Boolean(box));
+  }
+
   /**
    * Describes the nearest box under the pointer.
    * @param {PointerEvent} event
@@ -163,8 +174,7 @@ class Scene {
     for (let at = this.sorted.length - 1; at >= 0 && !found; at--)
       if (this.sorted[at].describe && this.covers(this.sorted[at], event.offsetX, event.offsetY))
         found = this.sorted[at];
-    this.readout.textContent = found?.describe?.() ?? this.help;
-    this.readout.classList.toggle("picked", Boolean(found));
+    this.describe(found);
     this.canvas.style.cursor = found?.choose ? "pointer" : "grab";
     return found;
   }
@@ -283,6 +293,17 @@ class Scene {
     }
   }
 
+  /** It lies over everything, since other boxes may hide the one that was picked. */
+  drawRing() {
+    const box = this.model.boxes.find((each) => each.outlined && each.ringed);
+    if (!box) return;
+    Object.assign(this.context, { strokeStyle: "#111", lineWidth: 2 }).beginPath();
+    const radius = RING_PIXELS + Math.hypot(this.rows[0][0], this.rows[0][1]) * box.size[0];
+    this.context.arc(this.along(0, box.at, box.size), this.along(1, box.at, box.size), radius, 0,
+                     2 * Math.PI);
+    this.context.stroke();
+  }
+
   /** @param {Label} label @returns {string} without the last words of one that runs off the left edge */
   fittingText({ at, text, align }) {
     const words = text.split(" ");
@@ -334,6 +355,7 @@ class Scene {
     for (const line of model.floor) this.drawLine(line);
     this.drawBoxes(isHurried);
     for (const line of model.lines) this.drawLine(line);
+    this.drawRing();
     this.drawLabels();
   }
 }

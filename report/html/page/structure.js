@@ -20,7 +20,7 @@ const STRUCTURE_SIZE = {
  */
 function parallelism(loop) {
   const isSafe = loop.verdict === "parallel" || loop.verdict === "reduction";
-  return isSafe && loop.entries ? Math.max(1, Math.round(loop.iterations / loop.entries)) : 1;
+  return isSafe && loop.entries ? Math.max(1, Math.round(loop.iterations.value / loop.entries)) : 1;
 }
 
 /** @returns {number[]} the loops' indices in program order, each before those inside it */
@@ -44,8 +44,8 @@ function flowSpans() {
   const lengths = allLoops.map(() => 0);
   let total = 0;
   for (let index = allLoops.length - 1; index >= 0; index--) {
-    const { parent, time_share } = allLoops[index];
-    lengths[index] = Math.max(time_share, least, inner[index]);
+    const { parent, time } = allLoops[index];
+    lengths[index] = Math.max(time.value, least, inner[index]);
     if (parent === null)
       total += lengths[index];
     else
@@ -62,7 +62,7 @@ function flowSpans() {
 
 /** @param {Loop} loop @returns {string} */
 function loopSummary(loop) {
-  return `${placeText(loop)}: ${loop.verdict}, ${percent(loop.time_share)} of the time, depth ${
+  return `${loop.place.text}: ${loop.verdict}, ${loop.time.text} of the time, depth ${
       loop.depth + 1}, parallelism ${exact(parallelism(loop))}`;
 }
 
@@ -119,7 +119,7 @@ function structureModel(chosen, choose) {
     const isHidden = loop.parent !== null && parallelism(allLoops[loop.parent]) > 4 * parallelism(loop);
     if (index === chosen || (length > 4 && !isHidden))
       names[index === chosen ? "unshift" : "push"](
-          { at: [x + length / 2, y + depth * 0.2, height + 2], text: `line ${loop.line}` });
+          { at: [x + length / 2, y + depth * 0.2, height + 2], text: `line ${loop.place.line}` });
   });
   /** @type {Point} */
   const size = [flow, levels * depth, boxes.reduce((most, box) => Math.max(most, box.size[2]), 8)];
