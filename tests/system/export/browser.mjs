@@ -78,6 +78,7 @@ class Page {
 
   middleOf(selector) {
     return this.run((wanted) => {
+      document.querySelector(wanted).scrollIntoView({ block: "nearest" });
       const { x, y, width, height } = document.querySelector(wanted).getBoundingClientRect();
       return [x + width / 2, y + height / 2];
     }, selector);

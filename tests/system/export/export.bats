@@ -23,6 +23,38 @@ use_page() {
 	use_page loops "$RUN"
 }
 
+@test "the page has every line of the text report, and names an element by all its subscripts" {
+	gcc -O0 -g -o story "$BATS_TEST_DIRNAME/tracees/story.c"
+	trace 134 -loops -o run.pht -- ./story
+	phtrace report run.pht >brief.txt
+	phtrace report run.pht -all >all.txt
+	use_page story run.pht
+}
+
+@test "the page searches, sorts and groups a hundred loops in two files of one name" {
+	for side in left right; do
+		mkdir $side
+		for number in {1..25}; do
+			printf '%s\n' "double ${side}_${number}[999]; void Calculate_the_${side}_hourglass_force_$number(void) {" \
+				"for (int i = 0; i < 9 * $number; i++) ${side}_${number}[i] = i; // $side" \
+				"for (int i = 1; i < 9; i++)" "${side}_${number}[i] += ${side}_${number}[i - 1]; }"
+		done >$side/util.c
+		(cd $side && gcc -g -c util.c)
+	done
+	printf '%s\n' 'int main(void) {' Calculate_the_{left,right}_hourglass_force_{1..25}'();' '}' >main.c
+	gcc -g -w -o many main.c {left,right}/util.o
+	trace 0 -loops -o run.pht -- ./many
+	use_page many run.pht
+}
+
+@test "the page names an element with Fortran's order and bounds" {
+	printf '%s\n' 'program p' 'integer, save :: a(-2:5, 3, 0:4), i' 'do i = 1, 2' 'a(i, 3, 0) = a(i - 1, 3, 0) + 1' 'end do' \
+		'print *, a(2, 3, 0)' 'end' >bounds.f90
+	gfortran -g -o bounds bounds.f90
+	trace 0 -loops -o run.pht -- ./bounds
+	use_page fortran run.pht
+}
+
 @test "the page shows the plan, and a pipeline before and after its rewrites" {
 	use_known_machine
 	cp "$BATS_TEST_DIRNAME/../skeletons/tracees/triangles.c" "$NAME"
@@ -59,7 +91,7 @@ use_page() {
 	phtrace export run.pht -format html -o page.html
 	(($(stat -c %s page.html) < 10000000))
 	sed -n 's|^<script type="application/json" id="data">\(.*\)</script>$|\1|p' page.html >report.json
-	jq -e '.report | .all_objects == 400 and (.objects | length | . > 100 and . < 400)' report.json
+	jq -e '.report | .allObjects == 400 and (.objects | length | . > 100 and . < 400)' report.json
 	cp "$BATS_TEST_DIRNAME/tracees/stencil.c" .
 	gcc -g -o stencil stencil.c
 	phtrace -loops -o run.pht -- ./stencil >/dev/null 2>&1

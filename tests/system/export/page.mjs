@@ -1,5 +1,6 @@
 // Usage: node page.mjs SCENE FILE.html. Uses the page as a person would. SCREENSHOTS names a folder for pictures.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { withPage } from "./browser.mjs";
 
 const [scene, path] = process.argv.slice(2);
@@ -10,6 +11,7 @@ const picture = (page, id) => page.run((wanted) => document.getElementById(wante
 function spotsOf(page, id, colour) {
   return page.run((wanted, [red, green, blue]) => {
     const canvas = document.getElementById(wanted);
+    canvas.scrollIntoView({ block: "center" });
     const { x, y } = canvas.getBoundingClientRect();
     const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
     const is = (at) => data[4 * at] === red && data[4 * at + 1] === green && data[4 * at + 2] === blue;
@@ -22,6 +24,25 @@ function spotsOf(page, id, colour) {
 
 async function shoot(page, name) {
   if (process.env.SCREENSHOTS) await page.screenshot(`${process.env.SCREENSHOTS}/${name}.png`);
+}
+
+const squeezed = (text) => text.replace(/\s+/g, " ").trim();
+const shownText = async (page) => squeezed(await page.run(() => document.querySelector("main").innerText));
+const listed = (page, selector) =>
+    page.run((wanted) => Array.from(document.querySelectorAll(`.chooser ${wanted}`), (cell) => cell.textContent.trim()), selector);
+
+const search = (page, value) => page.run((words) => Object.assign(document.querySelector(".list input"), { value: words }).dispatchEvent(new Event("input")), value);
+
+// The topmost that is written, which then stays described when the pointer has left it.
+async function pickWritten(page) {
+  const [spot] = await spotsOf(page, "dependences", [0xe0, 0x3a, 0x3a]);
+  const before = await picture(page, "dependences");
+  await page.drag(spot, spot);
+  const { x, y } = await page.run(() => document.getElementById("dependences").getBoundingClientRect().toJSON());
+  await page.mouse("mouseMoved", [x + 2, y + 2]);
+  assert.notEqual(await picture(page, "dependences"), before);
+  assert.ok((await spotsOf(page, "dependences", [0x11, 0x11, 0x11])).length > 0);
+  return page.text("#dependences-readout");
 }
 
 async function visit(page, name) {
@@ -61,6 +82,53 @@ async function checkDependences(page) {
 }
 
 const scenes = {
+  async story(page) {
+    const findings = await shownText(page);
+    const [story] = readFileSync("brief.txt", "utf8").split(/\n\n(?=keys )/);
+    assert.match(story, /killed by SIGABRT.*\[frequent-search\]/s);
+    // The text cuts what does not fit its width, and the page does not.
+    const has = (whole, text) => text.split("\n").forEach((line) => assert.ok(whole.includes(squeezed(line).replace(/\.\.\.\)?$/, "")), line));
+    has(findings, story.slice(story.indexOf("\n")));
+    await visit(page, "objects");
+    const pages = {};
+    for (const [at, name] of (await listed(page, "td:first-child")).entries()) {
+      await page.click(`.chooser tbody tr:nth-child(${at + 1}) td:last-child`);
+      pages[name] = await shownText(page);
+      const paragraph = readFileSync("all.txt", "utf8").split("\n\n").find((each) => each.startsWith(`${name}  `));
+      has(pages[name], paragraph.split("\n").filter((line) => !/[|│┤└]|\+-/.test(line)).join("\n"));
+    }
+    assert.match(pages.keys, /searches, 1 sort/);
+    assert.doesNotMatch(pages.scattered.split("volatile int[4096]").pop(), /forward|backward/);
+    await visit(page, "loops");
+    await search(page, "story.c:23");
+    await page.click(".chooser tbody td:last-child");
+    assert.equal(await pickWritten(page), "cube[1][8][7] is written in iteration i=7");
+  },
+  async fortran(page) {
+    await visit(page, "loops");
+    assert.match(await pickWritten(page), /^a\(2,3,0\) is written/);
+  },
+  async many(page) {
+    await visit(page, "loops");
+    const { rows, cut } = await page.run(() => {
+      const box = document.querySelector(".chooser");
+      return { rows: box.clientHeight / box.querySelector("tbody tr").clientHeight, cut: box.scrollWidth > box.clientWidth };
+    });
+    assert.ok(rows > 25 && !cut, `${rows} rows`);
+    assert.equal(new Set(await listed(page, "td:first-child")).size, 100);
+    await page.click(".chooser th:last-child button");
+    assert.deepEqual((await listed(page, "td:last-child")).slice(0, 3), ["225", "225", "216"]);
+    await search(page, "right force_2 dependent");
+    await page.click(".list label");
+    assert.deepEqual(await listed(page, ".group"), [2, 20, 21, 22, 23, 24, 25].map((number) => `Calculate_the_right_hourglass_force_${number}`));
+    await page.click(".chooser tbody td:last-child");
+    await visit(page, "objects");
+    await visit(page, "loops");
+    assert.equal(await page.text("#chosen-loop"), "right/util.c:7 dependent");
+    assert.equal((await listed(page, ".group")).length, 7);
+    await page.click(".halves > :last-child > table td a");
+    assert.equal(await page.text(".listing .chosen .code"), "right_2[i] += right_2[i - 1]; }");
+  },
   async loops(page) {
     assert.match(await page.text("h1"), /<b id="injected">$/);
     assert.match(await page.text("main"), /#pragma omp parallel for reduction\(\+:sum\)/);
@@ -90,6 +158,8 @@ const scenes = {
     assert.match(await page.text("main"), /:41 parallel.*map in chunks of/s);
   },
   async launches(page) {
+    assert.doesNotMatch(await shownText(page), /no hints/i);
+    assert.match(await shownText(page), /copy: global 16, local 4/);
     await visit(page, "launches");
     assert.match(await page.text(".launch"), /copy: global 16, local 4/);
   },

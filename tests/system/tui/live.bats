@@ -100,7 +100,7 @@ reaches_phase() {
 	press 3
 	sees 'verdicts arrive'
 	press D
-	sees ' ended$' 'sweeper.c:[0-9]+ pass'
+	sees ' ended$' 'sweeper.c:[0-9]+ +pass'
 	is_untraced "$target"
 	press q
 	ends_with 0
@@ -120,7 +120,7 @@ reaches_phase() {
 @test "a launched program has a pane for its output and input, and both outlast the view" {
 	launch
 	sees '─ Output ─' '^ ready$'
-	press 4 Enter
+	press 5 Enter
 	enter first
 	sees '^ got first'
 	press q

@@ -14,8 +14,8 @@ open_loop() {
 @test "the loop tree has program order, depth, time, verdict and degree" {
 	browse nests 'gcc -O0' -loops
 	press Tab Tab
-	sees "▾ nests.c:$(line_of nests.c skew) skew +1 +5 +<1% +dependent +1$" \
-		'└── nests.c:[0-9]+ skew +2 +25 +<1% +parallel +5$' \
+	sees "▾ nests.c:$(line_of nests.c skew) +skew +1 +5 +<1% +dependent +1$" \
+		'└── nests.c:[0-9]+ +skew +2 +25 +<1% +parallel +5$' \
 		'leap +1 +21 +<1% +dependent +3$' \
 		'fill +1 +200 +9[0-9]% ━+╸? +parallel +200$' '#pragma omp parallel for'
 	same "$(screen | grep -oE 'skew|descend|leap|fill' | uniq | head -n 4 | xargs)" 'skew descend leap fill'
@@ -103,7 +103,7 @@ open_loop() {
 
 @test "random keys at random sizes leave it standing" {
 	browse nests 'gcc -O0' -loops
-	local keys=(j k h l H L J K + - '>' '<' 0 a o '[' ']' x r f d b z c i s n '?' Enter Enter Enter Escape Escape 1 3 3 Tab PgDn PgUp G g)
+	local keys=(j k h l H L J K + - '>' '<' 0 a o '[' ']' x r f d b z c i s n O '?' Enter Enter Enter Escape Escape 1 2 3 3 4 Tab PgDn PgUp G g)
 	RANDOM=1
 	for _ in {1..25}; do
 		terminal resize-window -x $((38 + RANDOM % 130)) -y $((9 + RANDOM % 30))
@@ -112,7 +112,7 @@ open_loop() {
 		done
 	done
 	terminal resize-window -x 80 -y 24
-	press 4
+	press Enter 5
 	sees 'exited with status 3'
 	press Q
 	ends_with 0
@@ -137,7 +137,7 @@ open_loop() {
 	open_terminal
 	enter './phtrace tui cut.pht'
 	sees ' incomplete$'
-	press 4
+	press 5
 	sees '^ ! '
 }
 
@@ -156,10 +156,10 @@ open_loop() {
 	run -0 phtrace -loops -o saved.pht -- ./triangles
 	open_terminal
 	enter './phtrace tui saved.pht -cores 8'
-	sees ' saved$' '5 Plan'
+	sees ' saved$' '6 Plan'
 	press 3
 	sees '^ Skeleton +map'
-	press 5 a G
+	press 6 a G
 	sees 'Plan for 8 cores' '│ lines 33, [0-9, ]+│─[a-z]+─>│' '●● . cores'
 	find_row 'a pipeline'
 	press Enter

@@ -122,7 +122,7 @@ OPAQUE static void single_structs(void)
 	struct record *record = malloc(sizeof(*record)); // expect record->fields writes=6 length=6
 	struct message *message = malloc(sizeof(*message) +
 	                                 unknown(7) * sizeof(int)); // expect message->words writes=7 length=7
-	struct matrix *plain = malloc(sizeof(*plain));              // expect plain absent
+	struct matrix *plain = malloc(sizeof(*plain));              // expect plain kind=nodes writes=1
 	fill(record->fields, unknown(6));
 	fill(message->words, unknown(7));
 	fill(&plain->rows, 1);
