@@ -313,7 +313,7 @@ const struct findings *analysis_finish(struct analysis *analysis)
 	relations_find(&analysis->findings);
 	loops_finish(analysis->findings.loops, analysis->findings.complete, analysis->reassociates);
 	if (analysis->findings.loops)
-		analysis->findings.loops->run = &analysis->findings;
+		analysis->findings.loops->catalog = &analysis->catalog;
 	plan_make(analysis->findings.loops, &analysis->findings, analysis->cores);
 	profiler_finish(&analysis->profiler, &analysis->catalog, &analysis->findings);
 	hints_find(&analysis->findings, &analysis->thresholds, analysis->cores);

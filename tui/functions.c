@@ -144,7 +144,7 @@ const struct view_ops functions_view = {
 	.size = sizeof(struct table),
 	.bindings = bindings,
 	.legend = "TIME is the function's share of what the traced accesses cost, by a cache model. +INLINED "
-	          "adds the functions that are inlined into it.",
+		  "adds the functions that are inlined into it.",
 	.is_at_ease_with_output = true,
 	.table = &table,
 	.update = update,

@@ -96,7 +96,7 @@ const struct view_ops hints_view = {
 	.bindings = bindings,
 	.legend =
 		"GAIN is the share of the run's time that a hint could save. Those that the report leaves to "
-	        "-all are faint. While the program runs, hints hold for the run so far, and may go again.",
+		"-all are faint. While the program runs, hints hold for the run so far, and may go again.",
 	.is_at_ease_with_output = true,
 	.table = &table,
 	.update = update,

@@ -53,7 +53,7 @@ struct loop_findings {
 	VEC(uint32_t) indices;          // in `loops`, by the ids of the latest run
 	VEC(struct recursion_finding *) recursions;
 	unsigned runs;
-	const struct findings *run; // that they are part of, or NULL
+	const struct catalog *catalog; // of the run's objects, or NULL
 	struct edit_setting setting;
 	struct plan plan;
 };

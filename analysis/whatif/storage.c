@@ -171,7 +171,7 @@ static void add_to_array(struct recording *recording, struct u64_map *by_name,
 		         (struct nest_array){
 				 name, .first_index = first, about->element_size, about->row_length,
 				 .is_scalar = true,
-				 subscript_form_of(recording->findings->run, name, about->row_length) });
+				 subscript_form_of(recording->findings->catalog, name, about->row_length) });
 	}
 	struct nest_array *array =
 		&recording->arrays.items[variable->array = *(size_t *)u64_map_get(by_name, key)];

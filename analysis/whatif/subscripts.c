@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "analysis/catalog.h"
+
 /** "int[4][10][10]", or "double (*)[10][10]", which has one more dimension. */
 static bool read_c_type(const char *type, struct subscript_form *ret)
 {
@@ -48,12 +50,12 @@ static bool read_type(const struct event_object *about, struct subscript_form *r
 	return about->row_length == ret->length[0];
 }
 
-struct subscript_form subscript_form_of(const struct findings *run, const char *name, uint64_t row_length)
+struct subscript_form subscript_form_of(const struct catalog *run, const char *name, uint64_t row_length)
 {
 	struct subscript_form plain = { 1 + (row_length != 0), .length = { row_length } }, found = { 0 },
 			      form;
 	for (size_t at = 0; run && at < run->objects.count; at++) {
-		const struct event_object *about = &run->objects.items[at].about;
+		const struct event_object *about = &run->objects.items[at]->about;
 		if (about->row_length != row_length || strcmp(about->name ?: "", name) != 0)
 			continue;
 		if (!read_type(about, &form) ||

@@ -1,7 +1,10 @@
 // analysis/whatif/subscripts.h: an element's subscripts as the source writes them, from its object's type.
 #pragma once
 
-#include "analysis/findings.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+struct catalog;
 
 enum { SUBSCRIPTS_MAX_RANK = 8 };
 
@@ -14,6 +17,6 @@ struct subscript_form {
 };
 
 /** Where the run's objects of that name do not tell, it is a C array with rows of `row_length`, if any. */
-struct subscript_form subscript_form_of(const struct findings *run, const char *name, uint64_t row_length);
+struct subscript_form subscript_form_of(const struct catalog *run, const char *name, uint64_t row_length);
 /** "a[1][8][7]" or "a(8,9,2)". The caller frees it. */
 char *subscripted_name(const char *name, const struct subscript_form *form, uint64_t index);

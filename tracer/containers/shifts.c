@@ -4,7 +4,7 @@
 bool front_shifted(struct traced_thread *thread, struct span to, uint64_t from, const char *via)
 {
 	enum { LEAST_MOVED_FOR_EACH = 4 };
-	struct region *region = region_map_find(&thread->process->regions, to.address);
+	struct region *region = storage_find(thread->process, to.address);
 	if (!region || region->adapter || !region->object || ph_min(to.address, from) != region->begin)
 		return false;
 	uint64_t size = region->object->about.element_size, gap = ph_max(to.address, from) - region->begin;

@@ -172,6 +172,13 @@ static struct region *add_regions(struct traced_process *process, struct traced_
 	return region;
 }
 
+/** What a wrapper keeps before the bytes that it returns. */
+static uint64_t header_of(const struct heap_context *context)
+{
+	const struct heap_name *name = heap_context_name(context);
+	return name ? name->offset : 0;
+}
+
 /** Returns the one region that has all of `span`, if any. */
 static struct region *place(struct traced_process *process, struct traced_thread *thread, struct span span,
                             const struct heap_context *context, const struct heap_objects *objects)
@@ -179,10 +186,11 @@ static struct region *place(struct traced_process *process, struct traced_thread
 	struct region *region = objects ? add_regions(process, thread, span, objects)
 	                                : storage_add(process, span, STORAGE_HEAP, NULL, 0);
 	if (context)
-		vec_each(binding, &context->bindings)
-			if (binding->offset < span.size && (!binding->size || binding->size == span.size))
-				selected_pointer_bind(process, binding->selected,
-				                      span.address + binding->offset);
+		vec_each(binding, &context->bindings) {
+			uint64_t offset = binding->offset - ph_min(binding->offset, header_of(context));
+			if (offset < span.size && (!binding->size || binding->size == span.size))
+				selected_pointer_bind(process, binding->selected, span.address + offset);
+		}
 	return region && region->begin == span.address && region->size == span.size ? region : NULL;
 }
 
@@ -196,7 +204,7 @@ struct region *heap_add_block(struct traced_process *process, struct traced_thre
                               struct heap_block block, const struct heap_objects *objects)
 {
 	struct span span = { block.address, block.size };
-	uint64_t header = objects && objects->offset < block.size ? objects->offset : 0;
+	uint64_t header = header_of(block.context) < block.size ? header_of(block.context) : 0;
 	list_block(process, block);
 	return place(process, thread, (struct span){ span.address + header, span.size - header },
 	             block.context, objects);
@@ -231,12 +239,10 @@ static void add_allocated(struct traced_thread *thread, struct heap_block block,
 	    !process->trace->program.selection.follows_pointers)
 		return;
 	const struct heap_objects *objects = block.context ? objects_of(process->trace, block.context) : NULL;
-	if (objects && !by_realloc && arena_call_allocated(thread, block)) {
+	if (block.context && !by_realloc && arena_call_allocated(thread, block)) {
 		list_block(process, block);
 		return;
 	}
-	if (!objects && thread->carving.call)
-		thread->carving.allocated = block;
 	if (objects && thread->carving.call && block.size > thread->carving.size)
 		heap_objects_note_arena(objects);
 	struct region *region = heap_add_block(process, thread, block, objects);

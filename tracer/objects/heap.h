@@ -45,7 +45,6 @@ struct heap_objects {
 	struct node_layout node;
 	struct traced_object *list;    // of nodes
 	struct traced_object *singles; // the blocks that hold one struct and are in no list
-	uint64_t offset;               // as in heap_name
 	variable_parts parts;
 };
 

@@ -248,7 +248,6 @@ void heap_objects_describe(struct trace *trace, struct heap_objects *objects, co
 	bool is_typed = element && element->kind != TYPE_VOID &&
 	                (role ? element : shape_of_block(element).element)->size;
 	role = role_of(name, role);
-	objects->offset = name->offset;
 	objects->role = is_typed || role >= ROLE_STRING ? role : ROLE_PLAIN;
 	if (role >= ROLE_STRING) {
 		describe_container(trace, objects, name, element);

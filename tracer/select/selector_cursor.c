@@ -214,7 +214,9 @@ static struct ph_error *step_to_element(struct cursor *cursor, uint64_t index)
 {
 	const struct type *array = type_as_c_array(cursor->type);
 	struct block_owner owner;
-	if (!array && !layout_block_owner(cursor->type, &owner))
+	// std::vector<bool> owns words, not elements.
+	if (!array && (!layout_block_owner(cursor->type, &owner) ||
+	               (type_is_std_class(cursor->type, "vector") && !owner.has_ends)))
 		return advise_whole(wrong_type(cursor, "is not an array, a vector or a pointer to data"),
 		                    cursor);
 	struct ph_error *err = array ? enter_array(cursor, array, index) : cursor_load(cursor, &owner);

@@ -46,6 +46,7 @@ static void the_smallest_history(void **state)
 	                    "   index |                      ''*++..     |     ..++*''\n"
 	                    "       0 |                           ''*++. |..++*''\n"
 	                    "         +- reads ------------------ time > +- writes ----------------- time >\n"
+	                    "This object covers 100% of the traced accesses.\n"
 	                    "\n"
 	                    "flow: arr is written at a.c:6, then read once at a.c:8\n");
 	free(text);
@@ -126,7 +127,7 @@ static void a_hostile_crowd_fits_one_screen(void **state)
 			assert_in_range(check_lines(*state, (struct text_style){ .width = width,
 			                                                         .unicode = unicode }),
 			                24, 40);
-	assert_true(says(*state, &plain, "of accesses); -all shows them."));
+	assert_true(says(*state, &plain, "of the traced accesses; -all shows "));
 	assert_true(says(*state, &(struct text_style){ .unicode = true }, "?[2J????? 配列"));
 	assert_true(check_lines(*state, (struct text_style){ .width = 80, .all = true }) > 1000);
 	assert_false(says(*state, &(struct text_style){ .all = true }, "-all"));

@@ -61,7 +61,7 @@ static void cpp_variables_are_listed_once(void **state)
 	expect_entry(&entries, "generic::work", STORAGE_STACK, OBJECT_ARRAY);
 	expect_entry(&entries, "by_reference::list", STORAGE_STACK, OBJECT_VECTOR);
 	assert_null(find(&entries, "by_reference::one"));
-	assert_null(find(&entries, "bits"));
+	assert_non_null(find(&entries, "bits"));
 	catalog_free(&entries);
 }
 

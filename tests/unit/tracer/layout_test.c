@@ -94,7 +94,6 @@ static void other_types_own_nothing(void **state)
 {
 	(void)state;
 	struct block_owner owner;
-	assert_false(layout_block_owner(type_of(cpp_fixture, "bits"), &owner));
 	assert_false(layout_block_owner(type_of(cpp_fixture, "square"), &owner));
 	assert_false(layout_block_owner(type_of(cpp_fixture, "grid"), &owner));
 	assert_false(layout_block_owner(type_of(c_fixture, "callback"), &owner));

@@ -67,12 +67,13 @@ static const struct selection cpp_selections[] = {
 	{ "v", "v vector @0 +0 0/4" },
 	{ "v[3]", "v[3] scalar @0 +12 4/4" },
 	{ "nested[1]", "nested[1] vector @0 @24 +0 0/2" },
-	{ "bits", "bits scalar +0 40/40" },
+	{ "bits", "bits array @0 +0 0/8" },
 	{ "square", "square array +0 32/4" },
 	{ "square[1][3]", "square[1][3] scalar +28 4/4" },
 	{ "unique[2]", "unique[2] scalar @0 +16 8/8" },
 	{ "shared->inherited", "shared->inherited array @0 +8 8/4" },
-	{ "::grid", "grid.inherited array +8 8/4; grid.cells vector @16 +0 0/8; grid.extent array +40 12/4" },
+	{ "::grid", "grid.inherited array +8 8/4; grid.cells vector @16 +0 0/8; grid.extent array +40 12/4; "
+	            "grid.lookup tree +56 48/48" },
 	{ "weights", "geo::weights array +0 20/4" },
 	{ "astro :: clash", "astro::clash array +0 12/4" },
 	{ "Grid::table", "Grid::table array +0 16/4" },
@@ -128,9 +129,10 @@ static const struct refusal cpp_refusals[] = {
 
 static void describe(const struct selector *selector, FILE *out)
 {
-	static const char *const kinds[] = {
-		[OBJECT_ARRAY] = "array", [OBJECT_SCALAR] = "scalar", [OBJECT_VECTOR] = "vector"
-	};
+	static const char *const kinds[] = { [OBJECT_ARRAY] = "array",
+		                             [OBJECT_SCALAR] = "scalar",
+		                             [OBJECT_VECTOR] = "vector",
+		                             [OBJECT_TREE] = "tree" };
 	fprintf(out, "%s %s", selector->name, kinds[selector->kind]);
 	for (size_t i = 0; i < selector->load_count; i++)
 		fprintf(out, " @%" PRIu64, selector->load_at[i]);
