@@ -49,7 +49,8 @@ const search = (page, value) => page.run((words) => Object.assign(document.query
 // The topmost that is written, which then stays described when the pointer has left it.
 async function pickWritten(page)
 {
-	const [spot] = await spotsOf(page, "dependences", [ 0xe0, 0x3a, 0x3a ]);
+	let spot;
+  while (!spot) [spot] = await spotsOf(page, "dependences", [0xe0, 0x3a, 0x3a]);
 	const before = await picture(page, "dependences");
 	await page.drag(spot, spot);
 	const { x, y } =
