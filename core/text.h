@@ -18,7 +18,7 @@ static inline bool ends_with_path(const char *path, const char *end)
 }
 
 /** `words` has each between spaces, as in " a b ". */
-static inline bool is_among(const char *word, const char *words)
+static inline bool is_one_of_words(const char *word, const char *words)
 {
 	size_t length = strlen(word);
 	for (const char *found = words; length && (found = strstr(found + 1, word));)

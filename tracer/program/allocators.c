@@ -12,7 +12,7 @@ static bool is_size(const struct variable *parameter)
 	for (size_t at = 0; at < ARRAY_LENGTH(parts); at++)
 		if (strcasestr(parameter->name, parts[at]))
 			return true;
-	return is_among(parameter->name, " n N s l nb cb need req ");
+	return is_one_of_words(parameter->name, " n N s l nb cb need req ");
 }
 
 static bool is_parameter_of(const struct variable *local, size_t depth, uint64_t pc)

@@ -147,7 +147,7 @@ const char *library_method(const char *name, const char *classes, char plain[MAX
 	if (!last || last == class)
 		return NULL;
 	last[-1] = '\0';
-	return is_among(class, classes) ? last + 1 : NULL;
+	return is_one_of_words(class, classes) ? last + 1 : NULL;
 }
 
 const struct library_operation *library_operation_named(const char *name)
@@ -203,8 +203,8 @@ bool function_stores_links(const char *name)
 	char plain[MAX_FUNCTION_NAME];
 	const char *method = library_method(name, " vector _Deque_iterator ", plain);
 	if (method)
-		return is_among(method,
-		                " pop_back _M_erase _M_erase_at_end __base_destruct_at_end _M_set_node ");
+		return is_one_of_words(
+			method, " pop_back _M_erase _M_erase_at_end __base_destruct_at_end _M_set_node ");
 	return function_is_deque(name) || function_is_list(name) ||
 	       (name && (starts_with(name, "g_list_") || starts_with(name, "g_slist_") ||
 	                 starts_with(name, "g_queue_")));

@@ -28,7 +28,8 @@ struct library_operation {
 
 enum { MAX_FUNCTION_NAME = 128 };
 
-/** The method's own name, in `plain`, if it is of a standard class in `classes` (as for is_among); or NULL.
+/** The method's own name, in `plain`, if it is of a standard class in `classes` (as for is_one_of_words); or
+ * NULL.
  */
 const char *library_method(const char *name, const char *classes, char plain[MAX_FUNCTION_NAME]);
 /** NULL for any other function. `name` is qualified, and may have template arguments. */

@@ -38,7 +38,7 @@ static uint32_t traits_of_name(const char *name)
 {
 	uint32_t traits = 0;
 	for (size_t at = 0; name && at < ARRAY_LENGTH(imports); at++)
-		traits |= is_among(name, imports[at].names) ? imports[at].trait : 0;
+		traits |= is_one_of_words(name, imports[at].names) ? imports[at].trait : 0;
 	return traits;
 }
 

@@ -22,7 +22,7 @@ const struct container_type *container_type_of(const struct type *type)
 	const char *qualified = type->kind == TYPE_STRUCT ? type_template_name(type) : "";
 	struct member marker;
 	for (size_t at = 0; starts_with(qualified, "std::") && at < ARRAY_LENGTH(containers); at++)
-		if (is_among(strrchr(qualified, ':') + 1, containers[at].names) &&
+		if (is_one_of_words(strrchr(qualified, ':') + 1, containers[at].names) &&
 		    (!containers[at].marker || layout_library_member(type, containers[at].marker, &marker)))
 			return &containers[at];
 	return NULL;

@@ -50,7 +50,8 @@ const search = (page, value) => page.run((words) => Object.assign(document.query
 async function pickWritten(page)
 {
 	let spot;
-  while (!spot) [spot] = await spotsOf(page, "dependences", [0xe0, 0x3a, 0x3a]);
+	while (!spot)
+		[spot] = await spotsOf(page, "dependences", [ 0xe0, 0x3a, 0x3a ]);
 	const before = await picture(page, "dependences");
 	await page.drag(spot, spot);
 	const { x, y } =
