@@ -53,12 +53,15 @@ bool message_receive(int socket, struct message *ret, int *fd_ret)
 
 bool reply_send(int socket, const struct reply *reply)
 {
-	return TEMP_FAILURE_RETRY(send(socket, reply, sizeof(*reply), MSG_NOSIGNAL)) > 0;
+	size_t size = reply->ahead->address ? sizeof(*reply) : offsetof(struct reply, ahead);
+	return TEMP_FAILURE_RETRY(send(socket, reply, size, MSG_NOSIGNAL)) > 0;
 }
 
 bool reply_receive(int socket, struct reply *ret)
 {
-	return TEMP_FAILURE_RETRY(recv(socket, ret, sizeof(*ret), 0)) == sizeof(*ret);
+	ret->ahead->address = 0;
+	return TEMP_FAILURE_RETRY(recv(socket, ret, sizeof(*ret), 0)) >=
+	       (ssize_t)offsetof(struct reply, ahead);
 }
 
 #define AT(name) offsetof(struct user_regs_struct, name)

@@ -5,6 +5,7 @@
 
 #include <sys/user.h>
 
+#include "disasm/decode/insn.h"
 #include "tracer/tracer.h"
 
 enum message_kind {
@@ -69,14 +70,27 @@ struct watchpoint {
 	uint8_t size; // 1, 2, 4 or 8; 0 if unused
 };
 
+enum { STEP_MAX_WORDS = 3, STEPS_AHEAD = 15 };
+
+/** What the guardian must know of an instruction to step it without asking. */
+struct step_plan {
+	uint64_t address; // 0 if there is no plan
+	bool is_system_call, pushes_flags;
+	bool needs_front;                          // for what it records
+	uint8_t words;                             // of its record, after the header
+	uint32_t block;                            // that header; 0 if it leaves no record
+	struct address_form forms[STEP_MAX_WORDS]; // each word's value, before it runs
+};
+
 struct reply {
 	enum reply_kind kind;
-	bool reusable;                                 // it serves whoever comes there next
-	bool following;                                // the front must see this thread's next entry too
-	bool is_system_call, pushes_flags, has_probes; // of a stepped instruction
+	bool reusable;  // it serves whoever comes there next
+	bool following; // the front must see this thread's next entry too
 	uint64_t address;
 	uint64_t code_begin, code_end, code_inode; // the mapping that the answer depends on
 	struct watchpoint watchpoints[WATCHPOINTS];
+	struct step_plan step,
+		ahead[STEPS_AHEAD]; // the second are of those that follow; sent only if there are any
 };
 
 /** `fd` is passed along unless it is -1. These return false when the other side has gone. */

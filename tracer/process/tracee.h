@@ -72,6 +72,8 @@ struct tracee {
 	bool trap_unblocked; // by us: see trap_mask.c
 	bool pushes_flags;
 	uint64_t stepped_from;
+	uint64_t step_record[1 + STEP_MAX_WORDS]; // to append once that instruction has run
+	uint8_t step_words;
 	uint64_t inherited_gs_base; // ours, from its creator
 	uint64_t former_gs_base;    // a killed phtrace's, or 0
 	uint64_t rseq_area;         // 0 until it is known

@@ -274,6 +274,49 @@ static void begin_insn(struct traced_thread *thread, const struct message *messa
 	stepping->synchronises = stepped->insn.synchronises;
 }
 
+/** False if the word is more than a sum of registers. */
+static bool form_of(const struct capture *capture, struct address_form *ret)
+{
+	*ret = capture->kind == CAPTURE_ADDRESS ? capture->form
+	                                        : (struct address_form){ .base = (int8_t)capture->number,
+		                                                         .index = GPR_NONE,
+		                                                         .scale = 1 };
+	return capture->kind == CAPTURE_ADDRESS || capture->kind == CAPTURE_GPR;
+}
+
+static struct step_plan plan_of(const struct stepped_insn *stepped)
+{
+	const struct insn *insn = &stepped->insn;
+	const struct stepped_record *record = &stepped->record;
+	struct step_plan plan = {
+		.address = insn->address,
+		.is_system_call =
+			insn->flow == FLOW_SYSCALL || (insn->flow == FLOW_FOREIGN && insn->bytes[0] == 0xcd),
+		.pushes_flags = insn->pushes_flags,
+		.block = record->block ? record->block->id : 0,
+	};
+	plan.needs_front = stepped->preamble.count || insn->synchronises ||
+	                   record->capture_count > STEP_MAX_WORDS || (plan.is_system_call && plan.block);
+	for (; !plan.needs_front && plan.words < record->capture_count; plan.words++)
+		plan.needs_front = !form_of(&record->captures[plan.words], &plan.forms[plan.words]);
+	return plan;
+}
+
+/** Code that runs for the first time mostly goes straight on. */
+static void plan_ahead(struct traced_process *process, const struct stepped_insn *stepped,
+                       struct reply *reply)
+{
+	for (size_t at = 0;
+	     at < STEPS_AHEAD && (stepped->insn.flow == FLOW_NEXT || stepped->insn.flow == FLOW_BRANCH);
+	     at++) {
+		uint64_t pc = stepped->insn.address + stepped->insn.length;
+		if (pc >= reply->code_end || u64_map_get(&process->stepped, pc) ||
+		    !(stepped = insn_at(process, pc, reply)))
+			return;
+		reply->ahead[at] = plan_of(stepped);
+	}
+}
+
 static void take_step(struct traced_thread *thread, const struct message *message, struct reply *reply)
 {
 	const struct quiet_call *quiet = &thread->ring.area->quiet;
@@ -286,16 +329,15 @@ static void take_step(struct traced_thread *thread, const struct message *messag
 		reply->reusable = false;
 		return;
 	}
-	reply->has_probes = stepped->record.block || stepped->preamble.count || stepped->insn.synchronises;
-	reply->is_system_call = stepped->insn.flow == FLOW_SYSCALL ||
-	                        (stepped->insn.flow == FLOW_FOREIGN && stepped->insn.bytes[0] == 0xcd);
-	reply->pushes_flags = stepped->insn.pushes_flags;
-	if (is_under_way || quiet->sp)
-		return;
-	if (stepped->needs_vectors && !message->has_vectors)
+	reply->step = plan_of(stepped);
+	if (!is_under_way && !quiet->sp && stepped->needs_vectors && !message->has_vectors) {
 		reply->kind = REPLY_NEED_VECTORS;
-	else
+		return;
+	}
+	if (!is_under_way && !quiet->sp)
 		begin_insn(thread, message, stepped);
+	if (reply->reusable)
+		plan_ahead(thread->process, stepped, reply);
 }
 
 void step_on_request(struct traced_thread *thread, const struct message *message, struct reply *reply)
