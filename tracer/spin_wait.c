@@ -1,7 +1,5 @@
 #include "tracer/spin_wait.h"
 
-#include <sched.h>
-
 #include "core/clock.h"
 #include "core/memory.h"
 
@@ -15,7 +13,7 @@ struct spin_wait spin_wait_begin(void)
 {
 	cpu_set_t cores;
 	bool has_other_core = sched_getaffinity(0, sizeof(cores), &cores) == 0 && CPU_COUNT(&cores) > 1;
-	return (struct spin_wait){ has_other_core ? 0 : UINT64_MAX };
+	return (struct spin_wait){ has_other_core ? 0 : UINT64_MAX, cores, false };
 }
 
 void spin_wait_yield(struct spin_wait *spin_wait)
@@ -26,4 +24,17 @@ void spin_wait_yield(struct spin_wait *spin_wait)
 	if (lost > KEPT_NANOSECONDS)
 		spin_wait->resumes_at =
 			after + ph_min(lost * BREAK_FACTOR, (uint64_t)LONGEST_BREAK_NANOSECONDS);
+}
+
+void spin_wait_confine(struct spin_wait *spin_wait, int core)
+{
+	cpu_set_t cores = spin_wait->cores;
+	bool confines = core >= 0 && core < CPU_SETSIZE && CPU_ISSET(core, &cores);
+	if (confines) {
+		CPU_ZERO(&cores);
+		CPU_SET(core, &cores);
+	}
+	if (confines || spin_wait->is_confined)
+		sched_setaffinity(0, sizeof(cores), &cores);
+	spin_wait->is_confined = confines;
 }

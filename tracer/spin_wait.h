@@ -3,16 +3,22 @@
 // But on a busy machine each yield costs a whole time slice, while a sleeper is woken ahead of the others.
 #pragma once
 
+#include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 struct spin_wait {
 	uint64_t resumes_at; // until then, sleep instead
+	cpu_set_t cores;     // that this process was given
+	bool is_confined;
 };
 
 struct spin_wait spin_wait_begin(void);
 /** Yields the core. If someone keeps it, the spinning is broken off for a while. */
 void spin_wait_yield(struct spin_wait *spin_wait);
+
+/** Keeps this process on one core, or with -1 gives it all of its own again. */
+void spin_wait_confine(struct spin_wait *spin_wait, int core);
 
 static inline bool spin_wait_goes_on(const struct spin_wait *spin_wait, uint64_t now)
 {

@@ -14,7 +14,7 @@
 #include "tracer/process/procfs.h"
 
 // The kernel reports stopped threads in a fixed order, so busy ones could starve the rest.
-enum { STOPS_BETWEEN_SWEEPS = 64 };
+enum { STOPS_BETWEEN_SWEEPS = 64, STEPS_BETWEEN_MOVES = 16 };
 enum { FRONT_TIMEOUT_MICROSECONDS = 500000 };
 
 /** A new task whose creator was killed before it could report it belongs to no process of ours. */
@@ -93,6 +93,14 @@ static bool poll_for_stop(struct guardian *guardian, struct stop *ret)
 	return true;
 }
 
+/** On a busy machine, whoever is woken on another core waits out a time slice there: twice for each step. */
+static void stay_near(struct guardian *guardian, pid_t tid)
+{
+	bool is_busy = !spin_wait_goes_on(&guardian->spin_wait, monotonic_nanoseconds());
+	spin_wait_confine(&guardian->spin_wait,
+	                  is_busy && guardian->tracees.count == 1 ? procfs_processor(tid) : -1);
+}
+
 static void serve_one(struct guardian *guardian, unsigned long turn)
 {
 	struct stop stop;
@@ -103,6 +111,8 @@ static void serve_one(struct guardian *guardian, unsigned long turn)
 		wait_for_news(guardian, 0);
 		sweep(guardian);
 	} else if (poll_for_stop(guardian, &stop)) {
+		if (guardian->engine == ENGINE_STEP && guardian->steps++ % STEPS_BETWEEN_MOVES == 0)
+			stay_near(guardian, stop.tid);
 		guardian_handle_stop(guardian, &stop);
 	} else {
 		wait_for_news(guardian, do_what_is_due(guardian));

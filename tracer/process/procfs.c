@@ -131,6 +131,21 @@ char procfs_state(pid_t tid)
 	return letter;
 }
 
+int procfs_processor(pid_t tid)
+{
+	enum { FIELDS_AFTER_NAME = 37 };
+	char text[1024] = "";
+	FILE *file = open_entry(tid, "stat");
+	if (!file)
+		return -1;
+	(void)!fread(text, 1, sizeof(text) - 1, file);
+	fclose(file);
+	const char *field = strrchr(text, ')');
+	for (int passed = 0; field && passed < FIELDS_AFTER_NAME; passed++)
+		field = strchr(field + 1, ' ');
+	return field ? (int)strtol(field, NULL, 10) : -1;
+}
+
 bool procfs_is_dead(pid_t tid)
 {
 	char state = procfs_state(tid);

@@ -30,6 +30,8 @@ char *procfs_status(pid_t tid, const char *field);
 uint64_t procfs_status_number(pid_t tid, const char *field, int base);
 /** The letter that ps shows; X if the thread is gone. */
 char procfs_state(pid_t tid);
+/** The one that it last ran on, or -1. */
+int procfs_processor(pid_t tid);
 bool procfs_is_dead(pid_t tid);
 /** An entry of the auxiliary vector, or 0. */
 uint64_t procfs_auxiliary(pid_t pid, uint64_t key);

@@ -95,6 +95,7 @@ struct guardian {
 	enum engine engine;
 	int socket, child_signals;
 	struct spin_wait spin_wait;
+	unsigned long steps;
 	bool front_gone, stopping;
 	bool front_is_late; // so it is asked nothing more
 	bool running;       // the first process has been handed to an engine
