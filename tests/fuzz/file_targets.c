@@ -86,7 +86,7 @@ static bool run_plan(const uint8_t *bytes, size_t size)
 	struct play_plan plan;
 	bool is_accepted = succeeded(play_plan_read(path, &plan));
 	play_plan_free(&plan);
-	balance(path, size, " -nodes 3");
+	balance(path, size, size % 3 ? " -nodes 3" : " -cores 2");
 	free(path);
 	return is_accepted;
 }
