@@ -5,7 +5,7 @@
 
 #include "analysis/findings.h"
 #include "analysis/thresholds.h"
-#include "events/event.h"
+#include "events/order.h"
 
 struct analysis;
 
@@ -30,4 +30,6 @@ const struct findings *analysis_finish(struct analysis *analysis);
 struct analysis *analysis_snapshot(const struct analysis *analysis);
 /** Elements read and written so far. O(1). */
 uint64_t analysis_access_count(const struct analysis *analysis);
+/** As of the events so far. O(1). */
+enum apartness analysis_apartness(const struct analysis *analysis, uint32_t id);
 void analysis_destroy(struct analysis *analysis);

@@ -46,6 +46,11 @@ static void yield_terminal(void *context)
 	progress_yield(&((struct run *)context)->progress);
 }
 
+static enum apartness apartness_of(void *analysis, uint32_t site)
+{
+	return analysis_apartness(analysis, site);
+}
+
 static struct trace_request request_for(struct run *run)
 {
 	const struct options *options = run->options;
@@ -68,6 +73,8 @@ static struct trace_request request_for(struct run *run)
 		.on_target = open_trace_file,
 		.on_notice = print_notice,
 		.on_progress = options->batch ? NULL : show_progress,
+		.apartness_of = apartness_of,
+		.analysis = run->analysis,
 		.on_terminal_use = yield_terminal,
 		.terminal_streams = options->batch || options->pid ? 0 : progress_shared_streams(),
 	};

@@ -11,6 +11,13 @@
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define ph_min(a, b) ((a) < (b) ? (a) : (b))
 #define ph_max(a, b) ((a) > (b) ? (a) : (b))
+// For a function whose loops should use the widest vectors that the processor has.
+#ifdef __clang__
+#define PH_VECTORIZED __attribute__((target_clones("avx2", "default")))
+#else
+#define PH_VECTORIZED __attribute__((target_clones("avx2", "default"), optimize("vect-cost-model=dynamic")))
+#endif
+
 #define ph_likely(condition) __builtin_expect(!!(condition), 1)
 #define ph_unlikely(condition) __builtin_expect(!!(condition), 0)
 #define ph_new(type) ((type *)ph_calloc(1, sizeof(type)))

@@ -154,7 +154,7 @@ struct run_column {
 	const uint64_t *listed;
 };
 
-enum { RUN_MAX_COLUMNS = 32, WIDE_RUN_MAX_COLUMNS = 128 };
+enum { RUN_MAX_COLUMNS = 32 };
 
 /** `iterations` times each column in turn. It means the same as those accesses one by one. */
 struct event_run {
@@ -177,16 +177,6 @@ static inline struct run_column run_column_from(struct run_column column, uint64
 		column.offset = run_column_offset(&column, iteration);
 	return column;
 }
-
-/**
- * A row for each iteration of `outer`: the next `lengths[row]` iterations of `inner`, then that of `outer`.
- * Files hold these unrolled (events/nest.h).
- */
-struct event_nest {
-	struct event_run inner, outer;
-	const uint32_t *lengths;       // each at least 1
-	const uint64_t *const *shifts; // for each inner column: NULL, or what each row adds to its offsets
-};
 
 struct event_warning {
 	const char *text;
@@ -230,8 +220,6 @@ enum event_kind {
 	EVENT_RESIZE,
 	EVENT_EDIT,
 	EVENT_PACKET,
-	EVENT_NEST,
-	EVENT_WIDE_RUN, // a `run` with RUN_MAX_COLUMNS at most for each instance; files hold it unrolled
 };
 
 struct event {
@@ -246,7 +234,6 @@ struct event {
 		struct event_accesses accesses;
 		struct event_range range;
 		struct event_run run;
-		struct event_nest nest;
 		struct event_warning warning;
 		struct event_end end;
 		struct event_resize resize;

@@ -52,6 +52,8 @@ struct thread_area {
 	uint64_t successors[256]; // by bits 16-23 of a full cursor
 };
 
+#define WORDS_OF(type) (sizeof(type) / sizeof(uint64_t))
+
 /** Orders the threads' records: it follows each allocation, atomic operation and stop. */
 struct stamp_record {
 	uint64_t header, time;

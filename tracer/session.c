@@ -377,7 +377,8 @@ struct ph_error *trace_run(const struct trace_request *request, struct event_sin
 	struct session *session = ph_new(struct session);
 	session->request = request;
 	session->outcome = outcome;
-	session->trace.emitter.sink = shortage_guard(&session->shortage, sink);
+	emitter_init(&session->trace.emitter, shortage_guard(&session->shortage, sink),
+	             request->fragments ? NULL : request->apartness_of, request->analysis);
 	char *path = NULL;
 	struct ph_error *err = prepare(session, &path);
 	if (!err)
@@ -387,7 +388,6 @@ struct ph_error *trace_run(const struct trace_request *request, struct event_sin
 	free(path);
 	vec_free(&session->processes);
 	survey_destroy(session->trace.survey);
-	free(session->trace.nest);
 	heap_contexts_free(&session->trace);
 	emitter_free(&session->trace.emitter);
 	program_close(&session->trace.program);

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "events/event.h"
+#include "events/order.h"
 #include "events/outcome.h"
 
 enum engine { ENGINE_TRANSLATE, ENGINE_STEP, ENGINE_WATCH, ENGINE_COUNT };
@@ -31,6 +31,10 @@ struct trace_request {
 	const struct fragment_request *fragments; // or NULL
 	uint64_t sample_limit; // accesses of each loop's first entry to keep for events/loop_sample.h, or 0
 	bool pending;          // code loaded later may bring the debug information and the names
+
+	/** What the sink needs of the accesses' order. With NULL they all keep theirs. */
+	enum apartness (*apartness_of)(void *analysis, uint32_t site);
+	void *analysis;
 
 	void *context;
 	/** The target exists, and has not yet run under the tracer. An error refuses the run. */

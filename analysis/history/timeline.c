@@ -2,7 +2,6 @@
 
 #include "analysis/collect.h"
 #include "events/file/trace_file.h"
-#include "events/nest.h"
 
 enum { DEFAULT_DETAIL = 8192, LEAST_DETAIL = 16, MOST_STROKES = 1 << 20 };
 
@@ -223,10 +222,6 @@ static struct ph_error *record_event(struct event_sink *sink, const struct event
 	case EVENT_RUN:
 		on_run(timeline, &event->run);
 		break;
-	case EVENT_WIDE_RUN:
-		return wide_run_unroll(sink, &event->run);
-	case EVENT_NEST:
-		return nest_unroll(sink, &event->nest);
 	case EVENT_EDIT:
 		on_edit(timeline, &event->edit);
 		break;

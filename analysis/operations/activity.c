@@ -85,6 +85,7 @@ void activity_close_edit_phases(struct instance *instance)
 void activity_enter(struct instance *instance, enum operation operation, uint32_t line)
 {
 	struct activity *activity = activity_of(instance);
+	instance->track.operations++;
 	if (operation != OPERATION_BISECT) // an insertion sort may use that
 		reorder_interrupt(instance);
 	if (activity->watch.held_count && !only_serves_edits(operation))

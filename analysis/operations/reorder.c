@@ -46,7 +46,7 @@ struct reorder {
 static void count_plain(const struct track *track, uint64_t ret[2])
 {
 	for (int write = 0; write < 2; write++)
-		ret[write] = track->lanes[write].touched + track->lanes[write].queued;
+		ret[write] = lane_touched(&track->lanes[write]);
 	for (unsigned at = 0; track->has_activity && at < track->activity->watch.held_count; at++)
 		ret[track->activity->watch.held[at].write]++;
 }
@@ -85,6 +85,11 @@ static void end_attempts(struct instance *instance)
 	reorder->leader = 0;
 	for (unsigned at = 0; at < SHAPES; at++)
 		reorder->candidates[at].attempt.moves = 0;
+}
+
+bool reorder_is_promising(const struct instance *instance)
+{
+	return instance->track.is_reordering && instance->track.reorder->prospect != PROSPECT_NONE;
 }
 
 void reorder_close(struct instance *instance)
@@ -258,6 +263,7 @@ static struct reorder *reorder_of(struct track *track)
 	track->is_reordering = true;
 	reorder->seen[0] = reorder->seen[1] = reorder->swap_reads = reorder->even_moves = 0;
 	reorder->may_swap = false;
+	reorder->prospect = PROSPECT_NONE;
 	reorder->last.low = -1;
 	return reorder;
 }

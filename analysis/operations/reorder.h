@@ -13,6 +13,8 @@ void reorder_add(struct instance *instance, const struct site *site, uint64_t of
  */
 bool reorder_skip_descent(struct instance *instance, const struct site *site, uint64_t moves,
                           uint64_t reads_each);
+/** Whether the latest moves may be a sort or a reversal. */
+bool reorder_is_promising(const struct instance *instance);
 /** Counts what was found, and forgets the rest. Only while the track `is_reordering`. */
 void reorder_close(struct instance *instance);
 /** NULL gives NULL. */

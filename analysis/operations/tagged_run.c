@@ -2,6 +2,7 @@
 // on growth, the round of an insertion sort or a linear search takes O(columns).
 #include "analysis/operations/activity.h"
 #include "analysis/operations/reorder.h"
+#include "analysis/phases/site_run.h"
 
 // The first may end what went before; two more show a search's pattern from one iteration to the next.
 enum { SETTLING_ITERATIONS = 3 };
@@ -22,11 +23,7 @@ static uint64_t add_plain_rest(struct instance *instance, const struct instance_
 	struct run_column columns[RUN_MAX_COLUMNS];
 	struct bound_column bound[RUN_MAX_COLUMNS] = { 0 };
 	for (unsigned at = 0; at < run->count; at++) {
-		columns[at] = *run->columns[at].column;
-		if (columns[at].listed)
-			columns[at].listed += (int64_t)from * columns[at].stride;
-		else
-			columns[at].offset = run_column_offset(&columns[at], from);
+		columns[at] = run_column_from(*run->columns[at].column, from);
 		bound[at] = (struct bound_column){ &columns[at], run->columns[at].site };
 	}
 	return track_add_any_run(&instance->track,
@@ -34,11 +31,12 @@ static uint64_t add_plain_rest(struct instance *instance, const struct instance_
 }
 
 /** Whether all is one operation, and each iteration touches as many elements. */
-static bool is_uniform(const struct instance_run *run, uint64_t element_size)
+static bool is_uniform(const struct instance_run *run, const struct instance *instance)
 {
 	for (const struct bound_column *bound = run->columns; bound < run->columns + run->count; bound++)
-		if (bound->site->operation != run->columns->site->operation || bound->column->listed ||
-		    llabs(bound->column->stride) % element_size)
+		if (bound->site->operation != run->columns->site->operation ||
+		    (bound->column->listed && bound->site->operation == OPERATION_SEARCH) ||
+		    !column_moves_by_elements(bound->column, run->iterations - 1, instance))
 			return false;
 	return run->columns->site->operation != OPERATION_BISECT;
 }
@@ -64,7 +62,7 @@ static uint64_t count_iterations(struct instance *instance, const struct instanc
 	const struct divisor *size = &instance->track.element_size;
 	uint64_t touched = 0;
 	for (const struct bound_column *bound = run->columns; bound < run->columns + run->count; bound++) {
-		uint64_t offset = bound->column->offset;
+		uint64_t offset = run_column_offset(bound->column, 0);
 		uint64_t elements =
 			times * (divide(offset + bound->site->size - 1, size) - divide(offset, size) + 1);
 		for (int write = 0; write < 2; write++) {
@@ -127,7 +125,7 @@ static bool skip_shift(struct instance *instance, const struct instance_run *run
 
 uint64_t operations_add_run(struct instance *instance, const struct instance_run *run)
 {
-	if (run->columns->site->tagged && is_uniform(run, instance->track.element_size.value))
+	if (run->columns->site->tagged && is_uniform(run, instance))
 		return add_uniform(instance, run);
 	uint64_t touched = 0, at = 0;
 	for (; at < run->iterations && (instance->track.watching || run_has_operation(run)); at++) {

@@ -21,8 +21,8 @@ static void close_track(struct instance *instance)
 	if (track->has_activity)
 		operations_close(instance);
 	track_close(track);
-	instance->history->touched[0] += track->lanes[0].touched;
-	instance->history->touched[1] += track->lanes[1].touched;
+	instance->history->touched[0] += lane_touched(&track->lanes[0]);
+	instance->history->touched[1] += lane_touched(&track->lanes[1]);
 }
 
 static void swap_tracks(struct track *a, struct track *b)

@@ -27,6 +27,7 @@ struct history {
 struct instance {
 	struct history *history; // NULL in a free slot
 	uint32_t thread;         // whose track is at hand
+	uint64_t birth;          // from 1, and no other instance has it
 	uint64_t size;
 	struct track track;
 	bool edited;
@@ -60,6 +61,25 @@ static inline size_t instance_queue_accesses(struct instance *instance, const st
 	return count;
 }
 
+// These two move the picture's clock on by what was just added.
+static inline void instance_draw_access(struct instance *instance, const struct site *site, uint64_t offset,
+                                        uint64_t touched)
+{
+	struct picture *picture = &instance->history->picture;
+	picture->clock += touched;
+	if (ph_unlikely(picture_wants_sample(picture)))
+		instance_draw_range(instance, site, offset, site->size);
+}
+
+static inline void instance_draw_iterations(struct instance *instance, const struct instance_run *run,
+                                            uint64_t touched)
+{
+	struct picture *picture = &instance->history->picture;
+	picture->clock += touched;
+	if (ph_unlikely(picture_wants_sample(picture)))
+		instance_draw_run(instance, run, touched);
+}
+
 // These three return the number of elements touched.
 uint64_t instance_add_range(struct instance *instance, const struct site *site, uint64_t offset,
                             uint64_t size);
@@ -70,10 +90,7 @@ __attribute__((always_inline)) static inline uint64_t instance_add_run(struct in
 	uint64_t touched = ph_unlikely(instance->track.watching | run_has_operation(run))
 	                           ? operations_add_run(instance, run)
 	                           : track_add_run(&instance->track, run);
-	struct picture *picture = &instance->history->picture;
-	picture->clock += touched;
-	if (ph_unlikely(picture_wants_sample(picture)))
-		instance_draw_run(instance, run, touched);
+	instance_draw_iterations(instance, run, touched);
 	return touched;
 }
 
@@ -82,9 +99,6 @@ __attribute__((always_inline)) static inline uint64_t instance_add(struct instan
 {
 	uint64_t touched = track_add(&instance->track, site, offset)
 	                           ?: operations_add(instance, site, offset, site->size);
-	struct picture *picture = &instance->history->picture;
-	picture->clock += touched;
-	if (ph_unlikely(picture_wants_sample(picture)))
-		instance_draw_range(instance, site, offset, site->size);
+	instance_draw_access(instance, site, offset, touched);
 	return touched;
 }

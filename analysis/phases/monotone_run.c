@@ -245,5 +245,5 @@ void monotone_run_close(struct monotone_run *stretch)
 {
 	if (stretch->elements >= PHASE_MIN_ELEMENTS)
 		tally_phase(stretch);
-	stretch->elements = stretch->quick_lines = stretch->familiar_lines = 0;
+	monotone_run_forget(stretch);
 }

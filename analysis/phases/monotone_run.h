@@ -71,6 +71,11 @@ void monotone_run_close(struct monotone_run *stretch);
 void monotone_run_turn_from_phase(struct monotone_run *stretch, int64_t element, uint32_t line,
                                   bool interrupted);
 
+static inline void monotone_run_forget(struct monotone_run *stretch)
+{
+	stretch->elements = stretch->quick_lines = stretch->familiar_lines = 0;
+}
+
 static inline void monotone_run_retouch(struct monotone_run *stretch, uint32_t line, bool interrupted)
 {
 	stretch->accesses++;

@@ -71,20 +71,32 @@ static void note_stop(struct read_shapes *shapes, struct scan_stops *stops, uint
 	stops->last = (struct scan_stop){ stop, 1 };
 }
 
+static bool covers(const struct tally *tally, const struct phase *phase, uint64_t length)
+{
+	return (double)phase->elements >= tally->covering_share * (double)length;
+}
+
+void scan_note_cover(struct read_shapes *shapes, const struct tally *tally, const struct phase *phase,
+                     uint64_t length)
+{
+	uint64_t times = 1 + tally->skipped;
+	if (covers(tally, phase, length))
+		amount_add(&shapes->covering,
+		           (struct amount){ times, times * phase->elements, times * phase->accesses });
+	if (phase->stride == 1 && phase->elements == length)
+		shapes->whole_passes += times;
+}
+
 void scan_note(struct tally *tally, struct scan_memory **memory, const struct placed_phase *placed)
 {
 	const struct phase *phase = &placed->phase;
-	bool covers = (double)phase->elements >= tally->covering_share * (double)placed->length;
 	uint64_t stop = phase->strict && !placed->ends_wide ? stop_of(placed) : 0;
-	if (!covers && !stop)
+	if (!stop && !covers(tally, phase, placed->length))
 		return;
 	struct read_shapes *shapes = &tally_line(tally, phase->line)->shapes;
 	uint64_t times = 1 + tally->skipped;
 	struct amount amount = { times, times * phase->elements, times * phase->accesses };
-	if (covers)
-		amount_add(&shapes->covering, amount);
-	if (phase->stride == 1 && phase->elements == placed->length)
-		shapes->whole_passes += times;
+	scan_note_cover(shapes, tally, phase, placed->length);
 	if (!stop)
 		return;
 	amount_add(&shapes->scans, amount);

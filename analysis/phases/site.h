@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/phases/monotone_run.h"
+#include "events/order.h"
 
 struct site {
 	uint32_t id, size;
@@ -12,6 +13,7 @@ struct site {
 	bool tagged;       // its accesses belong to that operation, and are none of the track's
 	bool suspect;      // see site_table.h
 	bool swaps;        // it has been half of a swap
+	uint8_t apart;     // enum apartness; see separation.h
 	uint8_t fruitless; // writes as a suspect
 	// `size`; too much for an update, or if tagged or suspect, so that one test guards the quick paths
 	uint64_t reach;

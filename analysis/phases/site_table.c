@@ -13,7 +13,8 @@ static void set_suspect(struct site *site, bool suspect)
 static void recall_swaps(struct site_table *table)
 {
 	for (size_t at = 0; at < ph_min(table->recalled_count, RECALLED_SITES); at++)
-		set_suspect(&table->items[table->recalled[at]], true);
+		if (!table->items[table->recalled[at]].apart)
+			set_suspect(&table->items[table->recalled[at]], true);
 	table->recalled_count = 0;
 }
 

@@ -50,12 +50,16 @@ static inline void phase_totals_add(struct phase_totals *sum, const struct phase
 	sum->longest = ph_max(sum->longest, more->longest);
 }
 
+static inline bool phase_is_long(uint64_t elements, uint64_t stride)
+{
+	return (elements >= LONG_PHASE_ELEMENTS) | ((elements >= LONG_EVEN_PHASE_ELEMENTS) & (stride != 0));
+}
+
 // Inline, because random indices make a short phase every 15 accesses or so.
 static inline void tally_add(struct tally *tally, struct phase phase)
 {
 	struct line_tally *line = tally_line(tally, phase.line);
-	bool is_long = (phase.elements >= LONG_PHASE_ELEMENTS) |
-	               ((phase.elements >= LONG_EVEN_PHASE_ELEMENTS) & (phase.stride != 0));
+	bool is_long = phase_is_long(phase.elements, phase.stride);
 	uint64_t times = 1 + tally->skipped;
 	phase_totals_add(
 		&line->totals[phase.backward][phase.strict][is_long],

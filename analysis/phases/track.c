@@ -28,7 +28,7 @@ void track_open(struct track *track, struct divisor element_size, uint64_t size,
 		*reads->scans = (struct scan_memory){ 0 };
 	for (int write = 0; write < 2; write++) {
 		track->lanes[write].stretch.tally = &tallies[write];
-		track->lanes[write].touched = track->lanes[write].queue_limit = 0;
+		track->lanes[write].touched = track->lanes[write].apart = track->lanes[write].queue_limit = 0;
 	}
 }
 
@@ -43,11 +43,8 @@ void track_set_length(struct track *track, uint64_t length)
 
 void track_interrupt(struct track *track)
 {
-	for (struct lane *lane = track->lanes; lane < track->lanes + 2; lane++) {
-		lane_flush(lane, &track->element_size);
-		if (lane->stretch.elements > 1)
-			lane->stretch.flags |= MONOTONE_RUN_MIXED_IF_GROWN;
-	}
+	lane_interrupt(&track->lanes[0], &track->element_size);
+	lane_interrupt(&track->lanes[1], &track->element_size);
 }
 
 void track_begin_watching(struct track *track)

@@ -11,6 +11,7 @@ struct lane {
 	struct monotone_run stretch;
 	struct window window;
 	uint64_t touched;             // elements, not counting the backlog
+	uint64_t apart;               // elements of the sites that are apart
 	uint32_t queued, queue_limit; // in the backlog; the limit is 0 while that is not in use
 	struct backlog *backlog;      // or NULL
 };
@@ -23,6 +24,7 @@ struct track {
 	bool has_activity;    // else `activity` is NULL or left over from an earlier instance
 	bool is_reordering;   // the same for `reorder`
 	struct lane lanes[2]; // [write]
+	uint64_t operations;  // rises with the other operations
 	struct activity *activity;
 	struct reorder *reorder;
 };
@@ -51,10 +53,35 @@ static inline void track_catch_up(struct track *track)
 			lane_flush(&track->lanes[write], &track->element_size);
 }
 
+static inline uint64_t lane_touched(const struct lane *lane)
+{
+	return lane->touched + lane->queued + lane->apart;
+}
+
 static inline uint64_t track_touched(const struct track *track)
 {
-	const struct lane *lanes = track->lanes;
-	return lanes[0].touched + lanes[0].queued + lanes[1].touched + lanes[1].queued;
+	return lane_touched(&track->lanes[0]) + lane_touched(&track->lanes[1]);
+}
+
+/** Rises with all that keeps a phase of this kind from being strict. */
+static inline uint64_t track_others(const struct track *track, bool write)
+{
+	return lane_touched(&track->lanes[!write]) + track->operations;
+}
+
+/** A phase that goes on is not strict. */
+static inline void lane_interrupt(struct lane *lane, const struct divisor *element_size)
+{
+	if (ph_unlikely(lane->queued | lane->window.pieces.count))
+		lane_flush(lane, element_size);
+	if (lane->stretch.elements > 1)
+		lane->stretch.flags |= MONOTONE_RUN_MIXED_IF_GROWN;
+}
+
+static inline void track_count_apart(struct track *track, bool write, uint64_t elements)
+{
+	track->lanes[write].apart += elements;
+	lane_interrupt(&track->lanes[!write], &track->element_size);
 }
 
 /** Notes the kind of the next access, and tells whether the last was of the other. */

@@ -1,7 +1,6 @@
 #include "analysis/profile/traffic.h"
 
 #include "analysis/copies.h"
-#include "events/nest.h"
 
 // A sample stands for about a 64th of its site's accesses so far, so their number grows with the logarithm.
 enum { GAP_DIVISOR = 32, LEAST_GAPS = 8 };
@@ -62,9 +61,13 @@ static int64_t take_sample(struct site_traffic *traffic, struct access access)
 static void add_accesses(struct site_traffic *traffic, const struct event_accesses *batch)
 {
 	int64_t *countdowns = traffic->countdowns.items;
-	for (const struct access *access = batch->items, *end = access + batch->count; access < end; access++)
-		if (ph_unlikely(--countdowns[access->site] == 0))
-			countdowns[access->site] = take_sample(traffic, *access);
+	const struct access *access = batch->items, *end = access + batch->count;
+	// The next site is loaded before this one's store, which a load may have to wait for.
+	for (uint32_t site = access < end ? access->site : 0, next; access < end; access++, site = next) {
+		next = access[access + 1 < end].site;
+		if (ph_unlikely(--countdowns[site] == 0))
+			countdowns[site] = take_sample(traffic, *access);
+	}
 }
 
 /** Counts `times` accesses of each column. Tells whether a sample is due among them. */
@@ -78,7 +81,7 @@ static inline bool count_columns(struct site_traffic *traffic, const struct even
 
 static void sample_site(struct site_traffic *traffic, const struct event_run *run, uint32_t site)
 {
-	const struct run_column *columns[WIDE_RUN_MAX_COLUMNS];
+	const struct run_column *columns[RUN_MAX_COLUMNS];
 	uint64_t count = 0;
 	for (uint32_t at = 0; at < run->column_count; at++)
 		if (run->columns[at].site == site)
@@ -98,30 +101,6 @@ static void add_run(struct site_traffic *traffic, const struct event_run *run)
 	for (uint32_t at = 0; at < run->column_count; at++)
 		if (traffic->countdowns.items[run->columns[at].site] <= 0)
 			sample_site(traffic, run, run->columns[at].site);
-}
-
-struct unroller {
-	struct event_sink sink; // first
-	struct site_traffic *traffic;
-};
-
-static struct ph_error *add_unrolled(struct event_sink *sink, const struct event *event)
-{
-	traffic_add(((struct unroller *)sink)->traffic, event);
-	return NULL;
-}
-
-static void add_nest(struct site_traffic *traffic, const struct event_nest *nest)
-{
-	int64_t rows = (int64_t)nest->outer.iterations, inner = 0;
-	for (int64_t row = 0; row < rows; row++)
-		inner += nest->lengths[row];
-	bool is_due = count_columns(traffic, &nest->inner, inner);
-	if (!count_columns(traffic, &nest->outer, rows) && !is_due)
-		return;
-	count_columns(traffic, &nest->inner, -inner);
-	count_columns(traffic, &nest->outer, -rows);
-	ph_error_free(nest_unroll(&(struct unroller){ { add_unrolled }, traffic }.sink, nest));
 }
 
 static void add_range(struct site_traffic *traffic, const struct event_range *range)
@@ -175,11 +154,7 @@ void traffic_add(struct site_traffic *traffic, const struct event *event)
 		add_range(traffic, &event->range);
 		break;
 	case EVENT_RUN:
-	case EVENT_WIDE_RUN:
 		add_run(traffic, &event->run);
-		break;
-	case EVENT_NEST:
-		add_nest(traffic, &event->nest);
 		break;
 	case EVENT_START: // No default, so that a new kind of event with accesses cannot go uncounted.
 	case EVENT_THREAD:

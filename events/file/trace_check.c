@@ -193,9 +193,6 @@ const char *stream_check_event(struct stream_check *check, const struct event *e
 	case EVENT_END:
 		check->ended = true;
 		break;
-	case EVENT_NEST: // in no file
-	case EVENT_WIDE_RUN:
-		break;
 	}
 	return NULL;
 }

@@ -184,9 +184,6 @@ static void get_fields(struct byte_reader *in, struct chunk_decoder *decoder, st
 	case EVENT_PACKET:
 		get_packet(in, &event->packet);
 		break;
-	case EVENT_NEST: // in no file
-	case EVENT_WIDE_RUN:
-		break;
 	}
 }
 

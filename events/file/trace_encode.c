@@ -146,9 +146,6 @@ static uint8_t *put_fields(uint8_t *at, struct predictions *predictions, const s
 	case EVENT_PACKET:
 		at = put_number(put_number(at, event->packet.topic), event->packet.size);
 		return mempcpy(at, event->packet.bytes, event->packet.size);
-	case EVENT_NEST: // in no file
-	case EVENT_WIDE_RUN:
-		break;
 	}
 	return at;
 }
@@ -161,7 +158,7 @@ void chunk_encoder_begin(struct chunk_encoder *encoder, uint64_t number)
 
 void chunk_encoder_add(struct chunk_encoder *encoder, const struct event *event)
 {
-	static const uint8_t kinds[EVENT_WIDE_RUN + 1] = {
+	static const uint8_t kinds[] = {
 		[EVENT_START] = RECORD_START,       [EVENT_SITE] = RECORD_SITE,
 		[EVENT_OBJECT] = RECORD_OBJECT,     [EVENT_BIRTH] = RECORD_BIRTH,
 		[EVENT_DEATH] = RECORD_DEATH,       [EVENT_THREAD] = RECORD_THREAD,

@@ -7,7 +7,6 @@
 #include "core/vec.h"
 #include "events/file/trace_encode.h"
 #include "events/file/trace_file.h"
-#include "events/nest.h"
 
 enum { CHUNK_TARGET_BYTES = 256 << 10, COMPRESSION_LEVEL = 1, PRIVATE_MODE = 0600 };
 
@@ -161,10 +160,6 @@ static struct ph_error *add_event(struct trace_writer *writer, const struct even
 		return add_accesses(writer, event->accesses);
 	case EVENT_RUN:
 		return add_run(writer, event);
-	case EVENT_WIDE_RUN:
-		return wide_run_unroll(&writer->sink, &event->run);
-	case EVENT_NEST:
-		return nest_unroll(&writer->sink, &event->nest);
 	default:
 		return add_record(writer, event);
 	}

@@ -78,5 +78,4 @@ static inline bool node_has_link_at(const struct node *node, uint64_t offset)
 
 // list_walk.c
 /** The adapter's `locate`. */
-bool linked_locate(struct region *region, struct span span, enum direction direction, struct access *ret,
-                   struct region **next_ret);
+bool linked_locate(struct region *region, struct span span, enum direction direction, struct access *ret);

@@ -318,8 +318,7 @@ static void on_ending(struct traced_process *process, struct region *region)
 	free(deque);
 }
 
-static bool locate(struct region *region, struct span span, enum direction direction, struct access *ret,
-                   struct region **next_ret)
+static bool locate(struct region *region, struct span span, enum direction direction, struct access *ret)
 {
 	const struct deque_block *block = region->list;
 	const struct deque *deque = block->deque;
@@ -328,7 +327,6 @@ static bool locate(struct region *region, struct span span, enum direction direc
 	int64_t size = (int64_t)element_size_of(region),
 		offset = (block->label - deque->begin) * size + (int64_t)(span.address - region->begin);
 	*ret = (struct access){ deque->instance.instance, 0, offset };
-	*next_ret = NULL;
 	(void)direction;
 	return offset >= 0 && offset + (int64_t)span.size <= (deque->end - deque->begin) * size;
 }

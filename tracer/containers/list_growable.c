@@ -42,7 +42,7 @@ static void edit(struct traced_process *process, struct region *region, const st
 	uint64_t count = length > list->length ? length - list->length : list->length - length;
 	storage_announce(process, region, 0);
 	list->length = list->counted = length;
-	region->plain_size = length * list->element_size;
+	list_set_plain_size(process, region, length * list->element_size);
 	list_emit_edit(process, site,
 	               &(struct event_edit){ region->instance, 0, kind, index, count, length });
 }
@@ -81,7 +81,7 @@ static void settle(struct traced_process *process, struct region *region)
 		     list->counted || list->length == 1 ? EDIT_DELETE : EDIT_CLEAR, list->counted,
 		     list->counted);
 	if (!list->on_trial && !list->is_array)
-		region->plain_size = list->length * list->element_size;
+		list_set_plain_size(process, region, list->length * list->element_size);
 }
 
 static void begin_motion(const struct list_access *access, enum motion motion, uint64_t element)
@@ -91,7 +91,7 @@ static void begin_motion(const struct list_access *access, enum motion motion, u
 	list->motion_site = access->site;
 	list->from = list->reached = element;
 	list->has_read_next = list->is_filled = false;
-	access->region->plain_size = 0;
+	list_set_plain_size(access->process, access->region, 0);
 }
 
 /** The line that wrote the new last element also moves the rest; another then fills the gap. */
@@ -218,7 +218,6 @@ bool growable_moved(struct traced_thread *thread, struct span to, uint64_t from,
 	struct growable *list = region->list;
 	uint64_t size = list->element_size, source = from - region->begin,
 		 destination = to.address - region->begin;
-	thread->process->layout++;
 	finish_motion(thread->process, region);
 	if (source + to.size != list->length * size)
 		settle(thread->process, region);
@@ -278,6 +277,7 @@ void growable_number_stored(const struct stored_pointer *stored, struct region *
 		list->candidate_value = stored->value;
 		if (keeps_step) {
 			list->count_word = stored->address;
+			emitter_release_region(&process->trace->emitter, region);
 			region->watched |= WATCH_WRITES;
 			watch_header(process, region, list->pointer_word);
 		}
@@ -292,7 +292,7 @@ void growable_number_stored(const struct stored_pointer *stored, struct region *
 	list->counted = stored->value;
 	list->count_site = stored->site;
 	list->has_waited = false;
-	region->plain_size = 0;
+	list_set_plain_size(process, region, 0);
 }
 
 void growable_forget(struct traced_thread *thread)
@@ -320,6 +320,7 @@ void growable_releasing(struct traced_thread *thread, struct region *region)
 		return;
 	if (region->list)
 		settle(thread->process, region);
+	emitter_release_region(&thread->process->trace->emitter, region);
 	thread->carried = *region;
 	thread->carried.list = region->list ? ph_memdup(region->list, sizeof(struct growable)) : NULL;
 	region->instance = INSTANCE_UNBORN;

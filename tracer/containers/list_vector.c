@@ -40,7 +40,7 @@ static void edit(struct traced_process *process, struct region *region, const st
 		               &(struct event_edit){ region->instance, 0, kind, index, count, length });
 	}
 	vector->length = length;
-	region->plain_size = length * vector->element_size;
+	list_set_plain_size(process, region, length * vector->element_size);
 }
 
 /** A pop_back may leave no trace, until the next call shows where the end is. */
@@ -61,7 +61,7 @@ static void finish_change(struct traced_process *process, struct region *region)
 	if (!vector->is_changing)
 		return;
 	vector->is_changing = false;
-	region->plain_size = vector->length * vector->element_size;
+	list_set_plain_size(process, region, vector->length * vector->element_size);
 	if (change->action == ACTION_ERASE && change->read_end > change->written_end && change->written_end) {
 		correct_length(process, region, &change->site, change->read_end);
 		edit(process, region, &change->site, EDIT_DELETE, change->lowest_written,
@@ -186,7 +186,7 @@ static enum operation shift(const struct list_access *access, uint64_t first, ui
 		vector->change = (struct change){ .action = action };
 	}
 	vector->is_changing = true;
-	access->region->plain_size = 0;
+	list_set_plain_size(access->process, access->region, 0);
 	if (access->site.direction & DIRECTION_WRITE)
 		note_write(&vector->change, &access->site, first, end);
 	else
@@ -300,6 +300,7 @@ static void on_releasing(struct traced_thread *thread, struct region *old)
 	to->length = from->length;
 	to->end_word = from->end_word;
 	to->announced_size = ph_max(from->announced_size, region->size);
+	emitter_release_region(&thread->process->trace->emitter, old);
 	region->object = old->object;
 	region->instance = old->instance;
 	old->instance = INSTANCE_UNBORN;

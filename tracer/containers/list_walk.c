@@ -20,8 +20,7 @@ static void prefetch_ahead(struct node *node)
 	__builtin_prefetch((const char *)node->region_ahead + CACHE_LINE - 1);
 }
 
-bool linked_locate(struct region *region, struct span span, enum direction direction, struct access *ret,
-                   struct region **next_ret)
+bool linked_locate(struct region *region, struct span span, enum direction direction, struct access *ret)
 {
 	struct node *node = region->list;
 	if (!node->chain ||
@@ -30,7 +29,6 @@ bool linked_locate(struct region *region, struct span span, enum direction direc
 	uint64_t position = chain_position(node);
 	ret->instance = node->chain->instance.instance;
 	ret->offset = position * node->chain->instance.object->about.element_size;
-	*next_ret = node->next ? node->next->region : NULL;
 	prefetch_ahead(node);
 	return !node->chain->relinking && !node->chain->turned;
 }
@@ -56,11 +54,10 @@ uint64_t linked_follow_column(struct traced_thread *thread, const struct repeats
 	const struct column *column = &repeats->columns[index];
 	struct span first = { column_address(repeats, column, 0), probe->size };
 	struct access access;
-	struct region *next;
 	if (!region_holds(probe->region, first.address, first.size) ||
 	    !probe_site_is_current(thread, probe) || !probe->node_site || probe->watched & WATCH_EDITS ||
 	    !(probe->counts || thread->inside) ||
-	    !linked_locate(probe->region, first, probe->direction, &access, &next))
+	    !linked_locate(probe->region, first, probe->direction, &access))
 		return 0;
 	struct node *node = probe->region->list;
 	struct chain *chain = node->chain;

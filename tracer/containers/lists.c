@@ -67,9 +67,7 @@ void lists_value_stored(struct traced_thread *thread, const struct probe *probe,
 	bool is_pointer = probe->size >= sizeof(uint64_t);
 	struct region *counted = u64_map_get(&process->count_words, address);
 	struct region *holder =
-		is_pointer && process->node_count && !region_map_knows_empty(&process->regions, address, 1)
-			? region_map_find(&process->regions, address)
-			: NULL;
+		is_pointer && process->node_count ? region_map_find(&process->regions, address) : NULL;
 	struct region *target =
 		is_pointer && process->has_sequences ? region_map_find(&process->regions, value) : NULL;
 	bool is_splice = thread->splice.first && value == thread->splice.first && probe->point->splices;

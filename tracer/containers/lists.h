@@ -21,10 +21,9 @@ struct list_adapter {
 	void (*releasing)(struct traced_thread *thread, struct region *region);
 	/** The region is going, for whatever reason. May be NULL. */
 	void (*ending)(struct traced_process *process, struct region *region);
-	/** A short cut for an access outside any edit: where it falls, and which region may come next. False
-	 * if it needs `access`. May be NULL. */
-	bool (*locate)(struct region *region, struct span span, enum direction direction, struct access *ret,
-	               struct region **next_ret);
+	/** A short cut for an access outside any edit: where it falls. False if it needs `access`. May be
+	 * NULL. */
+	bool (*locate)(struct region *region, struct span span, enum direction direction, struct access *ret);
 	bool counts_by_node; // each access is of one element, whatever its size
 };
 
@@ -48,6 +47,13 @@ enum list_action action_of(const struct site_key *site);
 /** The site of the call that the thread is in. */
 struct site_key site_of_call(const struct traced_thread *thread);
 bool sites_share_line(const struct site_key *a, const struct site_key *b);
+
+static inline void list_set_plain_size(struct traced_process *process, struct region *region, uint64_t size)
+{
+	if (size < region->plain_size)
+		emitter_release_region(&process->trace->emitter, region);
+	region->plain_size = size;
+}
 
 // list_vector.c
 /** `thread` is NULL for one that is found on attaching; vector_adopt then gives its length. */

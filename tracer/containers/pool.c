@@ -50,13 +50,11 @@ static uint64_t walk_to(struct pool *pool, const struct region *region)
 	return pool->position;
 }
 
-static bool locate(struct region *region, struct span span, enum direction direction, struct access *ret,
-                   struct region **next_ret)
+static bool locate(struct region *region, struct span span, enum direction direction, struct access *ret)
 {
 	(void)span, (void)direction;
 	*ret = (struct access){ region->instance, 0,
 		                walk_to(region->list, region) * region->object->about.element_size };
-	*next_ret = NULL;
 	return true;
 }
 

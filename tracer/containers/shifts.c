@@ -15,7 +15,6 @@ bool front_shifted(struct traced_thread *thread, struct span to, uint64_t from, 
 		return false;
 	bool inserts = to.address > from;
 	enum operation operation = inserts ? OPERATION_INSERT : OPERATION_DELETE;
-	thread->process->layout++;
 	storage_announce(thread->process, region, 0);
 	list_emit_access(&access, region->instance, from - region->begin, to.size, operation);
 	access.site.direction = DIRECTION_WRITE;

@@ -1,44 +1,10 @@
-// Compares each access with the last write and reads of its bytes. This is the hot path of -loops.
+// Learns what a conflict that conflicts.h has not seen before means for its loop.
+#include "tracer/loops/conflicts.h"
 
 #include "dwarf/elf/names.h"
 #include "tracer/loops/sampler.h"
 
-enum {
-	MIXED = DEPENDENCE_KINDS,
-	WAYS = 4,
-	MANY_BLOCKS = 4096,
-	SHARED_LEVEL = 15,            // the last bit of a cell stands for all the loops from this one on
-	INITIALISED = CARRIED_EXPOSED /* of a flow, which is never that */
-};
-
-struct conflict {
-	unsigned kind;    // enum dependence_kind
-	uint64_t earlier; // a cell's word, or 0 if all that is known is that there was one
-	const struct touch *touch;
-	uint32_t flags; // CARRIED_EXPOSED
-};
-
-/** Within one pass of an unrolled loop, only accesses whose copies are known can be told apart. */
-static inline bool is_carried(const struct tracker *tracker, const struct level *level, uint64_t earlier,
-                              uint64_t now)
-{
-	const uint8_t *traits = tracker->survey->traits;
-	return touch_time(earlier) < level->iteration_begin ||
-	       (traits[touch_site(earlier)] & traits[touch_site(now)] & SITE_HAS_COPY &&
-	        touch_time(earlier) != touch_time(now) && level == &tracker->levels[tracker->depth - 1] &&
-	        touch_time(earlier) - level->iteration_begin < (level->machine ? level->machine->copies : 0));
-}
-
-static inline bool folds_differ(const struct survey *survey, uint16_t first, uint16_t second)
-{
-	return (survey->traits[first] ^ survey->traits[second]) & ~SITE_HAS_COPY;
-}
-
-static bool is_fresh_stack(const struct tracker *tracker, const struct level *level, uint64_t address)
-{
-	return address < level->floor && address >= tracker->stack.address &&
-	       level->floor - tracker->stack.address <= tracker->stack.size;
-}
+enum { MANY_BLOCKS = 4096, INITIALISED = CARRIED_EXPOSED /* of a flow, which is never that */ };
 
 /** The tick of this part that a time lies in. False if that is too long ago. */
 static bool find_tick(const struct level *level, uint64_t time, uint64_t *tick_ret, uint64_t *begin_ret)
@@ -125,13 +91,13 @@ __attribute__((noinline)) static void learn(struct tracker *tracker, const struc
 	struct edge like = { .loop = level->source,
 		             .kind = conflict->kind,
 		             .source = touch_site(conflict->earlier),
-		             .sink = touch_site(conflict->touch->word),
+		             .sink = touch_site(conflict->touch.word),
 		             .flags = conflict->flags };
 	like.holder = holder_in_detail(
-		tracker, level, (struct span){ conflict->touch->address, conflict->touch->size }, like.sink);
+		tracker, level, (struct span){ conflict->touch.address, conflict->touch.size }, like.sink);
 	bool is_mixed = folds_differ(survey, like.source, like.sink),
 	     is_dropped =
-		     conflict->kind == MIXED || is_no_dependence(tracker, &like, conflict->touch->address);
+		     conflict->kind == MIXED || is_no_dependence(tracker, &like, conflict->touch.address);
 	if (is_mixed)
 		note_mixed(tracker, level, &like.holder);
 	like.flags &= like.kind == DEPENDENCE_FLOW ? ~INITIALISED : ~0;
@@ -176,25 +142,6 @@ static bool was_initialised(const struct tracker *tracker, const struct level *l
 	return false;
 }
 
-static inline uint64_t key_of(const struct level *level, struct conflict conflict)
-{
-	return (level->context << 40 | level->context >> 24) ^
-	       ((uint64_t)touch_site(conflict.earlier) << 20 |
-	        (uint64_t)touch_site(conflict.touch->word) << 4 | conflict.kind << 2 | conflict.flags);
-}
-
-/** Several, since one line may touch several objects. */
-static inline struct known_conflict *ways_of(struct tracker *tracker, uint64_t key)
-{
-	return &tracker->conflicts[(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) % KNOWN_CONFLICTS / WAYS *
-	                           WAYS];
-}
-
-static inline bool is_known_as(const struct known_conflict *known, uint64_t key, uint64_t address)
-{
-	return known->key == key && address - known->span.address < known->span.size;
-}
-
 /** Two lines that have met in very many nodes of one structure are taken to do so in all the memory between.
  */
 static void generalise(struct known_conflict *latest)
@@ -220,7 +167,7 @@ static struct known_conflict *get_to_know(struct tracker *tracker, const struct 
 	uint64_t key = key_of(level, *conflict);
 	struct known_conflict *ways = ways_of(tracker, key);
 	for (struct known_conflict *known = ways; known < ways + WAYS; known++)
-		if (is_known_as(known, key, conflict->touch->address))
+		if (is_known_as(known, key, conflict->touch.address))
 			return known;
 	memmove(ways + 1, ways, (WAYS - 1) * sizeof(*ways));
 	ways->key = key;
@@ -229,13 +176,13 @@ static struct known_conflict *get_to_know(struct tracker *tracker, const struct 
 	return ways;
 }
 
-/** The parts come one by one, since the processor would stall on a copy of the whole. */
-__attribute__((noinline)) static void study_conflict(struct tracker *tracker, const struct level *level,
-                                                     unsigned kind, uint64_t earlier,
-                                                     const struct touch *touch, uint32_t flags)
+void study_conflict(struct tracker *tracker, const struct level *level, unsigned kind, uint64_t earlier,
+                    uint64_t address, uint64_t size, uint64_t word, uint32_t flags)
 {
+	struct touch touch = { address, size, word };
 	struct conflict conflict = { kind, earlier, touch, flags };
-	if (is_fresh_stack(tracker, level, touch->address) ||
+	if (is_fresh_stack(tracker, level, address) ||
+	    (tracker->is_replaying && level != tracker->reading_ahead) ||
 	    (kind == DEPENDENCE_ANTI && was_read_early(tracker, level, earlier)))
 		return;
 	if (ph_unlikely(level == tracker->reading_ahead)) {
@@ -252,157 +199,47 @@ __attribute__((noinline)) static void study_conflict(struct tracker *tracker, co
 	else if (touch_time(earlier) &&
 	         (level->machine->copies == 1 || traits[edge->source] & traits[edge->sink] & SITE_HAS_COPY) &&
 	         !was_read_ahead(tracker, level, &conflict))
-		measure(edge, level, touch_time(earlier), touch_time(touch->word));
+		measure(edge, level, touch_time(earlier), touch_time(word));
 }
 
-__attribute__((always_inline)) static inline void
-note_conflict(struct tracker *tracker, const struct level *level, struct conflict conflict)
-{
-	uint64_t then = touch_time(conflict.earlier);
-	if (!level->machine || (then && then < level->part_begin))
-		conflict.flags |= CARRIED_ACROSS_PARTS;
-	uint64_t key = key_of(level, conflict);
-	const struct known_conflict *known = ways_of(tracker, key);
-	if (!is_known_as(known, key, conflict.touch->address) || known->edge ||
-	    level == tracker->reading_ahead)
-		study_conflict(tracker, level, conflict.kind, conflict.earlier, conflict.touch,
-		               conflict.flags);
-}
-
-/** For an earlier access that lies within `level`. */
-__attribute__((always_inline)) static inline void compare(struct tracker *tracker, const struct level *level,
-                                                          struct conflict conflict)
-{
-	if (!is_carried(tracker, level, conflict.earlier, conflict.touch->word)) {
-		if (!folds_differ(tracker->survey, touch_site(conflict.earlier),
-		                  touch_site(conflict.touch->word)))
-			return;
-		conflict.kind = MIXED;
-	}
-	note_conflict(tracker, level, conflict);
-}
-
-static struct displaced_read *displaced_of(struct tracker *tracker, uint64_t address, unsigned level)
-{
-	return &tracker->displaced[(address + address / DISPLACED_READS + level * 67) % DISPLACED_READS];
-}
-
-/** Of the levels that an earlier iteration read it in, those that are still running. */
-static inline unsigned levels_kept(const struct cell *cell, unsigned last)
-{
-	return ((cell->read & TOUCH_LEVELS) | (cell->write & TOUCH_LEVELS) << 8) &
-	       ((2U << ph_min(last, SHARED_LEVEL)) - 1);
-}
-
-__attribute__((always_inline)) static inline void cell_read(struct tracker *tracker, struct cell *cell,
-                                                            const struct touch *touch)
-{
-	const struct level *level = level_of(tracker, cell->write);
-	if (level)
-		compare(tracker, level, (struct conflict){ DEPENDENCE_FLOW, cell->write, touch, 0 });
-	unsigned levels = 0;
-	uint64_t latest = touch->word;
-	if ((level = level_of(tracker, cell->read))) {
-		unsigned index = level - tracker->levels;
-		levels = levels_kept(cell, index);
-		if (is_carried(tracker, level, cell->read, touch->word)) {
-			levels |= 1U << ph_min(index, SHARED_LEVEL);
-			latest = ph_max(cell->read, touch->word); // copies need not run in their order
-			*displaced_of(tracker, touch->address, index) =
-				(struct displaced_read){ touch->address, ph_min(cell->read, touch->word) };
-		}
-	}
-	cell->read = (latest & ~(uint64_t)TOUCH_LEVELS) | (levels & TOUCH_LEVELS);
-	cell->write = (cell->write & ~(uint64_t)TOUCH_LEVELS) | levels >> 8;
-}
-
-static uint32_t exposure(const struct cell *cell, const struct level *level)
-{
-	return touch_time(cell->write) < level->entry ? CARRIED_EXPOSED : 0;
-}
-
-/** One of these had an earlier iteration read what is now written, but the cell does not say which. */
-static void doubt_deep_levels(struct tracker *tracker, const struct level *last, uint64_t address)
+void doubt_deep_levels(struct tracker *tracker, const struct level *last, uint64_t address)
 {
 	for (const struct level *level = &tracker->levels[SHARED_LEVEL]; level <= last; level++)
 		if (!is_fresh_stack(tracker, level, address))
 			level->source->record.doubts |= DOUBT_LOST_ACCESSES;
 }
 
-static void compare_earlier_reads(struct tracker *tracker, const struct cell *cell, const struct touch *touch,
-                                  unsigned levels)
-{
-	if (ph_unlikely(levels >> SHARED_LEVEL))
-		doubt_deep_levels(tracker, level_of(tracker, cell->read), touch->address);
-	for (levels &= ~(1U << SHARED_LEVEL); levels; levels &= levels - 1) {
-		unsigned index = __builtin_ctz(levels);
-		const struct level *level = &tracker->levels[index];
-		const struct displaced_read *displaced = displaced_of(tracker, touch->address, index);
-		bool is_known = displaced->address == touch->address &&
-		                level_of(tracker, displaced->read) == level &&
-		                touch_time(displaced->read) >= touch_time(cell->write);
-		note_conflict(tracker, level,
-		              (struct conflict){ DEPENDENCE_ANTI, is_known ? displaced->read : 0, touch,
-		                                 exposure(cell, level) });
-	}
-}
-
-static inline void cell_write(struct tracker *tracker, struct cell *cell, const struct touch *touch)
-{
-	const struct level *level = level_of(tracker, cell->write);
-	if (level)
-		compare(tracker, level, (struct conflict){ DEPENDENCE_OUTPUT, cell->write, touch, 0 });
-	if ((level = level_of(tracker, cell->read))) {
-		compare(tracker, level,
-		        (struct conflict){ DEPENDENCE_ANTI, cell->read, touch, exposure(cell, level) });
-		compare_earlier_reads(tracker, cell, touch, levels_kept(cell, level - tracker->levels));
-	}
-	*cell = (struct cell){ touch->word, 0 };
-}
-
 void cell_touch(struct tracker *tracker, struct cell *cell, const struct touch *touch,
                 enum direction direction)
 {
-	if (direction & DIRECTION_READ)
-		cell_read(tracker, cell, touch);
-	if (direction & DIRECTION_WRITE)
-		cell_write(tracker, cell, touch);
+	cell_apply(tracker, cell, *touch, direction);
 }
 
-/** For an access that has no cell to change in place. */
-static void touch_otherwise(struct tracker *tracker, const struct touch *touch, enum direction direction)
+void touch_otherwise(struct tracker *tracker, uint64_t address, uint64_t size, uint64_t word,
+                     enum direction direction)
 {
-	struct packed_cells *packed = shadow_sole_packed(&tracker->shadow, touch->address, touch->size);
+	struct touch touch = { address, size, word };
+	struct packed_cells *packed = shadow_sole_packed(&tracker->shadow, address, size);
 	if (!packed) {
-		shadow_touch(tracker, touch, direction);
+		shadow_touch(tracker, &touch, direction);
 		return;
 	}
-	size_t index = touch->address % SHADOW_PAGE_BYTES >> (touch->size - 1);
+	size_t index = address % SHADOW_PAGE_BYTES >> (size - 1);
 	struct cell cell = packed_cell(packed, index);
-	cell_touch(tracker, &cell, touch, direction);
+	cell_touch(tracker, &cell, &touch, direction);
 	if (!packed_cell_set(packed, index, cell))
-		shadow_set(&tracker->shadow, touch->address, 1, cell);
+		shadow_set(&tracker->shadow, address, 1, cell);
 }
 
 void shadow_read(struct tracker *tracker, const struct touch *touch)
 {
-	struct cell *cell = shadow_sole_cell(&tracker->shadow, touch->address, touch->size);
-	if (cell)
-		cell_read(tracker, cell, touch);
-	else
-		touch_otherwise(tracker, touch, DIRECTION_READ);
+	shadow_apply(tracker, *touch, DIRECTION_READ);
 }
 
 void tracker_touch(struct tracker *tracker, const struct touch *touch, enum direction direction)
 {
-	if (is_fresh_stack(tracker, tracker_top(tracker), touch->address))
-		return;
-	tracker_count_access(tracker, touch->address, touch->size, touch_site(touch->word), direction);
-	if (ph_unlikely(tracker->is_sampled))
+	if (ph_unlikely(tracker->is_sampled) &&
+	    !is_fresh_stack(tracker, tracker_top(tracker), touch->address))
 		sampler_access(tracker, touch, direction);
-	struct cell *cell = shadow_sole_cell(&tracker->shadow, touch->address, touch->size);
-	if (cell)
-		cell_touch(tracker, cell, touch, direction);
-	else
-		touch_otherwise(tracker, touch, direction);
+	tracker_apply(tracker, *touch, direction);
 }

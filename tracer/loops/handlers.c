@@ -25,7 +25,6 @@ static void end_handler(struct traced_thread *thread)
 {
 	tracker_unwind(thread->tracker, UINT64_MAX);
 	thread->tracker = thread->tracker->interrupted;
-	thread->process->layout++;
 }
 
 void handler_return(struct traced_thread *thread)
@@ -44,6 +43,8 @@ void handlers_unwind(struct traced_thread *thread, uint64_t sp)
 
 void trackers_destroy(struct traced_thread *thread)
 {
+	if (thread->tracker)
+		period_abandon(thread->tracker);
 	if (thread->tracker && thread->ring.area)
 		tracker_take_tally(thread->tracker, thread->ring.area->tally);
 	for (struct tracker *tracker = first_tracker(thread), *next; tracker; tracker = next) {

@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 
 #include "dwarf/elf/names.h"
+#include "tracer/loops/conflicts.h"
 #include "tracer/loops/handlers.h"
 #include "tracer/loops/sampler.h"
 
@@ -41,6 +42,13 @@ static bool makes_stream(const char *symbol)
 	                  (strstr(symbol, "stringstream") && strstr(symbol, "EEC1E")));
 }
 
+static struct recent_site *recent_site(const struct traced_thread *thread, const struct probe *probe)
+{
+	return &thread->tracker
+	                ->recent_sites[u64_mix((uintptr_t)probe * 31 + (uintptr_t)thread->caller) >> 32 &
+	                               (RECENT_SITES - 1)];
+}
+
 static void choose_site(struct traced_thread *thread, struct probe *probe)
 {
 	struct survey *survey = thread->tracker->survey;
@@ -69,10 +77,13 @@ static void choose_site(struct traced_thread *thread, struct probe *probe)
 	thread_state_refresh(thread->tracker);
 	probe->loop_site = survey_site(survey, &site, traits);
 	probe->loop_context = point->is_users ? NULL : thread->caller;
+	if (!point->is_users)
+		*recent_site(thread, probe) = (struct recent_site){ probe, thread->caller, probe->loop_site };
 	probe->is_users = point->is_users;
 	probe->has_loop_site = true;
-	probe->is_simple = point->is_users && step && !step->stray && !step->is_widened &&
-	                   step->copy == UNKNOWN_COPY && probe->kind != PROBE_REPEAT;
+	probe->is_simple =
+		(step ? !step->stray && !step->is_widened && step->copy == UNKNOWN_COPY : !point->is_users) &&
+		probe->kind != PROBE_REPEAT;
 }
 
 static void learn_from_first_access(struct tracker *tracker, struct loop_step *step, uint64_t address,
@@ -91,12 +102,24 @@ static void learn_from_first_access(struct tracker *tracker, struct loop_step *s
 		loop_step_learn_element(step, element);
 }
 
+static inline bool has_current_site(const struct traced_thread *thread, const struct probe *probe)
+{
+	return probe->is_users || probe->loop_context == thread->caller;
+}
+
 static inline void prepare(struct traced_thread *thread, struct probe *probe, uint64_t address)
 {
 	if (ph_unlikely(probe->step && !probe->step->touched))
 		learn_from_first_access(thread->tracker, probe->step, address, probe->size);
-	if (ph_unlikely(!probe->has_loop_site || (!probe->is_users && probe->loop_context != thread->caller)))
+	if (ph_likely(probe->has_loop_site && has_current_site(thread, probe)))
+		return;
+	const struct recent_site *recent = recent_site(thread, probe);
+	if (recent->probe != probe || recent->caller != thread->caller) {
 		choose_site(thread, probe);
+		return;
+	}
+	probe->loop_site = recent->site;
+	probe->loop_context = thread->caller;
 }
 
 void loops_prepare_probe(struct traced_thread *thread, struct probe *probe, uint64_t address)
@@ -181,13 +204,14 @@ static void compare_calls(struct tracker *tracker, const struct probe *probe, st
 		calls_touch(tracker, span, probe->direction);
 }
 
-static inline void access_span(struct traced_thread *thread, struct probe *probe, struct span span,
-                               uint64_t first_lane)
+__attribute__((noinline)) static void access_span(struct traced_thread *thread, struct probe *probe,
+                                                  struct span span, uint64_t first_lane)
 {
 	struct tracker *tracker = thread->tracker;
 	if (ph_unlikely(tracker->compares_calls))
 		compare_calls(tracker, probe, span);
-	if (probe->is_simple && !tracker->has_paused_level && tracker->depth)
+	if (probe->is_simple && !tracker->has_paused_level && tracker->depth && span.size < LARGEST_RANGE &&
+	    has_current_site(thread, probe))
 		tracker_touch(tracker,
 		              &(struct touch){ span.address, span.size,
 		                               touch_at(tracker->clock, probe->loop_site) },
@@ -236,7 +260,8 @@ static void read_system_call(struct traced_thread *thread, uint64_t number)
 	cell_touch(tracker, &tracker->outside, &touch, DIRECTION_UPDATE);
 }
 
-static inline void read_stretch(struct tracker *tracker, struct probe *probe, const uint64_t *words)
+__attribute__((always_inline)) static inline void read_stretch(struct tracker *tracker, struct probe *probe,
+                                                               const uint64_t *words)
 {
 	struct loop_step *step = probe->step;
 	if (probe->has_tally)
@@ -264,8 +289,23 @@ static void forget(struct traced_thread *thread, struct span span)
 		sampler_forget_storage(thread->tracker->survey->sampler, span.address);
 }
 
-__attribute__((always_inline)) static inline void read_probe(struct traced_thread *thread,
-                                                             struct probe *probe, const uint64_t *words)
+/** Of a plain probe. */
+__attribute__((always_inline)) static inline void read_access(struct traced_thread *thread,
+                                                              struct probe *probe, uint64_t address)
+{
+	struct tracker *tracker = thread->tracker;
+	if (ph_likely(probe->is_simple && tracker->top &&
+	              !(tracker->has_paused_level | tracker->is_sampled | tracker->compares_calls) &&
+	              has_current_site(thread, probe)))
+		tracker_apply(
+			tracker,
+			(struct touch){ address, probe->size, touch_at(tracker->clock, probe->loop_site) },
+			probe->direction);
+	else if (probe->is_shadowed)
+		access_span(thread, probe, (struct span){ address, probe->size }, 0);
+}
+
+static void read_probe(struct traced_thread *thread, struct probe *probe, const uint64_t *words)
 {
 	struct tracker *tracker = thread->tracker;
 	switch ((enum probe_kind)probe->kind) {
@@ -317,7 +357,7 @@ __attribute__((always_inline)) static inline void read_probe(struct traced_threa
 		break;
 	case PROBE_RELEASE: {
 		const struct heap_block *block = u64_map_get(&thread->process->heap_blocks, *words);
-		if (block && block->size >= 2 * SHADOW_PAGE_BYTES && !probe->addend)
+		if (block && block->size >= 2 * SHADOW_PAGE_BYTES && !probe->addend && !tracker->is_replaying)
 			forget(thread, (struct span){ block->address, block->size });
 		break;
 	}
@@ -358,25 +398,20 @@ void loops_judge_block(struct block *block)
 void loops_read_probes(struct traced_thread *thread, struct block *block, size_t count,
                        const uint64_t *record)
 {
-	for (struct probe *probe = block->probes; probe < block->probes + count; probe++)
-		read_probe(thread, probe, record + probe->word);
+	for (struct probe *probe = block->probes; probe < block->probes + count; probe++) {
+		const uint64_t *words = record + probe->word;
+		if (probe_is_plain_access(probe))
+			read_access(thread, probe, *words + probe->addend);
+		else if (probe->kind == PROBE_STRETCH || probe->kind == PROBE_MARK)
+			read_stretch(thread->tracker, probe, words);
+		else if (probe->kind == PROBE_EXIT)
+			thread->tracker->exit = probe->step;
+		else if (probe->kind != PROBE_CALL && probe->kind != PROBE_RETURNED &&
+		         probe->kind != PROBE_STORE)
+			read_probe(thread, probe, words);
+	}
 	if (ph_unlikely(!block->is_judged) && count == block->probe_count)
 		loops_judge_block(block);
-}
-
-void loops_read_untaken(struct traced_thread *thread, struct block *block, const uint64_t *record,
-                        uint32_t taken)
-{
-	if (!taken) {
-		loops_read_record(thread, block, block->probe_count, record);
-		return;
-	}
-	for (struct probe *probe = block->probes; probe < block->probes + block->probe_count;
-	     probe++, taken >>= 1)
-		if (taken & 1)
-			thread->tracker->bytes_read += probe_touched_bytes(probe);
-		else
-			read_probe(thread, probe, record + probe->word);
 }
 
 void loops_read_some(struct traced_thread *thread, const struct repeats *repeats, uint64_t iteration,
@@ -385,36 +420,16 @@ void loops_read_some(struct traced_thread *thread, const struct repeats *repeats
 	for (; chosen; chosen &= chosen - 1) {
 		unsigned at = __builtin_ctz(chosen);
 		struct probe *probe = &repeats->block->probes[at];
-		if (!probe_is_plain_access(probe))
-			read_probe(thread, probe,
-			           repeats->record + iteration * repeats->record_step + probe->word);
+		const uint64_t *words = repeats->record + iteration * repeats->record_step + probe->word;
+		if (probe->kind == PROBE_STRETCH || probe->kind == PROBE_MARK)
+			read_stretch(thread->tracker, probe, words);
+		else if (!probe_is_plain_access(probe))
+			read_probe(thread, probe, words);
 		else if (repeats->taken >> at & 1)
 			thread->tracker->bytes_read += probe_touched_bytes(probe);
 		else if (probe->is_shadowed)
-			access_span(thread, probe,
-			            (struct span){ column_address(repeats, &repeats->columns[at], iteration),
-			                           probe->size },
-			            0);
+			read_access(thread, probe, column_address(repeats, &repeats->columns[at], iteration));
 	}
-}
-
-void loops_read_taken_leaf(struct traced_thread *thread, struct block *block, const uint64_t *summary,
-                           uint64_t count)
-{
-	struct tracker *tracker = thread->tracker;
-	uint64_t bytes = 0, cost = 0;
-	for (struct probe *probe = block->probes; probe < block->probes + block->probe_count; probe++) {
-		if (probe_is_plain_access(probe)) {
-			bytes += probe->is_shadowed ? probe_touched_bytes(probe) : 0;
-		} else if (probe->kind == PROBE_EXIT) {
-			tracker->exit = probe->step;
-		} else {
-			read_stretch(tracker, probe, summary + probe->word);
-			cost += probe->size;
-		}
-	}
-	tracker->bytes_read += count * bytes;
-	tracker_tick_evenly(tracker, count - 1, cost);
 }
 
 void loops_read_transfer(struct traced_thread *thread, const char *via, enum direction direction,

@@ -51,12 +51,6 @@ static inline void loops_read_record(struct traced_thread *thread, struct block 
 	                                            loops_pass_over_calls(thread->tracker, block, record)))
 		loops_read_probes(thread, block, count, record);
 }
-/** A whole record, but that the probes in `taken` are only counted. */
-void loops_read_untaken(struct traced_thread *thread, struct block *block, const uint64_t *record,
-                        uint32_t taken);
-/** The summary of a leaf, in the top loop, whose accesses the shadow memory has all seen. */
-void loops_read_taken_leaf(struct traced_thread *thread, struct block *block, const uint64_t *summary,
-                           uint64_t count);
 /** The `chosen` probes of one iteration. */
 void loops_read_some(struct traced_thread *thread, const struct repeats *repeats, uint64_t iteration,
                      uint32_t chosen);
@@ -71,15 +65,6 @@ void loops_read_transfer(struct traced_thread *thread, const char *via, enum dir
 
 // repeat_reader.c
 void loops_read_repeats(struct traced_thread *thread, const struct repeats *repeats);
-/** `taken` is as in struct repeats. */
-void loops_read_whole_summary(struct traced_thread *thread, struct block *block, const uint64_t *summary,
-                              uint64_t count, uint32_t taken);
-/** A part of one iteration. */
-void loops_read_row(struct traced_thread *thread, const struct repeats *row);
-
-// nest_reader.c
-void loops_read_nest(struct traced_thread *thread, const struct nest *nest);
-
-// cycle_reader.c
-struct cycle_of_records;
-void loops_read_cycle(struct traced_thread *thread, const struct cycle_of_records *cycle);
+/** `count` is its whole rows. */
+void loops_read_summary(struct traced_thread *thread, struct block *block, const uint64_t *record,
+                        uint64_t count);

@@ -29,7 +29,8 @@ static bool may_change(const struct read_ahead *ahead, const struct region *regi
 
 static bool may_take(const struct read_ahead *ahead, const struct probe *probe, const struct column *column)
 {
-	const struct region *region = probe->region;
+	const struct region *region =
+		region_map_find(&ahead->tracker->thread->process->regions, column->lowest);
 	return probe->kind == PROBE_ACCESS && probe->is_shadowed && probe->direction == DIRECTION_READ &&
 	       !probe->reads_earlier_rows && probe->has_loop_site && probe->is_users && probe->step &&
 	       !probe->step->stray && !probe->step->is_early && region && region->object &&

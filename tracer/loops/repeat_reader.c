@@ -4,11 +4,6 @@
 
 enum { SETTLING_ROWS = 4, FEW_ROWS = 16 };
 
-void loops_read_row(struct traced_thread *thread, const struct repeats *row)
-{
-	loops_read_some(thread, row, 0, (UINT64_C(1) << row->probe_count) - 1);
-}
-
 /** Once the first probe has been read: true if the block is all of the top loop, and that is not sampled. */
 static bool is_top_loop(struct tracker *tracker, const struct block *block)
 {
@@ -159,13 +154,23 @@ void loops_read_repeats(struct traced_thread *thread, const struct repeats *repe
 		loops_judge_block(repeats->block);
 }
 
-void loops_read_whole_summary(struct traced_thread *thread, struct block *block, const uint64_t *summary,
-                              uint64_t count, uint32_t taken)
+void loops_read_summary(struct traced_thread *thread, struct block *block, const uint64_t *record,
+                        uint64_t count)
 {
 	struct repeats repeats;
-	repeats_begin(&repeats, block, count, summary);
-	repeats.is_whole = true;
-	repeats.taken = taken;
-	repeats_fill_from_summary(&repeats, summary + block->words, 0);
-	loops_read_repeats(thread, &repeats);
+	uint64_t partial = (uint16_t)(record[0] >> RECORD_PARTIAL_SHIFT);
+	const uint64_t *list = record + block->words;
+	if (count && !loops_pass_over(thread, block, count)) {
+		repeats_begin(&repeats, block, count, record);
+		repeats.has_last_part = record[0] >> RECORD_PARTIAL_SHIFT & SUMMARY_WAS_LEFT;
+		repeats.is_whole = !partial || repeats.has_last_part;
+		repeats_fill_from_summary(&repeats, list, 0);
+		loops_read_repeats(thread, &repeats);
+	}
+	if (partial <= 1)
+		return;
+	repeats_begin(&repeats, block, 1, record);
+	repeats.probe_count = partial - 1;
+	repeats_fill_from_summary(&repeats, list + count * block->summary->list_words, count);
+	loops_read_some(thread, &repeats, 0, (UINT64_C(1) << repeats.probe_count) - 1);
 }

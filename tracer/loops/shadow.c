@@ -61,6 +61,7 @@ static void release(struct shadow *shadow, const struct shadow_page *page)
 	if (page->cells)
 		vec_push(&shadow->spare[page->shift], page->cells);
 	shadow->hot_pages -= page->is_hot;
+	shadow->roomy_pages += page->is_roomy;
 	free_off_slab(page);
 }
 
@@ -94,7 +95,10 @@ static void rebuild_for(struct shadow *shadow, struct shadow_page *page, uint64_
 {
 	unsigned shift = __builtin_ctzll(edges | (page->has_runs ? cell_runs_edges(page->runs) : 0) |
 	                                 1U << SHADOW_COARSEST);
-	rebuild(shadow, page, shift, shift <= COARSEST_PACKED);
+	bool is_roomy = shift <= COARSEST_PACKED && (shadow->roomy_pages || page->is_roomy);
+	rebuild(shadow, page, shift, shift <= COARSEST_PACKED && !is_roomy);
+	cached(shadow, page->number)->is_roomy = page->is_roomy = is_roomy;
+	shadow->roomy_pages -= is_roomy;
 }
 
 static struct shadow_page *add_page(struct shadow *shadow, uint64_t number)

@@ -28,6 +28,7 @@ struct shadow_page {
 	uint8_t shift; // a cell covers 1 << shift bytes
 	bool has_runs;
 	bool is_hot;      // so it is not packed
+	bool is_roomy;    // the same, for being one of the first
 	uint16_t misfits; // accesses that the other form would have suited
 };
 
@@ -37,6 +38,7 @@ struct shadow {
 	char *unused; // in the last slab
 	size_t unused_bytes;
 	unsigned hot_pages;
+	unsigned roomy_pages;                           // that may yet go unpacked from the start
 	VEC(struct cell *) spare[SHADOW_COARSEST + 1];  // by shift
 	struct shadow_page cached[SHADOW_CACHED_PAGES]; // a free one has the number 0
 };
@@ -74,24 +76,18 @@ static inline struct cell shadow_get(const struct shadow_page *page, uint64_t ad
 	                   : packed_cell(page->packed, address % SHADOW_PAGE_BYTES >> page->shift);
 }
 
-/** The cell, if the access is of just that and it can be changed in place; else NULL. */
-static inline struct cell *shadow_sole_cell(struct shadow *shadow, uint64_t address, uint64_t size)
-{
-	const struct shadow_page *page = shadow_page(shadow, address, address | size);
-	return ph_likely(size == 1U << page->shift && page->cells) ? shadow_cell(page, address) : NULL;
-}
-
-/** After shadow_sole_cell gave NULL: the page's packed cells, if the access is of just one; else NULL. */
+/** After shadow_page: the page's packed cells, if the access is of just one; else NULL. */
 static inline struct packed_cells *shadow_sole_packed(struct shadow *shadow, uint64_t address, uint64_t size)
 {
 	struct shadow_page *page = &shadow->cached[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES];
-	if (page->has_runs || size != 1U << page->shift || page->misfits + 1 == SHADOW_HOT_ACCESSES)
+	if (page->has_runs || page->cells || size != 1U << page->shift ||
+	    page->misfits + 1 == SHADOW_HOT_ACCESSES)
 		return NULL;
 	page->misfits++;
 	return page->packed;
 }
 
-/** As shadow_sole_cell, but it changes nothing, and gives NULL unless the page is at hand. */
+/** NULL unless the access is of just one cell, of a page that is at hand. */
 static inline const struct cell *shadow_cached_cell(const struct shadow *shadow, uint64_t address,
                                                     uint64_t size)
 {

@@ -2,7 +2,7 @@
 
 #include "tracer/loops/sampler.h"
 
-enum { RED_ZONE = 128, LARGEST_STACK = 1 << 30 };
+enum { RED_ZONE = 128, LARGEST_STACK = 1 << 30, ROOMY_PAGES = 1024 };
 
 #define LAST_TIME (UINT64_MAX >> TOUCH_TIME_SHIFT)
 
@@ -29,6 +29,7 @@ struct tracker *tracker_create(struct survey *survey, struct traced_thread *thre
 	tracker->survey = survey;
 	tracker->thread = thread;
 	tracker->stack = find_stack(thread);
+	tracker->shadow.roomy_pages = thread->number ? 0 : ROOMY_PAGES;
 	return tracker;
 }
 
@@ -57,7 +58,10 @@ static inline void charge_tick(struct level *level, uint64_t cost)
 void tracker_tick(struct tracker *tracker, struct level *level)
 {
 	uint64_t next = level->iteration_begin + copies_of(level);
-	charge_tick(level, tracker->cost - level->cost_at_tick);
+	uint64_t cost = tracker->cost - level->cost_at_tick;
+	if (ph_unlikely(cost >= LEAST_PERIOD_COST) && cost == level->alike_cost)
+		period_consider(tracker, level, cost);
+	charge_tick(level, cost);
 	level->cost_at_tick = tracker->cost;
 	if (level->even_ticks == level->ticks++ && next > tracker->clock) {
 		level->even_ticks++;
@@ -81,6 +85,18 @@ void tracker_tick_evenly(struct tracker *tracker, uint64_t count, uint64_t cost)
 	tracker->cost += count * cost;
 	level->even_ticks = level->ticks += count;
 	tracker->clock = level->iteration_begin += count * copies_of(level);
+}
+
+void level_repeat_ticks(struct level *level, unsigned count, uint64_t cost)
+{
+	uint64_t *times = level->tick_times, first = level->ticks - count;
+	charge_tick(level, cost / count);
+	level->cost_at_tick += cost;
+	level->ticks += count;
+	// The iterations before those take no time now.
+	for (uint64_t tick = level->ticks; tick > first; tick--)
+		times[tick % REMEMBERED_ITERATIONS] =
+			times[ph_max(tick - count, first) % REMEMBERED_ITERATIONS];
 }
 
 static void begin_entry(struct tracker *tracker, struct level *level, struct source_loop *source)
@@ -127,15 +143,16 @@ static struct level *push(struct tracker *tracker, struct source_loop *source, s
 		begin_entry(tracker, level, source);
 	level->machine = machine;
 	level->part_begin = level->iteration_begin = tracker->clock;
-	level->cfa = level->sp = level->floor = level->ticks = level->even_ticks = level->alike_since = 0;
+	level->cfa = level->sp = level->floor = level->fresh_bytes = level->ticks = level->even_ticks =
+		level->alike_since = 0;
 	level->cost_squares = level->cost_moment = 0;
 	level->cost_at_entry = level->cost_at_tick = tracker->cost;
 	level->read_at_entry = tracker->bytes_read;
 	level->written_at_entry = tracker->bytes_written;
-	if (!tracker->depth++) {
-		tracker->thread->process->layout++;
+	level->index = tracker->depth;
+	tracker->top = level;
+	if (!tracker->depth++)
 		thread_state_refresh(tracker);
-	}
 	tracker->has_paused_level = false;
 	if (ph_unlikely(tracker->survey->sampler))
 		sampler_enter(tracker, goes_on);
@@ -192,7 +209,7 @@ static void pop(struct tracker *tracker, const struct loop_step *exit)
 	if (ph_unlikely(tracker->is_sampled))
 		sampler_leave(tracker);
 	tracker->clock = ph_max(tracker->clock, level->iteration_begin + copies_of(level) - 1);
-	tracker->depth--;
+	tracker->top = --tracker->depth ? level - 1 : NULL;
 	tracker->has_paused_level = true;
 }
 
@@ -222,6 +239,8 @@ static void enter(struct tracker *tracker, struct machine_loop *loop, const stru
 	level->cfa = cfa;
 	level->sp = sp;
 	level->floor = sp && !loop->source->map->makes_calls ? sp - RED_ZONE : sp;
+	if (level->floor - tracker->stack.address <= tracker->stack.size)
+		level->fresh_bytes = level->floor - tracker->stack.address;
 	if (!sp && loop->parent && running) // the same frame
 		level->cfa = level[-1].cfa, level->sp = level[-1].sp;
 }
@@ -304,6 +323,7 @@ void tracker_destroy(struct tracker *tracker)
 		pop(tracker, NULL);
 	if (tracker->survey->sampler)
 		sampler_forget_thread(tracker);
+	period_abandon(tracker);
 	calls_end(tracker);
 	tracker->survey->cost += tracker->cost;
 	shadow_free(&tracker->shadow);

@@ -4,11 +4,12 @@
 #pragma once
 
 #include "tracer/loops/calls.h"
+#include "tracer/loops/period.h"
 #include "tracer/loops/shadow.h"
 #include "tracer/loops/thread_state.h"
 #include "tracer/objects/repeats.h"
 
-enum { REMEMBERED_ITERATIONS = 1024, KNOWN_CONFLICTS = 4096, DISPLACED_READS = 1024 };
+enum { REMEMBERED_ITERATIONS = 1024, KNOWN_CONFLICTS = 4096, DISPLACED_READS = 1024, RECENT_SITES = 4096 };
 
 /** One entry of a source loop. It may run in several parts: machine loops, and strays. */
 struct level {
@@ -18,6 +19,8 @@ struct level {
 	uint64_t context;             // the same for the same stack of loops
 	uint64_t cfa, sp;             // 0 for a leaf
 	uint64_t floor;               // the stack below this is new in each iteration
+	uint64_t fresh_bytes;         // of that, if it is the thread's own stack
+	unsigned index;               // in the tracker
 	uint64_t ticks;               // in this part
 	uint64_t even_ticks;          // how many of those came at even times, with no loop inside
 	uint64_t iterations;          // in the parts that have ended
@@ -43,9 +46,11 @@ struct tracker {
 	uint64_t cost; // in quarters of a cycle
 	uint64_t bytes_read, bytes_written;
 	unsigned depth;
+	struct level *top;     // only while there is one
 	bool has_paused_level; // the level above the top has been left, but may go on in another part
 	bool is_sampled;
 	bool compares_calls;
+	bool is_replaying;                 // what it has seen before, so no conflict is new
 	const struct level *reading_ahead; // or NULL; see read_ahead.h
 	bool has_read_too_early;
 	struct span stack;
@@ -61,12 +66,18 @@ struct tracker {
 	uint64_t interrupted_sp;
 	unsigned own_handlers; // that are running under this tracker
 	struct cell outside;   // stands for the world beyond the system calls
+	struct period period;
 	struct call_watch calls;
 	struct shadow shadow;
 	struct known_conflict conflicts[KNOWN_CONFLICTS];
 	struct displaced_read {
 		uint64_t address, read;
 	} displaced[DISPLACED_READS];
+	struct recent_site {
+		const struct probe *probe;
+		const struct code_point *caller;
+		uint16_t site;
+	} recent_sites[RECENT_SITES]; // of library code, which has one for each caller
 	struct level levels[MAX_LEVELS];
 };
 
@@ -85,6 +96,9 @@ void tracker_arrive(struct tracker *tracker, const struct loop_step *step, uint6
 void tracker_tick(struct tracker *tracker, struct level *level);
 /** As many more iterations of the top loop, which is a leaf, each at this cost. */
 void tracker_tick_evenly(struct tracker *tracker, uint64_t count, uint64_t cost);
+/** The last `count` iterations have come again, at this cost in all. What they touched is now of the new
+ * ones. */
+void level_repeat_ticks(struct level *level, unsigned count, uint64_t cost);
 /** An exception or longjmp has set the stack pointer. */
 void tracker_unwind(struct tracker *tracker, uint64_t sp);
 /** The initialiser of a static local begins or ends. */
@@ -95,7 +109,7 @@ void tracker_leave_stray(struct tracker *tracker, uint32_t bytes);
 
 static inline struct level *tracker_top(struct tracker *tracker)
 {
-	return &tracker->levels[tracker->depth - 1];
+	return tracker->top;
 }
 
 /** The innermost running loop that had begun when a cell's word was set, or NULL. */
@@ -104,7 +118,7 @@ static inline const struct level *level_of(const struct tracker *tracker, uint64
 	uint64_t time = touch_time(word);
 	if (time < tracker->levels[0].entry)
 		return NULL;
-	const struct level *level = &tracker->levels[tracker->depth - 1];
+	const struct level *level = tracker->top;
 	while (time < level->entry)
 		level--;
 	return level;

@@ -24,12 +24,12 @@ static void access_span(struct traced_thread *thread, const struct probe *probe,
 static void access_outside(struct traced_thread *thread, const struct probe *probe, uint64_t address)
 {
 	struct traced_process *process = thread->process;
-	uint64_t line = address & -(uint64_t)EMPTY_LINE_BYTES;
-	const struct region *near = region_map_first_in(
-		&process->regions, line, ph_max(line + EMPTY_LINE_BYTES, address + probe->size));
-	if (!near && !address_space_image_at(&process->space, line + EMPTY_LINE_BYTES - 1))
-		region_map_note_empty(&process->regions, address);
-	else if (probe->size > 1 && region_map_first_in(&process->regions, address, address + probe->size))
+	uint64_t page = address & -(uint64_t)REGION_PAGE_BYTES;
+	if (!region_map_slot(&process->regions, address)->free_end &&
+	    !address_space_image_at(&process->space, page) &&
+	    !address_space_image_at(&process->space, page + REGION_PAGE_BYTES - 1))
+		region_map_note_explored(&process->regions, address);
+	if (probe->size > 1 && region_map_first_in(&process->regions, address, address + probe->size))
 		access_span(thread, probe, (struct span){ address, probe->size });
 }
 
@@ -39,8 +39,8 @@ static bool access_located(struct traced_thread *thread, struct probe *probe, st
 	struct emitter *emitter = &thread->process->trace->emitter;
 	struct access access;
 	if (!region->adapter->locate || probe->watched & WATCH_EDITS || !(probe->counts || thread->inside) ||
-	    !region->adapter->locate(region, (struct span){ address, probe->size }, probe->direction, &access,
-	                             &probe->next_region))
+	    !region->adapter->locate(region, (struct span){ address, probe->size }, probe->direction,
+	                             &access))
 		return false;
 	if (region->adapter->counts_by_node && !probe->node_site) {
 		struct site_key site = probe_site(thread, probe);
@@ -52,26 +52,12 @@ static bool access_located(struct traced_thread *thread, struct probe *probe, st
 	return true;
 }
 
-static struct region *region_for(struct traced_process *process, const struct probe *probe, uint64_t address)
-{
-	if (probe->next_region && region_holds(probe->next_region, address, 1))
-		return probe->next_region;
-	struct region *last = probe->region;
-	if (!last)
-		return storage_find(process, address);
-	if (region_holds(last, address, 1))
-		return last;
-	if (!last->followed_by || !region_holds(last->followed_by, address, 1))
-		last->followed_by = storage_find(process, address);
-	return last->followed_by;
-}
-
 void probe_access_slowly(struct traced_thread *thread, struct probe *probe, uint64_t address)
 {
 	struct traced_process *process = thread->process;
-	if (region_map_knows_empty(&process->regions, address, probe->size))
+	if (region_map_knows_vacant(&process->regions, address, probe->size))
 		return;
-	struct region *region = region_for(process, probe, address);
+	struct region *region = region_map_find(&process->regions, address) ?: storage_find(process, address);
 	if (!region) {
 		access_outside(thread, probe, address);
 		return;
@@ -87,7 +73,6 @@ void probe_access_slowly(struct traced_thread *thread, struct probe *probe, uint
 		probe_choose_site(thread, probe);
 	if (region->adapter &&
 	    (probe->watched & region->watched || !region_holds_plainly(region, address, probe->size))) {
-		process->layout++;
 		if (!access_located(thread, probe, region, address))
 			region->adapter->access(&(struct list_access){ process,
 			                                               thread,
@@ -99,6 +84,15 @@ void probe_access_slowly(struct traced_thread *thread, struct probe *probe, uint
 		emit_access(&process->trace->emitter,
 		            (struct access){ region->instance, probe->site, address - region->begin });
 	}
+}
+
+void probes_read_accesses(struct traced_thread *thread, struct probe *probes, size_t count,
+                          const uint64_t *record)
+{
+	for (struct probe *probe = probes; probe < probes + count; probe++)
+		if (probe->kind == PROBE_ACCESS)
+			probe_access(thread, &thread->process->trace->emitter, probe,
+			             record[probe->word] + probe->addend);
 }
 
 void probe_access_shaped(struct traced_thread *thread, struct probe *probe, const uint64_t *words)

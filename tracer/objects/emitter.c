@@ -7,10 +7,19 @@ enum { MAX_WARNINGS = 50 };
 struct known_site {
 	struct site_key key;
 	uint32_t id;
-	struct known_site *next; // with the same point and caller
+	struct known_site *next; // with the same hash
 };
 
-static void send_event(struct emitter *emitter, const struct event *event)
+void emitter_init(struct emitter *emitter, struct event_sink *sink, apartness_query *ask, void *context)
+{
+	emitter->sink = sink;
+	emitter->batch_end = emitter->batch;
+	emitter->staged_end = emitter->staged;
+	emitter->sweeps.ask = ask;
+	emitter->sweeps.context = context;
+}
+
+void emitter_send(struct emitter *emitter, const struct event *event)
 {
 	if (emitter->error && event->kind != EVENT_END)
 		return;
@@ -19,19 +28,32 @@ static void send_event(struct emitter *emitter, const struct event *event)
 		emitter->error = ph_error_first(emitter->error, err);
 }
 
+void emitter_send_batch(struct emitter *emitter)
+{
+	size_t count = emitter->batch_end - emitter->batch, staged = emitter->staged_end - emitter->staged;
+	emitter->batch_end = emitter->batch;
+	emitter->staged_end = emitter->staged;
+	emitter->singles += count;
+	emitter->batch_number += count || staged;
+	struct event event;
+	if (count)
+		emitter_send(emitter, EVENT_OF(event, EVENT_ACCESSES, accesses, count, emitter->batch));
+	if (staged)
+		sweeps_add_staged(emitter, emitter->staged, staged);
+}
+
 void emitter_flush(struct emitter *emitter)
 {
-	struct event event;
-	if (emitter->batched)
-		send_event(emitter,
-		           EVENT_OF(event, EVENT_ACCESSES, accesses, emitter->batched, emitter->batch));
-	emitter->batched = 0;
+	sweeps_close_all(emitter);
+	emitter_send_batch(emitter);
 }
 
 void emit(struct emitter *emitter, const struct event *event)
 {
-	emitter_flush(emitter);
-	send_event(emitter, event);
+	if (emitter->sweeps.open.count)
+		sweeps_make_way_for(emitter, event);
+	emitter_send_batch(emitter);
+	emitter_send(emitter, event);
 }
 
 void emit_start(struct emitter *emitter, const struct event_start *start)
@@ -86,19 +108,23 @@ void emit_birth(struct emitter *emitter, struct region *region, uint32_t access_
 				access_size && access_size <= sizeof(uint64_t) ? access_size : 1;
 		emit_renamed(emitter, object);
 	}
-	region->instance = emitter->free_instances.count
-	                           ? emitter->free_instances.items[--emitter->free_instances.count]
-	                           : emitter->instance_count++;
+	if (!emitter->free_instances.count) {
+		vec_push(&emitter->free_instances, emitter->sweeps.instances.count);
+		vec_push(&emitter->sweeps.instances, (struct swept_instance){ 0 });
+	}
+	region->instance = emitter->free_instances.items[--emitter->free_instances.count];
+	struct event event;
 	// No batched access can mention this id, so the batch may wait.
-	send_event(emitter, &(struct event){ EVENT_BIRTH,
-	                                     .birth = { region->instance, object->about.id, region->size } });
+	emitter_send(emitter,
+	             EVENT_OF(event, EVENT_BIRTH, birth, region->instance, object->about.id, region->size));
 }
 
 void emit_death(struct emitter *emitter, const struct region *region)
 {
 	if (region->instance >= INSTANCE_UNBORN)
 		return;
-	emit(emitter, &(struct event){ EVENT_DEATH, .dead_instance = region->instance });
+	struct event event;
+	emit(emitter, EVENT_OF(event, EVENT_DEATH, dead_instance, region->instance));
 	vec_push(&emitter->free_instances, region->instance);
 }
 
@@ -117,24 +143,27 @@ static void announce_site(struct emitter *emitter, const struct site_key *key, u
 	                                                              : key->caller;
 	if (own)
 		site.place = is_operation ? own->operation_place : code_point_resolve(own)->place;
-	send_event(emitter, &(struct event){ EVENT_SITE, .site = site });
+	emitter_send(emitter, &(struct event){ EVENT_SITE, .site = site });
 	if (!emitter->error)
 		emitter->error = origin_send(own, &site.place, emitter->sink);
 }
 
 uint32_t emit_site(struct emitter *emitter, const struct site_key *key)
 {
-	uint64_t pair =
-		(uint64_t)(key->point ? key->point->id : 0) << 32 | (key->caller ? key->caller->id : 0);
-	struct known_site *first = u64_map_get(&emitter->sites, pair);
+	uint64_t hash =
+		(((uintptr_t)key->point * 31 + (uintptr_t)key->caller) * 31 + (uintptr_t)key->call) * 31 +
+		(uintptr_t)key->via;
+	struct known_site *first = u64_map_get(&emitter->sites, hash);
 	for (const struct known_site *known = first; known; known = known->next)
-		if (known->key.via == key->via && known->key.size == key->size &&
+		if (known->key.point == key->point && known->key.caller == key->caller &&
+		    known->key.via == key->via && known->key.size == key->size &&
 		    known->key.direction == key->direction && known->key.call == key->call &&
 		    known->key.operation == key->operation)
 			return known->id;
 	struct known_site *added = ph_new(struct known_site);
 	*added = (struct known_site){ *key, emitter->site_count++, first };
-	u64_map_put(&emitter->sites, pair, added);
+	u64_map_put(&emitter->sites, hash, added);
+	sweeps_add_site(&emitter->sweeps, key->direction);
 	announce_site(emitter, key, added->id);
 	return added->id;
 }
@@ -150,6 +179,7 @@ static void destroy_sites(void *first)
 void emitter_free(struct emitter *emitter)
 {
 	u64_map_free(&emitter->sites, destroy_sites);
+	sweeps_free(&emitter->sweeps);
 	vec_each(warning, &emitter->warnings)
 		free((char *)warning->text);
 	vec_free(&emitter->warnings);

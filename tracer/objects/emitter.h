@@ -2,25 +2,33 @@
 // The sink's first error is kept, and nothing but the end is sent after it.
 #pragma once
 
-#include "tracer/objects/region_map.h"
+#include "tracer/objects/sweep.h"
 #include "tracer/program/program.h"
 
-enum { EMITTER_BATCH = 1024, EMITTER_SLACK = 64 };
+enum { EMITTER_BATCH = 512, EMITTER_SLACK = 96 };
 
 struct emitter {
-	uint32_t batched;
-	struct access batch[EMITTER_BATCH + EMITTER_SLACK];
+	// No access in the batch must come after a row that is staged or in a sweep.
+	struct access *batch_end, batch[EMITTER_BATCH + EMITTER_SLACK];
+	struct staged_row *staged_end, staged[EMITTER_BATCH + EMITTER_SLACK];
+	uint64_t batch_number, singles; // so far
+	struct sweeps sweeps;
 	struct event_sink *sink;
 	struct ph_error *error;
-	uint32_t thread, site_count, object_count, instance_count;
+	uint32_t thread, site_count, object_count;
 	VEC(uint32_t) free_instances;
 	struct u64_map sites;
 	bool started;
 	VEC(struct event_warning) warnings; // those from before the start are sent after it
 };
 
+void emitter_init(struct emitter *emitter, struct event_sink *sink, apartness_query *ask, void *context);
 void emitter_free(struct emitter *emitter);
+/** Sends all that waits. */
 void emitter_flush(struct emitter *emitter);
+void emitter_send_batch(struct emitter *emitter);
+/** As emit, whatever waits in the batch and the sweeps. */
+void emitter_send(struct emitter *emitter, const struct event *event);
 void emit(struct emitter *emitter, const struct event *event);
 void emit_start(struct emitter *emitter, const struct event_start *start);
 void emit_thread(struct emitter *emitter, uint32_t thread);
@@ -48,7 +56,16 @@ uint32_t emit_site(struct emitter *emitter, const struct site_key *key);
 
 static inline void emit_access(struct emitter *emitter, struct access access)
 {
-	emitter->batch[emitter->batched] = access;
-	if (ph_unlikely(++emitter->batched == EMITTER_BATCH))
-		emitter_flush(emitter);
+	if (ph_unlikely(sweeps_are_in_way(&emitter->sweeps, access.instance, access.site)))
+		sweeps_make_way(emitter, access.instance, access.site);
+	*emitter->batch_end++ = access;
+	if (ph_unlikely(emitter->batch_end >= emitter->batch + EMITTER_BATCH))
+		emitter_send_batch(emitter);
+}
+
+/** Call it before the region's plain size falls, or its instance or what its adapter watches changes. */
+static inline void emitter_release_region(struct emitter *emitter, const struct region *region)
+{
+	if (region->instance < INSTANCE_UNBORN && emitter->sweeps.instances.items[region->instance].first)
+		sweeps_close_instance(emitter, region->instance);
 }

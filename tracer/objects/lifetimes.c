@@ -4,6 +4,7 @@
 #include "tracer/loops/handlers.h"
 #include "tracer/objects/heap.h"
 #include "tracer/objects/naming.h"
+#include "tracer/objects/route.h"
 
 struct ph_error *process_create(struct trace *trace, pid_t pid, struct traced_process **ret)
 {
@@ -39,7 +40,7 @@ void process_destroy(struct traced_process *process)
 	u64_map_free(&process->heap_blocks, free);
 	u64_map_free(&process->allocation_sites, NULL);
 	u64_map_free(&process->likely_owners, NULL);
-	free(process->plans);
+	routes_free(&process->routes);
 	block_table_free(&process->blocks);
 	address_space_close(&process->space);
 	vec_free(&process->threads);
@@ -76,6 +77,7 @@ void process_inherit(struct traced_process *child, const struct traced_thread *t
 	struct traced_thread *copy = thread_create(child, child->space.pid);
 	copy->caller = thread->caller;
 	copy->enclosing = thread->enclosing;
+	copy->context = thread->context;
 	copy->inside = thread->inside;
 	vec_each(call, &thread->calls)
 		vec_push(&copy->calls, *call);
@@ -114,7 +116,7 @@ void process_notice_images(struct traced_process *process)
 	if (process->known_version == space->version)
 		return;
 	process->known_version = space->version;
-	region_map_forget_empty(&process->regions);
+	region_map_forget_explored(&process->regions);
 	bool has_new_code = false;
 	vec_each(placed, &process->known_images)
 		if (!is_listed(placed, space->images.items, space->images.count))

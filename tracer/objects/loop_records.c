@@ -1,7 +1,7 @@
 // A summary, or consecutive records of one block, are a loop. Where each site stays in one object they become
 // a single event, with a stride for each site that has one.
 #include "tracer/loops/loop_reader.h"
-#include "tracer/objects/records.h"
+#include "tracer/objects/route.h"
 
 enum {
 	CHUNK_WORDS = 16,
@@ -13,8 +13,7 @@ static inline uint64_t bend(const uint64_t *word, size_t words)
 	return word[0] - 2 * word[-(ptrdiff_t)words] + word[-2 * (ptrdiff_t)words];
 }
 
-__attribute__((target_clones("avx2", "default"))) static size_t count_regular(const uint64_t *first,
-                                                                              size_t words, size_t limit)
+PH_VECTORIZED static size_t count_regular(const uint64_t *first, size_t words, size_t limit)
 {
 	const uint64_t *word = first + 2 * words, *end = first + limit * words;
 	for (; word + CHUNK_WORDS <= end; word += CHUNK_WORDS) {
@@ -27,11 +26,6 @@ __attribute__((target_clones("avx2", "default"))) static size_t count_regular(co
 	while (word < end && !bend(word, words))
 		word++;
 	return (uint32_t)(word - first) / (uint32_t)words;
-}
-
-size_t records_count_regular(const uint64_t *first, size_t words, size_t limit)
-{
-	return count_regular(first, words, limit);
 }
 
 static size_t count_repeats(const uint64_t *first, size_t words, size_t limit)
@@ -76,18 +70,13 @@ static inline uint64_t read_as_run(struct traced_thread *thread, const struct re
 	return 1 + rows;
 }
 
-static inline void read_repeats(struct traced_thread *thread, const struct repeats *repeats)
+static inline bool is_worth_a_run(const struct traced_thread *thread, uint64_t count)
 {
-	if (thread->tracker)
-		loops_read_repeats(thread, repeats);
-	bool may_be_run =
-		repeats->count >= MIN_LOOP_ITERATIONS && thread_takes_shortcut(thread, SHORTCUT_RUNS);
-	for (uint64_t at = may_be_run ? read_as_run(thread, repeats) : 0; at < repeats->count; at++)
-		read_row(thread, repeats, at);
+	return count > ROUTE_MOST_ROWS && thread_takes_shortcut(thread, SHORTCUT_RUNS);
 }
 
-const uint64_t *records_read_loop(struct traced_thread *thread, struct block *block, const uint64_t *record,
-                                  const uint64_t *end)
+size_t records_read_loop(struct traced_thread *thread, struct block *block, const uint64_t *record,
+                         const uint64_t *end)
 {
 	size_t words = block->words, limit = (uint32_t)(end - record) / (uint32_t)words;
 	size_t count = count_regular(record, words, limit);
@@ -97,62 +86,27 @@ const uint64_t *records_read_loop(struct traced_thread *thread, struct block *bl
 	struct repeats repeats;
 	repeats_begin(&repeats, block, count, record);
 	repeats_fill_from_records(&repeats, words, is_regular);
-	read_repeats(thread, &repeats);
-	return record + count * words;
-}
-
-static void read_last_probes(struct traced_thread *thread, struct block *block, const uint64_t *record,
-                             uint64_t iteration, size_t count)
-{
-	struct repeats row;
-	repeats_begin(&row, block, 1, record);
-	row.probe_count = count;
-	repeats_fill_from_summary(&row, record + block->words + iteration * block->summary->list_words,
-	                          iteration);
 	if (thread->tracker)
-		loops_read_row(thread, &row);
-	read_row(thread, &row, 0);
-}
-
-/** The scans of a sort mostly end at once. */
-static inline void read_few(struct traced_thread *thread, struct block *block, const uint64_t *record,
-                            uint64_t count)
-{
-	for (uint64_t iteration = 0; iteration < count; iteration++)
-		for (size_t at = 0; at < block->probe_count; at++) {
-			const struct summary_column *column = &block->summary->columns[at];
-			struct probe *probe = &block->probes[at];
-			if (probe->kind == PROBE_ACCESS)
-				probe_access(thread, &thread->process->trace->emitter, probe,
-				             column->is_listed
-				                     ? record[block->words +
-				                              iteration * block->summary->list_words +
-				                              probe->word - 1] +
-				                               probe->addend
-				                     : word_sum_value(&column->first, record) +
-				                               iteration * word_sum_value(&column->stride,
-				                                                          record));
-		}
+		loops_read_repeats(thread, &repeats);
+	size_t done = is_worth_a_run(thread, count) ? read_as_run(thread, &repeats) : 0;
+	records_read_rows(thread, block, record + done * words, count - done);
+	return count * words;
 }
 
 size_t records_read_summary(struct traced_thread *thread, struct block *block, const uint64_t *record)
 {
-	size_t list_words = block->summary->list_words;
-	uint64_t count, partial = (uint16_t)(record[0] >> RECORD_PARTIAL_SHIFT);
+	uint64_t count, partial = (uint16_t)(record[0] >> RECORD_PARTIAL_SHIFT), done = 0;
 	if (!summary_iterations(&thread->ring, block, record, &count))
 		return 0;
-	if (count < MIN_LOOP_ITERATIONS &&
-	    (!thread->tracker || !count || loops_pass_over(thread, block, count))) {
-		read_few(thread, block, record, count);
-	} else {
+	if (thread->tracker)
+		loops_read_summary(thread, block, record, count);
+	if (is_worth_a_run(thread, count)) {
 		struct repeats repeats;
 		repeats_begin(&repeats, block, count, record);
-		repeats.has_last_part = record[0] >> RECORD_PARTIAL_SHIFT & SUMMARY_WAS_LEFT;
-		repeats.is_whole = !partial || repeats.has_last_part;
 		repeats_fill_from_summary(&repeats, record + block->words, 0);
-		read_repeats(thread, &repeats);
+		done = read_as_run(thread, &repeats);
 	}
-	if (partial > 1)
-		read_last_probes(thread, block, record, count, partial - 1);
-	return block->words + (count + (partial > 1)) * list_words;
+	if (done < count || partial > 1)
+		route_read_rows(thread, block, record, done, count, partial - !!partial);
+	return block->words + (count + (partial > 1)) * block->summary->list_words;
 }

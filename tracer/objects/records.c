@@ -3,13 +3,10 @@
 #include "tracer/containers/lists.h"
 #include "tracer/loops/handlers.h"
 #include "tracer/loops/loop_reader.h"
-#include "tracer/objects/access_plan.h"
-#include "tracer/objects/cycle.h"
 #include "tracer/objects/heap.h"
-#include "tracer/objects/nest.h"
+#include "tracer/objects/route.h"
+#include "tracer/objects/stack.h"
 #include "tracer/process/io_ranges.h"
-
-#define WORDS_OF(type) (sizeof(type) / sizeof(uint64_t))
 
 enum { LINE_WORDS = 8 };
 
@@ -24,11 +21,9 @@ static void read_variable(struct traced_thread *thread, const struct probe *prob
 		selected_pointer_bind(thread->process, probe->variable->pointer, pointer);
 }
 
-static void read_other_probe(struct traced_thread *thread, struct probe *probe, const uint64_t *words)
+static void read_probe(struct traced_thread *thread, struct probe *probe, const uint64_t *words)
 {
-	thread->process->layout += probe->kind > PROBE_REPEAT;
 	switch ((enum probe_kind)probe->kind) {
-	case PROBE_ACCESS:
 	case PROBE_OTHER_ACCESS:
 	case PROBE_STRETCH:
 	case PROBE_MARK:
@@ -40,6 +35,9 @@ static void read_other_probe(struct traced_thread *thread, struct probe *probe, 
 	case PROBE_LOOP_MARKER:
 	case PROBE_RETURN:
 	case PROBE_OUTSIDE:
+		break;
+	case PROBE_ACCESS:
+		probe_access(thread, &thread->process->trace->emitter, probe, *words + probe->addend);
 		break;
 	case PROBE_THREAD_ACCESS:
 		probe_access(thread, &thread->process->trace->emitter, probe,
@@ -92,18 +90,30 @@ static void read_other_probe(struct traced_thread *thread, struct probe *probe, 
 	}
 }
 
-static inline void read_probes(struct traced_thread *thread, struct emitter *emitter, struct block *block,
-                               size_t count, const uint64_t *record)
+__attribute__((always_inline)) static inline void
+read_legs(struct traced_thread *thread, struct staging *staging, struct leg *leg, const uint64_t *record)
 {
-	if (thread->tracker)
-		loops_read_record(thread, block, count, record);
-	if (!block->concerns_objects)
-		return;
-	for (struct probe *probe = block->probes; probe < block->probes + count; probe++)
-		if (probe->kind == PROBE_ACCESS)
-			probe_access(thread, emitter, probe, record[probe->word] + probe->addend);
-		else if (probe->kind < PROBE_OTHER_ACCESS)
-			read_other_probe(thread, probe, record + probe->word);
+	do {
+		if (leg->kind == PROBE_ACCESS) {
+			leg_read_accesses(thread, staging, leg, record);
+		} else if (leg->kind != PROBE_OTHER_ACCESS &&
+		           !(leg->kind == PROBE_RETURNED && stack_try_returning(thread, record[leg->word])) &&
+		           !(leg->kind == PROBE_CALL &&
+		             stack_try_calling(thread, leg->probe, record[leg->word]))) {
+			staging_pause(staging);
+			read_probe(thread, leg->probe, record + leg->word);
+			staging_resume(staging);
+		}
+	} while (!leg++->is_last);
+}
+
+void records_read_rows(struct traced_thread *thread, struct block *block, const uint64_t *record,
+                       size_t count)
+{
+	struct staging staging = staging_of(thread);
+	for (; count; count--, record += block->words)
+		read_legs(thread, &staging, block_legs(block, &thread->process->blocks), record);
+	staging_pause(&staging);
 }
 
 static bool read_library_call(struct traced_thread *thread, const struct library_call_record *call)
@@ -113,8 +123,6 @@ static bool read_library_call(struct traced_thread *thread, const struct library
 		return false;
 	if (thread->tracker)
 		loops_read_library_call(thread, call);
-	thread->process->layout +=
-		function->scans & SCANS_ALLOCATES || function->effect == EFFECT_THREAD_LOCAL;
 	if (function->scans & SCANS_ALLOCATES) {
 		heap_allocator_returned(thread, call);
 	} else if (function->effect == EFFECT_THREAD_LOCAL) {
@@ -160,7 +168,10 @@ static size_t read_partial(struct traced_thread *thread, const uint64_t *record)
 	uint64_t whole[RECORD_MAX_WORDS + 1] = { 0 };
 	memcpy(whole, record, block->words * sizeof(*record));
 	whole[0] = block->id;
-	read_probes(thread, &thread->process->trace->emitter, block, finished, whole);
+	if (thread->tracker)
+		loops_read_record(thread, block, finished, whole);
+	for (struct probe *probe = block->probes; probe < block->probes + finished; probe++)
+		read_probe(thread, probe, whole + probe->word);
 	return block->words;
 }
 
@@ -180,7 +191,6 @@ static size_t read_special(struct traced_thread *thread, const uint64_t *record)
 		               ? WORDS_OF(struct system_call_record)
 		               : 0;
 	case RECORD_THREAD_POINTER:
-		thread->process->layout++;
 		tls_set_thread_pointer(thread, ((const struct thread_pointer_record *)record)->fs_base);
 		return WORDS_OF(struct thread_pointer_record);
 	case RECORD_SIGNAL:
@@ -203,73 +213,109 @@ static inline bool begins_loop(const struct block *block, const uint64_t *record
 	return !differences;
 }
 
-/** Returns where it stopped, or NULL if the record makes no sense. */
-static inline const uint64_t *read_block(struct traced_thread *thread, struct emitter *emitter,
-                                         struct block *block, const uint64_t *record,
-                                         const uint64_t *next_look, const uint64_t *end)
+/** Reads records for as long as each is of one run of a block. Returns where it stopped. */
+__attribute__((always_inline)) static inline const uint64_t *read_plain_records(struct traced_thread *thread,
+                                                                                const uint64_t *record,
+                                                                                const uint64_t *end,
+                                                                                bool finds_loops)
 {
-	if (block->history.planned_layout == thread->process->layout) {
-		const uint64_t *next = access_plans_follow(thread, record, ph_min(next_look, end));
-		if (next != record)
-			return next;
+	const block_table *blocks = &thread->process->blocks;
+	struct leg *legs = blocks->legs.items;
+	size_t leg_count = blocks->count;
+	struct staging staging = staging_of(thread);
+	while (record < end) {
+		uint64_t header = *record, index = header >> BLOCK_INDEX_SHIFT;
+		__builtin_prefetch(record + RECORD_PREFETCH_WORDS);
+		if (ph_unlikely(index >= leg_count))
+			break;
+		if (legs[index].header != header) {
+			const struct block *block = block_table_find(blocks, header);
+			if (!block || block->summary || begins_loop(block, record, end))
+				break;
+		}
+		if (finds_loops) {
+			staging_pause(&staging);
+			loops_read_record(thread, blocks->items[index], blocks->items[index]->probe_count,
+			                  record);
+			staging_resume(&staging);
+		}
+		read_legs(thread, &staging, &legs[index], record);
+		record += header & BLOCK_WORDS_MASK;
+		if (finds_loops && ph_unlikely(period_takes_each_record(&thread->tracker->period)))
+			break;
 	}
-	size_t words = *record & BLOCK_WORDS_MASK;
-	if (block->summary) {
-		const uint64_t *next = records_read_nest(thread, block, record, end);
-		if (next)
-			return next;
-		__builtin_prefetch(record + RECORD_PREFETCH_WORDS + LINE_WORDS);
-		if (!(words = records_read_summary(thread, block, record)))
-			return NULL;
-	} else if (begins_loop(block, record, end) && thread_takes_shortcut(thread, SHORTCUT_RUNS)) {
-		return records_read_loop(thread, block, record, end);
-	} else {
-		read_probes(thread, emitter, block, block->probe_count, record);
-	}
-	access_plan_consider(thread, block, record);
-	return record + words;
+	staging_pause(&staging);
+	return record;
+}
+
+static const uint64_t *read_untracked(struct traced_thread *thread, const uint64_t *record,
+                                      const uint64_t *end)
+{
+	return read_plain_records(thread, record, end, false);
+}
+
+static const uint64_t *read_tracked(struct traced_thread *thread, const uint64_t *record, const uint64_t *end)
+{
+	return read_plain_records(thread, record, end, true);
+}
+
+/** Reads some plain records, or else one of another kind. Returns where it stopped, or NULL. */
+__attribute__((always_inline)) static inline const uint64_t *
+read_some(struct traced_thread *thread, const uint64_t *record, const uint64_t *end)
+{
+	struct block *block = block_table_find(&thread->process->blocks, *record);
+	if (block && !block->summary && !begins_loop(block, record, end))
+		return thread->tracker ? read_tracked(thread, record, end)
+		                       : read_untracked(thread, record, end);
+	__builtin_prefetch(record + RECORD_PREFETCH_WORDS);
+	__builtin_prefetch(record + RECORD_PREFETCH_WORDS + LINE_WORDS);
+	size_t words = !block           ? read_special(thread, record)
+	               : block->summary ? records_read_summary(thread, block, record)
+	                                : records_read_loop(thread, block, record, end);
+	return words ? record + words : NULL;
+}
+
+/** The same under -loops. */
+static const uint64_t *read_with_tracker(struct traced_thread *thread, const uint64_t *record,
+                                         const uint64_t *end)
+{
+	struct tracker *tracker = thread->tracker;
+	const struct period *period = &tracker->period;
+	const uint64_t *matched =
+		period->stage >= PERIOD_CHECKING ? period_match(tracker, record, end) : record;
+	bool is_skipped = period->stage == PERIOD_SKIPPING;
+	thread->tracker = is_skipped ? NULL : tracker;
+	const uint64_t *next = record;
+	do {
+		const struct code_point *caller = thread->caller;
+		record = next;
+		next = read_some(thread, record, matched > record ? matched : end);
+		if (next && ph_unlikely(period_takes_each_record(period)))
+			period_note_read(tracker, record, next, caller);
+	} while (next && next < matched);
+	thread->tracker = is_skipped ? tracker : thread->tracker;
+	if (ph_unlikely(period->stage >= PERIOD_CHECKING))
+		period_note_matched(tracker);
+	return next;
 }
 
 const uint64_t *records_read(struct traced_thread *thread, const uint64_t *record, const uint64_t *end,
                              uint64_t until)
 {
-	struct emitter *emitter = &thread->process->trace->emitter;
-	const block_table blocks = thread->process->blocks;
-	const uint64_t *first = record, *next_look = record + thread->cycle_wait;
-	emit_thread(emitter, thread->number);
-	thread->process->layout++;
+	const uint64_t *first = record;
+	struct block *picked = record < end ? block_table_find(&thread->process->blocks, *record) : NULL;
+	if (picked)
+		routes_age(picked, &thread->process->blocks);
+	emit_thread(&thread->process->trace->emitter, thread->number);
 	while (record < end) {
-		uint64_t header = *record;
-		__builtin_prefetch(record + RECORD_PREFETCH_WORDS);
-		struct block *block = block_table_find(&blocks, header);
-		if (ph_unlikely(!block)) {
-			size_t words = read_special(thread, record);
-			if (!words)
-				return NULL;
-			record += words;
-			if (header == RECORD_STAMP && thread->clock > until)
-				break;
-			continue;
-		}
-		if (ph_unlikely(record >= next_look)) {
-			const uint64_t *after = block->may_repeat && !block->summary
-			                                ? NULL
-			                                : records_read_cycle(thread, record, end);
-			next_look = (after ?: record + 1) + thread->cycle_gap;
-			if (after) {
-				record = after;
-				continue;
-			}
-		}
-		uint64_t next = record[header & BLOCK_WORDS_MASK] >> BLOCK_INDEX_SHIFT;
-		if (next && next < blocks.count) {
-			__builtin_prefetch(blocks.items[next]);
-			__builtin_prefetch((char *)blocks.items[next] + 2 * LINE_WORDS * sizeof(*record));
-		}
-		if (!(record = read_block(thread, emitter, block, record, next_look, end)))
+		bool is_stamp = *record == RECORD_STAMP;
+		if (!(record = thread->tracker ? read_with_tracker(thread, record, end)
+		                               : read_some(thread, record, end)))
 			return NULL;
+		if (is_stamp && thread->clock > until)
+			break;
 	}
-	thread->cycle_wait = next_look > record ? next_look - record : 0;
+	sweeps_tidy(&thread->process->trace->emitter);
 	if (thread->process->trace->listener_ops)
 		thread->process->trace->listener_ops->read(thread, first, record);
 	return record;

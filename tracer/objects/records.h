@@ -10,25 +10,29 @@
 const uint64_t *records_read(struct traced_thread *thread, const uint64_t *record, const uint64_t *end,
                              uint64_t until);
 
+/** The accesses of so many records of one block in a row. */
+void records_read_rows(struct traced_thread *thread, struct block *block, const uint64_t *record,
+                       size_t count);
+
 /** Fewer iterations are cheaper one by one. */
 enum { MIN_LOOP_ITERATIONS = 6 };
 /** Records were written on another core. */
 enum { RECORD_PREFETCH_WORDS = 192 };
 
 // loop_records.c
-/** Reads repeats of one block that has only plain accesses, as runs where it can. Returns where it stopped.
- */
-const uint64_t *records_read_loop(struct traced_thread *thread, struct block *block, const uint64_t *record,
-                                  const uint64_t *end);
+/** Reads repeats of one block that has only plain accesses, as runs where it can. Returns their words. */
+size_t records_read_loop(struct traced_thread *thread, struct block *block, const uint64_t *record,
+                         const uint64_t *end);
 
-/** How many stretches of so many words, up to `limit`, move by the same steps as the first two. */
-size_t records_count_regular(const uint64_t *first, size_t words, size_t limit);
 /** Returns its length in words, or 0 if it makes no sense. */
 size_t records_read_summary(struct traced_thread *thread, struct block *block, const uint64_t *record);
 
 // access_records.c
 void probe_choose_site(struct traced_thread *thread, struct probe *probe);
 void probe_access_slowly(struct traced_thread *thread, struct probe *probe, uint64_t address);
+/** Passes over probes of other kinds. */
+void probes_read_accesses(struct traced_thread *thread, struct probe *probes, size_t count,
+                          const uint64_t *record);
 void probe_access_shaped(struct traced_thread *thread, struct probe *probe, const uint64_t *words);
 void probe_access_repeated(struct traced_thread *thread, struct probe *probe, const uint64_t *words);
 /** An access made for the thread by a library function or the kernel. */

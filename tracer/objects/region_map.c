@@ -1,8 +1,10 @@
 #include "tracer/objects/region_map.h"
 
-// A region is listed in each granule that it touches, at the first level where those are few.
-static const unsigned granule_shifts[REGION_LEVELS] = { 12, 20, 32 };
-enum { MAX_GRANULES = 64 };
+// A large region is listed in each bucket that it touches, at the first level where those are few.
+static const unsigned bucket_shifts[REGION_LEVELS] = { 18, 30 };
+enum { MAX_BUCKETS = 256 };
+
+static const struct region_page no_small_regions;
 
 struct entry {
 	uint64_t begin, end;
@@ -11,12 +13,14 @@ struct entry {
 
 typedef VEC(struct entry) bucket; // by address
 
+static uint64_t end_of(const struct region *region)
+{
+	return region->begin + region->size;
+}
+
 static int level_for(uint64_t size)
 {
-	int level = 0;
-	while (level < REGION_LEVELS - 1 && size >> granule_shifts[level] >= MAX_GRANULES)
-		level++;
-	return level;
+	return size >> bucket_shifts[0] >= MAX_BUCKETS;
 }
 
 /** The first entry that ends after `address`. */
@@ -32,106 +36,224 @@ static size_t first_ending_after(const bucket *entries, uint64_t address)
 	return low;
 }
 
+static void uncache(struct region_map *map, uint64_t begin, uint64_t end)
+{
+	uint64_t first = begin / REGION_PAGE_BYTES,
+		 last = ph_min((end - 1) / REGION_PAGE_BYTES, first + CACHED_PAGES - 1);
+	for (uint64_t page = first; page <= last; page++)
+		map->cache[page % CACHED_PAGES] = (struct cached_page){ 0 };
+}
+
+static void add_large(struct region_map *map, struct region *region)
+{
+	int level = level_for(region->size);
+	unsigned shift = bucket_shifts[level];
+	map->counts[level]++;
+	for (uint64_t key = region->begin >> shift; key <= (end_of(region) - 1) >> shift; key++) {
+		bucket *entries = u64_map_get(&map->buckets[level], key);
+		if (!entries)
+			u64_map_put(&map->buckets[level], key, entries = ph_new(bucket));
+		vec_insert(entries, first_ending_after(entries, region->begin),
+		           (struct entry){ region->begin, end_of(region), region });
+	}
+	uncache(map, region->begin, end_of(region));
+}
+
+static void remove_large(struct region_map *map, const struct region *region)
+{
+	int level = level_for(region->size);
+	unsigned shift = bucket_shifts[level];
+	map->counts[level]--;
+	for (uint64_t key = region->begin >> shift; key <= (end_of(region) - 1) >> shift; key++) {
+		bucket *entries = u64_map_get(&map->buckets[level], key);
+		vec_remove(entries, first_ending_after(entries, region->begin));
+	}
+	uncache(map, region->begin, end_of(region));
+}
+
+/** Makes it if need be. */
+static struct region_page *page_at(struct region_map *map, uint64_t address)
+{
+	const struct cached_page *cached = region_map_slot(map, address);
+	if (cached_page_holds(cached, address) && cached->small != &no_small_regions)
+		return (struct region_page *)cached->small;
+	struct region_page *page = u64_map_get(&map->pages, address / REGION_PAGE_BYTES);
+	if (!page) {
+		u64_map_put(&map->pages, address / REGION_PAGE_BYTES, page = ph_new(struct region_page));
+		uncache(map, address, address + 1);
+	}
+	return page;
+}
+
+static void set_lowest(struct region_page *page, size_t granule, struct region *region)
+{
+	page->lowest[granule] = region;
+	page->occupied[granule / 8] =
+		(page->occupied[granule / 8] & ~(1 << granule % 8)) | !!region << granule % 8;
+}
+
+/** Links the region into each granule that it touches, or unlinks it. */
+__attribute__((always_inline)) static inline void relink_small(struct region_map *map, struct region *region,
+                                                               bool adds)
+{
+	uint64_t first = region->begin / GRANULE_BYTES, last = (end_of(region) - 1) / GRANULE_BYTES;
+	struct region_page *page = page_at(map, region->begin);
+	for (uint64_t granule = first; granule <= last; granule++) {
+		size_t at = granule % PAGE_GRANULES;
+		if (!at && granule != first)
+			page = page_at(map, granule * GRANULE_BYTES);
+		struct region *lowest = page->lowest[at], **link = &lowest;
+		while (granule == first && *link && (*link)->begin < region->begin)
+			link = &(*link)->neighbour;
+		if (adds && granule == last)
+			region->neighbour = *link;
+		*link = adds ? region : granule == last ? region->neighbour : NULL;
+		set_lowest(page, at, lowest);
+	}
+}
+
 struct region *region_map_add(struct region_map *map, const struct region *region)
 {
 	struct region *kept = map->spare.count ? map->spare.items[--map->spare.count]
 	                                       : *vec_push(&map->all, ph_new(struct region));
 	*kept = *region;
 	kept->plain_size = kept->size;
-	int level = level_for(kept->size);
-	unsigned shift = granule_shifts[level];
-	uint64_t end = kept->begin + kept->size;
-	map->counts[level]++;
-	uint64_t line = kept->begin / EMPTY_LINE_BYTES,
-		 last = ph_min((end - 1) / EMPTY_LINE_BYTES, line + EMPTY_LINES - 1);
-	for (; line <= last; line++)
-		map->empty_lines[line % EMPTY_LINES] = 0;
-	for (uint64_t granule = kept->begin >> shift; granule <= (end - 1) >> shift; granule++) {
-		bucket *entries = u64_map_get(&map->buckets[level], granule);
-		if (!entries)
-			u64_map_put(&map->buckets[level], granule, entries = ph_new(bucket));
-		vec_insert(entries, first_ending_after(entries, kept->begin),
-		           (struct entry){ kept->begin, end, kept });
-	}
+	kept->neighbour = NULL;
+	if (kept->size < REGION_PAGE_BYTES)
+		relink_small(map, kept, true);
+	else
+		add_large(map, kept);
 	return kept;
-}
-
-void region_map_forget_empty(struct region_map *map)
-{
-	memset(map->empty_lines, 0, sizeof(map->empty_lines));
 }
 
 void region_map_remove(struct region_map *map, struct region *region)
 {
-	int level = level_for(region->size);
-	unsigned shift = granule_shifts[level];
-	map->counts[level]--;
-	for (uint64_t granule = region->begin >> shift;
-	     granule <= (region->begin + region->size - 1) >> shift; granule++) {
-		bucket *entries = u64_map_get(&map->buckets[level], granule);
-		vec_remove(entries, first_ending_after(entries, region->begin));
-	}
+	if (region->size < REGION_PAGE_BYTES)
+		relink_small(map, region, false);
+	else
+		remove_large(map, region);
 	region->size = region->plain_size = 0;
 	vec_push(&map->spare, region);
 }
 
-static struct region *first_in_bucket(const bucket *entries, uint64_t begin, uint64_t end)
+typedef struct region *finder(const void *part, uint64_t key, uint64_t begin, uint64_t end);
+
+static struct region *first_in_bucket(const void *part, uint64_t key, uint64_t begin, uint64_t end)
 {
-	if (!entries)
-		return NULL;
+	(void)key;
+	const bucket *entries = part;
 	size_t at = first_ending_after(entries, begin);
 	return at < entries->count && entries->items[at].begin < end ? entries->items[at].region : NULL;
 }
 
-struct region *region_map_search(struct region_map *map, uint64_t address)
+static struct region *first_in_page(const void *part, uint64_t key, uint64_t begin, uint64_t end)
 {
-	for (int level = 0; level < REGION_LEVELS; level++) {
-		if (!map->counts[level])
-			continue;
-		struct region *found =
-			first_in_bucket(u64_map_get(&map->buckets[level], address >> granule_shifts[level]),
-		                        address, address + 1);
-		if (found) {
-			map->found[1] = map->found[0];
-			return map->found[0] = found;
-		}
+	const struct region_page *page = part;
+	uint64_t base = key * REGION_PAGE_BYTES;
+	if (end <= base || begin >= base + REGION_PAGE_BYTES)
+		return NULL;
+	size_t last = ph_min(end - 1 - base, REGION_PAGE_BYTES - 1) / GRANULE_BYTES;
+	for (size_t at = (ph_max(begin, base) - base) / GRANULE_BYTES; at <= last; at++) {
+		uint64_t bits;
+		memcpy(&bits, &page->occupied[at / 8], sizeof(bits));
+		at += __builtin_ctzll(bits >> at % 8 | UINT64_C(1) << 48);
+		for (struct region *region = at <= last ? page->lowest[at] : NULL;
+		     region && region->begin < end; region = region->neighbour)
+			if (end_of(region) > begin)
+				return region;
 	}
 	return NULL;
 }
 
-static struct region *first_at_level(const struct u64_map *buckets, unsigned shift, uint64_t begin,
-                                     uint64_t end)
+/** `parts` are by address, shifted. */
+static struct region *first_in_parts(const struct u64_map *parts, unsigned shift, finder *find,
+                                     uint64_t begin, uint64_t end)
 {
 	uint64_t first = begin >> shift, last = (end - 1) >> shift;
 	struct region *found = NULL;
-	for (uint64_t granule = first; !found && granule <= last && granule - first < buckets->capacity;
-	     granule++)
-		found = first_in_bucket(u64_map_get(buckets, granule), begin, end);
-	if (found || last - first < buckets->capacity)
+	for (uint64_t key = first; !found && key <= last && key - first < parts->capacity; key++) {
+		const void *part = u64_map_get(parts, key);
+		found = part ? find(part, key, begin, end) : NULL;
+	}
+	if (found || last - first < parts->capacity)
 		return found;
 	// The range is wider than the table.
-	u64_map_each(slot, buckets) {
-		struct region *candidate = first_in_bucket(slot->value, begin, end);
+	u64_map_each(slot, parts) {
+		struct region *candidate = find(slot->value, slot->key, begin, end);
 		if (candidate && (!found || candidate->begin < found->begin))
 			found = candidate;
 	}
 	return found;
 }
 
-struct region *region_map_first_in(const struct region_map *map, uint64_t begin, uint64_t end)
+static struct region *first_large_in(const struct region_map *map, uint64_t begin, uint64_t end)
 {
 	struct region *found = NULL;
 	for (int level = REGION_LEVELS; level-- > 0 && begin < end;) {
 		struct region *candidate =
-			map->counts[level]
-				? first_at_level(&map->buckets[level], granule_shifts[level], begin, end)
-				: NULL;
-		if (candidate) {
-			found = candidate;
-			end = found->begin;
-		}
+			map->counts[level] ? first_in_parts(&map->buckets[level], bucket_shifts[level],
+		                                            first_in_bucket, begin, end)
+					   : NULL;
+		found = candidate ?: found;
+		end = found ? found->begin : end;
 	}
 	return found;
+}
+
+void region_map_cache_page(struct region_map *map, uint64_t address)
+{
+	uint64_t begin = address & -(uint64_t)REGION_PAGE_BYTES, end = begin + REGION_PAGE_BYTES;
+	struct region *first = first_large_in(map, begin, end);
+	*region_map_slot(map, address) = (struct cached_page){
+		.end = end,
+		.small = u64_map_get(&map->pages, address / REGION_PAGE_BYTES) ?: &no_small_regions,
+		.large = { first, first ? first_large_in(map, end_of(first), end) : NULL },
+	};
+}
+
+static const struct cached_page *cached_page_at(struct region_map *map, uint64_t address)
+{
+	if (!cached_page_holds(region_map_slot(map, address), address))
+		region_map_cache_page(map, address);
+	return region_map_slot(map, address);
+}
+
+struct region *region_map_first_in(struct region_map *map, uint64_t begin, uint64_t end)
+{
+	if (begin >= end)
+		return NULL;
+	if (begin / REGION_PAGE_BYTES != (end - 1) / REGION_PAGE_BYTES) {
+		struct region *large = first_large_in(map, begin, end);
+		end = large ? large->begin : end;
+		return (begin < end ? first_in_parts(&map->pages, __builtin_ctz(REGION_PAGE_BYTES),
+		                                     first_in_page, begin, end)
+		                    : NULL)
+		               ?: large;
+	}
+	const struct cached_page *page = cached_page_at(map, begin);
+	struct region *found = first_in_page(page->small, begin / REGION_PAGE_BYTES, begin, end);
+	for (struct region *const *large = page->large; large < page->large + 2 && *large; large++)
+		if (end_of(*large) > begin && (*large)->begin < (found ? found->begin : end))
+			found = *large;
+	return found;
+}
+
+void region_map_note_explored(struct region_map *map, uint64_t address)
+{
+	struct cached_page *page = (struct cached_page *)cached_page_at(map, address);
+	uint64_t base = page->end - REGION_PAGE_BYTES, begin = base, end = page->end;
+	for (struct region *const *large = page->large; large < page->large + 2 && *large; large++)
+		if ((*large)->begin <= base)
+			begin = ph_min(end_of(*large), end);
+		else
+			end = (*large)->begin;
+	page->free_begin = begin - base;
+	page->free_end = end - base;
+}
+
+void region_map_forget_explored(struct region_map *map)
+{
+	memset(map->cache, 0, sizeof(map->cache));
 }
 
 static void destroy_bucket(void *entries)
@@ -142,6 +264,7 @@ static void destroy_bucket(void *entries)
 
 void region_map_free(struct region_map *map)
 {
+	u64_map_free(&map->pages, free);
 	for (int level = 0; level < REGION_LEVELS; level++)
 		u64_map_free(&map->buckets[level], destroy_bucket);
 	vec_each(region, &map->all)

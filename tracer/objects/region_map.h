@@ -1,7 +1,8 @@
 // tracer/objects/region_map.h: maps an address in the target to the storage that holds it.
 // Live regions never overlap. A region's memory is never freed while the map lives, and a dead one has
 // size 0, so a site may keep a pointer to the last one that it hit and just test the bounds.
-// Look-up is a hash probe and a short binary search for each of three size classes.
+// Regions smaller than a page are in a table of their page, and the others in sorted buckets. A cache of
+// pages, like a processor's TLB, stands before both.
 #pragma once
 
 #include "core/u64_map.h"
@@ -19,44 +20,53 @@ struct region {
 	uint8_t storage;                    // enum storage
 	uint8_t watched;                    // the accesses that its adapter sees even inside `plain_size`
 	bool is_gap;                        // known to hold no array
+	struct region *neighbour;           // the map's: the next one in the granule where this ends
 	struct traced_object *object;       // NULL if it is not traced
 	uint64_t owner;                     // whatever tells its maker that it is still the same region
 	const struct list_adapter *adapter; // or NULL
 	void *list;                         // the adapter's
-	struct region *followed_by; // or NULL: where a site went next, as down a column of separate rows
 };
 
-enum { REGION_LEVELS = 3, EMPTY_LINE_BYTES = 64, EMPTY_LINES = 1024 };
+enum {
+	REGION_PAGE_BYTES = 4096,
+	GRANULE_BYTES = 16,
+	PAGE_GRANULES = REGION_PAGE_BYTES / GRANULE_BYTES,
+	CACHED_PAGES = 2048,
+	REGION_LEVELS = 2,
+};
 
+struct region_page {
+	uint8_t occupied[PAGE_GRANULES / 8 + sizeof(uint64_t)]; // a bit for each granule; read by words
+	struct region *lowest[PAGE_GRANULES];
+};
+
+struct cached_page {
+	uint64_t end; // the address after the page, or 0
+	const struct region_page *small;
+	struct region *large[2];       // at its two ends, or NULL
+	uint16_t free_begin, free_end; // between those; empty until region_map_note_explored
+};
+
+/** All zeros is empty. */
 struct region_map {
+	struct cached_page cache[CACHED_PAGES];
+	struct u64_map pages;
 	struct u64_map buckets[REGION_LEVELS];
 	size_t counts[REGION_LEVELS];
 	VEC(struct region *) all, spare;
-	struct region *found[2];           // the last, or NULL; a copy has two ends
-	uint64_t empty_lines[EMPTY_LINES]; // a cache of line numbers that hold no region
 };
 
 /** Nothing may overlap it. */
 struct region *region_map_add(struct region_map *map, const struct region *region);
 void region_map_remove(struct region_map *map, struct region *region);
 /** For region_map_find. */
-struct region *region_map_search(struct region_map *map, uint64_t address);
+void region_map_cache_page(struct region_map *map, uint64_t address);
 /** The lowest region that overlaps the range, or NULL. */
-struct region *region_map_first_in(const struct region_map *map, uint64_t begin, uint64_t end);
-void region_map_forget_empty(struct region_map *map);
+struct region *region_map_first_in(struct region_map *map, uint64_t begin, uint64_t end);
+/** No region waits to be discovered in this page, so region_map_knows_vacant may speak for it. */
+void region_map_note_explored(struct region_map *map, uint64_t address);
+void region_map_forget_explored(struct region_map *map);
 void region_map_free(struct region_map *map);
-
-/** Adding a region there forgets this. */
-static inline void region_map_note_empty(struct region_map *map, uint64_t address)
-{
-	map->empty_lines[address / EMPTY_LINE_BYTES % EMPTY_LINES] = address / EMPTY_LINE_BYTES;
-}
-
-static inline bool region_map_knows_empty(const struct region_map *map, uint64_t address, uint64_t size)
-{
-	return map->empty_lines[address / EMPTY_LINE_BYTES % EMPTY_LINES] ==
-	       (address + size - 1) / EMPTY_LINE_BYTES;
-}
 
 static inline bool region_holds_plainly(const struct region *region, uint64_t address, uint64_t size)
 {
@@ -70,10 +80,41 @@ static inline bool region_holds(const struct region *region, uint64_t address, u
 	return offset < region->size && size <= region->size - offset;
 }
 
+static inline struct cached_page *region_map_slot(struct region_map *map, uint64_t address)
+{
+	return &map->cache[address / REGION_PAGE_BYTES % CACHED_PAGES];
+}
+
+static inline bool cached_page_holds(const struct cached_page *page, uint64_t address)
+{
+	return page->end == (address | (REGION_PAGE_BYTES - 1)) + 1 && page->end;
+}
+
+/** A quick test. False where it would take longer to be sure. */
+static inline bool region_map_knows_vacant(struct region_map *map, uint64_t address, uint64_t size)
+{
+	enum { WIDEST = 48 * GRANULE_BYTES }; // its bits fit a word, wherever they begin in a byte
+	const struct cached_page *page = region_map_slot(map, address);
+	uint64_t offset = address - (page->end - REGION_PAGE_BYTES), bits;
+	if (offset >= page->free_end || offset < page->free_begin ||
+	    size > ph_min(page->free_end - offset, WIDEST))
+		return false;
+	size_t first = offset / GRANULE_BYTES, last = (offset + size - 1) / GRANULE_BYTES;
+	memcpy(&bits, &page->small->occupied[first / 8], sizeof(bits));
+	return !(bits >> first % 8 << (63 - (last - first)));
+}
+
 static inline struct region *region_map_find(struct region_map *map, uint64_t address)
 {
-	for (size_t at = 0; at < ARRAY_LENGTH(map->found); at++)
-		if (map->found[at] && address - map->found[at]->begin < map->found[at]->size)
-			return map->found[at];
-	return region_map_search(map, address);
+	const struct cached_page *page = region_map_slot(map, address);
+	if (ph_unlikely(!cached_page_holds(page, address)))
+		region_map_cache_page(map, address);
+	for (struct region *region = page->small->lowest[address % REGION_PAGE_BYTES / GRANULE_BYTES];
+	     region && region->begin <= address; region = region->neighbour)
+		if (address - region->begin < region->size)
+			return region;
+	for (size_t at = 0; at < ARRAY_LENGTH(page->large); at++)
+		if (page->large[at] && address - page->large[at]->begin < page->large[at]->size)
+			return page->large[at];
+	return NULL;
 }

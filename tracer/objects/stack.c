@@ -1,21 +1,17 @@
 // A thread's recorded calls and its arrays on the stack. Entries are matched by stack pointer rather than
 // counted, so a missed return, a longjmp or an exception puts nothing out of step for long.
-#include "tracer/objects/traced.h"
+#include "tracer/objects/stack.h"
 
 enum {
 	RED_ZONE = 128,
 	MAX_STACK_BYTES = 256 << 20, // further away than this is another stack
 	MAX_SEARCH = 64,             // frames of other coroutines to look past
-	DYNAMIC_OWNER = 1,           // in the owner tag of a variable-length array
 };
 
 static void enter_context(struct traced_thread *thread)
 {
-	const struct call_entry *top =
-		thread->calls.count ? &vec_last(&thread->calls) : &(struct call_entry){ 0 };
-	thread->caller = top->point;
-	thread->enclosing = top->enclosing;
-	thread->inside = top->inside;
+	thread_enter_call(thread,
+	                  thread->calls.count ? &vec_last(&thread->calls) : &(struct call_entry){ 0 });
 }
 
 static void pop_calls(struct traced_thread *thread, uint64_t sp)
@@ -41,12 +37,15 @@ static void push_call(struct traced_thread *thread, struct code_point *point, ui
 		                    point,
 		                    operation_at(thread, code_point_resolve(point)),
 		                    thread->enclosing,
+		                    0,
 		                    is_tail,
 		                    thread->inside || in_function };
 	// The end of a tail call is seen only if the call that it continues was recorded.
 	bool will_end = !is_tail || (thread->calls.count && vec_last(&thread->calls).sp == sp);
 	if (entry.operation && will_end && operation_includes_callbacks(entry.operation->operation))
 		entry.enclosing = entry.operation;
+	entry.context = (uint64_t)point->id << CONTEXT_CALLER_SHIFT |
+	                (entry.enclosing ? entry.enclosing->id : 0) << 1 | entry.inside;
 	vec_push(&thread->calls, entry);
 	enter_context(thread);
 }

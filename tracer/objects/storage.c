@@ -10,6 +10,7 @@ static bool is_plausible(struct span span)
 
 void storage_remove(struct traced_process *process, struct region *region)
 {
+	emitter_release_region(&process->trace->emitter, region);
 	if (region->adapter && region->adapter->ending)
 		region->adapter->ending(process, region);
 	emit_death(&process->trace->emitter, region);
@@ -117,7 +118,6 @@ void storage_access_range(struct traced_thread *thread, struct span span, const 
 		at = ph_min(end, region->begin + region->size);
 		struct list_access access = { thread->process, thread, region, { begin, at - begin }, *site };
 		if (region->adapter) {
-			process->layout++;
 			region->adapter->access(&access);
 		} else if (region->object && site->counts) {
 			storage_announce(process, region, site->size);

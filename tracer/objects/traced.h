@@ -23,18 +23,20 @@ struct trace {
 	struct survey *survey;                   // NULL without -loops
 	const struct listener_ops *listener_ops; // or NULL
 	void *listener;
-	struct nest *nest; // room for reading one, or NULL
 	struct u64_map heap_contexts;
 	uint32_t thread_count;
 	uint64_t began, naming_time; // nanoseconds
 	bool has_unexamined_context;
 };
 
+enum { CONTEXT_CALLER_SHIFT = 32 };
+
 struct call_entry {
 	uint64_t sp; // before the call
 	struct code_point *point;
 	struct code_point *operation; // the call that the library code under this one is part of, or NULL
 	struct code_point *enclosing; // the same for the user's code, when that is called back
+	uint64_t context;             // the thread's, under this call
 	bool is_tail, inside;
 };
 
@@ -76,10 +78,8 @@ struct traced_thread {
 	uint64_t clock;               // its last stamp
 	struct shortcuts shortcuts;   // those that are off for it just now
 	struct tracker *tracker;      // NULL without -loops
-	size_t cycle_gap,
-		cycle_wait;    // words from one look for a cycle of records to the next, and still to go
-	uint64_t tally;        // the part of its area's that has been charged
-	struct strand *strand; // NULL without -fragments
+	uint64_t tally;               // the part of its area's that has been charged
+	struct strand *strand;        // NULL without -fragments
 
 	// What a site depends on: in library code the innermost recorded call, and in the user's the
 	// enclosing one.
@@ -89,7 +89,9 @@ struct traced_thread {
 			struct code_point *caller, *enclosing;
 		};
 	};
-	bool inside; // that call comes from the function that -function names
+	uint64_t context; // all three as a number: the caller's id, then twice the enclosing one's, plus
+	                  // `inside`
+	bool inside;      // that call comes from the function that -function names
 	VEC(struct call_entry) calls;
 	VEC(struct stack_object) stack_objects;
 	uint64_t fs_base;
@@ -123,8 +125,7 @@ struct traced_process {
 	struct trace *trace;
 	struct address_space space;
 	struct region_map regions;
-	uint64_t layout;                 // counts up before a region, a site or a loop's interest may change
-	struct access_plan *plans;       // or NULL
+	struct u64_map routes;           // see route.h
 	struct u64_map heap_blocks;      // by address
 	struct u64_map likely_owners;    // static variables that led to a heap block just before an attach
 	struct u64_map allocation_sites; // by return address

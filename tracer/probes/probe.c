@@ -423,19 +423,45 @@ struct span probe_repeated_span(const struct probe *probe, const uint64_t *words
 	                       : (struct span){ after + probe->size, before - after };
 }
 
+static struct leg *add_leg(block_table *blocks, struct block *block, struct leg leg)
+{
+	vec_push(blocks, block);
+	return vec_push(&blocks->legs, leg);
+}
+
+static void add_legs(block_table *blocks, struct block *block)
+{
+	struct leg *last = NULL;
+	for (size_t at = 0; at < block->probe_count; at++) {
+		struct probe *probe = &block->probes[at];
+		if (probe->kind == PROBE_ACCESS && last && last->kind == PROBE_ACCESS)
+			last->count = at + 1 - last->first;
+		else if (probe->kind < PROBE_OTHER_ACCESS)
+			last = add_leg(blocks, block,
+			               (struct leg){ LEG_NO_CONTEXT,
+			                             .probe = probe->kind == PROBE_ACCESS ? NULL : probe,
+			                             .kind = probe->kind, .word = probe->word, .first = at,
+			                             .count = 1 });
+	}
+	(last ?: add_leg(blocks, block, (struct leg){ .kind = PROBE_OTHER_ACCESS }))->is_last = true;
+	block_legs(block, blocks)->header = block->id;
+}
+
+void block_table_note_loop(block_table *blocks, const struct block *block)
+{
+	block_legs(block, blocks)->header = 0;
+}
+
 struct block *block_table_add(block_table *blocks, const struct record_plan *record)
 {
 	if (!record->probe_count)
 		return NULL;
 	if (!blocks->count)
-		vec_push(blocks, NULL);
+		add_leg(blocks, NULL, (struct leg){ .header = UINT32_MAX });
 	struct block *block = ph_calloc(1, sizeof(*block) + record->probe_count * sizeof(struct probe));
-	*block = (struct block){ blocks->count << BLOCK_INDEX_SHIFT | record->words,
-		                 record->words,
-		                 record->probe_count,
-		                 .only_accesses = true,
-		                 .loop_interest = INTEREST_ALWAYS,
-		                 .history.patience = LEAST_PATIENCE };
+	*block = (struct block){ blocks->count << BLOCK_INDEX_SHIFT | record->words, record->words,
+		                 record->probe_count, .only_accesses = true,
+		                 .loop_interest = INTEREST_ALWAYS };
 	for (size_t at = 0; at < record->probe_count; at++) {
 		struct probe *probe = &block->probes[at];
 		*probe = record->probes[at];
@@ -443,22 +469,30 @@ struct block *block_table_add(block_table *blocks, const struct record_plan *rec
 			probe->addend -= block->id;
 		if (probe->kind == PROBE_SHAPED)
 			probe->operand = ph_memdup(&record->operands[at], sizeof(*probe->operand));
+		if (probe->kind == PROBE_STORE)
+			block->value_words |= ((1U << ph_max(probe->size / sizeof(uint64_t), 1)) - 1)
+			                      << (probe->word + 1);
 		block->access_count += probe_is_plain_access(probe);
-		block->concerns_objects |= probe->kind < PROBE_OTHER_ACCESS;
 		block->only_accesses &= probe->kind == PROBE_ACCESS || probe->kind >= PROBE_OTHER_ACCESS;
 	}
-	return *vec_push(blocks, block);
+	for (const struct capture *capture = record->captures;
+	     capture < record->captures + record->capture_count; capture++)
+		block->tally_words |= (uint32_t)(capture->kind == CAPTURE_TALLY) << capture->word;
+	add_legs(blocks, block);
+	return block;
 }
 
 void block_table_free(block_table *blocks)
 {
 	vec_each(block, blocks) {
-		for (size_t at = 0; *block && at < (*block)->probe_count; at++)
+		if (!blocks->legs.items[block - blocks->items].is_last)
+			continue;
+		for (size_t at = 0; at < (*block)->probe_count; at++)
 			if ((*block)->probes[at].kind == PROBE_SHAPED)
 				free((*block)->probes[at].operand);
-		if (*block)
-			free((*block)->summary);
+		free((*block)->summary);
 		free(*block);
 	}
 	vec_free(blocks);
+	vec_free(&blocks->legs);
 }

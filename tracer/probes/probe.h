@@ -49,8 +49,8 @@ struct probe {
 	bool is_users;                         // which of its two contexts
 	uint8_t watched;                       // what it is in that context, as in struct region
 	uint8_t kind, word, direction;
-	bool counts;                // outside -function, only a call from inside makes an access count
-	struct region *next_region; // a guess
+	bool counts;    // outside -function, only a call from inside makes an access count
+	uint32_t delta; // in a route: bytes from its tap's address
 	struct code_point *point;
 	union {
 		struct mem_operand *operand; // owned by the block
@@ -113,34 +113,48 @@ struct record_plan {
 /** What a block means to -loops. It is taken to have a say until it has run. */
 enum loop_interest { INTEREST_ONLY_COST, INTEREST_WITHIN_LOOPS, INTEREST_ALWAYS };
 
-enum { LEAST_PATIENCE = 12 };
+#define LEG_NO_CONTEXT UINT64_MAX
 
-/** Which of the reader's shortcuts have paid. See access_plan.h and nest.h in tracer/objects. */
-struct block_history {
-	uint64_t planned_layout, seen_layout;
-	uint32_t streak;                   // records under `seen_layout`
-	uint32_t patience;                 // the streak that earns a plan
-	uint16_t nest_wait, nest_patience; // summaries
+/**
+ * What tracer/objects reads in one go: plain accesses, or one probe of another kind. A record's header leads
+ * straight to its block's legs, which hold all that the usual record needs.
+ */
+struct leg {
+	uint64_t context; // that `taps` are for; see tracer/objects/route.h
+	union {
+		struct tap *taps; // NULL until the leg is busy
+		struct probe *probe;
+	};
+	uint32_t header;      // in the first leg of a block that is no loop; else 0
+	uint8_t kind, word;   // of its first probe; PROBE_OTHER_ACCESS in a block that concerns no object
+	uint8_t first, count; // probes; those that concern no object may be among them
+	uint8_t tap_count, context_shift, visits;
+	bool is_last;
 };
 
 struct block {
 	uint32_t id;
 	uint16_t words, probe_count;
 	uint8_t access_count; // plain ones
-	bool only_accesses, concerns_objects;
+	bool only_accesses;
 	bool may_repeat; // it has only accesses, and goes round to itself
 	bool is_judged;
-	uint8_t loop_interest;         // enum loop_interest
-	uint8_t unmarked_interest;     // the same without its call marks
-	uint64_t marks;                // a bit for each word that has the stack pointer of one
-	const struct loop_map *marked; // the function of those
-	uint32_t cost;                 // of its stretches
-	struct summary *summary;       // or NULL; see summary.h
-	struct block_history history;
+	uint8_t loop_interest;             // enum loop_interest
+	uint8_t unmarked_interest;         // the same without its call marks
+	uint64_t marks;                    // a bit for each word that has the stack pointer of one
+	const struct loop_map *marked;     // the function of those
+	uint32_t tally_words, value_words; // a bit for each that has a tally, and a stored value
+	uint32_t cost;                     // of its stretches
+	struct summary *summary;           // or NULL; see summary.h
 	struct probe probes[];
 };
 
-typedef VEC(struct block *) block_table; // from 1
+/** Both go by index, from 1. A block has an index for each of its legs, and the first is its own. */
+typedef struct {
+	struct block **items;
+	size_t count, capacity;
+	VEC(struct leg) legs;
+} block_table;
 
 /** A block's id is its index, then its words: so the next record is found without waiting for the block. */
 enum { BLOCK_INDEX_SHIFT = 6, BLOCK_WORDS_MASK = (1 << BLOCK_INDEX_SHIFT) - 1 };
@@ -151,6 +165,16 @@ static inline struct block *block_table_find(const block_table *blocks, uint64_t
 	uint64_t index = header >> BLOCK_INDEX_SHIFT;
 	return index && index < blocks->count && blocks->items[index]->id == header ? blocks->items[index]
 	                                                                            : NULL;
+}
+
+static inline struct leg *block_legs(const struct block *block, const block_table *blocks)
+{
+	return &blocks->legs.items[block->id >> BLOCK_INDEX_SHIFT];
+}
+
+static inline struct probe *leg_probes(const block_table *blocks, const struct leg *leg)
+{
+	return blocks->items[leg - blocks->legs.items]->probes + leg->first;
 }
 
 struct probe_context {
@@ -210,4 +234,6 @@ bool operand_may_be_errno(const struct probe_context *context, const struct mem_
 
 /** NULL if the record has no probes. */
 struct block *block_table_add(block_table *blocks, const struct record_plan *record);
+/** Its records may come many in a row, or stand for many runs. */
+void block_table_note_loop(block_table *blocks, const struct block *block);
 void block_table_free(block_table *blocks);

@@ -20,6 +20,8 @@ struct source_loop {
 	bool in_function;    // that -function names
 	bool was_sampled;
 	bool has_unsure_distances;
+	uint32_t period_failures,
+		period_wait; // attempts, and iterations to the next; see tracer/loops/period.h
 
 	// See loop_strays.c.
 	const struct machine_loop *counted_by; // or NULL

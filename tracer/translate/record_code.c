@@ -90,7 +90,10 @@ struct open_record record_open(struct translator *translator, uint16_t taken, bo
 	if (open.temporary == GPR_NONE ||
 	    !(open.block = block_table_add(&translator->cache->process->blocks, &translator->record)))
 		return (struct open_record){ .cursor = GPR_NONE, .temporary = GPR_NONE };
-	open.block->may_repeat = is_loop && open.block->only_accesses;
+	open.block->may_repeat = is_loop && open.block->only_accesses &&
+	                         shortcut_is_on(translator->probes.space->program->shortcuts, SHORTCUT_RUNS);
+	if (open.block->may_repeat)
+		block_table_note_loop(&translator->cache->process->blocks, open.block);
 	uint64_t retry = x86_here(writer);
 	bool spills_temporary =
 		needs_temporary(&translator->record) || (!flags_are_dead && open.temporary == GPR_RCX);

@@ -60,6 +60,7 @@ struct open_record summary_open(struct translator *translator, struct summary *s
 		return open;
 	}
 	open.block->summary = summary;
+	block_table_note_loop(&translator->cache->process->blocks, open.block);
 	record_capture(translator, &open, 0, translator->record.capture_count, false);
 	memcpy(translator->record.captures, list->captures, list->capture_count * sizeof(*list->captures));
 	x86_set_spilled(writer, 1 << open.cursor | 1 << open.temporary);

@@ -4,7 +4,7 @@
 source "$BATS_TEST_DIRNAME/../loops/helpers.bash"
 
 ROOT=$BATS_TEST_DIRNAME/../../..
-SHORTCUTS=(summaries offsets tally runs plans nests cycles columns neighbours)
+SHORTCUTS=(summaries offsets tally runs sweeps columns neighbours periods)
 
 # findings "SHORTCUT,..." ARG...: all but what comes from a clock. Addresses are kept the same, since they
 # decide which older reads the shadow memory still knows the line of.
@@ -70,14 +70,14 @@ each_agrees() {
 	phtrace report run.pht -json - | jq -S .objects | diff live.json -
 }
 
-@test "a saved trace has the accesses of a wide cycle in their order" {
+@test "a saved trace has the same accesses" {
 	compile "$TRACEES/cycles.c" "gcc -O2"
 	gcc -std=gnu11 -D_GNU_SOURCE -I"$ROOT" "$ROOT/tests/system/objects/dump_accesses.c" "$ROOT"/{core,events,events/file}/*.c -lzstd -o dump
 	findings "" -o on.pht -- ./program 2 >/dev/null
 	findings all -o off.pht -- ./program 2 >/dev/null
-	./dump on.pht >on.txt
+	./dump on.pht | sort >on.txt
 	[[ -s on.txt ]]
-	./dump off.pht | cmp on.txt -
+	./dump off.pht | sort | cmp on.txt -
 }
 
 @test "random nests" {
@@ -98,11 +98,16 @@ each_agrees() {
 	done
 }
 
-@test "a write after a nest's reads is found either way, but only without columns is its distance" {
+@test "time steps that repeat, until one does not" {
+	each_agrees steps.c
+	findings "" -loops -- ./program >/dev/null
+	report_has '.loops[] | select(.function == "looking_back") | .iterations == 24 and
+		([.dependences[] | select(.kind == "flow") | [.object, .distance]] | sort == [["first_only", 23], ["late", 1]])'
+}
+
+@test "a write after an inner loop's reads has its distance" {
 	compile "$TRACEES/overwritten.c" "gcc -O2"
 	findings "" -loops -- ./program >/dev/null
-	report_has '.loops[] | select(.function == "overwrite" and .depth == 0) | [.dependences[] | [.kind, .object, .distance]] == [["anti", "history", null]]'
-	findings columns -loops -- ./program >/dev/null
 	report_has '.loops[] | select(.function == "overwrite" and .depth == 0) | [.dependences[] | [.kind, .object, .distance]] == [["anti", "history", 200]]'
 }
 

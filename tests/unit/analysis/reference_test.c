@@ -152,7 +152,9 @@ static void compare_object(const struct object_finding *object, const struct nai
 
 static void compare_programs(bool simple)
 {
-	for (uint64_t seed = 0; seed < 3000; seed++) {
+	enum { SEEDS = 3000 };
+	unsigned all_together = 0;
+	for (uint64_t seed = 0; seed < SEEDS; seed++) {
 		struct naive naive = { .sink = { accept_event } };
 		struct analysis *analysis = analysis_create();
 		emit_random_program(&naive.sink, seed, simple);
@@ -161,11 +163,16 @@ static void compare_programs(bool simple)
 		for (int at = 0; at < RANDOM_OBJECTS; at++)
 			accesses += naive.objects[at].touched[0] + naive.objects[at].touched[1];
 		assert_int_equal(analysis_access_count(analysis), accesses);
+		bool is_together = true; // the naive model follows no site apart
+		for (uint32_t site = 0; site < RANDOM_SITES; site++)
+			is_together &= analysis_apartness(analysis, site) == APART_NOT;
+		all_together += is_together;
 		const struct findings *findings = analysis_finish(analysis);
 		vec_each(object, &findings->objects)
-			compare_object(object, &naive.objects[object->about.id], simple);
+			compare_object(object, &naive.objects[object->about.id], simple && is_together);
 		analysis_destroy(analysis);
 	}
+	assert_in_range(all_together, SEEDS / 2, SEEDS - 1);
 }
 
 static void phases_match(void **state)

@@ -1,0 +1,236 @@
+#include "analysis/intake.h"
+
+enum { STREAK = 5 };
+
+void intake_add_birth(struct intake *intake, const struct event_birth *birth, struct history *history)
+{
+	if (birth->instance == intake->instances.count)
+		vec_push(&intake->instances, (struct instance){ 0 });
+	struct instance *instance = &intake->instances.items[birth->instance];
+	instance_begin(instance, history, birth->size, intake->thread);
+	instance->birth = ++intake->births;
+}
+
+/** Guesses whether several accesses of one instance follow, which are quicker to add together. */
+static bool begins_streak(const struct access *accesses, size_t count)
+{
+	return count > STREAK && accesses[1].instance == accesses->instance &&
+	       accesses[STREAK].instance == accesses->instance;
+}
+
+static inline uint64_t add_to_tracks(struct intake *intake, const struct access *access,
+                                     const struct access *end)
+{
+	const struct site *sites = intake->sites->items;
+	uint64_t touched = 0;
+	while (access < end) {
+		struct instance *instance = intake_instance(intake, access->instance);
+		size_t queued = begins_streak(access, end - access)
+		                        ? instance_queue_accesses(instance, sites, access, end - access)
+		                        : 0;
+		touched += queued ?: instance_add(instance, &sites[access->site], access->offset);
+		access += queued ?: 1;
+	}
+	return touched;
+}
+
+/** Returns the first that its site's countdown does not cover. */
+static inline const struct access *count_down_accesses(int64_t *countdowns, const struct access *access,
+                                                       const struct access *end)
+{
+	// The next site is loaded before this one's store, which a load may have to wait for.
+	for (uint32_t site = access->site, next; countdowns[site] > 0; site = next) {
+		next = access[access + 1 < end].site;
+		countdowns[site]--;
+		if (++access == end)
+			break;
+	}
+	return access;
+}
+
+uint64_t intake_add_accesses(struct intake *intake, const struct event_accesses *batch)
+{
+	int64_t *countdowns = intake->separation.countdowns.items;
+	uint64_t touched = 0;
+	for (const struct access *access = batch->items, *end = access + batch->count; access < end;) {
+		if (countdowns[access->site] > 0) {
+			const struct access *first = access;
+			access = count_down_accesses(countdowns, access, end);
+			touched += add_to_tracks(intake, first, access);
+			continue;
+		}
+		struct instance *instance = intake_instance(intake, access->instance);
+		struct site *site = &intake->sites->items[access->site];
+		touched += site->apart
+		                   ? separation_add_apart(&intake->separation, instance, site, access->offset)
+		                   : separation_look(&intake->separation, instance, site, access->offset);
+		access++;
+	}
+	return touched;
+}
+
+uint64_t intake_add_range(struct intake *intake, const struct event_range *range)
+{
+	const struct site *site = &intake->sites->items[range->access.site];
+	int64_t *countdown = &intake->separation.countdowns.items[site->id];
+	bool is_an_access = range->size == site->size;
+	if (is_an_access && *countdown <= 0)
+		return intake_add_accesses(intake, &(struct event_accesses){ 1, &range->access });
+	*countdown -= is_an_access;
+	return instance_add_range(intake_instance(intake, range->access.instance), site, range->access.offset,
+	                          range->size);
+}
+
+/** Takes the iterations that every site's countdown covers off those, and returns how many that is. */
+static inline uint64_t count_down(struct intake *intake, const struct instance_run *run)
+{
+	int64_t *countdowns = intake->separation.countdowns.items,
+		covered = ph_min(run->iterations, INT64_MAX);
+	for (unsigned at = 0; at < run->count; at++)
+		covered = ph_min(covered, countdowns[run->columns[at].column->site]);
+	for (unsigned at = 0; covered > 0 && at < run->count; at++)
+		countdowns[run->columns[at].column->site] -= covered;
+	return ph_max(covered, 0);
+}
+
+static bool needs_no_order(const struct instance_run *run)
+{
+	unsigned demands = 0;
+	for (unsigned at = 0; at < run->count; at++) {
+		const struct site *site = run->columns[at].site;
+		unsigned demand = order_demand_of(site->apart, site->direction);
+		if (!site->apart || order_demands_clash(demands, demand))
+			return false;
+		demands |= demand;
+	}
+	return true;
+}
+
+static uint64_t add_first_iteration(struct intake *intake, const struct instance_run *run)
+{
+	struct access accesses[RUN_MAX_COLUMNS];
+	for (unsigned at = 0; at < run->count; at++) {
+		const struct run_column *column = run->columns[at].column;
+		accesses[at] =
+			(struct access){ column->instance, column->site, run_column_offset(column, 0) };
+	}
+	return intake_add_accesses(intake, &(struct event_accesses){ run->count, accesses });
+}
+
+/** For a run that a look falls in, or whose sites are partly apart. `covered` is from count_down. */
+static uint64_t add_in_pieces(struct intake *intake, struct instance *instance,
+                              const struct instance_run *run, uint64_t covered)
+{
+	struct run_column columns[RUN_MAX_COLUMNS];
+	struct bound_column bound[RUN_MAX_COLUMNS];
+	for (unsigned at = 0; at < run->count; at++) {
+		columns[at] = *run->columns[at].column;
+		bound[at] = (struct bound_column){ &columns[at], run->columns[at].site };
+	}
+	uint64_t touched = 0;
+	for (struct instance_run rest = { run->iterations, run->count, bound };;
+	     covered = count_down(intake, &rest)) {
+		if (covered)
+			touched += instance_add_run(instance,
+			                            &(struct instance_run){ covered, rest.count, bound });
+		else if (needs_no_order(&rest))
+			return touched + separation_add_run(&intake->separation, instance, &rest);
+		else
+			touched += add_first_iteration(intake, &rest);
+		if (!(rest.iterations -= covered ?: 1))
+			return touched;
+		for (unsigned at = 0; at < rest.count; at++)
+			columns[at] = run_column_from(columns[at], covered ?: 1);
+	}
+}
+
+__attribute__((always_inline)) static inline uint64_t add_part(struct intake *intake,
+                                                               const struct instance_run *part)
+{
+	struct instance *instance = intake_instance(intake, part->columns->column->instance);
+	uint64_t covered = count_down(intake, part);
+	if (covered == part->iterations)
+		return instance_add_run(instance, part);
+	return needs_no_order(part) ? separation_add_run(&intake->separation, instance, part)
+	                            : add_in_pieces(intake, instance, part, covered);
+}
+
+/** Instances do not affect each other's phases, so each takes its columns of the whole run in one go. */
+static inline uint64_t add_by_instance(struct intake *intake, const struct event_run *run)
+{
+	uint64_t touched = 0;
+	for (uint64_t waiting = run->iterations ? (UINT64_C(1) << run->column_count) - 1 : 0; waiting;) {
+		uint32_t instance = run->columns[__builtin_ctzll(waiting)].instance;
+		struct bound_column columns[RUN_MAX_COLUMNS];
+		unsigned count = 0;
+		for (uint64_t rest = waiting; rest; rest &= rest - 1) {
+			const struct run_column *column = &run->columns[__builtin_ctzll(rest)];
+			if (column->instance == instance) {
+				columns[count++] =
+					(struct bound_column){ column, &intake->sites->items[column->site] };
+				waiting ^= rest & -rest;
+			}
+		}
+		touched += add_part(intake, &(struct instance_run){ run->iterations, count, columns });
+	}
+	return touched;
+}
+
+static bool repeats_a_site(const struct event_run *run)
+{
+	uint64_t seen = 0;
+	for (const struct run_column *column = run->columns; column < run->columns + run->column_count;
+	     column++) {
+		for (const struct run_column *earlier = run->columns;
+		     seen >> column->site % 64 & 1 && earlier < column; earlier++)
+			if (earlier->site == column->site)
+				return true;
+		seen |= UINT64_C(1) << column->site % 64;
+	}
+	return false;
+}
+
+/** A site's own accesses must keep their order, wherever it is looked at or apart. */
+static uint64_t add_with_repeated_site(struct intake *intake, const struct event_run *run)
+{
+	struct run_column columns[RUN_MAX_COLUMNS];
+	struct access accesses[RUN_MAX_COLUMNS];
+	uint64_t touched = 0;
+	for (uint64_t from = 0, covered; from < run->iterations; from += covered ?: 1) {
+		covered = run->iterations - from;
+		for (uint32_t at = 0; at < run->column_count; at++) {
+			const struct run_column *column = &run->columns[at];
+			uint64_t countdown = ph_max(intake->separation.countdowns.items[column->site], 0);
+			covered = ph_min(covered, countdown / run->column_count);
+			columns[at] = run_column_from(*column, from);
+			accesses[at] = (struct access){ column->instance, column->site,
+				                        run_column_offset(column, from) };
+		}
+		touched += covered ? add_by_instance(intake, &(struct event_run){ covered, run->column_count,
+		                                                                  columns })
+		                   : intake_add_accesses(
+					     intake, &(struct event_accesses){ run->column_count, accesses });
+	}
+	return touched;
+}
+
+uint64_t intake_add_run(struct intake *intake, const struct event_run *run)
+{
+	return ph_unlikely(repeats_a_site(run)) ? add_with_repeated_site(intake, run)
+	                                        : add_by_instance(intake, run);
+}
+
+void intake_finish(struct intake *intake)
+{
+	separation_tally(&intake->separation, intake->sites->items, NULL);
+	vec_each(instance, &intake->instances)
+		instance_end(instance);
+}
+
+void intake_deinit(struct intake *intake)
+{
+	vec_each(instance, &intake->instances)
+		instance_deinit(instance);
+	vec_free(&intake->instances);
+	separation_deinit(&intake->separation);
+}

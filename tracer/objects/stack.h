@@ -1,0 +1,46 @@
+// tracer/objects/stack.h: the usual call and return, inline. Each is false, changing nothing, where the
+// function of stack.c is needed.
+#pragma once
+
+#include "tracer/objects/traced.h"
+
+enum { DYNAMIC_OWNER = 1 }; // in the owner tag of a variable-length array
+
+static inline void thread_enter_call(struct traced_thread *thread, const struct call_entry *call)
+{
+	thread->caller = call->point;
+	thread->enclosing = call->enclosing;
+	thread->context = call->context;
+	thread->inside = call->inside;
+}
+
+static inline bool stack_try_calling(struct traced_thread *thread, const struct probe *probe, uint64_t sp)
+{
+	size_t count = thread->calls.count;
+	struct call_entry *next = thread->calls.items + count;
+	struct code_point *point = probe->point;
+	if (count == thread->calls.capacity || (count && next[-1].sp <= sp) || !point->resolved ||
+	    point->operation || thread->enclosing ||
+	    (thread->stack_objects.count && vec_last(&thread->stack_objects).owner & DYNAMIC_OWNER))
+		return false;
+	bool inside = thread->inside | probe->counts;
+	struct call_entry call = { sp, point, .context = (uint64_t)point->id << CONTEXT_CALLER_SHIFT | inside,
+		                   .inside = inside };
+	thread_enter_call(thread, &call);
+	thread->calls.count = count + 1;
+	*next = call;
+	return true;
+}
+
+static inline bool stack_try_returning(struct traced_thread *thread, uint64_t sp)
+{
+	size_t count = thread->calls.count;
+	const struct call_entry *end = thread->calls.items + count;
+	if (!count || end[-1].sp > sp || (count > 1 && end[-2].sp <= sp) ||
+	    (thread->stack_objects.count && vec_last(&thread->stack_objects).cfa == sp))
+		return false;
+	static const struct call_entry none;
+	thread->calls.count = count - 1;
+	thread_enter_call(thread, count > 1 ? &end[-2] : &none);
+	return true;
+}
