@@ -3,8 +3,8 @@
 #include "opencl-shim/layer/split/parts.h"
 
 enum { WHOLE_WEIGHT = 1024, FIRST_WINDOW = 2, LONGEST_WINDOW = 256 };
-// A trial's first runs compile, move data and find the shares. Only its last ones count.
-enum { RUNS_ALONE = 3, RUNS_SPLIT = 6, RUNS_COUNTED = 2, TRIAL_SPACING = 8 };
+// A trial's first runs compile, move data and find the shares. The median of its last ones counts.
+enum { RUNS_ALONE = 4, RUNS_SPLIT = 7, RUNS_COUNTED = 3, TRIAL_SPACING = 8 };
 
 #define LEAST_TIMED_SECONDS 2e-4 // shorter times are those of the driver
 #define LEAST_SPLIT_SECONDS 1e-3
@@ -20,7 +20,7 @@ struct balance {
 struct trial {
 	unsigned best, tried; // numbers of devices; the second is 0 between trials
 	unsigned runs_tried;
-	double seconds, best_seconds;
+	double seconds[RUNS_COUNTED], best_seconds;
 	uint64_t runs, next_start;
 };
 
@@ -118,13 +118,14 @@ static void try(struct trial *trial, unsigned devices)
 {
 	trial->tried = devices;
 	trial->runs_tried = 0;
-	trial->seconds = 0;
+	memset(trial->seconds, 0, sizeof(trial->seconds));
 }
 
 /** One device more is tried while that gains, and only once the kernel has taken as long as trying does. */
 static void conclude(struct trial *trial, unsigned most)
 {
-	double seconds = trial->seconds / RUNS_COUNTED;
+	qsort(trial->seconds, RUNS_COUNTED, sizeof(*trial->seconds), compare_reals);
+	double seconds = trial->seconds[RUNS_COUNTED / 2];
 	bool gains = trial->tried == 1 || seconds * LEAST_GAIN < trial->best_seconds,
 	     may_pay = seconds >= LEAST_SPLIT_SECONDS;
 	if (gains) {
@@ -163,6 +164,6 @@ void trial_charge(struct trial *trial, double seconds)
 {
 	shim_lock();
 	if (trial && trial->tried && trial->runs_tried + RUNS_COUNTED > length_of(trial))
-		trial->seconds += seconds;
+		trial->seconds[length_of(trial) - trial->runs_tried] += seconds;
 	shim_unlock();
 }
