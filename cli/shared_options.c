@@ -99,7 +99,7 @@ const struct option_row shared_options[] = {
 	  .set = add_source_dir },
 	{ "sample", "N", "save so many accesses of each loop, for whatif and the views", .set = set_sample },
 	{ "cores", "N", "plan for this many cores", .set = set_cores },
-	{ "reassociate", NULL, "let a patch reorder floating-point sums and products", FIELD(reassociate) },
+	{ "reassociate", NULL, "let a patch or a split change floating-point rounding", FIELD(reassociate) },
 	{ "function", "NAME", "trace only while this function is on the stack", FIELD(function) },
 	{ "fragments", "F[,G]", "record these functions, or SRC:LINE loops; runs PROG twice",
 	  FIELD(fragments) },

@@ -1,6 +1,6 @@
 // events/launch.h: one OpenCL launch as the analyser found it, and the packets of TOPIC_LAUNCHES that carry
-// it. Offsets are bytes from the pointer that the kernel received. docs/internals/opencl.md gives the encoding. Saved
-// files depend on the numbers of every enum here.
+// it. Offsets are bytes from the pointer that the kernel received. docs/internals/opencl.md gives the
+// encoding. Saved files depend on the numbers of every enum here.
 #pragma once
 
 #include "events/bytes.h"

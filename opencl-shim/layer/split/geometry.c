@@ -10,58 +10,29 @@ enum {
 	NEEDS_SIZE = USES_NUM_GROUPS | USES_GLOBAL_SIZE | USES_LINEAR_ID,
 	NEEDS_OFFSET = USES_GROUP_ID | USES_GLOBAL_OFFSET | USES_LINEAR_ID,
 };
+// PoCL compiles a grid that is narrower than this as if its offsets were below it too.
+enum { NARROW = 65536 };
 
 static const char functions[] =
+	"size_t phtrace@_base(uint d)\n"
+	"{ return d == 0 ? PHTRACE_BASE0 : d == 1 ? PHTRACE_BASE1 : d == 2 ? PHTRACE_BASE2 : 0; }\n"
+	"size_t phtrace@_given(uint d) { return get_global_offset(d) + phtrace@_base(d); }\n"
 	"uint phtrace@_work_dim(void) { return PHTRACE_USED; }\n"
-	"size_t phtrace@_global_id(uint d) { return d < PHTRACE_USED ? get_global_id(d) : 0; }\n"
+	"size_t phtrace@_global_id(uint d)\n"
+	"{ return d < PHTRACE_USED ? get_global_id(d) + phtrace@_base(d) : 0; }\n"
 	"size_t phtrace@_global_offset(uint d)\n"
-	"{ return d == PHTRACE_CUT ? PHTRACE_OFFSET : d < PHTRACE_USED ? get_global_offset(d) : 0; }\n"
-	"size_t phtrace@_global_size(uint d) { return d == PHTRACE_CUT ? PHTRACE_SIZE : get_global_size(d); "
-	"}\n"
+	"{ return d == PHTRACE_CUT ? PHTRACE_OFFSET : d < PHTRACE_USED ? phtrace@_given(d) : 0; }\n"
+	"size_t phtrace@_global_size(uint d)\n"
+	"{ return d == PHTRACE_CUT ? PHTRACE_SIZE : get_global_size(d); }\n"
 	"size_t phtrace@_num_groups(uint d)\n"
 	"{ return d == PHTRACE_CUT ? PHTRACE_SIZE / get_local_size(d) : get_num_groups(d); }\n"
 	"size_t phtrace@_group_id(uint d)\n"
 	"{ return get_group_id(d) +\n"
-	"  (d == PHTRACE_CUT ? (get_global_offset(d) - PHTRACE_OFFSET) / get_local_size(d) : 0); }\n"
+	"  (d == PHTRACE_CUT ? (phtrace@_given(d) - PHTRACE_OFFSET) / get_local_size(d) : 0); }\n"
 	"size_t phtrace@_index(uint d) { return phtrace@_global_id(d) - phtrace@_global_offset(d); }\n"
 	"size_t phtrace@_global_linear_id(void)\n"
-	"{ return (phtrace@_index(2) * phtrace@_global_size(1) + phtrace@_index(1)) * "
-	"phtrace@_global_size(0) +\n"
-	"  phtrace@_index(0); }\n";
-
-static void define_value(byte_buffer *out, const char *name, const struct launch_shape *shape,
-                         unsigned carrier, uint64_t value)
-{
-	if (carrier >= shape->dimensions)
-		append_format(out, "#define PHTRACE_%s get_global_offset(%u)\n", name, carrier);
-	else
-		append_format(out, "#define PHTRACE_%s (size_t)%" PRIu64 "UL\n", name, value);
-}
-
-static bool needs_prelude(const struct launch_plan *plan)
-{
-	return plan->uses & (NEEDS_SIZE | NEEDS_OFFSET);
-}
-
-char *geometry_prelude(const struct launch_shape *shape, const struct launch_plan *plan)
-{
-	static const char *const replaced[] = { "work_dim",   "global_id", "global_offset",   "global_size",
-		                                "num_groups", "group_id",  "global_linear_id" };
-	if (!needs_prelude(plan))
-		return NULL;
-	unsigned cut = plan->dimension;
-	byte_buffer text = { 0 };
-	append_format(&text, "#define PHTRACE_USED %u\n#define PHTRACE_CUT %u\n", shape->dimensions, cut);
-	define_value(&text, "SIZE", shape, SIZE_CARRIER, plan->uses & NEEDS_SIZE ? shape->global[cut] : 0);
-	define_value(&text, "OFFSET", shape, OFFSET_CARRIER,
-	             plan->uses & NEEDS_OFFSET ? shape->offset[cut] : 0);
-	append_format(&text, "%s", functions);
-	for (size_t at = 0; at < ARRAY_LENGTH(replaced); at++)
-		append_format(&text, "#undef get_%s\n#define get_%s phtrace@_%s\n", replaced[at],
-		              replaced[at], replaced[at]);
-	vec_push(&text, '\0');
-	return (char *)text.items;
-}
+	"{ return (phtrace@_index(2) * phtrace@_global_size(1) + phtrace@_index(1)) *\n"
+	"  phtrace@_global_size(0) + phtrace@_index(0); }\n";
 
 struct nd_range geometry_of_whole(const struct launch_shape *shape)
 {
@@ -74,20 +45,66 @@ struct nd_range geometry_of_whole(const struct launch_shape *shape)
 	return range;
 }
 
+static void define_constant(byte_buffer *out, const char *name, uint64_t value)
+{
+	append_format(out, "#define PHTRACE_%s (size_t)%" PRIu64 "UL\n", name, value);
+}
+
+static void pass_value(byte_buffer *out, const char *name, uint64_t value, unsigned carrier,
+                       struct nd_range *range)
+{
+	if (carrier < range->dimensions) {
+		define_constant(out, name, value);
+		return;
+	}
+	append_format(out, "#define PHTRACE_%s phtrace@_given(%u)\n", name, carrier);
+	range->offset[carrier] = value;
+}
+
+/** Moves the high digits of a narrow grid's offsets into constants. Returns whether there were any. */
+static bool lower_offsets(byte_buffer *out, struct nd_range *range)
+{
+	static const char *const names[] = { "BASE0", "BASE1", "BASE2" };
+	bool is_narrow = range->global[0] < NARROW && range->global[1] < NARROW, has_any = false;
+	for (unsigned at = 0; at < DIMENSIONS; at++) {
+		size_t base = is_narrow ? range->offset[at] / NARROW * NARROW : 0;
+		define_constant(out, names[at], base);
+		range->offset[at] -= base;
+		has_any |= base != 0;
+	}
+	return has_any;
+}
+
+static char *finish_prelude(byte_buffer *text)
+{
+	static const char *const replaced[] = { "work_dim",   "global_id", "global_offset",   "global_size",
+		                                "num_groups", "group_id",  "global_linear_id" };
+	append_format(text, "%s", functions);
+	for (size_t at = 0; at < ARRAY_LENGTH(replaced); at++)
+		append_format(text, "#undef get_%s\n#define get_%s phtrace@_%s\n", replaced[at], replaced[at],
+		              replaced[at]);
+	vec_push(text, '\0');
+	return (char *)text->items;
+}
+
 struct nd_range geometry_of_slab(const struct launch_shape *shape, const struct launch_plan *plan,
-                                 const struct plan_slab *slab)
+                                 const struct plan_slab *slab, char **prelude_ret)
 {
 	struct nd_range range = geometry_of_whole(shape);
 	unsigned cut = plan->dimension;
 	range.offset[cut] += slab->first_group * (shape->local[cut] ?: 1);
 	range.global[cut] = slab->group_count * (shape->local[cut] ?: 1);
-	if (!needs_prelude(plan))
-		return range;
-	range.dimensions = DIMENSIONS;
-	if (SIZE_CARRIER >= shape->dimensions)
-		range.offset[SIZE_CARRIER] = shape->global[cut];
-	if (OFFSET_CARRIER >= shape->dimensions)
-		range.offset[OFFSET_CARRIER] = shape->offset[cut];
+	byte_buffer text = { 0 };
+	append_format(&text, "#define PHTRACE_USED %u\n#define PHTRACE_CUT %u\n", shape->dimensions, cut);
+	pass_value(&text, "SIZE", plan->uses & NEEDS_SIZE ? shape->global[cut] : 0, SIZE_CARRIER, &range);
+	pass_value(&text, "OFFSET", plan->uses & NEEDS_OFFSET ? shape->offset[cut] : 0, OFFSET_CARRIER,
+	           &range);
+	bool needs_prelude = lower_offsets(&text, &range) || plan->uses & (NEEDS_SIZE | NEEDS_OFFSET);
+	*prelude_ret = needs_prelude ? finish_prelude(&text) : NULL;
+	if (needs_prelude)
+		range.dimensions = DIMENSIONS;
+	else
+		vec_free(&text);
 	return range;
 }
 

@@ -87,19 +87,22 @@ static bool set_arguments(struct job *job, const struct slab_run *slab)
 	return true;
 }
 
-static bool prepare_slab(struct job *job, unsigned index, const char *prelude)
+/** For the team's device of that number. */
+static bool prepare_slab(struct job *job, unsigned index, unsigned device)
 {
-	const struct member *member = &job->team->members[index];
-	struct worker *worker = worker_for(member->device, index ? NULL : job->context);
+	const struct member *member = &job->team->members[device];
+	struct worker *worker = worker_for(member->device, device ? NULL : job->context);
 	if (!worker)
 		return job_decline(job, "%s cannot be opened", member->name);
+	char *prelude;
 	struct slab_run *slab = &job->slabs[index];
-	*slab = (struct slab_run){ index ? worker : NULL, worker->queue, job->whole,
+	*slab = (struct slab_run){ device ? worker : NULL, worker->queue, job->whole,
 		                   .range = geometry_of_slab(&job->call.shape, &job->plan,
-		                                             &job->plan.slabs.items[index]) };
-	if (!index && !prelude)
+		                                             &job->plan.slabs.items[index], &prelude) };
+	if (!device && !prelude)
 		return true;
 	struct rebuilt *rebuilt = rebuild(worker, &job->call, prelude);
+	free(prelude);
 	size_t known = rebuilt->kernels.count;
 	if (!(slab->kernel = rebuilt_kernel(rebuilt, job->call.name)))
 		return job_decline(job, "on %s, %s", member->name, rebuilt->obstacle);
@@ -117,11 +120,9 @@ bool job_prepare(struct job *job)
 		return job_decline(job, "the device gives no further queue");
 	job->home_queue = home->queue;
 	add_buffers(job, home);
-	char *prelude = geometry_prelude(&job->call.shape, &job->plan);
 	bool is_ready = true;
 	for (unsigned at = job->plan.slabs.count; is_ready && at--;)
-		is_ready = prepare_slab(job, at, prelude);
-	free(prelude);
+		is_ready = prepare_slab(job, at, at);
 	return is_ready;
 }
 
@@ -193,8 +194,12 @@ static cl_int take_over(struct job *job, unsigned index)
 {
 	const plan_accesses *accesses = &job->plan.slabs.items[index].accesses;
 	struct slab_run *slab = &job->slabs[index];
-	job_decline(job, "%s failed with OpenCL error %d", job->team->members[index].name, slab->status);
-	return account(job, accesses, NULL, false) ?: run_kernel(job->home_queue, job->slabs->kernel, &slab->range) ?: account(job, accesses, NULL, true);
+	cl_int failure = slab->status, status = prepare_slab(job, index, 0) ? CL_SUCCESS : failure;
+	slab->status = failure;
+	job_decline(job, "%s failed with OpenCL error %d", job->team->members[index].name, failure);
+	status = status ?: account(job, accesses, NULL, false);
+	status = status ?: run_kernel(slab->queue, slab->kernel, &slab->range);
+	return status ?: account(job, accesses, NULL, true);
 }
 
 static void note_times(struct job *job)

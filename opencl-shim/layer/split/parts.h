@@ -70,11 +70,11 @@ struct nd_range {
 	size_t offset[DIMENSIONS], global[DIMENSIONS], local[DIMENSIONS]; // the last may be zeros
 };
 
-/** What makes a slab's work-items see the whole launch, or NULL if they cannot tell. The caller frees it. */
-char *geometry_prelude(const struct launch_shape *shape, const struct launch_plan *plan);
 struct nd_range geometry_of_whole(const struct launch_shape *shape);
+/** The prelude makes its work-items see the whole launch, and is NULL if they do anyway. The caller frees it.
+ */
 struct nd_range geometry_of_slab(const struct launch_shape *shape, const struct launch_plan *plan,
-                                 const struct plan_slab *slab);
+                                 const struct plan_slab *slab, char **prelude_ret);
 /** False if the driver might refuse the launch. */
 bool geometry_fits(const struct launch_shape *shape, cl_kernel kernel, cl_device_id device);
 

@@ -21,7 +21,21 @@ all_ran_on() {
 }
 
 @test "each slab sees the ids and sizes of the whole launch" {
-	agrees "splits geometry" -split 2
+	local scene
+	for scene in geometry narrow; do
+		agrees "splits $scene" -split 2
+		all_ran_on 2
+	done
+}
+
+@test "another platform's device helps, but with floats only under -reassociate" {
+	mkdir vendors
+	cp /etc/OpenCL/vendors/pocl.icd vendors
+	echo /usr/lib/oclgrind/liboclgrind-rt-icd.so >vendors/oclgrind.icd
+	export OCL_ICD_VENDORS=$PWD/vendors
+	POCL_DEVICES=pthread agrees "splits numbers" -split 2
+	report_has '[.launches[].ran.devices] == [2, 1] and (.launches[1].ran.reason | contains("may round"))'
+	POCL_DEVICES=pthread agrees "splits numbers" -split 2 -reassociate
 	all_ran_on 2
 }
 

@@ -9,7 +9,7 @@
 enum { ITEMS = 4096, BYTES = ITEMS * sizeof(int), LOCAL = 8, THREADS = 3 };
 
 static const char *const add_source = "__kernel void add(__global uint *v, int n) { v[get_global_id(0)] = "
-                                      "v[get_global_id(0)] * 3 + n + get_global_id(0); }";
+				      "v[get_global_id(0)] * 3 + n + get_global_id(0); }";
 
 static void print_cells(const unsigned *cells, size_t bytes)
 {
@@ -70,9 +70,9 @@ static void geometry(void)
 		       { 3, { 1, 2, 3 }, { 4, 6, 8 } } };
 	cl_program program = build(
 		"uint mix_in(uint h, uint d) { return ((((h * 7 + get_group_id(d)) * 7 + get_num_groups(d)) "
-	        "* 7 +\n"
+		"* 7 +\n"
 		"  get_global_size(d)) * 7 + get_global_offset(d)) * 7 + get_global_id(d) * "
-	        "get_local_size(d); }\n"
+		"get_local_size(d); }\n"
 		"__kernel void ids(__global uint *out, __local uint *shared, __global uint *none) {\n"
 		"  shared[get_local_linear_id()] = mix_in(mix_in(mix_in(get_work_dim(), 0), 1), 2) + !none;\n"
 		"  barrier(CLK_LOCAL_MEM_FENCE);\n"
@@ -87,6 +87,35 @@ static void geometry(void)
 		                          shapes[at].global, (size_t[]){ 2, 2, 2 }, 0, NULL, NULL));
 		print_buffer(out);
 	}
+}
+
+/** Each slab is narrower than 2^16, and the launch's size or the slab's offset is not. */
+static void narrow(void)
+{
+	enum { CELLS = 1 << 18 };
+	cl_program program =
+		build("#define ID get_global_id(0)\n"
+	              "__kernel void size(__global uint *v) { v[ID] = get_global_size(0) >> 16; }\n"
+	              "__kernel void high(__global uint *v) { v[ID] = ID >> 17; }\n",
+	              NULL);
+	for (int at = 0; at < 2; at++) {
+		cl_mem memory = buffer(CELLS * sizeof(int));
+		cl_kernel kernel = kernel_on(program, at ? "high" : "size", memory);
+		OK(clEnqueueNDRangeKernel(queue, kernel, 1, &(size_t){ at * 150000 }, &(size_t){ 65536 },
+		                          &(size_t){ 256 }, 0, NULL, NULL));
+		print_buffer(memory);
+	}
+}
+
+/** One kernel computes with integers, and one with floats. */
+static void numbers(void)
+{
+	cl_program program =
+		build("__kernel void whole(__global int *v) { v[get_global_id(0)] = get_group_id(0); }\n"
+	              "__kernel void real(__global float *v) { v[get_global_id(0)] += 0.5f; }\n",
+	              NULL);
+	run_and_print(program, "whole");
+	run_and_print(program, "real");
 }
 
 static void stencil(void)
@@ -332,10 +361,11 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*play)(void);
 	} scenes[] = {
-		{ "geometry", geometry }, { "stencil", stencil },     { "events", events },
-		{ "errors", errors },     { "refusals", refusals },   { "headers", headers },
-		{ "linked", linked },     { "lifetimes", lifetimes }, { "threads", threads },
-		{ "uneven", uneven },     { "trespass", trespass },
+		{ "geometry", geometry },   { "narrow", narrow },   { "numbers", numbers },
+		{ "stencil", stencil },     { "events", events },   { "errors", errors },
+		{ "refusals", refusals },   { "headers", headers }, { "linked", linked },
+		{ "lifetimes", lifetimes }, { "threads", threads }, { "uneven", uneven },
+		{ "trespass", trespass },
 	};
 	open_device();
 	sem_init(&called, 0, 0);
