@@ -80,11 +80,10 @@ static struct ph_error *accept_event(struct event_sink *sink, const struct event
 		catalog_add_object(&analysis->catalog, &event->object, &analysis->thresholds);
 		break;
 	case EVENT_BIRTH:
-		intake_add_birth(&analysis->intake, &event->birth,
-		                 analysis->catalog.objects.items[event->birth.object]);
+		intake_add_birth(&analysis->intake, &event->birth);
 		break;
 	case EVENT_DEATH:
-		instance_end(&analysis->intake.instances.items[event->dead_instance]);
+		intake_add_death(&analysis->intake, event->dead_instance);
 		break;
 	case EVENT_THREAD:
 		analysis->intake.thread = event->thread;
@@ -100,7 +99,7 @@ static struct ph_error *accept_event(struct event_sink *sink, const struct event
 		analysis->findings.accesses += intake_add_run(&analysis->intake, &event->run);
 		break;
 	case EVENT_RESIZE:
-		instance_resize(&analysis->intake.instances.items[event->resize.instance], &event->resize);
+		instance_resize(intake_instance(&analysis->intake, event->resize.instance), &event->resize);
 		break;
 	case EVENT_EDIT:
 		on_edit(analysis, &event->edit);
@@ -123,7 +122,7 @@ struct analysis *analysis_create(void)
 {
 	struct analysis *analysis = ph_new(struct analysis);
 	analysis->sink.accept = accept_event;
-	analysis->intake.sites = &analysis->catalog.sites;
+	analysis->intake.catalog = &analysis->catalog;
 	analysis->findings.start = (struct event_start){ .engine = "", .command = "" };
 	analysis->thresholds = thresholds_default();
 	return analysis;
@@ -184,8 +183,9 @@ struct analysis *analysis_snapshot(const struct analysis *analysis)
 	vec_unshare(&copy->findings.warnings);
 	copy->catalog = catalog_copy(&analysis->catalog);
 	copy->profiler = profiler_copy(&analysis->profiler);
-	vec_each(instance, &analysis->intake.instances)
-		instance_snapshot(instance, &copy->catalog);
+	vec_each(slot, &analysis->intake.slots)
+		if (slot->instance)
+			instance_snapshot(slot->instance, &copy->catalog);
 	separation_tally(&analysis->intake.separation, analysis->catalog.sites.items,
 	                 copy->catalog.objects.items);
 	return copy;

@@ -1,14 +1,59 @@
 #include "analysis/intake.h"
 
-enum { STREAK = 5 };
+enum { STREAK = 5, CROWD = 4096 /* instances of one object */ };
 
-void intake_add_birth(struct intake *intake, const struct event_birth *birth, struct history *history)
+static void begin_instance(struct intake *intake, struct instance_slot *slot, struct history *history,
+                           uint64_t size)
 {
-	if (birth->instance == intake->instances.count)
-		vec_push(&intake->instances, (struct instance){ 0 });
-	struct instance *instance = &intake->instances.items[birth->instance];
-	instance_begin(instance, history, birth->size, intake->thread);
-	instance->birth = ++intake->births;
+	slot->instance =
+		intake->spare.count ? intake->spare.items[--intake->spare.count] : ph_new(struct instance);
+	instance_begin(slot->instance, history, size, intake->thread);
+	slot->instance->birth = ++intake->births;
+}
+
+void intake_add_birth(struct intake *intake, const struct event_birth *birth)
+{
+	struct history *history = intake->catalog->objects.items[birth->object];
+	if (birth->instance == intake->slots.count)
+		vec_push(&intake->slots, (struct instance_slot){ 0 });
+	struct instance_slot *slot = &intake->slots.items[birth->instance];
+	uint64_t length = birth->size / history->element_size.value;
+	if (++history->instances <= CROWD || length >= LONG_EVEN_PHASE_ELEMENTS || birth->size > UINT32_MAX ||
+	    history->about.kind != OBJECT_ARRAY) {
+		begin_instance(intake, slot, history, birth->size);
+		return;
+	}
+	*slot = (struct instance_slot){ NULL, birth->object, birth->size };
+	history->longest_storage = ph_max(history->longest_storage, length);
+}
+
+struct instance *intake_give_track(struct intake *intake, uint32_t id)
+{
+	struct instance_slot *slot = &intake->slots.items[id];
+	begin_instance(intake, slot, intake->catalog->objects.items[slot->object], slot->size);
+	return slot->instance;
+}
+
+void intake_add_death(struct intake *intake, uint32_t id)
+{
+	struct instance_slot *slot = &intake->slots.items[id];
+	if (slot->instance)
+		instance_end(*vec_push(&intake->spare, slot->instance));
+	slot->instance = NULL;
+}
+
+static inline bool is_only_counted(const struct intake *intake, uint32_t instance, const struct site *site)
+{
+	return ph_unlikely(!intake->slots.items[instance].instance) && !site->tagged;
+}
+
+/** Returns the elements read plus those written. */
+static uint64_t count_access(struct intake *intake, const struct site *site, struct access access,
+                             uint64_t size)
+{
+	const struct instance_slot *slot = &intake->slots.items[access.instance];
+	return history_count(intake->catalog->objects.items[slot->object], slot->size, site, access.offset,
+	                     size);
 }
 
 /** Guesses whether several accesses of one instance follow, which are quicker to add together. */
@@ -21,9 +66,15 @@ static bool begins_streak(const struct access *accesses, size_t count)
 static inline uint64_t add_to_tracks(struct intake *intake, const struct access *access,
                                      const struct access *end)
 {
-	const struct site *sites = intake->sites->items;
+	const struct site *sites = intake->catalog->sites.items;
 	uint64_t touched = 0;
 	while (access < end) {
+		if (is_only_counted(intake, access->instance, &sites[access->site])) {
+			touched +=
+				count_access(intake, &sites[access->site], *access, sites[access->site].size);
+			access++;
+			continue;
+		}
 		struct instance *instance = intake_instance(intake, access->instance);
 		size_t queued = begins_streak(access, end - access)
 		                        ? instance_queue_accesses(instance, sites, access, end - access)
@@ -59,11 +110,17 @@ uint64_t intake_add_accesses(struct intake *intake, const struct event_accesses 
 			touched += add_to_tracks(intake, first, access);
 			continue;
 		}
-		struct instance *instance = intake_instance(intake, access->instance);
-		struct site *site = &intake->sites->items[access->site];
-		touched += site->apart
-		                   ? separation_add_apart(&intake->separation, instance, site, access->offset)
-		                   : separation_look(&intake->separation, instance, site, access->offset);
+		struct site *site = &intake->catalog->sites.items[access->site];
+		if (is_only_counted(intake, access->instance, site))
+			touched += count_access(intake, site, *access, site->size);
+		else if (site->apart)
+			touched += separation_add_apart(&intake->separation,
+			                                intake_instance(intake, access->instance), site,
+			                                access->offset);
+		else
+			touched += separation_look(&intake->separation,
+			                           intake_instance(intake, access->instance), site,
+			                           access->offset);
 		access++;
 	}
 	return touched;
@@ -71,12 +128,14 @@ uint64_t intake_add_accesses(struct intake *intake, const struct event_accesses 
 
 uint64_t intake_add_range(struct intake *intake, const struct event_range *range)
 {
-	const struct site *site = &intake->sites->items[range->access.site];
+	const struct site *site = &intake->catalog->sites.items[range->access.site];
 	int64_t *countdown = &intake->separation.countdowns.items[site->id];
 	bool is_an_access = range->size == site->size;
 	if (is_an_access && *countdown <= 0)
 		return intake_add_accesses(intake, &(struct event_accesses){ 1, &range->access });
 	*countdown -= is_an_access;
+	if (is_only_counted(intake, range->access.instance, site))
+		return count_access(intake, site, range->access, range->size);
 	return instance_add_range(intake_instance(intake, range->access.instance), site, range->access.offset,
 	                          range->size);
 }
@@ -106,13 +165,13 @@ static bool needs_no_order(const struct instance_run *run)
 	return true;
 }
 
-static uint64_t add_first_iteration(struct intake *intake, const struct instance_run *run)
+static uint64_t add_iteration(struct intake *intake, const struct instance_run *run, uint64_t iteration)
 {
 	struct access accesses[RUN_MAX_COLUMNS];
 	for (unsigned at = 0; at < run->count; at++) {
 		const struct run_column *column = run->columns[at].column;
-		accesses[at] =
-			(struct access){ column->instance, column->site, run_column_offset(column, 0) };
+		accesses[at] = (struct access){ column->instance, column->site,
+			                        run_column_offset(column, iteration) };
 	}
 	return intake_add_accesses(intake, &(struct event_accesses){ run->count, accesses });
 }
@@ -136,7 +195,7 @@ static uint64_t add_in_pieces(struct intake *intake, struct instance *instance,
 		else if (needs_no_order(&rest))
 			return touched + separation_add_run(&intake->separation, instance, &rest);
 		else
-			touched += add_first_iteration(intake, &rest);
+			touched += add_iteration(intake, &rest, 0);
 		if (!(rest.iterations -= covered ?: 1))
 			return touched;
 		for (unsigned at = 0; at < rest.count; at++)
@@ -144,9 +203,19 @@ static uint64_t add_in_pieces(struct intake *intake, struct instance *instance,
 	}
 }
 
+static uint64_t count_run(struct intake *intake, const struct instance_run *run)
+{
+	uint64_t touched = 0;
+	for (uint64_t at = 0; at < run->iterations; at++)
+		touched += add_iteration(intake, run, at);
+	return touched;
+}
+
 __attribute__((always_inline)) static inline uint64_t add_part(struct intake *intake,
                                                                const struct instance_run *part)
 {
+	if (ph_unlikely(!intake->slots.items[part->columns->column->instance].instance))
+		return count_run(intake, part);
 	struct instance *instance = intake_instance(intake, part->columns->column->instance);
 	uint64_t covered = count_down(intake, part);
 	if (covered == part->iterations)
@@ -167,7 +236,8 @@ static inline uint64_t add_by_instance(struct intake *intake, const struct event
 			const struct run_column *column = &run->columns[__builtin_ctzll(rest)];
 			if (column->instance == instance) {
 				columns[count++] =
-					(struct bound_column){ column, &intake->sites->items[column->site] };
+					(struct bound_column){ column,
+					                       &intake->catalog->sites.items[column->site] };
 				waiting ^= rest & -rest;
 			}
 		}
@@ -222,15 +292,21 @@ uint64_t intake_add_run(struct intake *intake, const struct event_run *run)
 
 void intake_finish(struct intake *intake)
 {
-	separation_tally(&intake->separation, intake->sites->items, NULL);
-	vec_each(instance, &intake->instances)
-		instance_end(instance);
+	separation_tally(&intake->separation, intake->catalog->sites.items, NULL);
+	for (uint32_t id = 0; id < intake->slots.count; id++)
+		intake_add_death(intake, id);
 }
 
 void intake_deinit(struct intake *intake)
 {
-	vec_each(instance, &intake->instances)
-		instance_deinit(instance);
-	vec_free(&intake->instances);
+	vec_each(slot, &intake->slots)
+		if (slot->instance)
+			vec_push(&intake->spare, slot->instance);
+	vec_each(instance, &intake->spare) {
+		instance_deinit(*instance);
+		free(*instance);
+	}
+	vec_free(&intake->spare);
+	vec_free(&intake->slots);
 	separation_deinit(&intake->separation);
 }

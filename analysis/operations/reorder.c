@@ -5,8 +5,7 @@
 #include "analysis/operations/shapes.h"
 
 enum {
-	PROMISING_MOVES =
-		48, // an attempt that has lasted so long is worth following, at no charge to its sites
+	PROMISING_MOVES = 48,  // an attempt that has lasted so long is worth following
 	DOMINANT_MOVES = 1024, // beside one that has lasted so long, no other begins
 	LONGEST_EVEN_MOVES = 1 << 14,
 };
@@ -220,7 +219,9 @@ static enum prospect try_shapes(struct instance *instance, const struct step *st
 			return PROSPECT_CERTAIN;
 		}
 		if (candidate->attempt.moves >= PROMISING_MOVES)
-			prospect = PROSPECT_PROMISING;
+			prospect = ph_max(prospect, candidate->attempt.moves >= DOMINANT_MOVES
+			                                    ? PROSPECT_LASTING
+			                                    : PROSPECT_PROMISING);
 	}
 	return prospect;
 }

@@ -11,7 +11,6 @@ void instance_begin(struct instance *instance, struct history *history, uint64_t
 	track_open(&instance->track, history->element_size, size, history->tallies);
 	instance->edited = false;
 	instance->length = divide(size, &instance->track.element_size);
-	history->instances++;
 }
 
 static void close_track(struct instance *instance)
@@ -99,13 +98,18 @@ void instance_switch_thread(struct instance *instance, uint32_t thread)
 	instance->thread = thread;
 }
 
+static struct picture_mark mark_in(const struct divisor *element_size, uint64_t instance_size,
+                                   const struct site *site, uint64_t offset, uint64_t size)
+{
+	return (struct picture_mark){ divide(offset, element_size), divide(offset + size - 1, element_size),
+		                      divide(instance_size - 1, element_size) + 1,
+		                      site->direction == DIRECTION_WRITE };
+}
+
 static struct picture_mark mark_of(const struct instance *instance, const struct site *site, uint64_t offset,
                                    uint64_t size)
 {
-	const struct divisor *element_size = &instance->track.element_size;
-	return (struct picture_mark){ divide(offset, element_size), divide(offset + size - 1, element_size),
-		                      divide(instance->size - 1, element_size) + 1,
-		                      site->direction == DIRECTION_WRITE };
+	return mark_in(&instance->track.element_size, instance->size, site, offset, size);
 }
 
 /** The `nth` of an access's operations. An update reads and writes each element in turn. */
@@ -127,13 +131,28 @@ static uint64_t operations_in(struct picture_mark mark, const struct site *site)
 	return (mark.last - mark.first + 1) * (site->direction == DIRECTION_UPDATE ? 2 : 1);
 }
 
-void instance_draw_range(struct instance *instance, const struct site *site, uint64_t offset, uint64_t size)
+static void draw_range(struct picture *picture, struct picture_mark mark, const struct site *site)
 {
-	struct picture *picture = &instance->history->picture;
-	struct picture_mark mark = mark_of(instance, site, offset, size);
 	uint64_t began = picture->clock - operations_in(mark, site);
 	while (picture_wants_sample(picture))
 		draw_operation(picture, mark, site, picture->next_sample - began);
+}
+
+void instance_draw_range(struct instance *instance, const struct site *site, uint64_t offset, uint64_t size)
+{
+	draw_range(&instance->history->picture, mark_of(instance, site, offset, size), site);
+}
+
+uint64_t history_count(struct history *history, uint32_t instance_size, const struct site *site,
+                       uint64_t offset, uint64_t size)
+{
+	struct divisor element_size = divisor_up_to(history->element_size, instance_size);
+	struct picture_mark mark = mark_in(&element_size, instance_size, site, offset, size);
+	history->touched[0] += site->direction & DIRECTION_READ ? mark.last - mark.first + 1 : 0;
+	history->touched[1] += site->direction & DIRECTION_WRITE ? mark.last - mark.first + 1 : 0;
+	history->picture.clock += operations_in(mark, site);
+	draw_range(&history->picture, mark, site);
+	return operations_in(mark, site);
 }
 
 uint64_t instance_add_range(struct instance *instance, const struct site *site, uint64_t offset,

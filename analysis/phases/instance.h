@@ -1,5 +1,5 @@
 // analysis/phases/instance.h: a live instance, with a track for each thread, and the object's history that
-// it adds to. A slot is reused after a death, so that a birth allocates nothing.
+// it adds to. It is reused after a death, so that a birth allocates nothing.
 #pragma once
 
 #include "analysis/operations/edit_phase.h"
@@ -23,7 +23,11 @@ struct history {
 	struct picture picture;
 };
 
-/** All zeros is a free slot. */
+/** An access of an instance that has no track. Returns the elements read plus those written. */
+uint64_t history_count(struct history *history, uint32_t instance_size, const struct site *site,
+                       uint64_t offset, uint64_t size);
+
+/** All zeros is free. */
 struct instance {
 	struct history *history; // NULL in a free slot
 	uint32_t thread;         // whose track is at hand

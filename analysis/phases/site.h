@@ -9,12 +9,12 @@ struct site {
 	uint32_t line; // sites of one source line share it
 	enum direction direction;
 	enum operation operation;
-	bool write;        // and does not read
-	bool tagged;       // its accesses belong to that operation, and are none of the track's
-	bool suspect;      // see site_table.h
-	bool swaps;        // it has been half of a swap
-	uint8_t apart;     // enum apartness; see separation.h
-	uint8_t fruitless; // writes as a suspect
+	bool write;         // and does not read
+	bool tagged;        // its accesses belong to that operation, and are none of the track's
+	bool suspect;       // see site_table.h
+	bool swaps;         // it has been half of a swap
+	uint8_t apart;      // enum apartness; see separation.h
+	uint32_t fruitless; // what its writes as a suspect have cost
 	// `size`; too much for an update, or if tagged or suspect, so that one test guards the quick paths
 	uint64_t reach;
 	uint64_t likeness;     // equal for sites of one operation and size; 0 for an update

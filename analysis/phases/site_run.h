@@ -72,6 +72,12 @@ static inline uint64_t track_count_site(struct track *track, const struct site *
 	return 2 * elements;
 }
 
+/** Its accesses are only counted, and leave a site's run as it is. */
+static inline bool is_too_short_for_long_phases(const struct instance *instance)
+{
+	return instance->length < LONG_EVEN_PHASE_ELEMENTS;
+}
+
 /** As site_runs_add, for one access. */
 __attribute__((always_inline)) static inline uint64_t
 site_run_add(struct site_run *run, struct instance *instance, const struct site *site, uint64_t offset)
@@ -79,6 +85,8 @@ site_run_add(struct site_run *run, struct instance *instance, const struct site 
 	struct track *track = &instance->track;
 	uint64_t first = divide(offset, &track->element_size), position = first * track->element_size.value,
 		 width = divide(offset + site->size - 1, &track->element_size) - first + 1;
+	if (is_too_short_for_long_phases(instance))
+		return track_count_site(track, site, width);
 	uint64_t others = site->apart == APART_UNMIXED ? track_others(track, site->write) : 0;
 	if (run->birth != instance->birth || run->course.width != width) {
 		if (ph_unlikely(run->course.positions >= PHASE_MIN_ELEMENTS))

@@ -1,6 +1,7 @@
 #include "analysis/phases/site_table.h"
 
-enum { FRUITLESS_WRITES = 200 };
+// A write that promises something is charged too, since a rotation of two rows may do so for ever.
+enum { IDLE_CHARGE = 1024, PROMISING_CHARGE = 1, MOST_CHARGED = 200 * IDLE_CHARGE };
 
 static void set_suspect(struct site *site, bool suspect)
 {
@@ -37,7 +38,10 @@ void site_table_judge(struct site_table *table, const struct site *site, enum pr
 	struct site *judged = &table->items[site->id];
 	if (prospect == PROSPECT_CERTAIN)
 		judged->fruitless = 0;
-	if (prospect != PROSPECT_NONE || ++judged->fruitless < FRUITLESS_WRITES)
+	judged->fruitless += prospect == PROSPECT_NONE        ? IDLE_CHARGE
+	                     : prospect == PROSPECT_PROMISING ? PROMISING_CHARGE
+	                                                      : 0;
+	if (judged->fruitless < MOST_CHARGED)
 		return;
 	set_suspect(judged, false);
 	if (judged->swaps)

@@ -9,7 +9,7 @@
 enum { RECALLED_SITES = 4 };
 
 /** Whether a write is leading to a sort or a reversal. */
-enum prospect { PROSPECT_NONE, PROSPECT_PROMISING, PROSPECT_CERTAIN };
+enum prospect { PROSPECT_NONE, PROSPECT_PROMISING, PROSPECT_LASTING, PROSPECT_CERTAIN };
 
 /** All zeros is empty. The first three members are those of a VEC. */
 struct site_table {

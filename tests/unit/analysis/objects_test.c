@@ -141,9 +141,27 @@ static void division_is_exact(void **state)
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
+static void a_crowd_of_short_instances_is_only_counted(void **state)
+{
+	enum { INSTANCES = 5000, LENGTH = 4 };
+	struct fixture *f = *state;
+	uint32_t instance = emit_array(&f->stream, "a", sizeof(int), LENGTH);
+	for (int at = 1; at <= INSTANCES; at++) {
+		emit_sweep(&f->stream, instance, f->write, 0, sizeof(int), LENGTH);
+		emit(&f->stream, (struct event){ EVENT_DEATH, .dead_instance = instance });
+		if (at < INSTANCES)
+			emit(&f->stream,
+			     (struct event){ EVENT_BIRTH, .birth = { instance, 0, LENGTH * sizeof(int) } });
+	}
+	assert_phases(f, "write-forward strict @7 x4096 n16384 s1");
+	assert_int_equal(only_object(f)->writes, INSTANCES * LENGTH);
+	assert_int_equal(only_object(f)->instances, INSTANCES);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		TEST(a_crowd_of_short_instances_is_only_counted),
 		TEST(equal_objects_merge_under_their_last_name),
 		TEST(a_phase_ends_with_its_instance),
 		TEST(threads_do_not_disturb_each_other),
