@@ -18,8 +18,8 @@ void intake_add_birth(struct intake *intake, const struct event_birth *birth)
 		vec_push(&intake->slots, (struct instance_slot){ 0 });
 	struct instance_slot *slot = &intake->slots.items[birth->instance];
 	uint64_t length = birth->size / history->element_size.value;
-	if (++history->instances <= CROWD || length >= LONG_EVEN_PHASE_ELEMENTS || birth->size > UINT32_MAX ||
-	    history->about.kind != OBJECT_ARRAY) {
+	if (++history->instances <= CROWD || !length || length >= LONG_EVEN_PHASE_ELEMENTS ||
+	    birth->size > UINT16_MAX || history->about.kind != OBJECT_ARRAY) {
 		begin_instance(intake, slot, history, birth->size);
 		return;
 	}
@@ -48,12 +48,22 @@ static inline bool is_only_counted(const struct intake *intake, uint32_t instanc
 }
 
 /** Returns the elements read plus those written. */
-static uint64_t count_access(struct intake *intake, const struct site *site, struct access access,
-                             uint64_t size)
+__attribute__((always_inline)) static inline uint64_t
+count_access(struct intake *intake, const struct site *site, struct access access, uint64_t size)
 {
 	const struct instance_slot *slot = &intake->slots.items[access.instance];
-	return history_count(intake->catalog->objects.items[slot->object], slot->size, site, access.offset,
-	                     size);
+	struct history *history = intake->catalog->objects.items[slot->object];
+	uint64_t reciprocal = history->element_size.reciprocal,
+		 elements = divide_by_reciprocal(access.offset + size - 1, reciprocal) -
+	                    divide_by_reciprocal(access.offset, reciprocal) + 1,
+		 reads = site->direction & DIRECTION_READ ? elements : 0,
+		 writes = site->direction & DIRECTION_WRITE ? elements : 0;
+	history->touched[0] += reads;
+	history->touched[1] += writes;
+	history->picture.clock += reads + writes;
+	if (ph_unlikely(picture_wants_sample(&history->picture)))
+		untracked_draw_range(history, slot->size, site, access.offset, size);
+	return reads + writes;
 }
 
 /** Guesses whether several accesses of one instance follow, which are quicker to add together. */

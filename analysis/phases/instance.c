@@ -143,16 +143,11 @@ void instance_draw_range(struct instance *instance, const struct site *site, uin
 	draw_range(&instance->history->picture, mark_of(instance, site, offset, size), site);
 }
 
-uint64_t history_count(struct history *history, uint32_t instance_size, const struct site *site,
-                       uint64_t offset, uint64_t size)
+void untracked_draw_range(struct history *history, uint32_t instance_size, const struct site *site,
+                          uint64_t offset, uint64_t size)
 {
 	struct divisor element_size = divisor_up_to(history->element_size, instance_size);
-	struct picture_mark mark = mark_in(&element_size, instance_size, site, offset, size);
-	history->touched[0] += site->direction & DIRECTION_READ ? mark.last - mark.first + 1 : 0;
-	history->touched[1] += site->direction & DIRECTION_WRITE ? mark.last - mark.first + 1 : 0;
-	history->picture.clock += operations_in(mark, site);
-	draw_range(&history->picture, mark, site);
-	return operations_in(mark, site);
+	draw_range(&history->picture, mark_in(&element_size, instance_size, site, offset, size), site);
 }
 
 uint64_t instance_add_range(struct instance *instance, const struct site *site, uint64_t offset,

@@ -23,9 +23,9 @@ struct history {
 	struct picture picture;
 };
 
-/** An access of an instance that has no track. Returns the elements read plus those written. */
-uint64_t history_count(struct history *history, uint32_t instance_size, const struct site *site,
-                       uint64_t offset, uint64_t size);
+/** As instance_draw_range, for an instance that has no track. */
+void untracked_draw_range(struct history *history, uint32_t instance_size, const struct site *site,
+                          uint64_t offset, uint64_t size);
 
 /** All zeros is free. */
 struct instance {

@@ -85,8 +85,9 @@ static bool should_go_apart(const struct look *look, bool is_first)
 	if (look->breaks >= FEW)
 		return true;
 	// Its phases are long. They stay whole only if no other site has a part in them.
+	bool is_irregular = look->unit_steps < look->moves;
 	bool is_alone = look->unit_steps >= SOME &&
-	                (look->ragged >= 2 * FEW || (look->mixed >= SOME && !look->shared));
+	                (look->ragged >= 2 * FEW || (!look->shared && (look->mixed >= SOME || is_irregular)));
 	return !look->odd_steps && (is_alone || look->crowded >= FEW);
 }
 

@@ -62,6 +62,26 @@ PH_VECTORIZED static bool is_even(const uint64_t *offsets, size_t count)
 	return !bends;
 }
 
+static void send_column(struct emitter *emitter, const struct sweep *sweep, struct run_column shared,
+                        size_t rows)
+{
+	struct run_column columns[RUN_MAX_COLUMNS];
+	for (uint32_t at = 0; at < sweep->count; at++)
+		columns[at] = (struct run_column){ sweep->instance, sweep->members[at].site,
+			                           shared.offset + sweep->members[at].delta, shared.stride,
+			                           shared.listed };
+	struct event event;
+	emitter_send(emitter, EVENT_OF(event, EVENT_RUN, run, rows, sweep->count, columns));
+}
+
+static size_t count_even(const uint64_t *offsets, size_t count)
+{
+	size_t even = ph_min(count, 2);
+	while (even < count && offsets[even] - offsets[even - 1] == offsets[1] - offsets[0])
+		even++;
+	return even;
+}
+
 /** Nothing in the batch must come before them. */
 static void send_rows(struct emitter *emitter, struct sweep *sweep)
 {
@@ -69,20 +89,20 @@ static void send_rows(struct emitter *emitter, struct sweep *sweep)
 	size_t rows = sweep->cursor - offsets;
 	sweep->cursor = sweep->offsets;
 	sweep->has_paid |= rows >= PAYING_ROWS;
-	if (!rows)
-		return;
-	struct run_column shared = { sweep->instance, .stride = 1, .listed = offsets },
-			  columns[RUN_MAX_COLUMNS];
-	if (rows > 1 && is_even(offsets, rows))
-		shared = (struct run_column){ sweep->instance, 0, offsets[0],
-			                      (int64_t)(offsets[1] - offsets[0]), NULL };
-	for (uint32_t at = 0; at < sweep->count; at++) {
-		columns[at] = shared;
-		columns[at].site = sweep->members[at].site;
-		columns[at].offset += sweep->members[at].delta;
+	// Where order matters the analysis walks a listed run, so each long even stretch goes by itself.
+	bool splits = order_demands_clash(sweep->demands, sweep->demands);
+	for (size_t even; rows > 1; offsets += even, rows -= even) {
+		even = is_even(offsets, rows) ? rows : splits ? count_even(offsets, rows) : 0;
+		// The first may be the end of a longer one.
+		if (even < ph_min(rows, PAYING_ROWS) && (!even || offsets != sweep->offsets))
+			break;
+		send_column(emitter, sweep,
+		            (struct run_column){ .offset = offsets[0],
+		                                 .stride = (int64_t)(offsets[1] - offsets[0]) },
+		            even);
 	}
-	struct event event;
-	emitter_send(emitter, EVENT_OF(event, EVENT_RUN, run, rows, sweep->count, columns));
+	if (rows)
+		send_column(emitter, sweep, (struct run_column){ .stride = 1, .listed = offsets }, rows);
 }
 
 void sweep_send(struct emitter *emitter, struct sweep *sweep)

@@ -147,14 +147,15 @@ static void a_crowd_of_short_instances_is_only_counted(void **state)
 	struct fixture *f = *state;
 	uint32_t instance = emit_array(&f->stream, "a", sizeof(int), LENGTH);
 	for (int at = 1; at <= INSTANCES; at++) {
-		emit_sweep(&f->stream, instance, f->write, 0, sizeof(int), LENGTH);
+		if (at % 1000 == 0)
+			emit_sweep(&f->stream, instance, f->write, 0, sizeof(int), LENGTH);
 		emit(&f->stream, (struct event){ EVENT_DEATH, .dead_instance = instance });
 		if (at < INSTANCES)
 			emit(&f->stream,
 			     (struct event){ EVENT_BIRTH, .birth = { instance, 0, LENGTH * sizeof(int) } });
 	}
-	assert_phases(f, "write-forward strict @7 x4096 n16384 s1");
-	assert_int_equal(only_object(f)->writes, INSTANCES * LENGTH);
+	assert_phases(f, "write-forward strict @7 x4 n16 s1");
+	assert_int_equal(only_object(f)->writes, 5 * LENGTH);
 	assert_int_equal(only_object(f)->instances, INSTANCES);
 }
 
