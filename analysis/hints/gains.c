@@ -30,6 +30,18 @@ struct line_cost cost_of_line(const struct run_time *time, const struct source_p
 	return cost ? *cost : (struct line_cost){ 0 };
 }
 
+struct line_cost cost_of_statement(const struct run_time *time, const struct object_finding *object,
+                                   const struct source_place *place)
+{
+	enum { MOST_OPERANDS = 8 };
+	struct line_cost all = cost_of_line(time, place);
+	double own = 0;
+	vec_each(cost, &object->costs)
+		own += place_key(&cost->place) == place_key(place) ? (double)cost->accesses : 0;
+	double share = ph_min(1, MOST_OPERANDS * own / (double)ph_max(all.accesses, 1));
+	return (struct line_cost){ .cycles = all.cycles * share, .memory_cycles = all.memory_cycles * share };
+}
+
 struct source_place costliest_line(const struct object_finding *object)
 {
 	const struct line_cost *most = NULL;

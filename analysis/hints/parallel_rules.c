@@ -25,7 +25,8 @@ static bool inserts_long(const struct rule_input *input, struct evidence *ret)
 		ph_format("grows by %" PRIu64 " inserts in %" PRIu64 " long phase%s, %u%% of its operations",
 		          inserts.elements, inserts.times, inserts.times == 1 ? "" : "s",
 		          percent(inserts.elements, operations)),
-		.saved = saved_by_threads(input->time, cost_of_line(input->time, &place), inserts.times) -
+		.saved = saved_by_threads(input->time, cost_of_statement(input->time, object, &place),
+		                          inserts.times) -
 		         sizing,
 	};
 	return true;
@@ -57,7 +58,7 @@ static double search_cycles(const struct rule_input *input)
 			continue;
 		const struct loop_finding *loop =
 			line->is_search ? loop_around(input->time, &line->place) : NULL;
-		cycles += fmax(cost_of_line(input->time, &line->place).cycles,
+		cycles += fmax(cost_of_statement(input->time, input->object, &line->place).cycles,
 		               loop && loop->about.entries <= 2 * line->work.linear_searches.times
 		                       ? (double)loop->about.cost
 		                       : 0);
@@ -125,7 +126,8 @@ static bool is_read_long_and_often(const struct rule_input *input, struct eviden
 		          " elements on average, in %u%% of its accesses",
 		          reads.times, reads.elements / reads.times,
 		          percent(reads.accesses, object_accesses(object))),
-		.saved = saved_by_threads(input->time, cost_of_line(input->time, &place), passes),
+		.saved =
+			saved_by_threads(input->time, cost_of_statement(input->time, object, &place), passes),
 	};
 	return true;
 }

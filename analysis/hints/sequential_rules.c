@@ -113,7 +113,11 @@ static bool is_never_read(const struct rule_input *input, struct evidence *ret)
 		object_accesses(object),
 		busiest_writer(object),
 		ph_format("gets %" PRIu64 " writes, and nothing reads them in this run", object->writes),
-		.saved = object->cycles + (double)object->footprint * typical_cycles(MACHINE_FIRST_TOUCH),
+		// Elements that are written again and again are running results, which some other run will
+		// want.
+		.saved = object->cycles * ph_min(1, (double)object->length * (double)object->instances /
+		                                            (double)object->writes) +
+		         (double)object->footprint * typical_cycles(MACHINE_FIRST_TOUCH),
 	};
 	return true;
 }

@@ -58,6 +58,13 @@ bool is_allocators_local(const struct variable *local, const struct function *fu
 	                       local->inline_depth);
 }
 
+/** As `template <class T> T *Allocate(size_t)` is. Its locals still give a block its type. */
+static bool is_typed_allocator(const struct inline_frame *frame)
+{
+	return frame->returns->kind == TYPE_POINTER && !frame->in_system_header &&
+	       strcasestr(frame->place.function ?: "", "alloc");
+}
+
 struct source_place place_outside_allocators(const struct code_point *point)
 {
 	struct module *module = point->image->module;
@@ -66,7 +73,8 @@ struct source_place place_outside_allocators(const struct code_point *point)
 		point->function ? module_inline_frames(module, point->pc, frames, ARRAY_LENGTH(frames)) : 0;
 	for (size_t depth = 1; depth < count; depth++)
 		if (!frames[count - depth].in_system_header &&
-		    is_allocator_at(module, point->function, point->pc, depth))
+		    (is_typed_allocator(&frames[count - 1 - depth]) ||
+		     is_allocator_at(module, point->function, point->pc, depth)))
 			return frames[count - depth].place;
 	return point->place;
 }

@@ -3,6 +3,7 @@
 #include "tracer/select/container_types.h"
 
 enum { MAX_NESTING = 6, MAX_STEPS = 2 };
+enum { MOST_HOOK_BYTES = 32 }; // a larger member with links is the first node of a list of its own kind
 
 struct link_count {
 	unsigned links, forward_links;
@@ -21,7 +22,9 @@ static bool is_named_like(const char *name, const char *const *words, size_t cou
 static bool is_same_struct(const struct type *a, const struct type *b)
 {
 	return a->kind == TYPE_STRUCT && a->size == b->size && *type_template_name(a) &&
-	       strcmp(type_template_name(a), type_template_name(b)) == 0;
+	       strcmp(type_template_name(a), type_template_name(b)) == 0 &&
+	       (!type_first_argument(a) || !type_first_argument(b) ||
+	        strcmp(type_name(type_first_argument(a)), type_name(type_first_argument(b))) == 0);
 }
 
 /** A link points to the whole node, or, as in an intrusive list, to the member that holds it. */
@@ -39,7 +42,8 @@ static void count_links(const struct type *node, const struct type *holder, uint
 		if (member->type->kind != TYPE_POINTER || member->type->is_descriptor)
 			continue;
 		const struct type *target = type_target(member->type);
-		bool is_link = is_same_struct(target, node) || is_same_struct(target, holder);
+		bool is_link = is_same_struct(target, node) ||
+		               (is_same_struct(target, holder) && holder->size <= MOST_HOOK_BYTES);
 		uint64_t word = (offset + member->offset) / sizeof(uint64_t);
 		// The macros of sys/queue.h point back to the link itself.
 		if (word < 64 &&
