@@ -168,41 +168,76 @@ static bool also_walks_rows(const struct rule_input *input, const struct phase_f
 
 /** Which index runs along the memory depends on the language, or else on how the program computes its
  * offsets. */
-static const char *layout_advice(const struct rule_input *input, const struct phase_finding *walk)
+static const char *layout_advice(const struct rule_input *input, const struct source_place *place)
 {
 	const struct event_object *about = &input->object->about;
-	if (also_walks_rows(input, walk))
-		return "the line transposes, so swapping the loops will not do: tile them, in blocks of "
-		       "about 32 by 32";
 	if (!about->row_length)
 		return NULL;
-	return language_at(&walk->place, about) == LANGUAGE_FORTRAN
+	return language_at(place, about) == LANGUAGE_FORTRAN
 	               ? "swap the loops, so that the innermost varies the first index; else tile them"
 	               : "swap the loops, so that the innermost varies the last index; else tile them";
+}
+
+struct column_walks {
+	uint64_t accesses, step_bytes;
+	struct source_place place;
+	bool transposes;
+};
+
+static struct column_walks walks_in_phases(const struct rule_input *input)
+{
+	struct column_walks walks = { 0 };
+	vec_each(phase, &input->object->phases) {
+		if (!walks_columns(input, phase))
+			continue;
+		if (!walks.accesses)
+			walks = (struct column_walks){ 0,
+				                       phase->long_ones.stride *
+				                               input->object->about.element_size,
+				                       phase->place, also_walks_rows(input, phase) };
+		walks.accesses += phase->long_ones.accesses;
+	}
+	return walks;
+}
+
+/** A line that also reads another row or column of the matrix has no even phase, but its instructions do. */
+static struct column_walks walks_in_steps(const struct rule_input *input)
+{
+	const struct object_finding *object = input->object;
+	uint64_t size = object->about.element_size, row = object->about.row_length * size ?: size, most = 0;
+	struct column_walks walks = { 0 };
+	vec_each(cost, &object->costs) {
+		// A few columns of a table of records are no reason to turn it round.
+		if (cost->operation || cost->stride / size < LEAST_COLUMNS || cost->stride % row ||
+		    cost->strided < object->length ||
+		    (double)(object->length * size) < input->limit[THRESHOLD_COLUMN_BYTES])
+			continue;
+		if (cost->strided > most)
+			walks = (struct column_walks){ walks.accesses, cost->stride, cost->place, false };
+		most = ph_max(most, cost->strided);
+		walks.accesses += cost->strided;
+	}
+	return walks;
 }
 
 static bool is_walked_by_column(const struct rule_input *input, struct evidence *ret)
 {
 	const struct object_finding *object = input->object;
-	const struct phase_finding *busiest = NULL;
-	uint64_t accesses = 0;
-	vec_each(phase, &object->phases) {
-		if (walks_columns(input, phase)) {
-			busiest = busiest ? busiest : phase;
-			accesses += phase->long_ones.accesses;
-		}
-	}
-	if (!busiest || !is_contiguous(object->about.kind) ||
-	    !has_share(accesses, object_accesses(object), input->limit[THRESHOLD_COLUMN_SHARE]))
+	struct column_walks walks = walks_in_phases(input);
+	if (!has_share(walks.accesses, object_accesses(object), input->limit[THRESHOLD_COLUMN_SHARE]))
+		walks = walks_in_steps(input);
+	if (!is_contiguous(object->about.kind) ||
+	    !has_share(walks.accesses, object_accesses(object), input->limit[THRESHOLD_COLUMN_SHARE]))
 		return false;
 	*ret = (struct evidence){
-		accesses,
-		busiest->place,
+		walks.accesses,
+		walks.place,
 		ph_format("is walked across its layout, %" PRIu64 " bytes a step, in %u%% of its accesses",
-		          busiest->long_ones.stride * object->about.element_size,
-		          percent(accesses, object_accesses(object))),
+		          walks.step_bytes, percent(walks.accesses, object_accesses(object))),
 		.saved = saved_by_interchange(object),
-		.advice = layout_advice(input, busiest),
+		.advice = walks.transposes ? "the line transposes, so swapping the loops will not do: tile "
+		                             "them, in blocks of about 32 by 32"
+		                           : layout_advice(input, &walks.place),
 	};
 	return true;
 }

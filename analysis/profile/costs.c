@@ -72,6 +72,8 @@ static void price(struct priced_flow *priced, const struct source_line *line, do
 		.place = line->place,
 		.operation = line->operation,
 		.accesses = flow->accesses + flow->ranges,
+		.strided = flow->strided,
+		.stride = flow->stride,
 		.cycles = (double)flow->accesses * each + scattered + strided + ranges,
 		.wait_cycles = strided + scattered - far_steps * SCATTERED_CYCLES,
 		.memory_cycles = stream_cycles(CACHE_LAST, (double)flow->near_bytes, reach),

@@ -25,6 +25,7 @@ struct translation {
 };
 
 struct code_cache {
+	uint64_t empty_blocks; // that naming has stopped for
 	struct traced_process *process;
 	uint8_t *control;
 	uint64_t control_address;

@@ -75,12 +75,17 @@ void translate_end_thread(struct traced_thread *thread)
 
 static void examine_allocation(struct traced_thread *thread, const struct user_regs_struct *regs)
 {
+	enum { MOST_EMPTY_BLOCKS = 1024 };
 	struct code_cache *cache = thread->process->cache;
 	struct thread_area *area = thread->ring.area;
 	struct library_call_record call = library_call_of(&area->quiet, regs->rax, regs->rip);
 	area->quiet.measured[0] = true;
-	cache->control[CONTROL_SEEN_PATHS + (uint16_t)((area->call_path & *path_mask(cache)) + regs->rip +
-	                                               area->wrapper_return)] = true;
+	// An empty block has no owner to find, so its path gets another chance.
+	struct span block;
+	bool is_empty = library_function_numbered(call.function) && !library_call_block(&call, &block);
+	cache->control[CONTROL_SEEN_PATHS +
+	               (uint16_t)((area->call_path & *path_mask(cache)) + regs->rip + area->wrapper_return)] =
+		!is_empty || cache->empty_blocks++ >= MOST_EMPTY_BLOCKS;
 	if (library_function_numbered(call.function))
 		naming_begin(thread, regs, &call);
 	if (*path_mask(cache) && !naming_has_time(thread->process->trace))
