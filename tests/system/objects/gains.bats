@@ -1,0 +1,33 @@
+#!/usr/bin/env bats
+# Hints and loops are weighed by estimated time.
+load helpers
+
+setup_file() {
+	compile gains.cpp "$BATS_FILE_TMPDIR/gains" gcc -O1
+}
+
+# weigh ARGUMENT OPTION...
+weigh() {
+	timeout 120 "$PHTRACE" "${@:2}" -json report.json -- "$BATS_FILE_TMPDIR/gains" "$1" >/dev/null 2>report.txt
+	cat report.txt
+}
+
+@test "only a hint that pays is shown, with its gain and its change" {
+	weigh columns
+	[ "$(grep -o '\[[a-z-]*\]$' report.txt)" = '[column-walk]' ]
+	grep -E 'could save [1-9][0-9]?% of the run: swap the loops' report.txt
+	jq -e '.objects[] | select(.name == "grown").hints[] | select(.kind == "reserve") | .gain < 0.02' report.json
+}
+
+@test "many small sorts get a hint, which asks whether their loop is safe" {
+	weigh sorts
+	grep -A1 'keys gets 256 small sorts' report.txt | grep 'cores: trace with -loops'
+}
+
+@test "a loop's share of the time has its cache misses" {
+	local near far
+	near=$(grep -n '// near' "$TRACEES/gains.cpp" | cut -d: -f1)
+	far=$(grep -n '// far' "$TRACEES/gains.cpp" | cut -d: -f1)
+	weigh misses -loops
+	jq -e "def share(\$line): .loops[] | select(.line == \$line).time_share; share($far) > 4 * share($near)" report.json
+}

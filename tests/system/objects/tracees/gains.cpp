@@ -1,0 +1,48 @@
+// Each argument runs a few lines that one hint is about.
+#include <algorithm>
+#include <cstdio>
+#include <vector>
+
+enum { SIDE = 500, LARGE = 1 << 24 };
+static double matrix[SIDE][SIDE];
+static int keys[1 << 16], table[LARGE];
+
+/** Two columns at once make no even phase. */
+static double columns()
+{
+	double sum = 0;
+	for (int round = 0; round < 4; round++)
+		for (int j = 1; j < SIDE; j++)
+			for (int k = 0; k < SIDE; k++)
+				sum += matrix[k][round] * matrix[k][j];
+	return sum;
+}
+
+static double sorts()
+{
+	for (unsigned at = 0; at < sizeof(keys) / sizeof(*keys); at++)
+		keys[at] = at * 2654435761U >> 8;
+	for (int *part = keys; part < std::end(keys); part += 256)
+		std::sort(part, part + 256);
+	return keys[1];
+}
+
+/** As many accesses in each loop, but only one of them misses. */
+static double misses(unsigned state)
+{
+	double sum = 0;
+	for (int at = 0; at < 200000; at++) // near
+		sum += keys[(state = state * 1664525 + 1013904223) >> 24];
+	for (int at = 0; at < 200000; at++) // far
+		sum += table[(state = state * 1664525 + 1013904223) >> 8];
+	return sum;
+}
+
+int main(int argc, char **argv)
+{
+	matrix[argc][argc] = keys[argc] = table[argc] = argc;
+	std::vector<int> grown;
+	for (int at = 0; at < 3000; at++)
+		grown.push_back(at);
+	std::printf("%g %d\n", *argv[1] == 'c' ? columns() : *argv[1] == 's' ? sorts() : misses(argc), grown[argc]);
+}
