@@ -208,9 +208,10 @@ static struct column_walks walks_in_steps(const struct rule_input *input)
 	struct column_walks walks = { 0 };
 	vec_each(cost, &object->costs) {
 		// A few columns of a table of records are no reason to turn it round.
-		if (cost->operation || cost->stride / size < LEAST_COLUMNS || cost->stride % row ||
-		    cost->strided < object->length ||
-		    (double)(object->length * size) < input->limit[THRESHOLD_COLUMN_BYTES])
+		bool is_across =
+			!cost->stride || (cost->stride / size >= LEAST_COLUMNS && cost->stride % row == 0);
+		if (cost->operation || !is_across || cost->strided < object->length ||
+		    (double)object->footprint < input->limit[THRESHOLD_COLUMN_BYTES])
 			continue;
 		if (cost->strided > most)
 			walks = (struct column_walks){ walks.accesses, cost->stride, cost->place, false };
@@ -229,16 +230,19 @@ static bool is_walked_by_column(const struct rule_input *input, struct evidence 
 	if (!is_contiguous(object->about.kind) ||
 	    !has_share(walks.accesses, object_accesses(object), input->limit[THRESHOLD_COLUMN_SHARE]))
 		return false;
+	char *step = walks.step_bytes ? ph_format("%" PRIu64 " bytes a step", walks.step_bytes)
+	                              : ph_strdup("from row to row");
 	*ret = (struct evidence){
 		walks.accesses,
 		walks.place,
-		ph_format("is walked across its layout, %" PRIu64 " bytes a step, in %u%% of its accesses",
-		          walks.step_bytes, percent(walks.accesses, object_accesses(object))),
+		ph_format("is walked across its layout, %s, in %u%% of its accesses", step,
+		          percent(walks.accesses, object_accesses(object))),
 		.saved = saved_by_interchange(object),
 		.advice = walks.transposes ? "the line transposes, so swapping the loops will not do: tile "
 		                             "them, in blocks of about 32 by 32"
 		                           : layout_advice(input, &walks.place),
 	};
+	free(step);
 	return true;
 }
 

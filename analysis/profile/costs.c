@@ -9,6 +9,7 @@
 // With the instructions around it. Code that jumps about also computes its addresses, and mispredicts.
 static const double ACCESS_CYCLES = 1, SCATTERED_CYCLES = 2, LINK_CYCLES = 2, COMPARE_CYCLES = 3;
 static const double ACCESSES_OF_NODE = 4; // in one visit
+static const uint64_t HEADER_BYTES = 16;
 static const double CALL_CYCLES = 15, COPIED_BYTES_IN_CYCLE = 48;
 
 double typical_cycles(enum machine_figure figure)
@@ -32,11 +33,23 @@ double scattered_cycles(double footprint)
 	return SCATTERED_CYCLES + far_cycles(footprint, footprint / CACHE_PAGE_BYTES);
 }
 
-/** The next column finds this one's lines again, if there is room for them. */
-static double strided_cycles(double footprint, uint64_t stride)
+/** The next columns find the lines that this one fetched, if there is room for them. */
+static double strided_cycles(double footprint, uint64_t stride, uint64_t element_size)
 {
-	double rows = footprint / (double)stride;
-	return far_cycles(rows * cache_room(CACHE_FIRST, stride), fmin(rows, footprint / CACHE_PAGE_BYTES));
+	double rows = footprint / (double)stride, first = fmin(1, (double)element_size / CACHE_LINE_BYTES);
+	return first * far_cycles(footprint, footprint / CACHE_PAGE_BYTES) +
+	       (1 - first) * far_cycles(rows * cache_room(CACHE_FIRST, stride),
+	                                fmin(rows, footprint / CACHE_PAGE_BYTES));
+}
+
+/** Its instances are a matrix's rows, if there are many and each of their elements is used. */
+static bool has_rows(const struct priced_flow *priced)
+{
+	enum { LEAST_ROWS = 64, LEAST_COLUMNS = 8 };
+	const struct object_finding *object = priced->object;
+	return object->instances >= LEAST_ROWS && object->length >= LEAST_COLUMNS &&
+	       priced->flow->crossings > priced->flow->accesses / 2 &&
+	       priced->flow->crossings / object->instances >= object->length / 2;
 }
 
 static double stream_cycles(enum cache_name name, double bytes, double footprint)
@@ -59,12 +72,17 @@ static void price(struct priced_flow *priced, const struct source_line *line, do
 	              (priced->object->about.kind == OBJECT_LINKED) * LINK_CYCLES;
 	// A sort soon works within one cache, and a binary search keeps its first steps there.
 	double reach = compares ? fmin(footprint, cache_level(CACHE_SECOND).bytes) : footprint;
-	double strided = flow->strided ? (double)flow->strided * strided_cycles(reach, flow->stride) : 0;
+	uint64_t size = priced->object->about.element_size,
+		 crossings = has_rows(priced) ? flow->crossings : 0;
+	// Rows that were allocated in turn lie a header apart.
+	uint64_t even_steps = crossings ?: flow->strided,
+		 stride = crossings ? priced->object->length * size + HEADER_BYTES : flow->stride;
+	double strided = even_steps ? (double)even_steps * strided_cycles(reach, stride, size) : 0;
 	// Offsets in a pool say nothing of where its blocks lie.
 	enum object_kind kind = priced->object->about.kind;
 	double far_steps = kind == OBJECT_NODES || object_kind_is_keyed(kind)
 	                           ? (double)flow->accesses / ACCESSES_OF_NODE
-	                           : (double)flow->scattered;
+	                           : (double)(flow->scattered + flow->crossings - crossings);
 	double scattered = far_steps * scattered_cycles(reach);
 	double ranges =
 		(double)flow->ranges * CALL_CYCLES + copy_cycles((double)flow->range_bytes, footprint);
@@ -72,8 +90,8 @@ static void price(struct priced_flow *priced, const struct source_line *line, do
 		.place = line->place,
 		.operation = line->operation,
 		.accesses = flow->accesses + flow->ranges,
-		.strided = flow->strided,
-		.stride = flow->stride,
+		.strided = even_steps,
+		.stride = crossings ? 0 : stride,
 		.cycles = (double)flow->accesses * each + scattered + strided + ranges,
 		.wait_cycles = strided + scattered - far_steps * SCATTERED_CYCLES,
 		.memory_cycles = stream_cycles(CACHE_LAST, (double)flow->near_bytes, reach),

@@ -11,12 +11,13 @@ struct object_finding;
 struct line_cost {
 	struct source_place place;
 	enum operation operation;
-	uint64_t accesses;        // of the machine
-	uint64_t strided, stride; // those that take long, even steps; and a step's bytes
-	double cycles;            // with these:
-	double wait_cycles;       // for caches, memory and page tables; the next two are part of it
-	double memory_cycles;     // waiting for a stream from memory, which more threads do not speed up
-	double strided_cycles;    // that long, even steps cost more than short ones would
+	uint64_t accesses; // of the machine
+	uint64_t strided,
+		stride;        // those that take long, even steps; a step's bytes, or 0 between separate rows
+	double cycles;         // with these:
+	double wait_cycles;    // for caches, memory and page tables; the next two are part of it
+	double memory_cycles;  // waiting for a stream from memory, which more threads do not speed up
+	double strided_cycles; // that long, even steps cost more than short ones would
 };
 
 static inline void line_cost_add(struct line_cost *sum, const struct line_cost *more)

@@ -31,7 +31,10 @@ static void record(struct site_traffic *traffic, struct site_sampler *sampler, s
 	sampler->recorded = sampler->due;
 	if (!sampler->has_last)
 		return;
-	if (access.instance != sampler->last.instance || (step > NEAR_BYTES && step != sampler->last_step)) {
+	if (access.instance != sampler->last.instance && !step) {
+		flow->crossings += weight;
+	} else if (access.instance != sampler->last.instance ||
+	           (step > NEAR_BYTES && step != sampler->last_step)) {
 		flow->scattered += weight;
 	} else if (step > NEAR_BYTES) {
 		flow->strided += weight;

@@ -17,6 +17,7 @@ struct flow {
 	uint64_t near_bytes;         // that the near steps cover
 	uint64_t scattered, strided; // the far steps; the second are those that keep their length
 	uint64_t stride;             // the latest of those, in bytes
+	uint64_t crossings;          // far steps to the same place in another instance, as down separate rows
 	uint64_t ranges, range_bytes;
 };
 

@@ -19,6 +19,11 @@ weigh() {
 	jq -e '.objects[] | select(.name == "grown").hints[] | select(.kind == "reserve") | .gain < 0.02' report.json
 }
 
+@test "a column of separate rows is a column too" {
+	weigh rows
+	grep 'is walked across its layout, from row to row' report.txt
+}
+
 @test "many small sorts get a hint, which asks whether their loop is safe" {
 	weigh sorts
 	grep -A1 'keys gets 256 small sorts' report.txt | grep 'cores: trace with -loops'

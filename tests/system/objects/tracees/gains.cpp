@@ -18,13 +18,28 @@ static double columns()
 	return sum;
 }
 
+static double separate_rows()
+{
+	std::vector<double *> rows(4 * SIDE);
+	for (auto &row : rows)
+		row = new double[SIDE]();
+	double sum = 0;
+	for (int j = 0; j < SIDE; j++)
+		for (const double *row : rows)
+			sum += row[j];
+	return sum;
+}
+
 static double sorts()
 {
 	for (unsigned at = 0; at < sizeof(keys) / sizeof(*keys); at++)
 		keys[at] = at * 2654435761U >> 8;
-	for (int *part = keys; part < std::end(keys); part += 256)
+	double medians = 0;
+	for (int *part = keys; part < std::end(keys); part += 256) {
 		std::sort(part, part + 256);
-	return keys[1];
+		medians += part[128];
+	}
+	return medians;
 }
 
 /** As many accesses in each loop, but only one of them misses. */
@@ -44,5 +59,9 @@ int main(int argc, char **argv)
 	std::vector<int> grown;
 	for (int at = 0; at < 3000; at++)
 		grown.push_back(at);
-	std::printf("%g %d\n", *argv[1] == 'c' ? columns() : *argv[1] == 's' ? sorts() : misses(argc), grown[argc]);
+	double sum = *argv[1] == 'c'   ? columns()
+	             : *argv[1] == 'r' ? separate_rows()
+	             : *argv[1] == 's' ? sorts()
+	                               : misses(argc);
+	std::printf("%g %d\n", sum, grown[argc]);
 }
