@@ -45,8 +45,8 @@ static inline void mark_page_add(struct mark_page *page, uint64_t address, uint6
 static inline void marks_add(struct marks *marks, uint64_t address, uint64_t size, enum direction direction)
 {
 	struct mark_page *page = marks->cache[address / MARK_PAGE_BYTES % MARK_CACHE_SLOTS];
-	if (ph_likely(page && page->number == address / MARK_PAGE_BYTES &&
-	              size - 1 < MARK_WORD_BITS - address % MARK_WORD_BITS))
+	if (ph_likely(page && page->number == address / MARK_PAGE_BYTES && size - 1 < MARK_WORD_BITS &&
+	              address % MARK_WORD_BITS + size <= MARK_WORD_BITS))
 		mark_page_add(page, address, size, direction);
 	else
 		marks_add_slowly(marks, address, size, direction);

@@ -52,7 +52,9 @@ const struct loop_host *loop_host_of(struct fragment_loops *loops, const struct 
 			                                 u64_map_get(&loops->named, (uintptr_t)machine),
 			                                 NULL });
 	}
-	host->map = host->loops.count ? map : NULL;
+	if (!map || !host->loops.count)
+		return host;
+	host->map = map;
 	host->placed = context->code.placed;
 	vec_each(loop, &host->loops)
 		add_markers(loops, host, loop);
