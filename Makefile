@@ -110,7 +110,7 @@ bench: $(BUILD)/phtrace $(COMPANIONS)
 # Each check of each file is a goal of its own, so that they can run side by side.
 LINT_JOBS ?= 2
 CODE = $(sort $(shell find $(FOLDERS) $(dir $(COMPANION_SOURCES)) examples tests -name '*.[ch]' -o -name '*.cpp'))
-SCRIPTS = .ci/run $(filter-out %/include-exceptions,$(wildcard scripts/*)) $(shell find tests -name run -o -name '*.bash' -o -name '*.bats')
+SCRIPTS = .ci/run $(wildcard scripts/*) $(shell find tests -name run -o -name '*.bash' -o -name '*.bats')
 LINT_GOALS = lint-format lint-includes lint-scripts lint-manual $(addprefix lint-warnings/,$(filter %.c,$(SOURCES))) \
 	$(addprefix lint-tidy/,$(filter %.c,$(CODE)))
 .PHONY: lint-format lint-includes lint-scripts lint-manual

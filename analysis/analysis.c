@@ -5,10 +5,10 @@
 #include "analysis/hints/hints.h"
 #include "analysis/intake.h"
 #include "analysis/kernels/launches.h"
-#include "analysis/phases/snapshot.h"
 #include "analysis/plans/plan.h"
 #include "analysis/profile/profile.h"
 #include "analysis/relations.h"
+#include "analysis/snapshot.h"
 #include "analysis/verdicts/loops.h"
 
 enum { MAX_WARNINGS = 1000 };

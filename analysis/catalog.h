@@ -2,7 +2,7 @@
 // It keeps one copy of each string, so equal strings are equal pointers.
 #pragma once
 
-#include "analysis/phases/instance.h"
+#include "analysis/operations/instance.h"
 #include "analysis/thresholds.h"
 
 struct source_line {

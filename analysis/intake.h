@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/catalog.h"
-#include "analysis/phases/separation.h"
+#include "analysis/sites/separation.h"
 
 /** One of a crowd of very short instances has no track, and its reads and writes are only counted. */
 struct instance_slot {

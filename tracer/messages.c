@@ -3,9 +3,10 @@
 #include <unistd.h>
 
 #include "core/clock.h"
+#include "tracer/heap/heap.h"
 #include "tracer/job_control.h"
 #include "tracer/loops/tracker.h"
-#include "tracer/objects/naming.h"
+#include "tracer/reader/naming.h"
 #include "tracer/session.h"
 #include "tracer/step/engine.h"
 #include "tracer/translate/engine.h"

@@ -52,6 +52,9 @@ struct thread_area {
 	uint64_t successors[256]; // by bits 16-23 of a full cursor
 };
 
+/** Records were written on another core. */
+enum { RECORD_PREFETCH_WORDS = 192 };
+
 #define WORDS_OF(type) (sizeof(type) / sizeof(uint64_t))
 
 /** Orders the threads' records: it follows each allocation, atomic operation and stop. */

@@ -1,8 +1,8 @@
 // tracer/session.h: the front's side of one trace.
 #pragma once
 
-#include "tracer/objects/traced.h"
 #include "tracer/process/guardian.h"
+#include "tracer/reader/reader.h"
 #include "tracer/shortage.h"
 
 struct session {

@@ -3,8 +3,8 @@
 // last operation shows that reads or writes came between.
 #pragma once
 
+#include "analysis/operations/instance.h"
 #include "analysis/operations/search.h"
-#include "analysis/phases/instance.h"
 
 enum { MOST_HELD = 32 };
 

@@ -2,7 +2,7 @@
 // deleted, cleared or sorted meanwhile. So a queue or a stack has none, though it has relaxed insert phases.
 #pragma once
 
-#include "analysis/phases/instance.h"
+#include "analysis/operations/instance.h"
 
 void growth_add(struct instance *instance, const struct event_edit *insert, uint32_t line);
 /** `accesses_since` are those of reads, writes and searches between the last edit and the sort. */

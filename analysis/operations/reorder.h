@@ -3,7 +3,7 @@
 // The accesses still go to the track, and make phases.
 #pragma once
 
-#include "analysis/phases/instance.h"
+#include "analysis/operations/instance.h"
 
 /** A write of a suspect site, before the track gets it. */
 void reorder_add(struct instance *instance, const struct site *site, uint64_t offset, uint64_t size);

@@ -2,7 +2,7 @@
 // on growth, the round of an insertion sort or a linear search takes O(columns).
 #include "analysis/operations/activity.h"
 #include "analysis/operations/reorder.h"
-#include "analysis/phases/site_run.h"
+#include "analysis/phases/steps.h"
 
 // The first may end what went before; two more show a search's pattern from one iteration to the next.
 enum { SETTLING_ITERATIONS = 3 };
@@ -36,7 +36,8 @@ static bool is_uniform(const struct instance_run *run, const struct instance *in
 	for (const struct bound_column *bound = run->columns; bound < run->columns + run->count; bound++)
 		if (bound->site->operation != run->columns->site->operation ||
 		    (bound->column->listed && bound->site->operation == OPERATION_SEARCH) ||
-		    !column_moves_by_elements(bound->column, run->iterations - 1, instance))
+		    !column_moves_by_elements(bound->column, run->iterations - 1,
+		                              &instance->track.element_size, instance->size))
 			return false;
 	return run->columns->site->operation != OPERATION_BISECT;
 }

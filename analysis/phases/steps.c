@@ -5,7 +5,12 @@
 
 #include "core/memory.h"
 
-struct multiple_test multiple_test_of(uint32_t factor)
+/** Tests for multiples without a division (Granlund and Montgomery). */
+struct multiple_test {
+	uint32_t inverse, shift, limit;
+};
+
+static struct multiple_test multiple_test_of(uint32_t factor)
 {
 	uint32_t shift = __builtin_ctz(factor), odd = factor >> shift, inverse = odd;
 	for (int round = 0; round < 4; round++) // Newton's method doubles the right bits each time
@@ -38,9 +43,15 @@ PH_VECTORIZED static bool are_multiples(const uint64_t *listed, int64_t stride, 
 	return !missed;
 }
 
-bool column_steps_are_multiples(const struct run_column *column, uint64_t count, struct multiple_test test)
+bool column_moves_by_elements(const struct run_column *column, uint64_t steps, const struct divisor *size,
+                              uint64_t instance_size)
 {
-	return test.limit == UINT32_MAX || are_multiples(column->listed, column->stride, count, test);
+	if (!column->listed)
+		return divide(llabs(column->stride), size) * size->value == (uint64_t)llabs(column->stride);
+	return steps >= LEAST_FOR_MASKS && instance_size <= MOVES_MAX_OFFSET &&
+	       size->value <= MOVES_MAX_OFFSET &&
+	       (size->value == 1 ||
+	        are_multiples(column->listed, column->stride, steps, multiple_test_of(size->value)));
 }
 
 PH_VECTORIZED static void take_steps(const uint64_t *restrict listed, int64_t stride, unsigned count,

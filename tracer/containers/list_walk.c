@@ -1,7 +1,6 @@
 // Accesses that go along a linked list, and change nothing of its order.
 #include "tracer/containers/chain.h"
-#include "tracer/objects/records.h"
-#include "tracer/objects/repeats.h"
+#include "tracer/probes/repeats.h"
 
 /** A long list does not fit the caches. The first walk leaves in each node where the next will soon be. */
 static void prefetch_ahead(struct node *node)

@@ -1,7 +1,5 @@
 #include "tracer/containers/lists.h"
 
-#include "tracer/objects/records.h"
-
 enum list_action action_of(const struct site_key *site)
 {
 	return site->call ? site->call->operation->action : ACTION_NONE;
@@ -16,23 +14,6 @@ bool sites_share_line(const struct site_key *a, const struct site_key *b)
 {
 	return a->call && b->call && a->call->operation == b->call->operation &&
 	       a->call->operation_place.line == b->call->operation_place.line;
-}
-
-void list_emit_access(const struct list_access *access, uint32_t instance, uint64_t offset, uint64_t size,
-                      enum operation operation)
-{
-	struct emitter *emitter = &access->process->trace->emitter;
-	const struct site_key *from = &access->site;
-	if (!from->counts)
-		return;
-	struct site_key site = { from->point,     from->caller, from->via, ph_min(from->size, size),
-		                 from->direction, from->call,   operation, true };
-	struct access where = { instance, emit_site(emitter, &site), offset };
-	struct event event;
-	if (size == site.size)
-		emit_access(emitter, where);
-	else
-		emit(emitter, EVENT_OF(event, EVENT_RANGE, range, where, size));
 }
 
 void list_emit_edit(struct traced_process *process, const struct site_key *site,

@@ -4,28 +4,9 @@
 // pointers that the engines record. A region's `plain_size` says how much of it needs no adapter.
 #pragma once
 
-#include "tracer/objects/traced.h"
+#include "tracer/objects/adapter.h"
+#include "tracer/probes/repeats.h"
 #include "tracer/select/node_layout.h"
-
-struct list_access {
-	struct traced_process *process;
-	struct traced_thread *thread;
-	struct region *region;
-	struct span span; // inside the region
-	struct site_key site;
-};
-
-struct list_adapter {
-	void (*access)(const struct list_access *access);
-	/** The program is about to free it. May be NULL. */
-	void (*releasing)(struct traced_thread *thread, struct region *region);
-	/** The region is going, for whatever reason. May be NULL. */
-	void (*ending)(struct traced_process *process, struct region *region);
-	/** A short cut for an access outside any edit: where it falls. False if it needs `access`. May be
-	 * NULL. */
-	bool (*locate)(struct region *region, struct span span, enum direction direction, struct access *ret);
-	bool counts_by_node; // each access is of one element, whatever its size
-};
 
 /** A pointer that the program has stored. */
 struct stored_pointer {
@@ -38,9 +19,6 @@ struct stored_pointer {
 // lists.c
 void lists_value_stored(struct traced_thread *thread, const struct probe *probe, uint64_t address,
                         uint64_t value);
-/** Emits the access as part of `operation`. */
-void list_emit_access(const struct list_access *access, uint32_t instance, uint64_t offset, uint64_t size,
-                      enum operation operation);
 void list_emit_edit(struct traced_process *process, const struct site_key *site,
                     const struct event_edit *edit);
 enum list_action action_of(const struct site_key *site);
@@ -109,3 +87,9 @@ void deque_adopt(struct traced_process *process, struct region *const *blocks, s
 void deque_pointer_stored(const struct stored_pointer *stored);
 
 extern const struct list_adapter deque_adapter;
+
+// list_walk.c
+/** For a column whose probe's region is a node. Returns how many of the next `rows` each take the next node.
+ */
+uint64_t linked_follow_column(struct traced_thread *thread, const struct repeats *repeats, size_t index,
+                              uint64_t rows, struct run_column *ret);

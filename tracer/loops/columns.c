@@ -2,7 +2,7 @@
 // with another iteration's writes. Its cells all get one time, since nothing will tell this run's iterations
 // apart again; so neighbours stay equal, and one comparison serves them all.
 #include "tracer/loops/skew.h"
-#include "tracer/objects/repeats.h"
+#include "tracer/probes/repeats.h"
 
 enum { SHORT_COLUMN_BYTES = 256, COLUMNS_AHEAD = 3, BYTES_FOR_A_LINE = 16 };
 

@@ -1,6 +1,6 @@
 // Says what an address is to the user, and whether its storage outlives an iteration.
+#include "tracer/heap/heap.h"
 #include "tracer/loops/tracker.h"
-#include "tracer/objects/heap.h"
 
 enum { UNNAMED_BYTES = 8, BLOCK_ALIGNMENT = 16, MAX_BLOCK_SEARCH = 64, STACK_ARGUMENT_BYTES = 512 };
 

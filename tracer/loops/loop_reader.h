@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tracer/loops/tracker.h"
-#include "tracer/objects/repeats.h"
+#include "tracer/probes/repeats.h"
 
 /** The first `count` probes of a record. */
 void loops_read_probes(struct traced_thread *thread, struct block *block, size_t count,

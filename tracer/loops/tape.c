@@ -2,7 +2,6 @@
 #include "tracer/loops/tape.h"
 
 #include "tracer/loops/loop_reader.h"
-#include "tracer/objects/records.h"
 #include "tracer/process/io_ranges.h"
 
 enum { MOST_WORDS = (256 << 20) / sizeof(uint64_t) };

@@ -7,7 +7,7 @@
 #include "tracer/loops/period.h"
 #include "tracer/loops/shadow.h"
 #include "tracer/loops/thread_state.h"
-#include "tracer/objects/repeats.h"
+#include "tracer/probes/repeats.h"
 
 enum { REMEMBERED_ITERATIONS = 1024, KNOWN_CONFLICTS = 4096, DISPLACED_READS = 1024, RECENT_SITES = 4096 };
 

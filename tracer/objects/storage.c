@@ -1,5 +1,5 @@
 // Keeps the region map, and the births and deaths that go with it.
-#include "tracer/containers/lists.h"
+#include "tracer/objects/adapter.h"
 
 static const uint64_t ADDRESS_LIMIT = UINT64_C(1) << 56;
 
@@ -103,6 +103,23 @@ void storage_announce(struct traced_process *process, struct region *region, uin
 {
 	if (region->instance == INSTANCE_UNBORN)
 		emit_birth(&process->trace->emitter, region, access_size);
+}
+
+void list_emit_access(const struct list_access *access, uint32_t instance, uint64_t offset, uint64_t size,
+                      enum operation operation)
+{
+	struct emitter *emitter = &access->process->trace->emitter;
+	const struct site_key *from = &access->site;
+	if (!from->counts)
+		return;
+	struct site_key site = { from->point,     from->caller, from->via, ph_min(from->size, size),
+		                 from->direction, from->call,   operation, true };
+	struct access where = { instance, emit_site(emitter, &site), offset };
+	struct event event;
+	if (size == site.size)
+		emit_access(emitter, where);
+	else
+		emit(emitter, EVENT_OF(event, EVENT_RANGE, range, where, size));
 }
 
 void storage_access_range(struct traced_thread *thread, struct span span, const struct site_key *site)

@@ -148,18 +148,6 @@ struct traced_process {
 	struct watch_list *watch_list;  // the watch engine's
 };
 
-// lifetimes.c
-/** Call process_destroy on `*ret` even if this fails. */
-struct ph_error *process_create(struct trace *trace, pid_t pid, struct traced_process **ret);
-void process_destroy(struct traced_process *process);
-/** Copies into `child` what a fork by `thread` leaves it. */
-void process_inherit(struct traced_process *child, const struct traced_thread *thread);
-/** Catches up with libraries that were loaded or unloaded. */
-void process_notice_images(struct traced_process *process);
-struct traced_thread *process_thread(const struct traced_process *process, pid_t tid);
-struct traced_thread *thread_create(struct traced_process *process, pid_t tid);
-void thread_destroy(struct traced_thread *thread);
-
 // storage.c
 /** Ends whatever was there. */
 struct region *storage_add(struct traced_process *process, struct span span, enum storage storage,
@@ -177,14 +165,6 @@ void storage_announce(struct traced_process *process, struct region *region, uin
 /** Reports an access that may cross regions. */
 void storage_access_range(struct traced_thread *thread, struct span span, const struct site_key *site);
 
-// arenas.c
-void arena_call_begun(struct traced_thread *thread, struct code_point *call, uint64_t size);
-/** Whether the block, which malloc gave during the current call, is there for that call's result alone. */
-bool arena_call_wraps(const struct traced_thread *thread, struct span block, uint64_t result);
-/** Notes a block from malloc. True if its objects have to wait for the end of the current call. */
-bool arena_call_allocated(struct traced_thread *thread, struct heap_block block);
-void arena_call_returned(struct traced_thread *thread, struct code_point *call, uint64_t result);
-
 // stack.c
 void stack_call(struct traced_thread *thread, const struct probe *probe, uint64_t sp);
 void stack_returned(struct traced_thread *thread, uint64_t sp);
@@ -193,9 +173,9 @@ void stack_frame_entered(struct traced_thread *thread, const struct function_pla
 void stack_frame_left(struct traced_thread *thread, uint64_t cfa);
 void stack_place_variable(struct traced_thread *thread, const struct function_plan *plan,
                           const struct variable *variable, const struct frame_state *frame);
-/** For a thread that was running before we came. */
 /** For a thread that is yet to run: whether it may leave accesses out until it comes to -function. */
 void thread_choose_recording(struct traced_thread *thread);
+/** For a thread that was running before we came. */
 void stack_adopt(struct traced_thread *thread, const stack_frames *frames);
 void stack_clear(struct traced_thread *thread);
 
@@ -210,36 +190,18 @@ uint64_t tls_block_of(const struct traced_thread *thread, const struct image *im
 /** Of one image, or of all if that is NULL. */
 void tls_clear(struct traced_thread *thread, const struct image *image);
 
-// pointers.c
-/** Reads the chain of pointers. `frame` needs only its bias for a static root. */
-bool selected_pointer_value(const struct selected *selected, const struct frame_state *frame, uint64_t *ret);
-/** Traces what the selected pointer, whose value is `pointer`, refers to. */
-void selected_pointer_bind(struct traced_process *process, const struct selected *selected, uint64_t pointer);
-typedef void selected_pointer_visitor(void *context, const struct selected *selected, uint64_t pointer);
-/** Visits each selected pointer that can be read in a stopped thread. */
-void selected_pointers_visit(struct traced_thread *thread, const stack_frames *frames,
-                             selected_pointer_visitor *visit, void *context);
-
-/** For a thread that has stopped at these probes. */
-void selected_pointers_look(struct traced_thread *thread, const variable_probes *probes, uint64_t bias,
-                            const struct user_regs_struct *regs);
-
-// reader.c
-/** Reads a little, in an order that respects the threads' stamps. False if there was nothing. */
-bool reader_read_some(struct traced_process *process);
-/** Reads all that has been committed and is not held. */
-void reader_catch_up(struct traced_process *process);
-/** Reads until half of the thread's ring is free. */
-void reader_make_room(struct traced_thread *thread);
-
-// adoption.c
-/** Finds what a stopped process already has: frames, and the heap blocks that its variables hold. */
-void process_adopt(struct traced_process *process);
-/** Reads the debug information that process_adopt will need, before the target is stopped for it. */
-void process_rehearse_adoption(struct traced_process *process);
-
 static inline bool thread_takes_shortcut(const struct traced_thread *thread, enum shortcut shortcut)
 {
 	return shortcut_is_on(thread->process->trace->program.shortcuts, shortcut) &&
 	       shortcut_is_on(thread->shortcuts, shortcut);
+}
+
+static inline struct site_key probe_site(const struct traced_thread *thread, const struct probe *probe)
+{
+	return thread_site(thread, probe->point, NULL, probe->size, probe->direction);
+}
+
+static inline bool probe_site_is_current(const struct traced_thread *thread, const struct probe *probe)
+{
+	return probe->site_context == thread->contexts[probe->is_users];
 }

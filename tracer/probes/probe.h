@@ -116,11 +116,11 @@ enum loop_interest { INTEREST_ONLY_COST, INTEREST_WITHIN_LOOPS, INTEREST_ALWAYS 
 #define LEG_NO_CONTEXT UINT64_MAX
 
 /**
- * What tracer/objects reads in one go: plain accesses, or one probe of another kind. A record's header leads
+ * What tracer/reader reads in one go: plain accesses, or one probe of another kind. A record's header leads
  * straight to its block's legs, which hold all that the usual record needs.
  */
 struct leg {
-	uint64_t context; // that `taps` are for; see tracer/objects/route.h
+	uint64_t context; // that `taps` are for; see tracer/reader/route.h
 	union {
 		struct tap *taps; // NULL until the leg is busy
 		struct probe *probe;

@@ -1,7 +1,7 @@
 #include "tracer/step/engine.h"
 
-#include "tracer/objects/naming.h"
 #include "tracer/probes/fragment_probes.h"
+#include "tracer/reader/naming.h"
 
 /** A record that can be filled in from registers. */
 struct stepped_record {
@@ -253,7 +253,7 @@ static void begin_insn(struct traced_thread *thread, const struct message *messa
 	if (naming_wants_look(thread, regs->rip))
 		naming_visit(thread, regs);
 	if (stepped->looks && stepped->look_count++ < variable_probe_looks(stepped->looks->items))
-		selected_pointers_look(thread, stepped->looks, stepped->bias, regs);
+		naming_look(thread, stepped->looks, stepped->bias, regs);
 	vec_each(record, &stepped->preamble) {
 		evaluate(thread, message, record, stepping);
 		append(thread, message, stepping->record, stepping->words * sizeof(uint64_t));

@@ -1,6 +1,6 @@
 #include "tracer/translate/engine.h"
 
-#include "tracer/objects/naming.h"
+#include "tracer/reader/naming.h"
 #include "tracer/translate/cache.h"
 
 static uint32_t *path_mask(const struct code_cache *cache)
@@ -128,7 +128,7 @@ static uint64_t look_at_pointers(struct traced_thread *thread, const struct mess
 {
 	const struct link *jump = &translation->look_jump;
 	uint64_t after = jump->writer->arena.address + jump->displacement_at + sizeof(uint32_t);
-	selected_pointers_look(thread, translation->looks, bias, &message->regs);
+	naming_look(thread, translation->looks, bias, &message->regs);
 	arm_wanted_traps(thread);
 	if (++translation->look_count == variable_probe_looks(translation->looks->items))
 		x86_patch(&jump->writer->arena, jump->displacement_at, after, true);

@@ -1,7 +1,7 @@
 // tracer/translate/engine.h: the translate engine in the front: its answers to the guardian.
 #pragma once
 
-#include "tracer/objects/traced.h"
+#include "tracer/reader/reader.h"
 
 struct ph_error *translate_on_control(struct traced_process *process, const struct message *message, int fd,
                                       struct reply *reply);

@@ -3,7 +3,7 @@
 // decoding the instruction before the one at which the thread stopped.
 #pragma once
 
-#include "tracer/objects/traced.h"
+#include "tracer/reader/reader.h"
 
 /** Refuses what the debug registers cannot cover. */
 struct ph_error *watch_choose(struct traced_process *process, struct reply *reply);

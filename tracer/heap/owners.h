@@ -1,0 +1,51 @@
+// tracer/heap/owners.h: searches a variable of a stopped thread for the pointers that hold heap blocks,
+// and spells the source expression for each: `p`, `shop.stock`, `m->cells`, `rows[]`, `cells(:)%v`. What a
+// method reaches through `this` is `Class::member`.
+#pragma once
+
+#include "tracer/objects/traced.h"
+#include "tracer/select/container_types.h"
+#include "tracer/select/node_layout.h"
+
+struct found_owner {
+	const struct variable *root;
+	const char *expression;
+	const struct type *type; // of the pointer or container
+	struct block_owner layout;
+	uint64_t pointer;
+	uint64_t pointer_word;            // where that is stored, or 0 if it is in a register
+	uint64_t capacity;                // in bytes, if the container knows it; else 0
+	unsigned loads;                   // pointers followed on the way
+	uint64_t used;                    // in bytes, if the container knows it
+	size_t holder_length;             // as in traced_object
+	struct value_place place;         // of the pointer or container
+	const struct container_type *row; // or NULL; then `pointer` is just any word of the container
+	bool is_this;                     // the pointer itself, which is no name
+};
+
+#define OWNER_SKIP UINT64_MAX
+
+struct owner_search {
+	struct u64_map
+		*finished; // or NULL; static variables, so that the many that point into one search it once
+	struct address_space *space;
+	/** Returns how many of the block's bytes to search in turn, 0 if its size is not known, or
+	 * OWNER_SKIP. */
+	uint64_t (*visit)(struct owner_search *search, const struct found_owner *owner);
+	uint64_t sought; // or 0; a block that a container may hold far from its own words
+	unsigned max_loads;
+	uint64_t max_elements; // of one array
+	long budget;           // values left to look at
+	struct node_memo {
+		const struct type *type;
+		bool is_node;
+		struct node_layout layout;
+	} nodes[64]; // large structs are slow to judge, and come up again and again
+};
+
+void owners_search(struct owner_search *search, const struct variable *root, const struct frame_state *frame);
+/** The variables in scope, but not those of library code. */
+void owners_search_locals(struct owner_search *search, const struct stack_frame *frame);
+/** The static and thread-local variables that the frame's function mentions. */
+void owners_search_statics(struct owner_search *search, const struct traced_thread *thread,
+                           const struct stack_frame *frame);

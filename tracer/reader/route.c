@@ -1,0 +1,136 @@
+#include "tracer/reader/route.h"
+
+enum { BUSY_VISITS = 48, MISSES_PER_PICK = 1024, FIRST_REVIEW = 2, LONGEST_REVIEW_GAP = 1 << 15 };
+
+_Static_assert(BLOCK_MAX_PROBES <= (int)EMITTER_SLACK, "a leg's accesses are written past the batch's end");
+
+static struct route *make_route(const block_table *blocks, const struct leg *leg, uint64_t context)
+{
+	size_t taps_end = sizeof(struct route) + leg->count * sizeof(struct tap);
+	struct route *route = ph_calloc(1, taps_end + leg->count * sizeof(struct probe));
+	*route = (struct route){ context, leg - blocks->legs.items, .probe_count = leg->count,
+		                 .is_inside = context >> leg->context_shift & 1,
+		                 .probes = (struct probe *)((char *)route + taps_end) };
+	for (size_t at = 0; at < leg->count; at++) {
+		route->probes[at] = leg_probes(blocks, leg)[at];
+		route->probes[at].site_context = route->probes[at].point; // no thread has that
+	}
+	return route;
+}
+
+static bool becomes_busy(struct traced_thread *thread, struct leg *leg)
+{
+	if (++leg->visits < BUSY_VISITS)
+		return false;
+	leg->visits = 0;
+	if (!thread_takes_shortcut(thread, SHORTCUT_SWEEPS) || !thread->process->trace->emitter.sweeps.ask)
+		return false;
+	const struct probe *probes = leg_probes(&thread->process->blocks, leg);
+	leg->context_shift = CONTEXT_CALLER_SHIFT;
+	for (const struct probe *probe = probes; probe < probes + leg->count; probe++)
+		if (probe->kind == PROBE_ACCESS && !code_point_resolve(probe->point)->is_users)
+			leg->context_shift = 0;
+	return true;
+}
+
+bool leg_find_taps(struct traced_thread *thread, struct leg *leg)
+{
+	struct traced_process *process = thread->process;
+	if (!leg->taps && !becomes_busy(thread, leg))
+		return false;
+	uint64_t context = leg_context_of(thread, leg), index = leg - process->blocks.legs.items,
+		 hash = context * 0x9e3779b97f4a7c15U + index;
+	struct route *first = u64_map_get(&process->routes, hash), *route = first;
+	while (route && (route->leg != index || route->context != context))
+		route = route->twin;
+	if (!route) {
+		u64_map_put(&process->routes, hash, route = make_route(&process->blocks, leg, context));
+		route->twin = first;
+	}
+	if (route->credit <= 0) {
+		const struct summary *summary = process->blocks.items[index]->summary;
+		route_choose_taps(&process->trace->emitter, route,
+		                  summary ? summary->columns + leg->first : NULL);
+		route->review_gap = ph_min(2 * route->review_gap ?: FIRST_REVIEW, LONGEST_REVIEW_GAP);
+		route->credit = (int32_t)route->review_gap;
+	}
+	leg->context = context;
+	leg->taps = route->taps;
+	leg->tap_count = route->tap_count;
+	return true;
+}
+
+static void destroy_twins(void *first)
+{
+	for (struct route *route = first, *twin; route; route = twin) {
+		twin = route->twin;
+		free(route);
+	}
+}
+
+void routes_free(struct u64_map *routes)
+{
+	u64_map_free(routes, destroy_twins);
+}
+
+/** The taps may be in use, so the review waits for leg_find_taps. */
+static inline void charge(struct leg *leg, int32_t misses)
+{
+	struct route *route = route_of(leg);
+	route->credit = ph_max(route->credit - misses, 0);
+	if (!route->credit)
+		leg->context = LEG_NO_CONTEXT;
+}
+
+void routes_age(const struct block *block, const block_table *blocks)
+{
+	struct leg *leg = block_legs(block, blocks);
+	do
+		if (leg->kind == PROBE_ACCESS && leg->taps)
+			charge(leg, MISSES_PER_PICK);
+	while (!leg++->is_last);
+}
+
+void tap_read_members(struct traced_thread *thread, const struct leg *leg, uint32_t members, uint64_t address)
+{
+	for (; members; members &= members - 1) {
+		struct probe *probe = &route_of(leg)->probes[__builtin_ctz(members)];
+		probe_access(thread, &thread->process->trace->emitter, probe, address + probe->delta);
+	}
+}
+
+static bool try_opening(struct traced_thread *thread, struct leg *leg, const struct tap *tap,
+                        struct region *region, uint64_t address)
+{
+	struct emitter *emitter = &thread->process->trace->emitter;
+	struct probe *probes = route_of(leg)->probes;
+	storage_announce(thread->process, region, probes[__builtin_ctz(tap->members)].size);
+	if (!sweep_open(emitter, tap->sweep, region)) {
+		charge(leg, LONGEST_REVIEW_GAP);
+		return false;
+	}
+	for (uint32_t members = tap->members; members; members &= members - 1)
+		probes[__builtin_ctz(members)].region = region;
+	*tap->sweep->cursor++ = address - region->begin;
+	return true;
+}
+
+void tap_miss(struct traced_thread *thread, struct leg *leg, struct tap *tap, uint64_t address)
+{
+	struct region *region = region_map_find(&thread->process->regions, address);
+	bool is_plain = region && region_holds_plainly(region, address, tap->reach);
+	if (is_plain && region->instance == INSTANCE_UNTRACED) {
+		if (tap->kind == TAP_IGNORED)
+			tap->region = region;
+		return;
+	}
+	if (!region && region_map_knows_vacant(&thread->process->regions, address, tap->reach))
+		return;
+	// Another block's tap may have given the site's sweep its second chance.
+	bool lags = tap->kind == TAP_SINGLE &&
+	            thread->process->trace->emitter.sweeps.sites.items[tap->site].sweep;
+	charge(leg, lags ? LONGEST_REVIEW_GAP / 2 : 1);
+	if (!is_plain || tap->kind != TAP_SWEPT || tap->watched & region->watched ||
+	    !try_opening(thread, leg, tap, region, address))
+		tap_read_members(thread, leg, tap->members, address);
+}

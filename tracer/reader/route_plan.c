@@ -1,0 +1,151 @@
+// Chooses a route's taps. A probe joins an earlier tap if it lies a fixed way from that one's members, last
+// fell in the same region, and need not come after any tap in between.
+#include "tracer/reader/route.h"
+
+enum { WIDEST_IGNORED = 256, WIDEST = 1 << 30 }; // bytes
+
+static const struct region nowhere;
+
+/** A short trace keeps the order of all its accesses, since it has little time to save. */
+static bool is_young(const struct emitter *emitter)
+{
+	enum { FEW_ACCESSES = 100000 };
+	return emitter->singles < FEW_ACCESSES;
+}
+
+struct group {
+	uint32_t members;
+	uint8_t first, lowest;
+	int64_t low, end; // from the first member
+	unsigned demands; // 0 if no member has reached an object
+	bool is_closed;
+};
+
+struct planner {
+	const struct probe *probes;
+	const struct summary_column *columns; // or NULL
+	struct group groups[BLOCK_MAX_PROBES];
+	size_t count;
+};
+
+static bool have_same_terms(const struct word_sum *a, const struct word_sum *b)
+{
+	bool same = a->count == b->count;
+	for (unsigned at = 0; same && at < a->count; at++)
+		same = a->terms[at].word == b->terms[at].word && a->terms[at].factor == b->terms[at].factor;
+	return same;
+}
+
+/** False unless it is the same in every record. */
+static bool find_distance(const struct planner *planner, size_t from, size_t to, int64_t *ret)
+{
+	const struct summary_column *columns = planner->columns;
+	if (!columns || (columns[from].is_listed && columns[to].is_listed)) {
+		*ret = (int64_t)(planner->probes[to].addend - planner->probes[from].addend);
+		return planner->probes[from].word == planner->probes[to].word;
+	}
+	*ret = (int64_t)(columns[to].first.constant - columns[from].first.constant);
+	return !columns[from].is_listed && !columns[to].is_listed &&
+	       have_same_terms(&columns[from].first, &columns[to].first) &&
+	       have_same_terms(&columns[from].stride, &columns[to].stride) &&
+	       columns[from].stride.constant == columns[to].stride.constant;
+}
+
+static bool needs_order(unsigned demand)
+{
+	return order_demands_clash(demand, demand);
+}
+
+static bool try_joining(struct planner *planner, struct group *group, size_t index, unsigned demand)
+{
+	const struct probe *probe = &planner->probes[index];
+	int64_t distance;
+	if (group->is_closed || !demand != !group->demands ||
+	    needs_order(demand) != needs_order(group->demands) ||
+	    (demand && probe->region != planner->probes[group->first].region) ||
+	    (!needs_order(demand) && order_demands_clash(demand, group->demands)) ||
+	    !find_distance(planner, group->first, index, &distance) || distance > WIDEST ||
+	    distance < -WIDEST)
+		return false;
+	int64_t low = ph_min(group->low, distance), end = ph_max(group->end, distance + (int64_t)probe->size);
+	if (end - low > (demand ? WIDEST : WIDEST_IGNORED))
+		return false;
+	*group = (struct group){ group->members | 1U << index,
+		                 group->first,
+		                 distance < group->low ? index : group->lowest,
+		                 low,
+		                 end,
+		                 group->demands | demand,
+		                 false };
+	return true;
+}
+
+static void place(struct planner *planner, size_t index, unsigned demand, bool stays_alone)
+{
+	for (struct group *group = planner->groups + planner->count;
+	     !stays_alone && group-- > planner->groups;) {
+		if (try_joining(planner, group, index, demand))
+			return;
+		if (needs_order(demand) || needs_order(group->demands) ||
+		    order_demands_clash(demand, group->demands))
+			break;
+	}
+	planner->groups[planner->count++] = (struct group){
+		1U << index, index, index, 0, planner->probes[index].size, demand, stays_alone
+	};
+}
+
+static struct tap tap_for(struct emitter *emitter, struct route *route, const struct planner *planner,
+                          const struct group *group)
+{
+	const struct probe *lowest = &route->probes[group->lowest];
+	struct tap tap = { lowest->addend,
+		           .region = &nowhere,
+		           .reach = group->end - group->low,
+		           .members = group->members,
+		           .site = route->probes[group->first].site,
+		           .kind = group->demands ? TAP_GENERAL : TAP_IGNORED,
+		           .word = lowest->word,
+		           .lowest = group->lowest };
+	struct sweep_member members[BLOCK_MAX_PROBES];
+	uint32_t count = 0;
+	bool all_count = true;
+	for (uint32_t rest = group->members; rest; rest &= rest - 1) {
+		struct probe *probe = &route->probes[__builtin_ctz(rest)];
+		int64_t distance;
+		find_distance(planner, group->lowest, __builtin_ctz(rest), &distance);
+		probe->delta = distance;
+		members[count++] = (struct sweep_member){ probe->site, probe->delta };
+		tap.watched |= probe->watched;
+		all_count &= probe->counts || route->is_inside;
+	}
+	if (!group->demands || !all_count)
+		return tap;
+	struct sweep *sweep = sweeps_find(&emitter->sweeps, members, count, tap.reach);
+	tap.kind = !is_young(emitter) && sweep_deserves_a_tap(emitter, sweep) ? TAP_SWEPT : TAP_SINGLE;
+	if (tap.kind == TAP_SWEPT)
+		tap.sweep = sweep;
+	if (tap.kind == TAP_SWEPT && !planner->columns)
+		sweep->staged_in = UINT64_MAX;
+	return tap;
+}
+
+void route_choose_taps(struct emitter *emitter, struct route *route, const struct summary_column *columns)
+{
+	struct sweeps *sweeps = &emitter->sweeps;
+	struct planner planner;
+	planner.probes = route->probes;
+	planner.columns = columns;
+	planner.count = 0;
+	for (size_t at = 0; at < route->probe_count; at++) {
+		const struct probe *probe = &route->probes[at];
+		bool has_site = probe->site_context != probe->point;
+		if (probe->kind == PROBE_ACCESS)
+			place(&planner, at, has_site ? sweeps_demand_of(sweeps, probe->site) : 0,
+			      !route->review_gap || (has_site && (is_young(emitter) ||
+			                                          sweeps_is_disputed(sweeps, probe->site))));
+	}
+	route->tap_count = planner.count;
+	for (size_t at = 0; at < planner.count; at++)
+		route->taps[at] = tap_for(emitter, route, &planner, &planner.groups[at]);
+}
