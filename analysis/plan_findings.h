@@ -33,6 +33,7 @@ struct nest_change {
 	struct nest_edit edit;
 	uint64_t digest;                     // of its file
 	double serial_share, threaded_share; // of the time that the nest takes now
+	const char *assumptions;             // or NULL; what only the run shows, as a clause
 };
 
 /** A loop, as a farm of workers would run it. */
@@ -60,6 +61,7 @@ struct farm {
 	char *size_test; // or NULL; when an entry has enough work for threads, in the source's words
 	bool is_brief;   // its many entries pass that test narrowly, so it may share its neighbours' region
 	bool goes_down;  // is turned round, to give each thread the rows that it has in a wavefront
+	const struct nest_change *nest; // or NULL; its edit, in place of all those within it
 	bool is_planned;
 	bool is_patched; // it is among the best of those that `phtrace patch` can change
 };
@@ -131,8 +133,9 @@ struct plan {
 	unsigned growing_loops; // that are patched only because a larger input would pay
 	double growing_share;
 	double larger_speedup; // of the patch, on an input so large that the threads' overheads do not count
-	VEC(struct plan_step) steps;    // most gain first
-	VEC(struct pipeline) pipelines; // costliest first
+	VEC(struct plan_step) steps;            // most gain first
+	VEC(struct pipeline) pipelines;         // costliest first
+	VEC(const struct loop_finding *) nests; // that the patch rewrites
 	VEC(const struct recursion_finding *) recursions;
 };
 

@@ -87,6 +87,7 @@ static struct ph_error *ask(struct inquiry *inquiry, unsigned parts)
 		                          .steps = inquiry->steps,
 		                          .processors = options->cores ?: DEFAULT_PROCESSORS,
 		                          .sizes = own->sizes,
+		                          .wants_edit = wants_edit(own),
 		                          .needs_candidates = !wants_edit(own) ||
 		                                              (options->json_path && !own->patch.build) };
 	struct ph_error *err = saved_run_read(options, parts | SAVED_SAMPLES | SAVED_NESTS, run)
@@ -127,7 +128,8 @@ static struct ph_error *make_patch(struct inquiry *inquiry)
 	inquiry->change =
 		(struct nest_change){ .edit = text->edit,
 		                      text->digest,
-		                      .serial_share = text->seconds_after / (text->seconds_before ?: 1) };
+		                      .serial_share = text->seconds_after / (text->seconds_before ?: 1),
+		                      .assumptions = text->assumptions };
 	inquiry->patch =
 		(struct trace_patch){ .findings = inquiry->run.findings,
 		                      .choice = { .only = inquiry->whatif->loop, .nest = &inquiry->change } };

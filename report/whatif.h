@@ -5,6 +5,6 @@
 #include "report/report.h"
 
 struct ph_error *whatif_text(const struct whatif *whatif, const struct text_style *style, FILE *out);
-/** What goes with its diff: the steps, their predicted gain, and what the edit assumes. */
+/** What goes with its diff: the steps and their predicted gain. */
 void whatif_print_edit(const struct whatif *whatif, FILE *notes);
 struct ph_error *whatif_json(const struct whatif *whatif, FILE *out);

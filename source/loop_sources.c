@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "dwarf/info/source_file.h"
+#include "source/hot_nests.h"
 #include "source/moved_sources.h"
 #include "source/readers.h"
 #include "source/text_file.h"
@@ -45,6 +46,16 @@ static struct ph_error *send_answer(const struct loop_sources *sources, const st
 	loop_source_encode(&bytes, &source);
 	loop_source_free(&source);
 	return send_and_free(sources, &bytes);
+}
+
+static struct ph_error *send_nest(const struct loop_sources *sources, const struct run_place *place,
+                                  uint32_t loop)
+{
+	byte_buffer bytes = hot_nest_packet(place, loop);
+	if (bytes.count)
+		return send_and_free(sources, &bytes);
+	vec_free(&bytes);
+	return NULL;
 }
 
 /** What the run itself read still describes the program that ran. */
@@ -90,12 +101,13 @@ static struct ph_error *read_run(struct loop_sources *sources)
 	run_units_group(&sources->run);
 	vec_each(unit, &sources->run.units)
 		err = err ?: prepare_unit(sources, unit);
+	hot_nests_ask(&sources->run);
 	if (!err)
 		readers_run(&sources->run);
 	vec_each(unit, &sources->run.units)
 		vec_each(place, &unit->places)
 			vec_each(loop, &place->loops)
-				err = err ?: send_answer(sources, unit, place, *loop);
+				err = err ?: send_answer(sources, unit, place, *loop) ?: send_nest(sources, place, *loop);
 	return err;
 }
 
@@ -148,6 +160,10 @@ static struct ph_error *accept_packet(struct loop_sources *sources, const struct
 	case LOOP_PACKET_BUILD:
 		run_units_add_build(&sources->run, packet);
 		if (sources->reading != READ_LIVE_RUN) // a live run's are sent once they are complete
+			break;
+		return NULL;
+	case LOOP_PACKET_NEST:
+		if (!reads_this_run(sources))
 			break;
 		return NULL;
 	case LOOP_PACKET_SOURCE:

@@ -15,6 +15,22 @@ char *nest_sizes_text(const nest_sizes *sizes)
 	return text;
 }
 
+char *nest_assumptions_text(const struct nest_variant *variant)
+{
+	char *text = NULL;
+	vec_each(doubt, &variant->doubts) {
+		bool is_new = doubt->kind != NEST_DOUBT_THREADS;
+		for (const struct nest_doubt *earlier = variant->doubts.items; earlier < doubt; earlier++)
+			is_new &= strcmp(earlier->assumption, doubt->assumption) != 0;
+		if (!is_new)
+			continue;
+		char *longer = ph_format("%s%s%s", text ?: "", text ? "; " : "", doubt->assumption);
+		free(text);
+		text = longer;
+	}
+	return text;
+}
+
 static void sizes_encode(byte_buffer *out, const nest_sizes *sizes)
 {
 	append_number(out, sizes->count);
@@ -39,7 +55,7 @@ void nest_question_encode(byte_buffer *out, const struct nest_question *question
 	append_number(out, question->place);
 	append_string(out, question->steps);
 	append_number(out, question->reassociates);
-	append_number(out, question->wants_threads);
+	append_number(out, question->is_for_plan);
 	sizes_encode(out, &question->sizes);
 	append_number(out, question->loops.count);
 	vec_each(loop, &question->loops) {
@@ -55,7 +71,7 @@ bool nest_question_decode(struct byte_reader *in, struct nest_question *ret)
 	*ret = (struct nest_question){ .place = get_u32(in) };
 	ret->steps = get_string(in) ?: "";
 	ret->reassociates = get_number(in);
-	ret->wants_threads = get_number(in);
+	ret->is_for_plan = get_number(in);
 	sizes_decode(in, &ret->sizes);
 	for (uint64_t left = get_number(in); left && !in->bad; left--) {
 		struct traced_loop *loop = vec_push(&ret->loops, (struct traced_loop){ .line = get_u32(in) });

@@ -4,6 +4,9 @@
 
 #include "events/loop.h"
 
+/** A loop's id, and then an answer with one order: with threads if it can have them, and without. */
+enum { LOOP_PACKET_NEST = 40 /* beside those of enum loop_packet */ };
+
 enum size_origin { SIZE_GIVEN, SIZE_FROM_SOURCE, SIZE_FROM_RUN, SIZE_GUESSED };
 
 struct nest_size {
@@ -26,13 +29,13 @@ struct nest_question {
 	uint32_t place; // among those of the unit that are read
 	const char *steps;
 	bool reassociates;
-	bool wants_threads; // directives on the outermost loops that carry nothing
+	bool is_for_plan; // so only a much faster order is wanted, with directives where they pay
 	nest_sizes sizes;
 	VEC(struct traced_loop) loops;
 };
 
 /** What the text leaves open, and a run must show. */
-enum nest_doubt_kind {
+enum nest_doubt_kind { // saved files depend on the order
 	NEST_DOUBT_NONE,
 	NEST_DOUBT_OVERLAP, // that names or rows do not overlap, as far as the loop on `line` goes; 0 for no
 	                    // loop
@@ -76,6 +79,8 @@ struct nest_answer {
 
 /** As in "n = 768, m = 20"; it may be empty. The caller frees it. */
 char *nest_sizes_text(const nest_sizes *sizes);
+/** What only the run shows, as a clause; NULL if there is nothing. The caller frees it. */
+char *nest_assumptions_text(const struct nest_variant *variant);
 /** Unless it is there. */
 void variant_add_doubt(struct nest_variant *variant, struct nest_doubt doubt);
 

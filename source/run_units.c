@@ -34,7 +34,10 @@ void run_units_add_loop(struct run_units *run, const struct loop_record *loop)
 	                            .directory = folder_now(run, loop->directory ?: ".", loop->path, path),
 	                            .line = loop->place.line,
 	                            .column = loop->column,
+	                            .last_line = loop->last_line,
 	                            .cost = loop->cost,
+	                            .run_cost = loop->run_cost,
+	                            .longest = loop->longest,
 	                            .is_fortran = loop->is_fortran });
 }
 

@@ -9,8 +9,8 @@
 struct run_loop {
 	const char *path; // where its file is now, or NULL
 	const char *unit, *directory;
-	uint32_t line, column;
-	uint64_t cost;
+	uint32_t line, column, last_line;
+	uint64_t cost, run_cost, longest;
 	bool is_fortran;
 	uint64_t digest;           // that a saved trace has for its file, or 0
 	struct event_packet saved; // its source packet in a saved trace; the size may be 0

@@ -12,3 +12,5 @@ typedef VEC(struct candidate) candidate_list;
 
 /** Most saving first. With `only_patches`, those that `phtrace patch` can change, for any input. */
 candidate_list choose(const struct planner *planner, bool only_patches);
+/** Sets the farms' `nest`, and changes both choices to match. */
+void prefer_nests(const struct planner *planner, candidate_list *steps, candidate_list *patches);

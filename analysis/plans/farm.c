@@ -199,6 +199,8 @@ static double total_of(struct times times)
 
 double farm_seconds(const struct plan *plan, const struct loop_finding *loop, unsigned cores)
 {
+	if (loop->farm.nest)
+		return nest_seconds(loop, cores);
 	if (loop->recursion)
 		return tasks_seconds(plan, loop->recursion, cores);
 	return loop->farm.skeleton && cores > 1 && !is_held_by_order(loop)
@@ -208,6 +210,8 @@ double farm_seconds(const struct plan *plan, const struct loop_finding *loop, un
 
 double saving_when_larger(const struct plan *plan, const struct loop_finding *loop)
 {
+	if (loop->farm.nest)
+		return loop->farm.seconds - nest_seconds(loop, plan->cores);
 	if (loop->recursion)
 		return loop->farm.seconds - tasks_busy_seconds(loop->recursion, plan->cores);
 	// With fewer entries for the same iterations, those are shared more evenly.
@@ -223,6 +227,8 @@ double saving_when_larger(const struct plan *plan, const struct loop_finding *lo
 
 double loop_speedup(const struct plan *plan, const struct loop_finding *loop, unsigned cores)
 {
+	if (loop->farm.nest && loop->farm.seconds)
+		return loop->farm.seconds / nest_seconds(loop, cores);
 	if (!loop->farm.skeleton || !loop->farm.seconds || is_held_by_order(loop))
 		return 1;
 	return loop->farm.seconds / (farm_seconds(plan, loop, cores) + start_seconds(&plan->machine, cores));

@@ -7,10 +7,19 @@
 
 enum { MOST_LISTED_CORES = 64 };
 
+// Only a rewritten nest can gain more than its cores.
+static double most_speedup(const struct plan *plan, unsigned cores)
+{
+	double most = cores;
+	vec_each(nest, &plan->nests)
+		most = fmax(most, (*nest)->farm.seconds / nest_seconds(*nest, cores));
+	return most;
+}
+
 static double speedup_after(const struct plan *plan, double saving, unsigned cores)
 {
-	return plan->seconds /
-	       (fmax(plan->seconds - saving, plan->seconds / cores) + start_seconds(&plan->machine, cores));
+	return plan->seconds / (fmax(plan->seconds - saving, plan->seconds / most_speedup(plan, cores)) +
+	                        start_seconds(&plan->machine, cores));
 }
 
 double program_speedup(const struct plan *plan, const struct loop_finding *const *loops, size_t count,
@@ -20,7 +29,7 @@ double program_speedup(const struct plan *plan, const struct loop_finding *const
 	bool has_farm = false;
 	for (size_t at = 0; at < count; at++) {
 		saving += loops[at]->farm.seconds - farm_seconds(plan, loops[at], cores);
-		has_farm |= loops[at]->farm.skeleton != SKELETON_NONE;
+		has_farm |= loops[at]->farm.skeleton || loops[at]->farm.nest;
 	}
 	return has_farm ? speedup_after(plan, saving, cores) : 1;
 }
@@ -57,13 +66,16 @@ static double larger_speedup(const struct loop_findings *loops)
 	vec_each(recursion, &plan->recursions)
 		saving += (*recursion)->loop.farm.is_patched ? saving_when_larger(plan, &(*recursion)->loop)
 		                                             : 0;
-	return saving > 0 && seconds > 0 ? seconds / fmax(seconds - saving, seconds / plan->cores) : 1;
+	return saving > 0 && seconds > 0
+	               ? seconds / fmax(seconds - saving, seconds / most_speedup(plan, plan->cores))
+	               : 1;
 }
 
 static void choose_steps(const struct planner *planner)
 {
 	struct plan *plan = planner->plan;
 	candidate_list steps = choose(planner, false), patches = choose_patches(planner);
+	prefer_nests(planner, &steps, &patches);
 	vec_each(step, &steps) {
 		step->loop->farm.is_planned = true;
 		struct plan_step *added = vec_push(&plan->steps, (struct plan_step){ .loop = step->loop });
@@ -72,8 +84,9 @@ static void choose_steps(const struct planner *planner)
 	plan->growing_share = plan->growing_loops = 0;
 	vec_each(patch, &patches) {
 		patch->loop->farm.is_patched = true;
-		plan->growing_loops += !patch->loop->farm.pays;
-		plan->growing_share += patch->loop->farm.pays ? 0 : patch->loop->time_share;
+		bool is_growing = !patch->loop->farm.pays && !patch->loop->farm.nest;
+		plan->growing_loops += is_growing;
+		plan->growing_share += is_growing ? patch->loop->time_share : 0;
 	}
 	vec_free(&steps);
 	vec_free(&patches);
@@ -84,6 +97,8 @@ static void size_farms(const struct planner *planner, bool reassociates)
 	vec_each(loop, &planner->loops->loops) {
 		loop->farm.reassociates = reassociates;
 		loop->farm.is_planned = loop->farm.is_patched = false;
+		loop->farm.pays &= !loop->farm.nest;
+		loop->farm.nest = NULL;
 		size_farm(planner->plan, loop);
 	}
 }
@@ -200,7 +215,7 @@ void plan_make(struct loop_findings *loops, const struct findings *findings, uns
 {
 	if (!loops)
 		return;
-	struct planner planner = { loops, &loops->plan,
+	struct planner planner = { loops, &loops->plan, findings,
 		                   .notes = ph_calloc(loops->loops.count + 1, sizeof(struct loop_notes)) };
 	loops->plan.machine = machine_to_plan_for(&loops->plan.measured);
 	loops->plan.measured = loops->plan.measured.cores ? loops->plan.measured : machine_typical();
@@ -246,5 +261,6 @@ void plan_free(struct loop_findings *loops)
 		vec_free(&pipeline->rewrites);
 	vec_free(&loops->plan.pipelines);
 	vec_free(&loops->plan.recursions);
+	vec_free(&loops->plan.nests);
 	vec_free(&loops->plan.steps);
 }

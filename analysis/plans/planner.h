@@ -30,6 +30,7 @@ struct loop_notes {
 struct planner {
 	struct loop_findings *loops;
 	struct plan *plan;
+	const struct findings *findings;
 	struct loop_notes *notes; // by loop, and then one whose children are the outermost loops
 	bool is_mostly_threaded;  // by the loops that the patch is known to take
 };
@@ -122,6 +123,10 @@ void rewrite_chain(const struct plan *plan, struct chain *chain);
 double share_out(struct network *network, unsigned cores, double most_workers);
 /** The cores to draw a network for. */
 unsigned network_cores(const struct plan *plan);
+
+// nests.c
+/** Of a loop whose farm has a `nest`. */
+double nest_seconds(const struct loop_finding *loop, unsigned cores);
 
 // growth.c
 /** Sets each `size_test`. */

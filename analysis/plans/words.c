@@ -100,6 +100,10 @@ static char *with_other_order(const struct plan *plan, const struct loop_finding
 char *farm_summary(const struct plan *plan, const struct loop_finding *loop)
 {
 	const struct farm *farm = &loop->farm;
+	if (farm->nest)
+		return ph_format("%s: %s on %s", farm->nest->steps,
+		                 figure_speedup(loop_speedup(plan, loop, plan->cores)).text,
+		                 figure_cores(plan, plan->cores).text);
 	if (!farm->skeleton)
 		return NULL;
 	char *limit = limit_words(loop), *text;
@@ -123,6 +127,9 @@ char *farm_summary(const struct plan *plan, const struct loop_finding *loop)
 char *farm_action(const struct loop_finding *loop)
 {
 	const struct farm *farm = &loop->farm;
+	if (farm->nest)
+		return ph_format("%s%s; `phtrace patch` does that", farm->nest->steps,
+		                 farm->nest->threaded_share > 0 ? ", and add a pragma" : "");
 	if (farm->is_ordered)
 		return ph_format("%s; `phtrace patch` does that", ordering_words(loop->ordering));
 	if (loop->pragma)
@@ -152,7 +159,8 @@ static void add_step(const struct plan *plan, const struct plan_step *step, cons
 	char *place = figure_place(&loop->about.place), *action = farm_action(loop),
 	     *limit = limit_words(loop);
 	plan_lines_add(lines, style, PLAN_LINE_TEXT, 0, "%td. %s: %s, %s itself; the program is then at %s",
-	               step - plan->steps.items + 1, place ?: "?", skeleton_name(loop->farm.skeleton),
+	               step - plan->steps.items + 1, place ?: "?",
+	               loop->farm.nest ? "a new order" : skeleton_name(loop->farm.skeleton),
 	               figure_speedup(loop_speedup(plan, loop, plan->cores)).text,
 	               figure_speedup(step->program_speedup).text)
 		->loop = loop;
@@ -162,6 +170,19 @@ static void add_step(const struct plan *plan, const struct plan_step *step, cons
 	free(place);
 	free(action);
 	free(limit);
+}
+
+static void add_larger_nest(const struct plan *plan, const struct loop_finding *loop,
+                            const struct plan_style *style, plan_lines *lines)
+{
+	char *place = figure_place(&loop->about.place), *action = farm_action(loop);
+	plan_lines_add(lines, style, PLAN_LINE_TEXT, 0,
+	               "With %s, a new order would give the nest at %s %s: %s.",
+	               *loop->farm.nest->sizes ? loop->farm.nest->sizes : "its real sizes", place ?: "?",
+	               figure_speedup(loop_speedup(plan, loop, plan->cores)).text, action)
+		->loop = loop;
+	free(place);
+	free(action);
 }
 
 /** Without a label it is the row of core counts; without a loop, the program's. */
@@ -293,6 +314,9 @@ void plan_add_lines(const struct plan *plan, const struct plan_style *style, pla
 		add_step(plan, step, style, lines);
 	if (plan->steps.count && !plan->cores_are_given)
 		add_table(plan, style, lines);
+	vec_each(nest, &plan->nests)
+		if (!(*nest)->farm.is_planned)
+			add_larger_nest(plan, *nest, style, lines);
 	if (plan->growing_loops)
 		plan_lines_add(lines, style, PLAN_LINE_TEXT, 0,
 		               "A larger input would pay for %s, with %.0f%% of the time; `phtrace patch` "

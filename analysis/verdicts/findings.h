@@ -19,6 +19,14 @@ struct loop_variable {
 	const struct written *written; // NULL if only the run knows it
 };
 
+/** A faster order of a loop's nest, which its text allows but for the doubts. */
+struct reordering {
+	struct nest_change change;
+	double cycles; // of an entry as it is, at the sizes of that
+	VEC(struct nest_doubt) doubts;
+	struct reordering *next; // or NULL; a slower one with fewer doubts
+};
+
 /** A source loop, with all its inlined copies and all the runs that were read. */
 struct loop_finding {
 	struct loop_record about;         // summed; `id` is its index, and `parent` an index or NO_LOOP
@@ -44,6 +52,7 @@ struct loop_finding {
 	struct loop_edits edits;
 	struct ordering *ordering;            // or NULL; for a loop that has no such edit, see order.h
 	const struct loop_finding *collapsed; // or NULL; its body, which its pragma deals out too
+	struct reordering *reordering;        // or NULL
 	struct farm farm;
 	const struct recursion_finding *recursion; // NULL for a true loop; see recursion.h
 };

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "analysis/verdicts/nest_doubts.h"
 #include "analysis/verdicts/order.h"
 #include "analysis/verdicts/preconditions.h"
 #include "analysis/verdicts/recursion.h"
@@ -316,6 +317,14 @@ static bool add_build(struct edit_setting *setting, struct catalog *catalog, str
 	return is_valid;
 }
 
+static bool add_reordering(struct gatherer *gatherer, struct catalog *catalog, struct byte_reader *in)
+{
+	struct loop_finding *loop = loop_with_id(gatherer, get_u32(in));
+	if (loop && !loop->reordering)
+		loop->reordering = reordering_decode(in, catalog);
+	return loop && !in->bad;
+}
+
 bool loops_add(struct loop_findings **loops, struct catalog *catalog, const struct event_packet *packet)
 {
 	struct gatherer *gatherer =
@@ -328,6 +337,8 @@ bool loops_add(struct loop_findings **loops, struct catalog *catalog, const stru
 		return add_carried(gatherer, catalog, &in);
 	case LOOP_PACKET_SOURCE:
 		return add_source(gatherer, catalog, &in);
+	case LOOP_PACKET_NEST:
+		return add_reordering(gatherer, catalog, &in);
 	case LOOP_PACKET_HEADERS:
 		gatherer->findings.runs++;
 		return true;
@@ -402,6 +413,7 @@ void loops_destroy(struct loop_findings *loops)
 		free(loop->reason);
 		loop_edits_free(loop);
 		ordering_destroy(loop->ordering);
+		reordering_destroy(loop->reordering);
 		vec_free(&loop->dependences);
 		free(loop->assumption);
 		vec_free(&loop->conditions);

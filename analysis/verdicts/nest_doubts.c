@@ -1,5 +1,59 @@
 #include "analysis/verdicts/nest_doubts.h"
 
+static struct reordering *reordering_of(const struct nest_answer *answer, const struct nest_variant *variant,
+                                        struct catalog *catalog)
+{
+	struct reordering *reordering = ph_new(struct reordering);
+	char *sizes = nest_sizes_text(&answer->sizes);
+	reordering->cycles = answer->cycles;
+	reordering->change =
+		(struct nest_change){ catalog_string(catalog, variant->steps),
+		                      catalog_string(catalog, sizes),
+		                      variant->edit,
+		                      answer->digest,
+		                      variant->serial_cycles / answer->cycles,
+		                      .threaded_share =
+		                              (variant->cycles - variant->serial_cycles) / answer->cycles };
+	reordering->change.edit.lines = catalog_string(catalog, variant->edit.lines);
+	vec_each(doubt, &variant->doubts)
+		vec_push(&reordering->doubts, *doubt)->assumption =
+			catalog_string(catalog, doubt->assumption);
+	char *assumptions = nest_assumptions_text(variant);
+	reordering->change.assumptions = catalog_string(catalog, assumptions);
+	free(assumptions);
+	free(sizes);
+	return reordering;
+}
+
+static bool is_plausible(const struct nest_answer *answer, const struct nest_variant *variant)
+{
+	static const double MOST_GAIN = 1e6;
+	return variant->edit.lines && variant->is_proved && variant->cycles >= 1 &&
+	       answer->cycles >= variant->cycles && answer->cycles / variant->cycles < MOST_GAIN &&
+	       variant->serial_cycles >= 0 && variant->serial_cycles <= variant->cycles;
+}
+
+struct reordering *reordering_decode(struct byte_reader *in, struct catalog *catalog)
+{
+	struct nest_answer answer;
+	struct reordering *first = NULL, **end = &first;
+	if (nest_answer_decode(in, &answer))
+		vec_each(variant, &answer.variants)
+			if (is_plausible(&answer, variant))
+				end = &(*end = reordering_of(&answer, variant, catalog))->next;
+	nest_answer_free(&answer);
+	return first;
+}
+
+void reordering_destroy(struct reordering *reordering)
+{
+	for (struct reordering *next; reordering; reordering = next) {
+		next = reordering->next;
+		vec_free(&reordering->doubts);
+		free(reordering);
+	}
+}
+
 // A copy for each thread would hide a dependence through memory, and so would two folds that share it.
 static bool shares_no_memory(const struct loop_finding *loop, bool may_fold)
 {

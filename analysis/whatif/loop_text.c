@@ -193,3 +193,57 @@ struct loop_header loop_header_scan(const struct source_text *text, const struct
 	header.start_is_number = header.counter && scan_number(header.start, &header.first);
 	return header;
 }
+
+static char *without_blanks(struct text_span span)
+{
+	char *text = ph_calloc(span.end - span.begin + 1, 1), *end = text;
+	for (const char *at = span.begin; at < span.end; at++)
+		if (!isspace((unsigned char)*at))
+			*end++ = *at;
+	return text;
+}
+
+/** What ends `before`, past a header or a test that shares its line. */
+static struct text_span last_operand(struct text_span before)
+{
+	const char *at = before.end;
+	for (int depth = 0; at > before.begin && (depth || is_word_byte(at[-1]) || strchr(")].%->", at[-1]));
+	     at--)
+		depth += (at[-1] == ')' || at[-1] == ']') - (at[-1] == '(' || at[-1] == '[');
+	return (struct text_span){ at, before.end };
+}
+
+struct assignment assignment_scan(const struct source_text *text, uint32_t line)
+{
+	struct text_span rest = source_text_span(text, line, line);
+	rest.end = find(rest, "//") ?: find(rest, "/*") ?: rest.end;
+	struct text_span before = take_until(&rest, "=!"), value = take_until(&rest, ";!=?&|");
+	if (before.begin == before.end || value.begin == value.end || *before.end != '=' ||
+	    (value.end < rest.end && !strchr(";!", *value.end)) || find(rest, "=") ||
+	    strchr("<>", before.end[-1]))
+		return (struct assignment){ 0 };
+	bool is_compound = strchr("+-*/%^&|", before.end[-1]);
+	for (before.end -= is_compound; before.end > before.begin && isspace((unsigned char)before.end[-1]);)
+		before.end--;
+	char *target = without_blanks(last_operand(before)), *right = without_blanks(value);
+	struct assignment assignment = { target, ph_format("%s %s", is_compound ? target : "", right) };
+	free(right);
+	return assignment;
+}
+
+bool assignment_reads(const struct assignment *assignment, const char *element)
+{
+	size_t length = strlen(element);
+	for (const char *at = assignment->value; length && (at = strstr(at, element)); at++)
+		if (!(at > assignment->value && (is_word_byte(at[-1]) || strchr(".>%", at[-1]))) &&
+		    !is_word_byte(at[length]) && !(at[length] && strchr("[(.", at[length])))
+			return true;
+	return false;
+}
+
+void assignment_destroy(void *assignment)
+{
+	free(((struct assignment *)assignment)->target);
+	free(((struct assignment *)assignment)->value);
+	free(assignment);
+}

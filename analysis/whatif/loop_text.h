@@ -42,3 +42,14 @@ struct loop_header {
 };
 
 struct loop_header loop_header_scan(const struct source_text *text, const struct loop_finding *loop);
+
+/** Without blanks. Both are NULL unless a line has just one assignment, and it has no choice of what to read.
+ */
+struct assignment {
+	char *target, *value; // the second begins with the first if the operator has that in it, as += does
+};
+
+struct assignment assignment_scan(const struct source_text *text, uint32_t line);
+bool assignment_reads(const struct assignment *assignment, const char *element);
+/** For u64_map_free. */
+void assignment_destroy(void *assignment);

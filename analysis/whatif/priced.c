@@ -77,10 +77,26 @@ static struct whatif *whatif_of_text(const struct priced_request *request, const
 	return whatif;
 }
 
-static void make_legal(struct ruling *ruling)
+static void overrule(struct whatif *whatif, enum legality legality, const char *reason)
 {
-	free(ruling->reason);
-	*ruling = (struct ruling){ LEGALITY_LEGAL };
+	struct ruling *const rulings[] = { &whatif->ruling, &vec_last(&whatif->steps).ruling };
+	for (size_t at = 0; at < ARRAY_LENGTH(rulings); at++) {
+		free(rulings[at]->reason);
+		*rulings[at] = (struct ruling){ legality, .reason = ph_strdup(reason) };
+	}
+}
+
+// The text knows every counter, so where the record lacks some, it has ruled on another order.
+static void weigh_text(const struct priced_request *request, struct whatif *whatif,
+                       const struct nest_variant *variant)
+{
+	bool is_proved = variant->is_proved && !open_doubt(request, variant, LEGALITY_UNKNOWN);
+	enum legality recorded = whatif->ruling.legality;
+	if (is_proved && (recorded != LEGALITY_ILLEGAL || whatif->is_by_number))
+		overrule(whatif, LEGALITY_LEGAL, NULL);
+	else if (variant->is_illegal && recorded != LEGALITY_ILLEGAL &&
+	         (whatif->is_by_number || recorded != LEGALITY_LEGAL))
+		overrule(whatif, LEGALITY_ILLEGAL, variant->refusal);
 }
 
 static char *why_no_edit(const struct priced_request *request, const struct whatif *whatif,
@@ -89,7 +105,8 @@ static char *why_no_edit(const struct priced_request *request, const struct what
 	if (whatif->ruling.legality == LEGALITY_ILLEGAL || variant->refusal)
 		return ph_strdup(whatif->ruling.legality == LEGALITY_ILLEGAL ? whatif->ruling.reason
 		                                                             : variant->refusal);
-	const struct nest_doubt *doubt = open_doubt(request, variant, whatif->ruling.legality);
+	const struct nest_doubt *doubt = open_doubt(
+		request, variant, whatif->is_by_number ? LEGALITY_UNKNOWN : whatif->ruling.legality);
 	return !doubt ? NULL
 	              : ph_format("nothing shows that %s%s%s", doubt->assumption,
 	                          whatif->ruling.legality == LEGALITY_UNKNOWN ? ", since " : "",
@@ -106,13 +123,10 @@ static struct whatif *joined(const struct priced_request *request, struct whatif
                              const struct nest_variant *variant)
 {
 	whatif = whatif ?: whatif_of_text(request, variant);
+	if (whatif->steps.count)
+		weigh_text(request, whatif, variant);
 	whatif->text.why_no_edit = why_no_edit(request, whatif, variant);
 	whatif->text.seconds_after = seconds_of(request, variant->cycles);
-	if (whatif->steps.count && whatif->ruling.legality != LEGALITY_ILLEGAL && variant->is_proved &&
-	    !open_doubt(request, variant, LEGALITY_UNKNOWN)) {
-		make_legal(&whatif->ruling);
-		make_legal(&vec_last(&whatif->steps).ruling);
-	}
 	vec_each(doubt, &variant->doubts)
 		whatif->text.needs_objects |= doubt->kind == NEST_DOUBT_APART;
 	return whatif;
@@ -189,7 +203,8 @@ static struct ph_error *without_text(const struct priced_request *request, const
 {
 	struct ph_error *err = try_on_record(request, request->steps, ret);
 	if (!err)
-		(*ret)->text.why_no_edit = ph_strdup(why);
+		(*ret)->text.why_no_edit =
+			ph_strdup((*ret)->ruling.legality == LEGALITY_ILLEGAL ? (*ret)->ruling.reason : why);
 	return err;
 }
 
@@ -197,24 +212,13 @@ static struct ph_error *take_steps(const struct priced_request *request, const s
                                    struct whatif **ret)
 {
 	struct ph_error *err = try_on_record(request, *variant->steps ? variant->steps : request->steps, ret);
-	if (err &&
-	    (!*request->steps || !(variant->is_illegal ||
-	                           (variant->is_proved && !open_doubt(request, variant, LEGALITY_UNKNOWN)))))
+	bool is_decided = variant->is_illegal ||
+	                  (variant->is_proved && !open_doubt(request, variant, LEGALITY_UNKNOWN));
+	if (err && !request->wants_edit && !(is_decided && *request->steps))
 		return err;
 	ph_error_free(err);
 	*ret = joined(request, *ret, variant);
 	return NULL;
-}
-
-static void add_assumptions(struct whatif *whatif, const struct nest_variant *variant)
-{
-	vec_each(doubt, &variant->doubts) {
-		bool is_new = true;
-		vec_each(known, &whatif->text.assumptions)
-			is_new &= strcmp(*known, doubt->assumption) != 0;
-		if (is_new)
-			vec_push(&whatif->text.assumptions, doubt->assumption);
-	}
 }
 
 // Only a search's first variant comes with its edit.
@@ -227,7 +231,7 @@ static void take_edit(const struct priced_request *request, const struct nest_an
 	whatif->text.why_no_edit = whatif->text.why_no_edit ?: ph_strdup(again.failure) ?: why_no_edit(request, whatif, variant);
 	if (!whatif->text.why_no_edit) {
 		whatif->text.edit = variant->edit;
-		add_assumptions(whatif, variant);
+		whatif->text.assumptions = nest_assumptions_text(variant);
 	}
 	nest_answer_free(&again);
 }
@@ -239,7 +243,7 @@ struct ph_error *whatif_priced(const struct priced_request *request, struct what
 	struct ph_error *err = NULL;
 	*ret = NULL;
 	if (answer.failure || !variant->cycles) {
-		err = without_text(request, answer.failure ?: variant->refusal ?: "", ret);
+		err = answer.failure && request->wants_edit ? ph_error_new("the nest was not rewritten: %s", answer.failure) : without_text(request, answer.failure ?: variant->refusal ?: "", ret);
 		nest_answer_free(&answer);
 		return err;
 	}

@@ -15,6 +15,7 @@ struct priced_request {
 	const char *steps;
 	unsigned processors;
 	nest_sizes sizes;
+	bool wants_edit;
 	bool needs_candidates; // all of a search's, and not just the best
 };
 

@@ -232,5 +232,6 @@ void recording_release(struct recording *recording)
 	vec_free(&recording->facts);
 	vec_free(&recording->counters);
 	vec_free(&recording->texts);
+	u64_map_free(&recording->assignments, assignment_destroy);
 	free(recording);
 }

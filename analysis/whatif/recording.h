@@ -4,6 +4,7 @@
 
 #include "analysis/whatif/loop_text.h"
 #include "analysis/whatif/order.h"
+#include "core/u64_map.h"
 
 struct recorded_variable {
 	const struct sample_variable *about;
@@ -57,7 +58,8 @@ struct recording {
 	VEC(struct loop_facts) facts;
 	VEC(const char *) counters; // that were left out
 	VEC(struct source_text *) texts;
-	bool misses_between; // what ran between the loop and a follower was not recorded
+	struct u64_map assignments; // by site
+	bool misses_between;        // what ran between the loop and a follower was not recorded
 };
 
 struct recording_request {
@@ -91,6 +93,11 @@ void unfold_entry(struct unfolding *unfolding, uint32_t entry);
 /** The accesses among these steps, as outside any loop. */
 void unfold_between(struct unfolding *unfolding, uint32_t begin, uint32_t end);
 void unfolding_end(struct unfolding *unfolding);
+
+// forwarded.c
+/** Before a write in the loop of `facts` is added: adds the reads that its statement took from registers. */
+void restore_reads(struct recording *recording, const struct loop_facts *facts, const struct coordinate *path,
+                   unsigned depth, const struct recorded_access *write);
 
 // facts.c
 /** Adds it and its loop if it is new. `around` are the facts of the `depth` loops that it runs in. */

@@ -79,11 +79,16 @@ static uint32_t variable_for(struct unfolding *unfolding, uint32_t id)
 static void add_access(struct unfolding *unfolding, const struct sampled_step *step, enum reduction fold)
 {
 	struct recording *recording = unfolding->recording;
+	struct recorded_access access = { variable_for(unfolding, step->id),
+		                          step->site,
+		                          step->offset,
+		                          step->size,
+		                          .fold = fold ?: site_of(unfolding, step)->reduction,
+		                          .is_write = step->kind == SAMPLED_WRITE };
+	if (access.is_write && unfolding->depth)
+		restore_reads(recording, top_facts(unfolding), unfolding->path, unfolding->depth, &access);
 	order_push_row(&recording->order, recording->accesses.count, unfolding->path, unfolding->depth);
-	vec_push(&recording->accesses,
-	         (struct recorded_access){ variable_for(unfolding, step->id), step->site, step->offset,
-	                                   step->size, .fold = fold ?: site_of(unfolding, step)->reduction,
-	                                   .is_write = step->kind == SAMPLED_WRITE });
+	vec_push(&recording->accesses, access);
 }
 
 static bool is_access(const struct sampled_step *step)

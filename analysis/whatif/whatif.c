@@ -80,6 +80,8 @@ static void conclude(const struct inquiry *inquiry)
 	if (whatif->ruling.legality != LEGALITY_ILLEGAL)
 		vec_each(condition, &inquiry->checked->conditions)
 			vec_push(&whatif->conditions, ph_strdup(*condition));
+	vec_each(facts, &inquiry->checked->recording->facts)
+		whatif->is_by_number |= facts->start_varies;
 	whatif->coverage = inquiry->checked->recording->coverage;
 	whatif->before = nest_create(recording, order_copy(&recording->order));
 	whatif->after = nest_create(recording, order_copy(&inquiry->shown->order));
@@ -158,7 +160,7 @@ void whatif_destroy(struct whatif *whatif)
 	vec_free(&whatif->loops);
 	vec_free(&whatif->candidates);
 	vec_free(&whatif->text.sizes);
-	vec_free(&whatif->text.assumptions);
+	free(whatif->text.assumptions);
 	free(whatif->text.why_no_edit);
 	free(whatif);
 }

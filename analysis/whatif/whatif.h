@@ -66,7 +66,7 @@ struct text_answer {
 	nest_sizes sizes;                     // that those are for
 	struct nest_edit edit;                // with no lines if it is refused, or nothing changes
 	uint64_t digest;                      // of its file
-	VEC(const char *) assumptions;        // of the edit, which only the run shows
+	char *assumptions;                    // or NULL; those of the edit, which only the run shows
 	char *why_no_edit;                    // or NULL
 	bool needs_objects;                   // the findings' objects may lift that
 };
@@ -80,6 +80,7 @@ struct whatif {
 	struct nest *before, *after;   // of the same accesses; a fusion adds the following loop's.
 	                               // Both are NULL if only the text could take the steps
 	VEC(struct whatif_loop) loops; // one for each of `after->loops`
+	bool is_by_number; // some iterations were matched by that, as their counters are not known
 	unsigned processors;
 	struct cuts cuts_before, cuts_after;
 	whatif_candidates candidates; // of the last search, best first

@@ -9,6 +9,7 @@
 #include "core/utf8.h"
 #include "events/figures.h"
 #include "patch/edits/declarations.h"
+#include "patch/edits/nests.h"
 #include "patch/edits/regions.h"
 #include "patch/edits/saves.h"
 
@@ -172,7 +173,7 @@ static bool is_edited(const struct patch *patch, const struct loop_finding *loop
 // The user who asks for all loops, or for one, has overruled the question whether they pay.
 const char *patch_size_test(struct patch_choice choice, const struct loop_finding *loop)
 {
-	return choice.all || choice.only ? NULL : loop->farm.size_test;
+	return choice.all || choice.only || loop->farm.nest ? NULL : loop->farm.size_test;
 }
 
 static const char *make_edit(const struct patch *patch, const struct loop_finding *loop, struct file *file,
@@ -223,24 +224,15 @@ static void edit(struct patch *patch, const struct loop_finding *loop, struct fi
 
 static const struct nest_change *nest_of(const struct patch *patch, const struct loop_finding *loop)
 {
-	return patch->choice.nest && loop == patch->choice.only ? patch->choice.nest : NULL;
-}
-
-static bool begins_line(const byte_buffer *text, uint64_t offset)
-{
-	return offset <= text->count && (!offset || offset == text->count || text->items[offset - 1] == '\n');
-}
-
-static bool nest_fits(const struct nest_edit *edit, const byte_buffer *text)
-{
-	return edit->start < edit->end && begins_line(text, edit->start) && begins_line(text, edit->end);
+	return patch->choice.nest
+	               ?: patch->choice.all || patch->choice.only || !loop->farm.is_patched ? NULL
+	                                                                                    : loop->farm.nest;
 }
 
 static void rewrite_nest(struct patch *patch, const struct loop_finding *loop, struct file *file)
 {
 	const struct nest_change *nest = nest_of(patch, loop);
-	if (!insert(file, (struct insertion){ nest->edit.start, ph_strdup(nest->edit.lines),
-	                                      .is_verbatim = true, nest->edit.end })) {
+	if (!insert(file, nest_insertion(loop, nest, &file->text))) {
 		note_skipped(patch, loop, "it shares a line with another loop that is changed");
 		return;
 	}
@@ -349,7 +341,7 @@ static struct ph_error *consider(struct patch *patch, const struct loop_finding 
 	bool is_planned = !patch->choice.all && loop->farm.is_patched; // by all the loops that it runs in
 	if (only ? loop != only : !is_planned && runs_in_wanted_loop(patch, loop))
 		return NULL;
-	if (patch->choice.nest)
+	if (nest_of(patch, loop) && (only || !contested_variable(patch, loop)))
 		return add_pragma(patch, loop);
 	patch->ordered_loops += loop->farm.other_is_patched && !loop->farm.reassociates &&
 	                        !(edit_maker_of(loop) && is_wanted(patch, loop));

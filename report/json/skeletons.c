@@ -34,6 +34,7 @@ void set_farm(json_t *json, const struct plan *plan, const struct loop_finding *
 	json_put(json, "limit", json_text_or_null(limit_name(farm->limit)));
 	json_put(json, "threaded", json_boolean(farm->is_threaded));
 	json_put(json, "size_test", json_text_or_null(farm->is_patched ? farm->size_test : NULL));
+	json_put(json, "rewrite", json_text_or_null(farm->nest ? farm->nest->steps : NULL));
 	json_put(json, "pays", json_boolean(farm->pays));
 	json_put(json, "speedup", speedups_json(plan, loop, OF_LOOP));
 	put_other_speedup(json, plan, farm->other_speedup);

@@ -96,12 +96,10 @@ static json_t *predicted_json(const struct text_answer *text)
 
 static json_t *patch_json(const struct text_answer *text)
 {
-	json_t *json = json_object(), *assumptions = json_array();
-	vec_each(assumption, &text->assumptions)
-		json_append(assumptions, json_text_or_null(*assumption));
+	json_t *json = json_object();
 	json_put(json, "possible", json_boolean(text->edit.lines));
 	json_put(json, "reason", json_text_or_null(text->why_no_edit));
-	json_put(json, "assumptions", assumptions);
+	json_put(json, "assumes", json_text_or_null(text->assumptions));
 	return json;
 }
 

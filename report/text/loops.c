@@ -85,7 +85,7 @@ void put_loop_verdict(struct page *page, size_t indent, const struct plan *plan,
 	                                   : ph_strdup(loop->reason);
 	if (detail)
 		put_detail(page, indent, INK_PLAIN, detail);
-	else if (loop->is_outermost_safe || loop->farm.is_planned)
+	else if (!loop->farm.nest && (loop->is_outermost_safe || loop->farm.is_planned))
 		put_pragma(page, indent, loop);
 	put_storage(page, indent, loop);
 	char *summary = farm_summary(plan, loop);

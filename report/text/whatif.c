@@ -253,7 +253,5 @@ void whatif_print_edit(const struct whatif *whatif, FILE *notes)
 	vec_each(step, &whatif->steps)
 		print_note(step == whatif->steps.items ? "" : "then ", step->text, notes);
 	print_note("predicted: ", words, notes);
-	vec_each(assumption, &whatif->text.assumptions)
-		print_note("only the run shows that ", *assumption, notes);
 	free(words);
 }

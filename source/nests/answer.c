@@ -3,6 +3,8 @@
 
 #include "source/nests/schedule.h"
 
+static const double LEAST_PLANNED_GAIN = 1.5;
+
 /** A search takes the best of its trials, and gives them all. */
 static const char *take_step(struct schedule *schedule, struct nest_step step,
                              const struct nest_question *question, trial_list *trials)
@@ -23,17 +25,35 @@ static const char *take_step(struct schedule *schedule, struct nest_step step,
 	return NULL;
 }
 
-static struct nest_variant final_variant(const struct schedule *schedule,
-                                         const struct nest_question *question)
+static struct nest_variant written(const struct schedule *schedule, const struct nest_question *question,
+                                   double own_cycles, bool has_threads)
 {
 	struct trial trial = trial_of(schedule, question);
 	struct nest_variant *variant = &trial.variant;
 	variant->serial_cycles = variant->cycles;
-	if (variant->is_proved && question->wants_threads)
-		variant->serial_cycles -= schedule_thread(&trial.schedule, variant);
-	if (variant->is_proved && schedule->is_changed)
-		variant->refusal = schedule_write(&trial.schedule, &variant->edit);
+	if (!variant->is_proved || !schedule->is_changed ||
+	    (question->is_for_plan && LEAST_PLANNED_GAIN * variant->cycles > own_cycles))
+		return *variant;
+	if (has_threads)
+		variant->serial_cycles =
+			ph_max(variant->cycles - schedule_thread(&trial.schedule, variant), 0);
+	variant->refusal = schedule_write(&trial.schedule, &variant->edit);
 	return *variant;
+}
+
+// The run may not show enough for threads, so a plan gets the order without them too.
+static void add_variants(struct nest_answer *answer, const struct schedule *schedule,
+                         const struct nest_question *question, const trial_list *trials)
+{
+	if (question->is_for_plan) {
+		struct nest_variant threaded = written(schedule, question, answer->cycles, true);
+		if (threaded.edit.lines && threaded.serial_cycles < threaded.cycles)
+			vec_push(&answer->variants, threaded);
+	}
+	vec_push(&answer->variants, written(schedule, question, answer->cycles, false))->choice =
+		trials->count ? trials->items[0].variant.choice : NULL;
+	for (size_t at = 1; !question->is_for_plan && at < trials->count; at++)
+		vec_push(&answer->variants, trials->items[at].variant);
 }
 
 static bool is_vectorised(const struct unit_request *request)
@@ -76,10 +96,9 @@ struct nest_answer answer_for_loop(struct node *loop, const struct unit_request 
 	vec_each(step, &steps.list)
 		why = why ?: take_step(&schedule, *step, question, &trials);
 	*lacks_follower_ret = why && schedule.lacks_follower;
-	vec_push(&answer.variants, why ? (struct nest_variant){ question->steps, .refusal = why }
-	                               : final_variant(&schedule, question));
-	answer.variants.items[0].choice = trials.count ? trials.items[0].variant.choice : NULL;
-	for (size_t at = 1; !why && at < trials.count; at++)
-		vec_push(&answer.variants, trials.items[at].variant);
+	if (why)
+		vec_push(&answer.variants, (struct nest_variant){ question->steps, .refusal = why });
+	else
+		add_variants(&answer, &schedule, question, &trials);
 	return answer;
 }

@@ -9,7 +9,7 @@
 static const double ACCESS_CYCLES = 0.3, OPERATION_CYCLES = 0.2, DIVISION_CYCLES = 4, CALL_CYCLES = 20;
 static const double ITERATION_CYCLES = 0.3, ENTRY_CYCLES = 6, STRIDED_CYCLES = 0.2;
 // Iterations wait for each other's results, but for the few that overlap with the loop's next entry.
-static const double LATENCY_CYCLES = 2.5, OVERLAPPED_ITERATIONS = 24;
+static const double LATENCY_CYCLES = 3.5, OVERLAPPED_ITERATIONS = 24;
 enum { VECTOR_BYTES = 16, ROW_HEADER_BYTES = 16, LONGEST_LAG = 4 };
 
 /** How one access of a statement moves with its loops. */
@@ -333,6 +333,17 @@ static void price_items(struct pricing *pricing, const item_list *items)
 			(*item)->cycles = body_cycles(pricing, *item);
 			price_items(pricing, &(*item)->body);
 		}
+}
+
+double entries_of(const struct schedule *schedule, const struct item *loop)
+{
+	struct route route = route_to(schedule, loop);
+	double *point = point_at_share(schedule->nest, NULL, 0), trips[MOST_LEVELS], entries = 1;
+	find_typical(schedule->nest, &route, point, trips);
+	for (unsigned at = 0; at + 1 < route.count; at++)
+		entries *= trips[at];
+	free(point);
+	return entries;
 }
 
 double item_cycles(const struct item *item)

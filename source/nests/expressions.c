@@ -6,15 +6,6 @@ const char *level_variable(const struct level *level)
 	return level->variable ?: level->loop->counted->name;
 }
 
-// A new variable may go below 0, unless it only runs up over tiles.
-bool level_is_unsigned(const struct level *level)
-{
-	const struct counted *counted = level->loop->counted;
-	return !counted->header.counter->type.is_signed &&
-	       (!level->variable ||
-	        (level->strips == counted->symbol && !level->is_down && !level->is_skewed));
-}
-
 const char *level_type(const struct loop_nest *nest, const struct level *level)
 {
 	const struct variable *counter = level->loop->counted->header.counter;

@@ -269,28 +269,39 @@ void schedule_judge(struct schedule *schedule, const struct nest_question *quest
 }
 
 static bool may_carry(struct loop_nest *nest, const struct conflict *conflict, const struct spot *first,
-                      const struct spot *second)
+                      const struct spot *second, unsigned depth)
 {
 	isl_set *set = pairs_in(nest, conflict, first, second);
-	struct polynomial lead = lead_in(&nest->study, &first->route.loops[0]->level);
+	for (unsigned at = 0; at < depth; at++)
+		set = isl_set_intersect(
+			set,
+			zero(&nest->study, lead_in(&nest->study, &first->route.loops[at]->level), false));
+	struct polynomial lead = lead_in(&nest->study, &first->route.loops[depth]->level);
 	bool may =
 		has_point(&nest->study, set, lead) || has_point(&nest->study, set, polynomial_negate(lead));
 	isl_set_free(set);
 	return may;
 }
 
+static bool runs_in(const struct spot *spot, const struct item *loop, unsigned depth)
+{
+	return spot && spot->route.count > depth && spot->route.loops[depth] == loop;
+}
+
 bool loop_carries_nothing(const struct schedule *schedule, const struct item *loop,
                           struct nest_variant *variant)
 {
-	spot_list spots = schedule_spots(&(struct schedule){ .items = { (struct item **)&loop, 1, 1 } });
+	spot_list spots = schedule_spots(schedule);
+	unsigned depth = route_to(schedule, loop).count - 1;
 	size_t doubts = variant->doubts.count;
 	bool is_free = true;
 	vec_each(each, &schedule->nest->conflicts) {
 		const struct conflict *conflict = *each;
 		const struct spot *first = spot_of(&spots, conflict->first),
 				  *second = spot_of(&spots, conflict->second);
-		if (!is_free || !first || !second || !applies(schedule, conflict) ||
-		    moved_end(schedule, conflict) || !may_carry(schedule->nest, conflict, first, second))
+		if (!is_free || !runs_in(first, loop, depth) || !runs_in(second, loop, depth) ||
+		    !applies(schedule, conflict) || moved_end(schedule, conflict) ||
+		    !may_carry(schedule->nest, conflict, first, second, depth))
 			continue;
 		is_free = conflict->doubt == NEST_DOUBT_OVERLAP && conflict->carrier;
 		if (is_free)

@@ -72,7 +72,9 @@ static struct nest_answer answer_instance(struct attempt attempt)
 static struct nest_question settled(struct nest_question question, const struct nest_answer *answer)
 {
 	question.steps = answer->variants.items[0].steps;
-	question.sizes = answer->sizes;
+	question.sizes = (nest_sizes){ 0 };
+	vec_each(size, &answer->sizes)
+		vec_push(&question.sizes, *size)->origin = SIZE_GIVEN;
 	return question;
 }
 
@@ -81,16 +83,19 @@ static bool has_edit(const struct nest_answer *answer)
 	return !answer->failure && answer->variants.items[0].edit.lines;
 }
 
-/** Takes the other's doubts, if it has the same edit. */
+/** Takes the other's doubts, if it has the same edits. */
 static bool confirm(struct nest_answer *answer, const struct nest_answer *other)
 {
-	struct nest_variant *variant = answer->variants.items;
-	const struct nest_edit *edit = has_edit(other) ? &other->variants.items[0].edit : NULL;
-	if (!edit || edit->start != variant->edit.start || edit->end != variant->edit.end ||
-	    strcmp(edit->lines, variant->edit.lines) != 0)
-		return false;
-	vec_each(doubt, &other->variants.items[0].doubts)
-		variant_add_doubt(variant, *doubt);
+	for (size_t at = 0; at < answer->variants.count && answer->variants.items[at].edit.lines; at++) {
+		struct nest_variant *variant = &answer->variants.items[at];
+		const struct nest_variant *twin =
+			at < other->variants.count ? &other->variants.items[at] : NULL;
+		if (!twin || !twin->edit.lines || twin->edit.start != variant->edit.start ||
+		    twin->edit.end != variant->edit.end || strcmp(twin->edit.lines, variant->edit.lines) != 0)
+			return false;
+		vec_each(doubt, &twin->doubts)
+			variant_add_doubt(variant, *doubt);
+	}
 	return true;
 }
 
@@ -131,18 +136,28 @@ struct round {
 	size_t count;
 };
 
+static bool lies_in(const struct unit *unit, const struct loop_place *place, const struct loop_place *outer)
+{
+	node_list loops = loops_at(unit, unit_file(unit, outer->path), outer);
+	keep(loops.items);
+	return strcmp(place->path, outer->path) == 0 && place->line >= outer->line &&
+	       place->line <= node_last_line(loops.items[0]);
+}
+
+// The search of a nest has covered the loops in it.
 static void answer_round(const void *subject, byte_buffer *out)
 {
 	const struct round *round = subject;
 	struct unit_request request = round->request;
 	struct unit *unit = round->inquiry->read(&request);
+	const struct loop_place *searched = NULL;
 	for (const struct nest_question *question = round->questions;
 	     question < round->questions + round->count; question++) {
+		const struct loop_place *place = &round->inquiry->reading->places.items[question->place];
 		struct nest_answer answer = { .failure = "it was not asked about" };
-		if (question->steps)
-			answer = answer_place(unit, &request,
-			                      &round->inquiry->reading->places.items[question->place],
-			                      question);
+		if (question->steps && !(searched && lies_in(unit, place, searched)))
+			answer = answer_place(unit, &request, place, question);
+		searched = answer.failure ? searched : place;
 		nest_answer_encode(out, &answer);
 	}
 }
@@ -209,26 +224,32 @@ static void ask_rival(const struct nest_inquiry *inquiry, const struct rival *ri
 			                                   vec_last(&rival->settings).name));
 }
 
+// A plan does without the nests that are unlikely to move, and saves reading the unit again.
+static const char *why_not_asked(const struct reading *reading, const struct nest_question *question)
+{
+	const struct loop_source *facts = reading->failure ? NULL : reading->facts.items[question->place];
+	if (!facts || facts->unread)
+		return facts ? facts->unread : reading->failure;
+	return question->is_for_plan && (!facts->is_counted || facts->leaving_line || facts->hides_writes)
+	               ? "it is no plain nest"
+	               : NULL;
+}
+
 void nests_answer(const struct nest_inquiry *inquiry, const struct nest_question *given, size_t count,
                   struct nest_answer *ret)
 {
 	const struct reading *reading = inquiry->reading;
 	struct nest_question *questions = keep(ph_memdup(given, count * sizeof(*given)));
 	for (size_t at = 0; at < count; at++)
-		if (reading->failure || reading->facts.items[questions[at].place]->unread)
+		if (why_not_asked(reading, &questions[at]))
 			questions[at].steps = NULL;
 	if (has_macros(inquiry))
 		take_real_sizes(inquiry, questions, count);
 	const struct nest_answer *answers = ask_reading(inquiry, &reading->settings, questions, count);
 	for (size_t at = 0; at < count; at++)
-		ret[at] =
-			questions[at].steps
-				? answers[at]
-				: (struct nest_answer){
-					  .failure =
-						  reading->failure
-							  ?: reading->facts.items[questions[at].place]->unread
-				  };
+		ret[at] = questions[at].steps
+		                  ? answers[at]
+		                  : (struct nest_answer){ .failure = why_not_asked(reading, &questions[at]) };
 	vec_each(rival, &reading->rivals)
 		ask_rival(inquiry, rival, questions, count, ret);
 }

@@ -1,20 +1,21 @@
 // Interchange, tiling and skewing: new headers for the same statements.
 #include "source/nests/schedule.h"
 
-static bool has_variable(const struct item *item, const void *name)
+static bool is_variable(const struct schedule *schedule, const char *name)
 {
-	return item->level.variable && strcmp(item->level.variable, name) == 0;
+	vec_each(variable, &schedule->variables)
+		if (nest_has_word(schedule->nest, text_of_string(*variable), name))
+			return true;
+	return nest_has_word(schedule->nest, schedule->nest->text, name);
 }
 
-const char *fresh_name(const struct schedule *schedule, const char *base, const char *suffix)
+/** One that the file does not have. */
+static const char *new_variable(struct schedule *schedule, const char *base, const char *suffix)
 {
-	const struct loop_nest *nest = schedule->nest;
 	const char *name = keep_format("%s_%s", base, suffix);
-	struct text text = span_text(&nest->study.loop->function->span);
-	for (unsigned number = 2;
-	     nest_has_word(nest, text, name) || item_find(&schedule->items, has_variable, name); number++)
+	for (unsigned number = 2; is_variable(schedule, name); number++)
 		name = keep_format("%s_%s%u", base, suffix, number);
-	return name;
+	return *vec_push(&schedule->variables, name);
 }
 
 struct item *binding_new(const struct part *loop, struct polynomial value)
@@ -100,11 +101,14 @@ static struct level strip(struct schedule *schedule, struct level *level, uint32
 	struct level tiles = *level;
 	tiles.symbol = symbol_add(&schedule->nest->study, (struct symbol){ .kind = SYMBOL_INNER });
 	tiles.name = schedule_name(schedule, keep_format("%s_tile", level->name), level->loop);
-	tiles.variable = fresh_name(schedule, level->loop->counted->name, "tile");
+	tiles.variable = new_variable(schedule, level->loop->counted->name, "tile");
 	tiles.strips = level->strips ?: level->symbol;
 	tiles.stride = level->stride * size;
 	tiles.origin = level->stride > 1 ? level->origin : first;
 	tiles.sides = (polynomial_list){ 0 };
+	if (level_is_unsigned(&tiles)) // a projection may begin below 0
+		tiles.sides = sides_with(tiles.sides,
+		                         polynomial_subtract(polynomial_symbol(tiles.symbol), tiles.origin));
 	tiles.has_remarks = false;
 	struct polynomial lead =
 		scaled(polynomial_subtract(polynomial_symbol(level->symbol), polynomial_symbol(tiles.symbol)),
@@ -169,7 +173,7 @@ const char *schedule_skew(struct schedule *schedule, struct item *outer, struct 
 	                                 level->is_down == outer->level.is_down ? factor : -(int64_t)factor);
 	if (!level->variable) {
 		vec_insert(&inner->body, 0, binding_new(level->loop, own));
-		level->variable = fresh_name(schedule, level->loop->counted->name, "skew");
+		level->variable = new_variable(schedule, level->loop->counted->name, "skew");
 	}
 	level->is_skewed = true;
 	item_substitute(inner, level->symbol, polynomial_subtract(own, shift));

@@ -49,9 +49,10 @@ struct item {
 struct schedule {
 	struct loop_nest *nest;
 	item_list items;
-	string_list names; // of all the loops that there have been
-	const char *steps; // so far
-	const char *focus; // the loop that was asked about
+	string_list names;     // of all the loops that there have been
+	string_list variables; // that its steps have made
+	const char *steps;     // so far
+	const char *focus;     // the loop that was asked about
 	unsigned blocks;
 	part_list moved;                    // definitions that are worked out again
 	VEC(const struct web *) promotions; // those that are kept in their destinations
@@ -93,6 +94,7 @@ struct schedule schedule_of(struct loop_nest *nest, const struct nest_question *
 struct schedule schedule_copy(const struct schedule *schedule);
 struct item *item_copy(const struct item *item);
 struct level level_of(const struct part *loop);
+bool level_is_unsigned(const struct level *level);
 /** Whether the loop's own header would do. */
 bool level_is_original(const struct level *level);
 /** Made unique as the recorded loops' names are. */
@@ -146,8 +148,6 @@ const char *schedule_permute(struct schedule *schedule, struct route route, stru
 const char *schedule_tile(struct schedule *schedule, struct route route, const uint32_t *sizes,
                           unsigned count);
 const char *schedule_skew(struct schedule *schedule, struct item *outer, struct item *inner, uint32_t factor);
-/** For a variable that the file does not have. */
-const char *fresh_name(const struct schedule *schedule, const char *base, const char *suffix);
 struct item *binding_new(const struct part *loop, struct polynomial value);
 
 // regroup.c
@@ -163,7 +163,7 @@ const char *schedule_unroll(struct schedule *schedule, struct item *loop, uint32
 /** Promotes the scalars that need it, and sets the variant's ruling and doubts. */
 void schedule_judge(struct schedule *schedule, const struct nest_question *question,
                     struct nest_variant *variant);
-/** Whether no two iterations of an outermost loop conflict. Adds the doubts of that to the variant. */
+/** Whether no two iterations of one entry conflict. Adds the doubts of that to the variant. */
 bool loop_carries_nothing(const struct schedule *schedule, const struct item *loop,
                           struct nest_variant *variant);
 
@@ -172,6 +172,8 @@ bool web_is_promoted(const struct schedule *schedule, const struct web *web);
 // cost.c
 /** In cycles, for one entry. */
 double schedule_price(struct schedule *schedule);
+/** In one entry of the nest. */
+double entries_of(const struct schedule *schedule, const struct item *loop);
 /** Of a loop that has been priced, with all that is in it. */
 double item_cycles(const struct item *item);
 

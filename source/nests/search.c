@@ -4,8 +4,9 @@
 
 enum { MOST_LOOPS = 4, MOST_BODIES = 4 };
 
-// The model cannot vouch for less. Tiles cost more lines, and need more.
-static const double LEAST_GAIN = 1.05, LEAST_TILING_GAIN = 1.3;
+// The model cannot tell two orders apart by less than the first. A change, or tiles on top of one, must gain
+// more.
+static const double LEAST_GAIN = 1.05, SURE_GAIN = 1.3;
 
 static const uint32_t TILE_SIZES[][2] = {
 	{ 32, 32 }, { 16, 16 }, { 64, 64 }, { 32, 256 }
@@ -123,7 +124,7 @@ static struct trial improve(const struct search *search, struct trial best, cons
 	}
 	vec_each(statement, statements) {
 		try_tiles(search, &best.schedule, band_of(search, &best.schedule, *statement), &trials);
-		best = best_of(best, &trials, LEAST_TILING_GAIN);
+		best = best_of(best, &trials, SURE_GAIN);
 		trials.count = 0;
 	}
 	vec_free(&trials);
@@ -150,7 +151,8 @@ trial_list search_trials(const struct schedule *schedule, const struct item *loo
 		if (!own.variant.is_proved) // the search may mend an earlier step
 			own.variant.cycles = 1e300;
 		struct trial best = improve(&search, best_of(own, &orders, LEAST_GAIN), &statements);
-		vec_push(&ranked, best.variant.steps == own.variant.steps ? orders.items[0] : best);
+		vec_push(&ranked,
+		         SURE_GAIN * best.variant.cycles > own.variant.cycles ? orders.items[0] : best);
 	}
 	vec_each(trial, &orders) {
 		size_t at = 1;

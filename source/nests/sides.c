@@ -101,6 +101,16 @@ static polynomial_list ends_of(polynomial_list sides, symbol_id symbol, int sign
 	return ends;
 }
 
+/** A loop with long steps starts at the first value of its own that the side allows. */
+static struct polynomial tightened(const struct level *level, struct polynomial side)
+{
+	int64_t slack, sign = level->is_down ? -1 : 1;
+	if (coefficient_of(&side, level->symbol) != sign ||
+	    !polynomial_is_number(substituted(side, level->symbol, level->origin), &slack))
+		return side;
+	return plus(side, -((slack % level->stride + level->stride) % level->stride));
+}
+
 // Each side is tested by the innermost loop that it names, which makes the iterations exact. A projection is
 // needed only where that leaves a loop with no end.
 bool levels_bound(struct loop_nest *nest, struct level *levels, unsigned count, polynomial_list context)
@@ -121,7 +131,8 @@ bool levels_bound(struct loop_nest *nest, struct level *levels, unsigned count, 
 				               symbols[at], sign, NULL, 0);
 			if (!(ends = ends.count > 1 ? sides_pruned(nest, ends, context) : ends).count)
 				return false;
-			own = sides_joined(own, ends);
+			vec_each(end, &ends)
+				own = sides_with(own, tightened(&levels[at], *end));
 		}
 		context = sides_joined(context, levels[at].sides = own);
 	}

@@ -3,7 +3,7 @@
 
 #include "source/nests/nest.h"
 
-enum { MOST_HOPS = 12, GUESSED_SIZE = 1000, SAMPLES = 6 };
+enum { MOST_HOPS = 12, GUESSED_SIZE = 1000, PROBED_SIZE = 1 << 22, SAMPLES = 6 };
 
 static const double LARGEST_SIZE = 1e12;
 
@@ -230,7 +230,7 @@ static double most_trips(const struct loop_nest *nest, const struct part *loop)
 static double slope_of(struct loop_nest *nest, const struct part *loop, symbol_id id)
 {
 	double own = nest->values[id];
-	nest->values[id] = INT32_MAX;
+	nest->values[id] = PROBED_SIZE;
 	double slope = -most_trips(nest, loop);
 	nest->values[id]++;
 	slope += most_trips(nest, loop);
@@ -248,7 +248,7 @@ static void lengthen(struct sizing *sizing, const struct part *loop, double trip
 		double slope = is_open && !sizing->is_outer_counter[id] ? slope_of(nest, loop, id) : 0;
 		if (slope <= 0)
 			continue;
-		nest->values[id] = INT32_MAX;
+		nest->values[id] = PROBED_SIZE;
 		nest->values[id] = round(nest->values[id] - (most_trips(nest, loop) - trips) / slope);
 		size->origin = origin;
 		size->name = size->name ?: node_spelling(loop->counted->header.bound);

@@ -1,25 +1,31 @@
-// Gives a rewritten nest's outermost loops to OpenMP's threads, where they carry nothing.
+// Gives a rewritten nest's outermost loops that carry nothing to OpenMP's threads.
 #include "source/nests/writer.h"
 
 // Starting and joining the threads costs a few thousand.
 static const double LEAST_CYCLES = 1e5;
 
-double schedule_thread(struct schedule *schedule, struct nest_variant *variant)
+static double thread_items(struct schedule *schedule, const item_list *items, struct nest_variant *variant)
 {
 	double cycles = 0;
-	vec_each(each, &schedule->items) {
+	vec_each(each, items) {
 		struct item *item = *each;
-		item->is_threaded = item->kind == ITEM_LOOP && item->level.copies < 2 &&
-		                    !item->level.is_skewed && item_cycles(item) >= LEAST_CYCLES &&
-		                    loop_carries_nothing(schedule, item, variant);
-		if (!item->is_threaded)
+		if (item->kind != ITEM_LOOP || item_cycles(item) < LEAST_CYCLES * entries_of(schedule, item))
 			continue;
-		cycles += item_cycles(item);
-		vec_push(&variant->doubts,
-		         (struct nest_doubt){ NEST_DOUBT_THREADS, part_line(item->level.loop),
-		                              .assumption = "its iterations can run on threads" });
+		item->is_threaded = loop_carries_nothing(schedule, item, variant);
+		cycles +=
+			item->is_threaded ? item_cycles(item) : thread_items(schedule, &item->body, variant);
+		if (item->is_threaded)
+			variant_add_doubt(
+				variant,
+				(struct nest_doubt){ NEST_DOUBT_THREADS, part_line(item->level.loop),
+			                             .assumption = "its iterations can run on threads" });
 	}
 	return cycles;
+}
+
+double schedule_thread(struct schedule *schedule, struct nest_variant *variant)
+{
+	return thread_items(schedule, &schedule->items, variant);
 }
 
 struct clauses {
@@ -54,7 +60,7 @@ static bool add_clauses(const struct item *item, const void *context)
 			level->symbol != clauses->loop->level.strips;
 	vec_each(each, &writer->nest->webs) {
 		const struct variable *variable = (*each)->variable;
-		if (item->kind == ITEM_STATEMENT && variable && part_mentions(item->part, variable) &&
+		if (item->kind == ITEM_STATEMENT && variable && item->part == (*each)->users.items[0] &&
 		    !web_is_promoted(writer->schedule, *each) &&
 		    !(variable->declaration &&
 		      node_is_within(variable->declaration, writer->nest->study.loop)))

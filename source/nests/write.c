@@ -397,5 +397,8 @@ const char *schedule_write(const struct schedule *schedule, struct nest_edit *re
 	*ret = (struct nest_edit){ line_begin_at(text, range.begin),
 		                   end ? (size_t)(end + 1 - text.bytes) : text.size,
 		                   writer.failure ? NULL : keep(writer.lines.items) };
+	if (ret->lines &&
+	    strcmp(ret->lines, range_text(writer.nest, (struct text_range){ ret->start, ret->end })) == 0)
+		ret->lines = NULL;
 	return writer.failure;
 }

@@ -33,7 +33,6 @@ struct header_parts {
 
 // expressions.c
 const char *level_variable(const struct level *level);
-bool level_is_unsigned(const struct level *level);
 const char *level_type(const struct loop_nest *nest, const struct level *level);
 /** Whether C could get any of these values wrong without casts. */
 bool sums_need_casts(const struct scope *scope, polynomial_list sums);

@@ -1,0 +1,164 @@
+#!/usr/bin/env bats
+# Each diff is applied, built and compared with the original, also at sizes that were not traced.
+# shellcheck source=../patch/helpers.bash
+source "$BATS_TEST_DIRNAME/../patch/helpers.bash"
+
+# take_marks SOURCE: applies the steps of each mark, from the last one up, or expects its refusal.
+take_marks() {
+	local line steps words count=0
+	while IFS=: read -r line steps words; do
+		echo "line $line: $steps"
+		run --separate-stderr phtrace whatif run.pht -loop "$1:$line" -do "$steps" -o "$((++count)).diff"
+		same "$status $stderr" "$([[ $words ]] && echo 125 || echo 0) $stderr"
+		contains "$stderr" "${words# }"
+	done < <(grep -noP '(//|!/)= \K[^\r]*' "$1" | tac)
+	for ((line = 1; line <= count; line++)); do
+		[[ ! -e $line.diff ]] || patch --binary -s -p1 <"$line.diff"
+	done
+}
+
+# rewrites_hold SOURCE COMPILER OPTION...
+rewrites_hold() {
+	local size
+	[[ -e $1 ]] || cp "$TRACEES/$1" .
+	trace_built "$@"
+	take_marks "$1"
+	"${@:2}" -O0 -Werror -o rewritten "$1"
+	for size in 0 1 2 7 23; do
+		./rewritten "$size" | cmp - <(./program "$size")
+	done
+}
+
+# Leaves the trace of a build whose SIDE is 24.
+trace_small() {
+	cp "$TRACEES/speed.c" .
+	trace_built speed.c gcc -O2 -DSIDE=24
+}
+
+@test "C: each step is written, and what the text or the run speaks against is refused" {
+	rewrites_hold rewrites.c gcc -O2
+	contains "$(cat rewrites.c)" $'\t\t\t\tinto[i][j] += left[i][k] * right[k][j];'
+	contains "$(cat rewrites.c)" "for (i = 1; i <= j; i++)"
+	contains "$(cat rewrites.c)" "for (unsigned i = n; i-- > 0;)"
+	contains "$(cat rewrites.c)" "// Assumes, as in the traced run, that into overlaps nothing else"
+	same "$(grep -c 'A remark stays\|it moves into' rewrites.c)" 2
+}
+
+@test "a file with CRLF line ends keeps them" {
+	sed 's/$/\r/; /= .*:/s|//.*|\r|' "$TRACEES/rewrites.c" >rewrites.c
+	rewrites_hold rewrites.c clang -O1
+	same "$(grep -vc $'\r$' rewrites.c)" 0
+}
+
+@test "C++: vectors of vectors, and a template's instances" {
+	rewrites_hold rewrites.cpp g++ -O1
+	contains "$(cat rewrites.cpp)" "if (a.size() > 0"
+}
+
+@test "Fortran: free and fixed form" {
+	rewrites_hold rewrites.f90 gfortran -O1
+	contains "$(cat rewrites.f90)" "c(i, j) = c(i, j) + a(i, k) * &"
+	rm ./*.diff
+	rewrites_hold rewrites.f gfortran -O1
+	contains "$(cat rewrites.f)" $'\nC     A remark keeps its column.'
+}
+
+@test "random steps on random nests" {
+	local language
+	for language in c f; do
+		mkdir "$language"
+		(cd "$language" && "$BATS_TEST_DIRNAME/random_nests.py" "$PHTRACE" "$language" 1 6) >log
+		cat log
+		[[ $(tail -n 1 log) == [3-6]" rewritten" ]]
+	done
+}
+
+@test "a search ranks by the time at the source's own sizes, and agrees with the hint" {
+	trace_small
+	phtrace whatif run.pht -loop speed.c:12 search -json report.json >answer
+	report_has '.whatif | .steps[0].step == "order i k j" and .patch.possible'
+	report_has '.whatif.predicted | .sizes == [{name: "n", value: 1500, origin: "source"}] and .seconds_before > 2 * .seconds_after'
+	report_has '.whatif.candidates | length >= 6 and .[0].seconds < 1.06 * (map(.seconds) | min)'
+	phtrace whatif run.pht -loop speed.c:12 -size n=100 search -json - >report.json
+	report_has '.whatif.predicted | .sizes[0].origin == "given" and .seconds_before < 0.01'
+	run -125 phtrace whatif run.pht -loop speed.c:12 -size m=100 search
+	contains "$output" "its sizes are: n = 1500"
+	run -0 --separate-stderr phtrace whatif run.pht -loop speed.c:27 search -patch
+	same "$output" ""
+	contains "$stderr" "no other order is predicted to be faster"
+
+	gcc -O2 -g -DSIDE=1024 speed.c -o program
+	phtrace -loops -o run.pht -json report.json -- ./program 2 >/dev/null 2>&1
+	report_has '[.objects[].hints[]] | any(.kind == "column-walk" and .line == 22)'
+	phtrace whatif run.pht -loop speed.c:20 -size SIDE=1024 search -json - >report.json
+	report_has '.whatif.steps[-1].step | startswith("tile")'
+}
+
+@test "a macro that the build may have had otherwise, or a changed file, stops the diff" {
+	cat >skew.c <<-'END'
+		#ifndef AHEAD
+		#define AHEAD 0
+		#endif
+		double a[12][14];
+		int main(int argc, char **argv)
+		{
+			for (int i = 1; i < 10 + argc; i++)
+				for (int j = 1; j < 11; j++)
+					a[i][j] = a[i - 1][j + AHEAD] + j;
+			return a[4][4] > 100;
+		}
+	END
+	trace_built skew.c gcc -O1
+	run -125 phtrace whatif run.pht -loop skew.c:7 interchange -patch
+	contains "$output" "the macro AHEAD"
+	phtrace whatif run.pht -loop skew.c:7 interchange -patch -cflags -O1 >skew.diff
+	patch -s -p1 <skew.diff
+	run -125 phtrace whatif run.pht -loop skew.c:7 interchange -patch
+	contains "$output" "has changed since it was traced"
+}
+
+@test "-check builds and compares the rewritten nest, on one thread" {
+	trace_small
+	run -0 phtrace whatif run.pht -loop speed.c:12 order i k j -json report.json \
+		-check 'gcc -O2 -DSIDE=24 speed.c -o program' -- ./program
+	report_has '.threads == 1 and .patched_loops == 1 and .runs >= 2'
+	cmp speed.c "$TRACEES/speed.c"
+	run -125 phtrace whatif run.pht -loop speed.c:12 order i k j -check true -- ./program
+	contains "$output" "runs nothing that BUILD made from the patched source"
+}
+
+@test "the plan and the patch take an order that pays, with threads" {
+	trace_small
+	report_has '.loops[] | select(.line == 12) | .rewrite | startswith("order i k j")'
+	phtrace patch run.pht -cores 2 | patch -s -p1
+	contains "$(cat speed.c)" $'\t#pragma omp parallel for\n\tfor (int i'
+	prints_the_same speed.c gcc -O2 -DSIDE=24
+}
+
+@test "the cuts do not depend on what the optimiser keeps in registers" {
+	cat >covariance.c <<-'END'
+		__attribute__((noipa)) void covariance(int n, double data[][12], double cov[][12])
+		{
+			for (int i = 0; i < n; i++)
+				for (int j = i; j < n; j++) {
+					cov[i][j] = 0;
+					for (int k = 0; k < n; k++)
+						cov[i][j] += data[k][i] * data[k][j];
+					cov[i][j] /= n - 1;
+					cov[j][i] = cov[i][j];
+				}
+		}
+		double data[12][12], cov[12][12];
+		int main(void) { covariance(12, data, cov); }
+	END
+	local level
+	for level in 0 1 2; do
+		trace_built covariance.c gcc "-O$level"
+		phtrace whatif run.pht -loop covariance.c:3 order k i j -json - >report.json
+		# Each of the 78 sums goes to three more processors, and most go on to be divided.
+		report_has '.whatif.after.bytes_between_processors > 3 * 78 * 8'
+		jq '.whatif | [.before, .after]' report.json >"$level.json"
+	done
+	diff 0.json 1.json
+	diff 0.json 2.json
+}
