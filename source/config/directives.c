@@ -106,6 +106,19 @@ static void add_definition(struct scanner *scanner, const struct c_token *hash, 
 	vec_push(&scanner->found->definitions, definition);
 }
 
+/** Whether such a header is included changes only whether the code that uses it compiles. */
+static bool includes_standard_header(const token_list *line)
+{
+	static const char headers[] = " assert ctype errno float inttypes limits math stdarg stdbool stddef "
+	                              "stdint stdio stdlib string time unistd "
+				      "emmintrin immintrin intrin xmmintrin arm_neon windows cassert cmath "
+	                              "cstddef cstdint cstdio cstdlib cstring "
+				      "algorithm compare exception filesystem iosfwd iostream istream "
+	                              "ostream ranges stdexcept string_view version ";
+	return line->count > 3 && line->items[1].kind == '<' && line->items[3].kind != '/' &&
+	       is_listed(token_text(&line->items[2]), headers);
+}
+
 static void read_directive(struct scanner *scanner, const struct c_token *hash)
 {
 	token_list line = rest_of_line(scanner);
@@ -121,7 +134,7 @@ static void read_directive(struct scanner *scanner, const struct c_token *hash)
 	else if (line.count > 1 && is_listed(keyword, " define undef "))
 		add_definition(scanner, hash, &line);
 	else if (scanner->open && strncmp(keyword, "include", strlen("include")) == 0)
-		scanner->open->has_include = true;
+		scanner->open->has_include |= !includes_standard_header(&line);
 	vec_free(&line);
 }
 

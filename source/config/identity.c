@@ -71,9 +71,11 @@ static bool fits_line_table(struct text text, const struct built_file *built, co
 
 static bool is_spelled_in(struct text text, const char *name)
 {
+	enum { CASE_BIT = 'a' ^ 'A' };
 	size_t length = strlen(name);
 	for (size_t at = 0; at + length <= text.size; at++)
-		if (strncasecmp(text.bytes + at, name, length) == 0)
+		if ((!length || (text.bytes[at] | CASE_BIT) == (*name | CASE_BIT)) &&
+		    strncasecmp(text.bytes + at, name, length) == 0)
 			return true;
 	return false;
 }

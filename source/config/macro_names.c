@@ -17,7 +17,8 @@ enum macro_owner macro_owner(const char *name)
 		"__FLT "
 		"__FPCLASS __GCC_ __GLIBC __GNUC_ __GXX_ __HIP __HP_ __ICC __ICL __INT __MEMORY_ "
 		"__NVCOMPILER "
-		"__OBJC __OPENCL_ __PGI __PRAGMA_ __SEG_ __STDC __SUNPRO __UINT _LIBCPP_ _OPENACC ";
+		"__OBJC __OPENCL_ __PGI __PRAGMA_ __SEG_ __STDC __SUNPRO __UINT _LIBCPP_ _OPENACC "
+		"_MSVC_ _HAS_CXX _CPPUNWIND _Check_return_ _Ret_ __C99_ __CC_ARM __IPHONE_ __MAC_OS_ ";
 	if (is_listed(name, " __GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__ __GNUG__ __llvm__ __clang__ "
 	                    "__clang_major__ __clang_minor__ __clang_patchlevel__ "))
 		return MACRO_OF_COMPILER;

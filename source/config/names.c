@@ -1,5 +1,6 @@
 #include "source/config/names.h"
 
+#include "core/text.h"
 #include "events/loop_source.h"
 
 typedef VEC(struct conditional *) conditional_list;
@@ -114,6 +115,15 @@ name_list names_reached(struct names *names, const struct span *span)
 	return reached;
 }
 
+/** As `__has_attribute(pure)` does, and the wrappers that libraries put round it. */
+static bool asks_for_feature(const char *name, const struct c_token *token, const token_list *tokens)
+{
+	return starts_with(name, "__has_") ||
+	       (token < &vec_last(tokens) && token[1].kind == '(' && strstr(name, "_HAS_") &&
+	        (strstr(name, "ATTRIBUTE") || strstr(name, "BUILTIN") || strstr(name, "FEATURE") ||
+	         strstr(name, "EXTENSION")));
+}
+
 static void note_tested(struct names *names, struct conditional *conditional, const token_list *tokens)
 {
 	for (size_t at = 0; at < tokens->count; at++) {
@@ -121,7 +131,7 @@ static void note_tested(struct names *names, struct conditional *conditional, co
 			tokens->items[at].kind == TOKEN_WORD ? name_of(names, &tokens->items[at]) : NULL;
 		if (!name || (name->tested_by.count && vec_last(&name->tested_by) == conditional))
 			continue;
-		if (strncmp(name->text, "__has_", strlen("__has_")) == 0) { // its argument is no macro
+		if (asks_for_feature(name->text, &tokens->items[at], tokens)) { // its argument is no macro
 			while (at + 1 < tokens->count && tokens->items[at + 1].kind != ')')
 				at++;
 			continue;

@@ -182,14 +182,26 @@ static void compare(struct search *search, const struct trial *trial, const stru
 	add_alternatives(search, &trial->settings, reading);
 }
 
+/** Those of the places whose facts another reading could still change. */
+static const byte_buffer *still_open(const struct search *search, const byte_buffer *matters)
+{
+	byte_buffer *open = keep_new(byte_buffer);
+	*open = (byte_buffer){ keep(ph_memdup(matters->items, matters->count)), matters->count,
+		               matters->count };
+	for (size_t at = 0; at < search->best.facts.count; at++)
+		open->items[at] &=
+			!search->best.facts.items[at]->unread || search->best.facts.items[at]->written.count;
+	return open;
+}
+
 static void start_trials(struct search *search)
 {
 	size_t end = ph_min(search->trials.count, search->next + ph_min(allowed_cores(), MOST_AT_ONCE));
 	for (; search->started < end; search->started++) {
 		struct trial *trial = &search->trials.items[search->started];
-		trial->process = reading_start(
-			&(struct reading_order){ search->read, search->compilation, &search->best.places,
-		                                 trial->settings, &search->best.misfit, trial->matters });
+		trial->process = reading_start(&(struct reading_order){
+			search->read, search->compilation, &search->best.places, trial->settings,
+			&search->best.misfit, still_open(search, trial->matters) });
 	}
 }
 

@@ -49,6 +49,12 @@ STEPPED='out[k] = i * i;\nk += 0 + STEP;'
 	contains "$(build_and_say gcc -O1 -msse4.2)" "linear(k:3)"
 }
 
+@test "a library's hook, or a feature that it asks for, does not concern a loop that uses neither" {
+	write_loop '#ifndef GET\n#include <stdlib.h>\n#define GET(n) (count++, malloc(n))\n#endif
+#define LIB_HAS_ATTRIBUTE(name) __has_attribute(name)\n#if LIB_HAS_ATTRIBUTE(pure)\nenum { STEP = 2 };\n#endif' "$STEPPED"
+	contains "$(build_and_say gcc -O2)" "linear(k:2)"
+}
+
 @test "a macro that nothing records is not guessed, and report and patch take -cflags" {
 	write_loop "$CHOSEN" "$STEPPED"
 	contains "$(build_and_say gcc -O2 -DWIDE)" "depends on the macro WIDE; give the compiler's options with -cflags"
