@@ -54,6 +54,8 @@ all_ran_on() {
 @test "events, profiling, callbacks and user events" {
 	agrees "splits events" -split 2
 	all_ran_on 2
+	agrees "splits cancelled" -split 2
+	launch_has 0 '.ran.split_times == 2'
 }
 
 @test "a call that fails gives the driver's error, and changes nothing" {

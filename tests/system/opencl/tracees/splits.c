@@ -191,6 +191,20 @@ static void events(void)
 	print_buffer(memory);
 }
 
+/** The second launch waits for an event that fails, and so never runs. */
+static void cancelled(void)
+{
+	cl_mem memory = buffer(BYTES);
+	cl_kernel kernel = adder(memory);
+	OK(launch(queue, kernel, NULL, NULL) ?: clFinish(queue));
+	cl_event gate = clCreateUserEvent(context, NULL), event;
+	OK(launch(clCreateCommandQueue(context, device, 0, NULL), kernel, gate, &event));
+	OK(clSetUserEventStatus(gate, -1));
+	printf("%d\n", clWaitForEvents(1, &event));
+	OK(launch(queue, kernel, NULL, NULL));
+	print_buffer(memory);
+}
+
 static void errors(void)
 {
 	cl_mem memory = buffer(BYTES);
@@ -361,11 +375,11 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*play)(void);
 	} scenes[] = {
-		{ "geometry", geometry },   { "narrow", narrow },   { "numbers", numbers },
-		{ "stencil", stencil },     { "events", events },   { "errors", errors },
-		{ "refusals", refusals },   { "headers", headers }, { "linked", linked },
-		{ "lifetimes", lifetimes }, { "threads", threads }, { "uneven", uneven },
-		{ "trespass", trespass },
+		{ "geometry", geometry }, { "cancelled", cancelled }, { "narrow", narrow },
+		{ "numbers", numbers },   { "stencil", stencil },     { "events", events },
+		{ "errors", errors },     { "refusals", refusals },   { "headers", headers },
+		{ "linked", linked },     { "lifetimes", lifetimes }, { "threads", threads },
+		{ "uneven", uneven },     { "trespass", trespass },
 	};
 	open_device();
 	sem_init(&called, 0, 0);
