@@ -4,7 +4,7 @@ enum {
 	PAYING_ROWS = 12, // fewer are cheaper as single accesses
 	MOST_FAILURES = 8,
 	SHORTEST_REST = 64,
-	LONGEST_REST = 1 << 15,
+	LONGEST_REST = 1 << 13,
 	SETTLED_TOGETHER = 6,
 	MOST_QUARRELS = 16,
 	TIDYING_AGE = 4096,
@@ -205,7 +205,11 @@ void sweeps_tidy(struct emitter *emitter)
 
 bool sweep_deserves_a_tap(const struct emitter *emitter, struct sweep *sweep)
 {
-	if (sweep->failures == MOST_FAILURES && emitter->batch_number >= sweep->rests_until)
+	unsigned demands = 0;
+	for (uint32_t at = 0; at < sweep->count; at++)
+		demands |= emitter->sweeps.sites.items[sweep->members[at].site].demand;
+	if (sweep->failures == MOST_FAILURES &&
+	    (emitter->batch_number >= sweep->rests_until || demands != sweep->demands))
 		sweep->failures = 0;
 	return sweep->failures < MOST_FAILURES;
 }

@@ -1,6 +1,12 @@
 #include "tracer/reader/route.h"
 
-enum { BUSY_VISITS = 48, MISSES_PER_PICK = 1024, FIRST_REVIEW = 2, LONGEST_REVIEW_GAP = 1 << 15 };
+enum {
+	BUSY_VISITS = 48,
+	MISSES_PER_PICK = 1024,
+	MISSES_PER_BATCH = 4096,
+	FIRST_REVIEW = 2,
+	LONGEST_REVIEW_GAP = 1 << 15
+};
 
 _Static_assert(BLOCK_MAX_PROBES <= (int)EMITTER_SLACK, "a leg's accesses are written past the batch's end");
 
@@ -89,6 +95,13 @@ void routes_age(const struct block *block, const block_table *blocks)
 		if (leg->kind == PROBE_ACCESS && leg->taps)
 			charge(leg, MISSES_PER_PICK);
 	while (!leg++->is_last);
+}
+
+void leg_send_batch(struct emitter *emitter, struct leg *leg)
+{
+	if (emitter->batch_end >= emitter->batch + EMITTER_BATCH)
+		charge(leg, MISSES_PER_BATCH);
+	emitter_send_batch(emitter);
 }
 
 void tap_read_members(struct traced_thread *thread, const struct leg *leg, uint32_t members, uint64_t address)

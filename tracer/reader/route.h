@@ -45,6 +45,8 @@ struct route {
 bool leg_find_taps(struct traced_thread *thread, struct leg *leg);
 /** For a block that was picked at random: routes that never miss need reviews too. */
 void routes_age(const struct block *block, const block_table *blocks);
+/** The leg has just filled the batch, so it is likely to be one that sends many single accesses. */
+void leg_send_batch(struct emitter *emitter, struct leg *leg);
 void routes_free(struct u64_map *routes);
 /** For tap_add. */
 void tap_miss(struct traced_thread *thread, struct leg *leg, struct tap *tap, uint64_t address);
@@ -107,12 +109,12 @@ static inline void staging_resume(struct staging *staging)
 }
 
 /** Leaves room for an access from each of a block's probes. */
-static inline void staging_make_room(struct staging *staging)
+static inline void staging_make_room(struct staging *staging, struct leg *leg)
 {
 	if (ph_unlikely(staging->end >= staging->emitter->batch + EMITTER_BATCH ||
 	                staging->staged_end >= staging->emitter->staged + EMITTER_BATCH)) {
 		staging_pause(staging);
-		emitter_send_batch(staging->emitter);
+		leg_send_batch(staging->emitter, leg);
 		staging_resume(staging);
 	}
 }
@@ -197,5 +199,5 @@ __attribute__((always_inline)) static inline void leg_read_accesses(struct trace
 	do
 		tap_add(thread, staging, leg, tap, record[tap->word] + tap->addend);
 	while (++tap < end);
-	staging_make_room(staging);
+	staging_make_room(staging, leg);
 }

@@ -108,7 +108,7 @@ static inline bool add_by_taps(struct traced_thread *thread, const struct block 
 }
 
 /** The same for taps that each send one site's accesses singly. A sort's scans are like that. */
-static inline bool add_singly(struct traced_thread *thread, const struct block *block, const struct leg *leg,
+static inline bool add_singly(struct traced_thread *thread, const struct block *block, struct leg *leg,
                               const uint64_t *record, uint64_t rows)
 {
 	enum { TOGETHER = 4 };
@@ -138,7 +138,7 @@ static inline bool add_singly(struct traced_thread *thread, const struct block *
 	}
 	emitter->batch_end = end;
 	if (ph_unlikely(end >= emitter->batch + EMITTER_BATCH))
-		emitter_send_batch(emitter);
+		leg_send_batch(emitter, leg);
 	return true;
 }
 
@@ -155,7 +155,7 @@ __attribute__((noinline)) static void add_by_rows(struct traced_thread *thread, 
 	for (uint64_t row = from; row < to; row++) {
 		for (uint32_t at = 0; at < count; at++)
 			tap_add(thread, &staging, leg, &taps[at], address_in(&columns[at], row));
-		staging_make_room(&staging);
+		staging_make_room(&staging, leg);
 	}
 	uint32_t ran = (UINT64_C(1) << (more - ph_min(more, leg->first))) - 1;
 	for (uint32_t at = 0; ran && at < count; at++) {
@@ -167,7 +167,7 @@ __attribute__((noinline)) static void add_by_rows(struct traced_thread *thread, 
 			staging_resume(&staging);
 		}
 	}
-	staging_make_room(&staging);
+	staging_make_room(&staging, leg);
 	staging_pause(&staging);
 	for (const struct tap *tap = taps; tap < taps + count; tap++)
 		if (tap->kind == TAP_SWEPT)
