@@ -293,7 +293,8 @@ void reorder_add(struct instance *instance, const struct site *site, uint64_t of
 		             .is_too_even = count_even_moves(reorder, &move) > most_even_moves(reorder) };
 	find_swap(reorder, &step);
 	if (step.swaps && move.low == move.high)
-		site_table_note_swap(instance->history->sites, reorder->last_site, site->id);
+		site_table_note_swap(instance->history->sites, reorder->last_site, site->id,
+		                     step.swap.high - step.swap.low);
 	reorder->last_site = site->id;
 	reorder->prospect = try_shapes(instance, &step);
 	reorder->seen[0] = plain[0];

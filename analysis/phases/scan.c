@@ -77,9 +77,8 @@ static bool covers(const struct tally *tally, const struct phase *phase, uint64_
 }
 
 void scan_note_cover(struct read_shapes *shapes, const struct tally *tally, const struct phase *phase,
-                     uint64_t length)
+                     uint64_t length, uint64_t times)
 {
-	uint64_t times = 1 + tally->skipped;
 	if (covers(tally, phase, length))
 		amount_add(&shapes->covering,
 		           (struct amount){ times, times * phase->elements, times * phase->accesses });
@@ -96,7 +95,7 @@ void scan_note(struct tally *tally, struct scan_memory **memory, const struct pl
 	struct read_shapes *shapes = &tally_line(tally, phase->line)->shapes;
 	uint64_t times = 1 + tally->skipped;
 	struct amount amount = { times, times * phase->elements, times * phase->accesses };
-	scan_note_cover(shapes, tally, phase, placed->length);
+	scan_note_cover(shapes, tally, phase, placed->length, times);
 	if (!stop)
 		return;
 	amount_add(&shapes->scans, amount);

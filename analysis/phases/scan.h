@@ -32,7 +32,7 @@ struct placed_phase {
 
 /** Only whether it covers an instance of `length` elements. */
 void scan_note_cover(struct read_shapes *shapes, const struct tally *tally, const struct phase *phase,
-                     uint64_t length);
+                     uint64_t length, uint64_t times);
 /** Allocates `*memory` when it is first needed. */
 void scan_note(struct tally *tally, struct scan_memory **memory, const struct placed_phase *placed);
 /** Whether a line's scans are searches, in an object that was written `writes` times. */

@@ -9,10 +9,12 @@ struct site {
 	uint32_t line; // sites of one source line share it
 	enum direction direction;
 	enum operation operation;
-	bool write;         // and does not read
-	bool tagged;        // its accesses belong to that operation, and are none of the track's
-	bool suspect;       // see site_table.h
-	bool swaps;         // it has been half of a swap
+	bool write;           // and does not read
+	bool tagged;          // its accesses belong to that operation, and are none of the track's
+	bool suspect;         // see site_table.h
+	bool swaps;           // it has been half of a swap
+	uint8_t varied_swaps; // of those, the ones of another width than the one before; it stops at its most
+	uint32_t swap_width;
 	uint8_t apart;      // enum apartness; see separation.h
 	uint32_t fruitless; // what its writes as a suspect have cost
 	// `size`; too much for an update, or if tagged or suspect, so that one test guards the quick paths

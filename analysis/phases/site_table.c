@@ -28,9 +28,14 @@ void site_table_add(struct site_table *table, const struct event_site *site, uin
 		recall_swaps(table);
 }
 
-void site_table_note_swap(struct site_table *table, uint32_t first, uint32_t second)
+void site_table_note_swap(struct site_table *table, uint32_t first, uint32_t second, uint32_t width)
 {
-	table->items[first].swaps = table->items[second].swaps = true;
+	struct site *halves[] = { &table->items[first], &table->items[second] };
+	for (struct site **site = halves; site < halves + ARRAY_LENGTH(halves); site++) {
+		(*site)->swaps = true;
+		(*site)->varied_swaps += (*site)->swap_width != width && (*site)->varied_swaps < UINT8_MAX;
+		(*site)->swap_width = width;
+	}
 }
 
 void site_table_judge(struct site_table *table, const struct site *site, enum prospect prospect)

@@ -20,6 +20,6 @@ struct site_table {
 };
 
 void site_table_add(struct site_table *table, const struct event_site *site, uint32_t line);
-void site_table_note_swap(struct site_table *table, uint32_t first, uint32_t second);
+void site_table_note_swap(struct site_table *table, uint32_t first, uint32_t second, uint32_t width);
 /** After each write of a suspect. */
 void site_table_judge(struct site_table *table, const struct site *site, enum prospect prospect);

@@ -118,7 +118,7 @@ uint64_t separation_look(struct separation *separation, struct instance *instanc
 	struct look *look = &course->look;
 	uint64_t touched = instance_add(instance, site, offset);
 	see(look, instance, site, offset);
-	look->is_vetoed |= site->swaps && course->next_look < LATEST_RECALL;
+	look->is_vetoed |= site->varied_swaps >= LOOK_ACCESSES && course->next_look < LATEST_RECALL;
 	if (look->seen < LOOK_ACCESSES)
 		return touched;
 	if (should_go_apart(look, !course->next_look)) {

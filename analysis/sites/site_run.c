@@ -2,24 +2,30 @@
 
 #include "analysis/phases/steps.h"
 
-/** Whose phases end, and where they go. */
+/** Whose phases end, and where they go. Equal ones in a row, as a matrix's rows make, wait to go together. */
 struct destination {
 	const struct site_run *run;
 	const struct site *site;
 	struct line_tally *shared; // collects them for several sites; or NULL
 	bool has_phases;
+	uint64_t times;
+	struct course waiting;
 };
 
-static void add_phase(struct line_tally *line, struct phase phase, const struct site_run *run, bool of_reads)
+static void add_phases(struct line_tally *line, struct phase phase, const struct destination *into,
+                       bool of_reads)
 {
 	phase_totals_add(&line->totals[phase.backward][phase.strict][true],
-	                 &(struct phase_totals){ 1, phase.accesses, phase.elements, phase.stride });
+	                 &(struct phase_totals){ into->times, into->times * phase.accesses, phase.elements,
+	                                         phase.stride });
 	if (of_reads && (phase.stride == 1 || phase.elements >= LONG_PHASE_ELEMENTS))
-		scan_note_cover(&line->shapes, &run->history->tallies[0], &phase, run->length);
+		scan_note_cover(&line->shapes, &into->run->history->tallies[0], &phase, into->run->length,
+		                into->times);
 }
 
-static void tally_course(const struct course *course, uint64_t accesses, struct destination *into)
+static void tally_waiting(struct destination *into)
 {
+	const struct course *course = &into->waiting;
 	const struct site *site = into->site;
 	struct history *history = into->run->history;
 	struct divisor size = divisor_up_to(history->element_size, course->travel);
@@ -29,7 +35,7 @@ static void tally_course(const struct course *course, uint64_t accesses, struct 
 		.backward = course->stride < 0,
 		.strict = site->apart == APART_UNMIXED && !(course->flags & MONOTONE_RUN_MIXED),
 		.elements = ph_min(divide(course->travel, &size) + width, course->positions * width),
-		.accesses = accesses * width,
+		.accesses = course->accesses * width,
 		.stride = width == 1 ? step : step && step <= width,
 	};
 	if (!phase_is_long(phase.stride ? phase.elements : course->positions, phase.stride))
@@ -38,12 +44,34 @@ static void tally_course(const struct course *course, uint64_t accesses, struct 
 		if (!into->has_phases)
 			*into->shared = (struct line_tally){ 0 };
 		into->has_phases = true;
-		add_phase(into->shared, phase, into->run, true);
+		add_phases(into->shared, phase, into, true);
 		return;
 	}
 	for (int write = 0; write < 2; write++)
 		if (site->line_bits[write])
-			add_phase(tally_line(&history->tallies[write], site->line), phase, into->run, !write);
+			add_phases(tally_line(&history->tallies[write], site->line), phase, into, !write);
+}
+
+static inline void finish(struct destination *into)
+{
+	if (into->times)
+		tally_waiting(into);
+}
+
+/** `accesses` are those of the course that are its own. */
+static inline void tally_course(const struct course *course, uint64_t accesses, struct destination *into)
+{
+	const struct course *waiting = &into->waiting;
+	if (into->times && !((course->stride ^ waiting->stride) | (course->travel ^ waiting->travel) |
+	                     (course->positions ^ waiting->positions) | (accesses ^ waiting->accesses) |
+	                     (course->flags ^ waiting->flags))) {
+		into->times++;
+		return;
+	}
+	finish(into);
+	into->waiting = *course;
+	into->waiting.accesses = accesses;
+	into->times = 1;
 }
 
 static void share_phases(const struct line_tally *shared, struct history *history, const struct site *site)
@@ -103,9 +131,10 @@ __attribute__((always_inline)) static inline void move(struct course *course, in
 
 void site_run_close(struct site_run *run, const struct site *site)
 {
+	struct destination into = { .run = run, .site = site };
 	if (may_be_long(&run->course, 0))
-		tally_course(&run->course, run->course.accesses - surplus_of(&run->course),
-		             &(struct destination){ run, site, NULL, false });
+		tally_course(&run->course, run->course.accesses - surplus_of(&run->course), &into);
+	finish(&into);
 	run->course.positions = run->birth = 0;
 }
 
@@ -149,7 +178,10 @@ void site_run_take_over(struct site_run *run, struct instance *instance, const s
 
 void site_run_move(struct site_run *run, const struct site *site, int64_t step)
 {
-	move(&run->course, step, &(struct destination){ run, site, NULL, false });
+	struct destination into;
+	into.run = run, into.site = site, into.shared = NULL, into.times = 0;
+	move(&run->course, step, &into);
+	finish(&into);
 }
 
 static void follow_stride(struct course *course, int64_t stride, uint64_t steps, struct destination *into)
@@ -244,10 +276,11 @@ static uint64_t add_column(const struct apart_column *column, struct instance *i
 		                                  steps * (touched >> (site->direction == DIRECTION_UPDATE)));
 	if (!outcome->site || outcome->site->apart != site->apart ||
 	    memcmp(&outcome->before, &run->course, sizeof(run->course)) != 0) {
-		struct destination into = { run, site, &outcome->phases, false };
+		struct destination into = { run, site, .shared = &outcome->phases };
 		outcome->site = site;
 		outcome->before = outcome->after = run->course;
 		follow_column(&outcome->after, listing, steps, &into);
+		finish(&into);
 		outcome->has_phases = into.has_phases;
 	}
 	if (outcome->has_phases)

@@ -1,5 +1,7 @@
 #include "tracer/objects/region_map.h"
 
+#include <assert.h>
+
 // A large region is listed in each bucket that it touches, at the first level where those are few.
 static const unsigned bucket_shifts[REGION_LEVELS] = { 18, 30 };
 enum { MAX_BUCKETS = 256 };
@@ -116,6 +118,7 @@ struct region *region_map_add(struct region_map *map, const struct region *regio
 {
 	struct region *kept = map->spare.count ? map->spare.items[--map->spare.count]
 	                                       : *vec_push(&map->all, ph_new(struct region));
+	assert(region->size);
 	*kept = *region;
 	kept->plain_size = kept->size;
 	kept->neighbour = NULL;
@@ -128,6 +131,7 @@ struct region *region_map_add(struct region_map *map, const struct region *regio
 
 void region_map_remove(struct region_map *map, struct region *region)
 {
+	assert(region->size); // it is live
 	if (region->size < REGION_PAGE_BYTES)
 		relink_small(map, region, false);
 	else

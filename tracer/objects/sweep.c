@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "tracer/objects/emitter.h"
 
 enum {
@@ -87,6 +89,7 @@ static void send_rows(struct emitter *emitter, struct sweep *sweep)
 {
 	const uint64_t *offsets = sweep->offsets;
 	size_t rows = sweep->cursor - offsets;
+	assert(rows <= SWEEP_ROWS + SWEEP_SLACK);
 	sweep->cursor = sweep->offsets;
 	sweep->has_paid |= rows >= PAYING_ROWS;
 	// Where order matters the analysis walks a listed run, so each long even stretch goes by itself.
@@ -146,7 +149,8 @@ void sweeps_add_staged(struct emitter *emitter, const struct staged_row *rows, s
 		settle_rows(emitter, rows, 1);
 }
 
-static void close_sweep(struct emitter *emitter, struct sweep *sweep)
+/** Leaves it on its instance's list. */
+static void retire(struct emitter *emitter, struct sweep *sweep)
 {
 	struct sweeps *sweeps = &emitter->sweeps;
 	emitter_send_batch(emitter);
@@ -159,28 +163,35 @@ static void close_sweep(struct emitter *emitter, struct sweep *sweep)
 	}
 	for (uint32_t at = 0; at < sweep->count; at++)
 		sweeps->sites.items[sweep->members[at].site].sweep = NULL;
-	struct swept_instance *instance = &sweeps->instances.items[sweep->instance];
-	instance->demands = 0;
-	for (struct sweep **link = &instance->first; *link;) {
-		if (*link == sweep) {
-			*link = sweep->next;
-		} else {
-			instance->demands |= (*link)->demands;
-			link = &(*link)->next;
-		}
-	}
 	struct sweep *last = sweeps->open.items[--sweeps->open.count];
 	sweeps->open.items[last->place = sweep->place] = last;
 }
 
+/** Closes `chosen`, which may be NULL, and those with any of these demands. */
+static void close_on(struct emitter *emitter, uint32_t id, const struct sweep *chosen, unsigned demands)
+{
+	struct swept_instance *instance = &emitter->sweeps.instances.items[id];
+	instance->demands = 0;
+	for (struct sweep **link = &instance->first, *sweep; (sweep = *link);) {
+		if (sweep == chosen || sweep->demands & demands) {
+			retire(emitter, sweep);
+			*link = sweep->next;
+		} else {
+			instance->demands |= sweep->demands;
+			link = &sweep->next;
+		}
+	}
+}
+
+static void close_sweep(struct emitter *emitter, const struct sweep *sweep)
+{
+	close_on(emitter, sweep->instance, sweep, 0);
+}
+
 static void close_clashing(struct emitter *emitter, uint32_t instance, unsigned clashes)
 {
-	struct swept_instance *swept = &emitter->sweeps.instances.items[instance];
-	for (struct sweep *sweep = swept->first, *next; swept->demands & clashes; sweep = next) {
-		next = sweep->next;
-		if (sweep->demands & clashes)
-			close_sweep(emitter, sweep);
-	}
+	if (emitter->sweeps.instances.items[instance].demands & clashes)
+		close_on(emitter, instance, NULL, clashes);
 }
 
 static void close_site(struct emitter *emitter, uint32_t site)
@@ -217,6 +228,7 @@ bool sweep_deserves_a_tap(const struct emitter *emitter, struct sweep *sweep)
 bool sweep_open(struct emitter *emitter, struct sweep *sweep, const struct region *region)
 {
 	struct sweeps *sweeps = &emitter->sweeps;
+	assert(region->instance < INSTANCE_UNBORN && sweep->reach <= region->plain_size);
 	if (sweep->limit)
 		close_sweep(emitter, sweep);
 	if (sweep->failures == MOST_FAILURES)
@@ -264,7 +276,7 @@ void sweeps_close_instance(struct emitter *emitter, uint32_t instance)
 void sweeps_close_all(struct emitter *emitter)
 {
 	while (emitter->sweeps.open.count)
-		close_sweep(emitter, vec_last(&emitter->sweeps.open));
+		sweeps_close_instance(emitter, vec_last(&emitter->sweeps.open)->instance);
 }
 
 void sweeps_make_way_for(struct emitter *emitter, const struct event *event)
