@@ -27,17 +27,21 @@ static bool is_possible(const struct tracker *tracker)
 	       !tracker->interrupted && !tracker->is_sampled && !tracker->calls.recursion;
 }
 
+static void stop_skipping(struct tracker *tracker)
+{
+	struct period *period = &tracker->period;
+	period->end_tick = tracker->levels[period->level].ticks + period->length;
+	tracker->is_replaying = true;
+	tape_replay(&period->tape, tracker->thread);
+	tracker->is_replaying = false;
+	period->stage = PERIOD_DIFFERING;
+}
+
 void period_abandon(struct tracker *tracker)
 {
 	struct period *period = &tracker->period;
-	enum period_stage stage = period->stage;
-	period->stage = PERIOD_WANTED; // so that the replay starts no other
-	period->level = 0;
-	if (stage == PERIOD_SKIPPING) {
-		tracker->is_replaying = true;
-		tape_replay(&period->tape, tracker->thread);
-		tracker->is_replaying = false;
-	}
+	if (period->stage == PERIOD_SKIPPING)
+		stop_skipping(tracker);
 	period->stage = PERIOD_NONE;
 	tape_free(&period->tape);
 	vec_free(&period->loops);
@@ -93,7 +97,7 @@ void period_note_read(struct tracker *tracker, const uint64_t *record, const uin
 		period->stage = PERIOD_TAPING;
 		period->end_tick = level->ticks + period->length;
 		tape_begin(&period->tape, tracker->thread->tally);
-	} else if (period->stage == PERIOD_TAPING && level->ticks >= period->end_tick) {
+	} else if (level->ticks >= period->end_tick) {
 		begin_check(tracker);
 	}
 }
@@ -165,7 +169,11 @@ const uint64_t *period_match(struct tracker *tracker, const uint64_t *record, co
 	struct period *period = &tracker->period;
 	const uint64_t *next =
 		is_possible(tracker) ? tape_match(&period->tape, tracker->thread, record, end) : record;
-	if (next == record && *record != RECORD_STAMP)
+	if (next != record || *record == RECORD_STAMP)
+		return next;
+	if (period->stage == PERIOD_SKIPPING)
+		stop_skipping(tracker);
+	else
 		period_abandon(tracker);
 	return next;
 }

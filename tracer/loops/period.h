@@ -12,7 +12,15 @@
 struct tracker;
 struct level;
 
-enum period_stage { PERIOD_NONE, PERIOD_WANTED, PERIOD_TAPING, PERIOD_CHECKING, PERIOD_SKIPPING };
+enum period_stage {
+	PERIOD_NONE,
+	PERIOD_WANTED,
+	PERIOD_TAPING,
+	PERIOD_DIFFERING, // this one differs, as a step that prints does; the next is checked against the
+	                  // same tape
+	PERIOD_CHECKING,
+	PERIOD_SKIPPING,
+};
 
 enum { LEAST_PERIOD_COST = 40000 }; // as a tracker counts it
 
@@ -53,5 +61,5 @@ void period_abandon(struct tracker *tracker);
 /** Then call period_note_read after each record. */
 static inline bool period_takes_each_record(const struct period *period)
 {
-	return period->stage == PERIOD_WANTED || period->stage == PERIOD_TAPING;
+	return period->stage > PERIOD_NONE && period->stage < PERIOD_CHECKING;
 }

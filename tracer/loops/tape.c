@@ -190,6 +190,12 @@ const uint64_t *tape_match(struct tape *tape, const struct traced_thread *thread
 	return record;
 }
 
+static void shift_tallies(const struct block *block, uint64_t *record, uint64_t shift)
+{
+	for (uint32_t tallies = block->tally_words; tallies; tallies &= tallies - 1)
+		record[__builtin_ctz(tallies)] += shift;
+}
+
 /** Returns its length in words. */
 static size_t replay_record(const struct tape *tape, struct traced_thread *thread, uint64_t *taped)
 {
@@ -208,14 +214,13 @@ static size_t replay_record(const struct tape *tape, struct traced_thread *threa
 		return WORDS_OF(*call);
 	}
 	struct block *block = block_table_find(&thread->process->blocks, (uint32_t)*taped);
-	for (uint32_t tallies = block->tally_words; tallies; tallies &= tallies - 1)
-		taped[__builtin_ctz(tallies)] += tape->tally_shift;
-	if (!block->summary) {
+	shift_tallies(block, taped, tape->tally_shift);
+	if (block->summary)
+		loops_read_summary(thread, block, taped, taped[SUMMARY_COUNT_WORD]);
+	else
 		loops_read_record(thread, block, block->probe_count, taped);
-		return block->words;
-	}
-	loops_read_summary(thread, block, taped, taped[SUMMARY_COUNT_WORD]);
-	return block->words + list_words_of(block, *taped, taped[SUMMARY_COUNT_WORD]);
+	shift_tallies(block, taped, -tape->tally_shift);
+	return block->words + (block->summary ? list_words_of(block, *taped, taped[SUMMARY_COUNT_WORD]) : 0);
 }
 
 void tape_replay(struct tape *tape, struct traced_thread *thread)
@@ -226,9 +231,12 @@ void tape_replay(struct tape *tape, struct traced_thread *thread)
 	while (taped < end)
 		taped += replay_record(tape, thread, taped);
 	if (tape->is_cut) {
+		uint64_t header = taped[0], rows = taped[SUMMARY_COUNT_WORD];
 		taped[0] = CUT | (uint32_t)taped[0];
 		taped[SUMMARY_COUNT_WORD] = tape->rows;
 		replay_record(tape, thread, taped);
+		taped[0] = header;
+		taped[SUMMARY_COUNT_WORD] = rows;
 	}
 	thread->caller = caller;
 }

@@ -69,6 +69,21 @@ KERNEL void looking_back(int steps)
 	}
 }
 
+KERNEL void report(int step)
+{
+	if (step % 9 == 8)
+		printf("%g\n", late[1] = right[3]);
+}
+
+KERNEL void printing_now_and_then(int steps)
+{
+	for (int step = 0; step < steps; step++) {
+		smooth(right, left, LENGTH);
+		report(step);
+		smooth(left, right, LENGTH);
+	}
+}
+
 KERNEL void leaving_midway(int steps, int width)
 {
 	for (int step = 0;; step++) {
@@ -93,5 +108,6 @@ int main(int argc, char **argv)
 	taking_turns(steps);
 	overlapping_late(steps, width);
 	looking_back(steps);
+	printing_now_and_then(2 * steps);
 	leaving_midway(steps, width);
 }
