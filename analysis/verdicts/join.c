@@ -94,6 +94,15 @@ static unsigned likeness(const struct trial *trial, const struct written *writte
 	return 3 + is_there;
 }
 
+static bool is_only_row_at(const struct trial *trial, const struct written *written,
+                           const struct source_place *place)
+{
+	vec_each(other, &trial->source->written)
+		if (other != written && is_written_at(trial, other, place))
+			return false;
+	return true;
+}
+
 // Of two that fit equally, the one that the text says less for takes the blame.
 static const struct written *written_for(const struct trial *trial, const struct carried_record *carried)
 {
@@ -107,6 +116,12 @@ static const struct written *written_for(const struct trial *trial, const struct
 			found = written;
 		}
 	}
+	// Link-time optimisation may leave a global without a name. Then only its line tells.
+	vec_each(written, &trial->source->written)
+		if (!found && !carried->object && carried->medium == MEDIUM_STATIC &&
+		    !(carried->flags & CARRIED_IN_CALLEE) &&
+		    is_written_at(trial, written, writer_of(carried)))
+			return is_only_row_at(trial, written, writer_of(carried)) ? written : NULL;
 	return found;
 }
 
@@ -203,14 +218,14 @@ static bool is_compilers_own(const struct loop_source *source, const struct carr
 static uint32_t row_of_its_own(struct trial *trial, const struct carried_record *carried)
 {
 	struct loop_finding *loop = trial->loop;
-	for (size_t at = 0; at < trial->owners.count; at++) {
-		const struct carried_record *other = &loop->dependences.items[at];
-		uint32_t row = trial->owners.items[at];
-		if (row != NO_ROW && !loop->storage.items[row].written && other->object == carried->object &&
-		    other->medium == carried->medium && other->declared.line == carried->declared.line &&
-		    (carried->object || carried->medium != MEDIUM_REGISTER))
-			return row;
-	}
+	uint64_t key = u64_mix((uintptr_t)carried->object) +
+	               ((uint64_t)carried->declared.line << 8 | carried->medium);
+	const uint32_t *known = u64_map_get(&trial->own_rows, key);
+	if (known && (carried->object || carried->medium != MEDIUM_REGISTER))
+		return *known;
+	if (!known)
+		u64_map_put(&trial->own_rows, key,
+		            ph_memdup(&(uint32_t){ loop->storage.count }, sizeof(uint32_t)));
 	vec_push(&loop->storage,
 	         (struct storage_row){ .name = carried->object, .line = writer_of(carried)->line });
 	return loop->storage.count - 1;
@@ -227,8 +242,11 @@ static uint32_t row_for(struct trial *trial, struct carried_record *carried)
 	if ((!written || !written->is_declared) && is_loops_own(trial, carried) &&
 	    (!written || carried->declared.line || is_harmless(written)))
 		return NO_ROW;
-	// A register may be named after a copy of it.
-	bool is_copy = written && (written->role == ROLE_DISJOINT || written->role == ROLE_PRIVATE);
+	// A register may be named after a copy of it, or after elements that the loop only sets.
+	bool is_only_set = written && written->role == ROLE_OBSCURE && !written->read_line &&
+	                   carried->flags & CARRIED_RELOADED;
+	bool is_copy =
+		is_only_set || (written && (written->role == ROLE_DISJOINT || written->role == ROLE_PRIVATE));
 	if (carried->medium == MEDIUM_REGISTER && (!written || is_copy)) {
 		const struct written *holder = written_for_register(trial, carried);
 		if (!holder && is_compilers_own(source, carried))
@@ -274,6 +292,7 @@ void join_storage(struct trial *trial)
 		uint32_t row = row_for(trial, carried);
 		vec_push(&trial->owners, row);
 	}
+	u64_map_free(&trial->own_rows, free);
 	if (trial->source)
 		add_calls(trial);
 	vec_each(hidden, &loop->hidden)

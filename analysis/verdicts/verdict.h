@@ -11,6 +11,7 @@ struct trial {
 	const struct loop_source *source; // NULL unless it was read
 	const struct coverage *coverage;  // NULL unless some run has it
 	VEC(uint32_t) owners;     // the row of each dependence; NO_ROW for what only the machine code has
+	struct u64_map own_rows;  // while they are joined: those that only the run knows
 	char *doubt;              // the first reason not to call it safe, or NULL
 	char *obstacle;           // the first reason why it can have no pragma, or NULL
 	const char *row_obstacle; // or NULL; one that classifying a row has shown

@@ -94,7 +94,7 @@ bool file_has_word(const byte_buffer *text, const char *word)
 {
 	size_t length = strlen(word);
 	for (size_t at = 0; at + length <= text->count; at++)
-		if (!is_in_word(text, at - 1) &&
+		if (tolower(text->items[at]) == tolower((unsigned char)*word) && !is_in_word(text, at - 1) &&
 		    strncasecmp((const char *)text->items + at, word, length) == 0 &&
 		    !is_in_word(text, at + length))
 			return true;

@@ -193,8 +193,7 @@ const char *rewriter_name(struct rewriter *rewriter, const char *base, const cha
 			*end++ = '_';
 	*(end - (end > stem && end[-1] == '_')) = 0;
 	const char *name = stem;
-	for (unsigned number = 2; file_has_word(rewriter->site->text, name) ||
-	                          is_among(&rewriter->names, name) || is_among(rewriter->site->names, name);
+	for (unsigned number = 2; is_among(&rewriter->names, name) || is_among(rewriter->site->names, name) || file_has_word(rewriter->site->text, name);
 	     number++)
 		name = rewriter_format(rewriter, "%s%u", stem, number);
 	return *vec_push(&rewriter->names, (char *)name);

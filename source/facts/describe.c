@@ -157,6 +157,16 @@ void merge_loop_sources(struct loop_source *into, struct loop_source *other)
 	loop_source_free(other);
 }
 
+static uint64_t digest_of(const struct file *file)
+{
+	static const struct file *last;
+	static uint64_t digest;
+	if (file != last)
+		digest = loop_source_digest(file->text.bytes, file->text.size);
+	last = file;
+	return digest;
+}
+
 struct loop_source describe_loop(struct unit *unit, const struct loop_place *place)
 {
 	if (unit->error)
@@ -184,6 +194,6 @@ struct loop_source describe_loop(struct unit *unit, const struct loop_place *pla
 	if (!loops.count)
 		describe_algorithm(unit, file, place, &source);
 	vec_free(&loops);
-	source.digest = loop_source_digest(text.bytes, text.size);
+	source.digest = digest_of(file);
 	return source;
 }

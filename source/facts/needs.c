@@ -44,7 +44,8 @@ static void add_mentions(struct needs *needs, const struct node *node, unsigned 
 	    (node->kind == NODE_MEMBER || (node->kind == NODE_VARIABLE && node_use(node) != USE_SET)))
 		add_name(needs, node->variable ? node->variable->name : node->name);
 	vec_each(child, &node->kids)
-		add_mentions(needs, *child, begin, end);
+		if ((*child)->kind != NODE_LOOP || ((*child)->span.begin < end && (*child)->span.end > begin))
+			add_mentions(needs, *child, begin, end);
 }
 
 static void add_code_before(struct needs *needs, const struct node *loop)

@@ -45,6 +45,12 @@ static bool enters(const struct node *node, const void *loop)
 	return !node_is_within(node, loop);
 }
 
+static bool is_label(const struct node *node, const void *unused)
+{
+	(void)unused;
+	return node->kind == NODE_LABEL;
+}
+
 static bool is_changed(struct study *study, const struct touch *read)
 {
 	vec_each(write, &study->writes)
@@ -176,7 +182,8 @@ static const char *place_obstacle(const struct node *loop)
 
 static const char *body_obstacle(const struct study *study)
 {
-	const struct node *entry = node_find(study->loop->function->body, enters, study->loop);
+	struct node *loop = study->loop;
+	const struct node *entry = node_find(node_find(loop, is_label, NULL) ? loop->function->body : loop, enters, loop);
 	if (entry)
 		return keep_format("the jump at line %u enters it", entry->span.line);
 	vec_each(touch, &study->touches) {

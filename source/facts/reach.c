@@ -147,20 +147,50 @@ bool variable_is_exposed(const struct study *study, const struct variable *varia
 	       escapes_elsewhere(study, variable);
 }
 
+struct reading_search {
+	const struct variable *variable;
+	const struct node *own_loop; // or NULL; its uses do not count
+	bool has_met_own_use;
+	node_list ends; // of the loops that it has passed
+};
+
+/** Loops after which a variable is known not to be read, so that a long function is searched only once. */
+static struct u64_map dead_ends;
+
+static uint64_t end_key(const struct variable *variable, const struct node *loop)
+{
+	// A function gets a new entry when its flow changes.
+	return u64_mix(u64_mix((uintptr_t)variable) + (uintptr_t)loop->function->entry) ^ (uintptr_t)loop;
+}
+
+static enum flow_role role_in_search(struct node *node, void *subject)
+{
+	struct reading_search *search = subject;
+	const struct variable *variable = search->variable;
+	if (node->kind == NODE_LOOP && u64_map_get(&dead_ends, end_key(variable, node)))
+		return FLOW_BARRIER;
+	if (node->kind == NODE_LOOP)
+		vec_push(&search->ends, node);
+	if (node == variable->declaration)
+		return variable->is_static ? FLOW_PASSES : FLOW_BARRIER;
+	if (node->kind == NODE_ASSIGN && kid(node, 0)->variable == variable && node_use(kid(node, 0)) == USE_SET)
+		return FLOW_BARRIER;
+	if (node->kind != NODE_VARIABLE || node->variable != variable || node_use(node_whole_use(node)) == USE_SET)
+		return FLOW_PASSES;
+	bool is_own = search->own_loop && node_is_in_iteration(node, search->own_loop);
+	search->has_met_own_use |= is_own;
+	return is_own ? FLOW_PASSES : FLOW_GOAL;
+}
+
 static bool is_read_from(const struct study *study, const struct variable *variable, struct node *start,
                          bool is_scratch)
 {
-	struct flow_query query = { .after = start };
-	vec_each(use, &variable->uses) {
-		if (node_use(*use) == USE_SET)
-			vec_push(&query.barriers, (*use)->parent);
-		else if (node_use(node_whole_use(*use)) != USE_SET &&
-		         !(is_scratch && node_is_in_iteration(*use, study->loop)))
-			vec_push(&query.goals, *use);
-	}
-	if (variable->declaration && !variable->is_static)
-		vec_push(&query.barriers, variable->declaration);
-	return flow_reaches(&query);
+	struct reading_search search = { .variable = variable, .own_loop = is_scratch ? study->loop : NULL };
+	bool is_read = !u64_map_get(&dead_ends, end_key(variable, start)) && flow_reaches(&(struct flow_query){ .after = start, .role_of = role_in_search, .subject = &search });
+	for (size_t at = 0; !is_read && !search.has_met_own_use && at < search.ends.count; at++)
+		u64_map_put(&dead_ends, end_key(variable, search.ends.items[at]), &dead_ends);
+	vec_free(&search.ends);
+	return is_read;
 }
 
 bool variable_is_read_later(const struct study *study, const struct variable *variable, bool is_scratch)

@@ -149,9 +149,12 @@ static node_list search_flow(struct flow_query *query, size_t most)
 		const struct node *from = pending.items[--pending.count];
 		vec_each(next, &from->next) {
 			struct node *node = *next;
-			if (node->goal == search && node->seen != search)
+			if (node->seen == search)
+				continue;
+			enum flow_role role = query->role_of ? query->role_of(node, query->subject) : FLOW_PASSES;
+			if (node->goal == search || role == FLOW_GOAL)
 				vec_push(&found, node);
-			if (node->seen != search && node->barrier != search &&
+			if (node->barrier != search && role != FLOW_BARRIER &&
 			    (!loop || (node != loop->bottom && node_is_in_iteration(node, loop))))
 				vec_push(&pending, node);
 			node->seen = search;

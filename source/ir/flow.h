@@ -5,11 +5,16 @@
 
 #include "source/ir/tree.h"
 
+enum flow_role { FLOW_PASSES, FLOW_GOAL, FLOW_BARRIER };
+
 struct flow_query {
 	struct node *after;
 	node_list goals;
 	node_list barriers;      // a path ends at one, unless it is a goal too
 	const struct node *loop; // or NULL; a path ends with the iteration
+	// Or NULL; names more of those, where a list would be far longer than the search.
+	enum flow_role (*role_of)(struct node *node, void *subject);
+	void *subject;
 };
 
 /** After a change of its tree. */

@@ -54,8 +54,7 @@ static bool may_be_scalar(const struct loop_step *step)
 static uint16_t narrowest_twin(const struct loop_step *step)
 {
 	uint16_t size = loop_step_operand(step)->size;
-	for (const struct loop_step *other = step->map->steps;
-	     step->position && other < step->map->steps + step->map->routine.steps.count; other++)
+	for (const struct loop_step *other = step->next_copy; other != step; other = other->next_copy)
 		if (loop_steps_are_twins(step, other) && may_be_scalar(other))
 			size = ph_min(size, loop_step_operand(other)->size);
 	return size;
@@ -261,7 +260,7 @@ static void number_copy(const struct machine_loop *loop, struct group *group, st
 /** Blocks are not listed in the order of the code, which is that of the copies. */
 static void number_copies(struct loop_map *map, struct machine_loop *loop, struct grouping *grouping)
 {
-	for (struct loop_step *step = map->steps; step < map->steps + map->routine.steps.count; step++) {
+	for (struct loop_step *step = map->steps + loop->source->first_step; step < map->steps + loop->source->end_step; step++) {
 		struct group *group =
 			step->loop == loop && is_grouped(grouping, step) ? group_of(grouping, step) : NULL;
 		if (!group)

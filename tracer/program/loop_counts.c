@@ -122,6 +122,16 @@ static bool repeats_arithmetic(struct loop_map *map, const struct machine_loop *
 	return least_repeats(map, loop) > most;
 }
 
+/** As when its lanes are neighbouring iterations of the loop around it. */
+static bool has_vector_down_a_column(struct loop_map *map, const struct machine_loop *loop)
+{
+	machine_loop_each_step(step, map, loop) if (step->is_copied &&
+	                                            loop_step_operand(step)->size >= LEAST_VECTOR_BYTES &&
+	                                            (uint64_t)llabs(step->stride) >
+	                                                    loop_step_operand(step)->size) return true;
+	return false;
+}
+
 static bool spreads_over_inner_loop(struct loop_map *map, const struct machine_loop *loop)
 {
 	for (const struct machine_loop *inner = map->machines;
@@ -129,6 +139,7 @@ static bool spreads_over_inner_loop(struct loop_map *map, const struct machine_l
 		if (inner->parent == loop && inner->source && inner->is_innermost &&
 		    !machine_loop_copies_by_calls(map, inner) &&
 		    ((inner->copies == 1 && has_vectors(map, inner) && !is_one_iteration(map, inner)) ||
+		     (inner->copies == 1 && !loop->has_unit_step && has_vector_down_a_column(map, inner)) ||
 		     ((!loop->has_unit_step || inner->copies > 1) && repeats_arithmetic(map, inner))))
 			return true;
 	return false;

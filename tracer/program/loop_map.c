@@ -276,14 +276,12 @@ static bool comes_from_reduction(const struct source_loop *source, const struct 
 /** A remainder's store has a twin in the loop, and a sum's is harmless. */
 static bool is_moved_store(const struct loop_step *step, const struct values *values)
 {
-	const struct loop_map *map = step->map;
 	uint32_t store = values->stores[loop_step_index(step)];
 	if (store == NO_INDEX ||
 	    comes_from_reduction(step->stray, values, values->all.items[store].operands.items[1]))
 		return false;
-	for (uint32_t at = 0; at < map->routine.steps.count; at++)
-		if (map->steps[at].position == step->position && values->stores[at] != NO_INDEX &&
-		    runs_source(map->steps[at].loop, step->stray))
+	for (const struct loop_step *copy = step->next_copy; copy != step; copy = copy->next_copy)
+		if (values->stores[loop_step_index(copy)] != NO_INDEX && runs_source(copy->loop, step->stray))
 			return false;
 	return true;
 }
@@ -354,6 +352,32 @@ static bool has_followed_loop(const struct loop_map *map)
 	return false;
 }
 
+static void extend_to(struct source_loop *source, uint32_t step)
+{
+	for (; source; source = source->parent) {
+		source->first_step = source->end_step ? source->first_step : step;
+		source->end_step = step + 1;
+	}
+}
+
+/** So that no loop needs a pass over the whole function. */
+static void index_steps(struct loop_map *map)
+{
+	struct u64_map firsts = { 0 };
+	for (uint32_t at = 0; at < map->routine.steps.count; at++) {
+		struct loop_step *step = &map->steps[at], *first = u64_map_get(&firsts, step->position);
+		step->next_copy = first ? first->next_copy : step;
+		if (first)
+			first->next_copy = step;
+		else if (step->position)
+			u64_map_put(&firsts, step->position, step);
+		extend_to(step->source, at);
+		for (const struct machine_loop *loop = step->loop; loop; loop = loop->parent)
+			extend_to(loop->source, at);
+	}
+	u64_map_free(&firsts, NULL);
+}
+
 static void fill(struct address_space *space, const struct code_mapping *code, struct loop_map *map)
 {
 	size_t count = map->routine.steps.count;
@@ -373,6 +397,7 @@ static void fill(struct address_space *space, const struct code_mapping *code, s
 	loop_map_find_slots(map);
 	for (size_t at = 0; at < count; at++)
 		describe_step(&map->steps[at]);
+	index_steps(map);
 	loop_map_mark_calls(map);
 	if (has_followed_loop(map))
 		mark_blocks(map);

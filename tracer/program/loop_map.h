@@ -15,6 +15,7 @@ struct source_loop {
 	struct loop_map *map;
 	uint32_t call, inline_depth; // as in struct inline_frame
 	uint32_t machine_count;
+	uint32_t first_step, end_step; // all that are its own, or in its machine loops, lie between these
 	bool is_users;
 	bool has_newer_text; // a copy that -source-dir found, which may differ from what was compiled
 	bool in_function;    // that -function names
@@ -72,6 +73,7 @@ struct loop_step {
 	struct source_loop *source; // the innermost that its line is in, or NULL
 	struct source_loop *stray;  // whose work it does outside all of that loop's machine loops; or NULL
 	uint64_t position;          // equal for the copies of one expression; 0 if it has none
+	struct loop_step *next_copy; // round the ring of those at that position
 	uint64_t lines;             // the same, but for the columns
 	uint8_t inline_depth;       // of the innermost function of the user's
 	bool in_control;            // of `source`, rather than in its body

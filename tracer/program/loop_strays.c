@@ -88,7 +88,7 @@ static void count_by(struct loop_map *map, const struct machine_loop *loop, enum
 	source->counted_by = loop;
 	source->counted_direction = direction;
 	source->iteration_bytes = machine_loop_iteration_bytes(map, loop, direction);
-	for (struct loop_step *step = map->steps; step < map->steps + map->routine.steps.count; step++)
+	for (struct loop_step *step = map->steps + source->first_step; step < map->steps + source->end_step; step++)
 		if (step->stray == source)
 			step->stray_bytes = source->iteration_bytes && is_peeled(step, loop, direction)
 			                            ? bytes_of(step)
