@@ -11,7 +11,8 @@ static struct ph_error *read_traces(const struct options *options, char *const *
                                     struct trace_patch *patch)
 {
 	patch->analysis = analysis_for(options);
-	struct ph_error *err = saved_traces_read(options, paths, count, true, analysis_sink(patch->analysis));
+	struct ph_error *err =
+		saved_traces_read(options, paths, count, TRACES_TO_EDIT, analysis_sink(patch->analysis));
 	if (err)
 		return err;
 	patch->findings = analysis_finish(patch->analysis);

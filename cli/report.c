@@ -15,7 +15,7 @@ static struct ph_error *run_report(const struct options *options, struct trace_o
 	struct analysis *analysis = analysis_for(options);
 	struct ph_error *err = outputs_add_json(&outputs, &json);
 	err = err
-	              ?: saved_traces_read(options, options->operands, options->operand_count, false,
+	              ?: saved_traces_read(options, options->operands, options->operand_count, TRACES_TO_SHOW,
 	                                   analysis_sink(analysis));
 	err = err ?: output_findings(analysis_finish(analysis), options, json, stdout);
 	outputs_close(&outputs);

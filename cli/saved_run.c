@@ -14,9 +14,6 @@ static struct ph_error *pass_on(struct event_sink *sink, const struct event *eve
 		                       run->samples ? samples_sink(run->samples) : NULL,
 		                       run->timeline ? timeline_sink(run->timeline) : NULL };
 	struct ph_error *err = NULL;
-	if (!(run->parts & SAVED_OBJECTS) && (event->kind == EVENT_ACCESSES || event->kind == EVENT_RANGE ||
-	                                      event->kind == EVENT_RUN || event->kind == EVENT_EDIT))
-		return NULL;
 	run->has_fragments |= event->kind == EVENT_PACKET && event->packet.topic == TOPIC_FRAGMENTS;
 	if (run->parts & SAVED_NESTS && event->kind == EVENT_PACKET && event->packet.topic == TOPIC_LOOPS)
 		nest_reader_add(&run->nests, &event->packet);
@@ -35,7 +32,9 @@ struct ph_error *saved_run_read(const struct options *options, unsigned parts, s
 		                   .timeline = parts & SAVED_HISTORY
 		                                       ? timeline_create(&(struct timeline_options){ 0 })
 		                                       : NULL };
-	struct ph_error *err = saved_traces_read(options, options->operands, 1, false, &ret->tee);
+	struct ph_error *err =
+		saved_traces_read(options, options->operands, 1,
+	                          parts & SAVED_OBJECTS ? TRACES_TO_SHOW : TRACES_IN_OUTLINE, &ret->tee);
 	if (err)
 		return err;
 	ret->findings = analysis_finish(ret->analysis);

@@ -4,15 +4,21 @@
 #include "source/loop_sources.h"
 #include "source/moved_sources.h"
 
+static struct ph_error *play(char *const *paths, size_t count, enum trace_use use, struct event_sink *sink)
+{
+	return use == TRACES_IN_OUTLINE && count == 1 ? trace_read_outline(*paths, sink)
+	                                              : trace_read_all(paths, count, sink);
+}
+
 struct ph_error *saved_traces_read(const struct options *options, char *const *paths, size_t count,
-                                   bool will_edit, struct event_sink *sink)
+                                   enum trace_use use, struct event_sink *sink)
 {
 	bool is_asked = options->compiler_flags || moved_sources_are_given();
-	if (!is_asked && !will_edit)
-		return trace_read_all(paths, count, sink);
+	if (!is_asked && use != TRACES_TO_EDIT)
+		return play(paths, count, use, sink);
 	struct event_sink *sources = loop_sources_create(sink, is_asked ? READ_ALL_TRACES : READ_OLD_TRACES,
 	                                                 options->compiler_flags);
-	struct ph_error *err = trace_read_all(paths, count, sources);
+	struct ph_error *err = play(paths, count, use, sources);
 	loop_sources_destroy(sources);
 	return err;
 }

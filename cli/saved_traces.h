@@ -4,6 +4,12 @@
 #include "cli/options.h"
 #include "events/event.h"
 
-/** As trace_read_all. With `will_edit`, no fact that an older release read is passed on. */
+enum trace_use {
+	TRACES_TO_SHOW,
+	TRACES_TO_EDIT,    // no fact that an older release read is passed on
+	TRACES_IN_OUTLINE, // accesses and edits may be left out
+};
+
+/** As trace_read_all. */
 struct ph_error *saved_traces_read(const struct options *options, char *const *paths, size_t count,
-                                   bool will_edit, struct event_sink *sink);
+                                   enum trace_use use, struct event_sink *sink);

@@ -118,6 +118,7 @@ struct loop_source {
 	VEC(struct loop_length) lengths; // only those that name a variable
 	struct packed_facts edit;        // only with a known shape
 	const char *stack_test; // or NULL; a condition under which its variable-length arrays suit a thread
+	bool trusts_library;    // an installed header was read with its default macros
 	bool is_unverified;     // the text is a copy, and may not be what ran
 	// Or NULL; a macro of unknown value that its integer folds or steps use, and that may be a fraction.
 	const char *open_macro;

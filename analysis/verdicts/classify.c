@@ -72,6 +72,9 @@ static enum run_class class_of_memory(const struct trial *trial, const struct si
 		return RUN_SUSPECT;
 	if (sight->all_fold)
 		return RUN_FOLD;
+	// clang keeps a sum in a register, and still stores it each time.
+	if (!sight->needs_old_values && !sight->is_read && written && written->role == ROLE_REDUCTION)
+		return RUN_OVERWRITTEN;
 	if (!sight->needs_old_values)
 		return sight->has_sure_register ? RUN_REGISTER
 		       : sight->is_read         ? RUN_PRIVATE

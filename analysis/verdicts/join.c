@@ -277,6 +277,35 @@ static void add_calls(struct trial *trial)
 	u64_map_free(&seen, NULL);
 }
 
+/** The subscripts rule out that a row's own stores meet. */
+static bool is_impossible(const struct trial *trial, const struct carried_record *carried)
+{
+	const struct written *written = carried->kind == DEPENDENCE_OUTPUT &&
+	                                                carried->medium != MEDIUM_REGISTER &&
+	                                                !(carried->flags & CARRIED_ACROSS_PARTS)
+	                                        ? written_for(trial, carried)
+	                                        : NULL;
+	return written && written->role == ROLE_DISJOINT && written->alias != written->name &&
+	       is_written_at(trial, written, &carried->source) &&
+	       is_only_row_at(trial, written, &carried->source) &&
+	       is_written_at(trial, written, &carried->sink) &&
+	       is_only_row_at(trial, written, &carried->sink);
+}
+
+void weigh_binding(struct trial *trial)
+{
+	struct loop_finding *loop = trial->loop;
+	if (!trial->source || !trial->source->has_sites || trial->source->hides_writes ||
+	    loop->about.is_unoptimised)
+		return;
+	vec_each(carried, &loop->dependences)
+		if (is_impossible(trial, carried)) {
+			trial_doubt(trial, "the compiler rearranged its nest%s", trial_advice(trial));
+			loop->dependences.count = 0;
+			return;
+		}
+}
+
 void join_storage(struct trial *trial)
 {
 	struct loop_finding *loop = trial->loop;

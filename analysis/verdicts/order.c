@@ -70,7 +70,7 @@ bool judge_rest(const struct trial *trial, struct ordering *ordering, const bool
 	bool is_doubted =
 		retrial.doubt ||
 		(rest->assumption && (loop->about.doubts & MUDDLING_DOUBTS || loop->source->is_unverified));
-	loop_assume_stack(rest);
+	loop_assume_setting(rest);
 	free(retrial.doubt);
 	free(retrial.obstacle);
 	return !is_doubted && loop_edit(rest)->is_possible;

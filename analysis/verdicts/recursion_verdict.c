@@ -237,7 +237,7 @@ static void conclude(const struct judge *judge)
 			                  : recursion->facts.is_proved
 			                          ? NULL
 			                          : "no call touches what a neighbouring one writes");
-	loop_assume_stack(loop);
+	loop_assume_setting(loop);
 }
 
 void recursion_judge(struct recursion_finding *recursion, const struct loop_findings *findings,

@@ -132,14 +132,19 @@ static void weigh_copy(struct trial *trial)
 	free(assumption);
 }
 
-void loop_assume_stack(struct loop_finding *loop)
+static void assume(struct loop_finding *loop, const char *what)
 {
-	if (!(loop->edits.facts.hazards & HAZARD_UNSIZED_FRAME))
-		return;
-	char *all = ph_format("%s%sits variable-length arrays fit on a thread's stack",
-	                      loop->assumption ?: "", loop->assumption ? "; " : "");
+	char *all = ph_format("%s%s%s", loop->assumption ?: "", loop->assumption ? "; " : "", what);
 	free(loop->assumption);
 	loop->assumption = all;
+}
+
+void loop_assume_setting(struct loop_finding *loop)
+{
+	if (loop->edits.facts.hazards & HAZARD_UNSIZED_FRAME)
+		assume(loop, "its variable-length arrays fit on a thread's stack");
+	if (loop->source && loop->source->trusts_library)
+		assume(loop, "no -D changes what the installed headers do");
 }
 
 static bool has_reduction(const struct loop_finding *loop)
@@ -170,7 +175,7 @@ static void conclude(struct trial *trial)
 		loop->verdict = has_reduction(loop) ? VERDICT_REDUCTION : VERDICT_PARALLEL;
 		loop->assumption = assumption_of(loop);
 		loop_choose_edit(loop, trial->obstacle);
-		loop_assume_stack(loop);
+		loop_assume_setting(loop);
 	}
 }
 
@@ -181,6 +186,7 @@ void loop_judge(struct loop_finding *loop, const struct coverage *coverage)
 		               .coverage = coverage };
 	weigh_source(&trial);
 	weigh_course(&trial);
+	weigh_binding(&trial);
 	join_storage(&trial);
 	classify_storage(&trial);
 	if (trial.source && trial.source->stack_test)

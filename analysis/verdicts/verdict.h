@@ -37,6 +37,8 @@ const struct source_place *writer_of(const struct carried_record *carried);
 
 // join.c
 /** Makes the rows, and gives each dependence its own. */
+/** Drops the dependences, if they are plainly those of another loop of the nest. */
+void weigh_binding(struct trial *trial);
 void join_storage(struct trial *trial);
 /** True if the text alone shows that iterations share nothing, provided that different names do not overlap.
  */
@@ -58,8 +60,8 @@ void order_dependences(struct loop_finding *loop);
 char *dependence_reason(const struct loop_finding *loop, const struct carried_record *carried);
 
 // verdict.c
-/** After its edit has been chosen: adds to its assumption, if it has arrays whose length no test bounds. */
-void loop_assume_stack(struct loop_finding *loop);
+/** After its edit has been chosen: adds what it needs of the stack and the build to its assumption. */
+void loop_assume_setting(struct loop_finding *loop);
 
 #define DOUBT_OF_COPY                                                                                        \
 	"only the run shows it to be safe, and its copy in -source-dir is newer than the program; build "    \

@@ -222,7 +222,10 @@ enum decoded chunk_decoder_next(struct chunk_decoder *decoder, struct event *ret
 			return DECODED_MALFORMED;
 		struct byte_reader fields = { .at = rest->at, .end = rest->at + length };
 		rest->at += length;
-		if (find_event_kind(kind, &ret->kind)) {
+		bool is_skipped =
+			decoder->skips_accesses && (kind == RECORD_ACCESSES || kind == RECORD_RANGE ||
+		                                    kind == RECORD_RUN || kind == RECORD_EDIT);
+		if (!is_skipped && find_event_kind(kind, &ret->kind)) {
 			get_fields(&fields, decoder, ret);
 			return fields.bad ? DECODED_MALFORMED : DECODED_EVENT;
 		}

@@ -7,6 +7,7 @@
 struct chunk_decoder {
 	struct byte_reader rest;
 	uint64_t run_accesses;
+	bool skips_accesses; // and edits
 	struct predictions predictions;
 	// What the latest event points to.
 	struct access accesses[TRACE_MAX_BATCH];

@@ -23,6 +23,8 @@ struct ph_error *trace_writer_close(struct trace_writer *writer);
  * has `accesses_lost`, and without EVENT_END (or even EVENT_START). An error from the sink ends the reading.
  */
 struct ph_error *trace_read(const char *path, struct event_sink *sink);
+/** The same without accesses and edits, and many times faster. */
+struct ph_error *trace_read_outline(const char *path, struct event_sink *sink);
 /** Whether the trace is one that `balance` has made a plan of. It reads no more than a plan would hold. */
 bool trace_is_plan(const char *path);
 /** The same as trace_read for several files, as one run with the first one's start. Packets pass as they are.

@@ -110,7 +110,7 @@ static struct ph_error *play(struct reader *reader)
 	return err || !reader->fault ? err : warn_of_fault(reader);
 }
 
-struct ph_error *trace_read(const char *path, struct event_sink *sink)
+static struct ph_error *read_file(const char *path, bool skips_accesses, struct event_sink *sink)
 {
 	FILE *file = fopen(path, "rbe");
 	if (!file)
@@ -119,6 +119,7 @@ struct ph_error *trace_read(const char *path, struct event_sink *sink)
 	reader->path = path;
 	reader->file = file;
 	reader->sink = sink;
+	reader->decoder.skips_accesses = skips_accesses;
 	reader->decompressor = ZSTD_createDCtx();
 	if (!reader->decompressor)
 		ph_out_of_memory();
@@ -130,4 +131,14 @@ struct ph_error *trace_read(const char *path, struct event_sink *sink)
 	free(reader);
 	fclose(file);
 	return err;
+}
+
+struct ph_error *trace_read(const char *path, struct event_sink *sink)
+{
+	return read_file(path, false, sink);
+}
+
+struct ph_error *trace_read_outline(const char *path, struct event_sink *sink)
+{
+	return read_file(path, true, sink);
 }

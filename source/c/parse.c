@@ -1,4 +1,5 @@
 // Parses a unit, again as often as a header that was found or another standard may mend its errors.
+#include "core/text.h"
 #include "source/c/cursors.h"
 #include "source/config/paths.h"
 
@@ -15,6 +16,12 @@ struct parser {
 static const char *path_of(CXFile file)
 {
 	return path_resolved(keep_string(clang_getFileName(file)));
+}
+
+bool is_library_path(const struct c_unit *unit, const char *path)
+{
+	return unit->has_libraries &&
+	       (starts_with(path, "/usr/include/") || starts_with(path, "/usr/local/include/"));
 }
 
 static void add_found_flag(struct parser *parser, const char *flag)
@@ -66,7 +73,8 @@ static unsigned review_errors(struct parser *parser, CXTranslationUnit unit)
 static void add_aliases(void *subject, CXFile file)
 {
 	struct parser *parser = subject;
-	parser->has_learnt |= copies_add_aliases(&parser->unit->copies, path_of(file));
+	if (!is_library_path(parser->unit, path_of(file)))
+		parser->has_learnt |= copies_add_aliases(&parser->unit->copies, path_of(file));
 }
 
 static CXTranslationUnit parse_once(struct parser *parser, const char *guess)
@@ -140,9 +148,11 @@ static void try_guesses(struct parser *parser)
 void unit_parse(const struct unit_request *request, struct c_unit *ret)
 {
 	struct parser parser = { request, ret, clang_createIndex(0, 0), options_for(request), false };
+	ret->has_libraries = request->lacks_macros && options_say_cxx(&parser.options, request->path);
 	copies_add_aliases(&ret->copies, request->path);
 	vec_each(file, &request->build->files)
-		copies_add_aliases(&ret->copies, file->path);
+		if (!is_library_path(ret, file->path))
+			copies_add_aliases(&ret->copies, file->path);
 	ret->unit.types_may_overlap = last_option(&request->flags, "-fno-strict-aliasing");
 	ret->unit.signed_wraps = last_option(&request->flags, "-fwrapv") ||
 	                         last_option(&request->flags, "-fno-strict-overflow");

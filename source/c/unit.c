@@ -14,6 +14,7 @@ static struct file *file_new(CXFile handle)
 	struct file *known = (struct file *)unit_file(&the_unit.unit, file.path);
 	if (known)
 		return known;
+	file.is_library = is_library_path(&the_unit, file.path);
 	const struct text *original = copies_original(&the_unit.copies, file.path);
 	if (original)
 		file.text = *original;

@@ -9,7 +9,8 @@
 struct c_unit {
 	struct unit unit; // first
 	CXTranslationUnit clang;
-	bool needs_others; // it uses a function or variable that it does not define
+	bool has_libraries; // see `is_library` of a file
+	bool needs_others;  // it uses a function or variable that it does not define
 	struct file_copies copies;
 	struct u64_map functions_by_body, variables_by_hash, files_by_handle;
 };
@@ -48,6 +49,8 @@ bool options_say_cxx(const string_list *options, const char *path);
 /** A file is visited each time that it is included. */
 void each_own_inclusion(CXTranslationUnit unit, void (*visit)(void *subject, CXFile file), void *subject);
 void unit_note_preprocessing(struct unit *unit);
+
+bool is_library_path(const struct c_unit *unit, const char *path);
 
 // open_macros.c
 void open_macros_define(const struct unit_request *request, struct file_copies *copies, string_list *options);

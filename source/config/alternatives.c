@@ -58,6 +58,16 @@ static bool is_free(const struct free_macros *macros, const struct name *name)
 	return !is_shown_undefined(macros, name);
 }
 
+/** Only a library tests it, and the text is the library's too or does not name it. */
+static bool is_library_option(const struct name *name, const struct span *span)
+{
+	vec_each(conditional, &name->tested_by)
+		if (!file_is_library((*conditional)->file->file))
+			return false;
+	return file_is_library(span->file) || !name->definitions.count ||
+	       !text_has_word(span_text(span), name->text);
+}
+
 static void add_value(string_list *values, const char *value)
 {
 	vec_each(known, values)
@@ -182,10 +192,13 @@ alternative_list alternatives_for(struct free_macros *macros, const struct span 
 	for (size_t at = 0; at < count && macros->names.directives.conditionals.count; at++) {
 		if (!at || memcmp(&spans[at], &spans[at - 1], sizeof(*spans)) != 0) {
 			vec_free(&reached);
-			reached = names_reached(&macros->names, &spans[at]);
+			if (!file_is_library(spans[at].file)) // it gets no edit until the macros are known
+				reached = names_reached(&macros->names, &spans[at]);
 		}
 		vec_each(name, &reached) {
 			byte_buffer *flags = u64_map_get(&matters, (uintptr_t)*name);
+			if (is_library_option(*name, &spans[at]))
+				continue;
 			if (!flags && is_free(macros, *name)) {
 				u64_map_put(&matters, (uintptr_t)*vec_push(&found, *name),
 				            flags = keep_new(byte_buffer));
@@ -223,15 +236,19 @@ static const char *why_contradicted(const struct free_macros *macros, const stru
 	return NULL;
 }
 
-const char *why_undecidable(struct free_macros *macros, const struct span *span)
+const char *why_undecidable(struct free_macros *macros, const struct span *span, bool *trusts_library)
 {
 	if (!macros->names.directives.conditionals.count)
 		return NULL;
 	name_list reached = names_reached(&macros->names, span);
 	const char *why = NULL;
 	vec_each(name, &reached) {
+		if ((*name)->tested_by.count && is_library_option(*name, span)) {
+			*trusts_library |= is_free(macros, *name);
+			continue;
+		}
 		why = why ?: why_contradicted(macros, *name);
-		if (!why && is_free(macros, *name) &&
+		if (!why && !file_is_library(span->file) && is_free(macros, *name) &&
 		    default_of(macros->unit, &macros->names, *name).kind == DEFAULT_CODE)
 			why = keep_format("the build may have replaced the macro %s; give the compiler's "
 			                  "options with -cflags",

@@ -31,4 +31,4 @@ struct free_macros free_macros_of(const struct unit *unit, const struct compilat
 /** Those that may change the meaning of one of the spans. */
 alternative_list alternatives_for(struct free_macros *macros, const struct span *spans, size_t count);
 /** NULL, or why no choice of values will tell what `span` meant to the compiler. */
-const char *why_undecidable(struct free_macros *macros, const struct span *span);
+const char *why_undecidable(struct free_macros *macros, const struct span *span, bool *trusts_library);

@@ -172,7 +172,7 @@ static void add_conditional(struct names *names, struct conditional *conditional
 	if (!list)
 		u64_map_put(&names->conditionals_by_file, key, list = keep_new(conditional_list));
 	vec_push(list, conditional);
-	if (conditional->has_include)
+	if (conditional->has_include && !file_is_library(conditional->file->file))
 		use_tests_around(names, names->always, conditional);
 	if (!conditional->is_live)
 		return;
@@ -187,7 +187,9 @@ struct names names_of(const struct unit *unit)
 	names.always = name_spelled(&names, "", 0);
 	vec_each(declaration, &unit->declarations) {
 		struct name *name = name_spelled(&names, declaration->name, strlen(declaration->name));
-		vec_push(&name->spans, declaration->span);
+		// Loops that call a library get an assumption about its options instead.
+		if (declaration->is_value || !file_is_library(declaration->span.file))
+			vec_push(&name->spans, declaration->span);
 		name->is_value |= declaration->is_value;
 	}
 	vec_each(each, &names.directives.definitions) {

@@ -86,6 +86,16 @@ const char *find_header_folder(const struct unit_request *request, const char *n
 	vec_each(folder, &request->headers)
 		if (*name != '/' && is_regular(path_in(*folder, name)))
 			vec_push(&files, path_in(*folder, name));
+	// As Eigen/Dense, given Eigen/src/Core.
+	const char *top = keep_format("/%.*s/", (int)strcspn(name, "/"), name);
+	for (size_t at = 0; !files.count && strchr(name, '/') && at < request->headers.count; at++) {
+		const char *folder = keep_format("%s/", request->headers.items[at]),
+			   *within = strstr(folder, top);
+		const char *path =
+			within ? keep_format("%.*s/%s", (int)(within - folder), folder, name) : NULL;
+		if (path && is_regular(path))
+			vec_push(&files, path);
+	}
 	if (!files.count)
 		files = nearest_files(parent_of(request->path), name);
 	if (!files.count)

@@ -89,7 +89,12 @@ static void add_facts(struct reader *reader, const struct span *loop)
 	if (!recovery_run(describe_place, reader))
 		*facts = (struct loop_source){ .unread = "phtrace-source failed on it" };
 	facts->is_unverified = reader->is_unverified;
-	const char *why = facts->unread ? NULL : why_undecidable(&reader->macros, loop);
+	facts->trusts_library |= file_is_library(loop->file);
+	if (file_is_library(loop->file))
+		facts->obstacle = "it is in an installed header, and the build's macros are not known; give "
+				  "them with -cflags";
+	const char *why =
+		facts->unread ? NULL : why_undecidable(&reader->macros, loop, &facts->trusts_library);
 	if (why)
 		give_up(facts, why);
 }
@@ -118,6 +123,7 @@ static struct reading read_here(const struct reading_order *order)
 		else
 			vec_push(&compilation.request.flags,
 			         keep_format("-D%s=%s", setting->name, setting->value));
+	compilation.request.lacks_macros = !compilation.knows[MACRO_OF_USER];
 	struct reader reader = { .order = order, .unit = order->read(&compilation.request) };
 	struct reading *reading = &reader.reading;
 	vec_each(flag, &compilation.request.flags)

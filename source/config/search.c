@@ -19,6 +19,7 @@ struct search {
 	struct reading best;
 	VEC(struct trial) trials;
 	VEC(const struct alternative *) lone; // all so far that set one macro
+	struct trial together;                // all the macros that fit by themselves
 	size_t next, started;                 // the trials between them are running
 	struct u64_map offered, tried;        // since `best` was found: by id, and by settings
 };
@@ -161,6 +162,7 @@ static void start_from(struct search *search, const struct trial *trial, const s
 	while (search->next < search->started)
 		reading_abandon(search->trials.items[search->next++].process);
 	search->trials.count = search->next = search->started = 0;
+	search->together = (struct trial){ .settings = trial->settings };
 	u64_map_free(&search->offered, NULL);
 	u64_map_free(&search->tried, NULL);
 	mark(&search->tried, key_of(&trial->settings));
@@ -194,6 +196,19 @@ static const byte_buffer *still_open(const struct search *search, const byte_buf
 	return open;
 }
 
+/** Two macros may do together what neither does alone. */
+static void add_to_together(struct search *search, const struct trial *trial)
+{
+	struct trial *all = &search->together;
+	byte_buffer *matters = keep_new(byte_buffer);
+	*matters = (byte_buffer){ keep(ph_memdup(trial->matters->items, trial->matters->count)),
+		                  trial->matters->count, trial->matters->count };
+	for (size_t at = 0; all->matters && at < matters->count; at++)
+		matters->items[at] |= all->matters->items[at];
+	all->matters = matters;
+	all->settings = with_setting(&all->settings, vec_last(&trial->settings));
+}
+
 static void start_trials(struct search *search)
 {
 	size_t end = ph_min(search->trials.count, search->next + ph_min(allowed_cores(), MOST_AT_ONCE));
@@ -220,6 +235,10 @@ static void run_trial(struct search *search)
 	}
 	if (!rank)
 		compare(search, &trial, &reading);
+	if (!rank && !reading.failure && !trial.around)
+		add_to_together(search, &trial);
+	if (search->next == search->trials.count && search->together.matters)
+		add_trial(search, search->together);
 }
 
 static void leave_undecided(struct search *search)

@@ -70,6 +70,7 @@ static struct loop_source describe_instance(struct node *loop)
 	struct study *study = keep_new(struct study);
 	study->loop = loop;
 	study_loop(study);
+	source.trusts_library = study->follows_library;
 	mark_bests(study);
 	describe_writes(study, &source);
 	describe_obstacles(study, &source);
@@ -135,6 +136,7 @@ void merge_loop_sources(struct loop_source *into, struct loop_source *other)
 	into->is_counted &= other->is_counted;
 	into->hides_writes |= other->hides_writes;
 	into->may_alias |= other->may_alias;
+	into->trusts_library |= other->trusts_library;
 	size_t named = 0, others_named = 0, shared = 0;
 	vec_each(written, &into->written)
 		named += written->form != WRITTEN_INDIRECT;

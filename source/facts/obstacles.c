@@ -102,7 +102,9 @@ static const char *pragma_obstacle(const struct node *loop)
 {
 	struct function *function = loop->function;
 	struct text text = span_text(&function->span), line;
-	for (size_t at = 0; text_next_directive(text, &at, &line);) {
+	if (!function->has_pragmas)
+		function->has_pragmas = text_has_word(text, "pragma") ? ANSWER_YES : ANSWER_NO;
+	for (size_t at = 0; function->has_pragmas == ANSWER_YES && text_next_directive(text, &at, &line);) {
 		size_t after = function->span.begin + at;
 		if (!text_take(&line, "pragma") || after > loop->span.end)
 			continue;
@@ -183,7 +185,8 @@ static const char *place_obstacle(const struct node *loop)
 static const char *body_obstacle(const struct study *study)
 {
 	struct node *loop = study->loop;
-	const struct node *entry = node_find(node_find(loop, is_label, NULL) ? loop->function->body : loop, enters, loop);
+	const struct node *entry =
+		node_find(node_find(loop, is_label, NULL) ? loop->function->body : loop, enters, loop);
 	if (entry)
 		return keep_format("the jump at line %u enters it", entry->span.line);
 	vec_each(touch, &study->touches) {

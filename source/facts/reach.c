@@ -12,10 +12,7 @@ static bool is_captured(const struct variable *variable)
 
 static bool is_addressed(const struct variable *variable)
 {
-	vec_each(use, &variable->uses)
-		if (node_use(node_whole_use(*use)) == USE_ADDRESS)
-			return true;
-	return variable->is_in_constant;
+	return variable_addresses(variable)->count || variable->is_in_constant;
 }
 
 static bool may_be_pointed_to(const struct variable *variable)
@@ -78,12 +75,10 @@ static enum place place_of(const struct path *path)
 // An address that the loop itself takes is that of the thread's copy.
 static bool escapes_elsewhere(const struct study *study, const struct variable *variable)
 {
-	for (size_t at = 0; at < variable->uses.count; at++) {
-		struct node *whole = node_whole_use(variable->uses.items[at]);
-		if (node_use(whole) == USE_ADDRESS && !node_is_in_iteration(whole, study->loop) &&
-		    address_is_kept(whole->parent))
+	for (size_t at = 0; at < variable_addresses(variable)->count; at++)
+		if (!node_is_in_iteration(variable->addresses.items[at], study->loop) &&
+		    address_is_kept(variable->addresses.items[at]))
 			return true;
-	}
 	return variable->is_in_constant;
 }
 
@@ -173,9 +168,11 @@ static enum flow_role role_in_search(struct node *node, void *subject)
 		vec_push(&search->ends, node);
 	if (node == variable->declaration)
 		return variable->is_static ? FLOW_PASSES : FLOW_BARRIER;
-	if (node->kind == NODE_ASSIGN && kid(node, 0)->variable == variable && node_use(kid(node, 0)) == USE_SET)
+	if (node->kind == NODE_ASSIGN && kid(node, 0)->variable == variable &&
+	    node_use(kid(node, 0)) == USE_SET)
 		return FLOW_BARRIER;
-	if (node->kind != NODE_VARIABLE || node->variable != variable || node_use(node_whole_use(node)) == USE_SET)
+	if (node->kind != NODE_VARIABLE || node->variable != variable ||
+	    node_use(node_whole_use(node)) == USE_SET)
 		return FLOW_PASSES;
 	bool is_own = search->own_loop && node_is_in_iteration(node, search->own_loop);
 	search->has_met_own_use |= is_own;
@@ -186,7 +183,9 @@ static bool is_read_from(const struct study *study, const struct variable *varia
                          bool is_scratch)
 {
 	struct reading_search search = { .variable = variable, .own_loop = is_scratch ? study->loop : NULL };
-	bool is_read = !u64_map_get(&dead_ends, end_key(variable, start)) && flow_reaches(&(struct flow_query){ .after = start, .role_of = role_in_search, .subject = &search });
+	bool is_read = !u64_map_get(&dead_ends, end_key(variable, start)) &&
+	               flow_reaches(&(struct flow_query){
+			       .after = start, .role_of = role_in_search, .subject = &search });
 	for (size_t at = 0; !is_read && !search.has_met_own_use && at < search.ends.count; at++)
 		u64_map_put(&dead_ends, end_key(variable, search.ends.items[at]), &dead_ends);
 	vec_free(&search.ends);

@@ -155,6 +155,7 @@ struct study {
 	VEC(struct expression)
 	sized_arrays;           // declarations of variable length; in the end, those that a test bounds
 	node_list hiding_sites; // where in the loop's function each of those happens
+	bool follows_library;   // into an installed header, other than the standard library's
 	const char *flaw;       // or NULL; an obstacle that was met on the way
 };
 

@@ -254,6 +254,8 @@ static void visit_call(struct study *study, struct expression call)
 		return;
 	struct frame *frame = study->visits < MOST_CALLEE_NODES ? frame_of_call(call.frame, node) : NULL;
 	if (frame) {
+		study->follows_library |=
+			!frame->function->is_system && file_is_library(frame->function->span.file);
 		visit(study, (struct expression){ frame->function->body, frame });
 		return;
 	}

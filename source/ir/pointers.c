@@ -109,14 +109,23 @@ bool address_is_kept(struct node *address)
 	return pointer_is_kept(address, 0);
 }
 
+const node_list *variable_addresses(const struct variable *variable)
+{
+	struct variable *self = (struct variable *)variable;
+	for (; self->sifted_uses < self->uses.count; self->sifted_uses++) {
+		struct node *whole = node_whole_use(self->uses.items[self->sifted_uses]);
+		if (node_use(whole) == USE_ADDRESS)
+			vec_push(&self->addresses, whole->parent);
+	}
+	return &self->addresses;
+}
+
 bool variable_escapes(const struct variable *variable)
 {
 	if (variable->aliasing)
 		return variable->aliasing == ALIASING_ALWAYS;
-	for (size_t at = 0; at < variable->uses.count; at++) { // reading a callee may add uses
-		struct node *whole = node_whole_use(variable->uses.items[at]);
-		if (node_use(whole) == USE_ADDRESS && address_is_kept(whole->parent))
+	for (size_t at = 0; at < variable_addresses(variable)->count; at++)
+		if (address_is_kept(variable->addresses.items[at]))
 			return true;
-	}
 	return variable->is_in_constant;
 }

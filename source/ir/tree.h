@@ -72,7 +72,15 @@ struct text {
 struct file {
 	const char *path; // without links
 	struct text text;
+	// An installed C++ header, such as Eigen's, in a build whose macros are not known. It has too many
+	// options to be read under each.
+	bool is_library;
 };
+
+static inline bool file_is_library(const struct file *file)
+{
+	return file && file->is_library;
+}
 
 struct span {
 	const struct file *file; // or NULL
@@ -135,6 +143,8 @@ struct variable {
 	struct function *owner;   // or NULL
 	struct node *declaration; // or NULL
 	node_list uses;
+	node_list addresses;       // see variable_addresses
+	size_t sifted_uses;        // for those
 	VEC(struct span) mentions; // of a static one, also in code that has no tree
 	bool is_static, is_thread_local, is_reference, is_restrict;
 	bool is_external;    // other units could name it
@@ -168,7 +178,7 @@ struct function {
 	bool has_marked_folds;
 	bool is_internal;       // no other unit can name it
 	unsigned mention_count; // of its name, also in code that has no tree
-	enum answer never_returns;
+	enum answer never_returns, has_pragmas;
 	bool is_dependent; // a template's text, not an instance of it
 };
 
@@ -220,5 +230,7 @@ bool variable_may_write(struct variable *pointer);
 bool use_may_change(struct node *use);
 /** Whether the pointer may outlast the expression or call that it is in. */
 bool address_is_kept(struct node *address);
+/** The nodes that take its address, or that of a part. Reading a callee may add more. */
+const node_list *variable_addresses(const struct variable *variable);
 /** Whether a pointer to it may be around when no call is using one. */
 bool variable_escapes(const struct variable *variable);

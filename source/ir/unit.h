@@ -16,6 +16,7 @@ struct unit_request {
 	const char *cxx_standard; // or NULL; the likeliest, if the flags have none
 	string_list open_macros;  // "NAME VALUE" for each that may have any value; see `is_open` of a node
 	bool has_all_options;     // but for those of the preprocessor
+	bool lacks_macros;        // the build may have had a -D that the flags lack
 	bool is_trial;            // an earlier reading has found what flags it could
 };
 

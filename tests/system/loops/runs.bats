@@ -110,3 +110,19 @@ loop_has() {
 	trace 0 -loops -- ./program
 	report_has 'any(.loops[]; (.file | endswith("stb_image_write.h")) and (.pragma // "" | contains("reduction(+:est)")))'
 }
+
+@test "a loop that calls an installed C++ library is proved only if the build's macros are known" {
+	cat >areas.cpp <<-'END'
+		#define CL_TARGET_OPENCL_VERSION 120
+		#include <CL/cl_half.h>
+		float out[200];
+		int main(int argc, char **) {
+			for (int i = 0; i < 200 * argc; i++) out[i] = cl_half_to_float(i);
+		}
+	END
+	g++ -O1 -g areas.cpp -o program
+	trace 0 -loops -o run.pht -- ./program
+	loop_has 5 '.pragma != null and (.assumption | contains("installed headers"))'
+	phtrace report run.pht -cflags '' -json report.json >/dev/null
+	loop_has 5 '.evidence == "proved"'
+}

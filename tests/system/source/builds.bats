@@ -279,3 +279,10 @@ fortran_says() {
 	write_fortran a.f90 '# 70 "template.fypp"' '      out(i) = i * i'
 	contains "$(fortran_says a.f90)" "omp parallel do"
 }
+
+@test "two macros that each leave a loop safe are also tried together" {
+	write_loop '#ifdef UP\n#define TO 1\n#else\n#define TO 0\n#endif\n#ifdef FAR\n#define BY 1\n#else\n#define BY 0\n#endif' \
+		'out[i + TO * BY] = out[i] * 3 + 1;'
+	contains "$(read_source a.c a.c:20:0)" "out[]=obscure"
+	contains "$(read_source -known a.c a.c:20:0)" "out[]=disjoint"
+}
