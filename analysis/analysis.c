@@ -9,6 +9,7 @@
 #include "analysis/profile/profile.h"
 #include "analysis/relations.h"
 #include "analysis/snapshot.h"
+#include "analysis/summary.h"
 #include "analysis/verdicts/loops.h"
 
 enum { MAX_WARNINGS = 1000 };
@@ -22,6 +23,7 @@ struct analysis {
 	unsigned cores, devices;
 	bool reassociates;
 	bool accesses_lost, finished, is_snapshot;
+	byte_buffer summary; // that stands for the accesses, or empty
 	struct findings findings;
 };
 
@@ -149,6 +151,38 @@ struct event_sink *analysis_sink(struct analysis *analysis)
 	return &analysis->sink;
 }
 
+static struct byte_reader reader_of(const byte_buffer *bytes)
+{
+	return (struct byte_reader){ .at = bytes->items, .end = bytes->items + bytes->count };
+}
+
+bool analysis_take_summary(struct analysis *analysis, byte_buffer summary)
+{
+	if (summary.count && summary_suits(reader_of(&summary), &analysis->thresholds))
+		analysis->summary = summary;
+	else
+		vec_free(&summary);
+	return analysis->summary.count;
+}
+
+byte_buffer analysis_summary(struct analysis *analysis)
+{
+	byte_buffer summary = { 0 };
+	summary_encode(&summary, analysis_finish(analysis), &analysis->profiler.traffic,
+	               &analysis->thresholds);
+	return summary;
+}
+
+static void find_objects(struct analysis *analysis)
+{
+	intake_finish(&analysis->intake);
+	if (!analysis->summary.count)
+		collect_objects(&analysis->findings, &analysis->catalog);
+	else if (!summary_decode(reader_of(&analysis->summary), &analysis->catalog, &analysis->findings,
+	                         &analysis->profiler.traffic))
+		on_warning(analysis, &(struct event_warning){ "the trace's summary does not fit it", true });
+}
+
 const struct findings *analysis_finish(struct analysis *analysis)
 {
 	if (analysis->finished)
@@ -157,9 +191,8 @@ const struct findings *analysis_finish(struct analysis *analysis)
 	if (!analysis->findings.ended && !analysis->accesses_lost && !analysis->is_snapshot)
 		on_warning(analysis,
 		           &(struct event_warning){ "the trace stops before the end of the run", true });
+	find_objects(analysis);
 	analysis->findings.complete = !analysis->accesses_lost;
-	intake_finish(&analysis->intake);
-	collect_objects(&analysis->findings, &analysis->catalog);
 	relations_find(&analysis->findings);
 	loops_finish(analysis->findings.loops, analysis->findings.complete, analysis->reassociates);
 	if (analysis->findings.loops)
@@ -216,5 +249,6 @@ void analysis_destroy(struct analysis *analysis)
 	profiler_deinit(&analysis->profiler);
 	findings_deinit(&analysis->findings);
 	catalog_deinit(&analysis->catalog);
+	vec_free(&analysis->summary);
 	free(analysis);
 }

@@ -11,8 +11,9 @@ static struct ph_error *read_traces(const struct options *options, char *const *
                                     struct trace_patch *patch)
 {
 	patch->analysis = analysis_for(options);
-	struct ph_error *err =
-		saved_traces_read(options, paths, count, TRACES_TO_EDIT, analysis_sink(patch->analysis));
+	struct ph_error *err = saved_traces_read(
+		options, paths, count, TRACES_TO_EDIT | saved_traces_summarise(paths, count, patch->analysis),
+		analysis_sink(patch->analysis));
 	if (err)
 		return err;
 	patch->findings = analysis_finish(patch->analysis);

@@ -13,9 +13,10 @@ static struct ph_error *run_report(const struct options *options, struct trace_o
 	struct outputs outputs = { .options = options };
 	struct output *json;
 	struct analysis *analysis = analysis_for(options);
+	unsigned use = saved_traces_summarise(options->operands, options->operand_count, analysis);
 	struct ph_error *err = outputs_add_json(&outputs, &json);
 	err = err
-	              ?: saved_traces_read(options, options->operands, options->operand_count, TRACES_TO_SHOW,
+	              ?: saved_traces_read(options, options->operands, options->operand_count, use,
 	                                   analysis_sink(analysis));
 	err = err ?: output_findings(analysis_finish(analysis), options, json, stdout);
 	outputs_close(&outputs);

@@ -1,7 +1,9 @@
 #include "cli/run.h"
 
 #include "analysis/calibration/calibration.h"
+#include "analysis/summary.h"
 #include "core/program_path.h"
+#include "events/file/trace_summary.h"
 #include "source/loop_sources.h"
 #include "tracer/program/own_modules.h"
 
@@ -105,9 +107,24 @@ struct ph_error *run_open(const struct options *options, struct run *ret)
 	return err;
 }
 
+/** A short run is played again in no time. */
+static struct ph_error *save_summary(struct run *run)
+{
+	enum { LEAST_ACCESSES = 1 << 23 };
+	if (!run->trace.writer || analysis_finish(run->analysis)->accesses < LEAST_ACCESSES)
+		return NULL;
+	byte_buffer summary = analysis_summary(run->analysis);
+	struct ph_error *err =
+		output_error(run->trace.output, trace_writer_add_summary(run->trace.writer, &summary));
+	vec_free(&summary);
+	return err;
+}
+
 struct ph_error *run_report(struct run *run, const struct trace_outcome *outcome, struct ph_error *err)
 {
 	progress_clear(&run->progress);
+	if (outcome->started)
+		err = ph_error_first(err, save_summary(run));
 	err = ph_error_first(err, trace_output_close(&run->trace));
 	if (outcome->started)
 		err = ph_error_first(err, output_findings(analysis_finish(run->analysis), run->options,

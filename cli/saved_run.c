@@ -32,9 +32,10 @@ struct ph_error *saved_run_read(const struct options *options, unsigned parts, s
 		                   .timeline = parts & SAVED_HISTORY
 		                                       ? timeline_create(&(struct timeline_options){ 0 })
 		                                       : NULL };
-	struct ph_error *err =
-		saved_traces_read(options, options->operands, 1,
-	                          parts & SAVED_OBJECTS ? TRACES_TO_SHOW : TRACES_IN_OUTLINE, &ret->tee);
+	unsigned use = !(parts & SAVED_OBJECTS) ? TRACES_IN_OUTLINE
+	               : parts & SAVED_HISTORY  ? 0
+	                                        : saved_traces_summarise(options->operands, 1, ret->analysis);
+	struct ph_error *err = saved_traces_read(options, options->operands, 1, use, &ret->tee);
 	if (err)
 		return err;
 	ret->findings = analysis_finish(ret->analysis);

@@ -5,11 +5,13 @@
 #include "events/event.h"
 
 enum trace_use {
-	TRACES_TO_SHOW,
-	TRACES_TO_EDIT,    // no fact that an older release read is passed on
-	TRACES_IN_OUTLINE, // accesses and edits may be left out
+	TRACES_TO_EDIT = 1,    // no fact that an older release read is passed on
+	TRACES_IN_OUTLINE = 2, // accesses and edits may be left out
 };
 
-/** As trace_read_all. */
+/** As trace_read_all. `use` is a mask of the above. */
 struct ph_error *saved_traces_read(const struct options *options, char *const *paths, size_t count,
-                                   enum trace_use use, struct event_sink *sink);
+                                   unsigned use, struct event_sink *sink);
+struct analysis;
+/** Gives the analysis the trace's summary if it has one that suits, and then returns TRACES_IN_OUTLINE. */
+unsigned saved_traces_summarise(char *const *paths, size_t count, struct analysis *analysis);

@@ -23,8 +23,8 @@ static struct ph_error *show_event(struct event_sink *sink, const struct event *
 static struct ph_error *browse(const struct options *options, struct tui *tui, struct trace_outcome *outcome)
 {
 	struct reading reading = { { show_event }, tui };
-	struct ph_error *err = saved_traces_read(options, options->operands, options->operand_count,
-	                                         TRACES_TO_SHOW, &reading.sink);
+	struct ph_error *err =
+		saved_traces_read(options, options->operands, options->operand_count, 0, &reading.sink);
 	if (tui_wants_stop(tui)) {
 		ph_error_free(err);
 		err = NULL;

@@ -6,7 +6,7 @@
 
 #include "core/vec.h"
 #include "events/file/trace_encode.h"
-#include "events/file/trace_file.h"
+#include "events/file/trace_summary.h"
 
 enum { CHUNK_TARGET_BYTES = 256 << 10, COMPRESSION_LEVEL = 1, PRIVATE_MODE = 0600 };
 
@@ -15,12 +15,12 @@ struct trace_writer {
 	char *path;
 	int fd;
 	uint64_t size; // that it has written
-	bool created, started, failed;
+	bool created, started, ended, failed;
 	ZSTD_CCtx *compressor;
 	struct chunk_encoder chunk;
 	bool chunk_has_records;
 	uint64_t chunk_number, run_accesses; // the latter in this chunk
-	VEC(uint8_t) output;                 // what the file has yet to get
+	byte_buffer output;                  // what the file has yet to get
 };
 
 static struct ph_error *write_error(const char *path, int cause)
@@ -155,6 +155,7 @@ static struct ph_error *add_event(struct trace_writer *writer, const struct even
 	case EVENT_START:
 		return (writer->started ? NULL : take_over_file(writer)) ?: add_record(writer, event) ?: end_chunk(writer);
 	case EVENT_END:
+		writer->ended = true;
 		return end_chunk(writer) ?: add_record(writer, event) ?: end_chunk(writer);
 	case EVENT_ACCESSES:
 		return add_accesses(writer, event->accesses);
@@ -212,6 +213,14 @@ struct ph_error *trace_writer_open(const char *path, struct trace_writer **ret)
 struct event_sink *trace_writer_sink(struct trace_writer *writer)
 {
 	return &writer->sink;
+}
+
+struct ph_error *trace_writer_add_summary(struct trace_writer *writer, const byte_buffer *summary)
+{
+	if (!writer->ended || writer->failed)
+		return NULL;
+	trace_summary_pack(&writer->output, summary);
+	return write_output(writer);
 }
 
 struct ph_error *trace_writer_close(struct trace_writer *writer)
