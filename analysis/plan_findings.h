@@ -50,18 +50,18 @@ struct farm {
 	bool is_dynamic;       // packets are dealt on demand
 	enum limit limit;
 	char *packet_pragma;  // or NULL; for an appending loop that `phtrace patch` can rewrite
-	bool is_ordered;      // its edit is its `ordering`
 	double columns;       // of a wavefront: the inner loop's iterations in an entry
+	bool is_ordered;      // its edit is its `ordering`
 	bool has_strips;      // each thread keeps its rows, and takes them a strip of columns at a time
 	bool is_threaded;     // OpenMP ran it, or a loop in it, on threads already
 	bool pays;            // by itself, on the plan's cores
 	bool reassociates;    // the figures are for the edit that may reorder floating-point sums
 	double other_speedup; // on the plan's cores, with the other edit; 0 if it has no such sum
 	bool other_is_patched;
+	const struct nest_change *nest; // or NULL; its edit, in place of all those within it
 	char *size_test; // or NULL; when an entry has enough work for threads, in the source's words
 	bool is_brief;   // its many entries pass that test narrowly, so it may share its neighbours' region
 	bool goes_down;  // is turned round, to give each thread the rows that it has in a wavefront
-	const struct nest_change *nest; // or NULL; its edit, in place of all those within it
 	bool is_planned;
 	bool is_patched; // it is among the best of those that `phtrace patch` can change
 };

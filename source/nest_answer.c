@@ -101,6 +101,7 @@ static void variant_encode(byte_buffer *out, const struct nest_variant *variant)
 {
 	append_string(out, variant->steps);
 	append_string(out, variant->choice);
+	append_string(out, variant->threaded);
 	append_string(out, variant->refusal);
 	append_number(out, variant->is_illegal);
 	append_number(out, variant->is_proved);
@@ -122,6 +123,7 @@ static struct nest_variant variant_decode(struct byte_reader *in)
 {
 	struct nest_variant variant = { .steps = get_string(in) ?: "" };
 	variant.choice = get_string(in);
+	variant.threaded = get_string(in);
 	variant.refusal = get_string(in);
 	variant.is_illegal = get_number(in);
 	variant.is_proved = get_number(in);

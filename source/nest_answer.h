@@ -32,6 +32,8 @@ struct nest_question {
 	bool is_for_plan; // so only a much faster order is wanted, with directives where they pay
 	nest_sizes sizes;
 	VEC(struct traced_loop) loops;
+	const char
+		*threaded; // or NULL; that of a variant to confirm, whatever the times are. It is not encoded
 };
 
 /** What the text leaves open, and a run must show. */
@@ -58,11 +60,12 @@ struct nest_edit {
 };
 
 struct nest_variant {
-	const char *steps;   // with their loops filled in; "" for the nest as it is
-	const char *choice;  // or NULL; those among them that a search chose
-	const char *refusal; // or NULL; why there is no edit
-	bool is_illegal;     // the text shows a dependence that would turn round
-	bool is_proved;      // it shows that none would, but for the doubts
+	const char *steps;    // with their loops filled in; "" for the nest as it is
+	const char *choice;   // or NULL; those among them that a search chose
+	const char *threaded; // or NULL; the names of the loops that have directives, between blanks
+	const char *refusal;  // or NULL; why there is no edit
+	bool is_illegal;      // the text shows a dependence that would turn round
+	bool is_proved;       // it shows that none would, but for the doubts
 	VEC(struct nest_doubt) doubts;
 	double cycles;        // of one entry; 0 if the steps do not apply
 	double serial_cycles; // of those, outside the loops that have directives

@@ -1,5 +1,7 @@
 #include "analysis/whatif/priced.h"
 
+#include <assert.h>
+
 #include "analysis/verdicts/nest_doubts.h"
 #include "source/nest_steps.h"
 
@@ -193,6 +195,7 @@ static const struct nest_variant *rank(const struct priced_request *request, con
 		if (!request->needs_candidates && !rank_of(&candidate))
 			break;
 	}
+	assert(*ret); // an answer has a variant
 	(*ret)->candidates = candidates;
 	(*ret)->text.needs_objects = needs_objects;
 	return best;

@@ -16,6 +16,7 @@ struct insertion nest_insertion(const struct loop_finding *loop, const struct ne
 	const char *lines = nest->edit.lines;
 	struct loop_finding assuming = *loop;
 	assuming.assumption = (char *)nest->assumptions;
+	assuming.edits.facts.hazards |= HAZARD_OLD_C; // a loop with no edit of its own lacks that fact
 	char *comment = assumption_comment(&assuming);
 	int indent = (int)strspn(lines, " \t");
 	bool has_returns = memchr(text->items + nest->edit.start, '\r', nest->edit.end - nest->edit.start);

@@ -32,11 +32,12 @@ static struct nest_variant written(const struct schedule *schedule, const struct
 	struct nest_variant *variant = &trial.variant;
 	variant->serial_cycles = variant->cycles;
 	if (!variant->is_proved || !schedule->is_changed ||
-	    (question->is_for_plan && LEAST_PLANNED_GAIN * variant->cycles > own_cycles))
+	    (question->is_for_plan && !question->threaded &&
+	     LEAST_PLANNED_GAIN * variant->cycles > own_cycles))
 		return *variant;
 	if (has_threads)
-		variant->serial_cycles =
-			ph_max(variant->cycles - schedule_thread(&trial.schedule, variant), 0);
+		variant->serial_cycles = ph_max(
+			variant->cycles - schedule_thread(&trial.schedule, question->threaded, variant), 0);
 	variant->refusal = schedule_write(&trial.schedule, &variant->edit);
 	return *variant;
 }
@@ -47,7 +48,7 @@ static void add_variants(struct nest_answer *answer, const struct schedule *sche
 {
 	if (question->is_for_plan) {
 		struct nest_variant threaded = written(schedule, question, answer->cycles, true);
-		if (threaded.edit.lines && threaded.serial_cycles < threaded.cycles)
+		if (threaded.edit.lines && threaded.threaded)
 			vec_push(&answer->variants, threaded);
 	}
 	vec_push(&answer->variants, written(schedule, question, answer->cycles, false))->choice =

@@ -11,7 +11,7 @@ struct nest_inquiry {
 };
 
 /** `ret` gets an answer for each question. Like all else in phtrace-source, they are kept. */
-void nests_answer(const struct nest_inquiry *inquiry, const struct nest_question *questions, size_t count,
+void nests_answer(const struct nest_inquiry *inquiry, const struct nest_question *given, size_t count,
                   struct nest_answer *ret);
 
 // The rest is private to source/nests.

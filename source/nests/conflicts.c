@@ -219,19 +219,17 @@ bool touch_is_of_memory(const struct loop_nest *nest, const struct touch *touch)
 typedef VEC(struct conflict_end) end_list;
 
 // What a header reads counts as read by each statement in its loop.
-static end_list ends_of(const struct loop_nest *nest)
+static void add_ends(const struct loop_nest *nest, const struct part *statement, const struct part *part,
+                     end_list *ends)
 {
-	end_list ends = { 0 };
-	vec_each(statement, &nest->statements)
-		for (const struct part *part = *statement; part; part = part->loop)
-			vec_each(touch, &part->touches)
-				if (touch_is_of_memory(nest, *touch))
-					vec_push(&ends,
-					         (struct conflict_end){ *statement, *touch,
-					                                part->counted ? (*statement)->context
-					                                              : (*touch)->context,
-					                                (*touch)->is_write });
-	return ends;
+	vec_each(touch, &part->touches)
+		if (touch_is_of_memory(nest, *touch))
+			vec_push(ends, (struct conflict_end){ statement, *touch,
+			                                      part->counted ? statement->context
+			                                                    : (*touch)->context,
+			                                      (*touch)->is_write });
+	if (part->loop)
+		add_ends(nest, statement, part->loop, ends);
 }
 
 static void add_unknown_effects(struct loop_nest *nest, const struct part *caller)
@@ -256,7 +254,9 @@ const char *find_conflicts(struct loop_nest *nest)
 	const char *why = find_webs(nest);
 	if (why)
 		return why;
-	end_list ends = ends_of(nest);
+	end_list ends = { 0 };
+	vec_each(statement, &nest->statements)
+		add_ends(nest, *statement, *statement, &ends);
 	vec_each(a, &ends)
 		for (const struct conflict_end *b = ends.items; b <= a; b++)
 			add_memory_conflicts(nest, (struct conflict){ 0 }, *a, *b);

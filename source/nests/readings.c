@@ -72,9 +72,7 @@ static struct nest_answer answer_instance(struct attempt attempt)
 static struct nest_question settled(struct nest_question question, const struct nest_answer *answer)
 {
 	question.steps = answer->variants.items[0].steps;
-	question.sizes = (nest_sizes){ 0 };
-	vec_each(size, &answer->sizes)
-		vec_push(&question.sizes, *size)->origin = SIZE_GIVEN;
+	question.threaded = answer->variants.items[0].threaded ?: "";
 	return question;
 }
 

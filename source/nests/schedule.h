@@ -16,11 +16,11 @@ struct level {
 	symbol_id symbol;
 	symbol_id strips; // of a loop over tiles: the variable that runs within one
 	uint32_t axes;    // a bit for each counted loop whose iterations it tells apart
+	unsigned copies;  // of the body, if it is unrolled
 	bool is_down, has_remarks, is_fused, is_skewed;
 	int64_t stride;
 	struct polynomial origin; // its values are a multiple of the stride away from this
 	polynomial_list sides;
-	unsigned copies; // of the body, if it is unrolled
 };
 
 enum item_kind {
@@ -195,8 +195,9 @@ trial_list search_trials(const struct schedule *schedule, const struct item *loo
 const char *extreme_text(struct loop_nest *nest, struct polynomial a, struct polynomial b, bool is_greater);
 
 // threads.c
-/** Of a schedule that has been judged and priced. Returns the cycles that threads share. */
-double schedule_thread(struct schedule *schedule, struct nest_variant *variant);
+/** Of a schedule that has been judged and priced. `only` lists the loops, or is NULL for those that pay.
+ * Returns the cycles that threads share. */
+double schedule_thread(struct schedule *schedule, const char *only, struct nest_variant *variant);
 
 // write.c
 /** Of a schedule that has been judged. Returns why the text does not allow it, or NULL. */

@@ -105,7 +105,7 @@ static part_list costliest_statements(const struct search *search, const struct 
 			best = spot;
 			body = route->loops[route->count - 1];
 		}
-		if (best) {
+		if (body) {
 			vec_push(&statements, (struct part *)best->item->part);
 			body->cycles = 0;
 		}

@@ -89,7 +89,7 @@ static const char *put_in_order(struct schedule *schedule, const struct route *r
 	}
 	for (unsigned at = 0; at < count; at++) {
 		unsigned place = routes[at].count - 1;
-		if (route.loops[place] != end_of(&routes[at]) || places >> place & 1)
+		if (place >= MOST_LEVELS || route.loops[place] != end_of(&routes[at]) || places >> place & 1)
 			return NOT_NESTED;
 		places |= 1U << place;
 	}

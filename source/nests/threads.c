@@ -4,28 +4,32 @@
 // Starting and joining the threads costs a few thousand.
 static const double LEAST_CYCLES = 1e5;
 
-static double thread_items(struct schedule *schedule, const item_list *items, struct nest_variant *variant)
+static double thread_items(struct schedule *schedule, const item_list *items, const char *only,
+                           struct nest_variant *variant)
 {
 	double cycles = 0;
 	vec_each(each, items) {
 		struct item *item = *each;
-		if (item->kind != ITEM_LOOP || item_cycles(item) < LEAST_CYCLES * entries_of(schedule, item))
+		if (item->kind != ITEM_LOOP)
 			continue;
-		item->is_threaded = loop_carries_nothing(schedule, item, variant);
-		cycles +=
-			item->is_threaded ? item_cycles(item) : thread_items(schedule, &item->body, variant);
-		if (item->is_threaded)
-			variant_add_doubt(
-				variant,
-				(struct nest_doubt){ NEST_DOUBT_THREADS, part_line(item->level.loop),
-			                             .assumption = "its iterations can run on threads" });
+		bool is_wanted = only ? is_listed(item->level.name, only)
+		                      : item_cycles(item) >= LEAST_CYCLES * entries_of(schedule, item);
+		item->is_threaded = is_wanted && loop_carries_nothing(schedule, item, variant);
+		cycles += item->is_threaded ? item_cycles(item)
+		                            : thread_items(schedule, &item->body, only, variant);
+		if (!item->is_threaded)
+			continue;
+		variant->threaded = keep_format("%s%s ", variant->threaded ?: " ", item->level.name);
+		variant_add_doubt(variant,
+		                  (struct nest_doubt){ NEST_DOUBT_THREADS, part_line(item->level.loop),
+		                                       .assumption = "its iterations can run on threads" });
 	}
 	return cycles;
 }
 
-double schedule_thread(struct schedule *schedule, struct nest_variant *variant)
+double schedule_thread(struct schedule *schedule, const char *only, struct nest_variant *variant)
 {
-	return thread_items(schedule, &schedule->items, variant);
+	return thread_items(schedule, &schedule->items, only, variant);
 }
 
 struct clauses {

@@ -136,7 +136,7 @@ const char *find_webs(struct loop_nest *nest)
 
 static bool may_write(const struct web *web, const struct part *user)
 {
-	if (web->is_opaque || part_holds(user, web->variable->declaration))
+	if (web->is_opaque || !web->variable || part_holds(user, web->variable->declaration))
 		return true;
 	vec_each(use, &web->variable->uses)
 		if (part_holds(user, *use) && use_may_change(*use))

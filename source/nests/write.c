@@ -387,6 +387,8 @@ const char *schedule_write(const struct schedule *schedule, struct nest_edit *re
 		after.begin++;
 	if (before.end > before.begin && writer.nest->is_fortran)
 		return "its first line has a label";
+	if (strstr(range_text(writer.nest, before), "*/") && !strstr(range_text(writer.nest, before), "/*"))
+		return "a comment from an earlier line ends on its first";
 	if (before.end > before.begin)
 		put_moved(&writer, column, range_text(writer.nest, before), before.begin);
 	put_nest(&writer, column);

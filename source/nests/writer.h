@@ -61,7 +61,7 @@ const char *why_not_copied(const struct loop_nest *nest, const struct part *stat
 __attribute__((format(printf, 3, 4))) void put_new(struct writer *writer, int column, const char *format,
                                                    ...);
 /** Text that began at `offset` in the file. Its further lines move as its first does. */
-void put_moved(struct writer *writer, int column, const char *text, size_t offset);
+void put_moved(struct writer *writer, int column, const char *bytes, size_t offset);
 /** Each on a line of its own. */
 void put_remarks(struct writer *writer, int column, const remark_list *remarks);
 /** At the end of the last line. */

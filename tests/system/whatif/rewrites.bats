@@ -40,7 +40,7 @@ trace_small() {
 	contains "$(cat rewrites.c)" $'\t\t\t\tinto[i][j] += left[i][k] * right[k][j];'
 	contains "$(cat rewrites.c)" "for (i = 1; i <= j; i++)"
 	contains "$(cat rewrites.c)" "for (unsigned i = n; i-- > 0;)"
-	contains "$(cat rewrites.c)" "// Assumes, as in the traced run, that into overlaps nothing else"
+	contains "$(cat rewrites.c)" "/* Assumes, as in the traced run, that into overlaps nothing else"
 	same "$(grep -c 'A remark stays\|it moves into' rewrites.c)" 2
 }
 
@@ -133,6 +133,27 @@ trace_small() {
 	phtrace patch run.pht -cores 2 | patch -s -p1
 	contains "$(cat speed.c)" $'\t#pragma omp parallel for\n\tfor (int i'
 	prints_the_same speed.c gcc -O2 -DSIDE=24
+}
+
+@test "a macro that only changes how a size is spelled does not keep the nest from the plan" {
+	cat >sized.c <<-'END'
+		#ifdef FIXED
+		#define LENGTH 24
+		#else
+		#define LENGTH n
+		#endif
+		double a[1500][1500];
+		int main(int argc, char **argv)
+		{
+			int n = argc > 1 ? 1500 : 24;
+			for (int j = 0; j < LENGTH; j++)
+				for (int i = 0; i < LENGTH; i++)
+					a[i][j] = a[i][j] * argc + i;
+			return a[4][4] > 100;
+		}
+	END
+	trace_built sized.c gcc -O1
+	report_has '.loops[] | select(.line == 10) | .rewrite == "order i j"'
 }
 
 @test "the cuts do not depend on what the optimiser keeps in registers" {
