@@ -11,6 +11,10 @@ void copy_facts_encode(byte_buffer *out, const struct copy_facts *copy)
 	append_number(out, copy->bytes);
 	append_number(out, copy->declaration_end);
 	append_number(out, copy->initialiser);
+	if (copy->flags & COPY_IS_FORTRAN) {
+		append_string(out, copy->home);
+		append_string(out, copy->type);
+	}
 }
 
 struct copy_facts copy_facts_decode(struct byte_reader *in)
@@ -22,6 +26,8 @@ struct copy_facts copy_facts_decode(struct byte_reader *in)
 	copy.bytes = get_number(in);
 	copy.declaration_end = get_u32(in);
 	copy.initialiser = get_u32(in);
+	if (copy.flags & COPY_IS_FORTRAN && !((copy.home = get_line(in)) && (copy.type = get_line(in))))
+		reader_fail(in);
 	if (!copy.name || copy.initialiser > copy.declaration_end)
 		reader_fail(in);
 	return copy;

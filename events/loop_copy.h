@@ -17,6 +17,8 @@ enum copy_flag {
 	COPY_IS_KEPT = 1 << 2,           // it may be read later, and the last iteration leaves it whole
 	COPY_MAY_BE_NULL = 1 << 3,
 	COPY_IS_FOLDED = 1 << 4, // a block of numbers that the loop only folds into
+	COPY_IS_FORTRAN = 1 << 5,
+	COPY_NEEDS_USE = 1 << 6, // the loop's procedure may not see that module variable
 };
 
 struct copy_facts {
@@ -28,6 +30,9 @@ struct copy_facts {
 	// For a threadprivate directive:
 	uint64_t declaration_end; // of the last line of its declaration
 	uint64_t initialiser;     // or 0; the = before a first value that is no constant
+	// In Fortran:
+	const char *home; // a module's name, or a COMMON block's between slashes
+	const char *type; // as "real" or "real, dimension(:,:)"
 };
 
 /** Whether a thread's copy must start with what the storage holds, or with zeros for a fold. */

@@ -105,9 +105,10 @@ struct scatter_facts {
 struct edit_object {
 	const char *name;     // as in `struct written`
 	const char *spelling; // or NULL; if it is one fixed object, how code before the loop can name it
-	const char *type;     // or NULL; of that object, or of a declared array's elements
-	uint32_t hazards;     // enum object_hazard
-	uint64_t size;        // of a variable
+	const char
+		*type; // or NULL; of that object, or of a declared array's elements; in Fortran with its rank
+	uint32_t hazards; // enum object_hazard
+	uint64_t size;    // of a variable
 	enum extreme_rule rule;
 	VEC(struct text_range) mentions; // rising; none unless all are in the loop's own text
 	const char *leader;              // or NULL; the extreme that it is set with, which may be itself

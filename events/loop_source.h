@@ -79,7 +79,7 @@ struct text_site {
 	const char
 		*callee; // "" if it is computed, NULL if it is implied; for a store with no row, its function
 	uint32_t first_line, last_line;
-	uint32_t company;         // or 0; the sites of a row that have the same one run together
+	uint32_t company;         // or 0; the sites that have the same one run together
 	bool is_rewrite;          // it only sets what its iteration has set already
 	bool is_guarded;          // a test decides whether it runs
 	bool takes_open_macro;    // see `open_macro`
@@ -87,6 +87,9 @@ struct text_site {
 	bool wraps;               // its subscript is a remainder, so a longer loop may come round
 	const char *fits_if;      // or NULL; with that, a condition under which the loop is too short to
 	const char *prevented_by; // or NULL; a condition under which no iteration gets there, as "!verbose"
+	// Or NULL; for one in a callee that has a switch: the loop's own call that leads there, and its line.
+	const char *through;
+	uint32_t through_line;
 };
 
 bool text_sites_are_equal(const struct text_site *a, const struct text_site *b);

@@ -13,7 +13,7 @@
 
 static const char usage[] =
 	"usage: phtrace-source [-packets] [-build] [-known] [-directory DIR] [-headers DIR]... "
-	"[-flag OPTION]... UNIT [FILE:LINE:COLUMN]...\n";
+	"[-flag OPTION]... [-linked UNIT]... UNIT [FILE:LINE:COLUMN]...\n";
 
 struct arguments {
 	struct unit_request request;
@@ -63,13 +63,10 @@ static bool read_build(struct arguments *arguments)
 static bool parse_options(int argc, char **argv, struct arguments *arguments)
 {
 	static const struct option rows[] = {
-		{ "packets", no_argument, NULL, 'p' },
-		{ "known", no_argument, NULL, 'k' },
-		{ "directory", required_argument, NULL, 'd' },
-		{ "headers", required_argument, NULL, 'h' },
-		{ "flag", required_argument, NULL, 'f' },
-		{ "build", no_argument, NULL, 'b' },
-		{ 0 },
+		{ "packets", no_argument, NULL, 'p' },         { "known", no_argument, NULL, 'k' },
+		{ "directory", required_argument, NULL, 'd' }, { "headers", required_argument, NULL, 'h' },
+		{ "flag", required_argument, NULL, 'f' },      { "linked", required_argument, NULL, 'l' },
+		{ "build", no_argument, NULL, 'b' },           { 0 },
 	};
 	struct unit_request *request = &arguments->request;
 	for (int option; (option = getopt_long_only(argc, argv, "", rows, NULL)) != -1;) {
@@ -79,6 +76,8 @@ static bool parse_options(int argc, char **argv, struct arguments *arguments)
 			request->directory = optarg;
 		else if (option == 'h')
 			vec_push(&request->headers, path_resolved(optarg));
+		else if (option == 'l')
+			vec_push(&request->linked, path_resolved(optarg));
 		else if (option == 'f')
 			vec_push(&request->flags, optarg);
 		else if (option == '?' || (option == 'b' && !read_build(arguments)))

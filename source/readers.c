@@ -8,6 +8,7 @@
 #include "core/subprocess.h"
 #include "core/words.h"
 #include "dwarf/info/source_file.h"
+#include "source/fortran/statements.h"
 
 // A reader of C++ may take half a gigabyte, and its places must fit a command line.
 enum { MOST_READERS = 8, MOST_PLACES = 4000 };
@@ -33,6 +34,20 @@ static size_t batch_end(const struct run_unit *unit, size_t first)
 	return ph_min(unit->places.count, first + MOST_PLACES);
 }
 
+// gfortran records the form that a file's suffix implies, before all else.
+static const char *options_of(const struct unit_build *build)
+{
+	const char *options = strstr(build->producer, " -") ?: "";
+	return after_word(options, " -ffixed-form") ?: options;
+}
+
+static bool are_built_alike(const struct unit_build *a, const struct unit_build *b)
+{
+	return a->is_fortran && b->is_fortran && a->producer && b->producer &&
+	       strcmp(options_of(a), options_of(b)) == 0 &&
+	       source_form_of(b->path, b->producer).is_fixed == source_form_of(b->path, NULL).is_fixed;
+}
+
 static owned_words command_for(const struct readers *readers, const struct run_unit *unit, size_t first)
 {
 	owned_words command = { 0 };
@@ -44,6 +59,9 @@ static owned_words command_for(const struct readers *readers, const struct run_u
 	else
 		vec_each(folder, &readers->run->headers)
 			add_option(&command, "-headers", *folder);
+	vec_each(other, &readers->run->units)
+		if (other != unit && are_built_alike(&unit->build, &other->build))
+			add_option(&command, "-linked", other->build.path);
 	add_option(&command, "--", unit->build.path);
 	for (size_t at = first; at < batch_end(unit, first); at++) {
 		const struct run_place *place = &unit->places.items[at];

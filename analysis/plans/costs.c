@@ -101,6 +101,15 @@ static double bytes_of(const struct object_finding *object, double elements)
 	       (double)object->about.element_size;
 }
 
+double written_bytes(const struct planner *planner, const struct loop_finding *loop)
+{
+	double sizes = 0;
+	vec_each(use, &notes_of(planner, loop)->uses)
+		sizes += use->writes ? bytes_of(use->object, (double)use->object->length) : 0;
+	return fmin(sizes ?: INFINITY,
+	            (double)loop->about.bytes_written / (double)ph_max(loop->about.entries, 1));
+}
+
 // If an entry's data do not fit in the cache, it fetches each byte once, and sends back what it wrote.
 static double missed_bytes(const struct planner *planner, const struct loop_finding *loop, bool has_objects)
 {

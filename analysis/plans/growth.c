@@ -10,9 +10,11 @@ static const double LEAST_ENTRY_AMONG_THREADS = 8000; // which are awake, and ha
 static const double SURE_ENTRY = 20 * LEAST_ENTRY, FAILED_TEST = 700, FORK = 3000;
 static const double MOST_TESTING_SHARE = 0.05, MOST_TESTING = 3e6;
 
-static const double LEAST_SHARE = 0.005, LEAST_SHARE_AMONG_THREADS = 0.001, MOSTLY_THREADED = 0.5;
+static const double LEAST_SHARE = 0.005, LEAST_SHARE_AMONG_THREADS = 0.001;
+// For each byte that is written between serial loops, until a core's own cache no longer holds them anyway.
+static const double MOVING_CYCLES = 1.5, OWN_CACHE_BYTES = 1 << 20;
 
-enum { LEAST_STEPS = 4, MOST_FACTORS_TESTED = 3, FEW_ITERATIONS = 8 };
+enum { MOST_FACTORS_TESTED = 3, FEW_ITERATIONS = 8 };
 
 struct size {
 	const char *factors[MOST_FACTORS_TESTED];
@@ -35,6 +37,11 @@ bool may_get_longer(const struct loop_finding *loop)
 {
 	return loop->about.longest > FEW_ITERATIONS && loop->source && loop->source->lengths.count &&
 	       loop->source->lengths.items->line == loop->about.place.line;
+}
+
+bool is_worth_waking(const struct loop_finding *loop)
+{
+	return entry_cycles(loop) >= LEAST_ENTRY;
 }
 
 bool is_far_too_small(const struct loop_finding *loop)
@@ -103,13 +110,6 @@ static char *test_text(const struct size *size, double least, bool is_fortran)
 }
 
 // A serial loop between parallel ones pulls all their data to one core, and so costs several times its share.
-static bool is_among_threads(const struct planner *planner, const struct loop_finding *loop)
-{
-	for (const struct loop_finding *outer = loop; outer; outer = loop_parent(planner->loops, outer))
-		loop = farm_edit(outer)->is_possible ? outer : loop;
-	return planner->is_mostly_threaded && loop->about.entries >= LEAST_STEPS;
-}
-
 static bool is_notable(const struct planner *planner, const struct loop_finding *loop)
 {
 	return loop->time_share >=
@@ -121,14 +121,28 @@ static double testing_cycles(const struct loop_finding *loop)
 	return FAILED_TEST * (double)loop->about.entries;
 }
 
-static bool is_cheap_to_test(const struct loop_finding *loop)
+// On a larger input, a loop that works on slices has more entries too.
+static bool is_cheap_to_test(const struct planner *planner, const struct loop_finding *loop)
 {
-	return testing_cycles(loop) <= fmax(MOST_TESTING, MOST_TESTING_SHARE * (double)loop->about.cost);
+	return testing_cycles(loop) <= MOST_TESTING_SHARE * (double)loop->about.cost ||
+	       (testing_cycles(loop) <= MOST_TESTING && !works_on_slices(planner, loop));
+}
+
+static double least_cycles_alone(const struct planner *planner, const struct loop_finding *loop)
+{
+	double bytes_in_cycle = written_bytes(planner, loop) / fmax(entry_cycles(loop), 1),
+	       kept = 1 - 2 * MOVING_CYCLES * bytes_in_cycle; // of what a second thread saves
+	if (!planner->knows_threads || loop->about.entries < LEAST_STEPS || !bytes_in_cycle ||
+	    !walks_an_array(loop))
+		return LEAST_ENTRY;
+	return fmin(kept > 0 ? LEAST_ENTRY / kept : INFINITY,
+	            fmax(LEAST_ENTRY, OWN_CACHE_BYTES / bytes_in_cycle));
 }
 
 static double least_cycles(const struct planner *planner, const struct loop_finding *loop)
 {
-	double least = is_among_threads(planner, loop) ? LEAST_ENTRY_AMONG_THREADS : LEAST_ENTRY;
+	double least = is_among_threads(planner, loop) ? LEAST_ENTRY_AMONG_THREADS
+	                                               : least_cycles_alone(planner, loop);
 	// One block has no use for a second thread.
 	return edit_has_blocks(farm_edit(loop)) ? fmax(least, entry_cycles(loop) / iterations_of_entry(loop) *
 	                                                              (double)loop->farm.chunk)
@@ -150,7 +164,7 @@ void find_size_tests(const struct planner *planner)
 {
 	vec_each(loop, &planner->loops->loops) {
 		free(loop->farm.size_test);
-		loop->farm.size_test = is_cheap_to_test(loop) ? size_test_of(planner, loop) : NULL;
+		loop->farm.size_test = is_cheap_to_test(planner, loop) ? size_test_of(planner, loop) : NULL;
 		loop->farm.is_brief = loop->farm.size_test && loop->about.entries >= LEAST_STEPS &&
 		                      entry_cycles(loop) > least_cycles(planner, loop);
 	}
@@ -175,8 +189,9 @@ static void spend_on_tests(const struct planner *planner, double gain)
 {
 	VEC(struct loop_finding *) untested = { 0 };
 	vec_each(loop, &planner->loops->loops)
-		if (!is_cheap_to_test(loop) && farm_edit(loop)->is_possible && !loop_is_tiny(loop) &&
-		    is_notable(planner, loop) && !runs_in_patched_loop(planner, loop))
+		if (!is_cheap_to_test(planner, loop) && is_among_threads(planner, loop) &&
+		    farm_edit(loop)->is_possible && !loop_is_tiny(loop) && is_notable(planner, loop) &&
+		    !runs_in_patched_loop(planner, loop))
 			vec_push(&untested, loop);
 	vec_sort(&untested, by_entry_cycles);
 	vec_each(loop, &untested)
@@ -187,19 +202,16 @@ static void spend_on_tests(const struct planner *planner, double gain)
 
 void find_size_tests_among_threads(struct planner *planner)
 {
-	double share = 0, gain = 0;
+	double gain = 0;
 	vec_each(loop, &planner->loops->loops)
-		if (loop->farm.is_patched) {
-			share += loop->time_share;
+		if (loop->farm.is_patched)
 			gain += entry_cycles(loop) < LEAST_ENTRY_AMONG_THREADS
 			                ? -testing_cycles(loop)
 			                : (double)loop->about.cost / 2 - FORK * (double)loop->about.entries;
-		}
-	planner->is_mostly_threaded = share >= MOSTLY_THREADED;
-	if (planner->is_mostly_threaded) {
-		find_size_tests(planner);
-		spend_on_tests(planner, gain);
-	}
+	find_threaded_cycles(planner);
+	planner->knows_threads = true;
+	find_size_tests(planner);
+	spend_on_tests(planner, gain);
 }
 
 bool pays_when_larger(const struct planner *planner, const struct loop_finding *loop)

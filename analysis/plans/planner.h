@@ -19,12 +19,15 @@ struct nesting {
 
 /** Nestings are followed this deep, and a recursion may make a cycle of them. */
 enum { MOST_NESTING = 256 };
+/** A loop with so many entries is a repeated one. */
+enum { LEAST_STEPS = 4 };
 
 struct loop_notes {
 	VEC(struct use) uses;
 	VEC(struct loop_finding *) children; // in the order of their first entry
 	VEC(struct nesting) inner, outer;
-	bool has_cost;
+	bool has_cost, has_threaded_cycles;
+	double threaded_cycles; // in the loops that the patch is known to take
 };
 
 struct planner {
@@ -32,7 +35,7 @@ struct planner {
 	struct plan *plan;
 	const struct findings *findings;
 	struct loop_notes *notes; // by loop, and then one whose children are the outermost loops
-	bool is_mostly_threaded;  // by the loops that the patch is known to take
+	bool knows_threads;       // so `threaded_cycles` hold
 };
 
 static inline struct loop_notes *notes_of(const struct planner *planner, const struct loop_finding *loop)
@@ -61,6 +64,8 @@ static inline double iterations_of_entry(const struct loop_finding *loop)
 // costs.c
 /** Finds the `uses`, and from them the seconds and bytes of each loop and of the program. */
 void estimate_costs(struct planner *planner, const struct findings *findings);
+/** At most so many distinct ones, in an entry. */
+double written_bytes(const struct planner *planner, const struct loop_finding *loop);
 /** To start and end a process. */
 #define PROCESS_SECONDS 0.5e-3
 /** For a byte of new memory that one thread reads and then writes. */
@@ -127,14 +132,25 @@ unsigned network_cores(const struct plan *plan);
 // nests.c
 /** Of a loop whose farm has a `nest`. */
 double nest_seconds(const struct loop_finding *loop, unsigned cores);
+// neighbours.c
+/** Whether its iterations each write their own part of something. */
+bool walks_an_array(const struct loop_finding *loop);
+/** Whether a repeated loop around it gives it another part of the data each time, as a plane of a grid. */
+bool works_on_slices(const struct planner *planner, const struct loop_finding *loop);
+/** After a first choice of what `is_patched`. */
+void find_threaded_cycles(const struct planner *planner);
+/** Whether threads run most of the loop that repeats it. They are then awake, and have its data. */
+bool is_among_threads(const struct planner *planner, const struct loop_finding *loop);
 
 // growth.c
 /** Sets each `size_test`. */
 void find_size_tests(const struct planner *planner);
-/** Again, after a first choice of what `is_patched`. Sets `is_mostly_threaded`. */
+/** Again, after a first choice of what `is_patched`. Sets `knows_threads`. */
 void find_size_tests_among_threads(struct planner *planner);
 /** Whether a larger input is likely to give it more iterations. */
 bool may_get_longer(const struct loop_finding *loop);
+/** Whether the traced entries are long enough for threads. */
+bool is_worth_waking(const struct loop_finding *loop);
 bool is_far_too_small(const struct loop_finding *loop);
 bool pays_when_larger(const struct planner *planner, const struct loop_finding *loop);
 

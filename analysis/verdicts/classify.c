@@ -104,7 +104,7 @@ static void require(struct loop_finding *loop, const char *condition)
 static bool ran_in_company(const struct trial *trial, const struct text_site *site)
 {
 	vec_each(other, &trial->source->sites)
-		if (site->company && other->row == site->row && other->company == site->company &&
+		if (site->company && other->company == site->company &&
 		    coverage_of_site(trial->coverage, other, false) == RUN_DISJOINT)
 			return true;
 	return false;
@@ -118,6 +118,15 @@ static bool shares_its_lines(const struct trial *trial, const struct text_site *
 		    site->first_line <= other->last_line && (other->row != site->row || !other->is_guarded))
 			return true;
 	return site->first_line == trial->loop->about.place.line;
+}
+
+/** Lines that ran may have been called from elsewhere, as a timer's are. */
+static bool was_never_called(const struct trial *trial, const struct text_site *site)
+{
+	struct text_site call = { SITE_CALL, .file = basename(trial->loop->about.place.file ?: ""),
+		                  .callee = site->through, .first_line = site->through_line,
+		                  .last_line = site->through_line };
+	return site->through && coverage_of_site(trial->coverage, &call, true) == RUN_NEVER_RAN;
 }
 
 /** Also notes the site that is least well covered. */
@@ -138,12 +147,15 @@ static enum run_class class_of_sites(const struct trial *trial, struct storage_r
 		if (site->kind == SITE_STORE && site->is_guarded &&
 		    coverage_has_idle_part(trial->coverage, site) && shares_its_lines(trial, site))
 			class = RUN_NEVER_RAN;
+		bool is_uncalled = was_never_called(trial, site);
+		class = is_uncalled ? RUN_NEVER_RAN : class;
 		has_site = true;
 		has_run |= class != RUN_NEVER_RAN;
-		if (class == RUN_NEVER_RAN && row->text == TEXT_COPYABLE &&
+		if (class == RUN_NEVER_RAN && !is_uncalled &&
+		    (row->text == TEXT_COPYABLE || row->text == TEXT_REUSED) &&
 		    (site->is_rewrite || ran_in_company(trial, site)))
 			continue;
-		if (class == RUN_NEVER_RAN && site->prevented_by && needs_run(row)) {
+		if (class == RUN_NEVER_RAN && site->prevented_by && (is_uncalled || needs_run(row))) {
 			require(trial->loop, site->prevented_by);
 			continue;
 		}
@@ -329,6 +341,10 @@ void classify_storage(struct trial *trial)
 	for (uint32_t at = 0; at < loop->storage.count; at++) {
 		struct storage_row *row = &loop->storage.items[at];
 		const struct written *written = row->written;
+		// The run cannot tell a callee that names it from one that gets its address.
+		if (written && trial->source && trial->source->has_sites && !trial->source->hides_writes &&
+		    written->is_declared && !written->is_reachable)
+			sights[at].is_used_by_callee = false;
 		row->text = class_of_text(trial, row, at + 1, &sights[at]);
 		row->run =
 			row->run == RUN_PER_THREAD ? row->run : class_of_run(trial, row, at + 1, &sights[at]);

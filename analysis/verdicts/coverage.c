@@ -63,7 +63,7 @@ void coverage_add_function(struct coverage *coverage, struct catalog *catalog,
 		struct text_site *kept = vec_push(&function->sites, *site);
 		kept->file = catalog_string(catalog, site->file);
 		kept->callee = catalog_string(catalog, site->callee);
-		kept->prevented_by = kept->fits_if = NULL;
+		kept->prevented_by = kept->fits_if = kept->through = NULL;
 	}
 }
 

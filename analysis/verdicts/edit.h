@@ -50,6 +50,7 @@ enum handling {
 	HANDLING_VECTOR,      // each thread folds into a vector of its own, and those are merged
 	HANDLING_BEST,        // as parts, for an extreme and what is set with it
 	HANDLING_SCATTER,     // as terms, each with the element that it is for
+	HANDLING_ALLOCATABLE, // in Fortran, one of the same name stands in, and a clause names that
 	HANDLINGS,
 };
 

@@ -82,7 +82,7 @@ uint64_t loop_dynamic_chunk(const struct loop_finding *loop);
 bool loop_is_cyclic(const struct loop_finding *loop);
 /** What its atomic folds add to the work of all entries. */
 double atomic_cycles(const struct loop_finding *loop, const struct edit *edit);
-/** What each thread copies or clears in an entry, beyond the variables of clauses. */
+/** What each thread copies or clears in an entry, beyond scalars and the arrays of reduction clauses. */
 double copied_bytes(const struct loop_finding *loop, const struct edit *edit);
 /** " if(...)" for the loop's conditions, or "". The caller frees it. */
 char *loop_if_clause(const struct loop_finding *loop);

@@ -248,6 +248,7 @@ static void keep_source(struct catalog *catalog, struct loop_source *source)
 		site->file = catalog_string(catalog, site->file);
 		site->prevented_by = catalog_string(catalog, site->prevented_by);
 		site->fits_if = catalog_string(catalog, site->fits_if);
+		site->through = catalog_string(catalog, site->through);
 		site->callee = catalog_string(catalog, site->callee);
 	}
 }

@@ -134,9 +134,10 @@ static variable_list clauses_of(const struct edit *edit, const char *const *loca
 	variable_list variables = { 0 };
 	vec_each(handled, &edit->variables) {
 		enum handling handling = handled->handling;
-		bool marks_last = handled->copy && handling != HANDLING_CLAUSE &&
+		bool marks_last = handled->copy && !handled->copy->home && handling != HANDLING_CLAUSE &&
 		                  handled->sharing == SHARING_FIRST_AND_LAST;
 		if (!marks_last && handling != HANDLING_CLAUSE && handling != HANDLING_ACCUMULATOR &&
+		    handling != HANDLING_ALLOCATABLE &&
 		    (handling != HANDLING_COUNTER || edit->has_fresh_counter))
 			continue;
 		struct loop_variable *variable = vec_push(&variables, *handled->variable);

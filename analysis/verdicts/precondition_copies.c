@@ -71,6 +71,32 @@ struct handled own_copy(const struct loop_finding *loop, const struct loop_varia
 	return (struct handled){ handlings[copy->form], sharing, variable, &none, copy };
 }
 
+static bool has_own_copy_of(const struct edit *edit, const char *name, size_t length)
+{
+	vec_each(handled, &edit->variables)
+		if (handled->copy && strlen(handled->copy->name) == length &&
+		    strncmp(handled->copy->name, name, length) == 0)
+			return true;
+	return false;
+}
+
+// In TEXT_STATICS, each member of a block is followed by the block's name.
+bool shares_part_of_block(const struct loop_finding *loop, const struct edit *edit)
+{
+	const char *statics = loop->edits.facts.texts[TEXT_STATICS] ?: "";
+	vec_each(handled, &edit->variables) {
+		const char *block = handled->copy ? handled->copy->home : NULL;
+		for (const char *at = statics; block && *block == '/' && (at = strstr(at, block)); at++) {
+			const char *end = at - (at > statics), *name = end;
+			while (name > statics && name[-1] != ' ')
+				name--;
+			if (!has_own_copy_of(edit, name, end - name))
+				return true;
+		}
+	}
+	return false;
+}
+
 static bool is_own_copy(const struct handled *handled)
 {
 	return handled->copy && handled->handling != HANDLING_CLAUSE;
@@ -167,5 +193,8 @@ double copied_bytes(const struct loop_finding *loop, const struct edit *edit)
 		if (handled->copy &&
 		    (copy_starts_filled(handled->copy) || handled->copy->form == COPY_CONTAINER))
 			bytes += handled->copy->bytes ? (double)handled->copy->bytes : guess;
+		else if (handled->object->hazards & OBJECT_COMPOUND && handled->sharing != SHARING_PRIVATE &&
+		         handled->sharing != SHARING_REDUCTION)
+			bytes += handled->object->size ? (double)handled->object->size : guess;
 	return bytes;
 }

@@ -123,6 +123,15 @@ static const char *why_no_heap(const struct subject *subject)
 	                  : "it is not an array that a pointer can stand for";
 }
 
+static const char *why_no_allocatable(const struct subject *subject)
+{
+	return why_no_copy(subject)
+	               ?: is_fortran(subject) && !subject->object->spelling && subject->object->type &&
+	                          !has(subject, OBJECT_NOT_NUMBERS)
+	                  ? NULL
+	                  : "it is not an array that an allocatable one can stand for";
+}
+
 // An ordered region would fold into that copy.
 static const char *why_not_shared(const struct subject *subject)
 {
@@ -228,10 +237,12 @@ static const struct row {
 	{ NEED_LAST_COUNT, HANDLING_COUNTER, always },
 	{ NEED_COPY, HANDLING_CLAUSE, why_no_clause },
 	{ NEED_COPY, HANDLING_HEAP, why_no_heap },
+	{ NEED_COPY, HANDLING_ALLOCATABLE, why_no_allocatable },
 	{ NEED_FOLD, HANDLING_CLAUSE, why_no_clause },
 	{ NEED_FOLD, HANDLING_ACCUMULATOR, why_no_accumulator },
 	{ NEED_FOLD, HANDLING_ATOMIC, why_no_cheap_atomics },
 	{ NEED_FOLD, HANDLING_HEAP, why_no_heap },
+	{ NEED_FOLD, HANDLING_ALLOCATABLE, why_no_allocatable },
 	{ NEED_FOLD, HANDLING_VECTOR, why_no_vector },
 	{ NEED_FOLD, HANDLING_PARTS, why_no_parts },
 	{ NEED_FOLD, HANDLING_SCATTER, why_no_scatter },
@@ -350,6 +361,7 @@ char *handling_words(const struct handled *handled)
 	static const char *const words[HANDLINGS] = {
 		[HANDLING_ACCUMULATOR] = "a local accumulator for",
 		[HANDLING_HEAP] = "copies on the heap of",
+		[HANDLING_ALLOCATABLE] = "copies on the heap of",
 		[HANDLING_PARTS] = "blocks that are folded in order into",
 		[HANDLING_TERMS] = "terms that are folded in order into",
 		[HANDLING_SCATTER] = "terms that are folded in order into",

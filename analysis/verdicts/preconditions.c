@@ -126,8 +126,12 @@ static const char *why_not_written(const struct loop_finding *loop, const struct
 {
 	const struct edit_facts *facts = &loop->edits.facts;
 	const char *const *texts = facts->texts;
+	if (shares_part_of_block(loop, edit))
+		return "a COMMON block would have to be threadprivate, and not all that it writes there can "
+		       "be";
 	if (loop->about.is_fortran)
-		return (edit->has_fresh_counter || edit_handles(edit, HANDLING_ACCUMULATOR)) &&
+		return (edit->has_fresh_counter || edit_handles(edit, HANDLING_ACCUMULATOR) ||
+		        edit_handles(edit, HANDLING_ALLOCATABLE) || edit_handles(edit, HANDLING_STATIC)) &&
 		                       has(loop, HAZARD_NO_DECLARATION)
 		               ? "it needs a rewrite, and has a variable named kind or min"
 		               : NULL;

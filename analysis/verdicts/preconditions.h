@@ -27,6 +27,7 @@ void edit_setting_add_file(struct edit_setting *setting, struct catalog *catalog
 const char *why_no_own_copy(const struct loop_finding *loop, const struct loop_variable *variable);
 /** For a fold into elements, against copies that are merged. */
 bool atomics_are_cheapest(const struct loop_finding *loop, const struct loop_variable *variable);
+bool shares_part_of_block(const struct loop_finding *loop, const struct edit *edit);
 struct handled own_copy(const struct loop_finding *loop, const struct loop_variable *variable);
 // pragma.c
 /** For a loop that has a `pragma`, with a task for each iteration. */

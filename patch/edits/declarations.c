@@ -17,10 +17,16 @@ static const struct copy_facts *thread_private(const struct handled *handled)
 	return handled->copy && handled->copy->flags & COPY_IS_THREAD_PRIVATE ? handled->copy : NULL;
 }
 
+// A COMMON block is threadprivate as a whole.
+static const char *unit_of(const struct copy_facts *copy)
+{
+	return copy->home && *copy->home == '/' ? copy->home : copy->name;
+}
+
 static bool has_own(const struct loop_finding *loop, const char *name)
 {
 	vec_each(handled, &loop_edit(loop)->variables)
-		if (thread_private(handled) && strcmp(handled->copy->name, name) == 0)
+		if (thread_private(handled) && strcmp(unit_of(handled->copy), name) == 0)
 			return true;
 	return false;
 }
@@ -31,9 +37,9 @@ const char *thread_private_conflict(const struct loop_finding *loop, const struc
 	const char *statics = other->edits.facts.texts[TEXT_STATICS], *conflict = NULL;
 	vec_each(handled, &loop_edit(loop)->variables) {
 		if (!thread_private(handled) ||
-		    (loop_edit(other)->is_possible && has_own(other, handled->copy->name)))
+		    (loop_edit(other)->is_possible && has_own(other, unit_of(handled->copy))))
 			continue;
-		char *word = ph_format(" %s ", handled->copy->name);
+		char *word = ph_format(" %s ", unit_of(handled->copy));
 		conflict = !statics || strstr(statics, word) ? handled->copy->name : conflict;
 		free(word);
 	}
@@ -49,7 +55,7 @@ bool declarations_fit(const struct loop_finding *loop, const byte_buffer *text)
 			if (*begin >= text->count)
 				return false;
 		uint64_t end = thread_private(handled) ? handled->copy->declaration_end : 0;
-		if (thread_private(handled) &&
+		if (thread_private(handled) && !handled->copy->home &&
 		    (!end || end >= text->count || text->items[end - 1] != '\n' ||
 		     (end > whole.begin && end <= line_end(text, ph_min(whole.end, text->count - 1)))))
 			return false;
@@ -167,7 +173,7 @@ insertion_list declarations_for(const loop_list *loops, const byte_buffer *text)
 	size_t first_user = SIZE_MAX;
 	vec_each(loop, loops)
 		vec_each(handled, &loop_edit(judged(*loop))->variables) {
-			if (thread_private(handled))
+			if (thread_private(handled) && !handled->copy->home)
 				vec_push(&copies, handled->copy);
 			add_atomics(&insertions, judged(*loop), handled);
 			if (handled->handling == HANDLING_BLOCK && !handled->copy->size)

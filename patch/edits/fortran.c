@@ -37,7 +37,8 @@ static struct layout layout_for(const struct page *page, size_t offset)
 static bool opens_construct(const char *line)
 {
 	size_t length = strlen(line);
-	return strcmp(line, "block") == 0 || (after_word(line, "do ") && strchr(line, ',')) ||
+	return strcmp(line, "block") == 0 || after_word(line, "associate (") ||
+	       (after_word(line, "do ") && strchr(line, ',')) ||
 	       (length > 5 && strcmp(line + length - 5, " then") == 0);
 }
 
@@ -179,6 +180,35 @@ static void put_directive(struct page *page)
 	free(assumption);
 }
 
+// What follows the DO statement.
+static void put_do_body(struct page *page, const struct control *control)
+{
+	struct fortran_writer *writer = page->writer;
+	size_t at = line_end(writer->rewriter.site->text, header_of(writer).end - 1);
+	if (writer->ran_last)
+		put(page, skip_all(writer->rewriter.site->text, header_of(writer).begin, " \t"),
+		    fortran_format(writer, "%s%s = %s == %s", writer->rewriter.unit, writer->ran_last,
+		                   writer->rewriter.facts->texts[TEXT_COUNTER], control->last));
+	put_loop_lines(page, at);
+}
+
+static void open_region(struct page *page)
+{
+	struct fortran_writer *writer = page->writer;
+	char *names = own_copy_names(writer->edit), *condition = loop_if_clause(writer->loop),
+	     *clauses = own_copy_clauses(writer->edit);
+	put_outer(page,
+	          fortran_format(writer,
+	                         "! Each thread has its own %s; what the last iteration leaves is kept.",
+	                         names));
+	put_outer(page, fortran_format(writer, "!$omp parallel%s%s private(%s)", condition, clauses,
+	                               writer->ran_last));
+	put_outer(page, fortran_format(writer, "%s = .false.", writer->ran_last));
+	free(names);
+	free(condition);
+	free(clauses);
+}
+
 static void put_blocks(struct page *page, const struct control *control, const char *block)
 {
 	struct fortran_writer *writer = page->writer;
@@ -195,7 +225,7 @@ static void put_blocks(struct page *page, const struct control *control, const c
 	put(page, header_of(writer).begin,
 	    fortran_format(writer, "%s = %s, %s + min(%" PRIu64 ", %s)%s%s%s", control->head, block, block,
 	                   length - 1, left, times, step ? ", " : "", step ? control->step : ""));
-	put_loop_lines(page, line_end(writer->rewriter.site->text, header_of(writer).end - 1));
+	put_do_body(page, control);
 	put_outer(page, "!$omp ordered");
 	put_all(page, &writer->block_end);
 	put_outer(page, "!$omp end ordered");
@@ -211,7 +241,7 @@ static void put_downward_loop(struct page *page)
 	put_directive(page);
 	put(page, header.begin,
 	    fortran_format(writer, "%s = %s, %s, -1", control.head, control.last, control.first));
-	put_loop_lines(page, line_end(writer->rewriter.site->text, header.end - 1));
+	put_do_body(page, &control);
 }
 
 static void put_last_count(struct page *page, const struct control *control)
@@ -234,7 +264,7 @@ static void put_last_count(struct page *page, const struct control *control)
 static void put_whole(struct page *page)
 {
 	struct fortran_writer *writer = page->writer;
-	struct control control = edit_has_blocks(writer->edit) || writer->edit->has_guard
+	struct control control = edit_has_blocks(writer->edit) || writer->edit->has_guard || writer->ran_last
 	                                 ? control_of(writer, header_of(writer))
 	                                 : (struct control){ "", "", "", NULL };
 	bool is_guarded = writer->edit->has_guard && edit_handles(writer->edit, HANDLING_ACCUMULATOR);
@@ -252,14 +282,21 @@ static void put_whole(struct page *page)
 		put_outer(page, "block");
 	put_all(page, &writer->declarations);
 	put_all(page, &writer->before);
+	if (writer->ran_last)
+		open_region(page);
 	if (block) {
 		put_blocks(page, &control, block);
 	} else if (writer->loop->farm.goes_down) {
 		put_downward_loop(page);
 	} else {
 		put_directive(page);
-		put_loop_lines(page, writer->rewriter.start);
+		copy_loop(page, writer->rewriter.start,
+		          line_end(writer->rewriter.site->text, header_of(writer).end - 1));
+		put_do_body(page, &control);
 	}
+	put_all(page, &writer->thread_end);
+	if (writer->ran_last)
+		put_outer(page, "!$omp end parallel");
 	put_all(page, &writer->after);
 	if (writer->declarations.count)
 		put_outer(page, "end block");
@@ -378,7 +415,8 @@ static bool can_move_lines(const struct fortran_writer *writer)
 static void writer_free(struct fortran_writer *writer)
 {
 	line_list *const lists[] = { &writer->declarations, &writer->before, &writer->block_start,
-		                     &writer->block_end, &writer->after };
+		                     &writer->block_end,    &writer->after,  &writer->opening,
+		                     &writer->thread_end,   &writer->closing };
 	for (size_t at = 0; at < ARRAY_LENGTH(lists); at++)
 		vec_free(lists[at]);
 	vec_each(replacement, &writer->replacements)
@@ -412,10 +450,13 @@ static const char *rewrite(const struct edit_site *site, struct source_form form
 		fortran_handle(&writer, handled);
 	struct page page = { &writer, writer.rewriter.out,
 		             can_move_lines(&writer) ? writer.rewriter.unit : "", 0 };
+	fortran_open_allocatables(&writer);
+	put_all(&page, &writer.opening);
 	if (site->ordering)
 		put_do_wavefront(&page, &site->ordering->facts.wavefront);
 	else
 		put_whole(&page);
+	put_all(&page, &writer.closing);
 	*ret = rewriter_close(&writer.rewriter);
 	if (writer.why_not)
 		free(ret->line);

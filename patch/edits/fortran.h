@@ -16,7 +16,10 @@ struct fortran_writer {
 	const char **locals;  // for each of the edit's variables
 	const char *privates; // those of the new variables that each thread needs, each after ", "
 	// Statements, by where they go. A "!$omp" line is a directive.
+	line_list opening, closing; // around all the others
 	line_list declarations, before, block_start, block_end, after;
+	line_list thread_end; // for the thread that ran the last iteration
+	const char *ran_last; // or NULL; the flag that tells it
 	/** Statements of the loop that others replace. */
 	VEC(struct replacement {
 		struct text_range range;
@@ -26,6 +29,8 @@ struct fortran_writer {
 
 /** Gives the handled variable its new variables and statements. */
 void fortran_handle(struct fortran_writer *writer, const struct handled *handled);
+/** Sets `opening` and `closing`. */
+void fortran_open_allocatables(struct fortran_writer *writer);
 /** On one line. "" if that cannot be done, which is noted. */
 const char *fortran_statement(struct fortran_writer *writer, struct text_range range);
 /** Without blanks at its ends. */

@@ -103,6 +103,23 @@ static void handle_parts(struct fortran_writer *writer, const struct handled *ha
 	            handled->variable->reduction == REDUCTION_MAX ? '>' : '<', whole, whole, part);
 }
 
+// The first thread gets the copy of the one that ran the last iteration.
+static void handle_static(struct fortran_writer *writer, const struct handled *handled)
+{
+	const struct copy_facts *copy = handled->copy;
+	const char *name = copy->name, *shape = strchrnul(copy->type, ','),
+		   *last = rewriter_name(&writer->rewriter, name, "last");
+	if (copy->flags & COPY_NEEDS_USE)
+		vec_insert(&writer->declarations, 0,
+		           fortran_format(writer, "use %s, only: %s", copy->home, name));
+	writer->ran_last = writer->ran_last ?: declare(writer, "logical", "ran", "last", 0);
+	fortran_add(writer, &writer->declarations, "%.*s(kind(%s))%s, allocatable :: %s",
+	            (int)(shape - copy->type), copy->type, name, shape, last);
+	fortran_add(writer, &writer->thread_end, "if (%s) allocate(%s, source=%s)", writer->ran_last, last,
+	            name);
+	fortran_add(writer, &writer->after, "if (allocated(%s)) %s = %s", last, name, last);
+}
+
 struct term_keeper {
 	struct fortran_writer *writer;
 	const struct edit_object *object;
@@ -207,9 +224,45 @@ void fortran_handle(struct fortran_writer *writer, const struct handled *handled
 	static void (*const handlers[HANDLINGS])(struct fortran_writer * writer,
 	                                         const struct handled *handled) = {
 		[HANDLING_ACCUMULATOR] = handle_accumulator,
+		[HANDLING_STATIC] = handle_static,
 		[HANDLING_PARTS] = handle_parts,
 		[HANDLING_TERMS] = handle_terms,
 	};
 	if (handlers[handled->handling])
 		handlers[handled->handling](writer, handled);
+}
+
+// OpenMP keeps the copies of an allocatable array on the heap. It hides the original, so the loop's text
+// stays.
+void fortran_open_allocatables(struct fortran_writer *writer)
+{
+	line_list declarations = { 0 }, allocations = { 0 };
+	const char *names = NULL;
+	vec_each(handled, &writer->edit->variables) {
+		if (handled->handling != HANDLING_ALLOCATABLE)
+			continue;
+		const char *name = handled->object->name, *type = handled->object->type,
+			   *shape = strchrnul(type, ','),
+			   *shared = rewriter_name(&writer->rewriter, name, "shared");
+		names = fortran_format(writer, "%s%s%s => %s", names ?: "", names ? ", " : "", shared, name);
+		fortran_add(writer, &declarations, "%.*s(kind(%s))%s, allocatable :: %s", (int)(shape - type),
+		            type, shared, shape, name);
+		fortran_add(writer, &allocations, "allocate(%s, %s=%s)", name,
+		            handled->sharing == SHARING_PRIVATE ? "mold" : "source", shared);
+		if (handled->sharing != SHARING_PRIVATE && handled->sharing != SHARING_FIRST_PRIVATE)
+			fortran_add(writer, &writer->closing, "%s = %s", shared, name);
+	}
+	if (names) {
+		vec_push(&writer->opening, "! The threads' copies of an allocatable array are on the heap.");
+		fortran_add(writer, &writer->opening, "associate (%s)", names);
+		vec_push(&writer->opening, "block");
+		vec_each(line, &declarations)
+			vec_push(&writer->opening, *line);
+		vec_each(line, &allocations)
+			vec_push(&writer->opening, *line);
+		vec_push(&writer->closing, "end block");
+		vec_push(&writer->closing, "end associate");
+	}
+	vec_free(&declarations);
+	vec_free(&allocations);
 }

@@ -197,12 +197,29 @@ static const char *make_edit(const struct patch *patch, const struct loop_findin
 	return why_not;
 }
 
+static const struct copy_facts *fortran_copy(const struct handled *handled)
+{
+	return handled->copy && handled->copy->home ? handled->copy : NULL;
+}
+
+static const char *why_homeless(const struct loop_finding *loop)
+{
+	bool are_found = true;
+	vec_each(handled, &loop_edit(loop)->variables)
+		if (fortran_copy(handled)) {
+			static_homes homes = homes_of_copy(loop, handled->copy);
+			are_found &= homes.count > 0;
+			static_homes_free(&homes);
+		}
+	return are_found ? NULL : "it needs a threadprivate variable, whose declaration was not found";
+}
+
 static void edit(struct patch *patch, const struct loop_finding *loop, struct file *file)
 {
 	struct insertion insertion;
 	if (is_edited(patch, loop))
 		return;
-	const char *why_not = make_edit(patch, loop, file, &insertion);
+	const char *why_not = why_homeless(loop) ?: make_edit(patch, loop, file, &insertion);
 	uint32_t hazards = (loop->farm.is_ordered ? &loop->ordering->rest : loop)->edits.facts.hazards;
 	if (!why_not && hazards & HAZARD_USES_LINES && insertion.is_verbatim &&
 	    insertion.end > insertion.offset) {
@@ -410,6 +427,21 @@ static struct ph_error *keep_locals_static(struct patch *patch)
 	return err;
 }
 
+static struct ph_error *add_thread_private(struct patch *patch, const struct loop_finding *loop,
+                                           const struct copy_facts *copy)
+{
+	static_homes homes = homes_of_copy(loop, copy);
+	struct ph_error *err = NULL;
+	for (size_t at = 0; !err && at < homes.count; at++) {
+		struct file *file = file_at(patch, ph_strdup(homes.items[at].path));
+		widen_to_file(patch, file);
+		if (!(err = file->text.items ? NULL : read_file(file)))
+			declare_thread_private(&homes.items[at], copy, &file->text, &file->insertions);
+	}
+	static_homes_free(&homes);
+	return err;
+}
+
 static int compare_files(const void *a, const void *b)
 {
 	return strcmp(((const struct file *)a)->path, ((const struct file *)b)->path);
@@ -456,6 +488,10 @@ struct ph_error *patch_write(const struct loop_findings *findings, struct patch_
 			share_regions(&file->loops, &file->text, &file->insertions);
 		err = err ?: add_declarations(file);
 	}
+	vec_each(loop, &ret->loops)
+		vec_each(handled, &loop_edit(*loop)->variables)
+			if (!err && fortran_copy(handled))
+				err = add_thread_private(&patch, *loop, handled->copy);
 	if (!err && ret->has_directives && locals_would_move(&findings->setting))
 		err = keep_locals_static(&patch);
 	if (!err)

@@ -64,3 +64,32 @@ struct ph_error *save_locals(const struct edit_setting *setting, const char *pat
 	}
 	return NULL;
 }
+
+static_homes homes_of_copy(const struct loop_finding *loop, const struct copy_facts *copy)
+{
+	const struct edit_setting *setting = loop->edits.setting;
+	static_homes homes = { 0 };
+	vec_each(source, &setting->fortran_sources) {
+		struct fortran_build file = { source->path, edit_setting_producer(setting, source->path),
+			                      source->directory ?: loop->about.directory };
+		if (*copy->home == '/')
+			static_homes_of_block(file, copy->home, &homes);
+		else if (strcmp(basename(source->path), basename(loop->about.path)) == 0)
+			static_homes_of_variable(file, copy->home, copy->name, &homes);
+	}
+	return homes;
+}
+
+void declare_thread_private(const struct static_home *home, const struct copy_facts *copy,
+                            const byte_buffer *text, insertion_list *insertions)
+{
+	char *directive = ph_format("!$omp threadprivate(%s)", *copy->home == '/' ? copy->home : copy->name);
+	struct insertion insertion =
+		lines_before(text, ph_min(home->offset, text->count), home->form, NULL, directive);
+	insertion.offset = insertion.end = after_lines(text, home->last_line);
+	free(directive);
+	vec_each(known, insertions)
+		if (known->offset == insertion.offset && strstr(known->line, insertion.line))
+			return free(insertion.line);
+	insert_first(insertions, insertion);
+}

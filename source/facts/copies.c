@@ -176,25 +176,15 @@ static bool find_copy(struct subject *subject)
 	       (copy->form == COPY_VARIABLE && copy->flags == (COPY_IS_THREAD_PRIVATE | COPY_IS_SET_FIRST));
 }
 
-/** The statements that it is one of, or NULL if a jump may lead between those. */
-static const struct node *sequence_of(const struct touch *write)
+static bool find_fortran_copy(struct subject *subject)
 {
-	const struct node *block = write->at.node;
-	while (block->kind > NODE_TRY)
-		block = block->parent;
-	bool has_cases = block->parent && block->parent->kind == NODE_SWITCH;
-	return block->kind == NODE_BLOCK && !has_cases && !write->context->has_labels ? block : NULL;
-}
-
-static uint32_t company_of(const struct subject *subject, const struct touch *write)
-{
-	const struct node *sequence = sequence_of(write);
-	for (uint32_t at = 0; sequence && at < subject->writes.count; at++) {
-		const struct touch *other = subject->writes.items[at];
-		if (other->context == write->context && sequence_of(other) == sequence)
-			return at + 1;
-	}
-	return 0;
+	subject->copy.form = COPY_VARIABLE;
+	if (!gather_touches(subject) || subject->writes.items[0]->fold ||
+	    !make_fortran_thread_private(subject->study, subject->variable, &subject->copy) ||
+	    !writes_repeat(subject->study, &subject->writes))
+		return false;
+	subject->copy.flags |= hazard_if(is_set_first(subject), COPY_IS_SET_FIRST);
+	return true;
 }
 
 // A write that only sets again what its iteration has set cannot start a flow, whether or not a run took it.
@@ -209,7 +199,6 @@ static void mark_rewrites(struct subject *subject, struct loop_source *source, u
 			    line > site->last_line)
 				continue;
 			has_write = true;
-			site->company = site->company ?: company_of(subject, write);
 			is_rewrite = write->context->is_guarded && !write->path.is_blurred &&
 			             read_is_covered(subject->study, &subject->writes, write);
 		}
@@ -268,7 +257,9 @@ static const char *statics_of(const struct study *study)
 	vec_each(touch, &study->touches) {
 		const struct variable *variable = path_variable(&(*touch)->path);
 		if (variable && variable->is_static && *touch == touches_of(study, variable)->all.items[0])
-			names = keep_format("%s%s ", names, variable->name);
+			names = variable->overlay
+			                ? keep_format("%s%s /%s/ ", names, variable->name, variable->overlay)
+			                : keep_format("%s%s ", names, variable->name);
 	}
 	return names;
 }
@@ -276,8 +267,6 @@ static const char *statics_of(const struct study *study)
 void describe_copies(struct study *study, struct loop_source *source, struct edit_facts *facts)
 {
 	struct u64_map seen = { 0 };
-	if (is_in_fortran(study->loop))
-		return;
 	facts->texts[TEXT_STATICS] = hides_own_code(study) ? NULL : statics_of(study);
 	vec_each(write, &study->writes) {
 		struct subject subject = { .study = study, .variable = path_variable(&(*write)->path) };
@@ -285,11 +274,12 @@ void describe_copies(struct study *study, struct loop_source *source, struct edi
 		if (!subject.variable || !written || u64_map_get(&seen, (uintptr_t)subject.variable))
 			continue;
 		u64_map_put(&seen, (uintptr_t)subject.variable, written);
-		note_lending(study, written, subject.variable);
+		if (!is_in_fortran(study->loop))
+			note_lending(study, written, subject.variable);
 		note_whole_ending(study, written, subject.variable);
 		subject.copy.name = subject.variable->name;
 		if (may_need_copy(written, subject.variable) && !is_in_template(study->loop->function) &&
-		    find_copy(&subject)) {
+		    (is_in_fortran(study->loop) ? find_fortran_copy : find_copy)(&subject)) {
 			vec_push(&facts->copies, subject.copy);
 			mark_rows(&subject, source);
 		}

@@ -58,6 +58,10 @@ bool is_array_new(const struct node *call);
 /** Adds what the directive needs to `copy`. False if it would change what other code sees. */
 bool make_thread_private(const struct node *loop, struct variable *variable, struct copy_facts *copy);
 
+/** The same for a variable of a module or COMMON block. The loop's last iteration leaves its value. */
+bool make_fortran_thread_private(const struct study *study, const struct variable *variable,
+                                 struct copy_facts *copy);
+
 // repeats.c
 /** Whether every iteration writes the very same elements by these, whatever their subscripts are. */
 bool writes_repeat(struct study *study, const touch_list *writes);

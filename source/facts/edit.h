@@ -77,6 +77,8 @@ void describe_counting(const struct study *study, struct edit_facts *facts);
 /** Its counting and its place. */
 void describe_fortran_loop(const struct study *study, struct edit_facts *facts);
 const char *fortran_type_text(const struct node *object, const char *spelling);
+/** As "real" or "real, dimension(:,:)"; NULL unless it holds numbers. */
+const char *fortran_declaration(const struct variable *variable);
 
 // edit_context.c
 /** As `v[i]` in a loop that counts i up from a natural number to v.size(). */

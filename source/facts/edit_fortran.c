@@ -33,11 +33,27 @@ void describe_fortran_loop(const struct study *study, struct edit_facts *facts)
 	facts->body = (struct text_range){ facts->header_end, facts->whole.end };
 }
 
+static const char *class_name(const struct type *type)
+{
+	return type_details(type)->is_complex ? "complex"
+	       : type->class == TYPE_FLOATING ? "real"
+	       : type->class == TYPE_BOOL     ? "logical"
+	                                      : "integer";
+}
+
 const char *fortran_type_text(const struct node *object, const char *spelling)
 {
-	const char *class = type_details(&object->type)->is_complex ? "complex"
-	                    : object->type.class == TYPE_FLOATING   ? "real"
-	                    : object->type.class == TYPE_BOOL       ? "logical"
-	                                                            : "integer";
-	return keep_format("%s(kind(%s))", class, spelling);
+	return keep_format("%s(kind(%s))", class_name(&object->type), spelling);
+}
+
+const char *fortran_declaration(const struct variable *variable)
+{
+	const char *shape = "";
+	struct type type = variable->type;
+	for (; type.class == TYPE_ARRAY; type = type_target(&type))
+		shape = keep_format("%s%s:", shape, *shape ? "," : "");
+	bool is_character = type.class == TYPE_INTEGER && !type.is_signed;
+	if (!type_is_arithmetic(&type) || is_character || type.is_volatile)
+		return NULL;
+	return *shape ? keep_format("%s, dimension(%s)", class_name(&type), shape) : class_name(&type);
 }

@@ -122,7 +122,8 @@ static void describe_array(const struct study *study, const struct variable *arr
 	vec_each(use, &uses)
 		object->hazards |= hazard_if((*use)->parent->kind != NODE_ELEMENT, OBJECT_USED_WHOLE);
 	object->hazards |= hazard_if(type_target(&array->type).class >= TYPE_ARRAY, OBJECT_OF_COMPOUNDS);
-	object->type = keep_format("__typeof__(%s[0])", object->name);
+	object->type = is_in_fortran(study->loop) ? fortran_declaration(array)
+	                                          : keep_format("__typeof__(%s[0])", object->name);
 	set_mentions(study, &uses, object);
 }
 

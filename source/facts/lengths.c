@@ -30,7 +30,7 @@ static const char *symbol_text(const struct spelling *spelling, const struct sym
 {
 	struct node *use = symbol->use;
 	if (!use || use->type.class != TYPE_INTEGER || !is_spelled_out(use) ||
-	    node_find(use, cannot_come_first, spelling))
+	    (is_in_fortran(use) && !use->spelling.bytes) || node_find(use, cannot_come_first, spelling))
 		return NULL;
 	return node_spelling(use);
 }
@@ -100,7 +100,8 @@ static const char *written_length(const struct study *study)
 	struct node *high = header->counts_down ? header->start : header->bound,
 		    *low = header->counts_down ? header->bound : header->start;
 	bool is_repeated = !header->counts_down && !is_in_fortran(high);
-	if ((!is_repeated && node_find(high, may_have_effect, NULL)) ||
+	if ((is_in_fortran(high) && !high->spelling.bytes) ||
+	    (!is_repeated && node_find(high, may_have_effect, NULL)) ||
 	    node_without_casts(low)->kind != NODE_INTEGER || !is_spelled_out(high) ||
 	    node_mentions(high, header->counter) || !has_name(node_spelling(high)) ||
 	    strchr(node_spelling(high), '\n'))

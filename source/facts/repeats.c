@@ -94,6 +94,14 @@ static bool argument_varies(struct search *search, const struct variable *parame
 	return true;
 }
 
+static bool is_parameter(const struct variable *variable)
+{
+	vec_each(parameter, &variable->owner->parameters)
+		if (*parameter == variable)
+			return true;
+	return false;
+}
+
 // An automatic variable of the frame's own function.
 static bool variable_varies(struct search *search, const struct variable *variable, struct frame *frame)
 {
@@ -114,6 +122,9 @@ static bool variable_varies(struct search *search, const struct variable *variab
 	}
 	if (!is_fresh)
 		return is_changed && is_carried(search->study, variable);
+	if (!variable->declaration && is_in_fortran(loop) &&
+	    !is_parameter(variable)) // a local one of Fortran
+		return false;
 	return variable->declaration
 	               ? value_varies(search, (struct expression){ variable->declaration, frame })
 	               : argument_varies(search, variable, frame);

@@ -222,6 +222,13 @@ static void add_site(struct loop_source *source, struct expression at, struct te
 			: at.node;
 	if (!node->span.file)
 		return;
+	const struct frame *first = at.frame;
+	while (first->caller && first->caller->caller)
+		first = first->caller;
+	if (first->caller && site.prevented_by && first->call->span.line == node_last_line(first->call)) {
+		site.through = first->call->name;
+		site.through_line = first->call->span.line;
+	}
 	site.file = basename(node->span.file->path);
 	site.first_line = node->span.line;
 	site.last_line = node_last_line(node);
@@ -285,6 +292,22 @@ static bool may_pass_element_on(struct study *study, const struct group *group, 
 	       node_use(write->at.node) == USE_SET && takes_element(study, kid_of(assignment, 1), 0);
 }
 
+/** Equal for the writes of one sequence of statements; 0 if a jump may lead between those. */
+static uint32_t company_of(struct study *study, const struct touch *write)
+{
+	const struct node *block = write->at.node;
+	while (block->kind > NODE_TRY)
+		block = block->parent;
+	if (block->kind != NODE_BLOCK || (block->parent && block->parent->kind == NODE_SWITCH) ||
+	    write->context->has_labels || write->is_by_argument || write->at.frame->function->is_system)
+		return 0;
+	uint64_t key = u64_mix((uintptr_t)block) + (uintptr_t)write->context;
+	const struct touch *first = u64_map_get(&study->companies, key);
+	if (!first)
+		u64_map_put(&study->companies, key, (void *)(first = write));
+	return first->time;
+}
+
 static void add_row(struct study *study, struct loop_source *source, const struct group *group)
 {
 	vec_push(&source->written, group->written);
@@ -297,6 +320,7 @@ static void add_row(struct study *study, struct loop_source *source, const struc
 		(*write)->row = source->written.count;
 		struct text_site site = { .kind = SITE_STORE,
 			                  .row = source->written.count,
+			                  .company = company_of(study, *write),
 			                  .is_guarded = (*write)->context->is_guarded,
 			                  .takes_open_macro = macro,
 			                  .takes_element = may_pass_element_on(study, group, *write),

@@ -147,7 +147,7 @@ struct study {
 	VEC(struct context *) loops;    // it, and those in it
 	VEC(struct symbol) symbols;
 	symbol_id driver, any_subscripts[MOST_STEPS];
-	struct u64_map named_symbols, linears, overlaps, coverings; // what has been worked out
+	struct u64_map named_symbols, linears, overlaps, coverings, companies; // what has been worked out
 	size_t visits;
 	unsigned time, questions;
 	VEC(struct unfollowed)

@@ -174,6 +174,45 @@ struct scope *use_module(struct fortran_file *from, struct module_use *use)
 	return use->found;
 }
 
+/** Its macros may be other than this unit's, so a file that needs the preprocessor is left out. */
+static void list_procedures(struct fortran_library *library, const char *path)
+{
+	size_t size;
+	char *text = text_file_read(path, &size);
+	statement_texts statements = { 0 };
+	if (text && !preprocessor_applies(&library->preprocessor, path, text))
+		statements_split(text, size, form_of(library, path), &statements);
+	vec_each(statement, &statements) {
+		const char *word = strstr(statement->text, "subroutine"),
+			   *name = word ? after_word(word, "subroutine")
+		                        : after_word(strstr(statement->text, "function") ?: "", "function");
+		if (name)
+			vec_push(&library->procedures,
+			         (struct module_place){ name_between(&library->arena, name, after_name(name)),
+			                                path });
+	}
+	statements_free(&statements);
+	free(text);
+}
+
+struct scope *library_external(struct fortran_library *library, const char *name)
+{
+	struct scope *found = NULL;
+	vec_each(path, &library->unlisted_units)
+		list_procedures(library, *path);
+	library->unlisted_units.count = 0;
+	vec_each(place, &library->procedures) {
+		if (strcmp(place->name, name) != 0)
+			continue;
+		const struct fortran_file *file = library_file(library, place->path);
+		const struct entity *entity = file->failure ? NULL : scope_own(file->externals, name);
+		if (entity && found && entity->body != found)
+			return NULL;
+		found = entity ? entity->body : found;
+	}
+	return found;
+}
+
 struct fortran_library *fortran_library_create(void)
 {
 	return ph_new(struct fortran_library);
@@ -196,6 +235,8 @@ void fortran_library_destroy(struct fortran_library *library)
 	arena_free(&library->arena);
 	preprocessor_free(&library->preprocessor);
 	vec_free(&library->modules);
+	vec_free(&library->unlisted_units);
+	vec_free(&library->procedures);
 	vec_free(&library->folders);
 	vec_free(&library->listed_folders);
 	free(library);

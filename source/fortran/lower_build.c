@@ -38,6 +38,8 @@ struct fortran_library *library_for(const struct unit_request *request)
 	fortran_library_add_folder(library, request->directory);
 	vec_each(folder, &request->headers)
 		fortran_library_add_folder(library, *folder);
+	vec_each(path, &request->linked)
+		vec_push(&library->unlisted_units, *path);
 	vec_each(file, &request->build->files)
 		fortran_library_add_folder(library, parent_of(file->path));
 	return library;

@@ -25,7 +25,12 @@ static struct scope *procedure_of(struct scope *scope, const struct entity *enti
 	if (entity->traits & TRAIT_DUMMY || (entity->body && !entity->body->is_declaration))
 		return entity->body;
 	const struct entity *external = scope_own(scope->file->externals, entity->name);
-	return external && external->body ? external->body : entity->body;
+	if (external && external->body)
+		return external->body;
+	// An interface block may bind the name to C, and an intrinsic needs no declaration.
+	bool is_elsewhere =
+		!entity->body && !is_runtime_name(entity->name) && !is_intrinsic_name(entity->name);
+	return is_elsewhere ? library_external(scope->file->library, entity->name) : entity->body;
 }
 
 /** -1 if it is not plain to see. */

@@ -62,6 +62,8 @@ static struct node *loop_over(struct instance *in, const char *name, bool has_ow
 	struct control control = { .first = lower_value(in, first) };
 	control.last = lower_value(in, last);
 	control.step = lower_value(in, step);
+	if (control.last && !control.last->spelling.bytes)
+		control.last->spelling = (struct text){ last->text, last->length };
 	if (has_own_counter) {
 		control.variable = synthetic_variable(in, name, TYPE_INDEX);
 		vec_push(&in->bindings, (struct binding){ scope_find(in->scope, name), control.variable });

@@ -102,6 +102,8 @@ static struct instance *instance_new(struct fortran_unit *unit, struct scope *pr
 		                 .host = host,
 		                 .is_callee = is_callee,
 		                 .flaw = procedure->flaw };
+	for (const struct scope *outer = procedure; outer; outer = outer->host)
+		in->function.module = outer->kind == SCOPE_MODULE ? outer->name : NULL;
 	in->function.span = span_of_statement(unit, procedure->file, procedure->statements.items[0].place);
 	in->function.span.end =
 		span_of_statement(unit, procedure->file, vec_last(&procedure->statements).place).end;

@@ -222,6 +222,11 @@ static struct variable *variable_new(struct fortran_unit *unit, struct instance 
 	if (entity->place && !entity->common) // each procedure declares a COMMON block anew
 		variable->span = span_of_name(span_of_statement(unit, entity->scope->file, entity->place),
 		                              entity->name);
+	if (entity->scope->kind == SCOPE_MODULE && !(entity->traits & TRAIT_UNSEEN)) {
+		variable->module = entity->scope->name;
+		variable->is_private = entity->traits & TRAIT_PRIVATE ||
+		                       (entity->scope->is_private && !(entity->traits & TRAIT_PUBLIC));
+	}
 	set_overlay(unit, entity, variable);
 	if (home && entity->traits & TRAIT_DUMMY)
 		make_dummy(home, entity, variable);

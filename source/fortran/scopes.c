@@ -178,6 +178,12 @@ static bool combine(const char *operator_name, int64_t a, int64_t b, int64_t *re
 		return !__builtin_sub_overflow(a, b, ret);
 	if (strcmp(operator_name, "*") == 0)
 		return !__builtin_mul_overflow(a, b, ret);
+	if (strcmp(operator_name, "**") == 0) {
+		bool fits = b >= 0 && b < 64;
+		for (*ret = 1; fits && b--;)
+			fits = !__builtin_mul_overflow(*ret, a, ret);
+		return fits;
+	}
 	*ret = b > 0 ? a / b : 0;
 	return strcmp(operator_name, "/") == 0 && b > 0;
 }

@@ -127,6 +127,8 @@ struct fortran_library {
 	struct fortran_file *files;
 	VEC(const char *) folders, listed_folders; // where modules and included files are looked for
 	VEC(struct module_place) modules;          // that the files of the listed folders define
+	VEC(const char *) unlisted_units;          // the program's others, until they are needed
+	VEC(struct module_place) procedures;       // that those may define
 	const char *unit_path;                     // or NULL; the file that the options below are for
 	struct source_form form;
 	struct preprocessor preprocessor;
@@ -139,6 +141,8 @@ struct fortran_library {
 struct fortran_file *library_file(struct fortran_library *library, const char *path);
 /** NULL unless just one file of those at hand defines it. */
 struct scope *use_module(struct fortran_file *from, struct module_use *use);
+/** NULL unless just one other unit of the program defines it. */
+struct scope *library_external(struct fortran_library *library, const char *name);
 /** NULL if it is not found. */
 const statement_texts *library_included(struct fortran_file *from, const char *name);
 

@@ -157,6 +157,8 @@ struct variable {
 	// Variables of one overlay, as of a COMMON block, may share storage unless their layouts are equal.
 	const char *overlay; // or NULL
 	uint64_t layout;
+	const char *module;             // or NULL; Fortran's, that declares it
+	bool is_private;                // to that module
 	enum answer is_written_through; // a pointer
 	bool is_member, is_binding;     // a static one of a class; a structured one
 	bool is_allocatable;            // so that a copy of it is on the heap too
@@ -170,6 +172,7 @@ struct function {
 	void (*build)(struct function *function);
 	struct span span;
 	struct variable *self; // `this`
+	const char *module;    // or NULL; Fortran's, that holds it
 	VEC(struct variable *) parameters;
 	struct node *body, *entry; // see function_body
 	node_list loops, returns, labels;

@@ -11,6 +11,7 @@ struct unit_request {
 	const char *path;
 	const char *directory; // where the compiler ran
 	string_list headers;   // folders to look in
+	string_list linked;    // other Fortran units of the program, built in the same way
 	string_list flags;     // all that are known of the build, as its compiler spells them
 	const struct unit_build *build;
 	const char *cxx_standard; // or NULL; the likeliest, if the flags have none

@@ -36,3 +36,13 @@ patched_alike() {
 	patched_alike meshes.cpp g++ clang++
 	grep -F '* (CORNERS + 1)]' meshes.cpp || grep -F '* ((CORNERS) + 1)]' meshes.cpp
 }
+
+@test "each thread gets its own scratch in Fortran, also where another file names it" {
+	cp "$TRACEES"/{scratch.f90,externals.f} .
+	trace_built scratch.f90 gfortran -O1 externals.f
+	marks_hold scratch.f90
+	phtrace patch run.pht -all 2>notes | patch -p1
+	same "$(grep -ho 'threadprivate.*' scratch.f90 externals.f | sort | paste -s)" \
+		$'threadprivate(/named/)\tthreadprivate(/named/)\tthreadprivate(pivots)\tthreadprivate(scale)'
+	prints_the_same scratch.f90 gfortran -O1 externals.f
+}
