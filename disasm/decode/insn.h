@@ -107,6 +107,7 @@ struct insn {
 	uint16_t gprs_used;          // bit n: any part of register n may be read or written, also implicitly
 	bool reads_flags;            // may read CF, PF, AF, ZF, SF or OF
 	bool kills_flags;            // always overwrites all six, or leaves them undefined
+	bool pushes;                 // a register or an operand
 	bool pushes_flags;           // pushf
 	bool uses_gs;                // a GS operand, or a read or write of GS or its base
 	bool synchronises;           // a lock prefix, xchg with memory, mfence or pause

@@ -130,6 +130,7 @@ static void read_by_mnemonic(const struct zydis_insn *from, struct insn *insn)
 		read_move(from, insn);
 		break;
 	case ZYDIS_MNEMONIC_PUSH:
+		insn->pushes = true;
 		read_immediate(from, &from->operands[0], insn);
 		break;
 	case ZYDIS_MNEMONIC_LEA:

@@ -292,16 +292,26 @@ static bool may_pass_element_on(struct study *study, const struct group *group, 
 	       node_use(write->at.node) == USE_SET && takes_element(study, kid_of(assignment, 1), 0);
 }
 
-/** Equal for the writes of one sequence of statements; 0 if a jump may lead between those. */
+/**
+ * Equal for the writes of one sequence of statements, with the inner loops that are sure to run. It is 0 if a
+ * jump may lead between those.
+ */
 static uint32_t company_of(struct study *study, const struct touch *write)
 {
 	const struct node *block = write->at.node;
+	const struct context *context = write->context;
 	while (block->kind > NODE_TRY)
 		block = block->parent;
+	while (context != study->body && context->is_loop && block->parent &&
+	       context->at.node == block->parent && block->parent->parent &&
+	       header_surely_enters(block->parent)) {
+		block = block->parent->parent;
+		context = context->outer;
+	}
 	if (block->kind != NODE_BLOCK || (block->parent && block->parent->kind == NODE_SWITCH) ||
 	    write->context->has_labels || write->is_by_argument || write->at.frame->function->is_system)
 		return 0;
-	uint64_t key = u64_mix((uintptr_t)block) + (uintptr_t)write->context;
+	uint64_t key = u64_mix((uintptr_t)block) + (uintptr_t)context;
 	const struct touch *first = u64_map_get(&study->companies, key);
 	if (!first)
 		u64_map_put(&study->companies, key, (void *)(first = write));

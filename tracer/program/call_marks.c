@@ -114,7 +114,8 @@ static bool needs_return_mark(const struct marker *marker, const struct basic_bl
 			return marker->marks[at].calls_itself && has_moved_stack;
 		if (keeps_its_place(step))
 			break;
-		has_moved_stack |= loop_step_code(step)->insn.stack_change != 0;
+		const struct insn *insn = &loop_step_code(step)->insn;
+		has_moved_stack |= insn->stack_change || insn->pushes;
 	}
 	return true;
 }

@@ -82,3 +82,23 @@ prints_the_same() {
 	gcc -O2 -fopenmp walk.c -o patched
 	same "$(limited ./patched)" "$(./program)"
 }
+
+@test "calls whose arguments are pushed one after another are siblings" {
+	cat >pushed.c <<-'END'
+		#include <stdio.h>
+		long cells[1000];
+		__attribute__((noipa)) void walk(long node, long depth, long a, long b, long c, long d, long e, long f) {
+		    if (!depth) {
+		        cells[node] = a + b + c + d + e + f;
+		        return;
+		    }
+		    walk(4 * node, depth - 1, a, b, c, d, e, f);
+		    walk(4 * node + 1, depth - 1, b, a, c, d, f, e);
+		    walk(4 * node + 2, depth - 1, c, b, a, d, e, e);
+		    walk(4 * node + 3, depth - 1, d, b, c, a, f, f);
+		}
+		int main(void) { walk(0, 3, 1, 2, 3, 4, 5, 6); printf("%ld\n", cells[7]); }
+	END
+	trace_recursions pushed.c gcc -O2 -fno-optimize-sibling-calls
+	same "$(jq -c '[.recursions[0].depths[].calls]' report.json)" '[1,4,16,64]'
+}

@@ -46,13 +46,13 @@ KERNEL void sums(int n)
 
 KERNEL void nests(int m)
 {
-	double total = 0, rows = 0, bins[4] = { 0 };
+	double total = 0, rows = 0, bins[4] = { 1, 1, 1, 1 };
 	for (int i = 0; i < m; i++)         //= inner loop
 		for (int j = 0; j < m; j++) //= terms
 			total += grid[i][j] / 3;
 	for (int i = 0; i < m; i++) { //= ordered region
 		double share = 1.0 / (1 + work(i, 2000) % 1000);
-		bins[i % 4] += share;
+		bins[i % 4] *= 1 + share;
 		rows += share;
 	}
 	printf("%a %a %a\n", total, rows, bins[1]);
