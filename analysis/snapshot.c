@@ -28,8 +28,8 @@ static void track_unshare(struct track *track, struct history *history)
 {
 	for (int write = 0; write < 2; write++) {
 		struct lane *lane = &track->lanes[write];
-		lane->stretch.tally = &history->tallies[write];
-		lane->stretch.scans = copy_of(lane->stretch.scans, sizeof(struct scan_memory));
+		lane->monotone.tally = &history->tallies[write];
+		lane->monotone.scans = copy_of(lane->monotone.scans, sizeof(struct scan_memory));
 		lane->backlog = copy_of(lane->backlog, sizeof(struct backlog));
 		vec_unshare(&lane->window.pieces);
 	}

@@ -1,35 +1,44 @@
 #include "core/utf8.h"
 
+#include <locale.h>
+#include <pthread.h>
 #include <string.h>
+#include <wchar.h>
 
 #include "core/memory.h"
 
-enum { STRAY_BYTE = -1 };
+enum { INVALID_BYTE = -1 };
 
 struct code_range {
 	int32_t first, last;
 };
 
+static locale_t unicode_locale;
+
+static void open_locale(void)
+{
+	unicode_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+/** The user's own locale need not be a UTF-8 one. Returns what to give uselocale afterwards. */
+static locale_t use_unicode(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, open_locale);
+	return uselocale(unicode_locale);
+}
+
 /** Reads one character and moves `*text` past it. */
 static int32_t next_character(const char **text)
 {
-	static const int32_t least[] = { 0, 0x80, 0x800, 0x10000 };
-	const unsigned char *bytes = (const unsigned char *)(*text)++;
-	if (bytes[0] < 0x80)
-		return bytes[0];
-	if (bytes[0] < 0xc0 || bytes[0] > 0xf4)
-		return STRAY_BYTE;
-	int more = 1 + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
-	int32_t code = bytes[0] & 0x3f >> more;
-	for (int i = 1; i <= more; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return STRAY_BYTE;
-		code = code << 6 | (bytes[i] & 0x3f);
-	}
-	if (code < least[more] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-		return STRAY_BYTE;
-	*text += more;
-	return code;
+	enum { LONGEST = 4, LAST_CODE = 0x10ffff };
+	wchar_t code;
+	locale_t before = use_unicode();
+	size_t size = mbrtowc(&code, *text, strnlen(*text, LONGEST), &(mbstate_t){ 0 });
+	uselocale(before);
+	bool is_valid = size <= LONGEST && code <= LAST_CODE;
+	*text += is_valid ? size : 1;
+	return is_valid ? code : INVALID_BYTE;
 }
 
 static bool is_among(int32_t code, const struct code_range *ranges, size_t count)
@@ -42,7 +51,7 @@ static bool is_among(int32_t code, const struct code_range *ranges, size_t count
 
 static bool is_valid(int32_t code)
 {
-	return code != STRAY_BYTE;
+	return code != INVALID_BYTE;
 }
 
 static bool is_printable_ascii(int32_t code)
@@ -53,20 +62,18 @@ static bool is_printable_ascii(int32_t code)
 static bool is_printable(int32_t code)
 {
 	static const struct code_range unseen[] = {
-		{ STRAY_BYTE, 0x1f }, { 0x7f, 0x9f },     { 0x61c, 0x61c },   { 0x200b, 0x200f },
-		{ 0x2028, 0x202e },   { 0x2060, 0x206f }, { 0xfeff, 0xfeff }, { 0xe0000, 0xe007f },
+		{ INVALID_BYTE, 0x1f }, { 0x7f, 0x9f },     { 0x61c, 0x61c },   { 0x200b, 0x200f },
+		{ 0x2028, 0x202e },     { 0x2060, 0x206f }, { 0xfeff, 0xfeff }, { 0xe0000, 0xe007f },
 	};
 	return !is_among(code, unseen, ARRAY_LENGTH(unseen));
 }
 
-// Not wcwidth, whose answer depends on a locale that the report is not told of.
 static size_t width_of(int32_t code)
 {
-	static const struct code_range wide[] = {
-		{ 0x1100, 0x115f }, { 0x2e80, 0xa4cf }, { 0xac00, 0xd7a3 },   { 0xf900, 0xfaff },
-		{ 0xfe30, 0xfe6f }, { 0xff00, 0xff60 }, { 0x1f300, 0x1faff }, { 0x20000, 0x3fffd },
-	};
-	return 1 + is_among(code, wide, ARRAY_LENGTH(wide));
+	locale_t before = use_unicode();
+	int width = wcwidth(code);
+	uselocale(before);
+	return width < 0 ? 1 : width;
 }
 
 static char *filtered(const char *text, bool (*keeps)(int32_t), const char *replacement)

@@ -5,10 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/** Valid UTF-8: each stray byte becomes U+FFFD. */
+/** Valid UTF-8: each invalid byte becomes U+FFFD. */
 char *utf8_repaired(const char *text);
 /**
- * Printable characters only: controls, invisible and reordering marks and stray bytes become '?', as does
+ * Printable characters only: controls, invisible and reordering marks and invalid bytes become '?', as does
  * all beyond ASCII unless `unicode`.
  */
 char *utf8_printable(const char *text, bool unicode);

@@ -163,7 +163,7 @@ static bool is_behind(const struct session *session)
 	return false;
 }
 
-static int patience(const struct loop *loop, uint64_t now)
+static int poll_timeout(const struct loop *loop, uint64_t now)
 {
 	uint64_t idle = now - loop->last_work;
 	if (loop->session->released)
@@ -195,7 +195,7 @@ static void run_loop(struct loop *loop)
 		bool has_read = now >= next_read && read_rings(loop);
 		if (now >= next_read && !is_behind(loop->session))
 			next_read = now + REST_NANOSECONDS;
-		int timeout = has_read ? 0 : patience(loop, now);
+		int timeout = has_read ? 0 : poll_timeout(loop, now);
 		if (take_news(loop, timeout) || has_read)
 			loop->last_work = monotonic_nanoseconds();
 		else if (!timeout)

@@ -1,6 +1,6 @@
 #include "tui/feed.h"
 
-enum { PATIENCE_NANOSECONDS = 100000000, FILE_DETAIL = 16384, MOST_NOTICES = 1000 };
+enum { TIMEOUT_NANOSECONDS = 100000000, FILE_DETAIL = 16384, MOST_NOTICES = 1000 };
 
 static void take_turn(struct feed *feed)
 {
@@ -69,7 +69,7 @@ bool feed_lock(struct feed *feed)
 {
 	struct timespec deadline;
 	clock_gettime(CLOCK_MONOTONIC, &deadline);
-	deadline.tv_nsec += PATIENCE_NANOSECONDS;
+	deadline.tv_nsec += TIMEOUT_NANOSECONDS;
 	deadline.tv_sec += deadline.tv_nsec / 1000000000;
 	deadline.tv_nsec %= 1000000000;
 	pthread_mutex_lock(&feed->turnstile);

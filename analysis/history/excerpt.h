@@ -1,4 +1,4 @@
-// analysis/history/excerpt.h: one object's accesses in a stretch of time, and the plots and phases in them.
+// analysis/history/excerpt.h: one object's accesses in a span of time, and the plots and phases in them.
 // All instances of the object lie over each other.
 #pragma once
 

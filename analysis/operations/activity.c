@@ -32,14 +32,14 @@ static bool is_search(enum operation operation)
 	return operation == OPERATION_SEARCH || operation == OPERATION_BISECT;
 }
 
-static void finish_search(struct instance *instance, struct operation_stretch *stretch)
+static void finish_search(struct instance *instance, struct operation_burst *burst)
 {
-	struct search *search = &stretch->search;
+	struct search *search = &burst->search;
 	if (!search->accesses)
 		return;
-	struct work *work = work_at(instance, stretch->line);
+	struct work *work = work_at(instance, burst->line);
 	amount_add(&work->actions[ACTION_SEARCH], (struct amount){ 1, 0, search->accesses });
-	if (stretch->operation == OPERATION_SEARCH) {
+	if (burst->operation == OPERATION_SEARCH) {
 		// Scattered reads by a predicate span much and read little.
 		uint64_t elements = ph_min((uint64_t)(search->high - search->low + 1), search->accesses);
 		amount_add(&work->linear_searches, (struct amount){ 1, elements, search->accesses });
@@ -48,25 +48,25 @@ static void finish_search(struct instance *instance, struct operation_stretch *s
 	search->accesses = 0;
 }
 
-static void finish_stretch(struct instance *instance, struct operation_stretch *stretch)
+static void finish_burst(struct instance *instance, struct operation_burst *burst)
 {
-	uint64_t reads = stretch->touched[0], writes = stretch->touched[1];
-	finish_search(instance, stretch);
-	if (stretch->operation == OPERATION_UPKEEP) {
-		work_at(instance, stretch->line)->upkeep += reads + writes;
+	uint64_t reads = burst->touched[0], writes = burst->touched[1];
+	finish_search(instance, burst);
+	if (burst->operation == OPERATION_UPKEEP) {
+		work_at(instance, burst->line)->upkeep += reads + writes;
 	} else if (reads + writes) {
-		struct work *work = work_at(instance, stretch->line);
+		struct work *work = work_at(instance, burst->line);
 		// Else a callback or an argument read it, for an operation on something else.
-		if (writes || stretch->has_edit)
-			work->actions[action_of(stretch->operation)].accesses += reads + writes;
+		if (writes || burst->has_edit)
+			work->actions[action_of(burst->operation)].accesses += reads + writes;
 		else
 			amount_add(&work->actions[ACTION_READ], (struct amount){ reads, 0, reads });
-		if (stretch->operation == OPERATION_INSERT && stretch->has_edit)
+		if (burst->operation == OPERATION_INSERT && burst->has_edit)
 			work->insert_reads += reads;
 	}
-	stretch->operation = OPERATION_NONE;
-	stretch->touched[0] = stretch->touched[1] = 0;
-	stretch->has_edit = stretch->counted_by_write = false;
+	burst->operation = OPERATION_NONE;
+	burst->touched[0] = burst->touched[1] = 0;
+	burst->has_edit = burst->counted_by_write = false;
 }
 
 static void interrupt_edit_phases(struct instance *instance, struct activity *activity)
@@ -91,11 +91,11 @@ void activity_enter(struct instance *instance, enum operation operation, uint32_
 	if (activity->watch.held_count && !only_serves_edits(operation))
 		watch_release(instance);
 	bool plain_between = track_touched(&instance->track) != activity->plain_seen;
-	if (!plain_between && activity->stretch.operation == operation)
+	if (!plain_between && activity->burst.operation == operation)
 		return;
-	finish_stretch(instance, &activity->stretch);
-	activity->stretch.operation = operation;
-	activity->stretch.line = line;
+	finish_burst(instance, &activity->burst);
+	activity->burst.operation = operation;
+	activity->burst.line = line;
 	if (plain_between) {
 		track_interrupt(&instance->track);
 		activity->plain_seen = track_touched(&instance->track);
@@ -115,15 +115,15 @@ void activity_count(struct instance *instance, enum operation operation, uint32_
 		growth_close(instance);
 }
 
-static void add_probe(struct instance *instance, struct operation_stretch *stretch, const struct site *site,
+static void add_probe(struct instance *instance, struct operation_burst *burst, const struct site *site,
                       const struct search_probe *probe)
 {
-	struct search *search = &stretch->search;
-	bool binary = stretch->operation == OPERATION_BISECT;
+	struct search *search = &burst->search;
+	bool binary = burst->operation == OPERATION_BISECT;
 	if (!search->accesses || !(binary ? search_narrow(search, probe) : search_advance(search, probe))) {
-		finish_search(instance, stretch);
+		finish_search(instance, burst);
 		search_begin(search, probe, binary);
-		stretch->line = site->line;
+		burst->line = site->line;
 	}
 	search->accesses += probe->high - probe->low + 1;
 }
@@ -132,7 +132,7 @@ static uint64_t add_tagged(struct instance *instance, const struct site *site, u
 {
 	activity_enter(instance, site->operation, site->line);
 	struct activity *activity = instance->track.activity;
-	struct operation_stretch *stretch = &activity->stretch;
+	struct operation_burst *burst = &activity->burst;
 	const struct divisor *element_size = &instance->track.element_size;
 	uint64_t low = divide(offset, element_size), high = divide(offset + size - 1, element_size);
 	uint64_t reads = site->direction & DIRECTION_READ ? high - low + 1 : 0;
@@ -141,17 +141,17 @@ static uint64_t add_tagged(struct instance *instance, const struct site *site, u
 	activity->touched[1] += writes;
 	if (is_search(site->operation) && !writes) {
 		add_probe(
-			instance, stretch, site,
+			instance, burst, site,
 			&(struct search_probe){ site->id, offset, (int64_t)low, (int64_t)high, !site->size });
 		return reads;
 	}
-	if (writes && !stretch->touched[1] && !stretch->has_edit && !only_serves_edits(site->operation) &&
+	if (writes && !burst->touched[1] && !burst->has_edit && !only_serves_edits(site->operation) &&
 	    !is_search(site->operation)) {
-		activity_count(instance, site->operation, stretch->line);
-		stretch->counted_by_write = true;
+		activity_count(instance, site->operation, burst->line);
+		burst->counted_by_write = true;
 	}
-	stretch->touched[0] += reads;
-	stretch->touched[1] += writes;
+	burst->touched[0] += reads;
+	burst->touched[1] += writes;
 	return reads + writes;
 }
 
@@ -173,7 +173,7 @@ uint64_t operations_add(struct instance *instance, const struct site *site, uint
 bool activity_only_counts(struct instance *instance)
 {
 	const struct activity *activity = activity_of(instance);
-	return activity->stretch.touched[1] && !is_search(activity->stretch.operation) &&
+	return activity->burst.touched[1] && !is_search(activity->burst.operation) &&
 	       !activity->watch.held_count && track_touched(&instance->track) == activity->plain_seen;
 }
 
@@ -205,25 +205,25 @@ size_t operations_add_streak(struct instance *instance, const struct site *sites
                              const struct access *accesses, size_t count)
 {
 	struct activity *activity = activity_of(instance);
-	struct operation_stretch *stretch = &activity->stretch;
+	struct operation_burst *burst = &activity->burst;
 	const struct divisor size = instance->track.element_size;
 	if (!activity_only_counts(instance) || !size.reciprocal)
 		return 0;
 	const struct site *first = &sites[accesses->site];
-	bool is_narrow = first->likeness && first->operation == stretch->operation &&
+	bool is_narrow = first->likeness && first->operation == burst->operation &&
 	                 !((first->size | size.value) & (first->size - 1));
 	size_t writes = 0, at = is_narrow ? count_alike(sites, accesses, count, &writes) : 0;
 	for (; at < count && accesses[at].instance == accesses->instance; at++) {
 		const struct site *site = &sites[accesses[at].site];
 		uint64_t offset = accesses[at].offset,
 			 element = divide_by_reciprocal(offset, size.reciprocal);
-		if (site->operation != stretch->operation || site->direction == DIRECTION_UPDATE ||
+		if (site->operation != burst->operation || site->direction == DIRECTION_UPDATE ||
 		    offset + site->size > (element + 1) * size.value)
 			break;
 		writes += site->write;
 	}
 	for (int write = 0; write < 2; write++) {
-		stretch->touched[write] += write ? writes : at - writes;
+		burst->touched[write] += write ? writes : at - writes;
 		activity->touched[write] += write ? writes : at - writes;
 	}
 	return at;
@@ -233,7 +233,7 @@ void operations_close(struct instance *instance)
 {
 	struct activity *activity = activity_of(instance);
 	watch_release(instance);
-	finish_stretch(instance, &activity->stretch);
+	finish_burst(instance, &activity->burst);
 	activity_close_edit_phases(instance);
 	instance->history->tagged[0] += activity->touched[0];
 	instance->history->tagged[1] += activity->touched[1];

@@ -9,8 +9,8 @@
 enum { MOST_HELD = 32 };
 
 /** Consecutive accesses whose sites have one operation. */
-struct operation_stretch {
-	enum operation operation; // NONE if there is no stretch
+struct operation_burst {
+	enum operation operation; // NONE if there is no burst
 	uint32_t line;
 	uint64_t touched[2]; // [write]; a search's own are in `search`
 	bool has_edit;
@@ -31,7 +31,7 @@ struct watch {
 	uint64_t element;                // whose accesses are held back
 	struct held_access held[MOST_HELD];
 	unsigned held_count;
-	unsigned patience; // elements to hold before the watch ends
+	unsigned elements_left; // elements to hold before the watch ends
 };
 
 struct activity {
@@ -39,7 +39,7 @@ struct activity {
 	uint64_t plain_seen;    // the track's count at the last operation
 	uint64_t plain_at_edit; // and at the last edit
 	uint64_t searched;      // accesses of searches since then
-	struct operation_stretch stretch;
+	struct operation_burst burst;
 	struct edit_phase phases[2]; // [delete]
 	struct watch watch;
 };
@@ -56,9 +56,9 @@ static inline struct activity *activity_of(struct instance *instance)
 	return track->activity;
 }
 
-/** Makes `operation` the current stretch's, and ends whatever it comes between. */
+/** Makes `operation` the current burst's, and ends whatever it comes between. */
 void activity_enter(struct instance *instance, enum operation operation, uint32_t line);
-/** True past the first write of a stretch: more of its accesses then have only to be counted. */
+/** True past the first write of a burst: more of its accesses then have only to be counted. */
 bool activity_only_counts(struct instance *instance);
 void activity_close_edit_phases(struct instance *instance);
 /** Counts a sort, a reverse or a clear. */

@@ -20,7 +20,7 @@ static void insert_or_delete(struct instance *instance, const struct event_edit 
 	struct ledger *ledger = &instance->history->ledger;
 	watch_settle(instance, edit, line);
 	activity_enter(instance, deletes ? OPERATION_DELETE : OPERATION_INSERT, line);
-	activity->stretch.has_edit = true;
+	activity->burst.has_edit = true;
 	activity->plain_at_edit = activity->plain_seen;
 	activity->searched = 0;
 	count_insert_or_delete(instance, edit, line);
@@ -37,10 +37,10 @@ static void change_whole(struct instance *instance, enum operation operation, ui
 {
 	struct activity *activity = activity_of(instance);
 	activity_enter(instance, operation, line);
-	if (!activity->stretch.counted_by_write)
+	if (!activity->burst.counted_by_write)
 		activity_count(instance, operation, line);
-	activity->stretch.counted_by_write = false;
-	activity->stretch.has_edit = true;
+	activity->burst.counted_by_write = false;
+	activity->burst.has_edit = true;
 	activity->watch.insert_budget = 0;
 	activity_close_edit_phases(instance);
 }

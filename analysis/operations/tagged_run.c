@@ -70,8 +70,8 @@ static uint64_t count_iterations(struct instance *instance, const struct instanc
 			if (!(bound->site->direction & (write ? DIRECTION_WRITE : DIRECTION_READ)))
 				continue;
 			activity->touched[write] += elements;
-			*(bound->site->operation == OPERATION_SEARCH ? &activity->stretch.search.accesses
-			                                             : &activity->stretch.touched[write]) +=
+			*(bound->site->operation == OPERATION_SEARCH ? &activity->burst.search.accesses
+			                                             : &activity->burst.touched[write]) +=
 				elements;
 			touched += elements;
 		}
@@ -81,10 +81,10 @@ static uint64_t count_iterations(struct instance *instance, const struct instanc
 
 static uint64_t add_uniform(struct instance *instance, const struct instance_run *run)
 {
-	const struct search *search = &activity_of(instance)->stretch.search;
+	const struct search *search = &activity_of(instance)->burst.search;
 	bool searches = run->columns->site->operation == OPERATION_SEARCH;
 	if (activity_only_counts(instance) &&
-	    activity_of(instance)->stretch.operation == run->columns->site->operation)
+	    activity_of(instance)->burst.operation == run->columns->site->operation)
 		return count_iterations(instance, run, run->iterations);
 	uint64_t touched = 0, last = run->iterations - 1, settled = 0;
 	for (uint64_t at = 0; at < last; at++) {

@@ -1,7 +1,7 @@
 #include "analysis/operations/watch.h"
 
 enum {
-	PATIENCE = 4,
+	WATCHED_ELEMENTS = 4,
 	WRITES_PER_NEW_BYTE = 2, // a new element may be zeroed and then filled
 };
 
@@ -12,7 +12,7 @@ void watch_begin(struct instance *instance, const struct event_edit *edit)
 	watch->inserted = edit->index * size;
 	watch->inserted_end = watch->inserted + (edit->kind == EDIT_INSERT ? edit->count * size : 0);
 	watch->insert_budget = (watch->inserted_end - watch->inserted) * WRITES_PER_NEW_BYTE;
-	watch->patience = PATIENCE;
+	watch->elements_left = WATCHED_ELEMENTS;
 	track_begin_watching(&instance->track);
 }
 
@@ -35,7 +35,7 @@ static void move_to_next(struct instance *instance)
 	watch_release(instance);
 	watch->element++;
 	watch->held[watch->held_count++] = (struct held_access){ .line = line };
-	watch->patience--;
+	watch->elements_left--;
 }
 
 static void give_to_edit(struct instance *instance, enum action action, uint32_t line, uint64_t reads,
@@ -52,8 +52,8 @@ static bool ends_with_shift(const struct activity *activity, const struct event_
 {
 	const struct watch *watch = &activity->watch;
 	bool deletes = edit->kind == EDIT_DELETE;
-	if (edit_ends(edit) & END_BACK || !activity->stretch.touched[1] ||
-	    activity->stretch.operation != (deletes ? OPERATION_DELETE : OPERATION_INSERT))
+	if (edit_ends(edit) & END_BACK || !activity->burst.touched[1] ||
+	    activity->burst.operation != (deletes ? OPERATION_DELETE : OPERATION_INSERT))
 		return false;
 	const struct held_access *last = &watch->held[watch->held_count - 1];
 	return !last->write && last->line == line &&
@@ -106,17 +106,17 @@ uint64_t watch_add(struct instance *instance, const struct site *site, uint64_t 
 	}
 	watch->insert_budget = 0;
 	move_to_next(instance);
-	bool may_hold = watch->patience && watch->held_count + 2 <= MOST_HELD;
+	bool may_hold = watch->elements_left && watch->held_count + 2 <= MOST_HELD;
 	if (may_hold && watch->held_count && elements == 1 && element == watch->element + 1 &&
 	    site->direction == DIRECTION_READ) {
 		watch->held[watch->held_count++] = (struct held_access){ site->line, .is_next = true };
 		return 1;
 	}
-	if (watch->patience && watch->held_count && (element != watch->element || !may_hold)) {
+	if (watch->elements_left && watch->held_count && (element != watch->element || !may_hold)) {
 		watch_release(instance);
-		watch->patience--;
+		watch->elements_left--;
 	}
-	if (elements > 1 || !watch->patience) {
+	if (elements > 1 || !watch->elements_left) {
 		watch_release(instance);
 		track->watching = false;
 		return track_add_now(track, site, offset, size);

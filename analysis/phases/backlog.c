@@ -52,66 +52,66 @@ static uint32_t line_at(const struct backlog *backlog, size_t at)
 }
 
 __attribute__((always_inline)) static inline void add_entry(const struct backlog *backlog, size_t at,
-                                                            struct monotone_run *stretch)
+                                                            struct monotone_run *monotone)
 {
-	monotone_run_add_element(stretch, element_at(backlog, at), line_at(backlog, at),
+	monotone_run_add_element(monotone, element_at(backlog, at), line_at(backlog, at),
 	                         backlog->tags[BACKLOG_PADDING + at] % 2);
 }
 
-/** The stretch's last touch was the step to entry `at - 1`. Adds those that go on the same way. */
+/** The monotone run's last touch was the step to entry `at - 1`. Adds those that go on the same way. */
 static size_t extend(const struct backlog *backlog, const struct steps *steps, size_t at,
-                     struct monotone_run *stretch)
+                     struct monotone_run *monotone)
 {
 	uint64_t stops = (steps->halts | steps->turns) >> at, taken = (~stops & (stops - 1)) << at;
 	size_t count = __builtin_ctzll(stops), last = at + count - 1;
-	stretch->flags |= !!(steps->interrupted & taken) * MONOTONE_RUN_MIXED |
-	                  !!(steps->uneven & taken) * MONOTONE_RUN_UNEVEN |
-	                  !!(steps->new_line & taken) * MONOTONE_RUN_SEVERAL_LINES;
-	stretch->elements += count;
-	stretch->accesses += count;
-	stretch->low = element_at(backlog, last);
-	stretch->stride = stretch->low - element_at(backlog, last - 1);
-	stretch->line = line_at(backlog, last);
+	monotone->flags |= !!(steps->interrupted & taken) * MONOTONE_RUN_MIXED |
+	                   !!(steps->uneven & taken) * MONOTONE_RUN_UNEVEN |
+	                   !!(steps->new_line & taken) * MONOTONE_RUN_SEVERAL_LINES;
+	monotone->elements += count;
+	monotone->accesses += count;
+	monotone->low = element_at(backlog, last);
+	monotone->stride = monotone->low - element_at(backlog, last - 1);
+	monotone->line = line_at(backlog, last);
 	return last + 1;
 }
 
 /**
- * Entry `at` turns from a stretch too short to be a phase. Passes over more of those, to a turn that two
+ * Entry `at` turns from a monotone run too short to be a phase. Passes over more of those, to a turn that two
  * more steps follow or that is the last before a halt, and takes that turn.
  */
-static size_t skip_short_stretches(const struct backlog *backlog, const struct steps *steps, size_t at,
-                                   struct monotone_run *stretch)
+static size_t skip_short_runs(const struct backlog *backlog, const struct steps *steps, size_t at,
+                              struct monotone_run *monotone)
 {
 	uint64_t halts = steps->halts >> at, turns = steps->turns >> at & ~halts & (halts - 1);
 	at += __builtin_ctzll(turns & ~(turns >> 1 | turns >> 2));
-	stretch->low = element_at(backlog, at - 1);
-	monotone_run_restart_at_last(stretch, 1, line_at(backlog, at));
-	monotone_run_step(stretch, element_at(backlog, at) - stretch->low, line_at(backlog, at),
+	monotone->low = element_at(backlog, at - 1);
+	monotone_run_restart_at_last(monotone, 1, line_at(backlog, at));
+	monotone_run_step(monotone, element_at(backlog, at) - monotone->low, line_at(backlog, at),
 	                  steps->interrupted >> at & 1);
 	return at + 1;
 }
 
-static void drain_by_masks(const struct backlog *backlog, unsigned count, struct monotone_run *stretch)
+static void drain_by_masks(const struct backlog *backlog, unsigned count, struct monotone_run *monotone)
 {
 	struct steps steps = compare_steps(backlog, count);
 	for (size_t at = 0; at < count;) {
-		add_entry(backlog, at++, stretch);
-		bool just_stepped = at >= 2 && stretch->stride && !stretch->retouches;
-		if (!just_stepped || backlog->lines & ~stretch->quick_lines)
+		add_entry(backlog, at++, monotone);
+		bool just_stepped = at >= 2 && monotone->stride && !monotone->retouches;
+		if (!just_stepped || backlog->lines & ~monotone->quick_lines)
 			continue;
-		at = extend(backlog, &steps, at, stretch);
-		if (stretch->elements < PHASE_MIN_ELEMENTS && !(steps.halts >> at & 1))
-			at = extend(backlog, &steps, skip_short_stretches(backlog, &steps, at, stretch),
-			            stretch);
+		at = extend(backlog, &steps, at, monotone);
+		if (monotone->elements < PHASE_MIN_ELEMENTS && !(steps.halts >> at & 1))
+			at = extend(backlog, &steps, skip_short_runs(backlog, &steps, at, monotone),
+			            monotone);
 	}
 }
 
-void backlog_drain(struct backlog *backlog, unsigned count, struct monotone_run *stretch)
+void backlog_drain(struct backlog *backlog, unsigned count, struct monotone_run *monotone)
 {
 	if (count >= WORTH_COMPARING)
-		drain_by_masks(backlog, count, stretch);
+		drain_by_masks(backlog, count, monotone);
 	else
 		for (size_t at = 0; at < count; at++)
-			add_entry(backlog, at, stretch);
+			add_entry(backlog, at, monotone);
 	backlog->lines = 0;
 }

@@ -1,4 +1,4 @@
-// analysis/phases/backlog.h: single elements that wait for their stretch, to be taken many at a time.
+// analysis/phases/backlog.h: single elements that wait for their monotone run, to be taken many at a time.
 // With random or sorting accesses, any test of one step's direction mispredicts. So a backlog's steps are
 // compared in vectors, and the resulting bit masks lead straight from one phase to the next. The outcome is
 // that of monotone_run_add_element on each in turn.
@@ -26,4 +26,4 @@ static inline void backlog_set(struct backlog *backlog, size_t at, uint64_t elem
 	backlog->tags[BACKLOG_PADDING + at] = 2 * line + interrupted;
 }
 
-void backlog_drain(struct backlog *backlog, unsigned count, struct monotone_run *stretch);
+void backlog_drain(struct backlog *backlog, unsigned count, struct monotone_run *monotone);

@@ -6,7 +6,7 @@ void snapshot_take(struct snapshot *snapshot, const struct track *track)
 	for (int write = 0; write < 2; write++) {
 		const struct lane *lane = &track->lanes[write];
 		struct lane_snapshot *copy = &snapshot->lanes[write];
-		copy->stretch = lane->stretch;
+		copy->monotone = lane->monotone;
 		copy->touched = lane->touched;
 		copy->piece_count = lane->window.pieces.count;
 		for (size_t at = 0; at < copy->piece_count; at++)
@@ -41,8 +41,9 @@ static bool same_shape(const struct monotone_run *now, const struct monotone_run
 	       (!(now->flags & MONOTONE_RUN_HAS_LEAD) || same_lead(&now->lead, &then->lead, in_step));
 }
 
-/** Either stretches end as fast as they begin, or one goes on and is past every threshold on its size. */
-static bool size_is_steady(const struct monotone_run *now, const struct monotone_run *then, uint64_t touched)
+/** Either monotone runs end as fast as they begin, or one goes on and is past every threshold on its size. */
+static bool size_is_at_fixed_point(const struct monotone_run *now, const struct monotone_run *then,
+                                   uint64_t touched)
 {
 	if (now->accesses == then->accesses)
 		return now->elements == then->elements && now->retouches == then->retouches;
@@ -54,13 +55,13 @@ static bool size_is_steady(const struct monotone_run *now, const struct monotone
 	return then->elements - lead >= PHASE_MIN_ELEMENTS && now->retouches == then->retouches;
 }
 
-static bool lane_is_steady(const struct lane *lane, const struct lane_snapshot *before,
-                           struct lane_motion motion, uint64_t element_size)
+static bool lane_is_at_fixed_point(const struct lane *lane, const struct lane_snapshot *before,
+                                   struct lane_motion motion, uint64_t element_size)
 {
-	const struct monotone_run *now = &lane->stretch, *then = &before->stretch;
+	const struct monotone_run *now = &lane->monotone, *then = &before->monotone;
 	if (motion.in_step && (now->low - then->low) * (int64_t)element_size != motion.bytes)
 		return false;
-	return size_is_steady(now, then, lane->touched - before->touched) &&
+	return size_is_at_fixed_point(now, then, lane->touched - before->touched) &&
 	       same_shape(now, then, motion.in_step) && same_window(lane, before, motion.bytes);
 }
 
@@ -69,16 +70,16 @@ bool track_is_at_fixed_point(const struct track *track, const struct snapshot *b
 {
 	uint64_t element_size = track->element_size.value;
 	return track->wrote_last == before->wrote_last &&
-	       lane_is_steady(&track->lanes[0], &before->lanes[0], motions[0], element_size) &&
-	       lane_is_steady(&track->lanes[1], &before->lanes[1], motions[1], element_size);
+	       lane_is_at_fixed_point(&track->lanes[0], &before->lanes[0], motions[0], element_size) &&
+	       lane_is_at_fixed_point(&track->lanes[1], &before->lanes[1], motions[1], element_size);
 }
 
-bool track_kept_stretches(const struct track *track, const struct snapshot *before)
+bool track_kept_its_runs(const struct track *track, const struct snapshot *before)
 {
 	for (int write = 0; write < 2; write++) {
 		const struct lane *lane = &track->lanes[write];
 		const struct lane_snapshot *then = &before->lanes[write];
-		if (lane->stretch.accesses - then->stretch.accesses != lane->touched - then->touched)
+		if (lane->monotone.accesses - then->monotone.accesses != lane->touched - then->touched)
 			return false;
 	}
 	return true;
@@ -91,8 +92,8 @@ static uint64_t extrapolated(uint64_t now, uint64_t then, uint64_t times)
 
 static void extrapolate_lane(struct lane *lane, const struct lane_snapshot *before, uint64_t times)
 {
-	struct monotone_run *now = &lane->stretch;
-	const struct monotone_run *then = &before->stretch;
+	struct monotone_run *now = &lane->monotone;
+	const struct monotone_run *then = &before->monotone;
 	now->low = extrapolated(now->low, then->low, times);
 	now->stride = extrapolated(now->stride, then->stride, times);
 	now->lead.stride = extrapolated(now->lead.stride, then->lead.stride, times);

@@ -8,7 +8,7 @@
 enum { SCAN_NEAR_ELEMENTS = 8 };
 
 struct lane_snapshot {
-	struct monotone_run stretch;
+	struct monotone_run monotone;
 	uint64_t touched;
 	size_t piece_count;
 	struct piece pieces[WINDOW_MAX_PIECES];
@@ -29,12 +29,12 @@ struct lane_motion {
 void snapshot_take(struct snapshot *snapshot, const struct track *track);
 bool track_is_at_fixed_point(const struct track *track, const struct snapshot *before,
                              const struct lane_motion motions[2]);
-/** Whether a steady track has ended no stretch since `before`. */
-bool track_kept_stretches(const struct track *track, const struct snapshot *before);
+/** Whether a track at a fixed point has ended no monotone run since `before`. */
+bool track_kept_its_runs(const struct track *track, const struct snapshot *before);
 /** Each phase that ends from now on also stands for so many more. */
 static inline void track_set_skipped(struct track *track, uint64_t skipped)
 {
-	track->lanes[0].stretch.tally->skipped = track->lanes[1].stretch.tally->skipped = skipped;
+	track->lanes[0].monotone.tally->skipped = track->lanes[1].monotone.tally->skipped = skipped;
 }
 
 /** Applies the change since `before` another `times` times. The phases that they end are not tallied. */

@@ -1,17 +1,17 @@
 // analysis/phases/monotone_run.h: follows one thread's reads, or its writes, of one instance, and cuts them
-// into monotone stretches. A stretch of enough elements goes to the tally as a phase. docs/report.md has the
+// into monotone runs. A monotone run of enough elements goes to the tally as a phase. docs/report.md has the
 // rules.
 //
 // Lines matter in two ways. An unfamiliar line that carries on from an established phase is the next loop,
 // and starts a new one. One that comes earlier may be the loop's next statement, or the first of a loop that
-// follows a stray access; so what came before it is noted as the *lead*, and left out in the end if the rest
+// follows a lone access; so what came before it is noted as the *lead*, and left out in the end if the rest
 // is a phase of that line alone. Sets of lines are masks, in which every 64th line shares a bit.
 #pragma once
 
 #include "analysis/phases/scan.h"
 
 /** One access, or several that fill a range between them. */
-struct touch {
+struct element_range {
 	int64_t low, high; // elements, inclusive
 	uint64_t accesses;
 	uint32_t line;
@@ -63,79 +63,80 @@ static inline uint64_t line_bit(uint32_t line)
 	return UINT64_C(1) << (line & 63);
 }
 
-void monotone_run_add(struct monotone_run *stretch, const struct touch *touch);
-void monotone_run_set_length(struct monotone_run *stretch, uint64_t length);
-/** Ends the current stretch. */
-void monotone_run_close(struct monotone_run *stretch);
+void monotone_run_add(struct monotone_run *monotone, const struct element_range *touch);
+void monotone_run_set_length(struct monotone_run *monotone, uint64_t length);
+/** Ends the current monotone run. */
+void monotone_run_close(struct monotone_run *monotone);
 /** monotone_run_add for one element, of a line in `quick_lines`, that turns back from a phase. */
-void monotone_run_turn_from_phase(struct monotone_run *stretch, int64_t element, uint32_t line,
+void monotone_run_turn_from_phase(struct monotone_run *monotone, int64_t element, uint32_t line,
                                   bool interrupted);
 
-static inline void monotone_run_forget(struct monotone_run *stretch)
+static inline void monotone_run_forget(struct monotone_run *monotone)
 {
-	stretch->elements = stretch->quick_lines = stretch->familiar_lines = 0;
+	monotone->elements = monotone->quick_lines = monotone->familiar_lines = 0;
 }
 
-static inline void monotone_run_retouch(struct monotone_run *stretch, uint32_t line, bool interrupted)
+static inline void monotone_run_retouch(struct monotone_run *monotone, uint32_t line, bool interrupted)
 {
-	stretch->accesses++;
-	stretch->retouches++;
-	stretch->flags |= (interrupted & (stretch->elements > 1)) * MONOTONE_RUN_MIXED_IF_GROWN |
-	                  (line != stretch->line) * MONOTONE_RUN_SEVERAL_LINES;
+	monotone->accesses++;
+	monotone->retouches++;
+	monotone->flags |= (interrupted & (monotone->elements > 1)) * MONOTONE_RUN_MIXED_IF_GROWN |
+	                   (line != monotone->line) * MONOTONE_RUN_SEVERAL_LINES;
 }
 
 /** Starts anew with `touches` touches of the last element, for `line` to step on from. */
-static inline void monotone_run_restart_at_last(struct monotone_run *stretch, uint64_t touches, uint32_t line)
+static inline void monotone_run_restart_at_last(struct monotone_run *monotone, uint64_t touches,
+                                                uint32_t line)
 {
-	stretch->heading = stretch->stride = 0;
-	stretch->elements = 1;
-	stretch->accesses = touches;
-	stretch->retouches = touches - 1;
-	stretch->flags = 0;
-	stretch->line = line;
+	monotone->heading = monotone->stride = 0;
+	monotone->elements = 1;
+	monotone->accesses = touches;
+	monotone->retouches = touches - 1;
+	monotone->flags = 0;
+	monotone->line = line;
 }
 
 /** Goes on from a single element to another. */
-static inline void monotone_run_step(struct monotone_run *stretch, int64_t step, uint32_t line,
+static inline void monotone_run_step(struct monotone_run *monotone, int64_t step, uint32_t line,
                                      bool interrupted)
 {
-	bool mixed = interrupted | ((stretch->flags & MONOTONE_RUN_MIXED_IF_GROWN) != 0);
-	bool uneven = (stretch->stride != 0) & (stretch->stride != step);
-	stretch->flags |= mixed * MONOTONE_RUN_MIXED | uneven * MONOTONE_RUN_UNEVEN |
-	                  (line != stretch->line) * MONOTONE_RUN_SEVERAL_LINES;
-	stretch->elements++;
-	stretch->accesses++;
-	stretch->retouches = 0;
-	stretch->low += step;
-	stretch->stride = step;
-	stretch->heading = step >> 63 | 1;
-	stretch->line = line;
+	bool mixed = interrupted | ((monotone->flags & MONOTONE_RUN_MIXED_IF_GROWN) != 0);
+	bool uneven = (monotone->stride != 0) & (monotone->stride != step);
+	monotone->flags |= mixed * MONOTONE_RUN_MIXED | uneven * MONOTONE_RUN_UNEVEN |
+	                   (line != monotone->line) * MONOTONE_RUN_SEVERAL_LINES;
+	monotone->elements++;
+	monotone->accesses++;
+	monotone->retouches = 0;
+	monotone->low += step;
+	monotone->stride = step;
+	monotone->heading = step >> 63 | 1;
+	monotone->line = line;
 }
 
 /** monotone_run_add for one element, with the usual cases inline. */
 __attribute__((always_inline)) static inline void
-monotone_run_add_element(struct monotone_run *stretch, int64_t element, uint32_t line, bool interrupted)
+monotone_run_add_element(struct monotone_run *monotone, int64_t element, uint32_t line, bool interrupted)
 {
-	int64_t step = element - stretch->low;
-	if (ph_unlikely(!(stretch->quick_lines & line_bit(line)))) {
-		monotone_run_add(stretch,
-		                 &(struct touch){ element, element, 1, line, .interrupted = interrupted });
+	int64_t step = element - monotone->low;
+	if (ph_unlikely(!(monotone->quick_lines & line_bit(line)))) {
+		monotone_run_add(monotone, &(struct element_range){ element, element, 1, line,
+		                                                    .interrupted = interrupted });
 	} else if (!step) {
-		monotone_run_retouch(stretch, line, interrupted);
-	} else if (step * stretch->heading >= 0) {
-		monotone_run_step(stretch, step, line, interrupted);
-	} else if (stretch->elements >= PHASE_MIN_ELEMENTS) {
-		monotone_run_turn_from_phase(stretch, element, line, interrupted);
+		monotone_run_retouch(monotone, line, interrupted);
+	} else if (step * monotone->heading >= 0) {
+		monotone_run_step(monotone, step, line, interrupted);
+	} else if (monotone->elements >= PHASE_MIN_ELEMENTS) {
+		monotone_run_turn_from_phase(monotone, element, line, interrupted);
 	} else {
-		monotone_run_restart_at_last(stretch, stretch->retouches + 1, line);
-		monotone_run_step(stretch, step, line, interrupted);
+		monotone_run_restart_at_last(monotone, monotone->retouches + 1, line);
+		monotone_run_step(monotone, step, line, interrupted);
 	}
 }
 
 /** Takes the last step again `times` times. A step of 0 is a repeated touch. */
-static inline void monotone_run_repeat_step(struct monotone_run *stretch, int64_t step, uint64_t times)
+static inline void monotone_run_repeat_step(struct monotone_run *monotone, int64_t step, uint64_t times)
 {
-	stretch->low += step * (int64_t)times;
-	stretch->accesses += times;
-	*(step ? &stretch->elements : &stretch->retouches) += times;
+	monotone->low += step * (int64_t)times;
+	monotone->accesses += times;
+	*(step ? &monotone->elements : &monotone->retouches) += times;
 }

@@ -45,10 +45,10 @@ static bool find_plain_run(const struct instance_run *run, const struct divisor 
 }
 
 /** Whether the column's next step will do just what all later ones do. */
-static bool is_settled(const struct monotone_run *stretch, const struct plain_column *column)
+static bool is_settled(const struct monotone_run *monotone, const struct plain_column *column)
 {
 	return !column->step ||
-	       (stretch->quick_lines & line_bit(column->line) && column->step * stretch->heading >= 0);
+	       (monotone->quick_lines & line_bit(column->line) && column->step * monotone->heading >= 0);
 }
 
 static void add_plain_run(struct track *track, struct plain_run *plain, uint64_t iterations)
@@ -58,13 +58,13 @@ static void add_plain_run(struct track *track, struct plain_run *plain, uint64_t
 	for (bool settled = false; left && !settled; left--) {
 		settled = left != iterations;
 		for (struct plain_column *column = plain->columns; column < end; column++) {
-			settled &= is_settled(&track->lanes[column->write].stretch, column);
+			settled &= is_settled(&track->lanes[column->write].monotone, column);
 			track_add_element(track, column->write, column->element, column->line);
 			column->element += column->step;
 		}
 	}
 	for (struct plain_column *column = plain->columns; column < end; column++) {
-		monotone_run_repeat_step(&track->lanes[column->write].stretch, column->step, left);
+		monotone_run_repeat_step(&track->lanes[column->write].monotone, column->step, left);
 		track->lanes[column->write].touched += left;
 	}
 }

@@ -33,21 +33,21 @@ static inline bool run_has_operation(const struct instance_run *run)
 uint64_t track_add_listed_column(struct track *track, const struct bound_column *bound, uint64_t iterations);
 uint64_t track_add_any_run(struct track *track, const struct instance_run *run);
 
-/** Whether a strided column just carries on the stretch, as the rows of a matrix do. If so, adds it. */
+/** Whether a strided column just carries on the monotone run, as the rows of a matrix do. If so, adds it. */
 static inline bool track_try_continuing(struct track *track, const struct bound_column *bound,
                                         uint64_t iterations)
 {
 	const struct site *site = bound->site;
 	struct lane *lane = &track->lanes[site->write];
-	struct monotone_run *stretch = &lane->stretch;
-	uint64_t size = track->element_size.value, stride = stretch->stride;
-	uint64_t within = bound->column->offset - (stretch->low + stride) * size;
+	struct monotone_run *monotone = &lane->monotone;
+	uint64_t size = track->element_size.value, stride = monotone->stride;
+	uint64_t within = bound->column->offset - (monotone->low + stride) * size;
 	if (within >= size || within + site->reach > size ||
-	    (uint64_t)bound->column->stride != stride * size || !stride || stretch->retouches ||
-	    stretch->line != site->line || !stretch->quick_lines || lane->queued ||
+	    (uint64_t)bound->column->stride != stride * size || !stride || monotone->retouches ||
+	    monotone->line != site->line || !monotone->quick_lines || lane->queued ||
 	    lane->window.pieces.count || track->wrote_last != site->write)
 		return false;
-	monotone_run_repeat_step(stretch, stretch->stride, iterations);
+	monotone_run_repeat_step(monotone, monotone->stride, iterations);
 	lane->touched += iterations;
 	return true;
 }

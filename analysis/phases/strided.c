@@ -1,6 +1,6 @@
-// Strided columns repeat one pattern, so a few iterations are walked until the track is steady, and the
-// rest are multiplied. Columns of unequal strides keep their pattern only until two of them cross, so such
-// a run is cut at the crossings.
+// Strided columns repeat one pattern, so a few iterations are walked until the track is at a fixed point, and
+// the rest are multiplied. Columns of unequal strides keep their pattern only until two of them cross, so
+// such a run is cut at the crossings.
 #include "analysis/phases/strided.h"
 
 #include "analysis/phases/fixed_point.h"
@@ -29,7 +29,7 @@ static bool is_in_step(const struct cursor *cursor)
 	return cursor->motions[0].in_step && cursor->motions[1].in_step;
 }
 
-static bool walk_is_steady(struct cursor *cursor, uint64_t span, struct snapshot *before)
+static bool walk_reaches_fixed_point(struct cursor *cursor, uint64_t span, struct snapshot *before)
 {
 	struct lane_motion motions[2] = { cursor->motions[0], cursor->motions[1] };
 	motions[0].bytes *= (int64_t)span;
@@ -39,13 +39,13 @@ static bool walk_is_steady(struct cursor *cursor, uint64_t span, struct snapshot
 	return track_is_at_fixed_point(cursor->track, before, motions);
 }
 
-/** Passes over `spans` more like the steady one that began at `before`. */
+/** Passes over `spans` more like the one at the fixed point that began at `before`. */
 static void skip_spans(struct cursor *cursor, uint64_t span, uint64_t spans, struct snapshot *before)
 {
-	if (!track_kept_stretches(cursor->track, before)) {
+	if (!track_kept_its_runs(cursor->track, before)) {
 		// Each span ends the same phases, so one more is walked to tally them for all.
 		snapshot_take(before, cursor->track);
-		uint64_t skipped_rows = cursor->track->lanes[0].stretch.tally->skipped;
+		uint64_t skipped_rows = cursor->track->lanes[0].monotone.tally->skipped;
 		track_set_skipped(cursor->track, (skipped_rows + 1) * spans-- - 1);
 		walk_to(cursor, cursor->at + span);
 		track_set_skipped(cursor->track, skipped_rows);
@@ -81,7 +81,7 @@ static struct interval next_scans(const struct cursor *cursor, uint64_t span)
 	const struct instance_run *run = cursor->run;
 	uint64_t size = cursor->track->element_size.value;
 	const struct run_column ends[] = { { 0 },
-		                           { .offset = cursor->track->lanes[0].stretch.length * size } };
+		                           { .offset = cursor->track->lanes[0].monotone.length * size } };
 	struct interval first = { UINT64_MAX, UINT64_MAX };
 	for (const struct bound_column *bound = run->columns; bound < run->columns + run->count; bound++)
 		for (size_t at = 0; bound->site->direction & DIRECTION_READ && at < ARRAY_LENGTH(ends);
@@ -108,12 +108,12 @@ static void skip_to(struct cursor *cursor, uint64_t end)
 		if (end - cursor->at < span * (3 + 2 * spare))
 			break;
 		struct snapshot before;
-		bool steady = walk_is_steady(cursor, span, &before);
-		for (unsigned again = 0; steady && again < spare; again++)
-			steady = walk_is_steady(cursor, span, &before);
-		if (!steady)
+		bool is_fixed = walk_reaches_fixed_point(cursor, span, &before);
+		for (unsigned again = 0; is_fixed && again < spare; again++)
+			is_fixed = walk_reaches_fixed_point(cursor, span, &before);
+		if (!is_fixed)
 			continue;
-		struct interval scans = track_kept_stretches(cursor->track, &before)
+		struct interval scans = track_kept_its_runs(cursor->track, &before)
 		                                ? (struct interval){ end, end }
 		                                : next_scans(cursor, span);
 		uint64_t spans = (ph_min(scans.begin, end) - cursor->at) / span;

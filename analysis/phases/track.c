@@ -22,12 +22,12 @@ void track_open(struct track *track, struct divisor element_size, uint64_t size,
 {
 	track_resize(track, element_size, size);
 	track->watching = track->has_activity = false;
-	struct monotone_run *reads = &track->lanes[0].stretch;
+	struct monotone_run *reads = &track->lanes[0].monotone;
 	reads->length = divide(size, &track->element_size);
 	if (reads->scans)
 		*reads->scans = (struct scan_memory){ 0 };
 	for (int write = 0; write < 2; write++) {
-		track->lanes[write].stretch.tally = &tallies[write];
+		track->lanes[write].monotone.tally = &tallies[write];
 		track->lanes[write].touched = track->lanes[write].apart = track->lanes[write].queue_limit = 0;
 	}
 }
@@ -35,10 +35,10 @@ void track_open(struct track *track, struct divisor element_size, uint64_t size,
 void track_set_length(struct track *track, uint64_t length)
 {
 	struct lane *reads = &track->lanes[0];
-	if (reads->stretch.length == length)
+	if (reads->monotone.length == length)
 		return;
 	lane_flush(reads, &track->element_size);
-	monotone_run_set_length(&reads->stretch, length);
+	monotone_run_set_length(&reads->monotone, length);
 }
 
 void track_interrupt(struct track *track)
@@ -56,9 +56,9 @@ void track_begin_watching(struct track *track)
 void lane_flush(struct lane *lane, const struct divisor *element_size)
 {
 	if (lane->window.pieces.count)
-		window_flush(&lane->window, &lane->stretch, element_size);
+		window_flush(&lane->window, &lane->monotone, element_size);
 	if (lane->queued)
-		backlog_drain(lane->backlog, lane->queued, &lane->stretch);
+		backlog_drain(lane->backlog, lane->queued, &lane->monotone);
 	lane->touched += lane->queued;
 	lane->queued = 0;
 }
@@ -67,7 +67,7 @@ void track_close(struct track *track)
 {
 	for (struct lane *lane = track->lanes; lane < track->lanes + 2; lane++) {
 		lane_flush(lane, &track->element_size);
-		monotone_run_close(&lane->stretch);
+		monotone_run_close(&lane->monotone);
 	}
 }
 
@@ -76,7 +76,7 @@ void track_deinit(struct track *track)
 	for (struct lane *lane = track->lanes; lane < track->lanes + 2; lane++) {
 		vec_free(&lane->window.pieces);
 		free(lane->backlog);
-		free(lane->stretch.scans);
+		free(lane->monotone.scans);
 	}
 	free(track->activity);
 	free(track->reorder);
@@ -94,7 +94,7 @@ add_span(struct track *track, bool write, const struct site *site, uint64_t offs
 	struct lane *lane = &track->lanes[write];
 	struct window *window = &lane->window;
 	if (!window_admits(window, site->id, site->line))
-		window_flush(window, &lane->stretch, &track->element_size);
+		window_flush(window, &lane->monotone, &track->element_size);
 	vec_reserve(&window->pieces, window->pieces.count + 1);
 	window->pieces.items[window->pieces.count++] =
 		(struct piece){ offset,   offset + size, elements,

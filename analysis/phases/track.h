@@ -8,7 +8,7 @@
 
 /** The accesses of one kind. What waits in the window is older than what waits in the backlog. */
 struct lane {
-	struct monotone_run stretch;
+	struct monotone_run monotone;
 	struct window window;
 	uint64_t touched;             // elements, not counting the backlog
 	uint64_t apart;               // elements of the sites that are apart
@@ -42,7 +42,7 @@ void track_begin_watching(struct track *track);
 void track_close(struct track *track);
 void track_deinit(struct track *track);
 
-/** Empties the lane's backlog and window into its stretch. */
+/** Empties the lane's backlog and window into its monotone run. */
 void lane_flush(struct lane *lane, const struct divisor *element_size);
 
 /** Empties the backlogs. */
@@ -74,8 +74,8 @@ static inline void lane_interrupt(struct lane *lane, const struct divisor *eleme
 {
 	if (ph_unlikely(lane->queued | lane->window.pieces.count))
 		lane_flush(lane, element_size);
-	if (lane->stretch.elements > 1)
-		lane->stretch.flags |= MONOTONE_RUN_MIXED_IF_GROWN;
+	if (lane->monotone.elements > 1)
+		lane->monotone.flags |= MONOTONE_RUN_MIXED_IF_GROWN;
 }
 
 static inline void track_count_apart(struct track *track, bool write, uint64_t elements)
@@ -100,7 +100,7 @@ __attribute__((always_inline)) static inline void track_add_element(struct track
 	if (ph_unlikely(lane->window.pieces.count))
 		lane_flush(lane, &track->element_size);
 	lane->touched++;
-	monotone_run_add_element(&lane->stretch, element, line, track_switch_kind(track, write));
+	monotone_run_add_element(&lane->monotone, element, line, track_switch_kind(track, write));
 }
 
 /** Any access, bypassing the backlogs, which must be empty. Returns the elements read plus those written. */

@@ -25,12 +25,13 @@ static size_t filling_prefix(const struct piece *pieces, size_t count)
 	return filling;
 }
 
-static struct touch joined(const struct piece *pieces, size_t count, const struct divisor *element_size)
+static struct element_range joined(const struct piece *pieces, size_t count,
+                                   const struct divisor *element_size)
 {
-	struct touch touch = { .accesses = pieces->elements,
-		               .line = pieces->line,
-		               .interrupted = pieces->interrupted,
-		               .descending = count > 1 };
+	struct element_range touch = { .accesses = pieces->elements,
+		                       .line = pieces->line,
+		                       .interrupted = pieces->interrupted,
+		                       .descending = count > 1 };
 	uint64_t begin = pieces->begin, end = pieces->end;
 	for (size_t at = 1; at < count; at++) {
 		begin = ph_min(begin, pieces[at].begin);
@@ -44,13 +45,13 @@ static struct touch joined(const struct piece *pieces, size_t count, const struc
 	return touch;
 }
 
-void window_flush(struct window *window, struct monotone_run *stretch, const struct divisor *element_size)
+void window_flush(struct window *window, struct monotone_run *monotone, const struct divisor *element_size)
 {
 	for (size_t at = 0; at < window->pieces.count;) {
 		const struct piece *rest = window->pieces.items + at;
 		size_t count = filling_prefix(rest, window->pieces.count - at);
-		struct touch touch = joined(rest, count, element_size);
-		monotone_run_add(stretch, &touch);
+		struct element_range touch = joined(rest, count, element_size);
+		monotone_run_add(monotone, &touch);
 		at += count;
 	}
 	window->pieces.count = 0;

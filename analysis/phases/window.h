@@ -1,6 +1,6 @@
 // analysis/phases/window.h: undoes a compiler's reordering of the vector accesses in an unrolled iteration.
 // Wide accesses from distinct sites of one line wait here. Those that fill a range between them, with
-// neither gap nor overlap, then reach the stretch as one touch, whatever their order was.
+// neither gap nor overlap, then reach the monotone run as one touch, whatever their order was.
 #pragma once
 
 #include "analysis/phases/divisor.h"
@@ -19,8 +19,8 @@ struct window {
 	VEC(struct piece) pieces;
 };
 
-/** Hands all that waits to the stretch. */
-void window_flush(struct window *window, struct monotone_run *stretch, const struct divisor *element_size);
+/** Hands all that waits to the monotone run. */
+void window_flush(struct window *window, struct monotone_run *monotone, const struct divisor *element_size);
 
 /** A site that comes again starts the next iteration. */
 static inline bool window_admits(const struct window *window, uint32_t site, uint32_t line)

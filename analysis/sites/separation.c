@@ -34,17 +34,17 @@ static void see_step(struct look *look, const struct instance *instance, const s
 	const struct lane *lane = &track->lanes[site->write];
 	int64_t step = (int64_t)(offset - look->offset);
 	look->turns += look->birth != instance->birth || step * look->heading < 0;
-	look->scanning += !site->write && began_at_end(&lane->stretch);
+	look->scanning += !site->write && began_at_end(&lane->monotone);
 	if (look->birth != instance->birth) {
 		look->breaks += instance->length < LONG_PHASE_ELEMENTS ||
-		                (lane->stretch.elements < LONG_EVEN_PHASE_ELEMENTS &&
-		                 lane->touched > 4 * lane->stretch.accesses);
+		                (lane->monotone.elements < LONG_EVEN_PHASE_ELEMENTS &&
+		                 lane->touched > 4 * lane->monotone.accesses);
 		return;
 	}
 	look->moves += step != 0;
 	look->unit_steps += (uint64_t)llabs(step) == ph_max(track->element_size.value, site->size);
 	look->odd_steps += llabs(step) % track->element_size.value != 0;
-	look->breaks += lane->stretch.elements && lane->stretch.accesses <= look->run_accesses;
+	look->breaks += lane->monotone.elements && lane->monotone.accesses <= look->run_accesses;
 	look->mixed += track_others(track, site->write) != look->others;
 	look->crowded += track->lanes[0].apart + track->lanes[1].apart != look->apart;
 	uint64_t gap = lane->touched - look->own;
@@ -66,7 +66,7 @@ static void see(struct look *look, struct instance *instance, const struct site 
 		look->heading = offset > look->offset ? 1 : -1;
 	look->birth = instance->birth;
 	look->offset = offset;
-	look->run_accesses = lane->stretch.accesses;
+	look->run_accesses = lane->monotone.accesses;
 	look->others = track_others(track, site->write);
 	look->apart = track->lanes[0].apart + track->lanes[1].apart;
 	look->own = lane->touched;

@@ -144,7 +144,7 @@ void site_run_take_over(struct site_run *run, struct instance *instance, const s
 	struct track *track = &instance->track;
 	const struct divisor *size = &track->element_size;
 	struct lane *lane = &track->lanes[site->write];
-	const struct monotone_run *taken = &lane->stretch;
+	const struct monotone_run *taken = &lane->monotone;
 	uint64_t first = divide(offset, size), width = divide(offset + site->size - 1, size) - first + 1;
 	*run = (struct site_run){ 0 };
 	lane_flush(lane, size);
@@ -167,13 +167,13 @@ void site_run_take_over(struct site_run *run, struct instance *instance, const s
 	struct lane *writes = &track->lanes[1];
 	if (site->direction == DIRECTION_UPDATE) {
 		lane_flush(writes, size);
-		if (writes->stretch.accesses < taken->accesses) { // the writes would be overstated
+		if (writes->monotone.accesses < taken->accesses) { // the writes would be overstated
 			*run = (struct site_run){ 0 };
 			return;
 		}
-		monotone_run_forget(&writes->stretch);
+		monotone_run_forget(&writes->monotone);
 	}
-	monotone_run_forget(&lane->stretch);
+	monotone_run_forget(&lane->monotone);
 }
 
 void site_run_move(struct site_run *run, const struct site *site, int64_t step)

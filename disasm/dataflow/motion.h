@@ -4,7 +4,7 @@
 #include "core/u64_map.h"
 #include "disasm/dataflow/values.h"
 
-/** In rising order of how little can be foreseen. */
+/** In rising order of how little can be predicted. */
 enum motion {
 	MOTION_NONE,    // the same in each iteration, unless memory at a fixed address changes
 	MOTION_COUNTED, // it follows from the iteration's number

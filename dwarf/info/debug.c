@@ -242,7 +242,7 @@ static struct debug *open_debug(struct module *module, const struct elf_file *fi
 	struct u64_map *maps[] = { &debug->signatures, &debug->files,           &debug->children,
 		                   &debug->origins,    &debug->qualified_names, &debug->types,
 		                   &debug->functions,  &debug->callees,         &debug->definitions,
-		                   &debug->file_names, &debug->file_texts,      &debug->stretches };
+		                   &debug->file_names, &debug->file_texts,      &debug->line_ranges };
 	for (size_t i = 0; i < ARRAY_LENGTH(maps); i++)
 		arena_adopt_map(debug->arena, maps[i]);
 	if (!(debug->own = debug_add_source(debug, file, false)))

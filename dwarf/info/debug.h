@@ -84,10 +84,10 @@ struct debug {
 	struct range_index unit_code;
 	const struct unit *busy_unit; // see debug_favour_unit
 	uint64_t busy_count;
-	struct u64_map signatures;            // of type units, to uint64_t offsets
-	struct u64_map files;                 // by the hash of the path
-	struct u64_map file_names;            // the same, by the hash of the name
-	struct u64_map file_texts, stretches; // of text_lines.c
+	struct u64_map signatures;              // of type units, to uint64_t offsets
+	struct u64_map files;                   // by the hash of the path
+	struct u64_map file_names;              // the same, by the hash of the name
+	struct u64_map file_texts, line_ranges; // of text_lines.c
 	struct u64_map children, origins, qualified_names, types, functions, callees; // by DIE
 	struct u64_map definitions; // of structs, by the hash of the name
 	struct statics *statics;

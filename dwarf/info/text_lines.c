@@ -19,10 +19,10 @@ struct file_text {
 };
 
 /** Lines that the compiler numbers in a row. */
-struct stretch {
+struct line_range {
 	const struct file_text *text;
 	uint32_t number, line, count;
-	const struct stretch *next;
+	const struct line_range *next;
 };
 
 static source_reader *read_source;
@@ -42,9 +42,10 @@ static uint64_t key_of(const struct text_lines *lines, const struct source_file 
 	return u64_mix((uintptr_t)lines) ^ (uintptr_t)named;
 }
 
-static const struct stretch *stretches_of(const struct text_lines *lines, const struct source_file *named)
+static const struct line_range *line_ranges_of(const struct text_lines *lines,
+                                               const struct source_file *named)
 {
-	return u64_map_get(&lines->unit->debug->stretches, key_of(lines, named));
+	return u64_map_get(&lines->unit->debug->line_ranges, key_of(lines, named));
 }
 
 static void measure_lines(struct file_text *text, const char *at, const char *end)
@@ -83,16 +84,16 @@ static struct file_text *text_of(struct debug *debug, const struct source_file *
 	return text;
 }
 
-static void add_stretch(struct text_lines *lines, const struct file_text *text,
-                        const struct line_directive *start, uint32_t end)
+static void add_line_range(struct text_lines *lines, const struct file_text *text,
+                           const struct line_directive *start, uint32_t end)
 {
 	char *name = start->name ? ph_format("%.*s", (int)start->name_length, start->name) : NULL;
 	const struct source_file *named =
 		name && *name ? source_file_named(lines->unit, "", name) : text->file;
-	struct stretch *stretch = arena_new(lines->unit->debug->arena, struct stretch);
-	*stretch = (struct stretch){ text, start->number, start->line, end - start->line,
-		                     stretches_of(lines, named) };
-	u64_map_put(&lines->unit->debug->stretches, key_of(lines, named), stretch);
+	struct line_range *range = arena_new(lines->unit->debug->arena, struct line_range);
+	*range = (struct line_range){ text, start->number, start->line, end - start->line,
+		                      line_ranges_of(lines, named) };
+	u64_map_put(&lines->unit->debug->line_ranges, key_of(lines, named), range);
 	free(name);
 }
 
@@ -107,28 +108,28 @@ void text_lines_add(struct text_lines *lines, const struct source_file *file)
 	lines->has_changes |= text->mark_size || text->directives.count;
 	const struct line_directive *start = &(struct line_directive){ .line = 1, .number = 1 };
 	vec_each(directive, &text->directives) {
-		add_stretch(lines, text, start, directive->line);
+		add_line_range(lines, text, start, directive->line);
 		start = directive;
 	}
 	if (text->directives.count)
-		add_stretch(lines, text, start, text->lines.count + 1);
+		add_line_range(lines, text, start, text->lines.count + 1);
 }
 
 static struct file_line without_directives(const struct text_lines *lines, struct file_line compiled)
 {
 	struct file_line found = compiled;
 	unsigned best = 0;
-	for (const struct stretch *stretch = stretches_of(lines, compiled.file); stretch;
-	     stretch = stretch->next) {
-		uint32_t ahead = compiled.line - stretch->number;
-		if (compiled.line < stretch->number || ahead >= stretch->count)
+	for (const struct line_range *range = line_ranges_of(lines, compiled.file); range;
+	     range = range->next) {
+		uint32_t ahead = compiled.line - range->number;
+		if (compiled.line < range->number || ahead >= range->count)
 			continue;
-		struct columns code = stretch->text->lines.items[stretch->line + ahead - 1];
+		struct columns code = range->text->lines.items[range->line + ahead - 1];
 		unsigned fit = 1 + (code.first > 0) +
 		               (code.first && code.first <= compiled.column && compiled.column <= code.last);
 		if (fit >= best)
-			found = (struct file_line){ stretch->text->file,
-				                    fit > best ? stretch->line + ahead : 0, compiled.column };
+			found = (struct file_line){ range->text->file, fit > best ? range->line + ahead : 0,
+				                    compiled.column };
 		best = ph_max(best, fit);
 	}
 	return found;

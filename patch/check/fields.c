@@ -47,7 +47,7 @@ static const char *skip(const char *at, const char *end, int (*belongs)(int))
 	return at;
 }
 
-static bool starts_with(const char *at, const char *end, const char *choices)
+static bool is_at_one_of(const char *at, const char *end, const char *choices)
 {
 	return at < end && *at && strchr(choices, *at);
 }
@@ -57,7 +57,7 @@ static const char *read_unit(const char *at, const char *end, struct field *fiel
 {
 	const char *begin = skip(at, end, isblank), *after = skip(begin, end, is_in_word);
 	const struct time_word *word = find_time_word(begin, after);
-	if (!word || !word->is_unit || starts_with(skip(after, end, isblank), end, "=:/_"))
+	if (!word || !word->is_unit || is_at_one_of(skip(after, end, isblank), end, "=:/_"))
 		return at;
 	field->seconds_each = word->seconds;
 	return after;
@@ -79,15 +79,15 @@ static void evaluate(const char *begin, const char *end, const char *exponent, l
 /** Gives the number's end, or NULL if none begins here. */
 static const char *read_number(const char *begin, const char *end, struct field *field)
 {
-	const char *digits = begin + starts_with(begin, end, "+-"), *point = skip(digits, end, isdigit);
-	bool has_point = starts_with(point, end, ".") && starts_with(point + 1, end, "0123456789");
+	const char *digits = begin + is_at_one_of(begin, end, "+-"), *point = skip(digits, end, isdigit);
+	bool has_point = is_at_one_of(point, end, ".") && is_at_one_of(point + 1, end, "0123456789");
 	const char *exponent = has_point ? skip(point + 1, end, isdigit) : point, *after = exponent;
 	if (exponent == digits)
 		return NULL;
 	// Without a point or a sign, as in 12e45, it may be a digest.
-	if (starts_with(exponent, end, "eEdD")) {
-		bool has_sign = starts_with(exponent + 1, end, "+-");
-		if ((has_point || has_sign) && starts_with(exponent + 1 + has_sign, end, "0123456789"))
+	if (is_at_one_of(exponent, end, "eEdD")) {
+		bool has_sign = is_at_one_of(exponent + 1, end, "+-");
+		if ((has_point || has_sign) && is_at_one_of(exponent + 1 + has_sign, end, "0123456789"))
 			after = skip(exponent + 1 + has_sign, end, isdigit);
 	}
 	const char *whole = read_unit(after, end, field);

@@ -1,14 +1,10 @@
 // Turns a compiler's options into libclang's.
+#include "core/text.h"
 #include "source/c/cursors.h"
 #include "source/config/macro_names.h"
 #include "source/config/paths.h"
 
 static const char INSTALLED_HEADERS[] = "/usr/include/";
-
-static bool starts_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 const char *last_option(const string_list *options, const char *prefix)
 {

@@ -1,5 +1,6 @@
-// tracer/loops/cell_runs.h: a page whose bytes fall into a few stretches with equal cells. Loops over whole
-// rows leave pages so, and another such loop then costs a step for each stretch and none for each element.
+// tracer/loops/cell_runs.h: a page whose bytes fall into a few basic blocks with equal cells. Loops over
+// whole rows leave pages so, and another such loop then costs a step for each basic block and none for each
+// element.
 #pragma once
 
 #include "tracer/loops/cell.h"

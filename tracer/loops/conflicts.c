@@ -106,7 +106,7 @@ __attribute__((noinline)) static void learn(struct tracker *tracker, const struc
 	                         ? (uintptr_t)like.holder.is.object + (uintptr_t)like.holder.is.member
 	                         : 0;
 	ret->edge = is_dropped ? NULL : survey_edge(tracker->survey, &like);
-	// Nothing could excuse this one, so there is no need to tell one heap block from the next.
+	// Nothing could make this one harmless, so there is no need to tell one heap block from the next.
 	if (ret->edge && like.kind == DEPENDENCE_FLOW && !like.flags && like.holder.medium >= MEDIUM_HEAP &&
 	    !is_mixed && !(survey->traits[like.sink] & ~SITE_HAS_COPY))
 		ret->span = (struct span){ 0, UINT64_MAX };
@@ -179,7 +179,7 @@ static struct known_conflict *get_to_know(struct tracker *tracker, const struct 
 void study_conflict(struct tracker *tracker, const struct level *level, unsigned kind, uint64_t earlier,
                     uint64_t address, uint64_t size, uint64_t word, uint32_t flags)
 {
-	struct touch touch = { address, size, word };
+	struct timed_access touch = { address, size, word };
 	struct conflict conflict = { kind, earlier, touch, flags };
 	if (is_fresh_stack(tracker, level, address) ||
 	    (tracker->is_replaying && level != tracker->reading_ahead) ||
@@ -209,7 +209,7 @@ void doubt_deep_levels(struct tracker *tracker, const struct level *last, uint64
 			level->source->record.doubts |= DOUBT_LOST_ACCESSES;
 }
 
-void cell_touch(struct tracker *tracker, struct cell *cell, const struct touch *touch,
+void cell_touch(struct tracker *tracker, struct cell *cell, const struct timed_access *touch,
                 enum direction direction)
 {
 	cell_apply(tracker, cell, *touch, direction);
@@ -218,7 +218,7 @@ void cell_touch(struct tracker *tracker, struct cell *cell, const struct touch *
 void touch_otherwise(struct tracker *tracker, uint64_t address, uint64_t size, uint64_t word,
                      enum direction direction)
 {
-	struct touch touch = { address, size, word };
+	struct timed_access touch = { address, size, word };
 	struct packed_cells *packed = shadow_sole_packed(&tracker->shadow, address, size);
 	if (!packed) {
 		shadow_touch(tracker, &touch, direction);
@@ -231,12 +231,12 @@ void touch_otherwise(struct tracker *tracker, uint64_t address, uint64_t size, u
 		shadow_set(&tracker->shadow, address, 1, cell);
 }
 
-void shadow_read(struct tracker *tracker, const struct touch *touch)
+void shadow_read(struct tracker *tracker, const struct timed_access *touch)
 {
 	shadow_apply(tracker, *touch, DIRECTION_READ);
 }
 
-void tracker_touch(struct tracker *tracker, const struct touch *touch, enum direction direction)
+void tracker_touch(struct tracker *tracker, const struct timed_access *touch, enum direction direction)
 {
 	if (ph_unlikely(tracker->is_sampled) &&
 	    !is_fresh_stack(tracker, tracker_top(tracker), touch->address))

@@ -13,7 +13,7 @@ enum {
 struct conflict {
 	unsigned kind;    // enum dependence_kind
 	uint64_t earlier; // a cell's word, or 0 if all that is known is that there was one
-	struct touch touch;
+	struct timed_access touch;
 	uint32_t flags; // CARRIED_EXPOSED
 };
 
@@ -107,7 +107,7 @@ static inline unsigned levels_kept(const struct cell *cell, unsigned last)
 }
 
 __attribute__((always_inline)) static inline void cell_read(struct tracker *tracker, struct cell *cell,
-                                                            struct touch touch)
+                                                            struct timed_access touch)
 {
 	const struct level *level = level_of(tracker, cell->write);
 	if (level)
@@ -133,8 +133,10 @@ static inline uint32_t exposure(const struct cell *cell, const struct level *lev
 	return touch_time(cell->write) < level->entry ? CARRIED_EXPOSED : 0;
 }
 
-__attribute__((always_inline)) static inline void
-compare_earlier_reads(struct tracker *tracker, const struct cell *cell, struct touch touch, unsigned levels)
+__attribute__((always_inline)) static inline void compare_earlier_reads(struct tracker *tracker,
+                                                                        const struct cell *cell,
+                                                                        struct timed_access touch,
+                                                                        unsigned levels)
 {
 	if (ph_unlikely(levels >> SHARED_LEVEL))
 		doubt_deep_levels(tracker, level_of(tracker, cell->read), touch.address);
@@ -152,7 +154,7 @@ compare_earlier_reads(struct tracker *tracker, const struct cell *cell, struct t
 }
 
 __attribute__((always_inline)) static inline void cell_write(struct tracker *tracker, struct cell *cell,
-                                                             struct touch touch)
+                                                             struct timed_access touch)
 {
 	const struct level *level = level_of(tracker, cell->write);
 	if (level)
@@ -165,8 +167,8 @@ __attribute__((always_inline)) static inline void cell_write(struct tracker *tra
 	*cell = (struct cell){ touch.word, 0 };
 }
 
-__attribute__((always_inline)) static inline void cell_apply(struct tracker *tracker, struct cell *cell,
-                                                             struct touch touch, enum direction direction)
+__attribute__((always_inline)) static inline void
+cell_apply(struct tracker *tracker, struct cell *cell, struct timed_access touch, enum direction direction)
 {
 	if (direction & DIRECTION_READ)
 		cell_read(tracker, cell, touch);
@@ -174,8 +176,8 @@ __attribute__((always_inline)) static inline void cell_apply(struct tracker *tra
 		cell_write(tracker, cell, touch);
 }
 
-__attribute__((always_inline)) static inline void shadow_apply(struct tracker *tracker, struct touch touch,
-                                                               enum direction direction)
+__attribute__((always_inline)) static inline void
+shadow_apply(struct tracker *tracker, struct timed_access touch, enum direction direction)
 {
 	enum { FEW_CELLS = 8 };
 	const struct shadow_page *page =
@@ -193,8 +195,8 @@ __attribute__((always_inline)) static inline void shadow_apply(struct tracker *t
 }
 
 /** As tracker_touch, but it takes no sample. */
-__attribute__((always_inline)) static inline void tracker_apply(struct tracker *tracker, struct touch touch,
-                                                                enum direction direction)
+__attribute__((always_inline)) static inline void
+tracker_apply(struct tracker *tracker, struct timed_access touch, enum direction direction)
 {
 	if (is_fresh_stack(tracker, tracker->top, touch.address))
 		return;

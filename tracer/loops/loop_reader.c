@@ -136,20 +136,21 @@ static void touch_lanes(struct tracker *tracker, const struct probe *probe, stru
 		span.size = step->lane_bytes;
 	if (!step || step->copy == UNKNOWN_COPY || top->machine != step->loop) {
 		tracker_touch(tracker,
-		              &(struct touch){ span.address, span.size,
-		                               touch_at(tracker->clock, probe->loop_site) },
+		              &(struct timed_access){ span.address, span.size,
+		                                      touch_at(tracker->clock, probe->loop_site) },
 		              probe->direction);
 		return;
 	}
 	uint64_t time = top->iteration_begin + step->copy + first_lane * step->lane_step;
 	uint64_t width = probe->kind == PROBE_SHAPED ? probe->size : step->lane_bytes;
 	for (uint64_t at = 0; at < span.size; at += width, time += step->lane_step)
-		tracker_touch(tracker,
-		              &(struct touch){ span.address + at, width, touch_at(time, probe->loop_site) },
-		              probe->direction);
+		tracker_touch(
+			tracker,
+			&(struct timed_access){ span.address + at, width, touch_at(time, probe->loop_site) },
+			probe->direction);
 }
 
-static bool lingers(const struct tracker *tracker, const struct source_loop *source)
+static bool is_paused(const struct tracker *tracker, const struct source_loop *source)
 {
 	return tracker->has_paused_level && tracker->levels[tracker->depth].source == source;
 }
@@ -179,7 +180,7 @@ static void access_slowly(struct traced_thread *thread, struct probe *probe, str
 	// A read ahead of its loop is one that was hoisted, because the loop does not change what it reads.
 	bool is_stray = step && step->stray &&
 	                (writes || step->stray_bytes || probe->kind == PROBE_REPEAT ||
-	                 lingers(tracker, step->stray)) &&
+	                 is_paused(tracker, step->stray)) &&
 	                tracker_enter_stray(tracker, step->stray);
 	tracker->has_paused_level &= !writes || (step && step->is_in_frame);
 	if (tracker->depth && span.size < LARGEST_RANGE) {
@@ -213,8 +214,8 @@ __attribute__((noinline)) static void access_span(struct traced_thread *thread, 
 	if (probe->is_simple && !tracker->has_paused_level && tracker->depth && span.size < LARGEST_RANGE &&
 	    has_current_site(thread, probe))
 		tracker_touch(tracker,
-		              &(struct touch){ span.address, span.size,
-		                               touch_at(tracker->clock, probe->loop_site) },
+		              &(struct timed_access){ span.address, span.size,
+		                                      touch_at(tracker->clock, probe->loop_site) },
 		              probe->direction);
 	else
 		access_slowly(thread, probe, span, first_lane);
@@ -256,12 +257,13 @@ static void read_system_call(struct traced_thread *thread, uint64_t number)
 	if (!tracker->depth || !touches_outside(number))
 		return;
 	struct loop_site site = site_of_call(thread, NULL);
-	struct touch touch = { .word = touch_at(tracker->clock, survey_site(tracker->survey, &site, 0)) };
+	struct timed_access touch = { .word = touch_at(tracker->clock,
+		                                       survey_site(tracker->survey, &site, 0)) };
 	cell_touch(tracker, &tracker->outside, &touch, DIRECTION_UPDATE);
 }
 
-__attribute__((always_inline)) static inline void read_stretch(struct tracker *tracker, struct probe *probe,
-                                                               const uint64_t *words)
+__attribute__((always_inline)) static inline void read_basic_block(struct tracker *tracker,
+                                                                   struct probe *probe, const uint64_t *words)
 {
 	struct loop_step *step = probe->step;
 	if (probe->has_tally)
@@ -297,10 +299,10 @@ __attribute__((always_inline)) static inline void read_access(struct traced_thre
 	if (ph_likely(probe->is_simple && tracker->top &&
 	              !(tracker->has_paused_level | tracker->is_sampled | tracker->compares_calls) &&
 	              has_current_site(thread, probe)))
-		tracker_apply(
-			tracker,
-			(struct touch){ address, probe->size, touch_at(tracker->clock, probe->loop_site) },
-			probe->direction);
+		tracker_apply(tracker,
+		              (struct timed_access){ address, probe->size,
+		                                     touch_at(tracker->clock, probe->loop_site) },
+		              probe->direction);
 	else if (probe->is_shadowed)
 		access_span(thread, probe, (struct span){ address, probe->size }, 0);
 }
@@ -309,9 +311,9 @@ static void read_probe(struct traced_thread *thread, struct probe *probe, const 
 {
 	struct tracker *tracker = thread->tracker;
 	switch ((enum probe_kind)probe->kind) {
-	case PROBE_STRETCH:
+	case PROBE_BASIC_BLOCK:
 	case PROBE_MARK:
-		read_stretch(tracker, probe, words);
+		read_basic_block(tracker, probe, words);
 		break;
 	case PROBE_EXIT:
 		tracker->exit = probe->step;
@@ -384,7 +386,7 @@ void loops_judge_block(struct block *block)
 	bool is_one_function = true;
 	for (const struct probe *probe = block->probes; probe < block->probes + block->probe_count; probe++) {
 		block->loop_interest = ph_max(block->loop_interest, interest_of(probe));
-		block->cost += probe->kind == PROBE_STRETCH ? probe->size : 0;
+		block->cost += probe->kind == PROBE_BASIC_BLOCK ? probe->size : 0;
 		if (probe->kind == PROBE_CALL_MARK) {
 			block->marks |= UINT64_C(1) << (probe->word + 1);
 			is_one_function &= !block->marked || block->marked == probe->step->map;
@@ -402,8 +404,8 @@ void loops_read_probes(struct traced_thread *thread, struct block *block, size_t
 		const uint64_t *words = record + probe->word;
 		if (probe_is_plain_access(probe))
 			read_access(thread, probe, *words + probe->addend);
-		else if (probe->kind == PROBE_STRETCH || probe->kind == PROBE_MARK)
-			read_stretch(thread->tracker, probe, words);
+		else if (probe->kind == PROBE_BASIC_BLOCK || probe->kind == PROBE_MARK)
+			read_basic_block(thread->tracker, probe, words);
 		else if (probe->kind == PROBE_EXIT)
 			thread->tracker->exit = probe->step;
 		else if (probe->kind != PROBE_CALL && probe->kind != PROBE_RETURNED &&
@@ -421,8 +423,8 @@ void loops_read_some(struct traced_thread *thread, const struct repeats *repeats
 		unsigned at = __builtin_ctz(chosen);
 		struct probe *probe = &repeats->block->probes[at];
 		const uint64_t *words = repeats->record + iteration * repeats->record_step + probe->word;
-		if (probe->kind == PROBE_STRETCH || probe->kind == PROBE_MARK)
-			read_stretch(thread->tracker, probe, words);
+		if (probe->kind == PROBE_BASIC_BLOCK || probe->kind == PROBE_MARK)
+			read_basic_block(thread->tracker, probe, words);
 		else if (!probe_is_plain_access(probe))
 			read_probe(thread, probe, words);
 		else if (repeats->taken >> at & 1)
@@ -449,7 +451,7 @@ void loops_read_transfer(struct traced_thread *thread, const char *via, enum dir
 		    strncmp(call->callee, "mem", strlen("mem")) == 0) // often the compiler's own
 			site.map = call->map, site.inline_depth = call->inline_depth;
 		uint64_t word = touch_at(tracker->clock, survey_site(tracker->survey, &site, 0));
-		tracker_touch(tracker, &(struct touch){ span.address, span.size, word }, direction);
+		tracker_touch(tracker, &(struct timed_access){ span.address, span.size, word }, direction);
 	}
 	if (is_stray)
 		tracker_leave_stray(tracker, 0);

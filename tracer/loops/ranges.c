@@ -33,7 +33,7 @@ static struct cell *replace_alike(const struct tracker *tracker, struct cell *ce
 	return cell;
 }
 
-static void touch_cells(struct tracker *tracker, const struct shadow_page *page, struct touch *touch,
+static void touch_cells(struct tracker *tracker, const struct shadow_page *page, struct timed_access *touch,
                         enum direction direction)
 {
 	struct cell *cell = shadow_cell(page, touch->address),
@@ -52,7 +52,7 @@ static void touch_cells(struct tracker *tracker, const struct shadow_page *page,
 	}
 }
 
-static void touch_packed(struct tracker *tracker, const struct shadow_page *page, struct touch *touch,
+static void touch_packed(struct tracker *tracker, const struct shadow_page *page, struct timed_access *touch,
                          enum direction direction)
 {
 	for (uint64_t end = touch->address + touch->size; touch->address < end;) {
@@ -68,7 +68,7 @@ static void touch_packed(struct tracker *tracker, const struct shadow_page *page
 	}
 }
 
-static void touch_runs(struct tracker *tracker, struct cell_runs *runs, struct touch *touch,
+static void touch_runs(struct tracker *tracker, struct cell_runs *runs, struct timed_access *touch,
                        enum direction direction)
 {
 	unsigned offset = touch->address % SHADOW_PAGE_BYTES, first = cell_runs_split(runs, offset);
@@ -81,13 +81,13 @@ static void touch_runs(struct tracker *tracker, struct cell_runs *runs, struct t
 	cell_runs_join(runs, first, end);
 }
 
-void shadow_touch(struct tracker *tracker, const struct touch *whole, enum direction direction)
+void shadow_touch(struct tracker *tracker, const struct timed_access *whole, enum direction direction)
 {
 	bool is_wide = whole->size >= SHADOW_WIDE_BYTES;
 	for (uint64_t address = whole->address, end = address + whole->size, size; address < end;
 	     address += size) {
 		size = ph_min(end - address, SHADOW_PAGE_BYTES - address % SHADOW_PAGE_BYTES);
-		struct touch touch = { address, size, whole->word };
+		struct timed_access touch = { address, size, whole->word };
 		const struct shadow_page *page =
 			shadow_page_for(&tracker->shadow, address, address | size, is_wide);
 		if (page->has_runs)

@@ -15,7 +15,7 @@ static bool is_top_loop(struct tracker *tracker, const struct block *block)
 /** A loop that is not followed, such as a library's, does all its work within one iteration of ours. */
 static bool is_unfollowed(const struct tracker *tracker, const struct block *block)
 {
-	bool is_plain = block->probes->kind == PROBE_STRETCH && !tracker->is_sampled;
+	bool is_plain = block->probes->kind == PROBE_BASIC_BLOCK && !tracker->is_sampled;
 	for (size_t at = 1; is_plain && at < block->probe_count; at++)
 		is_plain = probe_is_plain_access(&block->probes[at]) &&
 		           !(block->probes[at].step && block->probes[at].step->stray);

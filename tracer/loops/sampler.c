@@ -187,7 +187,7 @@ void sampler_forget_storage(struct sampler *sampler, uint64_t address)
 }
 
 /** When the iteration began that has this part of the stack to itself; 0 if there is none. */
-static uint64_t birth_of(struct tracker *tracker, const struct touch *touch)
+static uint64_t birth_of(struct tracker *tracker, const struct timed_access *touch)
 {
 	for (unsigned depth = tracker->depth; depth--;) {
 		const struct level *level = &tracker->levels[depth];
@@ -257,7 +257,7 @@ static void hold(struct sampler *sampler, uint32_t copy, struct sample_access ac
 }
 
 /** False if it is nothing that the program's iterations could share. */
-static bool describe(struct tracker *tracker, const struct touch *touch, struct sample_access *ret,
+static bool describe(struct tracker *tracker, const struct timed_access *touch, struct sample_access *ret,
                      uint64_t *element_ret)
 {
 	struct holder holder =
@@ -277,7 +277,7 @@ static bool describe(struct tracker *tracker, const struct touch *touch, struct 
 	return true;
 }
 
-static void add_access(struct tracker *tracker, const struct touch *touch, enum direction direction)
+static void add_access(struct tracker *tracker, const struct timed_access *touch, enum direction direction)
 {
 	struct sampler *sampler = tracker->survey->sampler;
 	const struct level *top = tracker_top(tracker);
@@ -305,7 +305,7 @@ static void add_access(struct tracker *tracker, const struct touch *touch, enum 
 		release(sampler, 1);
 }
 
-void sampler_access(struct tracker *tracker, const struct touch *touch, enum direction direction)
+void sampler_access(struct tracker *tracker, const struct timed_access *touch, enum direction direction)
 {
 	struct sampler *sampler = tracker->survey->sampler;
 	// One iteration can be endless, as in a library call or a recursion.

@@ -15,4 +15,4 @@ void sampler_forget_thread(struct tracker *tracker);
 void sampler_enter(struct tracker *tracker, bool goes_on);
 void sampler_iterate(struct tracker *tracker);
 void sampler_leave(struct tracker *tracker);
-void sampler_access(struct tracker *tracker, const struct touch *touch, enum direction direction);
+void sampler_access(struct tracker *tracker, const struct timed_access *touch, enum direction direction);

@@ -6,8 +6,8 @@ enum {
 	SLAB_BYTES = 2 << 20,
 	SMALL_SHADOW_PAGES = 32,
 	COARSEST_PACKED = 1,
-	MOST_NARROW_MISFITS = 64,
-	MOST_WIDE_MISFITS = 8,
+	MOST_NARROW_USES = 64,
+	MOST_WIDE_USES = 8,
 	MOST_HOT_PAGES = 64
 };
 
@@ -131,7 +131,7 @@ static void give_runs(struct shadow *shadow, struct shadow_page *page, const str
 static void try_runs(struct shadow *shadow, struct shadow_page *page)
 {
 	struct cell_runs runs = { 0 };
-	page->misfits = 0;
+	page->other_form_uses = 0;
 	for (unsigned at = 0, width = 1U << page->shift; at < SHADOW_PAGE_BYTES; at += width)
 		if (!cell_runs_append(&runs, shadow_get(page, at), at + width))
 			return;
@@ -144,7 +144,7 @@ static void note_wide_access(struct shadow *shadow, uint64_t number)
 	if (!page)
 		give_runs(shadow, add_page(shadow, number),
 		          &(struct cell_runs){ 1, { SHADOW_PAGE_BYTES }, { { 0 } } });
-	else if (!page->has_runs && ++page->misfits >= MOST_WIDE_MISFITS)
+	else if (!page->has_runs && ++page->other_form_uses >= MOST_WIDE_USES)
 		try_runs(shadow, page);
 }
 
@@ -157,10 +157,10 @@ const struct shadow_page *shadow_page_for(struct shadow *shadow, uint64_t addres
 		note_wide_access(shadow, number);
 	shadow_page(shadow, address, edges);
 	if (page->has_runs) {
-		page->misfits = is_wide ? 0 : page->misfits + 1;
-		if (page->misfits > MOST_NARROW_MISFITS || !cell_runs_have_room(page->runs))
+		page->other_form_uses = is_wide ? 0 : page->other_form_uses + 1;
+		if (page->other_form_uses > MOST_NARROW_USES || !cell_runs_have_room(page->runs))
 			rebuild_for(shadow, u64_map_get(&shadow->pages, number), edges);
-	} else if (!page->cells && ++page->misfits == SHADOW_HOT_ACCESSES &&
+	} else if (!page->cells && ++page->other_form_uses == SHADOW_HOT_ACCESSES &&
 	           shadow->hot_pages < MOST_HOT_PAGES) {
 		struct shadow_page *kept = u64_map_get(&shadow->pages, number);
 		rebuild(shadow, kept, kept->shift, false);

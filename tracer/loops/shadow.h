@@ -27,9 +27,9 @@ struct shadow_page {
 	};
 	uint8_t shift; // a cell covers 1 << shift bytes
 	bool has_runs;
-	bool is_hot;      // so it is not packed
-	bool is_roomy;    // the same, for being one of the first
-	uint16_t misfits; // accesses that the other form would have suited
+	bool is_hot;              // so it is not packed
+	bool is_roomy;            // the same, for being one of the first
+	uint16_t other_form_uses; // accesses that the other form would have suited
 };
 
 struct shadow {
@@ -81,9 +81,9 @@ static inline struct packed_cells *shadow_sole_packed(struct shadow *shadow, uin
 {
 	struct shadow_page *page = &shadow->cached[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES];
 	if (page->has_runs || page->cells || size != 1U << page->shift ||
-	    page->misfits + 1 == SHADOW_HOT_ACCESSES)
+	    page->other_form_uses + 1 == SHADOW_HOT_ACCESSES)
 		return NULL;
-	page->misfits++;
+	page->other_form_uses++;
 	return page->packed;
 }
 

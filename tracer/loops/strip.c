@@ -20,7 +20,7 @@ bool strips_are_apart(const struct strip *a, const struct strip *b)
 /** A stride stays within one variable, so cells of one epoch along it fare alike. */
 struct strided_touch {
 	struct tracker *tracker;
-	struct touch touch; // the next
+	struct timed_access touch; // the next
 	int64_t stride;
 	enum direction direction;
 	struct precedent precedent;
@@ -31,7 +31,8 @@ __attribute__((noinline)) static void touch_unlike(struct strided_touch *walk, s
                                                    uint64_t address, uint64_t size)
 {
 	struct cell before = *cell;
-	cell_touch(walk->tracker, cell, &(struct touch){ address, size, walk->touch.word }, walk->direction);
+	cell_touch(walk->tracker, cell, &(struct timed_access){ address, size, walk->touch.word },
+	           walk->direction);
 	if (++walk->misses % RETRY_MISSES < HOPEFUL_MISSES)
 		walk->precedent = precedent_of(walk->tracker, before, *cell, walk->direction);
 }
@@ -89,8 +90,8 @@ static void touch_listed(struct tracker *tracker, const struct repeats *repeats,
 		if (at + FETCHED_AHEAD < repeats->count)
 			shadow_prefetch(&tracker->shadow,
 			                column_address(repeats, strip->column, at + FETCHED_AHEAD));
-		shadow_read(tracker,
-		            &(struct touch){ column_address(repeats, strip->column, at), strip->size, word });
+		shadow_read(tracker, &(struct timed_access){ column_address(repeats, strip->column, at),
+		                                             strip->size, word });
 	}
 }
 
@@ -106,8 +107,8 @@ void strip_touch(struct tracker *tracker, const struct repeats *repeats, const s
 		touch_listed(tracker, repeats, strip, word);
 	else if ((uint64_t)llabs(column->stride) <= strip->size && column->highest < UINT64_MAX)
 		shadow_touch(tracker,
-		             &(struct touch){ column->lowest, column->highest - column->lowest + strip->size,
-		                              word },
+		             &(struct timed_access){ column->lowest,
+		                                     column->highest - column->lowest + strip->size, word },
 		             strip->probe->direction);
 	else
 		touch_strided(tracker, repeats, strip, word);

@@ -82,7 +82,7 @@ struct tracker {
 };
 
 /** An access, as one of the copies of an unrolled loop makes it. */
-struct touch {
+struct timed_access {
 	uint64_t address, size;
 	uint64_t word; // see touch_at
 };
@@ -155,15 +155,15 @@ static inline void tracker_count_access(struct tracker *tracker, uint64_t addres
 }
 
 // conflicts.c. These need a running loop.
-void cell_touch(struct tracker *tracker, struct cell *cell, const struct touch *touch,
+void cell_touch(struct tracker *tracker, struct cell *cell, const struct timed_access *touch,
                 enum direction direction);
 /** As shadow_touch, for a read that is most likely of one cell. */
-void shadow_read(struct tracker *tracker, const struct touch *touch);
+void shadow_read(struct tracker *tracker, const struct timed_access *touch);
 /** As shadow_touch, but it counts and samples the access too. */
-void tracker_touch(struct tracker *tracker, const struct touch *touch, enum direction direction);
+void tracker_touch(struct tracker *tracker, const struct timed_access *touch, enum direction direction);
 
 // ranges.c
-void shadow_touch(struct tracker *tracker, const struct touch *whole, enum direction direction);
+void shadow_touch(struct tracker *tracker, const struct timed_access *whole, enum direction direction);
 
 // holders.c
 /** `site` is that of an access to it. `level` may be NULL. */

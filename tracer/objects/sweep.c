@@ -92,7 +92,7 @@ static void send_rows(struct emitter *emitter, struct sweep *sweep)
 	assert(rows <= SWEEP_ROWS + SWEEP_SLACK);
 	sweep->cursor = sweep->offsets;
 	sweep->has_paid |= rows >= PAYING_ROWS;
-	// Where order matters the analysis walks a listed run, so each long even stretch goes by itself.
+	// Where order matters the analysis walks a listed run, so each long even part goes by itself.
 	bool splits = order_demands_clash(sweep->demands, sweep->demands);
 	for (size_t even; rows > 1; offsets += even, rows -= even) {
 		even = is_even(offsets, rows) ? rows : splits ? count_even(offsets, rows) : 0;

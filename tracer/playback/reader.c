@@ -145,7 +145,7 @@ static inline void read_probes(struct traced_thread *thread, const struct block 
 	for (const struct probe *probe = block->probes; probe < block->probes + count; probe++)
 		if (probe_is_plain_access(probe))
 			read_access(strand, probe, record[probe->word] + probe->addend);
-		else if (probe->kind == PROBE_STRETCH)
+		else if (probe->kind == PROBE_BASIC_BLOCK)
 			strand->cost += probe->size;
 		else
 			read_other_probe(thread, probe, record + probe->word);

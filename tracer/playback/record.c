@@ -99,8 +99,7 @@ static struct ph_error *run_again(struct recording *recording, const char *path,
 		                    .outside = { .is_muted = true, .unchanged_since = recording->began },
 		                    .context = recording->context,
 		                    .on_progress = recording->watcher,
-		                    .patience =
-		                            4 * (double)recording->end.nanoseconds / 1e9 + SPARE_SECONDS };
+		                    .timeout = 4 * (double)recording->end.nanoseconds / 1e9 + SPARE_SECONDS };
 	struct ph_error *err = input < 0 || nowhere < 0
 	                               ? ph_error_os(errno, "cannot open the program's streams")
 	                               : timed_run(&recording->timed, &launch);

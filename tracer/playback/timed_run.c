@@ -285,7 +285,7 @@ struct ph_error *timed_run(struct timed_run *run, const struct replica_launch *l
 			&run->recorder->playback,
 			"address randomisation could not be turned off, or the environment is above 96 KiB");
 	while (!err && timer.replica.pid)
-		err = on_event(&timer, replica_next(&timer.replica, (long)(run->patience * 1e6)));
+		err = on_event(&timer, replica_next(&timer.replica, (long)(run->timeout * 1e6)));
 	replica_end(&timer.replica);
 	vec_each(thread, &timer.threads)
 		if (thread->statistics >= 0)

@@ -20,7 +20,7 @@ struct timed_run {
 	struct recorder *recorder;
 	struct inspection *inspection;
 	struct outside outside;
-	double patience; // the most seconds between two stops
+	double timeout; // the most seconds between two stops
 	struct timings timings;
 	void *context;
 	void (*on_progress)(void *context, size_t done, size_t calls); // or NULL

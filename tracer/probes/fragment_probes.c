@@ -41,7 +41,7 @@ void fragments_plan_arrival(struct record_plan *record, struct probe_context *co
 	uintptr_t function = (uintptr_t)u64_map_get(&entries->functions, insn->address);
 	const struct loop_marker *marker =
 		host_map(context) ? u64_map_get(&entries->loops.markers, insn->address) : NULL;
-	record_plan_add_stretch(record, context, insn, NULL);
+	record_plan_add_basic_block(record, context, insn, NULL);
 	if (function) {
 		record_plan_probe(record, PROBE_FRAGMENT)->addend = function - 1;
 		record_plan_capture(record, GPR_RSP);

@@ -1,4 +1,4 @@
-// The probes that -loops adds: every stretch of code has a cost, and every access that two iterations could
+// The probes that -loops adds: every basic block has a cost, and every access that two iterations could
 // share is recorded, whether or not it belongs to an object.
 #include "tracer/probes/probe.h"
 #include "tracer/program/loop_map.h"
@@ -24,11 +24,11 @@ static void capture_frame(struct record_plan *record, struct probe *probe, const
 		record_plan_capture(record, base);
 }
 
-static struct probe *current_stretch(struct record_plan *record)
+static struct probe *current_basic_block(struct record_plan *record)
 {
 	for (struct probe *probe = record->probes + record->probe_count;
 	     probe-- > record->probes && probe->kind != PROBE_EXIT && probe->kind != PROBE_CALL_MARK;)
-		if (probe->kind == PROBE_STRETCH || probe->kind == PROBE_MARK)
+		if (probe->kind == PROBE_BASIC_BLOCK || probe->kind == PROBE_MARK)
 			return probe;
 	return NULL;
 }
@@ -49,34 +49,34 @@ static bool needs_tally(const struct insn *insn, const struct loop_step *step)
 	       loop_step_index(step) == routine->blocks.items[routine->entry].first;
 }
 
-void record_plan_add_stretch(struct record_plan *record, struct probe_context *context,
-                             const struct insn *insn, struct loop_step *step)
+void record_plan_add_basic_block(struct record_plan *record, struct probe_context *context,
+                                 const struct insn *insn, struct loop_step *step)
 {
 	if (step && step->call_mark) {
 		record_plan_probe(record, PROBE_CALL_MARK)->step = step;
 		record_plan_capture_tally(record);
 		record_plan_capture(record, GPR_RSP);
 	}
-	struct probe *stretch = current_stretch(record);
+	struct probe *basic_block = current_basic_block(record);
 	bool is_marked = step && step->is_marked, has_tally = needs_tally(insn, step);
-	if (!stretch)
+	if (!basic_block)
 		address_space_find_thread_blocks(context->space, &context->code.placed);
-	if (is_marked || has_tally || !stretch ||
-	    (stretch->step ? stretch->step + stretch->step_count : NULL) != step) {
-		stretch = record_plan_probe(record, is_marked ? PROBE_MARK : PROBE_STRETCH);
-		stretch->step = step;
-		if ((stretch->has_tally = has_tally))
+	if (is_marked || has_tally || !basic_block ||
+	    (basic_block->step ? basic_block->step + basic_block->step_count : NULL) != step) {
+		basic_block = record_plan_probe(record, is_marked ? PROBE_MARK : PROBE_BASIC_BLOCK);
+		basic_block->step = step;
+		if ((basic_block->has_tally = has_tally))
 			record_plan_capture_tally(record);
 		if (is_marked && !step->knows_frame)
-			capture_frame(record, stretch, step);
+			capture_frame(record, basic_block, step);
 	}
 	struct effect effect;
 	if (step)
 		effect = loop_step_code(step)->effect;
 	else
 		decoder_effect(context->space->program->decoder, insn, &effect);
-	stretch->size += context->code.placed.image->is_loader ? 0 : effect.cycles;
-	stretch->step_count += step != NULL;
+	basic_block->size += context->code.placed.image->is_loader ? 0 : effect.cycles;
+	basic_block->step_count += step != NULL;
 }
 
 void record_plan_add_departure(struct record_plan *record, const struct probe_context *context,
@@ -97,7 +97,7 @@ bool record_plan_is_only_cost(const struct record_plan *record, uint32_t *ret)
 	*ret = 0;
 	for (const struct probe *probe = record->probes; probe < record->probes + record->probe_count;
 	     probe++) {
-		if (probe->kind != PROBE_STRETCH || probe->has_tally || is_near_loops(probe->step))
+		if (probe->kind != PROBE_BASIC_BLOCK || probe->has_tally || is_near_loops(probe->step))
 			return false;
 		*ret += probe->size;
 	}

@@ -338,7 +338,7 @@ bool record_plan_add(struct record_plan *record, struct probe_context *context, 
 	const struct function_plan *plan = context->plan;
 	uint64_t pc = insn->address - context->code.placed.bias;
 	if (finds_loops)
-		record_plan_add_stretch(record, context, insn, step);
+		record_plan_add_basic_block(record, context, insn, step);
 	if (finds_fragments)
 		fragments_plan_arrival(record, context, insn);
 	if (plan)

@@ -26,7 +26,7 @@ enum probe_kind {
 	PROBE_STORE,       // the address, then the `size` bytes that were stored there
 	// Only for -loops and -fragments:
 	PROBE_OTHER_ACCESS, // as PROBE_ACCESS, but it cannot reach an object
-	PROBE_STRETCH,      // instructions that cost `size`
+	PROBE_BASIC_BLOCK,  // instructions that cost `size`
 	PROBE_MARK,         // the same from a marked step on. Unless that knows its frame: rsp, then perhaps
 	                    // the frame pointer; the last plus `addend` is the frame's address
 	PROBE_EXIT,         // a branch that may leave a loop
@@ -61,10 +61,10 @@ struct probe {
 	struct loop_step *step;                // or NULL, outside the program's own functions
 	const struct code_point *loop_context; // `loop_site` holds while this is the thread's caller
 	uint16_t loop_site;
-	uint8_t step_count;      // of a stretch that has not run yet
+	uint8_t step_count;      // of a basic block that has not run yet
 	bool is_simple;          // its site is fixed, and it is neither a stray nor a copy
 	bool reads_earlier_rows; // of a nest, so it needs their true times
-	bool has_tally;    // of a stretch: its first word is the thread's tally, as in struct thread_area
+	bool has_tally;    // of a basic block: its first word is the thread's tally, as in struct thread_area
 	bool may_be_errno; // so it matters outside loops too
 	bool has_loop_site, is_shadowed, has_frame_pointer;
 };
@@ -144,7 +144,7 @@ struct block {
 	uint64_t marks;                    // a bit for each word that has the stack pointer of one
 	const struct loop_map *marked;     // the function of those
 	uint32_t tally_words, value_words; // a bit for each that has a tally, and a stored value
-	uint32_t cost;                     // of its stretches
+	uint32_t cost;                     // of its basic blocks
 	struct summary *summary;           // or NULL; see summary.h
 	struct probe probes[];
 };
@@ -221,8 +221,8 @@ struct span probe_repeated_span(const struct probe *probe, const uint64_t *words
 // loop_probes.c
 struct loop_step *probe_context_step(struct probe_context *context, const struct insn *insn);
 /** These two go before and after the other probes of `insn`. */
-void record_plan_add_stretch(struct record_plan *record, struct probe_context *context,
-                             const struct insn *insn, struct loop_step *step);
+void record_plan_add_basic_block(struct record_plan *record, struct probe_context *context,
+                                 const struct insn *insn, struct loop_step *step);
 void record_plan_add_departure(struct record_plan *record, const struct probe_context *context,
                                const struct insn *insn, struct loop_step *step);
 /** True if the record would say nothing but that it ran, and its cost, which is then put in `ret`. */

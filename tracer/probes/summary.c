@@ -14,8 +14,9 @@ static bool may_be_summed_up(const struct record_plan *record)
 	for (const struct probe *probe = record->probes; probe < record->probes + record->probe_count;
 	     probe++)
 		if (!probe_is_plain_access(probe) && probe->kind != PROBE_EXIT &&
-		    (probe->kind != PROBE_STRETCH || probe->has_tally) &&
-		    !(probe == record->probes && (probe->kind == PROBE_MARK || probe->kind == PROBE_STRETCH)))
+		    (probe->kind != PROBE_BASIC_BLOCK || probe->has_tally) &&
+		    !(probe == record->probes &&
+		      (probe->kind == PROBE_MARK || probe->kind == PROBE_BASIC_BLOCK)))
 			return false;
 	return record->probe_count;
 }

@@ -190,8 +190,8 @@ struct ph_error *guardian_start(const struct trace_request *request, const char 
 	int ends[2];
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
 		return ph_error_os(errno, "cannot make a socket");
-	struct timeval patience = { .tv_usec = FRONT_TIMEOUT_MICROSECONDS };
-	setsockopt(ends[1], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience));
+	struct timeval timeout = { .tv_usec = FRONT_TIMEOUT_MICROSECONDS };
+	setsockopt(ends[1], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
 	pid_t pid = fork();
 	if (pid == 0) {
 		close(ends[0]);

@@ -234,7 +234,7 @@ static enum replica_event on_stop(struct replica *replica, const struct stop *st
 
 enum replica_event replica_next(struct replica *replica, long microseconds)
 {
-	const struct timespec patience = { microseconds / 1000000, microseconds % 1000000 * 1000 };
+	const struct timespec timeout = { microseconds / 1000000, microseconds % 1000000 * 1000 };
 	enum replica_event event = REPLICA_NOTHING;
 	sigset_t child;
 	sigemptyset(&child);
@@ -245,7 +245,7 @@ enum replica_event replica_next(struct replica *replica, long microseconds)
 			resume_stopped(replica);
 		if (stop_poll(0, &stop))
 			event = on_stop(replica, &stop);
-		else if (sigtimedwait(&child, NULL, &patience) < 0 && errno == EAGAIN)
+		else if (sigtimedwait(&child, NULL, &timeout) < 0 && errno == EAGAIN)
 			break;
 	}
 	return event;

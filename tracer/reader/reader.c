@@ -1,5 +1,5 @@
 // Merges the threads' rings. A stamp follows everything by which a thread can learn of another's work,
-// so reading the stretches between stamps in the order of their first stamps keeps cause before effect.
+// so reading the spans between stamps in the order of their first stamps keeps cause before effect.
 // Cursors are read in snapshots, since each look at one slows its producer.
 #include "tracer/reader/records.h"
 
@@ -30,7 +30,7 @@ static void take_snapshot(struct traced_process *process)
 	}
 }
 
-static void read_stretch(struct traced_thread *thread, uint64_t until)
+static void read_ring_span(struct traced_thread *thread, uint64_t until)
 {
 	struct ring *ring = &thread->ring;
 	if (ring_segment_is_full(thread->position))
@@ -62,18 +62,18 @@ static bool read_from_snapshot(struct traced_process *process)
 			earliest = thread;
 	}
 	if (earliest)
-		read_stretch(earliest, until);
+		read_ring_span(earliest, until);
 	return earliest;
 }
 
 bool reader_read_some(struct traced_process *process)
 {
-	enum { STRETCHES = 64 }; // short ones, between stamps
+	enum { SPANS = 64 }; // short ones, between stamps
 	if (!read_from_snapshot(process)) {
 		take_snapshot(process);
 		return read_from_snapshot(process);
 	}
-	for (int count = 0; process->threads.count > 1 && count < STRETCHES && read_from_snapshot(process);)
+	for (int count = 0; process->threads.count > 1 && count < SPANS && read_from_snapshot(process);)
 		count++;
 	return true;
 }

@@ -25,7 +25,7 @@ static void read_probe(struct traced_thread *thread, struct probe *probe, const 
 {
 	switch ((enum probe_kind)probe->kind) {
 	case PROBE_OTHER_ACCESS:
-	case PROBE_STRETCH:
+	case PROBE_BASIC_BLOCK:
 	case PROBE_MARK:
 	case PROBE_EXIT:
 	case PROBE_NOTICE:

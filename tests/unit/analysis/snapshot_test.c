@@ -6,7 +6,7 @@ struct trial {
 	struct event_sink sink;
 	struct analysis *watched, *stopped, *undisturbed;
 	unsigned left;
-	char *foreseen;
+	char *predicted;
 };
 
 static void give(struct analysis *analysis, const struct event *event)
@@ -25,8 +25,8 @@ static struct ph_error *give_all(struct event_sink *sink, const struct event *ev
 	if (trial->left) {
 		trial->left--;
 		give(trial->stopped, event);
-		free(trial->foreseen);
-		trial->foreseen = summarise_findings(findings);
+		free(trial->predicted);
+		trial->predicted = summarise_findings(findings);
 	}
 	analysis_destroy(snapshot);
 	return NULL;
@@ -49,7 +49,7 @@ static void a_snapshot_is_the_run_so_far_and_changes_nothing(void **state)
 			               analysis_create(), 18 + seed % 13,    NULL };
 		emit_random_program(&trial.sink, seed, false);
 		emit_end(&(struct stream){ .sink = analysis_sink(trial.stopped) });
-		expect_summary(trial.stopped, trial.foreseen);
+		expect_summary(trial.stopped, trial.predicted);
 		expect_summary(trial.watched, summarise_findings(analysis_finish(trial.undisturbed)));
 		analysis_destroy(trial.undisturbed);
 	}

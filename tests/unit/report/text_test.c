@@ -55,8 +55,8 @@ static void the_smallest_history(void **state)
 static void chance_is_no_pattern(void **state)
 {
 	struct stream stream = stream_start(analysis_sink(*state));
-	uint32_t site = emit_site(&stream, DIRECTION_READ, 4, 6);
 	for (uint64_t seed = 1, length = 4; length <= 40000; length *= 100) {
+		uint32_t site = emit_site(&stream, DIRECTION_READ, 4, 6);
 		uint32_t array = emit_array(&stream,
 		                            length == 4     ? "tiny"
 		                            : length == 400 ? "small"
