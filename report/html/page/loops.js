@@ -72,7 +72,8 @@ function loopsPage([asked = chosenLoop]) {
   return halves([loopChooser.show(chosenLoop), leftOut(allLoops.length, data.report.allLoops, "loop")], [
     element("h2", { id: "chosen-loop" }, placeLink(loop.place), " ", verdictBadge(loop)),
     passage(loop.words),
-    loop.dependences.length > 0 && table(DEPENDENCE_COLUMNS, loop.dependences),
+    loop.dependences.length > 0 &&
+        element("div", { className: "carried" }, table(DEPENDENCE_COLUMNS, loop.dependences)),
     loopSource(loop),
     element("h2", {}, "Program structure"),
     structureScene.node,

@@ -159,7 +159,7 @@ const scenes = {
 		await visit(page, "loops");
 		assert.equal(await page.text("#chosen-loop"), "right/util.c:7 dependent");
 		assert.equal((await listed(page, ".group")).length, 7);
-		await page.click(".halves > :last-child > table td a");
+		await page.click(".carried td a");
 		assert.equal(await page.text(".listing .chosen .code"), "right_2[i] += right_2[i - 1]; }");
 	},
 	async loops(page) {
