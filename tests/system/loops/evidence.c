@@ -58,7 +58,7 @@ static void print_coverage(struct byte_reader *in)
 	if (coverage_record_decode(in, &coverage)) {
 		vec_each(line, &coverage.lines) {
 			printf("%u: line", line->line);
-			print_flags(line->flags, flags);
+			print_flags(line->flags & ((1U << ARRAY_LENGTH(flags)) - 1), flags);
 		}
 		vec_each(call, &coverage.calls)
 			printf("%u: call %s %s%s\n", call->line, call->callee ?: "?",

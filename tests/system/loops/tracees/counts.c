@@ -42,7 +42,7 @@ APART void fields(int n)
 	}
 }
 
-APART void columns(double *restrict to, double (*restrict from)[40], const double *restrict weights)
+APART void side_by_side(double *restrict to, double (*restrict from)[40], const double *restrict weights)
 {
 	for (int i = 0; i < 40; i++) // shows iterations=40|unsure
 		for (int j = 0; j < 40; j++) // shows iterations=1600|unsure
@@ -84,7 +84,7 @@ int main(int argc, char **argv)
 	words[argc] = 4;
 	long total = widening(n) + without_memory(n);
 	byte_loops(n);
-	columns(sums, grid, &points[0].re);
+	side_by_side(sums, grid, &points[0].re);
 	fields(n);
 	nests(39 + argc);
 	columns(grid, grid + 19 + argc, 38 + argc);
