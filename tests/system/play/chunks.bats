@@ -24,13 +24,23 @@ spreads() {
 	same "$output" "$(./program "$2")"
 }
 
-@test "a map, a sum and a stencil, by each compiler" {
-	for build in "gcc -O0" "gcc -O2" "clang -O3 -march=native -no-pie"; do
-		compile loops.c "$build"
-		for kind in map sum stencil; do
-			spreads "$(loop_named $kind)" $kind
-		done
+loops_spread() {
+	compile loops.c "$1"
+	for kind in map sum stencil; do
+		spreads "$(loop_named $kind)" $kind
 	done
+}
+
+@test "a map, a sum and a stencil, unoptimised" {
+	loops_spread "gcc -O0"
+}
+
+@test "a map, a sum and a stencil, by gcc" {
+	loops_spread "gcc -O2"
+}
+
+@test "a map, a sum and a stencil, by clang for this processor" {
+	loops_spread "clang -O3 -march=native -no-pie"
 }
 
 @test "a search ends where it did" {
