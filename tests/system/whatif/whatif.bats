@@ -150,7 +150,7 @@ reported_for() {
 
 @test "a search finds the order that walks the rows, also where the sum is in a register" {
 	for build in plain fast; do
-		ask "$build" product -size N=1000 search
+		ask "$build" product -size n=1000 search
 		report_has '.whatif | .steps[0].step == "order i k j" and (.candidates | length) == 6'
 		verdicts_are "$(reported_for plain product_rewritten)"
 	done
