@@ -35,6 +35,7 @@ static struct nest_variant written(const struct schedule *schedule, const struct
 	    (question->is_for_plan && !question->threaded &&
 	     LEAST_PLANNED_GAIN * variant->cycles > own_cycles))
 		return *variant;
+	schedule_drop_empty(&trial.schedule);
 	if (has_threads)
 		variant->serial_cycles = ph_max(
 			variant->cycles - schedule_thread(&trial.schedule, question->threaded, variant), 0);

@@ -194,6 +194,11 @@ trial_list search_trials(const struct schedule *schedule, const struct item *loo
 /** The greater or the lesser, as an atom. NULL unless both are fixed and signed. */
 const char *extreme_text(struct loop_nest *nest, struct polynomial a, struct polynomial b, bool is_greater);
 
+// statement_text.c
+/** Drops the copies and loops that the promoted scalars leave with nothing to do. It can then be judged no
+ * more. */
+void schedule_drop_empty(struct schedule *schedule);
+
 // threads.c
 /** Of a schedule that has been judged and priced. `only` lists the loops, or is NULL for those that pay.
  * Returns the cycles that threads share. */

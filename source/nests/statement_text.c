@@ -108,3 +108,35 @@ const char *why_not_copied(const struct loop_nest *nest, const struct part *stat
 	                               part_line(statement))
 	                 : NULL;
 }
+
+static bool has_remarks(const struct item *item)
+{
+	const struct placing *own = &item->part->placing;
+	if (item->inherited || (item->has_before && own->before.count))
+		return true;
+	if (item->kind != ITEM_LOOP)
+		return own->after.count;
+	const struct counted *counted = item->part->counted;
+	return (item->level.has_remarks && item->level.loop->placing.after.count) ||
+	       (item->has_tail && (counted->tail.count || counted->after_end.count));
+}
+
+static void drop_empty(const struct schedule *schedule, item_list *items)
+{
+	for (size_t at = items->count; at--;) {
+		struct item *item = items->items[at];
+		struct item *first = item->body.count ? item->body.items[0] : NULL;
+		drop_empty(schedule, &item->body);
+		bool is_empty = item->kind == ITEM_STATEMENT ? !*(statement_text(schedule, item->part) ?: "?")
+		                                             : first && !item->body.count;
+		if (is_empty && !has_remarks(item))
+			vec_remove(items, at);
+		else if (is_empty && first) // a loop needs a body
+			vec_push(&item->body, first);
+	}
+}
+
+void schedule_drop_empty(struct schedule *schedule)
+{
+	drop_empty(schedule, &schedule->items);
+}
