@@ -70,7 +70,7 @@ static const struct nest_doubt *open_doubt(const struct priced_request *request,
 static struct whatif *whatif_of_text(const struct priced_request *request, const struct nest_variant *variant)
 {
 	struct whatif *whatif = ph_new(struct whatif);
-	struct ruling ruling = { variant->is_illegal ? LEGALITY_ILLEGAL : LEGALITY_UNKNOWN,
+	struct ruling ruling = { LEGALITY_UNKNOWN,
 		                 .reason = ph_strdup(variant->refusal
 		                                             ?: "the trace has no record of these loops") };
 	*whatif = (struct whatif){ loop_of(request), .ruling = ruling, .processors = request->processors };
@@ -88,7 +88,8 @@ static void overrule(struct whatif *whatif, enum legality legality, const char *
 	}
 }
 
-// The text knows every counter, so where the record lacks some, it has ruled on another order.
+// The text knows every counter, so where the record lacks some, it has ruled on another order. The text
+// cannot show that an order is illegal: its conflicts may be on scratch, whose values no one needs.
 static void weigh_text(const struct priced_request *request, struct whatif *whatif,
                        const struct nest_variant *variant)
 {
@@ -96,9 +97,8 @@ static void weigh_text(const struct priced_request *request, struct whatif *what
 	enum legality recorded = whatif->ruling.legality;
 	if (is_proved && (recorded != LEGALITY_ILLEGAL || whatif->is_by_number))
 		overrule(whatif, LEGALITY_LEGAL, NULL);
-	else if (variant->is_illegal && recorded != LEGALITY_ILLEGAL &&
-	         (whatif->is_by_number || recorded != LEGALITY_LEGAL))
-		overrule(whatif, LEGALITY_ILLEGAL, variant->refusal);
+	else if (variant->is_illegal && whatif->is_by_number && recorded < LEGALITY_UNKNOWN)
+		overrule(whatif, LEGALITY_UNKNOWN, variant->refusal);
 }
 
 static char *why_no_edit(const struct priced_request *request, const struct whatif *whatif,
@@ -215,9 +215,8 @@ static struct ph_error *take_steps(const struct priced_request *request, const s
                                    struct whatif **ret)
 {
 	struct ph_error *err = try_on_record(request, *variant->steps ? variant->steps : request->steps, ret);
-	bool is_decided = variant->is_illegal ||
-	                  (variant->is_proved && !open_doubt(request, variant, LEGALITY_UNKNOWN));
-	if (err && !request->wants_edit && !(is_decided && *request->steps))
+	bool is_proved = variant->is_proved && !open_doubt(request, variant, LEGALITY_UNKNOWN);
+	if (err && !request->wants_edit && !(is_proved && *request->steps))
 		return err;
 	ph_error_free(err);
 	*ret = joined(request, *ret, variant);

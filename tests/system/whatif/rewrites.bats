@@ -58,7 +58,7 @@ trace_small() {
 @test "Fortran: free and fixed form" {
 	rewrites_hold rewrites.f90 gfortran -O1
 	contains "$(cat rewrites.f90)" "c(i, j) = c(i, j) + a(i, k) * &"
-	same "$(grep -c '^ *do ' rewrites.f90)" 7 # none is left for the copy of the sum
+	same "$(grep -c '^ *do ' rewrites.f90)" 9 # none is left for the copy of the sum
 	rm ./*.diff
 	rewrites_hold rewrites.f gfortran -O1
 	contains "$(cat rewrites.f)" $'\nC     A remark keeps its column.'
