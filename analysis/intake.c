@@ -234,20 +234,24 @@ __attribute__((always_inline)) static inline uint64_t add_part(struct intake *in
 	                            : add_in_pieces(intake, instance, part, covered);
 }
 
+static struct bound_column bind_column(const struct intake *intake, const struct run_column *column)
+{
+	return (struct bound_column){ column, &intake->catalog->sites.items[column->site] };
+}
+
 /** Instances do not affect each other's phases, so each takes its columns of the whole run in one go. */
 static inline uint64_t add_by_instance(struct intake *intake, const struct event_run *run)
 {
 	uint64_t touched = 0;
 	for (uint64_t waiting = run->iterations ? (UINT64_C(1) << run->column_count) - 1 : 0; waiting;) {
-		uint32_t instance = run->columns[__builtin_ctzll(waiting)].instance;
+		const struct run_column *first = &run->columns[__builtin_ctzll(waiting)];
 		struct bound_column columns[RUN_MAX_COLUMNS];
-		unsigned count = 0;
-		for (uint64_t rest = waiting; rest; rest &= rest - 1) {
+		columns[0] = bind_column(intake, first);
+		unsigned count = 1;
+		for (uint64_t rest = waiting &= waiting - 1; rest; rest &= rest - 1) {
 			const struct run_column *column = &run->columns[__builtin_ctzll(rest)];
-			if (column->instance == instance) {
-				columns[count++] =
-					(struct bound_column){ column,
-					                       &intake->catalog->sites.items[column->site] };
+			if (column->instance == first->instance) {
+				columns[count++] = bind_column(intake, column);
 				waiting ^= rest & -rest;
 			}
 		}
