@@ -154,7 +154,7 @@ bool edit_facts_decode(struct packed_facts packed, struct edit_facts *ret)
 	ret->order = packed_facts_decode(&in);
 	for (uint64_t left = get_number(&in); left && !in.bad; left--)
 		vec_push(&ret->copies, copy_facts_decode(&in));
-	ret->downward = in.at < in.end ? get_line(&in) : NULL;
+	ret->downward = get_line(&in);
 	return !in.bad;
 }
 

@@ -164,7 +164,7 @@ static uint64_t adopt_block(struct owner_search *search, const struct found_owne
 {
 	struct adoption *adoption = (struct adoption *)search;
 	struct traced_process *process = adoption->process;
-	if (u64_map_get(&process->heap_blocks, owner->pointer))
+	if (heap_block_at(process, owner->pointer).address)
 		return OWNER_SKIP;
 	uint64_t size = block_size(adoption, owner->pointer);
 	struct selection *selection = &process->trace->program.selection;

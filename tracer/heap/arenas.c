@@ -8,12 +8,11 @@ enum { STEP_BYTES = 4096 }; // a large remainder is slow to move, so it gives wa
 static void end_call(struct traced_thread *thread, struct span span)
 {
 	struct carving carving = thread->carving;
-	const struct heap_block *block =
-		u64_map_get(&thread->process->heap_blocks, carving.allocated.address);
+	struct heap_block block = heap_block_at(thread->process, carving.allocated.address);
 	thread->carving = (struct carving){ 0 };
-	if (carving.is_waiting && block && block->size == carving.allocated.size)
-		heap_add_wrapped(thread, *block,
-		                 span.size ? span : (struct span){ block->address, block->size });
+	if (carving.is_waiting && block.address && block.size == carving.allocated.size)
+		heap_add_wrapped(thread, block,
+		                 span.size ? span : (struct span){ block.address, block.size });
 }
 
 void arena_call_begun(struct traced_thread *thread, struct code_point *call, uint64_t size)

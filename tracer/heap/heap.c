@@ -206,8 +206,27 @@ struct region *heap_add_block(struct traced_process *process, struct traced_thre
 	struct span span = { block.address, block.size };
 	uint64_t header = header_of(block.context) < block.size ? header_of(block.context) : 0;
 	list_block(process, block);
-	return place(process, thread, (struct span){ span.address + header, span.size - header },
-	             block.context, objects);
+	struct region *region =
+		place(process, thread, (struct span){ span.address + header, span.size - header },
+	              block.context, objects);
+	enum { SMALL_BYTES = 64 }; // there may be millions of those, so the region stands for the block too
+	if (region && region->size == block.size && block.size <= SMALL_BYTES && region->object &&
+	    !region->adapter) {
+		free(u64_map_remove(&process->heap_blocks, block.address));
+		region->is_block = true;
+		region->owner = (uintptr_t)block.context;
+	}
+	return region;
+}
+
+struct heap_block heap_block_at(struct traced_process *process, uint64_t address)
+{
+	const struct region *region = region_map_find(&process->regions, address);
+	if (region && region->is_block &&
+	    region->begin == address) // NOLINTNEXTLINE(performance-no-int-to-ptr)
+		return (struct heap_block){ address, region->size, (struct heap_context *)region->owner };
+	const struct heap_block *listed = u64_map_get(&process->heap_blocks, address);
+	return listed ? *listed : (struct heap_block){ 0 };
 }
 
 void heap_add_carved(struct traced_thread *thread, struct span span, struct code_point *call)
@@ -267,12 +286,12 @@ void heap_allocator_returned(struct traced_thread *thread, const struct library_
 
 void heap_release(struct traced_thread *thread, uint64_t address, bool by_realloc)
 {
-	struct heap_block *block = u64_map_remove(&thread->process->heap_blocks, address);
-	thread->released = block ? *block : (struct heap_block){ 0 };
-	if (!block)
+	struct heap_block block = thread->released = heap_block_at(thread->process, address);
+	if (!block.address)
 		return;
+	free(u64_map_remove(&thread->process->heap_blocks, address));
 	// A wrapper's header and padding are in no region.
-	uint64_t end = address + block->size;
+	uint64_t end = address + block.size;
 	struct region *region = region_map_find(&thread->process->regions, address)
 	                                ?: region_map_first_in(&thread->process->regions, address, end);
 	uint64_t after = region ? region->begin + region->size : 0;
@@ -286,6 +305,5 @@ void heap_release(struct traced_thread *thread, uint64_t address, bool by_reallo
 	if (is_whole)
 		storage_remove(thread->process, region);
 	else
-		storage_clear(thread->process, (struct span){ address, block->size });
-	free(block);
+		storage_clear(thread->process, (struct span){ address, block.size });
 }

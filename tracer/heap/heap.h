@@ -95,6 +95,8 @@ enum block_role heap_context_role(const struct heap_context *context);
 // heap.c
 void heap_wrapper_entered(struct traced_thread *thread, uint64_t return_address);
 void heap_allocator_returned(struct traced_thread *thread, const struct library_call_record *call);
+/** The live one that begins there, or all zeros. */
+struct heap_block heap_block_at(struct traced_process *process, uint64_t address);
 void heap_release(struct traced_thread *thread, uint64_t address, bool by_realloc);
 /** A block that the program's own allocator has cut from a larger one. */
 void heap_add_carved(struct traced_thread *thread, struct span span, struct code_point *call);

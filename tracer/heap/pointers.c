@@ -147,8 +147,8 @@ static bool has_stale_bounds(struct traced_process *process, const struct select
 	    !follow(selector, frame, &place, &pointer) ||
 	    !value_place_read(&place, 0, &pointer, sizeof(pointer)))
 		return false;
-	const struct heap_block *block = u64_map_get(&process->heap_blocks, pointer);
-	return block && block->context && !fortran_shape(array, &place, block->size, &shape);
+	struct heap_block block = heap_block_at(process, pointer);
+	return block.context && !fortran_shape(array, &place, block.size, &shape);
 }
 
 void selected_pointers_look(struct traced_thread *thread, const variable_probes *probes, uint64_t bias,

@@ -160,32 +160,32 @@ struct holder holder_at(struct tracker *tracker, const struct level *level, uint
 }
 
 /** A struct's arrays are regions, so only its other members are stepped through. */
-static const struct heap_block *block_around(struct traced_process *process, uint64_t address)
+static struct heap_block block_around(struct traced_process *process, uint64_t address)
 {
 	uint64_t at = address;
 	for (int steps = 0; steps < MAX_BLOCK_SEARCH; steps++, at--) {
 		const struct region *region = region_map_find(&process->regions, at);
 		at = (region ? region->begin : at) & -(uint64_t)BLOCK_ALIGNMENT;
-		const struct heap_block *block = u64_map_get(&process->heap_blocks, at);
-		if (block)
-			return address - block->address < block->size ? block : NULL;
+		struct heap_block block = heap_block_at(process, at);
+		if (block.address)
+			return address - block.address < block.size ? block : (struct heap_block){ 0 };
 	}
-	return NULL;
+	return (struct heap_block){ 0 };
 }
 
 static void find_origin(struct traced_process *process, uint64_t address, struct holder *holder)
 {
-	const struct heap_block *block = block_around(process, address);
-	if (!block || !block->context || block->context->is_librarys)
+	struct heap_block block = block_around(process, address);
+	if (!block.context || block.context->is_librarys)
 		return;
-	const struct heap_context *lender = heap_context_lender(block->context);
+	const struct heap_context *lender = heap_context_lender(block.context);
 	const struct heap_objects *objects =
-		block->context->examined ? &block->context->objects : &lender->objects;
+		block.context->examined ? &block.context->objects : &lender->objects;
 	if (lender->point->is_users)
 		holder->is.declared = lender->point->place;
 	if (holder->is.object || !objects->whole)
 		return;
-	holder->span = (struct span){ block->address, block->size };
+	holder->span = (struct span){ block.address, block.size };
 	holder->type = objects->element;
 	holder->is.object = objects->whole;
 	holder->is.is_pointer = true;

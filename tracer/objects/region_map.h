@@ -20,6 +20,7 @@ struct region {
 	uint8_t storage;                    // enum storage
 	uint8_t watched;                    // the accesses that its adapter sees even inside `plain_size`
 	bool is_gap;                        // known to hold no array
+	bool is_block;                      // all of a small heap block, whose context is `owner`
 	struct region *neighbour;           // the map's: the next one in the granule where this ends
 	struct traced_object *object;       // NULL if it is not traced
 	uint64_t owner;                     // whatever tells its maker that it is still the same region

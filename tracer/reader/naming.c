@@ -129,12 +129,12 @@ static bool is_still_there(struct traced_thread *thread, struct pending_name *pe
 	if (thread->held || pending->is_carved)
 		return true;
 	reader_catch_up(thread->process);
-	const struct heap_block *block = u64_map_get(&thread->process->heap_blocks, pending->block.address);
-	if (!block || block->context != pending->context)
-		block = u64_map_get(&thread->process->heap_blocks, pending->context->latest_block);
-	if (!block || block->context != pending->context)
+	struct heap_block block = heap_block_at(thread->process, pending->block.address);
+	if (block.context != pending->context)
+		block = heap_block_at(thread->process, pending->context->latest_block);
+	if (block.context != pending->context)
 		return false;
-	pending->block = (struct span){ block->address, block->size };
+	pending->block = (struct span){ block.address, block.size };
 	return true;
 }
 
