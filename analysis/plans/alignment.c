@@ -1,5 +1,5 @@
-// A static schedule gives the first thread the first iterations. If one loop goes up through some rows and the
-// next goes down, every row moves to another core's cache, which can cost more than the threads gain. A
+// A static schedule gives the first thread the first iterations. If one loop goes up through some rows and
+// the next goes down, every row moves to another core's cache, which can cost more than the threads gain. A
 // wavefront cannot turn round, so its neighbours do.
 #include <math.h>
 
@@ -12,7 +12,8 @@ static bool can_go_down(const struct loop_finding *loop)
 {
 	const struct edit_facts *facts = &loop->edits.facts;
 	bool can = loop->farm.is_patched && loop->pragma && !loop->farm.packet_pragma && facts->downward &&
-	           facts->whole.end && !loop->collapsed && !loop->conditions.count && !loop_dynamic_chunk(loop);
+	           facts->whole.end && !loop->collapsed && !loop->conditions.count &&
+	           !loop_dynamic_chunk(loop);
 	vec_each(handled, &loop_edit(loop)->variables)
 		can &= handled->sharing == SHARING_PRIVATE || handled->sharing == SHARING_FIRST_PRIVATE;
 	return can;

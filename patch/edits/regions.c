@@ -51,9 +51,9 @@ static size_t skip_to_code(const struct loop_finding *loop, const byte_buffer *t
 static bool can_share(const struct loop_finding *loop, const byte_buffer *text)
 {
 	const struct edit_facts *facts = &loop->edits.facts;
-	if (!loop->farm.is_brief || !loop->pragma || loop->farm.packet_pragma || loop->farm.goes_down || loop->conditions.count ||
-	    facts->hazards & HAZARD_LONE_STATEMENT || facts->whole.end <= loop->source->offset ||
-	    facts->whole.end > text->count)
+	if (!loop->farm.is_brief || !loop->pragma || loop->farm.packet_pragma || loop->farm.goes_down ||
+	    loop->conditions.count || facts->hazards & HAZARD_LONE_STATEMENT ||
+	    facts->whole.end <= loop->source->offset || facts->whole.end > text->count)
 		return false;
 	size_t start = start_of(loop, text), end = end_of(loop, text);
 	return skip_all(text, start, " \t") == loop->source->offset && text->items[end - 1] == '\n' &&

@@ -193,7 +193,8 @@ const char *rewriter_name(struct rewriter *rewriter, const char *base, const cha
 			*end++ = '_';
 	*(end - (end > stem && end[-1] == '_')) = 0;
 	const char *name = stem;
-	for (unsigned number = 2; is_among(&rewriter->names, name) || is_among(rewriter->site->names, name) || file_has_word(rewriter->site->text, name);
+	for (unsigned number = 2; is_among(&rewriter->names, name) || is_among(rewriter->site->names, name) ||
+	                          file_has_word(rewriter->site->text, name);
 	     number++)
 		name = rewriter_format(rewriter, "%s%u", stem, number);
 	return *vec_push(&rewriter->names, (char *)name);

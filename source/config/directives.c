@@ -110,11 +110,11 @@ static void add_definition(struct scanner *scanner, const struct c_token *hash, 
 static bool includes_standard_header(const token_list *line)
 {
 	static const char headers[] = " assert ctype errno float inttypes limits math stdarg stdbool stddef "
-	                              "stdint stdio stdlib string time unistd "
+				      "stdint stdio stdlib string time unistd "
 				      "emmintrin immintrin intrin xmmintrin arm_neon windows cassert cmath "
-	                              "cstddef cstdint cstdio cstdlib cstring "
+				      "cstddef cstdint cstdio cstdlib cstring "
 				      "algorithm compare exception filesystem iosfwd iostream istream "
-	                              "ostream ranges stdexcept string_view version ";
+				      "ostream ranges stdexcept string_view version ";
 	return line->count > 3 && line->items[1].kind == '<' && line->items[3].kind != '/' &&
 	       is_listed(token_text(&line->items[2]), headers);
 }

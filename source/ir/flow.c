@@ -151,7 +151,8 @@ static node_list search_flow(struct flow_query *query, size_t most)
 			struct node *node = *next;
 			if (node->seen == search)
 				continue;
-			enum flow_role role = query->role_of ? query->role_of(node, query->subject) : FLOW_PASSES;
+			enum flow_role role =
+				query->role_of ? query->role_of(node, query->subject) : FLOW_PASSES;
 			if (node->goal == search || role == FLOW_GOAL)
 				vec_push(&found, node);
 			if (node->barrier != search && role != FLOW_BARRIER &&

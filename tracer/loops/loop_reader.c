@@ -81,9 +81,9 @@ static void choose_site(struct traced_thread *thread, struct probe *probe)
 		*recent_site(thread, probe) = (struct recent_site){ probe, thread->caller, probe->loop_site };
 	probe->is_users = point->is_users;
 	probe->has_loop_site = true;
-	probe->is_simple =
-		(step ? !step->stray && !step->is_widened && step->copy == UNKNOWN_COPY : !point->is_users) &&
-		probe->kind != PROBE_REPEAT;
+	probe->is_simple = (step ? !step->peeled_from && !step->is_widened && step->copy == UNKNOWN_COPY
+	                         : !point->is_users) &&
+	                   probe->kind != PROBE_REPEAT;
 }
 
 static void learn_from_first_access(struct tracker *tracker, struct loop_step *step, uint64_t address,
@@ -178,10 +178,10 @@ static void access_slowly(struct traced_thread *thread, struct probe *probe, str
 	struct loop_step *step = probe->step;
 	bool writes = probe->direction & DIRECTION_WRITE;
 	// A read ahead of its loop is one that was hoisted, because the loop does not change what it reads.
-	bool is_stray = step && step->stray &&
-	                (writes || step->stray_bytes || probe->kind == PROBE_REPEAT ||
-	                 is_paused(tracker, step->stray)) &&
-	                tracker_enter_stray(tracker, step->stray);
+	bool is_peeled = step && step->peeled_from &&
+	                 (writes || step->peeled_bytes || probe->kind == PROBE_REPEAT ||
+	                  is_paused(tracker, step->peeled_from)) &&
+	                 tracker_enter_peeled(tracker, step->peeled_from);
 	tracker->has_paused_level &= !writes || (step && step->is_in_frame);
 	if (tracker->depth && span.size < LARGEST_RANGE) {
 		prepare(thread, probe, span.address);
@@ -189,8 +189,8 @@ static void access_slowly(struct traced_thread *thread, struct probe *probe, str
 	} else if (!tracker->depth && (probe->may_be_errno || (step && step->needs_name))) {
 		touch_outside_loops(thread, probe, span);
 	}
-	if (is_stray)
-		tracker_leave_stray(tracker, step->stray_bytes);
+	if (is_peeled)
+		tracker_leave_peeled(tracker, step->peeled_bytes);
 }
 
 static void compare_calls(struct tracker *tracker, const struct probe *probe, struct span span)
@@ -374,7 +374,7 @@ static enum loop_interest interest_of(const struct probe *probe)
 	    probe->kind == PROBE_RELEASE || probe->kind == PROBE_SYSTEM_CALL || probe->kind == PROBE_REPEAT ||
 	    probe->kind == PROBE_NOTICE || probe->may_be_errno || probe->step_count || probe->has_tally ||
 	    (probe->is_shadowed && probe->step &&
-	     (probe->step->stray || (probe->step->needs_name && !probe->step->touched))))
+	     (probe->step->peeled_from || (probe->step->needs_name && !probe->step->touched))))
 		return INTEREST_ALWAYS;
 	return probe->is_shadowed || probe->kind == PROBE_SHAPED ? INTEREST_WITHIN_LOOPS : INTEREST_ONLY_COST;
 }
@@ -441,7 +441,7 @@ void loops_read_transfer(struct traced_thread *thread, const char *via, enum dir
 	const struct loop_step *call = calling_step(thread);
 	if (span.size >= LARGEST_RANGE)
 		return;
-	bool is_stray = call && call->stray && tracker_enter_stray(tracker, call->stray);
+	bool is_peeled = call && call->peeled_from && tracker_enter_peeled(tracker, call->peeled_from);
 	tracker->cost += span.size / BYTES_FOR_COST_UNIT;
 	if (tracker->compares_calls)
 		calls_touch(tracker, span, direction);
@@ -453,8 +453,8 @@ void loops_read_transfer(struct traced_thread *thread, const char *via, enum dir
 		uint64_t word = touch_at(tracker->clock, survey_site(tracker->survey, &site, 0));
 		tracker_touch(tracker, &(struct timed_access){ span.address, span.size, word }, direction);
 	}
-	if (is_stray)
-		tracker_leave_stray(tracker, 0);
+	if (is_peeled)
+		tracker_leave_peeled(tracker, 0);
 }
 
 void loops_read_library_call(struct traced_thread *thread, const struct library_call_record *call)

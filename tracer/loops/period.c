@@ -80,7 +80,7 @@ static void begin_check(struct tracker *tracker)
 	period->loops.count = 0;
 	vec_each(loop, &tracker->survey->loops)
 		vec_push(&period->loops,
-		         (struct period_loop){ *loop, (*loop)->record, (*loop)->stray_bytes });
+		         (struct period_loop){ *loop, (*loop)->record, (*loop)->peeled_bytes });
 	tape_rewind(&period->tape, tracker->thread->tally);
 }
 
@@ -126,8 +126,8 @@ static bool find_gains(struct tracker *tracker)
 	if (period->loops.count != tracker->survey->loops.count)
 		return false;
 	vec_each(before, &period->loops) {
-		struct period_loop gain = { before->loop, before->loop->record, before->loop->stray_bytes };
-		if (gain.stray_bytes != before->stray_bytes)
+		struct period_loop gain = { before->loop, before->loop->record, before->loop->peeled_bytes };
+		if (gain.peeled_bytes != before->peeled_bytes)
 			return false;
 		add_counts(&gain.record, &before->record, -1);
 		if (gain.record.iterations || gain.record.cost || gain.record.early_exits ||

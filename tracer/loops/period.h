@@ -39,7 +39,7 @@ struct period {
 	VEC(struct period_loop {
 		struct source_loop *loop;
 		struct loop_record record; // as it stood before the check; later what a period adds
-		uint32_t stray_bytes;
+		uint32_t peeled_bytes;
 	}) loops;
 	struct tape tape;
 };

@@ -33,7 +33,7 @@ static bool may_take(const struct read_ahead *ahead, const struct probe *probe, 
 		region_map_find(&ahead->tracker->thread->process->regions, column->lowest);
 	return probe->kind == PROBE_ACCESS && probe->is_shadowed && probe->direction == DIRECTION_READ &&
 	       !probe->reads_earlier_rows && probe->has_loop_site && probe->is_users && probe->step &&
-	       !probe->step->stray && !probe->step->is_early && region && region->object &&
+	       !probe->step->peeled_from && !probe->step->is_early && region && region->object &&
 	       region->storage != STORAGE_STACK && region_holds(region, column->lowest, 1) &&
 	       region_holds(region, column->highest, probe->size) && !may_change(ahead, region);
 }

@@ -18,7 +18,7 @@ static bool is_unfollowed(const struct tracker *tracker, const struct block *blo
 	bool is_plain = block->probes->kind == PROBE_BASIC_BLOCK && !tracker->is_sampled;
 	for (size_t at = 1; is_plain && at < block->probe_count; at++)
 		is_plain = probe_is_plain_access(&block->probes[at]) &&
-		           !(block->probes[at].step && block->probes[at].step->stray);
+		           !(block->probes[at].step && block->probes[at].step->peeled_from);
 	return is_plain;
 }
 

@@ -13,7 +13,7 @@ struct skew {
 static bool is_scalar(const struct strip *strip)
 {
 	const struct loop_step *step = strip->probe->step;
-	return !step || (!step->stray && !step->is_widened &&
+	return !step || (!step->peeled_from && !step->is_widened &&
 	                 (step->copy == UNKNOWN_COPY || step->lane_bytes == strip->size));
 }
 

@@ -116,7 +116,7 @@ static void settle_map(struct survey *survey, struct loop_map *map)
 	for (const struct loop_step *step = map->steps; step < map->steps + map->routine.steps.count;
 	     step++) {
 		if (step->has_run && step->is_moved_store)
-			step->stray->record.doubts |= DOUBT_MOVED_STORE;
+			step->peeled_from->record.doubts |= DOUBT_MOVED_STORE;
 		// A line that an instruction merely inherits says little, but one that works on memory is its
 		// own.
 		if (step->has_run && step->position &&

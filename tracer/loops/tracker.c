@@ -294,10 +294,10 @@ void tracker_note_once(struct tracker *tracker, bool begins)
 	}
 }
 
-bool tracker_enter_stray(struct tracker *tracker, struct source_loop *source)
+bool tracker_enter_peeled(struct tracker *tracker, struct source_loop *source)
 {
 	const struct level *before = &tracker->levels[tracker->depth];
-	// Strays in a row are one part, since nothing says where one iteration of theirs ends.
+	// Peeled accesses in a row are one part, since nothing says where one iteration of theirs ends.
 	uint64_t begin = tracker->has_paused_level && before->source == source && !before->machine
 	                         ? before->part_begin
 	                         : 0;
@@ -307,12 +307,13 @@ bool tracker_enter_stray(struct tracker *tracker, struct source_loop *source)
 	return level;
 }
 
-void tracker_leave_stray(struct tracker *tracker, uint32_t bytes)
+void tracker_leave_peeled(struct tracker *tracker, uint32_t bytes)
 {
 	struct source_loop *source = tracker_top(tracker)->source;
 	if (bytes) {
-		add_iterations(tracker_top(tracker), (source->stray_bytes + bytes) / source->iteration_bytes);
-		source->stray_bytes = (source->stray_bytes + bytes) % source->iteration_bytes;
+		add_iterations(tracker_top(tracker),
+		               (source->peeled_bytes + bytes) / source->iteration_bytes);
+		source->peeled_bytes = (source->peeled_bytes + bytes) % source->iteration_bytes;
 	}
 	pop(tracker, NULL);
 }

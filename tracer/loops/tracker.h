@@ -11,11 +11,11 @@
 
 enum { REMEMBERED_ITERATIONS = 1024, KNOWN_CONFLICTS = 4096, DISPLACED_READS = 1024, RECENT_SITES = 4096 };
 
-/** One entry of a source loop. It may run in several parts: machine loops, and strays. */
+/** One entry of a source loop. It may run in several parts: machine loops, and peeled accesses. */
 struct level {
 	uint64_t entry, part_begin, iteration_begin; // times
 	struct source_loop *source;
-	struct machine_loop *machine; // NULL for a stray
+	struct machine_loop *machine; // NULL for a peeled access
 	uint64_t context;             // the same for the same stack of loops
 	uint64_t cfa, sp;             // 0 for a leaf
 	uint64_t floor;               // the stack below this is new in each iteration
@@ -103,9 +103,9 @@ void level_repeat_ticks(struct level *level, unsigned count, uint64_t cost);
 void tracker_unwind(struct tracker *tracker, uint64_t sp);
 /** The initialiser of a static local begins or ends. */
 void tracker_note_once(struct tracker *tracker, bool begins);
-/** False if there is no room. Else call tracker_leave_stray after the accesses. */
-bool tracker_enter_stray(struct tracker *tracker, struct source_loop *source);
-void tracker_leave_stray(struct tracker *tracker, uint32_t bytes);
+/** False if there is no room. Else call tracker_leave_peeled after the accesses. */
+bool tracker_enter_peeled(struct tracker *tracker, struct source_loop *source);
+void tracker_leave_peeled(struct tracker *tracker, uint32_t bytes);
 
 static inline struct level *tracker_top(struct tracker *tracker)
 {

@@ -62,7 +62,7 @@ struct probe {
 	const struct code_point *loop_context; // `loop_site` holds while this is the thread's caller
 	uint16_t loop_site;
 	uint8_t step_count;      // of a basic block that has not run yet
-	bool is_simple;          // its site is fixed, and it is neither a stray nor a copy
+	bool is_simple;          // its site is fixed, and it is neither a peeled access nor a copy
 	bool reads_earlier_rows; // of a nest, so it needs their true times
 	bool has_tally;    // of a basic block: its first word is the thread's tally, as in struct thread_area
 	bool may_be_errno; // so it matters outside loops too

@@ -260,7 +260,8 @@ static void number_copy(const struct machine_loop *loop, struct group *group, st
 /** Blocks are not listed in the order of the code, which is that of the copies. */
 static void number_copies(struct loop_map *map, struct machine_loop *loop, struct grouping *grouping)
 {
-	for (struct loop_step *step = map->steps + loop->source->first_step; step < map->steps + loop->source->end_step; step++) {
+	for (struct loop_step *step = map->steps + loop->source->first_step;
+	     step < map->steps + loop->source->end_step; step++) {
 		struct group *group =
 			step->loop == loop && is_grouped(grouping, step) ? group_of(grouping, step) : NULL;
 		if (!group)
@@ -330,7 +331,7 @@ void loop_step_learn_element(struct loop_step *step, uint64_t element_size)
 	if (step->lane_bytes == lane_bytes && step->element_bytes <= lane_bytes)
 		return;
 	machine_loop_find_copies(step->map, step->loop);
-	machine_loop_count_strays(step->map, step->loop);
+	machine_loop_count_peeled(step->map, step->loop);
 }
 
 static bool is_unnumbered_store(const struct loop_step *step, const struct machine_loop *loop)

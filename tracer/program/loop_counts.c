@@ -86,7 +86,7 @@ static bool has_peeled_iteration(const struct source_loop *source)
 		uint32_t bytes = 0;
 		for (const struct loop_step *step = map->steps + block->first; step < map->steps + block->end;
 		     step++)
-			bytes += step->stray == source ? step->stray_bytes : 0;
+			bytes += step->peeled_from == source ? step->peeled_bytes : 0;
 		if (bytes && bytes == source->iteration_bytes)
 			return true;
 	}
@@ -192,26 +192,28 @@ static uint64_t work_key(const struct loop_step *step)
 	               : 0;
 }
 
-static bool is_in_counted_block(const struct loop_step *stray)
+static bool is_in_counted_block(const struct loop_step *peeled_from)
 {
-	const struct basic_block *block = &stray->map->routine.blocks.items[loop_step_code(stray)->block];
-	for (const struct loop_step *step = stray->map->steps + block->first;
-	     step < stray->map->steps + block->end; step++)
-		if (step->stray == stray->source && step->stray_bytes)
+	const struct basic_block *block =
+		&peeled_from->map->routine.blocks.items[loop_step_code(peeled_from)->block];
+	for (const struct loop_step *step = peeled_from->map->steps + block->first;
+	     step < peeled_from->map->steps + block->end; step++)
+		if (step->peeled_from == peeled_from->source && step->peeled_bytes)
 			return true;
 	return false;
 }
 
 /** `work` has the keys of what the loops do within themselves. */
-static bool is_uncounted_iteration(const struct loop_step *stray, const struct u64_map *work)
+static bool is_uncounted_iteration(const struct loop_step *peeled_from, const struct u64_map *work)
 {
-	const struct source_loop *source = stray->stray;
-	if (stray->callee && strncmp(stray->callee, "mem", strlen("mem")) == 0)
+	const struct source_loop *source = peeled_from->peeled_from;
+	if (peeled_from->callee && strncmp(peeled_from->callee, "mem", strlen("mem")) == 0)
 		return true;
-	if (source == stray->source && source->iteration_bytes &&
+	if (source == peeled_from->source && source->iteration_bytes &&
 	    source->counted_direction == DIRECTION_WRITE)
 		return false;
-	return work_key(stray) && u64_map_get(work, work_key(stray)) && !is_in_counted_block(stray);
+	return work_key(peeled_from) && u64_map_get(work, work_key(peeled_from)) &&
+	       !is_in_counted_block(peeled_from);
 }
 
 static void doubt_peeled_loops(struct loop_map *map)
@@ -219,11 +221,11 @@ static void doubt_peeled_loops(struct loop_map *map)
 	struct u64_map work = { 0 };
 	struct loop_step *end = map->steps + map->routine.steps.count;
 	for (struct loop_step *step = map->steps; step < end; step++)
-		if (step->loop && !step->stray && !step->head_of && step->position)
+		if (step->loop && !step->peeled_from && !step->head_of && step->position)
 			u64_map_put(&work, work_key(step), step);
 	for (const struct loop_step *step = map->steps; step < end; step++)
-		if (step->has_run && step->stray && is_uncounted_iteration(step, &work))
-			for (struct source_loop *source = step->source; source != step->stray->parent;
+		if (step->has_run && step->peeled_from && is_uncounted_iteration(step, &work))
+			for (struct source_loop *source = step->source; source != step->peeled_from->parent;
 			     source = source->parent)
 				source->record.has_unsure_count = true;
 	u64_map_free(&work, NULL);
@@ -239,7 +241,7 @@ void loop_map_judge_counts(struct loop_map *map)
 		loop->has_unsure_copies =
 			(loop->parent && loop->parent->has_unsure_copies) || !has_sure_copies(map, loop);
 		source->has_unsure_distances |= loop->has_unsure_copies;
-		source->record.has_unsure_count |= loop->has_unsure_copies || source->stray_bytes ||
+		source->record.has_unsure_count |= loop->has_unsure_copies || source->peeled_bytes ||
 		                                   loop->escapes || has_exit_among_copies(map, loop) ||
 		                                   (!map->is_unoptimised && has_other_loops_work(map, loop));
 		if (loop->escapes)

@@ -67,8 +67,8 @@ static void describe_step(struct loop_step *step)
 	// A frame is new to the loops of its callers, and stands still for those of its callees.
 	step->is_shadowed = insn->operand_count && !self->slot && (step->loop || !step->is_in_frame);
 	if (!step->is_in_frame || insn->operands[0].address.index != GPR_NONE)
-		step->stray = step->position ? left_behind(step->source, step->loop) : NULL;
-	step->is_shadowed |= insn->operand_count && step->stray;
+		step->peeled_from = step->position ? left_behind(step->source, step->loop) : NULL;
+	step->is_shadowed |= insn->operand_count && step->peeled_from;
 
 	step->notice = function_reports_errno(step->callee) ? NOTICE_READS_ERRNO : NOTICE_NONE;
 	map->uses_errno |= step->callee && strcmp(step->callee, "__errno_location") == 0;
@@ -278,10 +278,11 @@ static bool is_moved_store(const struct loop_step *step, const struct values *va
 {
 	uint32_t store = values->stores[loop_step_index(step)];
 	if (store == NO_INDEX ||
-	    comes_from_reduction(step->stray, values, values->all.items[store].operands.items[1]))
+	    comes_from_reduction(step->peeled_from, values, values->all.items[store].operands.items[1]))
 		return false;
 	for (const struct loop_step *copy = step->next_copy; copy != step; copy = copy->next_copy)
-		if (values->stores[loop_step_index(copy)] != NO_INDEX && runs_source(copy->loop, step->stray))
+		if (values->stores[loop_step_index(copy)] != NO_INDEX &&
+		    runs_source(copy->loop, step->peeled_from))
 			return false;
 	return true;
 }
@@ -333,9 +334,9 @@ static void follow_values(struct loop_map *map)
 	for (struct machine_loop *loop = map->machines; loop < map->machines + map->routine.loops.count;
 	     loop++)
 		if (loop->source && loop->is_innermost)
-			machine_loop_count_strays(map, loop);
+			machine_loop_count_peeled(map, loop);
 	for (struct loop_step *step = map->steps; step < map->steps + map->routine.steps.count; step++)
-		step->is_moved_store = step->stray && is_moved_store(step, &values);
+		step->is_moved_store = step->peeled_from && is_moved_store(step, &values);
 	for (uint32_t at = 0; at < map->routine.blocks.count; at++)
 		find_sunk_stores(map, &values, at);
 	loop_map_find_hoisted_loads(map, &values);

@@ -24,11 +24,11 @@ struct source_loop {
 	uint32_t period_failures,
 		period_wait; // attempts, and iterations to the next; see tracer/loops/period.h
 
-	// See loop_strays.c.
+	// See loop_peels.c.
 	const struct machine_loop *counted_by; // or NULL
 	enum direction counted_direction;
-	uint32_t iteration_bytes; // 0 if its strays cannot be counted
-	uint32_t stray_bytes;     // that do not yet make an iteration
+	uint32_t iteration_bytes; // 0 if its peeled accesses cannot be counted
+	uint32_t peeled_bytes;    // that do not yet make an iteration
 };
 
 /** A vectorised or versioned source loop has several. */
@@ -71,13 +71,14 @@ struct loop_step {
 	struct loop_map *map;
 	struct machine_loop *loop;  // the innermost that is followed, or NULL
 	struct source_loop *source; // the innermost that its line is in, or NULL
-	struct source_loop *stray;  // whose work it does outside all of that loop's machine loops; or NULL
-	uint64_t position;          // equal for the copies of one expression; 0 if it has none
+	struct source_loop
+		*peeled_from;        // whose work it does outside all of that loop's machine loops; or NULL
+	uint64_t position;           // equal for the copies of one expression; 0 if it has none
 	struct loop_step *next_copy; // round the ring of those at that position
-	uint64_t lines;             // the same, but for the columns
-	uint8_t inline_depth;       // of the innermost function of the user's
-	bool in_control;            // of `source`, rather than in its body
-	bool is_users;              // it has a line of the user's, perhaps that of an inlined call
+	uint64_t lines;              // the same, but for the columns
+	uint8_t inline_depth;        // of the innermost function of the user's
+	bool in_control;             // of `source`, rather than in its body
+	bool is_users;               // it has a line of the user's, perhaps that of an inlined call
 	const struct machine_loop *head_of; // for whose next iteration it works, after the test; or NULL
 	bool has_run;
 	uint8_t notice;              // enum notice
@@ -95,8 +96,8 @@ struct loop_step {
 	bool is_in_frame;
 	bool needs_name;        // so `touched` is set outside loops too
 	bool is_early;          // a load for the next iteration of `loop`, moved to the end of this one
-	bool is_moved_store;    // a stray one with no twin in the loop
-	uint8_t stray_bytes;    // for which a stray one counts
+	bool is_moved_store;    // a peeled one with no twin in the loop
+	uint8_t peeled_bytes;   // for which a peeled one counts
 	uint8_t copy;           // which of `loop`'s copies makes it, or its first lane
 	int8_t lane_step;       // from one lane's copy to the next's
 	uint8_t lane_bytes;     // 0 if they are not known
@@ -268,12 +269,12 @@ bool machine_loop_hides_copies(struct loop_map *map, const struct machine_loop *
 /** DOUBT_NO_LOADS and DOUBT_NO_CALLS, if they hold. */
 uint32_t machine_loop_absences(const struct loop_map *map, const struct machine_loop *loop);
 
-// loop_strays.c
+// loop_peels.c
 /** What one source iteration loads or stores as it moves along; 0 if that varies. */
 uint32_t machine_loop_iteration_bytes(struct loop_map *map, const struct machine_loop *loop,
                                       enum direction direction);
 /** Call it again when the loop's copies have changed. */
-void machine_loop_count_strays(struct loop_map *map, const struct machine_loop *loop);
+void machine_loop_count_peeled(struct loop_map *map, const struct machine_loop *loop);
 
 // loop_counts.c
 /** When the run has ended. Sets `has_unsure_count` and `has_unsure_distances`. */

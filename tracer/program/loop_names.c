@@ -19,7 +19,8 @@ static enum lifetime find_lifetime(const struct source_loop *loop, const struct 
 {
 	const struct loop_map *map = loop->map;
 	bool meets_loop = false, meets_control = false, has_control = false;
-	for (const struct loop_step *step = map->steps + loop->first_step; step < map->steps + loop->end_step; step++) {
+	for (const struct loop_step *step = map->steps + loop->first_step; step < map->steps + loop->end_step;
+	     step++) {
 		if (!is_within(step, loop))
 			continue;
 		bool is_in_scope = variable_in_scope(variable, loop_step_code(step)->insn.address),

@@ -202,6 +202,7 @@ static void chooses_loops(void **state)
 	add_file("a.c", "for hot\nfor inner\nfor small\nfor dependent\nfor inexpressible\nfor inner too\n");
 	struct loop_finding *loops = scene.findings.loops.items;
 	loops[1].is_outermost_safe = false;
+	loops[1].farm.is_patched = loops[5].farm.is_patched = false; // the plan takes the loop around them
 	loops[2].farm = loops[3].farm = (struct farm){ 0 };
 	loops[3].verdict = VERDICT_DEPENDENT;
 	loops[3].pragma = loops[4].pragma = loops[5].pragma = NULL;

@@ -78,7 +78,7 @@ int main(int argc, char **argv)
 	fill(first, 4 * n);
 	int *second = take(&arena, 8 * n * sizeof(int)); // expect second length=80 writes=80
 	fill(second, 8 * n);
-	char *bytes = malloc(10 * n); // expect bytes length=100 writes=2
+	char *bytes = malloc(10 * n);              // expect bytes length=100 writes=2
 	volatile char *inside = byte_at(bytes, n); // expect inside absent
 	inside[0] = inside[1] = 1;
 	struct branch *root = grow(argc - 1); // expect root kind=nodes length=1 element_size=24

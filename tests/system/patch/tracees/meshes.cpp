@@ -10,7 +10,10 @@ const int CELLS = 900, NODES = 37;
 struct Mesh {
 	std::vector<double> forces = std::vector<double>(NODES, 0.1);
 	std::vector<int> nodes = std::vector<int>(CELLS * CORNERS);
-	double &force(int node) { return forces[node]; }
+	double &force(int node)
+	{
+		return forces[node];
+	}
 };
 
 static float light[NODES];

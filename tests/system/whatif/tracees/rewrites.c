@@ -52,7 +52,8 @@ KERNEL tiles(size_t n)
 
 KERNEL backwards(unsigned n)
 {
-	for (unsigned i = 0; i < n; i++) x[i] = x[i] / 3 + i; //= reverse
+	for (unsigned i = 0; i < n; i++)
+		x[i] = x[i] / 3 + i; //= reverse
 }
 
 KERNEL waves(int n)
@@ -76,9 +77,12 @@ KERNEL stages(int n, int m)
 
 KERNEL parts(int n)
 {
-	if (n > 1) for (int i = 1; i < n; i++) { x[i] += 1; //= distribute
-		y[i] = y[i - 1] / 2 + x[i];
-	} else
+	if (n > 1)
+		for (int i = 1; i < n; i++) {
+			x[i] += 1; //= distribute
+			y[i] = y[i - 1] / 2 + x[i];
+		}
+	else
 		x[0] = 5;
 }
 
@@ -161,5 +165,6 @@ int main(int argc, char **argv)
 	in_place(n, y, y);
 	leftover(n);
 	for (int i = 0; i < N * N; i++)
-		printf("%a %a %a %a %a %a\n", a[i / N][i % N], b[i / N][i % N], c[i / N][i % N], x[i % N], y[i % N], total);
+		printf("%a %a %a %a %a %a\n", a[i / N][i % N], b[i / N][i % N], c[i / N][i % N], x[i % N],
+		       y[i % N], total);
 }

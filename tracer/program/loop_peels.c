@@ -1,5 +1,5 @@
 // Counts the iterations that were peeled off a loop, as a vectorised one's remainder. Each iteration stores
-// the same number of bytes, or else loads them, so the bytes of the strays give their number.
+// the same number of bytes, or else loads them, so the bytes of the peeled accesses give their number.
 #include "tracer/program/loop_map.h"
 
 static enum direction direction_of(const struct loop_step *step)
@@ -63,22 +63,23 @@ static bool leads_into(const struct routine *routine, uint32_t block, uint32_t l
 }
 
 /** The columns of peeled code are often a neighbour's. A load with no index may be of something fixed. */
-static bool is_peeled(const struct loop_step *stray, const struct machine_loop *loop,
+static bool is_peeled(const struct loop_step *peeled_from, const struct machine_loop *loop,
                       enum direction direction)
 {
-	if (stray->stray != loop->source || stray->source != loop->source || !stray->is_shadowed ||
-	    direction_of(stray) != direction)
+	if (peeled_from->peeled_from != loop->source || peeled_from->source != loop->source ||
+	    !peeled_from->is_shadowed || direction_of(peeled_from) != direction)
 		return false;
 	// A load before a loop is mostly one that was hoisted, or that the loop takes over in a register.
 	if (direction == DIRECTION_READ &&
 	    (loop->copies == 1 ||
-	     leads_into(&stray->map->routine, loop_step_code(stray)->block, loop->index, 1)))
+	     leads_into(&peeled_from->map->routine, loop_step_code(peeled_from)->block, loop->index, 1)))
 		return false;
-	machine_loop_each_step(step, stray->map,
-	                       loop) if (step->is_copied && step->stride && direction_of(step) == direction &&
-	                                 step->lines == stray->lines &&
-	                                 (direction == DIRECTION_WRITE || step->position == stray->position ||
-	                                  loop_step_operand(stray)->address.index != GPR_NONE)) return true;
+	machine_loop_each_step(
+		step, peeled_from->map,
+		loop) if (step->is_copied && step->stride && direction_of(step) == direction &&
+	                  step->lines == peeled_from->lines &&
+	                  (direction == DIRECTION_WRITE || step->position == peeled_from->position ||
+	                   loop_step_operand(peeled_from)->address.index != GPR_NONE)) return true;
 	return false;
 }
 
@@ -88,14 +89,15 @@ static void count_by(struct loop_map *map, const struct machine_loop *loop, enum
 	source->counted_by = loop;
 	source->counted_direction = direction;
 	source->iteration_bytes = machine_loop_iteration_bytes(map, loop, direction);
-	for (struct loop_step *step = map->steps + source->first_step; step < map->steps + source->end_step; step++)
-		if (step->stray == source)
-			step->stray_bytes = source->iteration_bytes && is_peeled(step, loop, direction)
-			                            ? bytes_of(step)
-			                            : 0;
+	for (struct loop_step *step = map->steps + source->first_step; step < map->steps + source->end_step;
+	     step++)
+		if (step->peeled_from == source)
+			step->peeled_bytes = source->iteration_bytes && is_peeled(step, loop, direction)
+			                             ? bytes_of(step)
+			                             : 0;
 }
 
-void machine_loop_count_strays(struct loop_map *map, const struct machine_loop *loop)
+void machine_loop_count_peeled(struct loop_map *map, const struct machine_loop *loop)
 {
 	const struct source_loop *source = loop->source;
 	if (source->iteration_bytes && source->counted_by != loop &&
