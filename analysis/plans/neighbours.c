@@ -58,7 +58,7 @@ void find_threaded_cycles(const struct planner *planner)
 bool is_among_threads(const struct planner *planner, const struct loop_finding *loop)
 {
 	const struct loop_finding *outer = loop;
-	for (unsigned depth = 0; outer && depth < MOST_NESTING; depth++, outer = usual_parent(planner, outer))
+	for (unsigned depth = 0; depth < MOST_NESTING && (outer = usual_parent(planner, outer)); depth++)
 		loop = farm_edit(outer)->is_possible ? outer : loop;
 	outer = usual_parent(planner, loop);
 	return planner->knows_threads && loop->about.entries >= LEAST_STEPS &&
