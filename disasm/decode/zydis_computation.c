@@ -245,8 +245,9 @@ void zydis_read_computation(const struct zydis_insn *from, struct effect *effect
 	const char *name = ZydisMnemonicGetString(from->info.mnemonic);
 	name += *name == 'v';
 	static _Atomic(const struct mnemonic_row *) known[ZYDIS_MNEMONIC_MAX_VALUE + 1];
-	const struct mnemonic_row *row =
-		known[from->info.mnemonic] ?: (known[from->info.mnemonic] = row_of(name));
+	const struct mnemonic_row *row = known[from->info.mnemonic];
+	if (!row)
+		known[from->info.mnemonic] = row = row_of(name);
 	*effect = (struct effect){ .computation = row->computation,
 		                   .mnemonic = from->info.mnemonic,
 		                   .is_64_bit = true,
