@@ -8,7 +8,11 @@
 #include "source/ir/flow.h"
 #include "source/ir/nodes.h"
 
-enum { MOST_STATEMENTS = 100, MOST_NEST_BYTES = 20000 };
+enum {
+	MOST_STATEMENTS = 100,
+	MOST_TOUCHES = 1000 /* each pair of those is looked at */,
+	MOST_NEST_BYTES = 20000
+};
 
 bool part_is_within(const struct part *part, const struct part *loop)
 {
@@ -327,6 +331,8 @@ static const char *why_not_read(struct loop_nest *nest)
 	number_parts(nest, &nest->parts);
 	vec_each(loop, &nest->loops)
 		why = why ?: why_counter_is_needed(nest, (*loop)->counted->header.counter) ?: why_name_is_shared(nest, *loop);
+	if (!why && nest->study.touches.count > MOST_TOUCHES)
+		return "it has too many accesses, with those of the functions that it calls";
 	return why ?: nest->statements.count > MOST_STATEMENTS ? "it has too many statements" : NULL;
 }
 
