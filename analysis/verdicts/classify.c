@@ -68,7 +68,7 @@ static enum run_class class_of_memory(const struct trial *trial, const struct si
 		return RUN_SUSPECT;
 	// A vector load also fetches the fields between those that are wanted.
 	if (written && written->role == ROLE_DISJOINT && !written->alias && trial->loop->about.rewritten &&
-	    sight->all_in_text && !sight->is_overwritten && trial->source->has_sites)
+	    sight->all_in_text && !sight->is_overwritten && trial->source && trial->source->has_sites)
 		return RUN_SUSPECT;
 	if (sight->all_fold)
 		return RUN_FOLD;

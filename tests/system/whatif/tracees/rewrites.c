@@ -1,4 +1,6 @@
 // A nest that is marked "= STEPS" takes them. After "= STEPS: WORDS" those are why it does not.
+// Some loops are laid out oddly on purpose.
+// clang-format off
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -52,8 +54,7 @@ KERNEL tiles(size_t n)
 
 KERNEL backwards(unsigned n)
 {
-	for (unsigned i = 0; i < n; i++)
-		x[i] = x[i] / 3 + i; //= reverse
+	for (unsigned i = 0; i < n; i++) x[i] = x[i] / 3 + i; //= reverse
 }
 
 KERNEL waves(int n)
@@ -77,12 +78,9 @@ KERNEL stages(int n, int m)
 
 KERNEL parts(int n)
 {
-	if (n > 1)
-		for (int i = 1; i < n; i++) {
-			x[i] += 1; //= distribute
-			y[i] = y[i - 1] / 2 + x[i];
-		}
-	else
+	if (n > 1) for (int i = 1; i < n; i++) { x[i] += 1; //= distribute
+		y[i] = y[i - 1] / 2 + x[i];
+	} else
 		x[0] = 5;
 }
 
@@ -165,6 +163,5 @@ int main(int argc, char **argv)
 	in_place(n, y, y);
 	leftover(n);
 	for (int i = 0; i < N * N; i++)
-		printf("%a %a %a %a %a %a\n", a[i / N][i % N], b[i / N][i % N], c[i / N][i % N], x[i % N],
-		       y[i % N], total);
+		printf("%a %a %a %a %a %a\n", a[i / N][i % N], b[i / N][i % N], c[i / N][i % N], x[i % N], y[i % N], total);
 }
