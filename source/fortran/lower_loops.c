@@ -32,8 +32,8 @@ static struct node *lower_counter(struct instance *in, const struct control *con
 static struct node *counted_loop(struct instance *in, struct control control)
 {
 	control.step = control.step ?: lower_integer(in, 1);
-	if (control.step->kind !=
-	    NODE_INTEGER) { // it takes the same values in some order, between ends that may be either's
+	// With a step that varies, it takes the same values in some order, between ends that may be either's.
+	if (control.step->kind != NODE_INTEGER && control.first && control.last) {
 		control.first = lower_opaque(in, control.first->type, control.first);
 		control.last = lower_opaque(in, control.last->type, control.last);
 		control.step = node_add(lower_call_node(in, CALL_LIBRARY, "abs", TYPE_INDEX), control.step);

@@ -16,8 +16,8 @@ enum { LEGACY_VECTORS = 16 };
 /** The components of the xsave area beyond its legacy part. Each has the same bytes of several registers. */
 static struct part {
 	unsigned component, count, width;
-	size_t first, stride; // in struct float_registers
-	unsigned offset;      // in the area; 0 if the processor has no such part
+	unsigned first, stride; // in struct float_registers
+	unsigned offset;        // in the area; 0 if the processor has no such part
 } parts[] = {
 	{ 2, 16, 16, offsetof(struct float_registers, vectors[0][16]), 64, 0 },
 	{ 5, 8, 8, offsetof(struct float_registers, masks), 8, 0 },

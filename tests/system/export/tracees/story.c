@@ -9,7 +9,7 @@ static int by_value(const void *a, const void *b)
 	return *(const int *)a - *(const int *)b;
 }
 
-int main(int argc, char **argv)
+int main(int argc, __attribute__((unused)) char **argv)
 {
 	unsigned state = argc, found = 0;
 	for (int i = 0; i < 20000; i++)

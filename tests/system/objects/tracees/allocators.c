@@ -66,7 +66,7 @@ APART void fill(volatile int *values, int count)
 
 int queue[60]; // expect queue op=delete:20 kind=array
 
-int main(int argc, char **argv)
+int main(int argc, __attribute__((unused)) char **argv)
 {
 	struct arena arena = { 0 };
 	int n = 9 + argc;
@@ -84,5 +84,6 @@ int main(int argc, char **argv)
 	struct branch *root = grow(argc - 1); // expect root kind=nodes length=1 element_size=24
 	for (int left = 6 * n; left > 4 * n; left--)
 		memmove(queue, queue + 1, (left - 1) * sizeof(int));
+	// NOLINTNEXTLINE(clang-analyzer-*): the blocks last until the end, and `n` is at least 10
 	printf("%d %ld\n", keys[1] + lanes[1] + first[1] + second[1] + bytes[n] + queue[0], root->key);
 }
