@@ -9,7 +9,7 @@
 #include "source/facts/edit.h"
 #include "source/nests/answer.h"
 
-enum { MOST_FOLLOWERS = 8, MOST_RIVALS = 32, MOST_CPU_SECONDS = 20 };
+enum { MOST_FOLLOWERS = 8, MOST_RIVALS = 32, MOST_CPU_SECONDS = 20, MOST_CPU_SECONDS_UNASKED = 2 };
 
 /** Gives what `work` wrote in a process of its own; nothing if that ended badly. */
 static struct byte_reader in_child(void (*work)(const void *subject, byte_buffer *out), const void *subject)
@@ -52,7 +52,8 @@ static void make_attempt(const void *subject, byte_buffer *out)
 {
 	const struct attempt *attempt = subject;
 	bool lacks_follower = false;
-	setrlimit(RLIMIT_CPU, &(struct rlimit){ MOST_CPU_SECONDS, MOST_CPU_SECONDS });
+	rlim_t seconds = attempt->question->is_for_plan ? MOST_CPU_SECONDS_UNASKED : MOST_CPU_SECONDS;
+	setrlimit(RLIMIT_CPU, &(struct rlimit){ seconds, seconds });
 	struct nest_answer answer = answer_for_loop(attempt->loop, attempt->request, attempt->question,
 	                                            attempt->followers, &lacks_follower);
 	append_number(out, lacks_follower);
