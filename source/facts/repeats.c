@@ -76,13 +76,7 @@ static bool setting_varies(struct search *search, struct expression setting)
 
 static bool is_carried(const struct study *study, const struct variable *variable)
 {
-	struct flow_query query = { .after = study->loop->top, .loop = study->loop };
-	vec_each(use, &variable->uses)
-		if (node_use(*use) == USE_SET)
-			vec_push(&query.barriers, (*use)->parent);
-		else
-			vec_push(&query.goals, *use);
-	return flow_reaches(&query);
+	return flow_reads_after(variable, study->loop->top, study->loop);
 }
 
 static bool argument_varies(struct search *search, const struct variable *parameter,

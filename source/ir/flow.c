@@ -212,3 +212,14 @@ struct node *function_body(struct function *function)
 	function->entry = join(point_in(function->body), link_node(function->body, NULL));
 	return function->body;
 }
+
+bool flow_reads_after(const struct variable *variable, struct node *start, const struct node *within)
+{
+	struct flow_query query = { .after = start, .loop = within };
+	vec_each(use, &variable->uses)
+		if (node_use(*use) == USE_SET)
+			vec_push(&query.barriers, (*use)->parent);
+		else
+			vec_push(&query.goals, *use);
+	return flow_reaches(&query);
+}

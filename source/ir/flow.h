@@ -21,6 +21,9 @@ struct flow_query {
 void flow_relink(struct function *function);
 /** Whether a path leads to a goal. Frees the query's lists. */
 bool flow_reaches(struct flow_query *query);
+/** Whether a use may come after `start` before it is set again. With `within`, the search ends with that
+ * loop's iteration. */
+bool flow_reads_after(const struct variable *variable, struct node *start, const struct node *within);
 /** All the goals that paths lead to. The caller frees them. */
 node_list flow_reached(struct flow_query *query);
 /** Whether one iteration can run `to` after `from`, without `barrier`, which may be NULL. */

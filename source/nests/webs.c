@@ -69,23 +69,11 @@ static void add_local_web(struct loop_nest *nest, struct part *declaring, const 
 			vec_push(&web->users, *statement);
 }
 
-/** With `within`, the search ends with that loop's iteration. */
-static bool is_read_after(const struct variable *variable, struct node *start, const struct node *within)
-{
-	struct flow_query query = { .after = start, .loop = within };
-	vec_each(use, &variable->uses)
-		if (node_use(*use) == USE_SET)
-			vec_push(&query.barriers, (*use)->parent);
-		else
-			vec_push(&query.goals, *use);
-	return flow_reaches(&query);
-}
-
 static const struct part *home_of(const struct part *user, const struct variable *variable)
 {
 	const struct part *loop = user->loop;
-	while (loop && (is_read_after(variable, part_node(loop)->top, part_node(loop)) ||
-	                is_read_after(variable, part_node(loop)->bottom, NULL)))
+	while (loop && (flow_reads_after(variable, part_node(loop)->top, part_node(loop)) ||
+	                flow_reads_after(variable, part_node(loop)->bottom, NULL)))
 		loop = loop->loop;
 	return loop;
 }
