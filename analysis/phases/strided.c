@@ -45,10 +45,9 @@ static void skip_spans(struct cursor *cursor, uint64_t span, uint64_t spans, str
 	if (!track_kept_its_runs(cursor->track, before)) {
 		// Each span ends the same phases, so one more is walked to tally them for all.
 		snapshot_take(before, cursor->track);
-		uint64_t skipped_rows = cursor->track->lanes[0].monotone.tally->skipped;
-		track_set_skipped(cursor->track, (skipped_rows + 1) * spans-- - 1);
+		track_set_skipped(cursor->track, --spans);
 		walk_to(cursor, cursor->at + span);
-		track_set_skipped(cursor->track, skipped_rows);
+		track_set_skipped(cursor->track, 0);
 	}
 	track_extrapolate(cursor->track, before, spans);
 	cursor->at += span * spans;

@@ -96,7 +96,7 @@ struct column_plan tracker_take_columns(struct tracker *tracker, const struct re
 	size_t count = 0;
 	for (size_t at = 0; at < repeats->block->probe_count; at++) {
 		const struct probe *probe = &repeats->block->probes[at];
-		if (probe_is_plain_access(probe) && probe->is_shadowed && !(repeats->taken >> at & 1))
+		if (probe_is_plain_access(probe) && probe->is_shadowed)
 			strips[count++] = strip_of(repeats, at);
 	}
 	if (!count)
@@ -116,7 +116,7 @@ void tracker_prefetch_columns(const struct tracker *tracker, const struct repeat
 {
 	for (size_t index = 0; index < repeats->block->probe_count; index++) {
 		const struct column *column = &repeats->columns[index];
-		if (!probe_is_plain_access(&repeats->block->probes[index]) || repeats->taken >> index & 1)
+		if (!probe_is_plain_access(&repeats->block->probes[index]))
 			continue;
 		for (uint64_t at = 0; column->listed && at < ph_min(repeats->count, FETCHED_AHEAD); at++)
 			shadow_prefetch(&tracker->shadow, column_address(repeats, column, at));

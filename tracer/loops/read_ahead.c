@@ -1,6 +1,6 @@
 #include "tracer/loops/read_ahead.h"
 
-void read_ahead_note(struct read_ahead *ahead, const struct probe *probe, const struct column *column)
+static void read_ahead_note(struct read_ahead *ahead, const struct probe *probe, const struct column *column)
 {
 	if (!probe_is_plain_access(probe) || !(probe->direction & DIRECTION_WRITE) ||
 	    ahead->write_count++ >= READ_AHEAD_MOST_WRITES)
@@ -67,8 +67,9 @@ static void read_listed(struct tracker *tracker, const struct probe *probe, cons
 	}
 }
 
-bool read_ahead_column(struct read_ahead *ahead, struct probe *probe, struct column column, size_t list_step,
-                       uint64_t from, uint64_t to)
+/** False if they must be read one by one after all. */
+static bool read_ahead_column(struct read_ahead *ahead, struct probe *probe, struct column column,
+                              size_t list_step, uint64_t from, uint64_t to)
 {
 	struct tracker *tracker = ahead->tracker;
 	if (!may_take(ahead, probe, &column))

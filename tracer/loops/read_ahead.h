@@ -23,13 +23,9 @@ static inline void read_ahead_begin(struct read_ahead *ahead, struct tracker *tr
 	ahead->write_count = 0;
 }
 
-// First give these all that runs meanwhile.
-void read_ahead_note(struct read_ahead *ahead, const struct probe *probe, const struct column *column);
+/** First give it all that runs meanwhile. */
 void read_ahead_note_all(struct read_ahead *ahead, const struct repeats *repeats);
 
-/** Rows `from` to `to`. False if they must be read one by one after all. */
-bool read_ahead_column(struct read_ahead *ahead, struct probe *probe, struct column column, size_t list_step,
-                       uint64_t from, uint64_t to);
-/** The same for the `chosen` probes. Returns those that it took. */
+/** Rows `from` to `to` of the `chosen` probes. Returns those that it took. */
 uint32_t read_ahead_columns(struct read_ahead *ahead, const struct repeats *repeats, uint32_t chosen,
                             uint64_t from, uint64_t to);

@@ -30,8 +30,6 @@ static struct column_plan take_columns(struct traced_thread *thread, const struc
 		struct probe *probe = &repeats->block->probes[at];
 		if (!probe_is_plain_access(probe))
 			*others_ret |= 1U << at;
-		else if (repeats->taken >> at & 1)
-			thread->tracker->bytes_read += repeats->count * probe_touched_bytes(probe);
 		else if (probe->is_shadowed && thread->tracker->depth)
 			loops_prepare_probe(thread, probe, column_address(repeats, &repeats->columns[at], 0));
 	}
@@ -84,8 +82,8 @@ static void read_by_rows(struct traced_thread *thread, const struct repeats *rep
 {
 	struct tracker *tracker = thread->tracker;
 	uint32_t all = (UINT64_C(1) << repeats->block->probe_count) - 1;
-	bool may_skip = repeats->count > FEW_ROWS && !repeats->taken &&
-	                thread_takes_shortcut(thread, SHORTCUT_COLUMNS) && stands_still(repeats);
+	bool may_skip = repeats->count > FEW_ROWS && thread_takes_shortcut(thread, SHORTCUT_COLUMNS) &&
+	                stands_still(repeats);
 	uint32_t listed = repeats_listed_columns(repeats);
 	loops_read_some(thread, repeats, 0, all & ~1U);
 	for (uint64_t at = 1; at < repeats->count; at++) {
@@ -145,7 +143,7 @@ void loops_read_repeats(struct traced_thread *thread, const struct repeats *repe
 	bool is_leaf = is_top && !tracker_top(tracker)->ticks;
 	if (may_take && repeats->is_whole && (is_leaf || is_unfollowed(tracker, repeats->block)))
 		read_by_columns(thread, repeats, is_leaf, cost);
-	else if (may_take && is_top && repeats->count > FEW_ROWS && !repeats->taken && repeats->list_step &&
+	else if (may_take && is_top && repeats->count > FEW_ROWS && repeats->list_step &&
 	         !stands_still(repeats))
 		read_piece(thread, repeats);
 	else

@@ -51,7 +51,7 @@ void repeats_fill_from_summary(struct repeats *repeats, const uint64_t *list, ui
 	for (size_t at = 0; at < repeats->probe_count; at++) {
 		const struct probe *probe = &block->probes[at];
 		const struct summary_column *column = &block->summary->columns[at];
-		if (!probe_is_plain_access(probe) || repeats->taken >> at & 1) {
+		if (!probe_is_plain_access(probe)) {
 			repeats->columns[at] = (struct column){ 0 };
 			continue;
 		}
