@@ -20,7 +20,7 @@ struct variable {
 	const char *unit; // the name of the compiled file
 	struct module *module;
 	enum variable_storage storage;
-	uint64_t address;
+	ph_addr address;
 	bool is_parameter;
 	bool is_artificial;
 	bool in_system_header;
@@ -35,7 +35,7 @@ struct variable {
 /** One out-of-line copy of a function, with its cold parts. */
 struct function {
 	struct source_place place; // its name and declaration
-	uint64_t entry;
+	ph_addr entry;
 	size_t range_count;
 	const struct address_range *ranges;
 	bool in_system_header;
@@ -50,7 +50,7 @@ typedef char *source_reader(const char *path, size_t *size_ret);
 void debug_info_read_sources_with(source_reader *reader);
 
 /** NULL if no debug information covers `pc`. */
-const struct function *module_function_at(struct module *module, uint64_t pc);
+const struct function *module_function_at(struct module *module, ph_addr pc);
 /** Its parameters and locals, also those of its blocks and of all that is inlined into it. No statics. */
 size_t function_locals(const struct function *function, const struct variable *const **ret);
 /** The first address that the line table marks as the end of its prologue, or 0. */
@@ -81,13 +81,13 @@ struct inline_frame {
  * The functions that `pc` is in, innermost first, ending with the out-of-line one. Where there are more
  * than `capacity`, the innermost are left out. A line of 0 is replaced by the nearest before it.
  */
-size_t module_inline_frames(struct module *module, uint64_t pc, struct inline_frame *ret, size_t capacity);
+size_t module_inline_frames(struct module *module, ph_addr pc, struct inline_frame *ret, size_t capacity);
 
 /**
  * The static variable that holds `address`, or NULL. `*extent_ret` holds `address`, and is a range over
  * which the answer is the same, as wide as is cheap to know.
  */
-const struct variable *module_static_at(struct module *module, uint64_t address,
+const struct variable *module_static_at(struct module *module, ph_addr address,
                                         struct address_range *extent_ret);
 /** Every thread-local variable. Costs nothing in a module that has none. */
 size_t module_thread_variables(struct module *module, const struct variable *const **ret);
@@ -102,9 +102,9 @@ bool module_has_function(struct module *module, const char *name);
 /** True if `qualified` is `name`, or ends in "::" and `name`; template arguments may be left off `name`. */
 bool source_name_matches(const char *qualified, const char *name);
 
-bool variable_in_scope(const struct variable *variable, uint64_t pc);
+bool variable_in_scope(const struct variable *variable, ph_addr pc);
 /** True if at `pc` it, or a part, is in that register: 0 to 15 as in frame_state, then xmm0 to xmm31. */
-bool variable_in_register(const struct variable *variable, uint64_t pc, int number);
+bool variable_in_register(const struct variable *variable, ph_addr pc, int number);
 /** Its address in the process, if at `frame->pc` it lies whole in memory. Scope is not checked. */
 bool variable_address(const struct variable *variable, const struct frame_state *frame, uint64_t *ret);
 /** Part of its value, wherever that is: memory, registers, a computed value, or pieces of those. */

@@ -22,8 +22,8 @@ enum { COUNTER_PAGE_BYTES = 4096 };
 
 /** Code that counts the arrivals at a loop's header down without stopping, once the header jumps to it. */
 struct play_counter {
-	uint64_t address, trap; // the second is reached when the count is 0
-	byte_buffer code;       // empty if there is no counter
+	ph_addr address, trap; // the second is reached when the count is 0
+	byte_buffer code;      // empty if there is no counter
 };
 
 /** The sets of registers have a bit for each enum place. */
@@ -37,7 +37,7 @@ struct play_loop {
 /** Or a loop, whose chunks stand in the place of calls, and whose entry is its header. */
 struct play_function {
 	char *name;
-	uint64_t entry;
+	ph_addr entry;
 	bool is_loop;
 	struct play_loop loop;
 	uint16_t gprs;        // a bit for each register that it reads, in encoding order
@@ -60,7 +60,7 @@ enum allocator_kind { ALLOCATOR_PLAIN, ALLOCATOR_ZEROES, ALLOCATOR_THROUGH, ALLO
 
 /** A function such as malloc. */
 struct play_allocator {
-	uint64_t entry;
+	ph_addr entry;
 	enum allocator_kind kind;
 };
 
@@ -73,7 +73,7 @@ struct allocation {
 
 /** Where a step ends: at its n-th arrival at an address. Its first instruction can be an arrival too. */
 struct play_stop {
-	uint64_t address;  // 0 for the program's end
+	ph_addr address;   // 0 for the program's end
 	uint64_t arrivals; // 0 if it ends at a return, or at the next call
 };
 
@@ -95,7 +95,8 @@ struct play_step {
 	// Of a call:
 	uint32_t function;
 	extents writes; // outside its own frames
-	uint64_t stack, return_address, result;
+	ph_addr stack, return_address;
+	uint64_t result;
 	byte_buffer arguments;     // its function's registers, packed
 	uint64_t modes, flags_set; // the floating-point controls on entry, and the exception flags afterwards
 	uint32_t changed_words;    // a bit for each scratch word that it changed
@@ -130,7 +131,8 @@ struct play_stdin {
 struct playback {
 	char *obstacle; // why the run cannot be played; if it is not NULL, nothing else is saved
 	uint64_t program_digest, layout_digest;
-	uint64_t stack_limit, lowest_frame, thread_pointer;
+	uint64_t stack_limit;
+	ph_addr lowest_frame, thread_pointer;
 	VEC(char *) arguments; // with the program's name
 	VEC(struct play_variable) variables;
 	struct play_stdin input;

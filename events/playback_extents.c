@@ -1,6 +1,6 @@
 #include "events/playback_extents.h"
 
-void extents_add(extents *set, uint64_t begin, uint64_t end)
+void extents_add(extents *set, ph_addr begin, ph_addr end)
 {
 	struct extent *last = set->count ? &vec_last(set) : NULL;
 	if (last && last->begin <= begin && begin <= last->end)
@@ -9,7 +9,7 @@ void extents_add(extents *set, uint64_t begin, uint64_t end)
 		vec_push(set, (struct extent){ begin, end });
 }
 
-void extents_add_again(extents *set, uint64_t begin, uint64_t end)
+void extents_add_again(extents *set, ph_addr begin, ph_addr end)
 {
 	enum { FEW = 64 };
 	if (set->count >= FEW && set->count == set->capacity) {

@@ -3,17 +3,18 @@
 #pragma once
 
 #include "core/vec.h"
+#include "events/address.h"
 
 struct extent {
-	uint64_t begin, end;
+	ph_addr begin, end;
 };
 
 typedef VEC(struct extent) extents;
 
 /** A range that lies before the last one leaves the set in need of extents_normalise. */
-void extents_add(extents *set, uint64_t begin, uint64_t end);
+void extents_add(extents *set, ph_addr begin, ph_addr end);
 /** The same, for a set that may get the same ranges again and again. */
-void extents_add_again(extents *set, uint64_t begin, uint64_t end);
+void extents_add_again(extents *set, ph_addr begin, ph_addr end);
 /** The same for each range of `more`. */
 void extents_add_all(extents *set, const extents *more);
 void extents_normalise(extents *set);

@@ -32,7 +32,7 @@ size_t ring_mapping_size(unsigned segments)
 	return (size_t)(segments + 3) * SEGMENT_BYTES;
 }
 
-struct ph_error *ring_map(int fd, uint64_t address, unsigned segments, struct ring *ret)
+struct ph_error *ring_map(int fd, ph_addr address, unsigned segments, struct ring *ret)
 {
 	void *area = mmap(NULL, ring_mapping_size(segments), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (area == MAP_FAILED)

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "core/error.h"
+#include "events/address.h"
 #include "tracer/area_layout.h"
 
 enum {
@@ -24,7 +25,7 @@ enum {
 
 /** A call of a known library function, whose insides are not recorded. */
 struct quiet_call {
-	uint64_t sp; // on entry; 0 if there is no such call
+	ph_addr sp; // on entry; 0 if there is no such call
 	uint64_t args[4];
 	uint64_t measured[2]; // for an allocation, [0] says that the front was told
 	uint32_t function, scans;
@@ -35,7 +36,7 @@ struct quiet_call {
 struct thread_area {
 	uint64_t spill[16]; // by register number
 	uint64_t cursor;    // an address in the target
-	uint64_t target;    // the original address to go on at
+	ph_addr target;     // the original address to go on at
 	uint64_t resume;
 	uint64_t reason;
 	uint64_t call_path; // the low 16 bits hash the calls on the stack
@@ -43,9 +44,9 @@ struct thread_area {
 	uint64_t threaded;
 	uint64_t control;
 	struct quiet_call quiet;
-	uint64_t inside_sp; // on entry to a call from the function of -function; 0 outside one, or
-	                    // ALWAYS_INSIDE
-	uint64_t tally;     // under -loops, the cost of all the blocks that left no record
+	ph_addr inside_sp; // on entry to a call from the function of -function; 0 outside one, or
+	                   // ALWAYS_INSIDE
+	uint64_t tally;    // under -loops, the cost of all the blocks that left no record
 	uint64_t padding[6];
 	uint64_t minus_forbidden; // the consumer's segment, negated; on a cache line of its own
 	uint64_t more_padding[7];
@@ -63,7 +64,8 @@ struct stamp_record {
 };
 
 struct library_call_record {
-	uint64_t header, function, args[4], result, measured[2], return_address;
+	uint64_t header, function, args[4], result, measured[2];
+	ph_addr return_address;
 };
 
 struct system_call_record {
@@ -71,23 +73,26 @@ struct system_call_record {
 };
 
 struct thread_pointer_record {
-	uint64_t header, fs_base;
+	uint64_t header;
+	ph_addr fs_base;
 };
 
 /** A handler is about to run. Only for -loops. */
 struct signal_record {
-	uint64_t header, sp, is_fault, tally;
+	uint64_t header;
+	ph_addr sp;
+	uint64_t is_fault, tally;
 };
 
 struct ring {
 	struct thread_area *area; // in this process
-	uint64_t address;         // of the area in the target
+	ph_addr address;          // of the area in the target
 	uint64_t base;            // of the first segment in the target
 	unsigned segments;
 };
 
 size_t ring_mapping_size(unsigned segments);
-struct ph_error *ring_map(int fd, uint64_t address, unsigned segments, struct ring *ret);
+struct ph_error *ring_map(int fd, ph_addr address, unsigned segments, struct ring *ret);
 void ring_unmap(struct ring *ring);
 /** Makes it empty, for a new thread. */
 void ring_reset(struct ring *ring);

@@ -132,7 +132,7 @@ bool capstone_read(struct capstone_reader *reader, struct insn *insn)
 {
 	const uint8_t *code = insn->bytes;
 	size_t left = insn->length;
-	uint64_t address = insn->address;
+	ph_addr address = insn->address;
 	if (!cs_disasm_iter(reader->handle, &code, &left, &address, reader->scratch) || left)
 		return false;
 	read_flow(reader->scratch, insn);

@@ -157,7 +157,7 @@ static void put_reads_first(struct insn *insn)
 	insn->operands[1] = written;
 }
 
-bool decoder_decode(struct decoder *decoder, const uint8_t *code, size_t size, uint64_t address,
+bool decoder_decode(struct decoder *decoder, const uint8_t *code, size_t size, ph_addr address,
                     struct insn *ret)
 {
 	struct zydis_insn decoded;

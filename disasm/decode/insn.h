@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "events/address.h"
 #include "events/event.h"
 
 /** In encoding order. */
@@ -97,7 +98,7 @@ enum stack_change {
 enum { INSN_MAX_LENGTH = 15, INSN_MAX_OPERANDS = 2 };
 
 struct insn {
-	uint64_t address, target;
+	ph_addr address, target;
 	uint8_t bytes[INSN_MAX_LENGTH], length;
 	enum flow flow;
 	uint8_t condition; // the low four bits of the jcc opcode
@@ -126,19 +127,20 @@ struct decoder; // for one thread
 struct ph_error *decoder_create(struct decoder **ret);
 void decoder_destroy(struct decoder *decoder);
 /** False if `code` does not begin with a whole, valid instruction. */
-bool decoder_decode(struct decoder *decoder, const uint8_t *code, size_t size, uint64_t address,
+bool decoder_decode(struct decoder *decoder, const uint8_t *code, size_t size, ph_addr address,
                     struct insn *ret);
 
 /** What an operand's bytes depend on, taken before the instruction runs. */
 struct operand_values {
-	uint64_t address;       // of its address_form, segment included
+	ph_addr address;        // of its address_form, segment included
 	uint64_t extra;         // of `extra_gpr`
 	const uint8_t *mask;    // the mask register's bytes: 32 of a vector, else 8
 	const uint8_t *indices; // lanes * index_size bytes of `index_vector`
 };
 
 struct span {
-	uint64_t address, size;
+	ph_addr address;
+	uint64_t size;
 };
 
 enum { OPERAND_MAX_SPANS = 64 };

@@ -40,7 +40,7 @@ static size_t masked_spans(const struct mem_operand *operand, const struct opera
 {
 	size_t count = 0;
 	for (uint64_t left = active_lanes(operand, values->mask); left; left &= left - 1) {
-		uint64_t address = values->address + (uint64_t)__builtin_ctzll(left) * operand->size;
+		ph_addr address = values->address + (uint64_t)__builtin_ctzll(left) * operand->size;
 		if (count && ret[count - 1].address + ret[count - 1].size == address)
 			ret[count - 1].size += operand->size;
 		else
@@ -50,7 +50,7 @@ static size_t masked_spans(const struct mem_operand *operand, const struct opera
 }
 
 /** A 32-bit sum wraps. A segment's base cannot be told from the rest here, so then it does not. */
-static uint64_t displaced(const struct mem_operand *operand, uint64_t address, uint64_t by)
+static uint64_t displaced(const struct mem_operand *operand, ph_addr address, uint64_t by)
 {
 	bool wraps = operand->address.is_32_bit && operand->address.segment == SEGMENT_NONE;
 	return wraps ? (uint32_t)(address + by) : address + by;

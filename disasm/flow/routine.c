@@ -1,6 +1,6 @@
 #include "disasm/flow/routine.h"
 
-uint32_t routine_step_at(const struct routine *routine, uint64_t address)
+uint32_t routine_step_at(const struct routine *routine, ph_addr address)
 {
 	size_t low = 0, high = routine->steps.count;
 	while (low < high) {
@@ -120,7 +120,7 @@ static void forget_stale_halves(struct routine *routine)
 }
 
 void routine_build(struct routine *routine, const struct routine_context *context, const insn_list *insns,
-                   uint64_t entry)
+                   ph_addr entry)
 {
 	*routine = (struct routine){ 0 };
 	vec_each(insn, insns)

@@ -24,7 +24,7 @@ struct call_effects call_effects_named(const char *name);
 struct routine_context {
 	struct decoder *decoder;
 	void *context;
-	bool (*read)(void *context, uint64_t address, void *into, size_t size);
+	bool (*read)(void *context, ph_addr address, void *into, size_t size);
 	/** For a call, or a jump out of the function. */
 	struct call_effects (*callee)(void *context, const struct insn *insn);
 };
@@ -60,10 +60,10 @@ struct routine {
 
 /** `insns` are in order, and at least one. It does not look for loops. */
 void routine_build(struct routine *routine, const struct routine_context *context, const insn_list *insns,
-                   uint64_t entry);
+                   ph_addr entry);
 void routine_free(struct routine *routine);
 /** The step that begins at `address`, or NO_INDEX. */
-uint32_t routine_step_at(const struct routine *routine, uint64_t address);
+uint32_t routine_step_at(const struct routine *routine, ph_addr address);
 /** What calling this function does. */
 struct call_effects routine_call_effects(const struct routine *routine);
 

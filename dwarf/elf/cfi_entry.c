@@ -7,7 +7,7 @@ enum { FORMAT_MASK = 0x0f, BASE_MASK = 0x70 };
 
 struct cfi_section {
 	struct bytes bytes;
-	uint64_t address;
+	ph_addr address;
 	bool is_debug_frame;
 	bool indexed;
 	struct range_index index; // to offsets of entries; made only where there is no search table
@@ -20,7 +20,7 @@ struct search_row {
 
 struct cfi_tables {
 	struct cfi_section eh_frame, debug_frame;
-	uint64_t header_address;
+	ph_addr header_address;
 	struct bytes search_table;
 };
 
@@ -51,7 +51,7 @@ static uint64_t read_encoded_number(struct cursor *cursor, uint8_t encoding)
 }
 
 /** `address` is that of the cursor's first byte. */
-static uint64_t read_pointer(struct cursor *cursor, uint8_t encoding, uint64_t address)
+static uint64_t read_pointer(struct cursor *cursor, uint8_t encoding, ph_addr address)
 {
 	uint64_t base = (encoding & BASE_MASK) == DW_EH_PE_pcrel ? address + cursor->at : 0;
 	return base + read_encoded_number(cursor, encoding);
@@ -147,7 +147,7 @@ static void index_section(struct module *module, struct cfi_section *section)
 	section->indexed = true;
 }
 
-static bool find_by_index(struct module *module, struct cfi_section *section, uint64_t address,
+static bool find_by_index(struct module *module, struct cfi_section *section, ph_addr address,
                           struct cfi_entry *ret)
 {
 	if (!section->indexed && section->bytes.size)
@@ -163,7 +163,7 @@ static struct search_row search_row(const struct cfi_tables *tables, size_t inde
 	return row;
 }
 
-static bool find_by_table(const struct cfi_tables *tables, uint64_t address, struct cfi_entry *ret)
+static bool find_by_table(const struct cfi_tables *tables, ph_addr address, struct cfi_entry *ret)
 {
 	size_t low = 0;
 	for (size_t high = tables->search_table.size / sizeof(struct search_row); low < high;) {
@@ -180,7 +180,7 @@ static bool find_by_table(const struct cfi_tables *tables, uint64_t address, str
 	return read_fde(&tables->eh_frame, offset, ret) && range_holds(ret->code, address);
 }
 
-static uint64_t search_header_address(const struct module *module)
+static ph_addr search_header_address(const struct module *module)
 {
 	const Elf64_Phdr *headers = elf64_getphdr(module->file.elf);
 	size_t count;
@@ -193,7 +193,7 @@ static uint64_t search_header_address(const struct module *module)
 
 static bool read_search_header(const struct module *module, struct cfi_tables *tables)
 {
-	uint64_t address = tables->header_address = search_header_address(module);
+	ph_addr address = tables->header_address = search_header_address(module);
 	struct cursor cursor = cursor_at(module_bytes_from(module, address), 0);
 	uint8_t version = cursor_unsigned(&cursor, 1);
 	uint8_t pointer_encoding = cursor_unsigned(&cursor, 1);
@@ -221,7 +221,7 @@ static struct cfi_tables *cfi_tables(struct module *module)
 	return tables;
 }
 
-bool cfi_find_entry(struct module *module, uint64_t address, struct cfi_entry *ret)
+bool cfi_find_entry(struct module *module, ph_addr address, struct cfi_entry *ret)
 {
 	struct cfi_tables *tables = cfi_tables(module);
 	if (tables->search_table.size ? find_by_table(tables, address, ret)

@@ -13,4 +13,4 @@ struct cfi_entry {
 };
 
 /** Looks in .eh_frame, then in .debug_frame. It never looks for a separate debug file. */
-bool cfi_find_entry(struct module *module, uint64_t address, struct cfi_entry *ret);
+bool cfi_find_entry(struct module *module, ph_addr address, struct cfi_entry *ret);

@@ -94,7 +94,7 @@ static void find_data_sections(struct module *module)
 			                                 section.header->sh_addr + section.header->sh_size });
 }
 
-bool address_may_hold_variable(struct module *module, uint64_t address, struct address_range *extent_ret)
+bool address_may_hold_variable(struct module *module, ph_addr address, struct address_range *extent_ret)
 {
 	struct address_range gap = { 0, UINT64_MAX };
 	if (!module->data_sections_sought)

@@ -6,7 +6,8 @@
 
 struct data_symbol {
 	const char *name;
-	uint64_t address, size;
+	ph_addr address;
+	uint64_t size;
 	const char *file; // the last part of its source file's name; NULL if it is not known
 	bool is_thread_local;
 	bool may_be_in_function;
@@ -21,4 +22,4 @@ struct data_symbols {
 /** From the debug file's symbol table, or failing that the module's. */
 struct data_symbols data_symbols_read(struct module *module);
 /** False for code, the GOT, unwind tables and all else that holds no variables; then it sets the extent. */
-bool address_may_hold_variable(struct module *module, uint64_t address, struct address_range *extent_ret);
+bool address_may_hold_variable(struct module *module, ph_addr address, struct address_range *extent_ret);

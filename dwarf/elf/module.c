@@ -66,7 +66,7 @@ static void read_rseq_sections(struct module *module)
 	struct address_range *ranges = arena_alloc(&module->arena, count * sizeof(*ranges));
 	for (size_t i = 0; i < count; i++) {
 		struct cursor cursor = cursor_at(records, i * RECORD_SIZE + START_FIELD);
-		uint64_t field_address = section.header->sh_addr + cursor.at;
+		ph_addr field_address = section.header->sh_addr + cursor.at;
 		uint64_t start = cursor_unsigned(&cursor, 8);
 		if (!start) // lld leaves the address to the relocation alone
 			start = relocation_addend_at(&module->file, field_address);
@@ -115,7 +115,7 @@ const struct module_info *module_info(const struct module *module)
 	return &module->info;
 }
 
-const struct module_segment *module_segment_at(const struct module *module, uint64_t address)
+const struct module_segment *module_segment_at(const struct module *module, ph_addr address)
 {
 	for (size_t i = 0; i < module->info.segment_count; i++)
 		if (address - module->info.segments[i].address < module->info.segments[i].size)
@@ -123,7 +123,7 @@ const struct module_segment *module_segment_at(const struct module *module, uint
 	return NULL;
 }
 
-struct bytes module_bytes_from(const struct module *module, uint64_t address)
+struct bytes module_bytes_from(const struct module *module, ph_addr address)
 {
 	const struct module_segment *segment = module_segment_at(module, address);
 	if (!segment)

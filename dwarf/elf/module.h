@@ -9,15 +9,17 @@
 #include <stdint.h>
 
 #include "core/error.h"
+#include "events/address.h"
 
 struct module;
 
 struct address_range {
-	uint64_t begin, end;
+	ph_addr begin, end;
 };
 
 struct module_segment {
-	uint64_t address, size, file_offset, file_size;
+	ph_addr address;
+	uint64_t size, file_offset, file_size;
 	bool writable, executable;
 };
 
@@ -25,10 +27,11 @@ struct module_info {
 	const char *path;
 	const char *interpreter; // NULL if there is none
 	bool position_independent;
-	uint64_t entry;
+	ph_addr entry;
 	struct address_range extent; // of all the loaded segments
 	struct address_range relro;  // empty if there is none
-	uint64_t tls_address, tls_size, tls_alignment;
+	ph_addr tls_address;
+	uint64_t tls_size, tls_alignment;
 	size_t segment_count;
 	const struct module_segment *segments;
 	size_t rseq_count; // critical sections listed in __rseq_cs
@@ -52,24 +55,25 @@ enum symbol_kind { SYMBOL_FUNCTION, SYMBOL_INDIRECT_FUNCTION, SYMBOL_DATA, SYMBO
 
 struct symbol {
 	const char *name; // as linked: mangled, with no version
-	uint64_t address, size;
+	ph_addr address;
+	uint64_t size;
 	enum symbol_kind kind;
 };
 
 /** The defined symbols of the file's .symtab and .dynsym, by address. Aliases are all there. */
 size_t module_symbols(struct module *module, const struct symbol **ret);
 /** The function symbol that covers `address`, a global one for choice; or NULL. */
-const struct symbol *module_function_symbol_at(struct module *module, uint64_t address);
+const struct symbol *module_function_symbol_at(struct module *module, ph_addr address);
 /** Demangled, without parameters; or the name as it is. */
 const char *module_symbol_display_name(struct module *module, const struct symbol *symbol);
 
 /** A word that the loader fills with a function's address: JUMP_SLOT, GLOB_DAT or IRELATIVE. */
 struct module_slot {
-	uint64_t address;
-	const char *name;  // NULL for IRELATIVE
-	uint64_t resolver; // for IRELATIVE: the address of its SYMBOL_INDIRECT_FUNCTION
+	ph_addr address;
+	const char *name; // NULL for IRELATIVE
+	ph_addr resolver; // for IRELATIVE: the address of its SYMBOL_INDIRECT_FUNCTION
 };
 
 size_t module_slots(struct module *module, const struct module_slot **ret);
 /** The piece of code around `address`, from unwind tables or symbols. Reads no debug information. */
-bool module_code_bounds(struct module *module, uint64_t address, struct address_range *ret);
+bool module_code_bounds(struct module *module, ph_addr address, struct address_range *ret);

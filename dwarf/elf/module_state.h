@@ -24,9 +24,9 @@ struct module {
 };
 
 /** The file's bytes from `address` to the end of its segment; empty if there are none. */
-struct bytes module_bytes_from(const struct module *module, uint64_t address);
+struct bytes module_bytes_from(const struct module *module, ph_addr address);
 /** NULL if `address` is not loaded. */
-const struct module_segment *module_segment_at(const struct module *module, uint64_t address);
+const struct module_segment *module_segment_at(const struct module *module, ph_addr address);
 /** Where a debug file with that build-id is installed; NULL for an odd id. The caller frees it. */
 char *build_id_path(struct bytes id);
 /** The file that holds the module's DWARF, or NULL. */

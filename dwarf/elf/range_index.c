@@ -38,12 +38,12 @@ void range_index_seal(struct range_index *index, struct arena *arena)
 		arena_adopt(arena, index->entries.items);
 }
 
-static size_t count_begun(const struct range_index *index, uint64_t address)
+static size_t count_begun(const struct range_index *index, ph_addr address)
 {
 	return count_up_to(index->entries.items, index->entries.count, sizeof(struct indexed_range), address);
 }
 
-const struct indexed_range *range_index_find(const struct range_index *index, uint64_t address)
+const struct indexed_range *range_index_find(const struct range_index *index, ph_addr address)
 {
 	const struct indexed_range *entries = index->entries.items;
 	const struct indexed_range *best = NULL;
@@ -53,7 +53,7 @@ const struct indexed_range *range_index_find(const struct range_index *index, ui
 	return best;
 }
 
-struct address_range range_index_extent(const struct range_index *index, uint64_t address)
+struct address_range range_index_extent(const struct range_index *index, ph_addr address)
 {
 	const struct indexed_range *entries = index->entries.items;
 	size_t begun = count_begun(index, address);

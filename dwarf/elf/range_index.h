@@ -16,7 +16,7 @@ struct range_index {
 	VEC(struct indexed_range) entries;
 };
 
-static inline bool range_holds(struct address_range range, uint64_t address)
+static inline bool range_holds(struct address_range range, ph_addr address)
 {
 	return address >= range.begin && address < range.end;
 }
@@ -33,6 +33,6 @@ void range_index_add(struct range_index *index, struct address_range range, uint
 /** Hands the index's memory to `arena`. */
 void range_index_seal(struct range_index *index, struct arena *arena);
 /** Of the ranges that hold `address`, the one with the highest value; or NULL. */
-const struct indexed_range *range_index_find(const struct range_index *index, uint64_t address);
+const struct indexed_range *range_index_find(const struct range_index *index, ph_addr address);
 /** The widest range around `address` in which range_index_find's answer cannot change. */
-struct address_range range_index_extent(const struct range_index *index, uint64_t address);
+struct address_range range_index_extent(const struct range_index *index, ph_addr address);

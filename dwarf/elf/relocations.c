@@ -16,7 +16,7 @@ static size_t loader_relocations(const struct elf_section *section, const Elf64_
 	return bytes.size / sizeof(Elf64_Rela);
 }
 
-uint64_t relocation_addend_at(const struct elf_file *file, uint64_t address)
+uint64_t relocation_addend_at(const struct elf_file *file, ph_addr address)
 {
 	for (struct elf_section section = { 0 }; elf_next_section(file, &section);) {
 		const Elf64_Rela *items = NULL;
@@ -85,7 +85,7 @@ size_t module_slots(struct module *module, const struct module_slot **ret)
 	return table->slots.count;
 }
 
-bool relocation_copies_to(struct module *module, uint64_t address)
+bool relocation_copies_to(struct module *module, ph_addr address)
 {
 	const struct slot_table *table = slot_table(module);
 	vec_each(copy, &table->copies)

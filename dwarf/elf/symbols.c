@@ -138,7 +138,7 @@ static void index_functions(struct module *module, struct symbol_table *table)
 	table->functions_indexed = true;
 }
 
-static const struct indexed_range *function_at(struct module *module, uint64_t address)
+static const struct indexed_range *function_at(struct module *module, ph_addr address)
 {
 	struct symbol_table *table = symbol_table(module);
 	if (!table->functions_indexed)
@@ -146,13 +146,13 @@ static const struct indexed_range *function_at(struct module *module, uint64_t a
 	return range_index_find(&table->functions, address);
 }
 
-const struct symbol *module_function_symbol_at(struct module *module, uint64_t address)
+const struct symbol *module_function_symbol_at(struct module *module, ph_addr address)
 {
 	const struct indexed_range *found = function_at(module, address);
 	return found ? &module->symbols->symbols[(uint32_t)found->value] : NULL;
 }
 
-bool module_code_bounds(struct module *module, uint64_t address, struct address_range *ret)
+bool module_code_bounds(struct module *module, ph_addr address, struct address_range *ret)
 {
 	struct cfi_entry entry;
 	if (cfi_find_entry(module, address, &entry)) {

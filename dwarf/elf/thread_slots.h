@@ -7,7 +7,7 @@
 /** Once relocated, it is negative if it is a distance from the thread pointer; else it is for __tls_get_addr.
  */
 struct thread_slot {
-	uint64_t address;
+	ph_addr address;
 	const char *name; // of a variable in another module; NULL for one in this
 	uint64_t offset;  // from that variable, or else from the start of this module's block
 };

@@ -6,7 +6,7 @@
 enum { MAX_REMEMBERED = 8, CACHE_BITS = 8, PRIMARY_MASK = 0xc0, OPERAND_MASK = 0x3f };
 
 struct cached_row {
-	uint64_t pc;
+	ph_addr pc;
 	bool found;
 	struct cfi_row row;
 };
@@ -171,7 +171,7 @@ static bool run_instruction(struct interpreter *state)
 	}
 }
 
-static bool run_until(struct interpreter *state, struct bytes instructions, uint64_t pc)
+static bool run_until(struct interpreter *state, struct bytes instructions, ph_addr pc)
 {
 	state->cursor = cursor_at(instructions, 0);
 	while (cursor_left(&state->cursor) && state->location <= pc)
@@ -180,7 +180,7 @@ static bool run_until(struct interpreter *state, struct bytes instructions, uint
 	return !state->cursor.failed;
 }
 
-static bool compute_row(struct module *module, uint64_t pc, struct cfi_row *ret)
+static bool compute_row(struct module *module, ph_addr pc, struct cfi_row *ret)
 {
 	struct cfi_entry entry;
 	if (!cfi_find_entry(module, pc, &entry))
@@ -199,7 +199,7 @@ static bool compute_row(struct module *module, uint64_t pc, struct cfi_row *ret)
 	return run_until(&state, entry.instructions, pc);
 }
 
-const struct cfi_row *cfi_row_at(struct module *module, uint64_t pc)
+const struct cfi_row *cfi_row_at(struct module *module, ph_addr pc)
 {
 	if (!module->cfi_cache)
 		module->cfi_cache = arena_new(&module->arena, struct cfi_cache);

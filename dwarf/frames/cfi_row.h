@@ -30,4 +30,4 @@ struct cfi_row {
 };
 
 /** NULL if there is none. Rows come from a small cache: each is valid until the next call. */
-const struct cfi_row *cfi_row_at(struct module *module, uint64_t pc);
+const struct cfi_row *cfi_row_at(struct module *module, ph_addr pc);

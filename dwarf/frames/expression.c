@@ -63,7 +63,7 @@ static bool jump(struct machine *machine, uint64_t distance)
 
 static bool dereference(struct machine *machine, uint64_t size)
 {
-	uint64_t address;
+	ph_addr address;
 	uint64_t value = 0;
 	return size <= sizeof(value) && pop(machine, &address) &&
 	       frame_memory(machine->context->frame, address, &value, size) && push(machine, value);

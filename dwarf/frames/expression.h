@@ -14,7 +14,7 @@ struct expression_context {
 	const struct location *frame_base; // of the out-of-line function
 	struct bytes address_table;        // the unit's part of .debug_addr
 	const uint64_t *initial_value;     // pushed first
-	uint64_t object_address;           // of a descriptor
+	ph_addr object_address;            // of a descriptor
 };
 
 /** The top of the stack at the end, or at DW_OP_stack_value. */

@@ -6,7 +6,7 @@
 static const uint16_t CALLEE_SAVED = 1U << 3 | 1U << FRAME_RBP | 0xf000;
 
 /** `cfa` is NULL when the rule is the CFA's own. */
-static bool apply_rule(const struct cfi_rule *rule, const struct frame_state *frame, const uint64_t *cfa,
+static bool apply_rule(const struct cfi_rule *rule, const struct frame_state *frame, const ph_addr *cfa,
                        uint64_t *ret)
 {
 	// With no module, an expression cannot ask for the CFA, and so cannot recurse.
@@ -36,7 +36,7 @@ static bool apply_rule(const struct cfi_rule *rule, const struct frame_state *fr
 	return true;
 }
 
-bool module_cfa_rule(struct module *module, uint64_t pc, int *gpr_ret, int64_t *offset_ret)
+bool module_cfa_rule(struct module *module, ph_addr pc, int *gpr_ret, int64_t *offset_ret)
 {
 	const struct cfi_row *row = cfi_row_at(module, pc);
 	if (!row || row->cfa.kind != RULE_IS_REGISTER || gpr_from_dwarf(row->cfa.source_register) < 0)
@@ -52,7 +52,7 @@ bool frame_cfa(struct module *module, const struct frame_state *frame, uint64_t 
 	return row && apply_rule(&row->cfa, frame, NULL, ret);
 }
 
-static void restore_registers(const struct cfi_row *row, uint64_t cfa, struct frame_state *frame)
+static void restore_registers(const struct cfi_row *row, ph_addr cfa, struct frame_state *frame)
 {
 	const struct frame_state callee = *frame;
 	uint16_t wanted = (row->is_signal_frame ? UINT16_MAX : CALLEE_SAVED) | 1U << FRAME_RSP;
@@ -69,11 +69,11 @@ static void restore_registers(const struct cfi_row *row, uint64_t cfa, struct fr
 	}
 }
 
-bool frame_unwind(struct module *module, struct frame_state *frame, uint64_t *return_address_ret,
+bool frame_unwind(struct module *module, struct frame_state *frame, ph_addr *return_address_ret,
                   bool *interrupted_ret)
 {
 	const struct cfi_row *row = cfi_row_at(module, frame->pc);
-	uint64_t cfa;
+	ph_addr cfa;
 	if (!row || !apply_rule(&row->cfa, frame, NULL, &cfa) ||
 	    !apply_rule(&row->columns[CFI_RETURN_COLUMN], frame, &cfa, return_address_ret))
 		return false;

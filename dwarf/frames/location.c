@@ -68,7 +68,7 @@ static struct piece_reader pieces_of(struct bytes description)
 	return (struct piece_reader){ .cursor = cursor_at(description, 0) };
 }
 
-static struct bytes description_at(const struct location *location, uint64_t pc)
+static struct bytes description_at(const struct location *location, ph_addr pc)
 {
 	for (size_t i = 0; i < location->count; i++)
 		if (!location->ranges || range_holds(location->ranges[i], pc))
@@ -103,7 +103,7 @@ bool location_address(const struct location *location, const struct expression_c
 		return false;
 	uint64_t start = 0;
 	for (struct piece_reader reader = pieces_of(description); next_piece(&reader);) {
-		uint64_t address;
+		ph_addr address;
 		if (!evaluate(location, &reader.piece, context, &address))
 			return false;
 		if (!reader.piece.begin)
@@ -157,7 +157,7 @@ bool location_read(const struct location *location, const struct expression_cont
 	return size == 0;
 }
 
-bool location_in_register(const struct location *location, uint64_t pc, int number)
+bool location_in_register(const struct location *location, ph_addr pc, int number)
 {
 	for (struct piece_reader reader = pieces_of(description_at(location, pc));
 	     !location->is_constant && next_piece(&reader);)

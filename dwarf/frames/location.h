@@ -19,7 +19,7 @@ bool location_address(const struct location *location, const struct expression_c
 bool location_read(const struct location *location, const struct expression_context *context, uint64_t offset,
                    void *into, size_t size);
 /** `number` is as for variable_in_register. */
-bool location_in_register(const struct location *location, uint64_t pc, int number);
+bool location_in_register(const struct location *location, ph_addr pc, int number);
 /** The value of `context->frame_base`. */
 bool location_frame_base(const struct expression_context *context, uint64_t *ret);
 /** False if no frame could give any part of the value. */

@@ -36,7 +36,7 @@ static inline bool frame_register(const struct frame_state *frame, uint64_t numb
 	return frame->known_gprs >> gpr & 1;
 }
 
-static inline bool frame_memory(const struct frame_state *frame, uint64_t address, void *into, size_t size)
+static inline bool frame_memory(const struct frame_state *frame, ph_addr address, void *into, size_t size)
 {
 	return frame->read_memory && frame->read_memory(frame->context, address, into, size);
 }

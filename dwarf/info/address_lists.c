@@ -45,7 +45,7 @@ static struct list_reader open_list(const struct attribute *attribute, enum list
 }
 
 /** Linkers put discarded code at 0, 1 or -1, where its offsets could otherwise reach real code. */
-static bool is_discarded(uint64_t address)
+static bool is_discarded(ph_addr address)
 {
 	return address <= 1 || address >= UINT64_MAX - 1;
 }
@@ -79,9 +79,9 @@ static enum entry_kind read_dwarf4_entry(struct list_reader *reader)
 	return begin == UINT64_MAX ? set_base(reader, end) : set_offsets(reader, begin, end);
 }
 
-static uint64_t read_indexed_address(struct list_reader *reader)
+static ph_addr read_indexed_address(struct list_reader *reader)
 {
-	uint64_t address = 0;
+	ph_addr address = 0;
 	address_table_entry(reader->unit->address_table, cursor_uleb(&reader->cursor), &address);
 	return address;
 }
@@ -180,7 +180,7 @@ void die_index_code(const struct die *die, struct range_index *index, uint64_t v
 	vec_free(&list);
 }
 
-bool code_ranges_hold(struct code_ranges ranges, uint64_t pc)
+bool code_ranges_hold(struct code_ranges ranges, ph_addr pc)
 {
 	for (size_t i = 0; i < ranges.count; i++)
 		if (range_holds(ranges.items[i], pc))

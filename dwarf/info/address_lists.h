@@ -13,6 +13,6 @@ struct code_ranges {
 /** In the order given, without what the linker discarded. */
 struct code_ranges die_code_ranges(const struct die *die);
 void die_index_code(const struct die *die, struct range_index *index, uint64_t value);
-bool code_ranges_hold(struct code_ranges ranges, uint64_t pc);
+bool code_ranges_hold(struct code_ranges ranges, ph_addr pc);
 /** From an expression or a list. Entries that no frame could evaluate are left out. */
 struct location attribute_location(const struct attribute *attribute);

@@ -102,7 +102,7 @@ static bool read_variable_bound(const struct bound *bound, const struct function
 }
 
 static bool evaluate_bound(struct module *module, const struct bound *bound, const struct frame_state *frame,
-                           uint64_t object_address, uint64_t *ret)
+                           ph_addr object_address, uint64_t *ret)
 {
 	*ret = bound->value;
 	if (bound->kind <= BOUND_CONSTANT)
@@ -169,7 +169,7 @@ bool value_place_read(const struct value_place *place, uint64_t offset, void *in
 /** A descriptor may have no address, so expressions are given one that no process has. */
 static const uint64_t DESCRIPTOR_ADDRESS = UINT64_C(1) << 62;
 
-static bool read_with_descriptor(void *context, uint64_t address, void *into, size_t size)
+static bool read_with_descriptor(void *context, ph_addr address, void *into, size_t size)
 {
 	const struct value_place *place = context;
 	if (address >= DESCRIPTOR_ADDRESS)

@@ -279,7 +279,7 @@ struct unit *unit_of_die(const struct debug *debug, uint64_t offset)
 	return unit && offset >= unit->root && offset < unit->end ? unit : NULL;
 }
 
-struct unit *unit_of_code(const struct debug *debug, uint64_t pc)
+struct unit *unit_of_code(const struct debug *debug, ph_addr pc)
 {
 	const struct indexed_range *found = range_index_find(&debug->unit_code, pc);
 	return found ? &debug->units.items[UINT32_MAX - found->value] : NULL;

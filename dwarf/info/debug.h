@@ -56,7 +56,7 @@ struct unit {
 	const struct source_file *file; // the one that `name` means; or NULL
 	uint16_t version, language;
 	uint8_t offset_size;
-	uint64_t base_address;
+	ph_addr base_address;
 	uint64_t location_lists_base, range_lists_base;
 	struct bytes address_table;
 	uint64_t line_program;  // its offset; UINT64_MAX if there is none
@@ -101,7 +101,7 @@ bool debug_succeeded(struct debug *debug, int status);
 void debug_favour_unit(struct debug *debug, const struct unit *unit);
 struct bytes debug_section(struct debug_source *source, enum debug_section section);
 struct unit *unit_of_die(const struct debug *debug, uint64_t offset);
-struct unit *unit_of_code(const struct debug *debug, uint64_t pc);
+struct unit *unit_of_code(const struct debug *debug, ph_addr pc);
 
 /** Appends its units, so those may move. NULL if it cannot be read. */
 struct debug_source *debug_add_source(struct debug *debug, const struct elf_file *file, bool is_split);

@@ -158,7 +158,7 @@ static const struct range_index *function_index(struct unit *unit, enum walk_dep
 	return &unit->functions;
 }
 
-const struct function *module_function_at(struct module *module, uint64_t pc)
+const struct function *module_function_at(struct module *module, ph_addr pc)
 {
 	struct debug *debug = module_debug(module);
 	struct unit *unit = debug ? unit_of_code(debug, pc) : NULL;

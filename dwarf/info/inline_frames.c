@@ -62,7 +62,7 @@ static const struct inline_tree *inline_tree(struct function_record *function)
 	return tree;
 }
 
-static const struct inline_call *innermost_call(const struct inline_tree *tree, uint64_t pc)
+static const struct inline_call *innermost_call(const struct inline_tree *tree, ph_addr pc)
 {
 	const struct indexed_range *found = range_index_find(&tree->code, pc);
 	return &tree->calls.items[found ? found->value : 0];
@@ -111,7 +111,7 @@ static struct inline_frame make_frame(struct debug *debug, const struct callee *
 	};
 }
 
-size_t module_inline_frames(struct module *module, uint64_t pc, struct inline_frame *ret, size_t capacity)
+size_t module_inline_frames(struct module *module, ph_addr pc, struct inline_frame *ret, size_t capacity)
 {
 	struct function_record *function = function_record_of(module_function_at(module, pc));
 	if (!function)

@@ -7,7 +7,7 @@
 enum { MAX_ROW_COLUMN = 4095 };
 
 struct line_row {
-	uint64_t address;
+	ph_addr address;
 	uint32_t line;
 	uint32_t file : 18;
 	uint32_t column : 12; // 0 if it is not given, or too large

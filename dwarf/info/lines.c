@@ -11,7 +11,7 @@ struct line_table {
 
 /** A run of rows with rising addresses. */
 struct sequence {
-	uint64_t address;
+	ph_addr address;
 	size_t first, count;
 };
 
@@ -111,12 +111,12 @@ static struct line_rows all_rows(struct unit *unit)
 	return table->rows;
 }
 
-static size_t count_through(struct line_rows rows, uint64_t pc)
+static size_t count_through(struct line_rows rows, ph_addr pc)
 {
 	return count_up_to(rows.items, rows.count, sizeof(*rows.items), pc);
 }
 
-struct line_rows unit_rows_through(struct unit *unit, uint64_t pc)
+struct line_rows unit_rows_through(struct unit *unit, ph_addr pc)
 {
 	struct line_rows rows = all_rows(unit);
 	size_t count = count_through(rows, pc);

@@ -12,7 +12,7 @@ struct line_rows {
 };
 
 /** The rows that start at or before `pc`; none if the table does not cover `pc`. */
-struct line_rows unit_rows_through(struct unit *unit, uint64_t pc);
+struct line_rows unit_rows_through(struct unit *unit, ph_addr pc);
 /** The rows that start within `range`. */
 struct line_rows unit_rows_in(struct unit *unit, struct address_range range);
 size_t unit_file_count(struct unit *unit);

@@ -20,7 +20,7 @@ struct block {
 static void add_local(const struct block *block, uint64_t offset)
 {
 	struct die die;
-	uint64_t address;
+	ph_addr address;
 	if (!die_resolve(block->function->unit->debug, offset, &die) || !die.name.text ||
 	    die.is_declaration.number || die_fixed_address(&die, &address) != FIXED_NOT)
 		return;
@@ -97,7 +97,7 @@ size_t function_locals(const struct function *function, const struct variable *c
 }
 
 const struct location *function_local_location(const struct function_record *function, uint64_t variable,
-                                               uint64_t pc)
+                                               ph_addr pc)
 {
 	const struct variable *const *locals;
 	for (size_t i = function_locals(&function->function, &locals); i-- > 0;) {

@@ -251,7 +251,7 @@ static struct static_entry *entry_following(const struct statics *statics, const
 
 /** One symbol may cover several variables, as a Fortran common block's does, or padding after one. */
 static const struct variable *narrow_to_variable(struct statics *statics, const struct variable *variable,
-                                                 uint64_t address, struct address_range *extent)
+                                                 ph_addr address, struct address_range *extent)
 {
 	while (variable && variable->type->size && variable->type->size <= extent->end - variable->address) {
 		uint64_t end = variable->address + variable->type->size;
@@ -275,7 +275,7 @@ static const struct variable *narrow_to_variable(struct statics *statics, const 
 	return variable;
 }
 
-const struct variable *module_static_at(struct module *module, uint64_t address,
+const struct variable *module_static_at(struct module *module, ph_addr address,
                                         struct address_range *extent_ret)
 {
 	*extent_ret = (struct address_range){ 0, UINT64_MAX };

@@ -56,7 +56,7 @@ enum fixed_kind die_fixed_address(const struct die *die, uint64_t *ret)
 	                                 ret);
 }
 
-bool variable_in_scope(const struct variable *variable, uint64_t pc)
+bool variable_in_scope(const struct variable *variable, ph_addr pc)
 {
 	return variable->storage != VARIABLE_LOCAL ||
 	       code_ranges_hold((struct code_ranges){ variable->scope_count, variable->scope }, pc);
@@ -70,7 +70,7 @@ static struct expression_context context_of(const struct variable_record *record
 		                            .frame_base = record->frame_base };
 }
 
-bool variable_in_register(const struct variable *variable, uint64_t pc, int number)
+bool variable_in_register(const struct variable *variable, ph_addr pc, int number)
 {
 	return variable->storage == VARIABLE_LOCAL &&
 	       location_in_register(&((const struct variable_record *)variable)->location, pc, number);
@@ -91,7 +91,7 @@ bool variable_address(const struct variable *variable, const struct frame_state 
 bool variable_read(const struct variable *variable, const struct frame_state *frame, uint64_t offset,
                    void *into, size_t size)
 {
-	uint64_t address;
+	ph_addr address;
 	if (variable->storage != VARIABLE_LOCAL)
 		return variable_address(variable, frame, &address) &&
 		       frame_memory(frame, address + offset, into, size);

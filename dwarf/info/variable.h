@@ -17,4 +17,4 @@ struct location die_value_location(const struct die *die);
 enum fixed_kind die_fixed_address(const struct die *die, uint64_t *ret);
 /** Of the function's local that is in scope at `pc`, and is the DIE `variable` or a copy of it; or NULL. */
 const struct location *function_local_location(const struct function_record *function, uint64_t variable,
-                                               uint64_t pc);
+                                               ph_addr pc);

@@ -182,7 +182,7 @@ static void on_access(const struct list_access *access)
 	                 access->span.size, operation);
 }
 
-static void note_header_word(struct traced_process *process, struct deque *deque, uint64_t address)
+static void note_header_word(struct traced_process *process, struct deque *deque, ph_addr address)
 {
 	if (u64_map_get(&process->deque_words, address) == deque)
 		return;

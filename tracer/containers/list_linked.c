@@ -6,7 +6,7 @@
 // With fewer nodes, ending the first one's link is more likely a delete.
 enum { MIN_REVERSED = 3 };
 
-static struct node *node_at(struct traced_process *process, uint64_t address)
+static struct node *node_at(struct traced_process *process, ph_addr address)
 {
 	const struct region *region = region_map_find(&process->regions, address);
 	return region && region->adapter == &linked_adapter ? region->list : NULL;

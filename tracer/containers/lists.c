@@ -41,7 +41,7 @@ static bool is_of(const struct region *region, const struct list_adapter *adapte
 	return region && region->adapter == adapter;
 }
 
-void lists_value_stored(struct traced_thread *thread, const struct probe *probe, uint64_t address,
+void lists_value_stored(struct traced_thread *thread, const struct probe *probe, ph_addr address,
                         uint64_t value)
 {
 	struct traced_process *process = thread->process;

@@ -11,13 +11,14 @@
 /** A pointer that the program has stored. */
 struct stored_pointer {
 	struct traced_thread *thread;
-	uint64_t address, value;
+	ph_addr address;
+	uint64_t value;
 	struct region *target; // that holds `value`, or NULL
 	struct site_key site;
 };
 
 // lists.c
-void lists_value_stored(struct traced_thread *thread, const struct probe *probe, uint64_t address,
+void lists_value_stored(struct traced_thread *thread, const struct probe *probe, ph_addr address,
                         uint64_t value);
 void list_emit_edit(struct traced_process *process, const struct site_key *site,
                     const struct event_edit *edit);

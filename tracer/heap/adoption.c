@@ -37,7 +37,7 @@ struct adoption {
 };
 
 /** The usable size of the glibc block that begins at `address`, or 0 if there is none. */
-static uint64_t block_size(struct adoption *adoption, uint64_t address)
+static uint64_t block_size(struct adoption *adoption, ph_addr address)
 {
 	const struct mapping *mapping = mappings_find(&adoption->mappings, address - CHUNK_HEADER);
 	uint64_t header[2], next;
@@ -80,7 +80,7 @@ static const struct heap_objects *objects_for(struct adoption *adoption, const s
 	return &added->objects;
 }
 
-static void adopt_nodes(struct adoption *adoption, uint64_t address, const struct heap_objects *objects)
+static void adopt_nodes(struct adoption *adoption, ph_addr address, const struct heap_objects *objects)
 {
 	struct traced_process *process = adoption->process;
 	struct region *previous = NULL, *region;
@@ -139,7 +139,7 @@ static void adopt_deque(struct adoption *adoption, const struct found_owner *own
 }
 
 /** The blocks that `address` leads to, by the links of their container. */
-static void adopt_pooled(struct adoption *adoption, uint64_t address, const struct container_type *row,
+static void adopt_pooled(struct adoption *adoption, ph_addr address, const struct container_type *row,
                          const struct heap_objects *objects)
 {
 	struct traced_process *process = adoption->process;
@@ -222,7 +222,7 @@ static bool adopt_static(void *context, const struct variable *variable)
 	return adoption->static_budgets[0] > 0;
 }
 
-static void adopt_selected(void *context, const struct selected *selected, uint64_t pointer)
+static void adopt_selected(void *context, const struct selected *selected, ph_addr pointer)
 {
 	struct adoption *adoption = context;
 	uint64_t size = storage_find(adoption->process, pointer) ? 0 : block_size(adoption, pointer);

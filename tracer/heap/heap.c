@@ -12,7 +12,7 @@ enum { MAX_NODE_PAYLOAD = 1024 };
 static struct heap_context not_own, in_container_library;
 
 /** One of those two unless the program's own code made the call. */
-static struct heap_context *site_context(struct traced_process *process, uint64_t return_address)
+static struct heap_context *site_context(struct traced_process *process, ph_addr return_address)
 {
 	struct heap_context *context = u64_map_get(&process->allocation_sites, return_address);
 	if (context)
@@ -29,7 +29,7 @@ static struct heap_context *site_context(struct traced_process *process, uint64_
 	return context;
 }
 
-void heap_wrapper_entered(struct traced_thread *thread, uint64_t return_address)
+void heap_wrapper_entered(struct traced_thread *thread, ph_addr return_address)
 {
 	// One wrapper may call another.
 	const struct heap_context *context = site_context(thread->process, return_address);
@@ -52,7 +52,7 @@ static struct heap_context *with_calls(struct traced_thread *thread, struct heap
 	return context->point ? context : NULL;
 }
 
-static struct heap_context *current_context(struct traced_thread *thread, uint64_t return_address)
+static struct heap_context *current_context(struct traced_thread *thread, ph_addr return_address)
 {
 	struct heap_context *context = site_context(thread->process, return_address);
 	if (!context->point && thread->wrapper_return)
@@ -219,7 +219,7 @@ struct region *heap_add_block(struct traced_process *process, struct traced_thre
 	return region;
 }
 
-struct heap_block heap_block_at(struct traced_process *process, uint64_t address)
+struct heap_block heap_block_at(struct traced_process *process, ph_addr address)
 {
 	const struct region *region = region_map_find(&process->regions, address);
 	if (region && region->is_block &&
@@ -284,7 +284,7 @@ void heap_allocator_returned(struct traced_thread *thread, const struct library_
 	growable_forget(thread);
 }
 
-void heap_release(struct traced_thread *thread, uint64_t address, bool by_realloc)
+void heap_release(struct traced_thread *thread, ph_addr address, bool by_realloc)
 {
 	struct heap_block block = thread->released = heap_block_at(thread->process, address);
 	if (!block.address)

@@ -93,11 +93,11 @@ bool heap_context_is_wanted(struct trace *trace, struct heap_context *context);
 enum block_role heap_context_role(const struct heap_context *context);
 
 // heap.c
-void heap_wrapper_entered(struct traced_thread *thread, uint64_t return_address);
+void heap_wrapper_entered(struct traced_thread *thread, ph_addr return_address);
 void heap_allocator_returned(struct traced_thread *thread, const struct library_call_record *call);
 /** The live one that begins there, or all zeros. */
-struct heap_block heap_block_at(struct traced_process *process, uint64_t address);
-void heap_release(struct traced_thread *thread, uint64_t address, bool by_realloc);
+struct heap_block heap_block_at(struct traced_process *process, ph_addr address);
+void heap_release(struct traced_thread *thread, ph_addr address, bool by_realloc);
 /** A block that the program's own allocator has cut from a larger one. */
 void heap_add_carved(struct traced_thread *thread, struct span span, struct code_point *call);
 /** Gives `block`, which a wrapper has from malloc, its objects. Only `span` is the caller's. */
@@ -119,8 +119,8 @@ void arena_call_returned(struct traced_thread *thread, struct code_point *call, 
 /** Reads the chain of pointers. `frame` needs only its bias for a static root. */
 bool selected_pointer_value(const struct selected *selected, const struct frame_state *frame, uint64_t *ret);
 /** Traces what the selected pointer, whose value is `pointer`, refers to. */
-void selected_pointer_bind(struct traced_process *process, const struct selected *selected, uint64_t pointer);
-typedef void selected_pointer_visitor(void *context, const struct selected *selected, uint64_t pointer);
+void selected_pointer_bind(struct traced_process *process, const struct selected *selected, ph_addr pointer);
+typedef void selected_pointer_visitor(void *context, const struct selected *selected, ph_addr pointer);
 /** Visits each selected pointer that can be read in a stopped thread. */
 void selected_pointers_visit(struct traced_thread *thread, const stack_frames *frames,
                              selected_pointer_visitor *visit, void *context);

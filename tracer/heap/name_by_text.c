@@ -4,7 +4,7 @@
 #include "source/moved_sources.h"
 #include "tracer/heap/name_search.h"
 
-static bool innermost_frame(struct module *module, uint64_t pc, struct inline_frame *ret, size_t *depth_ret)
+static bool innermost_frame(struct module *module, ph_addr pc, struct inline_frame *ret, size_t *depth_ret)
 {
 	struct inline_frame frames[MAX_INLINE_DEPTH];
 	size_t count = module_inline_frames(module, pc, frames, ARRAY_LENGTH(frames));
@@ -27,7 +27,7 @@ static size_t position_of_call(struct traced_process *process, const struct name
 		decode_function(&process->space, &code, level->plan->function, &insns);
 	vec_each(insn, &insns) {
 		struct inline_frame frame;
-		uint64_t pc = insn->address + insn->length - 1;
+		ph_addr pc = insn->address + insn->length - 1;
 		if ((insn->flow != FLOW_CALL && insn->flow != FLOW_INDIRECT_CALL) ||
 		    !innermost_frame(image->module, pc, &frame, &depth) || frame.call != own->call ||
 		    frame.place.line < text->line || frame.place.line > text->last_line)
@@ -44,7 +44,7 @@ static size_t position_of_call(struct traced_process *process, const struct name
 	return calls == text->names.count ? earlier : SIZE_MAX;
 }
 
-static bool is_array_in_scope(const struct variable *local, uint64_t pc, size_t depth)
+static bool is_array_in_scope(const struct variable *local, ph_addr pc, size_t depth)
 {
 	return local->is_fortran && local->type->is_descriptor && local->inline_depth == depth &&
 	       variable_in_scope(local, pc);

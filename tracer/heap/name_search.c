@@ -178,7 +178,7 @@ static uint64_t consider(struct owner_search *search, const struct found_owner *
 	return pending->block.address + pending->block.size - owner->pointer;
 }
 
-static void consider_selected(void *context, const struct selected *selected, uint64_t pointer)
+static void consider_selected(void *context, const struct selected *selected, ph_addr pointer)
 {
 	struct look *look = context;
 	struct pending_name *pending = look->pending;

@@ -7,7 +7,8 @@
 struct name_level {
 	struct heap_context *context;
 	const struct function_plan *plan;
-	uint64_t cfa, bias;
+	ph_addr cfa;
+	uint64_t bias;
 };
 
 enum { BOUNDS_STEPS = 100 }; // how long bounds are awaited

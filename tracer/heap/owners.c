@@ -62,7 +62,7 @@ static void search_elements(struct walk *walk, struct value first, uint64_t byte
 	}
 }
 
-static const struct variable *static_at(struct address_space *space, uint64_t address,
+static const struct variable *static_at(struct address_space *space, ph_addr address,
                                         struct frame_state *frame)
 {
 	const struct placed_image *placed = address_space_image_at(space, address);
@@ -74,7 +74,7 @@ static const struct variable *static_at(struct address_space *space, uint64_t ad
 }
 
 /** A static variable has a better name than any pointer to it. */
-static bool search_static_target(struct walk *walk, uint64_t pointer)
+static bool search_static_target(struct walk *walk, ph_addr pointer)
 {
 	struct frame_state frame = *walk->frame;
 	const struct variable *variable = static_at(walk->search->space, pointer, &frame);
@@ -371,7 +371,7 @@ void owners_search_statics(struct owner_search *search, const struct traced_thre
 		owners_search(search, *variable, &frame->state);
 	// A library reaches its globals through the GOT.
 	vec_each(word, &frame->plan->loaded_words) {
-		uint64_t address;
+		ph_addr address;
 		const struct variable *variable = address_space_peek(search->space, frame->state.bias + *word,
 		                                                     &address, sizeof(address))
 		                                          ? static_at(search->space, address, &state)

@@ -12,7 +12,7 @@ struct found_owner {
 	const char *expression;
 	const struct type *type; // of the pointer or container
 	struct block_owner layout;
-	uint64_t pointer;
+	ph_addr pointer;
 	uint64_t pointer_word;            // where that is stored, or 0 if it is in a register
 	uint64_t capacity;                // in bytes, if the container knows it; else 0
 	unsigned loads;                   // pointers followed on the way

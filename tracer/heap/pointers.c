@@ -19,7 +19,7 @@ static bool follow(const struct selector *selector, const struct frame_state *fr
                    struct value_place *place_ret, uint64_t *ret)
 {
 	*place_ret = (struct value_place){ selector->root, frame, false, selector->load_at[0] };
-	uint64_t address;
+	ph_addr address;
 	if (selector->root->is_fortran && variable_address(selector->root, frame, &address))
 		*place_ret =
 			(struct value_place){ selector->root, frame, true, address + selector->load_at[0] };
@@ -81,7 +81,7 @@ static void carve(struct traced_process *process, struct region *region, struct 
 		region_map_add(&process->regions, &after);
 }
 
-void selected_pointer_bind(struct traced_process *process, const struct selected *selected, uint64_t pointer)
+void selected_pointer_bind(struct traced_process *process, const struct selected *selected, ph_addr pointer)
 {
 	struct span slice = { pointer + selected->selector.offset, selected->selector.size };
 	struct region *region = storage_find(process, slice.address);

@@ -66,7 +66,7 @@ static uint8_t site_at(const struct call_frame *frame, uint32_t time)
 }
 
 /** An earlier call that the one at `depth` made has met whatever that is doing now. */
-static void meet(struct tracker *tracker, int depth, uint8_t site, uint64_t address)
+static void meet(struct tracker *tracker, int depth, uint8_t site, ph_addr address)
 {
 	const struct call_watch *watch = &tracker->calls;
 	if (site == NO_CALL || depth == (int)watch->depth)
@@ -77,7 +77,7 @@ static void meet(struct tracker *tracker, int depth, uint8_t site, uint64_t addr
 		watch->recursion->record.sites.items[later->site].conflicts |= UINT64_C(1) << site;
 }
 
-static inline int compare(struct tracker *tracker, uint32_t time, uint64_t address)
+static inline int compare(struct tracker *tracker, uint32_t time, ph_addr address)
 {
 	const struct call_watch *watch = &tracker->calls;
 	int depth = depth_at(watch, time);
@@ -86,7 +86,7 @@ static inline int compare(struct tracker *tracker, uint32_t time, uint64_t addre
 	return depth;
 }
 
-static inline void read_cell(struct tracker *tracker, struct call_cell *cell, uint64_t address)
+static inline void read_cell(struct tracker *tracker, struct call_cell *cell, ph_addr address)
 {
 	const struct call_watch *watch = &tracker->calls;
 	if (cell->read == watch->clock || cell->write == watch->clock)
@@ -101,7 +101,7 @@ static inline void read_cell(struct tracker *tracker, struct call_cell *cell, ui
 	cell->read = watch->clock;
 }
 
-static inline void write_cell(struct tracker *tracker, struct call_cell *cell, uint64_t address)
+static inline void write_cell(struct tracker *tracker, struct call_cell *cell, ph_addr address)
 {
 	if (cell->write == tracker->calls.clock)
 		return;
@@ -116,7 +116,7 @@ static inline void write_cell(struct tracker *tracker, struct call_cell *cell, u
 void calls_touch(struct tracker *tracker, struct span span, enum direction direction)
 {
 	for (size_t count; span.size;) {
-		uint64_t address = span.address;
+		ph_addr address = span.address;
 		struct call_cell *cell = take_cells(&tracker->calls, &span, &count);
 		for (; count--; cell++)
 			if (direction & DIRECTION_WRITE)

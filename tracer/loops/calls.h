@@ -36,7 +36,7 @@ struct call_frame {
 
 /** A call that was not inlined. */
 struct machine_call {
-	uint64_t sp;                 // its caller's
+	ph_addr sp;                  // its caller's
 	unsigned base, return_depth; // its own frame, and its caller's
 	bool is_opaque;              // what it calls is not followed
 };
@@ -53,9 +53,9 @@ struct call_watch {
 };
 
 // calls.c
-void calls_arrive(struct tracker *tracker, const struct loop_step *step, uint64_t sp);
+void calls_arrive(struct tracker *tracker, const struct loop_step *step, ph_addr sp);
 /** An exception or longjmp has set the stack pointer. */
-void calls_unwind(struct tracker *tracker, uint64_t sp);
+void calls_unwind(struct tracker *tracker, ph_addr sp);
 void calls_note_loop(struct call_watch *watch, struct source_loop *loop);
 void calls_end(struct tracker *tracker);
 /** After all true loops have their ids. */

@@ -67,7 +67,7 @@ static bool is_behind_guard(const struct holder *holder)
 }
 
 /** True if the two accesses meet in memory, but the program passes nothing from one to the other. */
-static bool is_no_dependence(const struct tracker *tracker, const struct edge *edge, uint64_t address)
+static bool is_no_dependence(const struct tracker *tracker, const struct edge *edge, ph_addr address)
 {
 	const struct holder *holder = &edge->holder;
 	bool is_anti = edge->kind == DEPENDENCE_ANTI;
@@ -177,7 +177,7 @@ static struct known_conflict *get_to_know(struct tracker *tracker, const struct 
 }
 
 void study_conflict(struct tracker *tracker, const struct level *level, unsigned kind, uint64_t earlier,
-                    uint64_t address, uint64_t size, uint64_t word, uint32_t flags)
+                    ph_addr address, uint64_t size, uint64_t word, uint32_t flags)
 {
 	struct timed_access touch = { address, size, word };
 	struct conflict conflict = { kind, earlier, touch, flags };
@@ -202,7 +202,7 @@ void study_conflict(struct tracker *tracker, const struct level *level, unsigned
 		measure(edge, level, touch_time(earlier), touch_time(word));
 }
 
-void doubt_deep_levels(struct tracker *tracker, const struct level *last, uint64_t address)
+void doubt_deep_levels(struct tracker *tracker, const struct level *last, ph_addr address)
 {
 	for (const struct level *level = &tracker->levels[SHARED_LEVEL]; level <= last; level++)
 		if (!is_fresh_stack(tracker, level, address))
@@ -215,7 +215,7 @@ void cell_touch(struct tracker *tracker, struct cell *cell, const struct timed_a
 	cell_apply(tracker, cell, *touch, direction);
 }
 
-void touch_otherwise(struct tracker *tracker, uint64_t address, uint64_t size, uint64_t word,
+void touch_otherwise(struct tracker *tracker, ph_addr address, uint64_t size, uint64_t word,
                      enum direction direction)
 {
 	struct timed_access touch = { address, size, word };

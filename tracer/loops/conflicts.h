@@ -33,7 +33,7 @@ static inline bool folds_differ(const struct survey *survey, uint16_t first, uin
 	return (survey->traits[first] ^ survey->traits[second]) & ~SITE_HAS_COPY;
 }
 
-static inline bool is_fresh_stack(const struct tracker *tracker, const struct level *level, uint64_t address)
+static inline bool is_fresh_stack(const struct tracker *tracker, const struct level *level, ph_addr address)
 {
 	return address - tracker->stack.address < level->fresh_bytes;
 }
@@ -52,7 +52,7 @@ static inline struct known_conflict *ways_of(struct tracker *tracker, uint64_t k
 	                           WAYS];
 }
 
-static inline bool is_known_as(const struct known_conflict *known, uint64_t key, uint64_t address)
+static inline bool is_known_as(const struct known_conflict *known, uint64_t key, ph_addr address)
 {
 	return known->key == key && address - known->span.address < known->span.size;
 }
@@ -60,11 +60,11 @@ static inline bool is_known_as(const struct known_conflict *known, uint64_t key,
 // conflicts.c
 /** The parts come one by one, since the processor would stall on a copy of the whole. */
 void study_conflict(struct tracker *tracker, const struct level *level, unsigned kind, uint64_t earlier,
-                    uint64_t address, uint64_t size, uint64_t word, uint32_t flags);
+                    ph_addr address, uint64_t size, uint64_t word, uint32_t flags);
 /** One of the levels from SHARED_LEVEL to `last` had an earlier iteration read what is now written. */
-void doubt_deep_levels(struct tracker *tracker, const struct level *last, uint64_t address);
+void doubt_deep_levels(struct tracker *tracker, const struct level *last, ph_addr address);
 /** For an access that has no cells to change in place. */
-void touch_otherwise(struct tracker *tracker, uint64_t address, uint64_t size, uint64_t word,
+void touch_otherwise(struct tracker *tracker, ph_addr address, uint64_t size, uint64_t word,
                      enum direction direction);
 
 __attribute__((always_inline)) static inline void
@@ -94,7 +94,7 @@ __attribute__((always_inline)) static inline void compare(struct tracker *tracke
 	note_conflict(tracker, level, conflict);
 }
 
-static inline struct displaced_read *displaced_of(struct tracker *tracker, uint64_t address, unsigned level)
+static inline struct displaced_read *displaced_of(struct tracker *tracker, ph_addr address, unsigned level)
 {
 	return &tracker->displaced[(address + address / DISPLACED_READS + level * 67) % DISPLACED_READS];
 }

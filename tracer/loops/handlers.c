@@ -35,7 +35,7 @@ void handler_return(struct traced_thread *thread)
 		end_handler(thread);
 }
 
-void handlers_unwind(struct traced_thread *thread, uint64_t sp)
+void handlers_unwind(struct traced_thread *thread, ph_addr sp)
 {
 	while (thread->tracker->interrupted && sp >= thread->tracker->interrupted_sp)
 		end_handler(thread);

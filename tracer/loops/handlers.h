@@ -7,7 +7,7 @@
 void handler_begin(struct traced_thread *thread, const struct signal_record *signal);
 void handler_return(struct traced_thread *thread);
 /** Ends the handlers that a jump to this stack pointer leaves. */
-void handlers_unwind(struct traced_thread *thread, uint64_t sp);
+void handlers_unwind(struct traced_thread *thread, ph_addr sp);
 /** The others follow by `handler`. NULL if it has none. */
 static inline struct tracker *first_tracker(const struct traced_thread *thread)
 {

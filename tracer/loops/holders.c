@@ -47,7 +47,7 @@ static void blame_callee(struct holder *holder, const struct loop_site *site)
 }
 
 /** `frame` is a level that knows the frame of `level`, or of a caller. Blocks of a function share slots. */
-static bool find_in_frame(const struct level *level, const struct level *frame, uint64_t address,
+static bool find_in_frame(const struct level *level, const struct level *frame, ph_addr address,
                           struct holder *holder)
 {
 	bool is_own = level->cfa == frame->cfa;
@@ -92,7 +92,7 @@ static bool is_of_dead_variable(const struct level *level, const struct region *
 }
 
 static void find_on_stack(struct tracker *tracker, const struct level *level, const struct region *region,
-                          uint64_t address, struct holder *holder)
+                          ph_addr address, struct holder *holder)
 {
 	holder->medium = MEDIUM_STACK;
 	for (const struct level *frame = level; frame && frame >= tracker->levels; frame--)
@@ -107,7 +107,7 @@ static void find_on_stack(struct tracker *tracker, const struct level *level, co
 	holder->is_temporary = level && !holder_name(holder) && address < level->cfa;
 }
 
-static void find_static(const struct placed_image *placed, uint64_t address, const struct loop_site *site,
+static void find_static(const struct placed_image *placed, ph_addr address, const struct loop_site *site,
                         struct holder *holder)
 {
 	struct address_range extent;
@@ -125,7 +125,7 @@ static void find_static(const struct placed_image *placed, uint64_t address, con
 		holder->type = NULL;
 }
 
-struct holder holder_at(struct tracker *tracker, const struct level *level, uint64_t address, uint16_t site)
+struct holder holder_at(struct tracker *tracker, const struct level *level, ph_addr address, uint16_t site)
 {
 	struct traced_process *process = tracker->thread->process;
 	const struct loop_site *about = &tracker->survey->sites.items[site];
@@ -160,7 +160,7 @@ struct holder holder_at(struct tracker *tracker, const struct level *level, uint
 }
 
 /** A struct's arrays are regions, so only its other members are stepped through. */
-static struct heap_block block_around(struct traced_process *process, uint64_t address)
+static struct heap_block block_around(struct traced_process *process, ph_addr address)
 {
 	uint64_t at = address;
 	for (int steps = 0; steps < MAX_BLOCK_SEARCH; steps++, at--) {
@@ -173,7 +173,7 @@ static struct heap_block block_around(struct traced_process *process, uint64_t a
 	return (struct heap_block){ 0 };
 }
 
-static void find_origin(struct traced_process *process, uint64_t address, struct holder *holder)
+static void find_origin(struct traced_process *process, ph_addr address, struct holder *holder)
 {
 	struct heap_block block = block_around(process, address);
 	if (!block.context || block.context->is_librarys)
@@ -192,7 +192,7 @@ static void find_origin(struct traced_process *process, uint64_t address, struct
 }
 
 /** The nodes of a list share theirs, and finding each one's block would be slow. */
-static void recall_origin(struct tracker *tracker, uint64_t address, struct holder *holder)
+static void recall_origin(struct tracker *tracker, ph_addr address, struct holder *holder)
 {
 	uintptr_t object = (uintptr_t)holder->is.object;
 	const struct source_place *known = u64_map_get(&tracker->survey->origins, object);
@@ -223,7 +223,7 @@ struct holder holder_in_detail(struct tracker *tracker, const struct level *leve
 }
 
 /** Unless the standard streams have buffers of their own there, they write through the C library's. */
-bool is_cxx_librarys_upkeep(const struct tracker *tracker, uint64_t address, const struct loop_site *writer)
+bool is_cxx_librarys_upkeep(const struct tracker *tracker, ph_addr address, const struct loop_site *writer)
 {
 	const struct address_space *space = &tracker->thread->process->space;
 	const struct placed_image *holder = writer->map ? NULL : address_space_image_at(space, address);

@@ -86,7 +86,7 @@ static void choose_site(struct traced_thread *thread, struct probe *probe)
 	                   probe->kind != PROBE_REPEAT;
 }
 
-static void learn_from_first_access(struct tracker *tracker, struct loop_step *step, uint64_t address,
+static void learn_from_first_access(struct tracker *tracker, struct loop_step *step, ph_addr address,
                                     uint32_t size)
 {
 	struct holder holder =
@@ -107,7 +107,7 @@ static inline bool has_current_site(const struct traced_thread *thread, const st
 	return probe->is_users || probe->loop_context == thread->caller;
 }
 
-static inline void prepare(struct traced_thread *thread, struct probe *probe, uint64_t address)
+static inline void prepare(struct traced_thread *thread, struct probe *probe, ph_addr address)
 {
 	if (ph_unlikely(probe->step && !probe->step->touched))
 		learn_from_first_access(thread->tracker, probe->step, address, probe->size);
@@ -122,7 +122,7 @@ static inline void prepare(struct traced_thread *thread, struct probe *probe, ui
 	probe->loop_context = thread->caller;
 }
 
-void loops_prepare_probe(struct traced_thread *thread, struct probe *probe, uint64_t address)
+void loops_prepare_probe(struct traced_thread *thread, struct probe *probe, ph_addr address)
 {
 	prepare(thread, probe, address);
 }
@@ -293,7 +293,7 @@ static void forget(struct traced_thread *thread, struct span span)
 
 /** Of a plain probe. */
 __attribute__((always_inline)) static inline void read_access(struct traced_thread *thread,
-                                                              struct probe *probe, uint64_t address)
+                                                              struct probe *probe, ph_addr address)
 {
 	struct tracker *tracker = thread->tracker;
 	if (ph_likely(probe->is_simple && tracker->top &&

@@ -55,7 +55,7 @@ static inline void loops_read_record(struct traced_thread *thread, struct block 
 void loops_read_some(struct traced_thread *thread, const struct repeats *repeats, uint64_t iteration,
                      uint32_t chosen);
 /** Gives an access its site. */
-void loops_prepare_probe(struct traced_thread *thread, struct probe *probe, uint64_t address);
+void loops_prepare_probe(struct traced_thread *thread, struct probe *probe, ph_addr address);
 /** Sets its interest and cost, once it has run whole. */
 void loops_judge_block(struct block *block);
 void loops_read_library_call(struct traced_thread *thread, const struct library_call_record *call);

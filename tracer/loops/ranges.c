@@ -72,7 +72,7 @@ static void touch_runs(struct tracker *tracker, struct cell_runs *runs, struct t
                        enum direction direction)
 {
 	unsigned offset = touch->address % SHADOW_PAGE_BYTES, first = cell_runs_split(runs, offset);
-	uint64_t page_address = touch->address - offset;
+	ph_addr page_address = touch->address - offset;
 	unsigned end = cell_runs_split(runs, offset + touch->size);
 	for (unsigned at = first; at < end; at++) {
 		cell_touch(tracker, &runs->cells[at], touch, direction);

@@ -12,7 +12,7 @@ struct read_ahead {
 	struct level *level; // whose iterations they are
 	size_t write_count;  // may be more than fit
 	struct {
-		uint64_t lowest, highest;
+		ph_addr lowest, highest;
 	} writes[READ_AHEAD_MOST_WRITES]; // addresses of bytes
 };
 

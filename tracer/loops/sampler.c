@@ -181,7 +181,7 @@ void sampler_forget_thread(struct tracker *tracker)
 		sampler->left = NULL;
 }
 
-void sampler_forget_storage(struct sampler *sampler, uint64_t address)
+void sampler_forget_storage(struct sampler *sampler, ph_addr address)
 {
 	free(u64_map_remove(&sampler->variables, address));
 }

@@ -8,7 +8,7 @@ struct sampler *sampler_create(struct survey *survey, uint64_t limit);
 /** Takes NULL. */
 void sampler_destroy(struct sampler *sampler);
 void sampler_flush(struct sampler *sampler);
-void sampler_forget_storage(struct sampler *sampler, uint64_t address);
+void sampler_forget_storage(struct sampler *sampler, ph_addr address);
 void sampler_forget_thread(struct tracker *tracker);
 
 /** The top level is new, or `goes_on` in another part. This sets `is_sampled`, which the rest need. */

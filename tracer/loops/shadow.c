@@ -11,7 +11,7 @@ enum {
 	MOST_HOT_PAGES = 64
 };
 
-static uint64_t page_number(uint64_t address)
+static uint64_t page_number(ph_addr address)
 {
 	return (address >> SHADOW_PAGE_BITS) + 1;
 }
@@ -108,7 +108,7 @@ static struct shadow_page *add_page(struct shadow *shadow, uint64_t number)
 	return page;
 }
 
-const struct shadow_page *shadow_page_slowly(struct shadow *shadow, uint64_t address, uint64_t edges)
+const struct shadow_page *shadow_page_slowly(struct shadow *shadow, ph_addr address, uint64_t edges)
 {
 	uint64_t number = page_number(address);
 	struct shadow_page *page = u64_map_get(&shadow->pages, number);
@@ -148,7 +148,7 @@ static void note_wide_access(struct shadow *shadow, uint64_t number)
 		try_runs(shadow, page);
 }
 
-const struct shadow_page *shadow_page_for(struct shadow *shadow, uint64_t address, uint64_t edges,
+const struct shadow_page *shadow_page_for(struct shadow *shadow, ph_addr address, uint64_t edges,
                                           bool is_wide)
 {
 	uint64_t number = page_number(address);
@@ -170,7 +170,7 @@ const struct shadow_page *shadow_page_for(struct shadow *shadow, uint64_t addres
 	return page;
 }
 
-void shadow_set(struct shadow *shadow, uint64_t address, size_t count, struct cell cell)
+void shadow_set(struct shadow *shadow, ph_addr address, size_t count, struct cell cell)
 {
 	const struct shadow_page *page = cached(shadow, page_number(address));
 	size_t index = address % SHADOW_PAGE_BYTES >> page->shift;
@@ -182,7 +182,7 @@ void shadow_set(struct shadow *shadow, uint64_t address, size_t count, struct ce
 		page->cells[index + at] = cell;
 }
 
-static void clear_in_page(struct shadow *shadow, uint64_t address, uint64_t size)
+static void clear_in_page(struct shadow *shadow, ph_addr address, uint64_t size)
 {
 	uint64_t number = page_number(address);
 	if (size == SHADOW_PAGE_BYTES) {
@@ -200,7 +200,7 @@ static void clear_in_page(struct shadow *shadow, uint64_t address, uint64_t size
 	}
 }
 
-void shadow_clear(struct shadow *shadow, uint64_t address, uint64_t size)
+void shadow_clear(struct shadow *shadow, ph_addr address, uint64_t size)
 {
 	enum { MOST_PAGES = 1 << 24 }; // a larger mapping is a reservation
 	size = ph_min(size, (uint64_t)MOST_PAGES * SHADOW_PAGE_BYTES);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/u64_map.h"
+#include "events/address.h"
 #include "tracer/loops/cell_runs.h"
 #include "tracer/loops/packed_cells.h"
 
@@ -43,18 +44,18 @@ struct shadow {
 	struct shadow_page cached[SHADOW_CACHED_PAGES]; // a free one has the number 0
 };
 
-const struct shadow_page *shadow_page_slowly(struct shadow *shadow, uint64_t address, uint64_t edges);
+const struct shadow_page *shadow_page_slowly(struct shadow *shadow, ph_addr address, uint64_t edges);
 /** As shadow_page, in the form that suits the accesses so far. With runs, it has room for this one. */
-const struct shadow_page *shadow_page_for(struct shadow *shadow, uint64_t address, uint64_t edges,
+const struct shadow_page *shadow_page_for(struct shadow *shadow, ph_addr address, uint64_t edges,
                                           bool is_wide);
 /** Sets `count` cells of a page without runs that shadow_page has just given. */
-void shadow_set(struct shadow *shadow, uint64_t address, size_t count, struct cell cell);
+void shadow_set(struct shadow *shadow, ph_addr address, size_t count, struct cell cell);
 /** Forgets all about these bytes. */
-void shadow_clear(struct shadow *shadow, uint64_t address, uint64_t size);
+void shadow_clear(struct shadow *shadow, ph_addr address, uint64_t size);
 void shadow_free(struct shadow *shadow);
 
 /** The page of `address`, with cells no wider than the lowest bit of `edges`. Valid until the next call. */
-static inline const struct shadow_page *shadow_page(struct shadow *shadow, uint64_t address, uint64_t edges)
+static inline const struct shadow_page *shadow_page(struct shadow *shadow, ph_addr address, uint64_t edges)
 {
 	const struct shadow_page *page = &shadow->cached[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES];
 	if (ph_likely(page->number == (address >> SHADOW_PAGE_BITS) + 1 &&
@@ -63,12 +64,12 @@ static inline const struct shadow_page *shadow_page(struct shadow *shadow, uint6
 	return shadow_page_slowly(shadow, address, edges);
 }
 
-static inline struct cell *shadow_cell(const struct shadow_page *page, uint64_t address)
+static inline struct cell *shadow_cell(const struct shadow_page *page, ph_addr address)
 {
 	return &page->cells[address % SHADOW_PAGE_BYTES >> page->shift];
 }
 
-static inline struct cell shadow_get(const struct shadow_page *page, uint64_t address)
+static inline struct cell shadow_get(const struct shadow_page *page, ph_addr address)
 {
 	if (page->has_runs)
 		return page->runs->cells[cell_run_at(page->runs, address % SHADOW_PAGE_BYTES)];
@@ -77,7 +78,7 @@ static inline struct cell shadow_get(const struct shadow_page *page, uint64_t ad
 }
 
 /** After shadow_page: the page's packed cells, if the access is of just one; else NULL. */
-static inline struct packed_cells *shadow_sole_packed(struct shadow *shadow, uint64_t address, uint64_t size)
+static inline struct packed_cells *shadow_sole_packed(struct shadow *shadow, ph_addr address, uint64_t size)
 {
 	struct shadow_page *page = &shadow->cached[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES];
 	if (page->has_runs || page->cells || size != 1U << page->shift ||
@@ -88,7 +89,7 @@ static inline struct packed_cells *shadow_sole_packed(struct shadow *shadow, uin
 }
 
 /** NULL unless the access is of just one cell, of a page that is at hand. */
-static inline const struct cell *shadow_cached_cell(const struct shadow *shadow, uint64_t address,
+static inline const struct cell *shadow_cached_cell(const struct shadow *shadow, ph_addr address,
                                                     uint64_t size)
 {
 	const struct shadow_page *page = &shadow->cached[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES];
@@ -98,7 +99,7 @@ static inline const struct cell *shadow_cached_cell(const struct shadow *shadow,
 	               : NULL;
 }
 
-static inline void shadow_prefetch(const struct shadow *shadow, uint64_t address)
+static inline void shadow_prefetch(const struct shadow *shadow, ph_addr address)
 {
 	const struct shadow_page *page = &shadow->cached[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES];
 	if (page->number == (address >> SHADOW_PAGE_BITS) + 1 &&

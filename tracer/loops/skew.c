@@ -58,7 +58,7 @@ static void set_tick(struct level *level, uint64_t tick)
 }
 
 /** On a cell of its own, since only the leaf's accesses matter. */
-static void follow_address(struct tracker *tracker, const struct skew *skew, uint64_t address)
+static void follow_address(struct tracker *tracker, const struct skew *skew, ph_addr address)
 {
 	struct level *level = tracker_top(tracker);
 	struct cell cell = { 0 };

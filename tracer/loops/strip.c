@@ -28,7 +28,7 @@ struct strided_touch {
 };
 
 __attribute__((noinline)) static void touch_unlike(struct strided_touch *walk, struct cell *cell,
-                                                   uint64_t address, uint64_t size)
+                                                   ph_addr address, uint64_t size)
 {
 	struct cell before = *cell;
 	cell_touch(walk->tracker, cell, &(struct timed_access){ address, size, walk->touch.word },
@@ -67,7 +67,7 @@ static void touch_strided(struct tracker *tracker, const struct repeats *repeats
 		                      .precedent.writes.first = IMPOSSIBLE_CELL.write };
 	for (uint64_t left = repeats->count, count; left;
 	     left -= count, walk.touch.address += count * walk.stride) {
-		uint64_t address = walk.touch.address;
+		ph_addr address = walk.touch.address;
 		const struct shadow_page *page =
 			shadow_page(&tracker->shadow, address, address | strip->size);
 		bool is_on_grid = !(walk.stride & ((1 << page->shift) - 1));

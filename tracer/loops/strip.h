@@ -7,7 +7,7 @@ struct strip {
 	const struct column *column;
 	const struct probe *probe;
 	uint64_t first, size;
-	uint64_t lowest, highest; // addresses, with any that a last part of an iteration may add
+	ph_addr lowest, highest; // addresses, with any that a last part of an iteration may add
 };
 
 bool strips_are_apart(const struct strip *a, const struct strip *b);

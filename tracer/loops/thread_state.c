@@ -4,7 +4,7 @@
 // The C library keeps the values of pthread_setspecific in the control block, above the thread pointer.
 enum { CONTROL_BLOCK_BYTES = 2304, ROOM_FOR_LATER_LIBRARIES = 4096 };
 
-static void widen(struct span *span, uint64_t address, uint64_t size)
+static void widen(struct span *span, ph_addr address, uint64_t size)
 {
 	uint64_t begin = span->size ? ph_min(span->address, address) : address;
 	*span = (struct span){ begin, ph_max(span->address + span->size, address + size) - begin };
@@ -37,7 +37,7 @@ void thread_state_refresh(struct tracker *tracker)
 		      block_size(block->image));
 }
 
-static bool find_block(const struct traced_thread *thread, uint64_t address, struct tls_block *ret)
+static bool find_block(const struct traced_thread *thread, ph_addr address, struct tls_block *ret)
 {
 	vec_each(block, &thread->tls_blocks)
 		if (address - block->address < block_size(block->image))
@@ -49,7 +49,7 @@ static bool find_block(const struct traced_thread *thread, uint64_t address, str
 	return false;
 }
 
-static bool find_variable(const struct tls_block *block, uint64_t address, struct holder *ret)
+static bool find_variable(const struct tls_block *block, ph_addr address, struct holder *ret)
 {
 	const struct variable *const *variables;
 	size_t count = block->image->own ? module_thread_variables(block->image->module, &variables) : 0;
@@ -71,7 +71,7 @@ static bool is_implementations(const struct image *image, const char *name)
 	       strstr(name, "get_global") || starts_with(name, "gomp_") || image->has_c_library;
 }
 
-static bool find_symbol(const struct tls_block *block, uint64_t address, struct holder *ret)
+static bool find_symbol(const struct tls_block *block, ph_addr address, struct holder *ret)
 {
 	const struct symbol *symbols;
 	for (size_t at = 0, count = module_symbols(block->image->module, &symbols); at < count; at++) {
@@ -86,7 +86,7 @@ static bool find_symbol(const struct tls_block *block, uint64_t address, struct 
 	return false;
 }
 
-bool thread_state_holder(const struct traced_thread *thread, uint64_t address, const struct loop_site *site,
+bool thread_state_holder(const struct traced_thread *thread, ph_addr address, const struct loop_site *site,
                          struct holder *ret)
 {
 	struct tls_block block;
@@ -142,7 +142,7 @@ static void note_use(struct tracker *tracker, const struct holder *holder, const
 		survey_note_hidden(tracker->survey, tracker->levels[at].source, &use);
 }
 
-void thread_state_touch(struct tracker *tracker, uint64_t address, uint16_t site, enum direction direction)
+void thread_state_touch(struct tracker *tracker, ph_addr address, uint16_t site, enum direction direction)
 {
 	const struct traced_thread *thread = tracker->thread;
 	const struct loop_site *about = &tracker->survey->sites.items[site];

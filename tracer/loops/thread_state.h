@@ -29,13 +29,13 @@ struct tracker;
 /** Catches up with the blocks that have been found. */
 void thread_state_refresh(struct tracker *tracker);
 /** For an access in one of the spans. */
-void thread_state_touch(struct tracker *tracker, uint64_t address, uint16_t site, enum direction direction);
+void thread_state_touch(struct tracker *tracker, ph_addr address, uint16_t site, enum direction direction);
 void thread_state_read_errno(struct tracker *tracker);
 /** False unless the address is in a module's thread-local block. The runtimes' own variables are fresh. */
-bool thread_state_holder(const struct traced_thread *thread, uint64_t address, const struct loop_site *site,
+bool thread_state_holder(const struct traced_thread *thread, ph_addr address, const struct loop_site *site,
                          struct holder *ret);
 
-static inline bool thread_state_holds(const struct thread_state *state, uint64_t address)
+static inline bool thread_state_holds(const struct thread_state *state, ph_addr address)
 {
 	return address - state->spans[0].address < state->spans[0].size ||
 	       address - state->spans[1].address < state->spans[1].size;

@@ -221,13 +221,13 @@ static bool is_around(const struct machine_loop *outer, const struct machine_loo
 }
 
 /** A leaf has no frame on record, and nothing runs inside it. On the way to one, no other loop has ended. */
-static bool is_in_frame(const struct level *level, const struct loop_step *step, uint64_t cfa)
+static bool is_in_frame(const struct level *level, const struct loop_step *step, ph_addr cfa)
 {
 	return level->source->map == step->map && (!level->cfa || !cfa || level->cfa == cfa);
 }
 
 static void enter(struct tracker *tracker, struct machine_loop *loop, const struct machine_loop *running,
-                  uint64_t cfa, uint64_t sp)
+                  ph_addr cfa, ph_addr sp)
 {
 	if (loop == running)
 		return;
@@ -245,7 +245,7 @@ static void enter(struct tracker *tracker, struct machine_loop *loop, const stru
 		level->cfa = level[-1].cfa, level->sp = level[-1].sp;
 }
 
-void tracker_arrive(struct tracker *tracker, const struct loop_step *step, uint64_t cfa, uint64_t sp)
+void tracker_arrive(struct tracker *tracker, const struct loop_step *step, ph_addr cfa, ph_addr sp)
 {
 	const struct loop_step *exit = tracker->exit;
 	const struct machine_loop *running = NULL;
@@ -270,7 +270,7 @@ void tracker_arrive(struct tracker *tracker, const struct loop_step *step, uint6
 		enter(tracker, step->loop, running, cfa, sp);
 }
 
-void tracker_unwind(struct tracker *tracker, uint64_t sp)
+void tracker_unwind(struct tracker *tracker, ph_addr sp)
 {
 	calls_unwind(tracker, sp);
 	// A handler's code is in no machine loop, so the loops of the frame that it is in end too.

@@ -17,7 +17,7 @@ struct level {
 	struct source_loop *source;
 	struct machine_loop *machine; // NULL for a peeled access
 	uint64_t context;             // the same for the same stack of loops
-	uint64_t cfa, sp;             // 0 for a leaf
+	ph_addr cfa, sp;              // 0 for a leaf
 	uint64_t floor;               // the stack below this is new in each iteration
 	uint64_t fresh_bytes;         // of that, if it is the thread's own stack
 	unsigned index;               // in the tracker
@@ -63,7 +63,7 @@ struct tracker {
 	struct survey *survey;
 	struct traced_thread *thread;
 	struct tracker *handler, *interrupted; // see handlers.h; either may be NULL
-	uint64_t interrupted_sp;
+	ph_addr interrupted_sp;
 	unsigned own_handlers; // that are running under this tracker
 	struct cell outside;   // stands for the world beyond the system calls
 	struct period period;
@@ -71,7 +71,8 @@ struct tracker {
 	struct shadow shadow;
 	struct known_conflict conflicts[KNOWN_CONFLICTS];
 	struct displaced_read {
-		uint64_t address, read;
+		ph_addr address;
+		uint64_t read;
 	} displaced[DISPLACED_READS];
 	struct recent_site {
 		const struct probe *probe;
@@ -83,7 +84,8 @@ struct tracker {
 
 /** An access, as one of the copies of an unrolled loop makes it. */
 struct timed_access {
-	uint64_t address, size;
+	ph_addr address;
+	uint64_t size;
 	uint64_t word; // see touch_at
 };
 
@@ -92,7 +94,7 @@ struct tracker *tracker_create(struct survey *survey, struct traced_thread *thre
 /** Ends its loops. */
 void tracker_destroy(struct tracker *tracker);
 /** The thread has come to a marked step. `cfa` and `sp` are 0 if the step knows its frame. */
-void tracker_arrive(struct tracker *tracker, const struct loop_step *step, uint64_t cfa, uint64_t sp);
+void tracker_arrive(struct tracker *tracker, const struct loop_step *step, ph_addr cfa, ph_addr sp);
 void tracker_tick(struct tracker *tracker, struct level *level);
 /** As many more iterations of the top loop, which is a leaf, each at this cost. */
 void tracker_tick_evenly(struct tracker *tracker, uint64_t count, uint64_t cost);
@@ -100,7 +102,7 @@ void tracker_tick_evenly(struct tracker *tracker, uint64_t count, uint64_t cost)
  * ones. */
 void level_repeat_ticks(struct level *level, unsigned count, uint64_t cost);
 /** An exception or longjmp has set the stack pointer. */
-void tracker_unwind(struct tracker *tracker, uint64_t sp);
+void tracker_unwind(struct tracker *tracker, ph_addr sp);
 /** The initialiser of a static local begins or ends. */
 void tracker_note_once(struct tracker *tracker, bool begins);
 /** False if there is no room. Else call tracker_leave_peeled after the accesses. */
@@ -143,7 +145,7 @@ static inline uint64_t probe_touched_bytes(const struct probe *probe)
 	return probe->step && probe->step->is_widened ? probe->step->lane_bytes : probe->size;
 }
 
-static inline void tracker_count_access(struct tracker *tracker, uint64_t address, uint64_t size,
+static inline void tracker_count_access(struct tracker *tracker, ph_addr address, uint64_t size,
                                         uint16_t site, enum direction direction)
 {
 	if (ph_unlikely(thread_state_holds(&tracker->thread_state, address)))
@@ -167,13 +169,13 @@ void shadow_touch(struct tracker *tracker, const struct timed_access *whole, enu
 
 // holders.c
 /** `site` is that of an access to it. `level` may be NULL. */
-struct holder holder_at(struct tracker *tracker, const struct level *level, uint64_t address, uint16_t site);
+struct holder holder_at(struct tracker *tracker, const struct level *level, ph_addr address, uint16_t site);
 /** As holder_at, but down to the member that holds the bytes, and with a heap block's origin. */
 struct holder holder_in_detail(struct tracker *tracker, const struct level *level, struct span bytes,
                                uint16_t site);
 /** True for data that the C++ library writes, and guards itself, while it serves streams that are not shared.
  */
-bool is_cxx_librarys_upkeep(const struct tracker *tracker, uint64_t address, const struct loop_site *writer);
+bool is_cxx_librarys_upkeep(const struct tracker *tracker, ph_addr address, const struct loop_site *writer);
 
 // columns.c
 enum { FETCHED_AHEAD = 16 };

@@ -9,7 +9,7 @@ enum { MAX_BUCKETS = 256 };
 static const struct region_page no_small_regions;
 
 struct entry {
-	uint64_t begin, end;
+	ph_addr begin, end;
 	struct region *region;
 };
 
@@ -26,7 +26,7 @@ static int level_for(uint64_t size)
 }
 
 /** The first entry that ends after `address`. */
-static size_t first_ending_after(const bucket *entries, uint64_t address)
+static size_t first_ending_after(const bucket *entries, ph_addr address)
 {
 	size_t low = 0;
 	for (size_t count = entries->count; count;) {
@@ -38,7 +38,7 @@ static size_t first_ending_after(const bucket *entries, uint64_t address)
 	return low;
 }
 
-static void uncache(struct region_map *map, uint64_t begin, uint64_t end)
+static void uncache(struct region_map *map, ph_addr begin, ph_addr end)
 {
 	uint64_t first = begin / REGION_PAGE_BYTES,
 		 last = ph_min((end - 1) / REGION_PAGE_BYTES, first + CACHED_PAGES - 1);
@@ -74,7 +74,7 @@ static void remove_large(struct region_map *map, const struct region *region)
 }
 
 /** Makes it if need be. */
-static struct region_page *page_at(struct region_map *map, uint64_t address)
+static struct region_page *page_at(struct region_map *map, ph_addr address)
 {
 	const struct cached_page *cached = region_map_slot(map, address);
 	if (cached_page_holds(cached, address) && cached->small != &no_small_regions)
@@ -140,9 +140,9 @@ void region_map_remove(struct region_map *map, struct region *region)
 	vec_push(&map->spare, region);
 }
 
-typedef struct region *finder(const void *part, uint64_t key, uint64_t begin, uint64_t end);
+typedef struct region *finder(const void *part, uint64_t key, ph_addr begin, ph_addr end);
 
-static struct region *first_in_bucket(const void *part, uint64_t key, uint64_t begin, uint64_t end)
+static struct region *first_in_bucket(const void *part, uint64_t key, ph_addr begin, ph_addr end)
 {
 	(void)key;
 	const bucket *entries = part;
@@ -150,7 +150,7 @@ static struct region *first_in_bucket(const void *part, uint64_t key, uint64_t b
 	return at < entries->count && entries->items[at].begin < end ? entries->items[at].region : NULL;
 }
 
-static struct region *first_in_page(const void *part, uint64_t key, uint64_t begin, uint64_t end)
+static struct region *first_in_page(const void *part, uint64_t key, ph_addr begin, ph_addr end)
 {
 	const struct region_page *page = part;
 	uint64_t base = key * REGION_PAGE_BYTES;
@@ -170,8 +170,8 @@ static struct region *first_in_page(const void *part, uint64_t key, uint64_t beg
 }
 
 /** `parts` are by address, shifted. */
-static struct region *first_in_parts(const struct u64_map *parts, unsigned shift, finder *find,
-                                     uint64_t begin, uint64_t end)
+static struct region *first_in_parts(const struct u64_map *parts, unsigned shift, finder *find, ph_addr begin,
+                                     ph_addr end)
 {
 	uint64_t first = begin >> shift, last = (end - 1) >> shift;
 	struct region *found = NULL;
@@ -190,7 +190,7 @@ static struct region *first_in_parts(const struct u64_map *parts, unsigned shift
 	return found;
 }
 
-static struct region *first_large_in(const struct region_map *map, uint64_t begin, uint64_t end)
+static struct region *first_large_in(const struct region_map *map, ph_addr begin, ph_addr end)
 {
 	struct region *found = NULL;
 	for (int level = REGION_LEVELS; level-- > 0 && begin < end;) {
@@ -204,7 +204,7 @@ static struct region *first_large_in(const struct region_map *map, uint64_t begi
 	return found;
 }
 
-void region_map_cache_page(struct region_map *map, uint64_t address)
+void region_map_cache_page(struct region_map *map, ph_addr address)
 {
 	uint64_t begin = address & -(uint64_t)REGION_PAGE_BYTES, end = begin + REGION_PAGE_BYTES;
 	struct region *first = first_large_in(map, begin, end);
@@ -215,14 +215,14 @@ void region_map_cache_page(struct region_map *map, uint64_t address)
 	};
 }
 
-static const struct cached_page *cached_page_at(struct region_map *map, uint64_t address)
+static const struct cached_page *cached_page_at(struct region_map *map, ph_addr address)
 {
 	if (!cached_page_holds(region_map_slot(map, address), address))
 		region_map_cache_page(map, address);
 	return region_map_slot(map, address);
 }
 
-struct region *region_map_first_in(struct region_map *map, uint64_t begin, uint64_t end)
+struct region *region_map_first_in(struct region_map *map, ph_addr begin, ph_addr end)
 {
 	if (begin >= end)
 		return NULL;
@@ -242,7 +242,7 @@ struct region *region_map_first_in(struct region_map *map, uint64_t begin, uint6
 	return found;
 }
 
-void region_map_note_explored(struct region_map *map, uint64_t address)
+void region_map_note_explored(struct region_map *map, ph_addr address)
 {
 	struct cached_page *page = (struct cached_page *)cached_page_at(map, address);
 	uint64_t base = page->end - REGION_PAGE_BYTES, begin = base, end = page->end;

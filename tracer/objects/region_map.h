@@ -7,6 +7,7 @@
 
 #include "core/u64_map.h"
 #include "core/vec.h"
+#include "events/address.h"
 #include "events/event.h"
 
 enum { INSTANCE_UNBORN = UINT32_MAX - 1, INSTANCE_UNTRACED = UINT32_MAX };
@@ -14,7 +15,8 @@ enum { INSTANCE_UNBORN = UINT32_MAX - 1, INSTANCE_UNTRACED = UINT32_MAX };
 enum { WATCH_EDITS = 1 /* those in a library call that changes lists */, WATCH_WRITES = 2 };
 
 struct region {
-	uint64_t begin, size;
+	ph_addr begin;
+	uint64_t size;
 	uint64_t plain_size;                // an access within this needs no list adapter
 	uint32_t instance;                  // an id once it has been accessed; a pool's regions share one
 	uint8_t storage;                    // enum storage
@@ -42,7 +44,7 @@ struct region_page {
 };
 
 struct cached_page {
-	uint64_t end; // the address after the page, or 0
+	ph_addr end; // the address after the page, or 0
 	const struct region_page *small;
 	struct region *large[2];       // at its two ends, or NULL
 	uint16_t free_begin, free_end; // between those; empty until region_map_note_explored
@@ -61,38 +63,38 @@ struct region_map {
 struct region *region_map_add(struct region_map *map, const struct region *region);
 void region_map_remove(struct region_map *map, struct region *region);
 /** For region_map_find. */
-void region_map_cache_page(struct region_map *map, uint64_t address);
+void region_map_cache_page(struct region_map *map, ph_addr address);
 /** The lowest region that overlaps the range, or NULL. */
-struct region *region_map_first_in(struct region_map *map, uint64_t begin, uint64_t end);
+struct region *region_map_first_in(struct region_map *map, ph_addr begin, ph_addr end);
 /** No region waits to be discovered in this page, so region_map_knows_vacant may speak for it. */
-void region_map_note_explored(struct region_map *map, uint64_t address);
+void region_map_note_explored(struct region_map *map, ph_addr address);
 void region_map_forget_explored(struct region_map *map);
 void region_map_free(struct region_map *map);
 
-static inline bool region_holds_plainly(const struct region *region, uint64_t address, uint64_t size)
+static inline bool region_holds_plainly(const struct region *region, ph_addr address, uint64_t size)
 {
 	uint64_t offset = address - region->begin;
 	return offset < region->plain_size && size <= region->plain_size - offset;
 }
 
-static inline bool region_holds(const struct region *region, uint64_t address, uint64_t size)
+static inline bool region_holds(const struct region *region, ph_addr address, uint64_t size)
 {
 	uint64_t offset = address - region->begin;
 	return offset < region->size && size <= region->size - offset;
 }
 
-static inline struct cached_page *region_map_slot(struct region_map *map, uint64_t address)
+static inline struct cached_page *region_map_slot(struct region_map *map, ph_addr address)
 {
 	return &map->cache[address / REGION_PAGE_BYTES % CACHED_PAGES];
 }
 
-static inline bool cached_page_holds(const struct cached_page *page, uint64_t address)
+static inline bool cached_page_holds(const struct cached_page *page, ph_addr address)
 {
 	return page->end == (address | (REGION_PAGE_BYTES - 1)) + 1 && page->end;
 }
 
 /** A quick test. False where it would take longer to be sure. */
-static inline bool region_map_knows_vacant(struct region_map *map, uint64_t address, uint64_t size)
+static inline bool region_map_knows_vacant(struct region_map *map, ph_addr address, uint64_t size)
 {
 	enum { WIDEST = 48 * GRANULE_BYTES }; // its bits fit a word, wherever they begin in a byte
 	const struct cached_page *page = region_map_slot(map, address);
@@ -105,7 +107,7 @@ static inline bool region_map_knows_vacant(struct region_map *map, uint64_t addr
 	return !(bits >> first % 8 << (63 - (last - first)));
 }
 
-static inline struct region *region_map_find(struct region_map *map, uint64_t address)
+static inline struct region *region_map_find(struct region_map *map, ph_addr address)
 {
 	const struct cached_page *page = region_map_slot(map, address);
 	if (ph_unlikely(!cached_page_holds(page, address)))

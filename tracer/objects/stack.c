@@ -14,7 +14,7 @@ static void enter_context(struct traced_thread *thread)
 	                  thread->calls.count ? &vec_last(&thread->calls) : &(struct call_entry){ 0 });
 }
 
-static void pop_calls(struct traced_thread *thread, uint64_t sp)
+static void pop_calls(struct traced_thread *thread, ph_addr sp)
 {
 	size_t count = thread->calls.count;
 	while (thread->calls.count && vec_last(&thread->calls).sp <= sp)
@@ -30,7 +30,7 @@ static struct code_point *operation_at(const struct traced_thread *thread, struc
 	               : thread->enclosing;
 }
 
-static void push_call(struct traced_thread *thread, struct code_point *point, uint64_t sp, bool is_tail,
+static void push_call(struct traced_thread *thread, struct code_point *point, ph_addr sp, bool is_tail,
                       bool in_function)
 {
 	struct call_entry entry = { sp,
@@ -72,7 +72,7 @@ static void end_object(struct traced_thread *thread, size_t index);
 
 /** A variable-length array whose block has ended lies below the stack pointer, where a callee's frame goes.
  */
-static void end_popped_arrays(struct traced_thread *thread, uint64_t sp)
+static void end_popped_arrays(struct traced_thread *thread, ph_addr sp)
 {
 	for (size_t at = thread->stack_objects.count; at-- > 0;) {
 		const struct stack_object *object = &thread->stack_objects.items[at];
@@ -83,7 +83,7 @@ static void end_popped_arrays(struct traced_thread *thread, uint64_t sp)
 	}
 }
 
-void stack_call(struct traced_thread *thread, const struct probe *probe, uint64_t sp)
+void stack_call(struct traced_thread *thread, const struct probe *probe, ph_addr sp)
 {
 	bool is_tail = probe->kind == PROBE_TAIL_CALL, is_inside = probe->counts;
 	pop_calls(thread, sp);
@@ -112,7 +112,7 @@ static void end_object(struct traced_thread *thread, size_t index)
 	}
 }
 
-void stack_frame_left(struct traced_thread *thread, uint64_t cfa)
+void stack_frame_left(struct traced_thread *thread, ph_addr cfa)
 {
 	size_t passed = 0;
 	bool found = false;
@@ -126,14 +126,14 @@ void stack_frame_left(struct traced_thread *thread, uint64_t cfa)
 	}
 }
 
-void stack_returned(struct traced_thread *thread, uint64_t sp)
+void stack_returned(struct traced_thread *thread, ph_addr sp)
 {
 	pop_calls(thread, sp);
 	if (thread->stack_objects.count && vec_last(&thread->stack_objects).cfa == sp)
 		stack_frame_left(thread, sp);
 }
 
-void stack_unwound(struct traced_thread *thread, uint64_t sp)
+void stack_unwound(struct traced_thread *thread, ph_addr sp)
 {
 	pop_calls(thread, sp);
 	while (thread->stack_objects.count && sp - vec_last(&thread->stack_objects).cfa < MAX_STACK_BYTES)
@@ -146,12 +146,12 @@ void stack_clear(struct traced_thread *thread)
 		end_object(thread, thread->stack_objects.count - 1);
 }
 
-static uint64_t owner_tag(const struct variable *variable, uint64_t cfa)
+static uint64_t owner_tag(const struct variable *variable, ph_addr cfa)
 {
 	return ((uintptr_t)variable ^ cfa << 16) | (variable_is_dynamic(variable) ? DYNAMIC_OWNER : 0);
 }
 
-static void place(struct traced_thread *thread, const struct variable *variable, uint64_t cfa,
+static void place(struct traced_thread *thread, const struct variable *variable, ph_addr cfa,
                   struct span span)
 {
 	uint64_t owner = owner_tag(variable, cfa);
@@ -159,7 +159,7 @@ static void place(struct traced_thread *thread, const struct variable *variable,
 	vec_push(&thread->stack_objects, (struct stack_object){ cfa, span.address, span.size, owner });
 }
 
-void stack_frame_entered(struct traced_thread *thread, const struct function_plan *plan, uint64_t cfa)
+void stack_frame_entered(struct traced_thread *thread, const struct function_plan *plan, ph_addr cfa)
 {
 	if (thread->stack_objects.count && vec_last(&thread->stack_objects).cfa == cfa)
 		stack_frame_left(thread, cfa);
@@ -170,7 +170,7 @@ void stack_frame_entered(struct traced_thread *thread, const struct function_pla
 }
 
 /** Ends what the frame has in the way. Returns true if that is this very variable, as it stands. */
-static bool make_way(struct traced_thread *thread, uint64_t cfa, uint64_t owner, struct span span)
+static bool make_way(struct traced_thread *thread, ph_addr cfa, uint64_t owner, struct span span)
 {
 	for (size_t at = thread->stack_objects.count;
 	     at-- > 0 && thread->stack_objects.items[at].cfa == cfa;) {
@@ -185,8 +185,8 @@ static bool make_way(struct traced_thread *thread, uint64_t cfa, uint64_t owner,
 }
 
 /** For an array whose bounds are not to be had: the room up to whatever lies above it. */
-static uint64_t room_above(const struct traced_thread *thread, const struct function_plan *plan, uint64_t cfa,
-                           uint64_t owner, uint64_t address)
+static uint64_t room_above(const struct traced_thread *thread, const struct function_plan *plan, ph_addr cfa,
+                           uint64_t owner, ph_addr address)
 {
 	uint64_t end = cfa - 2 * sizeof(uint64_t) + plan->static_floor;
 	for (size_t at = thread->stack_objects.count;

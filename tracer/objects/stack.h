@@ -14,7 +14,7 @@ static inline void thread_enter_call(struct traced_thread *thread, const struct 
 	thread->inside = call->inside;
 }
 
-static inline bool stack_try_calling(struct traced_thread *thread, const struct probe *probe, uint64_t sp)
+static inline bool stack_try_calling(struct traced_thread *thread, const struct probe *probe, ph_addr sp)
 {
 	size_t count = thread->calls.count;
 	struct call_entry *next = thread->calls.items + count;
@@ -32,7 +32,7 @@ static inline bool stack_try_calling(struct traced_thread *thread, const struct 
 	return true;
 }
 
-static inline bool stack_try_returning(struct traced_thread *thread, uint64_t sp)
+static inline bool stack_try_returning(struct traced_thread *thread, ph_addr sp)
 {
 	size_t count = thread->calls.count;
 	const struct call_entry *end = thread->calls.items + count;

@@ -41,7 +41,7 @@ struct region *storage_add(struct traced_process *process, struct span span, enu
 	return region_map_add(&process->regions, &region);
 }
 
-void storage_add_variable(struct traced_process *process, const struct variable *variable, uint64_t address,
+void storage_add_variable(struct traced_process *process, const struct variable *variable, ph_addr address,
                           uint64_t size, enum storage storage, uint64_t owner)
 {
 	vec_each(part, selection_parts(&process->trace->program.selection, variable))
@@ -54,7 +54,7 @@ void storage_add_variable(struct traced_process *process, const struct variable 
 		}
 }
 
-static void fill_gaps(struct traced_process *process, uint64_t begin, uint64_t end)
+static void fill_gaps(struct traced_process *process, ph_addr begin, ph_addr end)
 {
 	while (begin < end) {
 		const struct region *next = region_map_first_in(&process->regions, begin, end);
@@ -68,8 +68,7 @@ static void fill_gaps(struct traced_process *process, uint64_t begin, uint64_t e
 	}
 }
 
-static void explore_static(struct traced_process *process, const struct placed_image *placed,
-                           uint64_t address)
+static void explore_static(struct traced_process *process, const struct placed_image *placed, ph_addr address)
 {
 	struct address_range whole = module_info(placed->image->module)->extent, extent = whole;
 	const struct variable *variable =
@@ -83,7 +82,7 @@ static void explore_static(struct traced_process *process, const struct placed_i
 	          placed->bias + ph_min(extent.end, whole.end));
 }
 
-struct region *storage_find(struct traced_process *process, uint64_t address)
+struct region *storage_find(struct traced_process *process, ph_addr address)
 {
 	struct region *region = region_map_find(&process->regions, address);
 	const struct placed_image *placed = region ? NULL : address_space_image_at(&process->space, address);
@@ -93,7 +92,7 @@ struct region *storage_find(struct traced_process *process, uint64_t address)
 	return region_map_find(&process->regions, address);
 }
 
-bool storage_is_empty(struct traced_process *process, uint64_t begin, uint64_t end)
+bool storage_is_empty(struct traced_process *process, ph_addr begin, ph_addr end)
 {
 	return !storage_find(process, begin) && !storage_find(process, end - 1) &&
 	       !region_map_first_in(&process->regions, begin, end);

@@ -10,7 +10,7 @@ uint64_t tls_block_of(const struct traced_thread *thread, const struct image *im
 	return 0;
 }
 
-void tls_place_block(struct traced_thread *thread, struct image *image, uint64_t address)
+void tls_place_block(struct traced_thread *thread, struct image *image, ph_addr address)
 {
 	if (tls_block_of(thread, image) == address)
 		return;
@@ -24,7 +24,7 @@ void tls_place_block(struct traced_thread *thread, struct image *image, uint64_t
 		                     variables[at]->type->size, STORAGE_THREAD, 0);
 }
 
-void tls_set_thread_pointer(struct traced_thread *thread, uint64_t fs_base)
+void tls_set_thread_pointer(struct traced_thread *thread, ph_addr fs_base)
 {
 	struct image *executable = thread->process->space.executable.image;
 	thread->fs_base = fs_base;

@@ -12,7 +12,7 @@ struct traced_thread;
 struct listener_ops {
 	void (*begin)(void *listener, struct traced_thread *thread);
 	/** The records from `record` up to `end` have been found to make sense. */
-	void (*read)(struct traced_thread *thread, const uint64_t *record, const uint64_t *end);
+	void (*read)(struct traced_thread *thread, const uint64_t *record, const ph_addr *end);
 	void (*end)(struct traced_thread *thread);
 };
 
@@ -32,7 +32,7 @@ struct trace {
 enum { CONTEXT_CALLER_SHIFT = 32 };
 
 struct call_entry {
-	uint64_t sp; // before the call
+	ph_addr sp; // before the call
 	struct code_point *point;
 	struct code_point *operation; // the call that the library code under this one is part of, or NULL
 	struct code_point *enclosing; // the same for the user's code, when that is called back
@@ -41,16 +41,18 @@ struct call_entry {
 };
 
 struct stack_object {
-	uint64_t cfa, begin, size, owner;
+	ph_addr cfa, begin;
+	uint64_t size, owner;
 };
 
 struct tls_block {
 	struct image *image;
-	uint64_t address;
+	ph_addr address;
 };
 
 struct heap_block {
-	uint64_t address, size;
+	ph_addr address;
+	uint64_t size;
 	struct heap_context *context; // NULL if the program did not ask for it itself
 };
 
@@ -64,7 +66,8 @@ struct carving {
 
 /** Of a std::list: addresses of nodes, or of a list's header. */
 struct splice {
-	uint64_t position, first, end;
+	uint64_t position, first;
+	ph_addr end;
 };
 
 struct traced_thread {
@@ -94,7 +97,7 @@ struct traced_thread {
 	bool inside;      // that call comes from the function that -function names
 	VEC(struct call_entry) calls;
 	VEC(struct stack_object) stack_objects;
-	uint64_t fs_base;
+	ph_addr fs_base;
 	VEC(struct tls_block) tls_blocks;
 	unsigned tls_version; // counts changes to those
 	uint64_t wrapper_return;
@@ -155,22 +158,22 @@ struct region *storage_add(struct traced_process *process, struct span span, enu
 void storage_remove(struct traced_process *process, struct region *region);
 void storage_clear(struct traced_process *process, struct span span);
 /** `size` stands in for that of a variable-length array. */
-void storage_add_variable(struct traced_process *process, const struct variable *variable, uint64_t address,
+void storage_add_variable(struct traced_process *process, const struct variable *variable, ph_addr address,
                           uint64_t size, enum storage storage, uint64_t owner);
 /** Static variables are looked up here, when first touched. */
-struct region *storage_find(struct traced_process *process, uint64_t address);
-bool storage_is_empty(struct traced_process *process, uint64_t begin, uint64_t end);
+struct region *storage_find(struct traced_process *process, ph_addr address);
+bool storage_is_empty(struct traced_process *process, ph_addr begin, ph_addr end);
 /** Gives it an instance id, if it is traced and has none. */
 void storage_announce(struct traced_process *process, struct region *region, uint32_t access_size);
 /** Reports an access that may cross regions. */
 void storage_access_range(struct traced_thread *thread, struct span span, const struct site_key *site);
 
 // stack.c
-void stack_call(struct traced_thread *thread, const struct probe *probe, uint64_t sp);
-void stack_returned(struct traced_thread *thread, uint64_t sp);
-void stack_unwound(struct traced_thread *thread, uint64_t sp);
-void stack_frame_entered(struct traced_thread *thread, const struct function_plan *plan, uint64_t cfa);
-void stack_frame_left(struct traced_thread *thread, uint64_t cfa);
+void stack_call(struct traced_thread *thread, const struct probe *probe, ph_addr sp);
+void stack_returned(struct traced_thread *thread, ph_addr sp);
+void stack_unwound(struct traced_thread *thread, ph_addr sp);
+void stack_frame_entered(struct traced_thread *thread, const struct function_plan *plan, ph_addr cfa);
+void stack_frame_left(struct traced_thread *thread, ph_addr cfa);
 void stack_place_variable(struct traced_thread *thread, const struct function_plan *plan,
                           const struct variable *variable, const struct frame_state *frame);
 /** For a thread that is yet to run: whether it may leave accesses out until it comes to -function. */
@@ -184,8 +187,8 @@ struct site_key thread_site(const struct traced_thread *thread, struct code_poin
                             uint32_t size, enum direction direction);
 
 // thread_locals.c
-void tls_set_thread_pointer(struct traced_thread *thread, uint64_t fs_base);
-void tls_place_block(struct traced_thread *thread, struct image *image, uint64_t address);
+void tls_set_thread_pointer(struct traced_thread *thread, ph_addr fs_base);
+void tls_place_block(struct traced_thread *thread, struct image *image, ph_addr address);
 uint64_t tls_block_of(const struct traced_thread *thread, const struct image *image);
 /** Of one image, or of all if that is NULL. */
 void tls_clear(struct traced_thread *thread, const struct image *image);

@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-static struct extent extent_at(uint64_t address, uint64_t size)
+static struct extent extent_at(ph_addr address, uint64_t size)
 {
 	return (struct extent){ address, address + size };
 }

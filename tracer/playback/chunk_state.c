@@ -19,7 +19,7 @@ static struct registers registers_of(const struct call_state *state)
 	return registers;
 }
 
-static void set_registers(struct call_state *state, const struct registers *registers, uint64_t pc)
+static void set_registers(struct call_state *state, const struct registers *registers, ph_addr pc)
 {
 	for (int number = 0; number < GPR_COUNT; number++)
 		*regs_gpr(&state->general, number) = registers->gprs[number];

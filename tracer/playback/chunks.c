@@ -99,11 +99,11 @@ static void order_chunk(struct strand *strand, const struct loop_progress *progr
 	}
 }
 
-static void begin_chunk(struct strand *strand, struct loop_marker *marker, uint64_t sp, uint64_t cost)
+static void begin_chunk(struct strand *strand, struct loop_marker *marker, ph_addr sp, uint64_t cost)
 {
 	struct chunker *chunker = &strand->recorder->chunker;
 	struct fragment_loop *loop = marker->header_of;
-	uint64_t frames_top = loop->host->map->makes_calls ? sp : sp - RED_ZONE;
+	ph_addr frames_top = loop->host->map->makes_calls ? sp : sp - RED_ZONE;
 	if (!loop->progress->function)
 		add_loop(strand->recorder, loop);
 	strand_pop_frames(strand, frames_top);
@@ -132,7 +132,7 @@ static bool holds(const struct fragment_loop *loop, const struct loop_marker *ma
 	return loop_holds(&loop->host->map->routine, loop->machine->index, marker->block);
 }
 
-static bool chunk_ends_at(const struct strand *strand, const struct loop_marker *marker, uint64_t sp,
+static bool chunk_ends_at(const struct strand *strand, const struct loop_marker *marker, ph_addr sp,
                           uint64_t cost)
 {
 	const struct fragment_loop *loop = strand->loop;
@@ -201,7 +201,7 @@ static bool is_cut(const struct fragment_loop *loop)
 	       (loop->progress->is_batched && 2 * loop->progress->abandoned <= loop->progress->chunks + 1);
 }
 
-void chunks_pass_marker(struct strand *strand, struct loop_marker *marker, uint64_t sp, uint64_t cost)
+void chunks_pass_marker(struct strand *strand, struct loop_marker *marker, ph_addr sp, uint64_t cost)
 {
 	if (!may_cut(strand))
 		return;

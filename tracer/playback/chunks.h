@@ -34,7 +34,7 @@ struct chunker {
 };
 
 /** `cost` is the thread's so far. */
-void chunks_pass_marker(struct strand *strand, struct loop_marker *marker, uint64_t sp, uint64_t cost);
+void chunks_pass_marker(struct strand *strand, struct loop_marker *marker, ph_addr sp, uint64_t cost);
 /** At each entry of a named function. */
 void chunks_note_call(struct strand *strand, uint32_t function);
 /** Before the open fragment gives way to one of `next`, or to none. */

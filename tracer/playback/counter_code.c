@@ -65,7 +65,7 @@ static void put_plain(struct code_writer *writer, struct insn insn, uint64_t nex
 }
 
 /** The callee must see the original return address. */
-static void put_return_address(struct code_writer *writer, uint64_t address)
+static void put_return_address(struct code_writer *writer, ph_addr address)
 {
 	PUT(writer, 0x48, 0x8d, 0x64, 0x24, 0xf8); // lea -8(%rsp), %rsp
 	for (uint8_t half = 0; half < 2; half++) {

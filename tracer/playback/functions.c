@@ -169,7 +169,7 @@ static void classify_result(const struct type *type, struct play_function *ret)
 	ret->result_bytes = is_word ? type->size : 0;
 }
 
-static struct code_place place_of(const struct image *image, uint64_t address)
+static struct code_place place_of(const struct image *image, ph_addr address)
 {
 	return (struct code_place){ image->inode, address - (module_info(image->module)->extent.begin &
 		                                             -(uint64_t)PAGE_BYTES) };

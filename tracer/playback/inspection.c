@@ -150,7 +150,7 @@ static void begin_step(struct inspection *inspection, struct replica *replica)
 }
 
 static bool is_recorded_call(const struct inspection *inspection, struct call_state *state, uint32_t function,
-                             uint64_t return_address)
+                             ph_addr return_address)
 {
 	uint64_t arguments[INTEGER_ARGUMENTS];
 	for (size_t at = 0; at < INTEGER_ARGUMENTS; at++)
@@ -165,7 +165,7 @@ static bool is_recorded_call(const struct inspection *inspection, struct call_st
 }
 
 void inspect_entry(struct inspection *inspection, struct replica *replica, uint32_t function,
-                   uint64_t return_address)
+                   ph_addr return_address)
 {
 	struct playback *playback = inspection->playback;
 	if (playback->obstacle)

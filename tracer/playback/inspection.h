@@ -25,7 +25,7 @@ struct inspection {
 /** Makes the playback's steps out of the recorder's fragments. */
 void inspection_begin(struct inspection *inspection, struct recorder *recorder);
 void inspect_entry(struct inspection *inspection, struct replica *replica, uint32_t function,
-                   uint64_t return_address);
+                   ph_addr return_address);
 void inspect_return(struct inspection *inspection, struct replica *replica);
 /** The program has ended. */
 void inspection_finish(struct inspection *inspection);

@@ -14,7 +14,7 @@ static struct mark_page *page_at(struct marks *marks, uint64_t number)
 	return *cached;
 }
 
-void marks_add_slowly(struct marks *marks, uint64_t address, uint64_t size, enum direction direction)
+void marks_add_slowly(struct marks *marks, ph_addr address, uint64_t size, enum direction direction)
 {
 	if (size >= LARGEST_RANGE || address > ADDRESS_LIMIT - size) // it faults
 		return;
@@ -24,7 +24,7 @@ void marks_add_slowly(struct marks *marks, uint64_t address, uint64_t size, enum
 	}
 }
 
-static void add_runs(extents *set, uint64_t address, uint64_t bits)
+static void add_runs(extents *set, ph_addr address, uint64_t bits)
 {
 	while (bits) {
 		uint64_t after = bits + (bits & -bits); // the carry runs through the lowest run
@@ -47,7 +47,7 @@ void marks_take(struct marks *marks, extents *read, extents *written)
 	vec_each(each, &marks->touched) {
 		struct mark_page *page = *each;
 		for (size_t at = 0; at < ARRAY_LENGTH(page->words); at++) {
-			uint64_t address = page->number * MARK_PAGE_BYTES + at * MARK_WORD_BITS;
+			ph_addr address = page->number * MARK_PAGE_BYTES + at * MARK_WORD_BITS;
 			add_runs(read, address, page->words[at].read);
 			add_runs(written, address, page->words[at].written);
 		}

@@ -22,7 +22,7 @@ struct marks {
 	VEC(struct mark_page *) touched;
 };
 
-void marks_add_slowly(struct marks *marks, uint64_t address, uint64_t size, enum direction direction);
+void marks_add_slowly(struct marks *marks, ph_addr address, uint64_t size, enum direction direction);
 /** Appends them to two empty sets, and starts afresh. */
 void marks_take(struct marks *marks, extents *read, extents *written);
 /** The same for one range. It costs a look-up for each page. */
@@ -31,7 +31,7 @@ void marks_take_range(struct marks *marks, struct extent range, extents *read, e
 void marks_free(struct marks *marks);
 
 /** The bytes lie in one word of the page. */
-static inline void mark_page_add(struct mark_page *page, uint64_t address, uint64_t size,
+static inline void mark_page_add(struct mark_page *page, ph_addr address, uint64_t size,
                                  enum direction direction)
 {
 	typeof(page->words + 0) word = &page->words[address % MARK_PAGE_BYTES / MARK_WORD_BITS];
@@ -42,7 +42,7 @@ static inline void mark_page_add(struct mark_page *page, uint64_t address, uint6
 		word->written |= bits;
 }
 
-static inline void marks_add(struct marks *marks, uint64_t address, uint64_t size, enum direction direction)
+static inline void marks_add(struct marks *marks, ph_addr address, uint64_t size, enum direction direction)
 {
 	struct mark_page *page = marks->cache[address / MARK_PAGE_BYTES % MARK_CACHE_SLOTS];
 	if (ph_likely(page && page->number == address / MARK_PAGE_BYTES && size - 1 < MARK_WORD_BITS &&

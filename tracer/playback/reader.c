@@ -33,7 +33,7 @@ static void enter_call(struct strand *strand, uint32_t function, const uint64_t 
 }
 
 /** The stack pointer is now `sp`. */
-static void leave_frames(struct strand *strand, uint64_t sp, bool returns)
+static void leave_frames(struct strand *strand, ph_addr sp, bool returns)
 {
 	if (strand->loop && sp > strand->open->stack)
 		chunk_abandon(strand, "is left by an exception or a jump");
@@ -128,7 +128,7 @@ static void read_other_probe(struct traced_thread *thread, const struct probe *p
 }
 
 /** A probe with a step is of a private slot. Above the chunk's own frames, that can only be the loop's. */
-static inline void read_access(struct strand *strand, const struct probe *probe, uint64_t address)
+static inline void read_access(struct strand *strand, const struct probe *probe, ph_addr address)
 {
 	if (address >= strand->frames.begin && address + probe->size <= strand->frames.end)
 		strand->lowest_frame = ph_min(strand->lowest_frame, address);

@@ -151,7 +151,7 @@ void strand_await(struct strand *strand, uint32_t serial)
 	add_input(strand, serial, (struct extent){ 0 });
 }
 
-bool recorder_is_constant(const struct recorder *recorder, uint64_t address)
+bool recorder_is_constant(const struct recorder *recorder, ph_addr address)
 {
 	const struct placed_image *placed = address_space_image_at(recorder->space, address);
 	const struct module_info *info = placed ? module_info(placed->image->module) : NULL;
@@ -325,7 +325,7 @@ void strand_move(struct strand *strand, struct extent range, uint64_t to)
 	}
 }
 
-void strand_pop_frames(struct strand *strand, uint64_t sp)
+void strand_pop_frames(struct strand *strand, ph_addr sp)
 {
 	if (!strand->dead_below || sp <= strand->dead_below || sp > STACK_TOP)
 		return;

@@ -15,8 +15,9 @@ struct recorded_fragment {
 	uint32_t id;       // or STILL_OPEN
 	uint32_t function; // or BETWEEN_CALLS
 	uint32_t thread;
-	uint64_t stack, return_address, argument_key; // of a call
-	uint64_t frames_top;                          // the stack below this is a call's own
+	ph_addr stack, return_address; // of a call
+	uint64_t argument_key;         // of a call
+	ph_addr frames_top;            // the stack below this is a call's own
 	uint64_t accesses;
 	struct play_stop stop;
 	bool is_informed;   // between calls: it has used what some call made
@@ -53,7 +54,7 @@ struct recorder {
 	struct u64_map heap_sizes; // by address
 	uint32_t latest_mapper;    // the serial that answers for bytes which nobody was seen to write
 	size_t gathered;           // the closed fragments before this have been gathered
-	uint64_t stack_floor;      // all above is the first thread's stack
+	ph_addr stack_floor;       // all above is the first thread's stack
 	uint32_t first_wary;       // see strand_grow_wary; or NEVER
 	bool is_threaded;
 	bool has_overlaps;     // a call was read from before it ended
@@ -73,7 +74,7 @@ struct strand {
 	uint32_t serial;
 	struct u64_map inputs; // by producer, to a place in `open->inputs` plus 1
 	struct extent frames;  // where the open call's own can be; empty between calls
-	uint64_t lowest_frame; // that it has touched there since it was last settled
+	ph_addr lowest_frame;  // that it has touched there since it was last settled
 	uint64_t dead_below;   // between calls: the stack below this holds nothing; or 0
 };
 
@@ -81,7 +82,7 @@ struct strand {
 struct recorder *recorder_create(const char *names, uint64_t stack_limit);
 void recorder_destroy(struct recorder *recorder);
 /** True for a read-only part of the program or a library, which every copy of it has. */
-bool recorder_is_constant(const struct recorder *recorder, uint64_t address);
+bool recorder_is_constant(const struct recorder *recorder, ph_addr address);
 
 /** NULL for a thread of any process but the first. */
 struct strand *strand_create(struct recorder *recorder, const struct address_space *space);
@@ -109,7 +110,7 @@ void strand_forget(struct strand *strand, struct extent range);
 /** The bytes go to another address, as they are. Those that were never written still hold nothing. */
 void strand_move(struct strand *strand, struct extent range, uint64_t to);
 /** The stack pointer has risen to `sp`. */
-void strand_pop_frames(struct strand *strand, uint64_t sp);
+void strand_pop_frames(struct strand *strand, ph_addr sp);
 /** The kernel may read or write anything, or steer the program to: it needs all that calls have written. */
 void strand_gather(struct strand *strand);
 /** From here on, the code between calls may use their data in ways not recorded, so it always gathers. */

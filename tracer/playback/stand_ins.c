@@ -12,7 +12,7 @@
 
 enum { RED_ZONE = 128, MEMORY_DEVICES = 1 /* null, zero, random and the like */ };
 
-char *replica_string(const struct replica *replica, uint64_t address)
+char *replica_string(const struct replica *replica, ph_addr address)
 {
 	char text[PATH_MAX] = "";
 	(void)!pread(replica->memory, text, sizeof(text) - 1, (off_t)address);

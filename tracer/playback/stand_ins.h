@@ -22,4 +22,4 @@ const char *stand_ins_path(const stand_ins *list, const struct stat *status);
 void stand_ins_free(stand_ins *list);
 
 /** A string of the replica's, cut to PATH_MAX; to be freed. */
-char *replica_string(const struct replica *replica, uint64_t address);
+char *replica_string(const struct replica *replica, ph_addr address);

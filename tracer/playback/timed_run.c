@@ -18,7 +18,8 @@ struct timed_thread {
 	int statistics; // a descriptor, or -1
 	struct reading since;
 	bool is_in_call, has_entered_kernel;
-	uint64_t stack, return_address;
+	uint64_t stack;
+	ph_addr return_address;
 	struct timed_call call;
 };
 

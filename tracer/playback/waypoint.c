@@ -56,7 +56,7 @@ bool waypoint_set(struct waypoint *waypoint, struct replica *replica, struct pla
 bool waypoint_is_reached(struct waypoint *waypoint, struct replica *replica)
 {
 	struct play_stop *stop = &waypoint->stop;
-	uint64_t pc = replica_regs(replica)->rip;
+	ph_addr pc = replica_regs(replica)->rip;
 	if (!stop->arrivals ||
 	    (waypoint->counter ? pc != waypoint->counter->trap : pc != stop->address || --stop->arrivals))
 		return false;

@@ -15,7 +15,7 @@ static bool holds_work(const struct fragment_loops *loops, struct loop_map *map,
 static struct loop_marker *marker_at(struct fragment_loops *loops, struct loop_host *host, uint32_t block)
 {
 	const struct routine *routine = &host->map->routine;
-	uint64_t address =
+	ph_addr address =
 		host->placed.bias + routine->steps.items[routine->blocks.items[block].first].insn.address;
 	struct loop_marker *marker = u64_map_get(&loops->markers, address);
 	if (!marker) {

@@ -30,7 +30,7 @@ struct loop_host {
 
 struct loop_marker {
 	struct loop_host *host;
-	uint64_t address;
+	ph_addr address;
 	uint32_t block;
 	struct fragment_loop *header_of; // or NULL
 	struct arrivals arrivals;

@@ -21,7 +21,7 @@ bool fragments_need_operand(const struct probe_context *context, const struct me
 }
 
 void fragments_note_library_entry(const struct address_space *space, const struct library_function *function,
-                                  uint64_t pc)
+                                  ph_addr pc)
 {
 	struct fragment_entries *entries = space->program->fragments;
 	if (entries && !u64_map_get(&entries->library_functions, library_function_number(function)))

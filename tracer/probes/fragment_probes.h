@@ -24,7 +24,7 @@ struct fragment_entries {
 bool insn_is_push(const struct insn *insn);
 bool fragments_need_operand(const struct probe_context *context, const struct mem_operand *operand);
 void fragments_note_library_entry(const struct address_space *space, const struct library_function *function,
-                                  uint64_t pc);
+                                  ph_addr pc);
 /** These two go before and after the accesses of `insn`. */
 void fragments_plan_arrival(struct record_plan *record, struct probe_context *context,
                             const struct insn *insn);

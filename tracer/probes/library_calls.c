@@ -87,7 +87,7 @@ const struct library_function *library_function_numbered(uint64_t number)
 }
 
 struct library_call_record library_call_of(const struct quiet_call *call, uint64_t result,
-                                           uint64_t return_address)
+                                           ph_addr return_address)
 {
 	struct library_call_record record = { .header = RECORD_LIBRARY_CALL,
 		                              .function = call->function,

@@ -45,12 +45,13 @@ static inline bool library_function_is_quiet(const struct library_function *func
 
 struct library_access {
 	enum direction direction;
-	uint64_t address, size;
+	ph_addr address;
+	uint64_t size;
 };
 
 /** The known function that begins at `pc`, or NULL. */
 const struct library_function *library_function_at(struct address_space *space,
-                                                   const struct placed_image *placed, uint64_t pc);
+                                                   const struct placed_image *placed, ph_addr pc);
 /** Call before looking in `image`: reads which implementations the loader has chosen so far. */
 void library_refresh(struct address_space *space, struct image *image);
 uint32_t library_function_number(const struct library_function *function);
@@ -58,7 +59,7 @@ uint32_t library_function_number(const struct library_function *function);
 const struct library_function *library_function_numbered(uint64_t number);
 
 struct library_call_record library_call_of(const struct quiet_call *call, uint64_t result,
-                                           uint64_t return_address);
+                                           ph_addr return_address);
 
 enum { LIBRARY_MAX_ACCESSES = 3 };
 size_t library_call_accesses(const struct library_call_record *call,

@@ -11,7 +11,7 @@ static const struct library_function *function_named(const char *name)
 	return NULL;
 }
 
-static void prefer_earlier(struct u64_map *map, uint64_t address, const struct library_function *function)
+static void prefer_earlier(struct u64_map *map, ph_addr address, const struct library_function *function)
 {
 	const struct library_function *known = u64_map_get(map, address);
 	if (!known || function < known)
@@ -83,7 +83,7 @@ void library_refresh(struct address_space *space, struct image *image)
 }
 
 const struct library_function *library_function_at(struct address_space *space,
-                                                   const struct placed_image *placed, uint64_t pc)
+                                                   const struct placed_image *placed, ph_addr pc)
 {
 	const struct library_function *function =
 		u64_map_get(&placed->image->library_entries, pc - placed->bias);

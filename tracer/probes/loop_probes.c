@@ -104,7 +104,7 @@ bool record_plan_is_only_cost(const struct record_plan *record, uint32_t *ret)
 	return true;
 }
 
-static bool is_read_only(const struct placed_image *placed, uint64_t address)
+static bool is_read_only(const struct placed_image *placed, ph_addr address)
 {
 	const struct module_info *info = placed->image->module ? module_info(placed->image->module) : NULL;
 	address -= placed->bias;

@@ -9,7 +9,7 @@
 // a result.
 enum { INSN_MAX_PROBES = 8, SHAPED_MAX_WORDS = 13, INSN_MAX_WORDS = 10, MARK_MAX_WORDS = 3 };
 
-void probe_context_move(struct probe_context *context, uint64_t pc)
+void probe_context_move(struct probe_context *context, ph_addr pc)
 {
 	if (!context->plan || !function_holds(context->plan->function, pc - context->code.placed.bias))
 		context->plan = function_plan_at(context->space, &context->code, pc);
@@ -74,7 +74,7 @@ static bool reaches_parts(const variable_parts *parts, int64_t offset, uint64_t 
 	return false;
 }
 
-static bool reaches_static(struct probe_context *context, uint64_t address, uint64_t size)
+static bool reaches_static(struct probe_context *context, ph_addr address, uint64_t size)
 {
 	const struct placed_image *placed = address_space_image_at(context->space, address);
 	if (!placed)
@@ -200,7 +200,7 @@ static void capture_repeat(struct record_plan *record, struct probe *probe, cons
 	capture_gpr(record, CAPTURE_GPR_AFTER, GPR_RDI);
 }
 
-static void set_point(struct probe *probe, const struct probe_context *context, uint64_t pc)
+static void set_point(struct probe *probe, const struct probe_context *context, ph_addr pc)
 {
 	probe->point = code_point_at(context->code.placed.image, pc - context->code.placed.bias);
 	probe->counts = !context->space->program->function || code_point_resolve(probe->point)->in_function;
@@ -336,7 +336,7 @@ bool record_plan_add(struct record_plan *record, struct probe_context *context, 
 	    record->words + INSN_MAX_WORDS + more_words + is_shaped * SHAPED_MAX_WORDS > RECORD_MAX_WORDS)
 		return false;
 	const struct function_plan *plan = context->plan;
-	uint64_t pc = insn->address - context->code.placed.bias;
+	ph_addr pc = insn->address - context->code.placed.bias;
 	if (finds_loops)
 		record_plan_add_basic_block(record, context, insn, step);
 	if (finds_fragments)
@@ -362,7 +362,7 @@ bool record_plan_add(struct record_plan *record, struct probe_context *context, 
 	return true;
 }
 
-const variable_probes *probe_context_variables(const struct probe_context *context, uint64_t pc)
+const variable_probes *probe_context_variables(const struct probe_context *context, ph_addr pc)
 {
 	return context->plan ? u64_map_get(&context->plan->probes, pc - context->code.placed.bias) : NULL;
 }
@@ -403,7 +403,7 @@ void record_plan_library_entry(struct record_plan *record, const struct library_
 	}
 }
 
-size_t probe_shaped_spans(const struct probe *probe, const uint64_t *words, uint64_t fs_base,
+size_t probe_shaped_spans(const struct probe *probe, const uint64_t *words, ph_addr fs_base,
                           struct span ret[OPERAND_MAX_SPANS])
 {
 	const struct mem_operand *operand = probe->operand;

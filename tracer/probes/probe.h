@@ -198,12 +198,12 @@ static inline bool probe_context_is_idle(const struct probe_context *context)
 	return context->is_outside && !(context->plan && context->plan->holds_function);
 }
 
-void probe_context_move(struct probe_context *context, uint64_t pc);
+void probe_context_move(struct probe_context *context, ph_addr pc);
 void record_plan_reset(struct record_plan *record);
 /** Adds the probes of `insn`. False, adding nothing, if the record has no room; an empty one always has. */
 bool record_plan_add(struct record_plan *record, struct probe_context *context, const struct insn *insn);
 /** These go before the instruction at `pc`, each in a record of its own. May return NULL. */
-const variable_probes *probe_context_variables(const struct probe_context *context, uint64_t pc);
+const variable_probes *probe_context_variables(const struct probe_context *context, ph_addr pc);
 void record_plan_variable(struct record_plan *record, const struct probe_context *context,
                           const struct variable_probe *variable);
 /** For the entry of a library function. Leaves the record empty if there is nothing to note. */
@@ -214,7 +214,7 @@ void record_plan_capture(struct record_plan *record, int gpr);
 void record_plan_capture_tally(struct record_plan *record);
 void record_plan_capture_return_address(struct record_plan *record);
 /** What a PROBE_SHAPED and a PROBE_REPEAT touched. `words` are the probe's own. */
-size_t probe_shaped_spans(const struct probe *probe, const uint64_t *words, uint64_t fs_base,
+size_t probe_shaped_spans(const struct probe *probe, const uint64_t *words, ph_addr fs_base,
                           struct span ret[OPERAND_MAX_SPANS]);
 struct span probe_repeated_span(const struct probe *probe, const uint64_t *words);
 

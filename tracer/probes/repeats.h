@@ -11,8 +11,8 @@
 struct column {
 	uint64_t first; // an address; with `listed`, what to add to each of those
 	int64_t stride;
-	const uint64_t *listed;   // or NULL
-	uint64_t lowest, highest; // addresses
+	const uint64_t *listed;  // or NULL
+	ph_addr lowest, highest; // addresses
 };
 
 struct repeats {
@@ -47,8 +47,8 @@ static inline void repeats_begin(struct repeats *repeats, struct block *block, u
 	repeats->taken = 0;
 }
 
-static inline uint64_t column_address(const struct repeats *repeats, const struct column *column,
-                                      uint64_t iteration)
+static inline ph_addr column_address(const struct repeats *repeats, const struct column *column,
+                                     uint64_t iteration)
 {
 	return column->first +
 	       (column->listed ? column->listed[iteration * repeats->list_step] : iteration * column->stride);

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-struct ph_error *arena_map(int fd, uint64_t address, struct arena *ret)
+struct ph_error *arena_map(int fd, ph_addr address, struct arena *ret)
 {
 	void *file = mmap(NULL, sizeof(struct arena_file), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (file == MAP_FAILED)
@@ -17,7 +17,7 @@ void arena_unmap(struct arena *arena)
 	munmap(arena->file, sizeof(*arena->file));
 }
 
-const struct cache_state *arena_state_at(const struct arena *arena, uint64_t address)
+const struct cache_state *arena_state_at(const struct arena *arena, ph_addr address)
 {
 	uint64_t offset = address - arena->address;
 	if (offset >= ARENA_CODE_BYTES)

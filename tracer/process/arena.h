@@ -33,7 +33,7 @@ static inline bool mode_is_ordinary(enum code_mode mode)
 
 /** From `offset` until the next state: how to get back to the program's own state. */
 struct cache_state {
-	uint64_t pc; // unless STATE_PC_IN_TARGET
+	ph_addr pc; // unless STATE_PC_IN_TARGET
 	uint32_t offset;
 	uint32_t block;   // of the record that is being written at the cursor, or 0
 	uint16_t spilled; // these registers' values are in the spill slots
@@ -51,13 +51,13 @@ struct arena_file {
 
 struct arena {
 	struct arena_file *file;
-	uint64_t address; // of the code in the target
+	ph_addr address; // of the code in the target
 };
 
-struct ph_error *arena_map(int fd, uint64_t address, struct arena *ret);
+struct ph_error *arena_map(int fd, ph_addr address, struct arena *ret);
 void arena_unmap(struct arena *arena);
 /** NULL if `address` is not in its code. */
-const struct cache_state *arena_state_at(const struct arena *arena, uint64_t address);
+const struct cache_state *arena_state_at(const struct arena *arena, ph_addr address);
 
 /** A state of runtime.S. */
 struct runtime_state {

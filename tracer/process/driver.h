@@ -56,7 +56,7 @@ void group_note_code(struct tracee *tracee, const struct reply *reply);
  * Maps `size` bytes of new shared memory into the target, at `*address` unless that is 0. The file is
  * `file_size` bytes, and `*fd_ret` is ours to close. The thread ends at STOP_PAUSED, otherwise unchanged.
  */
-struct ph_error *inject_mapping(struct tracee *tracee, uint64_t *address, size_t size, size_t file_size,
+struct ph_error *inject_mapping(struct tracee *tracee, ph_addr *address, size_t size, size_t file_size,
                                 int protection, int *fd_ret);
 void inject_unmap_all(struct tracee *tracee);
 /** As /proc shows our mappings. */

@@ -41,7 +41,7 @@ static uint64_t *hide_vdso(uint64_t *start)
  * `start` is a copy of the stack: the count and pointers, and above them the strings. The program's name
  * stays where it is, like the environment, so that it may be spelt in any way.
  */
-static bool move_start(struct tracee *tracee, int memory, uint64_t *start, uint64_t sp)
+static bool move_start(struct tracee *tracee, int memory, uint64_t *start, ph_addr sp)
 {
 	size_t count = *start, pointer_bytes = (hide_vdso(start) - start) * sizeof(*start);
 	if (!count)
@@ -50,7 +50,7 @@ static bool move_start(struct tracee *tracee, int memory, uint64_t *start, uint6
 	const char *first = name + strlen(name) + 1;
 	size_t text_bytes = last + strlen(last) + 1 - first;
 	uint64_t text = STACK_TOP - ENVIRONMENT_ROOM - text_bytes;
-	uint64_t new_sp = (text - count * sizeof(*start) - POINTER_ROOM) & -UINT64_C(16);
+	ph_addr new_sp = (text - count * sizeof(*start) - POINTER_ROOM) & -UINT64_C(16);
 	if (new_sp + pointer_bytes > text || sp + pointer_bytes < text + text_bytes)
 		return false;
 	for (size_t at = count; at > 1; at--)
@@ -74,7 +74,7 @@ bool fixed_layout_start(struct tracee *tracee, int memory)
 }
 
 /** Libraries size their buffers by these, and with them all that is allocated later would move. */
-static void fixed_layout_status(int memory, int fd, uint64_t address, bool input_is_file)
+static void fixed_layout_status(int memory, int fd, ph_addr address, bool input_is_file)
 {
 	struct stat status;
 	if (!memory_read(memory, address, &status, sizeof(status)))

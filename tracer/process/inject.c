@@ -142,7 +142,7 @@ static struct ph_error *share_file(struct injection *injection, long *their_fd, 
 	return NULL;
 }
 
-static struct ph_error *map_file(struct injection *injection, long their_fd, uint64_t *address, size_t size,
+static struct ph_error *map_file(struct injection *injection, long their_fd, ph_addr *address, size_t size,
                                  int protection)
 {
 	int flags = MAP_SHARED | (*address ? MAP_FIXED_NOREPLACE : 0);
@@ -157,7 +157,7 @@ static struct ph_error *map_file(struct injection *injection, long their_fd, uin
 	return NULL;
 }
 
-struct ph_error *inject_mapping(struct tracee *tracee, uint64_t *address, size_t size, size_t file_size,
+struct ph_error *inject_mapping(struct tracee *tracee, ph_addr *address, size_t size, size_t file_size,
                                 int protection, int *fd_ret)
 {
 	*fd_ret = -1;

@@ -65,7 +65,7 @@ const char *system_call_name(uint64_t call)
 }
 
 /** For the second run that -fragments makes. That run notices a copy that is short. */
-static void copy_input(struct tracee *tracee, uint64_t address, uint64_t size)
+static void copy_input(struct tracee *tracee, ph_addr address, uint64_t size)
 {
 	const struct fragment_request *fragments = tracee->group->guardian->request->fragments;
 	if (!fragments || fragments->input_is_file || (int)tracee->call.args[0] != STDIN_FILENO)
@@ -76,7 +76,7 @@ static void copy_input(struct tracee *tracee, uint64_t address, uint64_t size)
 	free(bytes);
 }
 
-static void record(struct tracee *tracee, const struct io_call *call, uint64_t address, uint64_t size)
+static void record(struct tracee *tracee, const struct io_call *call, ph_addr address, uint64_t size)
 {
 	struct system_call_record range = { RECORD_SYSTEM_CALL, call - calls, call->direction, address,
 		                            size };

@@ -50,7 +50,7 @@ bool loading_is_over(struct tracee *tracee)
 {
 	struct tracee_group *group = tracee->group;
 	const uint64_t *args = tracee->call.args;
-	uint64_t pc = tracee_regs(tracee)->rip;
+	ph_addr pc = tracee_regs(tracee)->rip;
 	if (!group->loader_code.end)
 		return true;
 	if (pc < group->loader_code.begin || pc > group->loader_code.end) {

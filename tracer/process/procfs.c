@@ -49,7 +49,7 @@ void mappings_free(mappings *list)
 	vec_free(list);
 }
 
-const struct mapping *mappings_find(const mappings *list, uint64_t address)
+const struct mapping *mappings_find(const mappings *list, ph_addr address)
 {
 	vec_each(mapping, list)
 		if (mapping->begin <= address && address < mapping->end)
@@ -187,12 +187,12 @@ int procfs_open_memory(pid_t tid, int flags)
 	return open(path, flags | O_CLOEXEC);
 }
 
-bool memory_read(int memory, uint64_t address, void *into, size_t size)
+bool memory_read(int memory, ph_addr address, void *into, size_t size)
 {
 	return pread(memory, into, size, (off_t)address) == (ssize_t)size;
 }
 
-bool memory_write(int memory, uint64_t address, const void *from, size_t size)
+bool memory_write(int memory, ph_addr address, const void *from, size_t size)
 {
 	return pwrite(memory, from, size, (off_t)address) == (ssize_t)size;
 }

@@ -5,9 +5,11 @@
 
 #include "core/error.h"
 #include "core/vec.h"
+#include "events/address.h"
 
 struct mapping {
-	uint64_t begin, end, offset, inode;
+	ph_addr begin, end;
+	uint64_t offset, inode;
 	bool readable, writable, executable, shared;
 	char *path; // "" if anonymous
 };
@@ -18,7 +20,7 @@ typedef VEC(pid_t) thread_ids;
 /** By address. Any live thread's id serves, also after the first thread has ended. */
 struct ph_error *procfs_mappings(pid_t tid, mappings *ret);
 void mappings_free(mappings *list);
-const struct mapping *mappings_find(const mappings *list, uint64_t address);
+const struct mapping *mappings_find(const mappings *list, ph_addr address);
 /** Another mapping of some of the same bytes of the same file, or NULL. */
 const struct mapping *mappings_find_alias(const mappings *list, const struct mapping *mapping,
                                           bool must_be_shared);
@@ -39,5 +41,5 @@ uint64_t procfs_auxiliary(pid_t pid, uint64_t key);
 char *procfs_command_line(pid_t pid, uint32_t *name_length_ret);
 /** Returns a descriptor, or -1. */
 int procfs_open_memory(pid_t tid, int flags);
-bool memory_read(int memory, uint64_t address, void *into, size_t size);
-bool memory_write(int memory, uint64_t address, const void *from, size_t size);
+bool memory_read(int memory, ph_addr address, void *into, size_t size);
+bool memory_write(int memory, ph_addr address, const void *from, size_t size);

@@ -44,7 +44,8 @@ struct message {
 	enum engine engine;
 	uint32_t reason, count;
 	bool leaving, has_vectors;
-	uint64_t address, size;
+	ph_addr address;
+	uint64_t size;
 	struct user_regs_struct regs;
 	union { // sent only when needed
 		struct {
@@ -66,7 +67,7 @@ enum reply_kind {
 enum { WATCHPOINTS = 4 };
 
 struct watchpoint {
-	uint64_t address;
+	ph_addr address;
 	uint8_t size; // 1, 2, 4 or 8; 0 if unused
 };
 
@@ -74,7 +75,7 @@ enum { STEP_MAX_WORDS = 3, STEPS_AHEAD = 15 };
 
 /** What the guardian must know of an instruction to step it without asking. */
 struct step_plan {
-	uint64_t address; // 0 if there is no plan
+	ph_addr address; // 0 if there is no plan
 	bool is_system_call, pushes_flags;
 	bool needs_front;                          // for what it records
 	uint8_t words;                             // of its record, after the header
@@ -86,8 +87,9 @@ struct reply {
 	enum reply_kind kind;
 	bool reusable;  // it serves whoever comes there next
 	bool following; // the front must see this thread's next entry too
-	uint64_t address;
-	uint64_t code_begin, code_end, code_inode; // the mapping that the answer depends on
+	ph_addr address;
+	ph_addr code_begin, code_end; // the mapping that the answer depends on
+	uint64_t code_inode;
 	struct watchpoint watchpoints[WATCHPOINTS];
 	struct step_plan step,
 		ahead[STEPS_AHEAD]; // the second are of those that follow; sent only if there are any

@@ -126,12 +126,12 @@ void replica_end(struct replica *replica)
 	replica->memory = -1;
 }
 
-static bool write_byte(const struct replica *replica, uint64_t address, uint8_t byte)
+static bool write_byte(const struct replica *replica, ph_addr address, uint8_t byte)
 {
 	return memory_write(replica->memory, address, &byte, 1);
 }
 
-bool replica_plant(struct replica *replica, uint64_t address)
+bool replica_plant(struct replica *replica, ph_addr address)
 {
 	struct breakpoint *breakpoint = u64_map_get(&replica->breakpoints, address);
 	if (!breakpoint)
@@ -143,7 +143,7 @@ bool replica_plant(struct replica *replica, uint64_t address)
 	return true;
 }
 
-void replica_lift(struct replica *replica, uint64_t address)
+void replica_lift(struct replica *replica, ph_addr address)
 {
 	struct breakpoint *breakpoint = u64_map_get(&replica->breakpoints, address);
 	if (breakpoint && breakpoint->users && !--breakpoint->users)
@@ -174,7 +174,7 @@ static bool step(struct tracee *tracee)
 static void resume_stopped(struct replica *replica)
 {
 	struct replica_thread *thread = replica->stopped;
-	uint64_t pc = thread->is_at_breakpoint ? replica_regs(replica)->rip : 0;
+	ph_addr pc = thread->is_at_breakpoint ? replica_regs(replica)->rip : 0;
 	const struct breakpoint *breakpoint = u64_map_get(&replica->breakpoints, pc);
 	bool may_go = true;
 	if (breakpoint && breakpoint->users) {

@@ -26,7 +26,7 @@ struct replica_thread {
 struct replica {
 	pid_t pid; // 0 once it has ended
 	int memory, wait_status;
-	uint64_t entry; // the program's first instruction, where the loader hands over
+	ph_addr entry; // the program's first instruction, where the loader hands over
 	bool is_steady, input_is_file;
 	VEC(struct replica_thread *) threads;
 	struct replica_thread *stopped; // the thread of the last event, until it goes on
@@ -53,8 +53,8 @@ void replica_end(struct replica *replica);
 enum replica_event replica_next(struct replica *replica, long microseconds);
 
 /** A breakpoint stays until it has been lifted as often as it was planted. False if there is no such code. */
-bool replica_plant(struct replica *replica, uint64_t address);
-void replica_lift(struct replica *replica, uint64_t address);
+bool replica_plant(struct replica *replica, ph_addr address);
+void replica_lift(struct replica *replica, ph_addr address);
 /** At a breakpoint's stop: gives it zeros where it has no memory. `protection` is as for mmap. */
 struct ph_error *replica_map(struct replica *replica, struct extent range, int protection);
 

@@ -12,18 +12,19 @@ struct stub {
 	uint64_t margin[3]; // the padding's first zeros may belong to what comes before it
 	uint8_t code[STUB_CODE_BYTES];
 	struct saved_thread {
-		uint64_t mask, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11, rip;
+		uint64_t mask, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11;
+		ph_addr rip;
 	} saved;
 };
 
 static const struct stub blank;
 
-static bool read_stub(const struct tracee_group *group, uint64_t address, struct stub *ret)
+static bool read_stub(const struct tracee_group *group, ph_addr address, struct stub *ret)
 {
 	return address && memory_read(group->memory, address, ret, sizeof(*ret));
 }
 
-static bool is_blank(const struct tracee_group *group, uint64_t address)
+static bool is_blank(const struct tracee_group *group, ph_addr address)
 {
 	struct stub stub;
 	return read_stub(group, address, &stub) && memcmp(&stub, &blank, sizeof(stub)) == 0;
@@ -83,7 +84,7 @@ void stub_erase(const struct tracee_group *group)
 	memory_write(group->memory, group->stub, &blank, sizeof(blank));
 }
 
-uint64_t stub_address(const struct tracee_group *group, const uint8_t *label)
+ph_addr stub_address(const struct tracee_group *group, const uint8_t *label)
 {
 	return group->stub + offsetof(struct stub, code) + ((uintptr_t)label - (uintptr_t)stub_begin);
 }

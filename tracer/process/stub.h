@@ -13,4 +13,4 @@ extern const uint8_t stub_return[], stub_name[];
 bool stub_write(struct tracee *tracee, uint64_t mask);
 void stub_erase(const struct tracee_group *group);
 /** Where one of the labels above is in the target. */
-uint64_t stub_address(const struct tracee_group *group, const uint8_t *label);
+ph_addr stub_address(const struct tracee_group *group, const uint8_t *label);

@@ -19,7 +19,7 @@ static const struct driver *const drivers[ENGINE_COUNT] = {
 	[ENGINE_WATCH] = &watch_driver,
 };
 
-static struct ph_error *create_ring_file(struct tracee *tracee, size_t size, uint64_t *address_ret,
+static struct ph_error *create_ring_file(struct tracee *tracee, size_t size, ph_addr *address_ret,
                                          int *fd_ret)
 {
 	if (tracee->group->driver->rings_in_target)
@@ -43,7 +43,7 @@ static struct ph_error *give_ring(struct tracee *tracee)
 		tracee->ring = group->spare_rings.items[--group->spare_rings.count];
 	} else {
 		unsigned segments = tracee->tid == group->pid ? FIRST_RING_SEGMENTS : OTHER_RING_SEGMENTS;
-		uint64_t address = group->driver->rings_in_target ? 0 : ++group->ring_serial * SEGMENT_BYTES;
+		ph_addr address = group->driver->rings_in_target ? 0 : ++group->ring_serial * SEGMENT_BYTES;
 		if ((err = create_ring_file(tracee, ring_mapping_size(segments), &address, &fd)))
 			return err;
 		err = ring_map(fd, address, segments, &tracee->ring);

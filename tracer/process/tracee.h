@@ -22,7 +22,7 @@ enum group_phase {
 };
 
 struct byte_range {
-	uint64_t begin, end;
+	ph_addr begin, end;
 };
 
 struct known_code {
@@ -41,7 +41,7 @@ struct tracee_group {
 	uint64_t held_since;    // when the first of its parked threads was parked
 	uint64_t program_relro; // see loading.c
 	struct byte_range loader_code;
-	uint64_t stub;                   // see stub.h
+	ph_addr stub;                    // see stub.h
 	uint64_t program_break;          // 0 until it is known
 	VEC(struct known_code) code;     // what the front's answers depend on
 	VEC(struct byte_range) injected; // our mappings in it
@@ -54,7 +54,7 @@ struct tracee_group {
 
 /** What a signal handler interrupted. */
 struct suspended_call {
-	uint64_t rip, rsp;
+	ph_addr rip, rsp;
 	struct quiet_call quiet;
 };
 
@@ -74,13 +74,14 @@ struct tracee {
 	uint64_t stepped_from;
 	uint64_t step_record[1 + STEP_MAX_WORDS]; // to append once that instruction has run
 	uint8_t step_words;
-	uint64_t inherited_gs_base; // ours, from its creator
-	uint64_t former_gs_base;    // a killed phtrace's, or 0
-	uint64_t rseq_area;         // 0 until it is known
-	uint32_t doorbell;          // why it last left the cache: a REASON_
+	ph_addr inherited_gs_base; // ours, from its creator
+	ph_addr former_gs_base;    // a killed phtrace's, or 0
+	uint64_t rseq_area;        // 0 until it is known
+	uint32_t doorbell;         // why it last left the cache: a REASON_
 	struct {
 		long number; // -1 outside a system call
-		uint64_t args[6], address;
+		uint64_t args[6];
+		ph_addr address;
 		bool cancelled;
 	} call;
 	struct {

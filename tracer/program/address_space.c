@@ -132,7 +132,7 @@ struct ph_error *address_space_require_debug_info(const struct address_space *sp
 	return no_debug_info_error(space->executable.image ? space->executable.image->path : "the process");
 }
 
-static bool find_code(const struct address_space *space, uint64_t pc, struct code_mapping *ret)
+static bool find_code(const struct address_space *space, ph_addr pc, struct code_mapping *ret)
 {
 	vec_each(code, &space->code)
 		if (code->begin <= pc && pc < code->end) {
@@ -142,7 +142,7 @@ static bool find_code(const struct address_space *space, uint64_t pc, struct cod
 	return false;
 }
 
-bool address_space_code_at(struct address_space *space, uint64_t pc, bool refresh, struct code_mapping *ret)
+bool address_space_code_at(struct address_space *space, ph_addr pc, bool refresh, struct code_mapping *ret)
 {
 	if (find_code(space, pc, ret))
 		return true;
@@ -151,7 +151,7 @@ bool address_space_code_at(struct address_space *space, uint64_t pc, bool refres
 	return refresh && find_code(space, pc, ret);
 }
 
-const struct placed_image *address_space_image_at(const struct address_space *space, uint64_t address)
+const struct placed_image *address_space_image_at(const struct address_space *space, ph_addr address)
 {
 	vec_each(placed, &space->images) {
 		struct address_range extent = module_info(placed->image->module)->extent;
@@ -161,7 +161,7 @@ const struct placed_image *address_space_image_at(const struct address_space *sp
 	return NULL;
 }
 
-bool address_space_decode(struct address_space *space, const struct code_mapping *code, uint64_t pc,
+bool address_space_decode(struct address_space *space, const struct code_mapping *code, ph_addr pc,
                           struct insn *ret)
 {
 	uint8_t bytes[INSN_MAX_LENGTH];
@@ -172,7 +172,7 @@ bool address_space_decode(struct address_space *space, const struct code_mapping
 	       decoder_decode(space->program->decoder, bytes, size, pc, ret);
 }
 
-static const struct cached_page *page_at(struct address_space *space, uint64_t address)
+static const struct cached_page *page_at(struct address_space *space, ph_addr address)
 {
 	struct cached_page *page = u64_map_get(&space->pages, address / PAGE_BYTES);
 	if (!page) {
@@ -184,7 +184,7 @@ static const struct cached_page *page_at(struct address_space *space, uint64_t a
 	return page;
 }
 
-bool address_space_peek(void *space, uint64_t address, void *into, size_t size)
+bool address_space_peek(void *space, ph_addr address, void *into, size_t size)
 {
 	for (uint8_t *to = into; size;) {
 		const struct cached_page *page = page_at(space, address);

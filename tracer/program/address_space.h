@@ -9,7 +9,7 @@ struct placed_image {
 };
 
 struct code_mapping {
-	uint64_t begin, end;
+	ph_addr begin, end;
 	struct placed_image placed;
 	bool may_change; // writable or shared, here or at another address, so no copy of it can be trusted
 	uint64_t inode;
@@ -24,7 +24,7 @@ struct address_space {
 	struct program *program;
 	pid_t pid, live_tid;
 	int memory;
-	uint64_t entry, loader_base;
+	ph_addr entry, loader_base;
 	struct placed_image executable;
 	VEC(struct placed_image) images;
 	VEC(struct code_mapping) code;
@@ -45,14 +45,14 @@ struct ph_error *address_space_refresh(struct address_space *space);
 struct ph_error *address_space_require_debug_info(const struct address_space *space);
 
 /** False if `pc` is not executable. With `refresh`, the maps are read again before saying so. */
-bool address_space_code_at(struct address_space *space, uint64_t pc, bool refresh, struct code_mapping *ret);
+bool address_space_code_at(struct address_space *space, ph_addr pc, bool refresh, struct code_mapping *ret);
 /** The image whose segments span `address`, or NULL. */
-const struct placed_image *address_space_image_at(const struct address_space *space, uint64_t address);
-bool address_space_decode(struct address_space *space, const struct code_mapping *code, uint64_t pc,
+const struct placed_image *address_space_image_at(const struct address_space *space, ph_addr address);
+bool address_space_decode(struct address_space *space, const struct code_mapping *code, ph_addr pc,
                           struct insn *ret);
 
 /** Reads through a cache of pages, which must be forgotten before the target runs again. */
-bool address_space_peek(void *space, uint64_t address, void *into, size_t size);
+bool address_space_peek(void *space, ph_addr address, void *into, size_t size);
 void address_space_forget_pages(struct address_space *space);
 
 // thread_blocks.c

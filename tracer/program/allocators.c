@@ -15,7 +15,7 @@ static bool is_size(const struct variable *parameter)
 	return is_one_of_words(parameter->name, " n N s l nb cb need req ");
 }
 
-static bool is_parameter_of(const struct variable *local, size_t depth, uint64_t pc)
+static bool is_parameter_of(const struct variable *local, size_t depth, ph_addr pc)
 {
 	return local->is_parameter && local->inline_depth == depth &&
 	       (!depth || variable_in_scope(local, pc));
@@ -32,7 +32,7 @@ static bool returns_memory(const struct inline_frame *frame)
 }
 
 /** Of the function that is inlined so deep at `pc`. */
-static bool is_allocator_at(struct module *module, const struct function *function, uint64_t pc, size_t depth)
+static bool is_allocator_at(struct module *module, const struct function *function, ph_addr pc, size_t depth)
 {
 	struct inline_frame frames[MAX_INLINE_DEPTH];
 	size_t count = module_inline_frames(module, pc, frames, ARRAY_LENGTH(frames));
@@ -51,7 +51,7 @@ bool function_is_allocator(struct module *module, const struct function *functio
 	       is_allocator_at(module, function, function->entry, 0);
 }
 
-bool is_allocators_local(const struct variable *local, const struct function *function, uint64_t pc)
+bool is_allocators_local(const struct variable *local, const struct function *function, ph_addr pc)
 {
 	return local->storage == VARIABLE_LOCAL && variable_in_scope(local, pc) &&
 	       is_allocator_at(local->module, function, local->inline_depth ? pc : function->entry,

@@ -9,7 +9,7 @@ enum { MOST_SIZE_PARAMETERS = 2 };
 /** It takes a size and returns untyped memory, as a wrapper of malloc or an arena does. */
 bool function_is_allocator(struct module *module, const struct function *function);
 /** Whether the local, of `function` or of one that is inlined at `pc`, is such a function's. */
-bool is_allocators_local(const struct variable *local, const struct function *function, uint64_t pc);
+bool is_allocators_local(const struct variable *local, const struct function *function, ph_addr pc);
 /** The point's line; or that of the call, if it is in such a function that is inlined. */
 struct source_place place_outside_allocators(const struct code_point *point);
 /** For an allocator that is given no old block: the registers whose product is the size, else GPR_NONE. */

@@ -14,7 +14,7 @@ struct builder {
 };
 
 static void add_probe(struct builder *builder, const struct variable *variable,
-                      const struct selected *pointer, uint64_t pc)
+                      const struct selected *pointer, ph_addr pc)
 {
 	struct variable_probe probe;
 	if (!variable_probe_plan(variable, pointer, pc, &probe))
@@ -22,7 +22,7 @@ static void add_probe(struct builder *builder, const struct variable *variable,
 	function_plan_add_probe(builder->plan, pc, probe);
 }
 
-void function_plan_add_probe(struct function_plan *plan, uint64_t pc, struct variable_probe probe)
+void function_plan_add_probe(struct function_plan *plan, ph_addr pc, struct variable_probe probe)
 {
 	probe.plan = plan;
 	variable_probes *list = u64_map_get(&plan->probes, pc);
@@ -34,7 +34,7 @@ void function_plan_add_probe(struct function_plan *plan, uint64_t pc, struct var
 	vec_push(list, probe);
 }
 
-static bool is_in_frame(const struct builder *builder, const struct address_form *form, uint64_t pc)
+static bool is_in_frame(const struct builder *builder, const struct address_form *form, ph_addr pc)
 {
 	int base;
 	int64_t offset;
@@ -73,7 +73,7 @@ static uint64_t find_frame_ready(const struct builder *builder)
 	return found ? found : after;
 }
 
-static bool offset_from_cfa_at(const struct variable *variable, uint64_t pc, int64_t *ret)
+static bool offset_from_cfa_at(const struct variable *variable, ph_addr pc, int64_t *ret)
 {
 	struct address_form slot;
 	int base;

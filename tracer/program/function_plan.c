@@ -2,7 +2,7 @@
 
 #include "tracer/select/node_layout.h"
 
-bool function_holds(const struct function *function, uint64_t pc)
+bool function_holds(const struct function *function, ph_addr pc)
 {
 	for (size_t at = 0; at < function->range_count; at++)
 		if (function->ranges[at].begin <= pc && pc < function->ranges[at].end)
@@ -16,13 +16,13 @@ static int by_value(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-bool function_plan_marks(const struct function_plan *plan, uint64_t return_address)
+bool function_plan_marks(const struct function_plan *plan, ph_addr return_address)
 {
 	return plan->marked_returns.count && bsearch(&return_address, plan->marked_returns.items,
 	                                             plan->marked_returns.count, sizeof(uint64_t), by_value);
 }
 
-const struct carving_call *function_plan_carving(const struct function_plan *plan, uint64_t return_address)
+const struct carving_call *function_plan_carving(const struct function_plan *plan, ph_addr return_address)
 {
 	return plan->carvings.count ? bsearch(&return_address, plan->carvings.items, plan->carvings.count,
 	                                      vec_item_size(&plan->carvings), by_value)
@@ -61,7 +61,7 @@ bool call_needs_marking(struct address_space *space, const struct code_mapping *
 	       (image->program->function && may_make_tail_call(space, code, callee));
 }
 
-static const char *slot_name(struct module *module, uint64_t address)
+static const char *slot_name(struct module *module, ph_addr address)
 {
 	const struct module_slot *slots;
 	for (size_t at = 0, count = module_slots(module, &slots); at < count; at++)
@@ -88,7 +88,7 @@ const char *library_callee(struct address_space *space, const struct code_mappin
 		return symbol->name;
 	// A PLT entry, perhaps after an endbr64.
 	struct insn stub;
-	uint64_t pc = code->placed.bias + insn->target;
+	ph_addr pc = code->placed.bias + insn->target;
 	for (int tries = 0; tries < 2 && address_space_decode(space, code, pc, &stub);
 	     tries++, pc += stub.length)
 		if (stub.flow == FLOW_INDIRECT_JUMP && stub.operand_count)
@@ -150,7 +150,7 @@ void decode_function(struct address_space *space, const struct code_mapping *cod
 	for (size_t at = 0; at < function->range_count; at++) {
 		struct insn insn;
 		uint8_t bytes[INSN_MAX_LENGTH];
-		for (uint64_t pc = ranges[at].begin; pc < ranges[at].end; pc += insn.length) {
+		for (ph_addr pc = ranges[at].begin; pc < ranges[at].end; pc += insn.length) {
 			size_t size = ph_min(sizeof(bytes), ranges[at].end - pc);
 			if (!address_space_peek(space, code->placed.bias + pc, bytes, size) ||
 			    !decoder_decode(space->program->decoder, bytes, size, pc, &insn))
@@ -161,7 +161,7 @@ void decode_function(struct address_space *space, const struct code_mapping *cod
 	free(ranges);
 }
 
-static void note_static(struct function_plan *plan, const struct image *image, uint64_t address,
+static void note_static(struct function_plan *plan, const struct image *image, ph_addr address,
                         bool is_loaded)
 {
 	struct address_range extent = module_info(image->module)->extent,
@@ -260,7 +260,7 @@ static struct function_plan *build(struct address_space *space, const struct cod
 }
 
 const struct function_plan *function_plan_at(struct address_space *space, const struct code_mapping *code,
-                                             uint64_t pc)
+                                             ph_addr pc)
 {
 	struct image *image = code->placed.image;
 	const struct function *function =

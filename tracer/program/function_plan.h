@@ -19,7 +19,7 @@ typedef VEC(struct variable_probe) variable_probes;
 
 /** A call of an allocator of the program's own, which may cut its block from a larger one. */
 struct carving_call {
-	uint64_t returns_to;
+	ph_addr returns_to;
 	int8_t size_gprs[MOST_SIZE_PARAMETERS];
 };
 
@@ -43,12 +43,12 @@ struct function_plan {
 
 /** NULL outside the program's own functions. `pc` is the process's. */
 const struct function_plan *function_plan_at(struct address_space *space, const struct code_mapping *code,
-                                             uint64_t pc);
+                                             ph_addr pc);
 void function_plan_destroy(void *plan);
-bool function_plan_marks(const struct function_plan *plan, uint64_t return_address);
+bool function_plan_marks(const struct function_plan *plan, ph_addr return_address);
 /** NULL unless such a call returns there. */
-const struct carving_call *function_plan_carving(const struct function_plan *plan, uint64_t return_address);
-bool function_holds(const struct function *function, uint64_t pc);
+const struct carving_call *function_plan_carving(const struct function_plan *plan, ph_addr return_address);
+bool function_holds(const struct function *function, ph_addr pc);
 /** True if a call or tail call from this instruction gives context to what it calls. */
 bool call_needs_marking(struct address_space *space, const struct code_mapping *code,
                         const struct function *function, const struct insn *insn, uint64_t bias);
@@ -63,6 +63,6 @@ const char *library_callee(struct address_space *space, const struct code_mappin
 // frame_plan.c
 
 /** Adds it to `probes`, unless its like is there. */
-void function_plan_add_probe(struct function_plan *plan, uint64_t pc, struct variable_probe probe);
+void function_plan_add_probe(struct function_plan *plan, ph_addr pc, struct variable_probe probe);
 /** `insns` have the file's own addresses, and are in order. */
 void frame_plan_build(struct function_plan *plan, struct image *image, const insn_list *insns);

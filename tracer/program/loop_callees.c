@@ -15,7 +15,7 @@ struct caller {
 static void build(struct caller *caller, const insn_list *insns, const struct function *function,
                   struct routine *ret);
 
-static bool read_code(void *context, uint64_t address, void *into, size_t size)
+static bool read_code(void *context, ph_addr address, void *into, size_t size)
 {
 	const struct caller *caller = context;
 	return address_space_peek(caller->space, caller->code->placed.bias + address, into, size);

@@ -15,7 +15,7 @@ struct frame_uses {
 	VEC(struct frame_offset) taken; // addresses that are put in a register, or indexed
 };
 
-bool loop_map_frame_offset(const struct loop_map *map, const struct address_form *form, uint64_t pc,
+bool loop_map_frame_offset(const struct loop_map *map, const struct address_form *form, ph_addr pc,
                            struct frame_offset *ret)
 {
 	int base = GPR_NONE;
@@ -31,7 +31,7 @@ bool loop_map_frame_offset(const struct loop_map *map, const struct address_form
 	return form->base == base || form->base == GPR_RSP;
 }
 
-bool loop_map_variable_offset(const struct loop_map *map, const struct variable *variable, uint64_t pc,
+bool loop_map_variable_offset(const struct loop_map *map, const struct variable *variable, ph_addr pc,
                               struct frame_offset *ret)
 {
 	struct address_form slot;
@@ -47,7 +47,7 @@ static uint64_t size_in_frame(const struct variable *variable)
 	                                                                    : 0;
 }
 
-static void add_variable(struct loop_map *map, const struct variable *variable, uint64_t pc)
+static void add_variable(struct loop_map *map, const struct variable *variable, ph_addr pc)
 {
 	struct frame_offset at;
 	if (!size_in_frame(variable) || !loop_map_variable_offset(map, variable, pc, &at))
@@ -161,7 +161,7 @@ static const struct slot_use *assign_slot(struct frame_uses *uses, const struct 
 }
 
 /** An optimiser gives up the frame pointer, or at least moves some variable about. */
-static bool is_unoptimised(const struct loop_map *map, uint64_t pc)
+static bool is_unoptimised(const struct loop_map *map, ph_addr pc)
 {
 	const struct variable *const *locals;
 	int base = GPR_RBP;
@@ -174,7 +174,7 @@ static bool is_unoptimised(const struct loop_map *map, uint64_t pc)
 }
 
 /** An address after the prologue, if the function's variables are of any interest; else 0. */
-static uint64_t settled_address(const struct loop_map *map)
+static ph_addr settled_address(const struct loop_map *map)
 {
 	if (map->routine.loops.count)
 		return machine_loop_address(map, map->machines);

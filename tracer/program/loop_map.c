@@ -452,7 +452,7 @@ void loop_map_destroy(void *map)
 	free(self);
 }
 
-struct loop_step *loop_map_step_at(struct loop_map *map, uint64_t pc)
+struct loop_step *loop_map_step_at(struct loop_map *map, ph_addr pc)
 {
 	uint32_t index = routine_step_at(&map->routine, pc);
 	return index == NO_INDEX ? NULL : &map->steps[index];

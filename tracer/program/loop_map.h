@@ -153,7 +153,7 @@ struct loop_map *loop_map_of(struct address_space *space, const struct code_mapp
                              const struct function *function);
 void loop_map_destroy(void *map);
 /** NULL if no instruction begins at `pc`. */
-struct loop_step *loop_map_step_at(struct loop_map *map, uint64_t pc);
+struct loop_step *loop_map_step_at(struct loop_map *map, ph_addr pc);
 
 static inline uint32_t loop_step_index(const struct loop_step *step)
 {
@@ -183,7 +183,7 @@ static inline bool loop_step_runs_in_each_pass(const struct loop_step *step)
 }
 
 /** Of its header. */
-static inline uint64_t machine_loop_address(const struct loop_map *map, const struct machine_loop *loop)
+static inline ph_addr machine_loop_address(const struct loop_map *map, const struct machine_loop *loop)
 {
 	const struct routine *routine = &map->routine;
 	return routine->steps.items[routine->blocks.items[routine->loops.items[loop->index].header].first]
@@ -207,9 +207,9 @@ void source_text_destroy(void *text);
 /** Lists the variables, and gives the steps the slots that no pointer can reach. */
 void loop_map_find_slots(struct loop_map *map);
 /** False if the address is not at a fixed place in the frame. */
-bool loop_map_frame_offset(const struct loop_map *map, const struct address_form *form, uint64_t pc,
+bool loop_map_frame_offset(const struct loop_map *map, const struct address_form *form, ph_addr pc,
                            struct frame_offset *ret);
-bool loop_map_variable_offset(const struct loop_map *map, const struct variable *variable, uint64_t pc,
+bool loop_map_variable_offset(const struct loop_map *map, const struct variable *variable, ph_addr pc,
                               struct frame_offset *ret);
 /** The first of those that lie there at some time, or NULL. */
 const struct framed_variable *loop_map_variable_at(const struct loop_map *map, struct frame_offset at);

@@ -56,7 +56,7 @@ enum lifetime source_loop_lifetime(const struct source_loop *loop, const struct 
 	return *known;
 }
 
-static bool holds_place(const struct loop_map *map, const struct variable *variable, uint64_t pc,
+static bool holds_place(const struct loop_map *map, const struct variable *variable, ph_addr pc,
                         uint32_t place)
 {
 	struct frame_offset at;
@@ -67,7 +67,7 @@ static bool holds_place(const struct loop_map *map, const struct variable *varia
 }
 
 static const struct member_path *member_in_place(const struct loop_map *map, const struct variable *variable,
-                                                 uint64_t pc, uint32_t place)
+                                                 ph_addr pc, uint32_t place)
 {
 	struct frame_offset at;
 	if (place < PLACE_FIRST_SLOT)
@@ -78,7 +78,7 @@ static const struct member_path *member_in_place(const struct loop_map *map, con
 }
 
 /** One of the body or of an inlined callee may share the place, but cannot be what goes round. */
-static struct named_part name_in_place(const struct source_loop *source, uint64_t pc, uint32_t place)
+static struct named_part name_in_place(const struct source_loop *source, ph_addr pc, uint32_t place)
 {
 	const struct loop_map *map = source->map;
 	const struct variable *const *locals, *best = NULL;
@@ -132,7 +132,7 @@ static struct storage_name name_by_pointer(const struct loop_step *step)
 {
 	const struct mem_operand *operand = loop_step_operand(step);
 	const struct variable *const *locals;
-	uint64_t pc = loop_step_code(step)->insn.address;
+	ph_addr pc = loop_step_code(step)->insn.address;
 	for (size_t at = 0, count = function_locals(step->map->function, &locals); at < count; at++) {
 		const struct variable *pointer = locals[at];
 		if (pointer->type->kind != TYPE_POINTER || pointer->in_system_header ||

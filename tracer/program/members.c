@@ -48,7 +48,7 @@ const struct member_path *member_at(struct program *program, const struct type *
 	return path;
 }
 
-static bool read_zeros(void *context, uint64_t address, void *into, size_t size)
+static bool read_zeros(void *context, ph_addr address, void *into, size_t size)
 {
 	(void)context, (void)address;
 	memset(into, 0, size);
@@ -56,7 +56,7 @@ static bool read_zeros(void *context, uint64_t address, void *into, size_t size)
 }
 
 /** A frame has only the general registers, so a byte in a vector register is one that cannot be read. */
-static bool may_be_in_register(const struct variable *variable, uint64_t pc, uint64_t offset, int number)
+static bool may_be_in_register(const struct variable *variable, ph_addr pc, uint64_t offset, int number)
 {
 	uint16_t used = 0;
 	uint8_t byte;
@@ -68,7 +68,7 @@ static bool may_be_in_register(const struct variable *variable, uint64_t pc, uin
 }
 
 const struct member_path *member_in_register(struct program *program, const struct variable *variable,
-                                             uint64_t pc, int number)
+                                             ph_addr pc, int number)
 {
 	const struct member_path *found = NULL;
 	for (uint64_t offset = 0; offset < ph_min(variable->type->size, LARGEST_IN_REGISTERS); offset++) {

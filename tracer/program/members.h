@@ -16,7 +16,7 @@ const struct member_path *member_at(struct program *program, const struct type *
                                     uint64_t size);
 /** The member that is in that register at `pc`, or NULL. Registers are numbered as in enum place. */
 const struct member_path *member_in_register(struct program *program, const struct variable *variable,
-                                             uint64_t pc, int number);
+                                             ph_addr pc, int number);
 
 static inline const char *member_text(const struct member_path *path)
 {

@@ -104,7 +104,7 @@ struct ph_error *program_resolve_names(struct program *program, bool may_stay_un
 	return err;
 }
 
-struct code_point *code_point_at(struct image *image, uint64_t pc)
+struct code_point *code_point_at(struct image *image, ph_addr pc)
 {
 	struct code_point *point = u64_map_get(&image->points, pc);
 	if (!point) {

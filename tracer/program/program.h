@@ -14,7 +14,7 @@ enum { MAX_INLINE_DEPTH = 64 };
 struct library_function;
 
 struct library_slot {
-	uint64_t address; // the loader stores the chosen implementation's address here
+	ph_addr address; // the loader stores the chosen implementation's address here
 	const struct library_function *function;
 };
 
@@ -47,7 +47,7 @@ struct image {
 /** An instruction that accesses memory, or the last byte of a call. */
 struct code_point {
 	struct image *image;
-	uint64_t pc;
+	ph_addr pc;
 	uint32_t id; // from 1
 	bool resolved;
 	// Set by code_point_resolve:
@@ -84,7 +84,7 @@ void program_close(struct program *program);
 /** Tries the names that are still unknown on the program's own images. */
 struct ph_error *program_resolve_names(struct program *program, bool may_stay_unknown);
 
-struct code_point *code_point_at(struct image *image, uint64_t pc);
+struct code_point *code_point_at(struct image *image, ph_addr pc);
 /** Returns `point`. */
 struct code_point *code_point_look_up(struct code_point *point);
 

@@ -4,7 +4,7 @@ static const uint16_t CALLEE_SAVED = 1 << GPR_RBX | 1 << GPR_RSP | 1 << GPR_RBP 
                                      1 << GPR_R13 | 1 << GPR_R14 | 1 << GPR_R15;
 
 /** For the vdso and generated code, which have no file to give unwind tables. */
-static bool unwind_by_frame_pointer(struct frame_state *state, uint64_t *pc_ret, bool *interrupted_ret)
+static bool unwind_by_frame_pointer(struct frame_state *state, ph_addr *pc_ret, bool *interrupted_ret)
 {
 	uint64_t link[2], at = state->gprs[GPR_RBP];
 	if (at < state->gprs[GPR_RSP] || !state->read_memory(state->context, at, link, sizeof(link)))
@@ -24,7 +24,7 @@ void stack_walk(struct address_space *space, const struct user_regs_struct *regs
 		                     .read_memory = address_space_peek,
 		                     .context = space };
 	regs_to_gprs(regs, state.gprs);
-	uint64_t pc = regs->rip;
+	ph_addr pc = regs->rip;
 	bool interrupted = !just_returned;
 	struct code_mapping code;
 	for (ret->count = 0;

@@ -8,7 +8,7 @@ struct stack_frame {
 	struct frame_state state;
 	struct image *image;
 	const struct function_plan *plan; // NULL outside the program's own functions
-	uint64_t cfa;                     // 0 if unknown
+	ph_addr cfa;                      // 0 if unknown
 	bool in_call;                     // `state.pc` is the last byte of a call
 };
 

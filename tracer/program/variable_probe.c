@@ -8,7 +8,7 @@ struct dry_run {
 	bool unsafe;
 };
 
-static bool untag(uint64_t address, struct address_form *ret)
+static bool untag(ph_addr address, struct address_form *ret)
 {
 	uint64_t tag = (address + MAX_FRAME_BYTES) >> TAG_SHIFT;
 	int64_t offset = (int64_t)(address - (tag << TAG_SHIFT));
@@ -20,7 +20,7 @@ static bool untag(uint64_t address, struct address_form *ret)
 	return tag <= GPR_COUNT && offset < MAX_FRAME_BYTES;
 }
 
-static bool note_load(void *context, uint64_t address, void *into, size_t size)
+static bool note_load(void *context, ph_addr address, void *into, size_t size)
 {
 	struct dry_run *run = context;
 	struct variable_probe *probe = run->probe;
@@ -43,7 +43,7 @@ static bool note_load(void *context, uint64_t address, void *into, size_t size)
 	return true;
 }
 
-static struct frame_state tagged_frame(uint64_t pc, struct dry_run *run)
+static struct frame_state tagged_frame(ph_addr pc, struct dry_run *run)
 {
 	struct frame_state frame = { .pc = pc,
 		                     .known_gprs = UINT16_MAX,
@@ -67,7 +67,7 @@ static bool loads_are_safe(const struct variable_probe *probe)
 	return true;
 }
 
-bool variable_probe_plan(const struct variable *variable, const struct selected *pointer, uint64_t pc,
+bool variable_probe_plan(const struct variable *variable, const struct selected *pointer, ph_addr pc,
                          struct variable_probe *ret)
 {
 	*ret = (struct variable_probe){
@@ -88,17 +88,17 @@ bool variable_probe_plan(const struct variable *variable, const struct selected 
 	return loads_are_safe(ret);
 }
 
-bool variable_slot(const struct variable *variable, uint64_t pc, struct address_form *ret)
+bool variable_slot(const struct variable *variable, ph_addr pc, struct address_form *ret)
 {
 	struct variable_probe probe = { .variable = variable };
 	struct dry_run run = { &probe, false };
 	struct frame_state frame = tagged_frame(pc, &run);
-	uint64_t address;
+	ph_addr address;
 	return variable_address(variable, &frame, &address) && !probe.load_count && untag(address, ret) &&
 	       !ret->rip_relative;
 }
 
-static bool read_recorded(void *context, uint64_t address, void *into, size_t size)
+static bool read_recorded(void *context, ph_addr address, void *into, size_t size)
 {
 	const struct probe_values *values = context;
 	for (size_t at = 0; at < values->probe->load_count; at++) {

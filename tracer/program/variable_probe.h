@@ -12,7 +12,7 @@ struct variable_probe {
 	const struct variable *variable; // NULL for a look at the result of the program's own allocator
 	const struct selected *pointer;  // the selected pointer to read, or NULL to place the variable itself
 	const struct function_plan *plan;
-	uint64_t pc;
+	ph_addr pc;
 	uint16_t gprs;
 	uint8_t load_count;
 	struct address_form loads[PROBE_MAX_LOADS]; // a static address is the file's own
@@ -42,11 +42,11 @@ struct probe_values {
 };
 
 /** False if the variable has no location at `pc`, or one that needs memory that is not safe to read. */
-bool variable_probe_plan(const struct variable *variable, const struct selected *pointer, uint64_t pc,
+bool variable_probe_plan(const struct variable *variable, const struct selected *pointer, ph_addr pc,
                          struct variable_probe *ret);
 /** `ret->frame` refers to `ret`. */
 void variable_probe_values(const struct variable_probe *probe, uint64_t bias, const uint64_t *words,
                            struct probe_values *ret);
 
 /** True if at `pc` the variable lies at a register plus a constant. */
-bool variable_slot(const struct variable *variable, uint64_t pc, struct address_form *ret);
+bool variable_slot(const struct variable *variable, ph_addr pc, struct address_form *ret);

@@ -21,7 +21,7 @@ static void access_span(struct traced_thread *thread, const struct probe *probe,
 }
 
 /** A store to adjacent small members may begin outside an array and end in it. */
-static void access_outside(struct traced_thread *thread, const struct probe *probe, uint64_t address)
+static void access_outside(struct traced_thread *thread, const struct probe *probe, ph_addr address)
 {
 	struct traced_process *process = thread->process;
 	uint64_t page = address & -(uint64_t)REGION_PAGE_BYTES;
@@ -34,7 +34,7 @@ static void access_outside(struct traced_thread *thread, const struct probe *pro
 }
 
 static bool access_located(struct traced_thread *thread, struct probe *probe, struct region *region,
-                           uint64_t address)
+                           ph_addr address)
 {
 	struct emitter *emitter = &thread->process->trace->emitter;
 	struct access access;
@@ -52,7 +52,7 @@ static bool access_located(struct traced_thread *thread, struct probe *probe, st
 	return true;
 }
 
-void probe_access_slowly(struct traced_thread *thread, struct probe *probe, uint64_t address)
+void probe_access_slowly(struct traced_thread *thread, struct probe *probe, ph_addr address)
 {
 	struct traced_process *process = thread->process;
 	if (region_map_knows_vacant(&process->regions, address, probe->size))

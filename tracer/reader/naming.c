@@ -58,7 +58,7 @@ void naming_abandon(struct traced_thread *thread)
 }
 
 /** Returns the innermost level whose frame has not returned, or `level_count`. */
-static size_t find_live_frames(const struct pending_name *pending, const stack_frames *frames, uint64_t sp,
+static size_t find_live_frames(const struct pending_name *pending, const stack_frames *frames, ph_addr sp,
                                const struct stack_frame **live)
 {
 	size_t innermost = pending->level_count;
@@ -140,7 +140,7 @@ static bool is_still_there(struct traced_thread *thread, struct pending_name *pe
 
 /** False when the search is over. */
 static bool advance(struct traced_thread *thread, struct pending_name *pending, const stack_frames *frames,
-                    uint64_t sp, bool must_look)
+                    ph_addr sp, bool must_look)
 {
 	const struct stack_frame *live[CONTEXT_MAX_DEPTH];
 	pending->first_live = find_live_frames(pending, frames, sp, live);
@@ -308,7 +308,7 @@ static uint64_t most_offset(const struct traced_thread *thread, const struct pen
 }
 
 static void start(struct traced_thread *thread, const struct pending_name *found, const stack_frames *frames,
-                  uint64_t sp)
+                  ph_addr sp)
 {
 	if (thread->pending_names.count == MAX_PENDING)
 		finish(thread, 0);

@@ -27,7 +27,7 @@ size_t records_read_summary(struct traced_thread *thread, struct block *block, c
 
 // access_records.c
 void probe_choose_site(struct traced_thread *thread, struct probe *probe);
-void probe_access_slowly(struct traced_thread *thread, struct probe *probe, uint64_t address);
+void probe_access_slowly(struct traced_thread *thread, struct probe *probe, ph_addr address);
 /** Passes over probes of other kinds. */
 void probes_read_accesses(struct traced_thread *thread, struct probe *probes, size_t count,
                           const uint64_t *record);
@@ -38,7 +38,7 @@ void thread_access_via(struct traced_thread *thread, const char *via, bool copie
                        struct span span);
 
 static inline void probe_access(struct traced_thread *thread, struct emitter *emitter, struct probe *probe,
-                                uint64_t address)
+                                ph_addr address)
 {
 	const struct region *region = probe->region;
 	if (ph_likely(region && region_holds_plainly(region, address, probe->size))) {

@@ -104,7 +104,7 @@ void leg_send_batch(struct emitter *emitter, struct leg *leg)
 	emitter_send_batch(emitter);
 }
 
-void tap_read_members(struct traced_thread *thread, const struct leg *leg, uint32_t members, uint64_t address)
+void tap_read_members(struct traced_thread *thread, const struct leg *leg, uint32_t members, ph_addr address)
 {
 	for (; members; members &= members - 1) {
 		struct probe *probe = &route_of(leg)->probes[__builtin_ctz(members)];
@@ -113,7 +113,7 @@ void tap_read_members(struct traced_thread *thread, const struct leg *leg, uint3
 }
 
 static bool try_opening(struct traced_thread *thread, struct leg *leg, const struct tap *tap,
-                        struct region *region, uint64_t address)
+                        struct region *region, ph_addr address)
 {
 	struct emitter *emitter = &thread->process->trace->emitter;
 	struct probe *probes = route_of(leg)->probes;
@@ -128,7 +128,7 @@ static bool try_opening(struct traced_thread *thread, struct leg *leg, const str
 	return true;
 }
 
-void tap_miss(struct traced_thread *thread, struct leg *leg, struct tap *tap, uint64_t address)
+void tap_miss(struct traced_thread *thread, struct leg *leg, struct tap *tap, ph_addr address)
 {
 	struct region *region = region_map_find(&thread->process->regions, address);
 	bool is_plain = region && region_holds_plainly(region, address, tap->reach);

@@ -49,10 +49,9 @@ void routes_age(const struct block *block, const block_table *blocks);
 void leg_send_batch(struct emitter *emitter, struct leg *leg);
 void routes_free(struct u64_map *routes);
 /** For tap_add. */
-void tap_miss(struct traced_thread *thread, struct leg *leg, struct tap *tap, uint64_t address);
+void tap_miss(struct traced_thread *thread, struct leg *leg, struct tap *tap, ph_addr address);
 /** The general way, for some of a tap's members. */
-void tap_read_members(struct traced_thread *thread, const struct leg *leg, uint32_t members,
-                      uint64_t address);
+void tap_read_members(struct traced_thread *thread, const struct leg *leg, uint32_t members, ph_addr address);
 
 // route_plan.c
 /** `columns` are the leg's in its summary, or NULL. */
@@ -119,7 +118,7 @@ static inline void staging_make_room(struct staging *staging, struct leg *leg)
 	}
 }
 
-static inline bool tap_ignores(const struct tap *tap, struct region_map *regions, uint64_t address,
+static inline bool tap_ignores(const struct tap *tap, struct region_map *regions, ph_addr address,
                                uint64_t size)
 {
 	return region_map_knows_vacant(regions, address, size) ||
@@ -132,7 +131,7 @@ static inline bool tap_may_send(const struct tap *tap, const struct region *regi
 }
 
 __attribute__((always_inline)) static inline bool
-tap_try_single(struct staging *staging, const struct leg *leg, struct tap *tap, uint64_t address)
+tap_try_single(struct staging *staging, const struct leg *leg, struct tap *tap, ph_addr address)
 {
 	const struct region *region = tap->region;
 	if (!region_holds_plainly(region, address, tap->reach)) {
@@ -167,7 +166,7 @@ tap_try_single(struct staging *staging, const struct leg *leg, struct tap *tap, 
 
 __attribute__((always_inline)) static inline void tap_add(struct traced_thread *thread,
                                                           struct staging *staging, struct leg *leg,
-                                                          struct tap *tap, uint64_t address)
+                                                          struct tap *tap, ph_addr address)
 {
 	if (tap->kind == TAP_SWEPT) {
 		uint64_t offset = address - tap->sweep->begin;

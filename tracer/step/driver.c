@@ -105,7 +105,7 @@ static bool plan_step(struct tracee *tracee, struct step_plan *ret)
 {
 	const struct user_regs_struct *regs = tracee_regs(tracee);
 	const struct step_plan *known = u64_map_get(tracee->group->driver_data, regs->rip);
-	uint64_t quiet_sp = tracee->ring.area->quiet.sp;
+	ph_addr quiet_sp = tracee->ring.area->quiet.sp;
 	if (!known || tracee->following || (quiet_sp ? regs->rsp > quiet_sp : known->needs_front))
 		return ask_about_step(tracee, ret);
 	*ret = *known;

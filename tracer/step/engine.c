@@ -23,7 +23,7 @@ struct stepped_insn {
 
 /** The instruction that a thread has been sent to run. */
 struct stepping {
-	uint64_t pc; // 0 if there is none
+	ph_addr pc; // 0 if there is none
 	bool is_repeated, synchronises;
 	size_t words;
 	uint32_t after; // a bit for each word that is a register's value afterwards
@@ -59,7 +59,7 @@ static void plan_insn(struct traced_process *process, const struct code_mapping 
 {
 	struct probe_context context = { .space = &process->space, .code = *code };
 	struct record_plan plan;
-	uint64_t pc = stepped->insn.address;
+	ph_addr pc = stepped->insn.address;
 	stepped->bias = code->placed.bias;
 	library_refresh(&process->space, code->placed.image);
 	if ((stepped->function = library_function_at(&process->space, &code->placed, pc))) {
@@ -83,7 +83,7 @@ static void plan_insn(struct traced_process *process, const struct code_mapping 
 }
 
 /** NULL if there is no valid instruction, in which case the step will fault. */
-static struct stepped_insn *insn_at(struct traced_process *process, uint64_t pc, struct reply *reply)
+static struct stepped_insn *insn_at(struct traced_process *process, ph_addr pc, struct reply *reply)
 {
 	struct code_mapping code;
 	struct insn insn;
@@ -237,7 +237,7 @@ static void finish_quiet_call(struct traced_thread *thread, const struct message
 	append(thread, message, &call, sizeof(call));
 }
 
-static bool naming_wants_look(const struct traced_thread *thread, uint64_t pc)
+static bool naming_wants_look(const struct traced_thread *thread, ph_addr pc)
 {
 	vec_each(wanted, &thread->wanted_returns)
 		if (*wanted == pc)
@@ -309,7 +309,7 @@ static void plan_ahead(struct traced_process *process, const struct stepped_insn
 	for (size_t at = 0;
 	     at < STEPS_AHEAD && (stepped->insn.flow == FLOW_NEXT || stepped->insn.flow == FLOW_BRANCH);
 	     at++) {
-		uint64_t pc = stepped->insn.address + stepped->insn.length;
+		ph_addr pc = stepped->insn.address + stepped->insn.length;
 		if (pc >= reply->code_end || u64_map_get(&process->stepped, pc) ||
 		    !(stepped = insn_at(process, pc, reply)))
 			return;

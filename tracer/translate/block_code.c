@@ -38,7 +38,7 @@ static int rebase(struct translator *translator, const struct insn *insn, uint16
 static bool copy_as_absolute(struct translator *translator, const struct insn *insn)
 {
 	enum { REG_FIELD = 0x38, RM_SIB = 4, SIB_ABSOLUTE = 0x25 };
-	uint64_t target = rip_target(insn);
+	ph_addr target = rip_target(insn);
 	size_t at = insn->rip_displacement_at;
 	if (target > INT32_MAX || insn->length == INSN_MAX_LENGTH)
 		return false;
@@ -275,7 +275,7 @@ static bool open_summary(struct translator *translator, struct insn_run *run, st
 
 struct side_exit {
 	uint32_t displacement_at;
-	uint64_t pc;
+	ph_addr pc;
 	size_t finished_probes;
 };
 
@@ -369,7 +369,7 @@ static bool write_marks(struct translator *translator)
 	return true;
 }
 
-uint64_t write_block(struct translator *translator, uint64_t pc, const struct insn *first)
+uint64_t write_block(struct translator *translator, ph_addr pc, const struct insn *first)
 {
 	struct insn_run run;
 	struct open_record open;

@@ -11,7 +11,7 @@ struct trap {
 	unsigned users, idle_stops;
 };
 
-struct ph_error *cache_create(struct traced_process *process, int fd, uint64_t control_address,
+struct ph_error *cache_create(struct traced_process *process, int fd, ph_addr control_address,
                               struct code_cache **ret)
 {
 	void *control = mmap(NULL, CONTROL_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
@@ -57,7 +57,7 @@ void cache_flush(struct code_cache *cache)
 	forget_translations(cache);
 }
 
-struct ph_error *cache_add_arena(struct code_cache *cache, int fd, uint64_t address)
+struct ph_error *cache_add_arena(struct code_cache *cache, int fd, ph_addr address)
 {
 	struct arena arena;
 	struct ph_error *err = arena_map(fd, address, &arena);
@@ -96,7 +96,7 @@ static uint64_t place_in_gap(uint64_t gap_begin, const struct mapping *above)
 	return fits && strcmp(above->path, "[stack]") != 0 ? above->begin - ARENA_CODE_BYTES : 0;
 }
 
-static uint64_t find_place(const struct code_cache *cache, uint64_t pc)
+static uint64_t find_place(const struct code_cache *cache, ph_addr pc)
 {
 	mappings list = { 0 };
 	ph_error_free(procfs_mappings(cache->process->space.live_tid, &list));
@@ -111,7 +111,7 @@ static uint64_t find_place(const struct code_cache *cache, uint64_t pc)
 	return best;
 }
 
-struct writer *cache_writer_for(struct code_cache *cache, uint64_t pc, uint64_t *address_ret)
+struct writer *cache_writer_for(struct code_cache *cache, ph_addr pc, ph_addr *address_ret)
 {
 	struct writer *any = NULL;
 	vec_each(each, &cache->writers) {
@@ -126,7 +126,7 @@ struct writer *cache_writer_for(struct code_cache *cache, uint64_t pc, uint64_t 
 	return distance(*address_ret, pc) < NEAR ? NULL : any;
 }
 
-struct translation *cache_translation(struct code_cache *cache, uint64_t pc, enum code_mode mode)
+struct translation *cache_translation(struct code_cache *cache, ph_addr pc, enum code_mode mode)
 {
 	struct translation *translation = u64_map_get(&cache->translations[mode], pc);
 	if (!translation) {
@@ -138,12 +138,12 @@ struct translation *cache_translation(struct code_cache *cache, uint64_t pc, enu
 	return translation;
 }
 
-uint64_t *cache_slot(const struct code_cache *cache, uint64_t pc, enum code_mode mode)
+uint64_t *cache_slot(const struct code_cache *cache, ph_addr pc, enum code_mode mode)
 {
 	return (uint64_t *)cache->control + (size_t)mode * LOOKUP_SLOTS + pc % LOOKUP_SLOTS;
 }
 
-uint64_t cache_table_address(const struct code_cache *cache, enum code_mode mode)
+ph_addr cache_table_address(const struct code_cache *cache, enum code_mode mode)
 {
 	return cache->control_address + (size_t)mode * LOOKUP_SLOTS * sizeof(uint64_t);
 }
@@ -156,13 +156,13 @@ void cache_update_gate(const struct code_cache *cache, const struct translation 
 	__atomic_store_n(translation->entry_gate, is_trapped ? 0 : translation->open_gate, __ATOMIC_RELAXED);
 }
 
-static void update_gates(const struct code_cache *cache, uint64_t pc)
+static void update_gates(const struct code_cache *cache, ph_addr pc)
 {
 	for (int mode = 0; mode < MODE_COUNT; mode++)
 		cache_update_gate(cache, u64_map_get(&cache->translations[mode], pc));
 }
 
-void cache_arm_trap(struct code_cache *cache, uint64_t pc)
+void cache_arm_trap(struct code_cache *cache, ph_addr pc)
 {
 	struct trap *trap = u64_map_get(&cache->traps, pc);
 	if (!trap)
@@ -171,20 +171,20 @@ void cache_arm_trap(struct code_cache *cache, uint64_t pc)
 	update_gates(cache, pc);
 }
 
-static void remove_trap(struct code_cache *cache, uint64_t pc)
+static void remove_trap(struct code_cache *cache, ph_addr pc)
 {
 	free(u64_map_remove(&cache->traps, pc));
 	update_gates(cache, pc);
 }
 
-void cache_disarm_trap(struct code_cache *cache, uint64_t pc)
+void cache_disarm_trap(struct code_cache *cache, ph_addr pc)
 {
 	struct trap *trap = u64_map_get(&cache->traps, pc);
 	if (trap && --trap->users == 0)
 		remove_trap(cache, pc);
 }
 
-void cache_note_idle_trap(struct code_cache *cache, uint64_t pc)
+void cache_note_idle_trap(struct code_cache *cache, ph_addr pc)
 {
 	struct trap *trap = u64_map_get(&cache->traps, pc);
 	if (trap && ++trap->idle_stops == MAX_IDLE_STOPS)

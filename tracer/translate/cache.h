@@ -12,7 +12,7 @@ struct link {
 };
 
 struct translation {
-	uint64_t pc, address; // the address is 0 until it is translated
+	ph_addr pc, address; // the address is 0 until it is translated
 	enum code_mode mode;
 	bool is_queued, wants_entry, is_chained;
 	uint64_t entry;      // its look-up entry, or 0
@@ -28,35 +28,35 @@ struct code_cache {
 	uint64_t empty_blocks; // that naming has stopped for
 	struct traced_process *process;
 	uint8_t *control;
-	uint64_t control_address;
+	ph_addr control_address;
 	VEC(struct writer *) writers;
 	struct u64_map translations[MODE_COUNT];
 	struct u64_map traps;
 };
 
-struct ph_error *cache_create(struct traced_process *process, int fd, uint64_t control_address,
+struct ph_error *cache_create(struct traced_process *process, int fd, ph_addr control_address,
                               struct code_cache **ret);
 void cache_destroy(struct code_cache *cache);
-struct ph_error *cache_add_arena(struct code_cache *cache, int fd, uint64_t address);
+struct ph_error *cache_add_arena(struct code_cache *cache, int fd, ph_addr address);
 /** An arena with room for code from `pc`, near it if possible. If NULL, one should be mapped at
  * `*address_ret`. */
-struct writer *cache_writer_for(struct code_cache *cache, uint64_t pc, uint64_t *address_ret);
+struct writer *cache_writer_for(struct code_cache *cache, ph_addr pc, ph_addr *address_ret);
 /** Forgets every translation. Threads leave the old code at their next indirect branch. */
 void cache_flush(struct code_cache *cache);
 
-struct translation *cache_translation(struct code_cache *cache, uint64_t pc, enum code_mode mode);
+struct translation *cache_translation(struct code_cache *cache, ph_addr pc, enum code_mode mode);
 /** The table's slot for `pc`. */
-uint64_t *cache_slot(const struct code_cache *cache, uint64_t pc, enum code_mode mode);
-uint64_t cache_table_address(const struct code_cache *cache, enum code_mode mode);
+uint64_t *cache_slot(const struct code_cache *cache, ph_addr pc, enum code_mode mode);
+ph_addr cache_table_address(const struct code_cache *cache, enum code_mode mode);
 
-void cache_arm_trap(struct code_cache *cache, uint64_t pc);
-void cache_disarm_trap(struct code_cache *cache, uint64_t pc);
+void cache_arm_trap(struct code_cache *cache, ph_addr pc);
+void cache_disarm_trap(struct code_cache *cache, ph_addr pc);
 /** A thread that had no use for it stopped there. Enough of that removes the trap. */
-void cache_note_idle_trap(struct code_cache *cache, uint64_t pc);
+void cache_note_idle_trap(struct code_cache *cache, ph_addr pc);
 void cache_update_gate(const struct code_cache *cache, const struct translation *translation);
 
 /** What a recorded call that returns to `return_address` adds to the call path. */
-static inline int32_t call_path_key(uint64_t return_address)
+static inline int32_t call_path_key(ph_addr return_address)
 {
 	return (int32_t)(return_address * UINT64_C(0x9e3779b97f4a7c15) >> 48);
 }

@@ -70,7 +70,7 @@ static struct ph_error *check_group(struct tracee *first)
 	return err;
 }
 
-static struct ph_error *add_arena(struct tracee *tracee, uint64_t address)
+static struct ph_error *add_arena(struct tracee *tracee, ph_addr address)
 {
 	int fd;
 	struct ph_error *err = inject_mapping(tracee, &address, ARENA_CODE_BYTES, sizeof(struct arena_file),
@@ -105,7 +105,7 @@ static struct ph_error *begin_group(struct tracee *tracee)
 
 static bool is_in_orphan(struct tracee *tracee)
 {
-	uint64_t pc = tracee_regs(tracee)->rip;
+	ph_addr pc = tracee_regs(tracee)->rip;
 	vec_each(orphan, &view_of(tracee)->orphans)
 		if (orphan->begin <= pc && pc < orphan->end)
 			return true;
@@ -245,7 +245,7 @@ static bool run(struct tracee *tracee)
 	if (tracee->ring.area->inside_sp == tracee_regs(tracee)->rsp - sizeof(uint64_t))
 		tracee->ring.area->inside_sp = 0;
 	struct u64_map *entries = &view->entries[mode_of(tracee->ring.area)];
-	uint64_t pc = tracee_regs(tracee)->rip;
+	ph_addr pc = tracee_regs(tracee)->rip;
 	uint32_t reason = tracee->doorbell;
 	tracee->doorbell = REASON_ENTER;
 	bool is_routine = reason == REASON_ENTER && !tracee->following &&

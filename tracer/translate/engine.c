@@ -93,14 +93,14 @@ static void examine_allocation(struct traced_thread *thread, const struct user_r
 }
 
 /** Does what the look-up entry would have done. */
-static void undo_call_path(struct traced_thread *thread, const struct code_mapping *code, uint64_t pc)
+static void undo_call_path(struct traced_thread *thread, const struct code_mapping *code, ph_addr pc)
 {
 	const struct function_plan *plan = function_plan_at(&thread->process->space, code, pc);
 	if (plan && function_plan_marks(plan, pc - code->placed.bias))
 		thread->ring.area->call_path -= call_path_key(pc);
 }
 
-static void run_natively(struct traced_thread *thread, const struct code_mapping *code, uint64_t pc,
+static void run_natively(struct traced_thread *thread, const struct code_mapping *code, ph_addr pc,
                          struct reply *reply)
 {
 	struct emitter *emitter = &thread->process->trace->emitter;
@@ -138,7 +138,7 @@ static uint64_t look_at_pointers(struct traced_thread *thread, const struct mess
 static void find_translation(struct traced_thread *thread, const struct message *message, struct reply *reply)
 {
 	struct traced_process *process = thread->process;
-	uint64_t pc = message->regs.rip;
+	ph_addr pc = message->regs.rip;
 	struct code_mapping code;
 	if (!address_space_code_at(&process->space, pc, true, &code)) {
 		reply->kind = REPLY_NATIVE; // to fault there, as it would anyway

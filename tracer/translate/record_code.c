@@ -1,7 +1,7 @@
 // The code that writes records: claiming room in the ring, storing captures, and committing.
 #include "tracer/translate/translator.h"
 
-void set_pc(struct translator *translator, uint64_t pc)
+void set_pc(struct translator *translator, ph_addr pc)
 {
 	struct writer *writer = translator->writer;
 	writer->state = (struct cache_state){ .pc = pc, .spilled = writer->state.spilled };
@@ -154,7 +154,7 @@ void record_capture(struct translator *translator, const struct open_record *ope
 			write_capture(translator->writer, open, &translator->record.captures[at]);
 }
 
-void record_progress(struct translator *translator, const struct open_record *open, uint64_t pc,
+void record_progress(struct translator *translator, const struct open_record *open, ph_addr pc,
                      size_t finished_probes)
 {
 	struct cache_state *state = &translator->writer->state;

@@ -10,7 +10,7 @@ static struct address_form word_at(int base, unsigned word)
 }
 
 /** `ending` goes into the upper half of the header. */
-static void summary_commit(struct translator *translator, const struct open_record *open, uint64_t pc,
+static void summary_commit(struct translator *translator, const struct open_record *open, ph_addr pc,
                            size_t finished_probes, uint32_t ending)
 {
 	struct writer *writer = translator->writer;
@@ -29,7 +29,7 @@ static void summary_commit(struct translator *translator, const struct open_reco
 }
 
 /** At the end of a segment the summary is committed, and the loop entered anew. */
-static void check_room(struct translator *translator, struct open_record *open, uint64_t pc, uint64_t entry,
+static void check_room(struct translator *translator, struct open_record *open, ph_addr pc, uint64_t entry,
                        size_t loop_bytes)
 {
 	struct writer *writer = translator->writer;
@@ -76,7 +76,7 @@ struct open_record summary_open(struct translator *translator, struct summary *s
 	return open;
 }
 
-void summary_count(struct translator *translator, const struct open_record *open, uint64_t pc)
+void summary_count(struct translator *translator, const struct open_record *open, ph_addr pc)
 {
 	unsigned list_words = open->block->summary->list_words;
 	x86_address(translator->writer, open->cursor,
@@ -84,7 +84,7 @@ void summary_count(struct translator *translator, const struct open_record *open
 	record_progress(translator, open, pc, 0);
 }
 
-void summary_end(struct translator *translator, const struct open_record *open, uint64_t pc,
+void summary_end(struct translator *translator, const struct open_record *open, ph_addr pc,
                  size_t finished_probes)
 {
 	summary_commit(translator, open, pc, finished_probes,

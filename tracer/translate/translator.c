@@ -2,7 +2,7 @@
 #include "tracer/translate/translator.h"
 #include "tracer/probes/fragment_probes.h"
 
-bool translator_decode(struct translator *translator, uint64_t pc, struct insn *ret)
+bool translator_decode(struct translator *translator, ph_addr pc, struct insn *ret)
 {
 	const struct code_mapping *code = &translator->probes.code;
 	if (!address_space_decode(translator->probes.space, code, pc, ret))
@@ -11,7 +11,7 @@ bool translator_decode(struct translator *translator, uint64_t pc, struct insn *
 	return !ret->uses_gs && (ret->flow != FLOW_FOREIGN || is_int_80);
 }
 
-static bool is_in_bounds(const struct translator *translator, uint64_t pc)
+static bool is_in_bounds(const struct translator *translator, ph_addr pc)
 {
 	return pc >= translator->bounds.begin && pc < translator->bounds.end;
 }
@@ -25,7 +25,7 @@ static void enqueue(struct translator *translator, struct translation *translati
 	vec_push(&translator->queue, translation);
 }
 
-void translator_jump(struct translator *translator, int condition, uint64_t pc, enum code_mode mode)
+void translator_jump(struct translator *translator, int condition, ph_addr pc, enum code_mode mode)
 {
 	struct translation *target = cache_translation(translator->cache, pc, mode);
 	if (target->address && mode != MODE_SINGLE && x86_reaches(translator->writer, target->address)) {
@@ -41,7 +41,7 @@ void translator_jump(struct translator *translator, int condition, uint64_t pc, 
 			 DEFERRED_JUMP, x86_jump(translator->writer, condition, 0), 0, target, { 0 } });
 }
 
-void translator_expect_return(struct translator *translator, uint64_t pc)
+void translator_expect_return(struct translator *translator, ph_addr pc)
 {
 	// With no bounds, what follows a call that never returns could be anything.
 	if (!translator->bounds_known || translator->mode == MODE_SINGLE)
@@ -52,7 +52,7 @@ void translator_expect_return(struct translator *translator, uint64_t pc)
 		enqueue(translator, translation);
 }
 
-static void start_afresh(struct translator *translator, uint64_t pc, uint16_t spilled)
+static void start_afresh(struct translator *translator, ph_addr pc, uint16_t spilled)
 {
 	translator->writer->state =
 		(struct cache_state){ .pc = pc, .spilled = spilled, .flags = pc ? 0 : STATE_PC_IN_TARGET };
@@ -84,7 +84,7 @@ static void write_entry(struct translator *translator, struct translation *trans
 }
 
 static void write_quiet_entry(struct translator *translator, const struct library_function *function,
-                              uint64_t pc)
+                              ph_addr pc)
 {
 	static const int8_t arguments[] = { GPR_RDI, GPR_RSI, GPR_RDX, GPR_RCX };
 	struct writer *writer = translator->writer;
@@ -100,7 +100,7 @@ static void write_quiet_entry(struct translator *translator, const struct librar
 
 /** Returns false if the code goes on in the quiet mode. */
 static bool write_library_entry(struct translator *translator, const struct library_function *function,
-                                uint64_t pc)
+                                ph_addr pc)
 {
 	struct writer *writer = translator->writer;
 	fragments_note_library_entry(translator->probes.space, function, pc);
@@ -138,7 +138,7 @@ static void write_look(struct translator *translator, struct translation *transl
 static bool write_preamble(struct translator *translator, struct translation *translation)
 {
 	struct probe_context *probes = &translator->probes;
-	uint64_t pc = translation->pc;
+	ph_addr pc = translation->pc;
 	const struct library_function *function =
 		library_function_at(probes->space, &probes->code.placed, pc);
 	if (function && !write_library_entry(translator, function, pc))
@@ -260,7 +260,7 @@ static bool has_restartable_sequence(const struct translator *translator)
 	return false;
 }
 
-static void find_bounds(struct translator *translator, uint64_t pc)
+static void find_bounds(struct translator *translator, ph_addr pc)
 {
 	const struct code_mapping *code = &translator->probes.code;
 	struct address_range bounds;

@@ -38,12 +38,12 @@ struct open_record {
 
 // translator.c
 /** Linked at once if the target is in this request, and later otherwise. */
-void translator_jump(struct translator *translator, int condition, uint64_t pc, enum code_mode mode);
-void translator_expect_return(struct translator *translator, uint64_t pc);
-bool translator_decode(struct translator *translator, uint64_t pc, struct insn *ret);
+void translator_jump(struct translator *translator, int condition, ph_addr pc, enum code_mode mode);
+void translator_expect_return(struct translator *translator, ph_addr pc);
+bool translator_decode(struct translator *translator, ph_addr pc, struct insn *ret);
 
 // record_code.c
-void set_pc(struct translator *translator, uint64_t pc);
+void set_pc(struct translator *translator, ph_addr pc);
 int choose_scratch(uint16_t taken, bool prefer_rcx);
 /** Starts the record of `translator->record`, using no register of `taken`. */
 struct open_record record_open(struct translator *translator, uint16_t taken, bool flags_are_dead,
@@ -51,7 +51,7 @@ struct open_record record_open(struct translator *translator, uint16_t taken, bo
 void record_capture(struct translator *translator, const struct open_record *open, size_t begin, size_t end,
                     bool after);
 /** The thread is now at `pc`, with this many probes done. */
-void record_progress(struct translator *translator, const struct open_record *open, uint64_t pc,
+void record_progress(struct translator *translator, const struct open_record *open, ph_addr pc,
                      size_t finished_probes);
 void record_commit(struct translator *translator, const struct open_record *open);
 /** In place of a record that has only a cost. */
@@ -66,9 +66,9 @@ void write_ring_full_stub(struct translator *translator, const struct deferred *
 struct open_record summary_open(struct translator *translator, struct summary *summary,
                                 const struct record_plan *list, uint16_t taken, size_t code_bytes);
 /** Counts an iteration, once its probes are done. The thread is then at `pc`. */
-void summary_count(struct translator *translator, const struct open_record *open, uint64_t pc);
+void summary_count(struct translator *translator, const struct open_record *open, ph_addr pc);
 /** The loop has been left for `pc`, after this many probes of one more iteration. */
-void summary_end(struct translator *translator, const struct open_record *open, uint64_t pc,
+void summary_end(struct translator *translator, const struct open_record *open, ph_addr pc,
                  size_t finished_probes);
 
 // function_edge.c
@@ -79,4 +79,4 @@ void write_function_edge(struct translator *translator, const struct insn *first
 
 // block_code.c
 /** Returns the address that it falls through to, or 0. */
-uint64_t write_block(struct translator *translator, uint64_t pc, const struct insn *first);
+uint64_t write_block(struct translator *translator, ph_addr pc, const struct insn *first);

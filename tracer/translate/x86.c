@@ -35,7 +35,7 @@ void x86_set_spilled(struct writer *writer, uint16_t mask)
 		x86_mark(writer);
 }
 
-bool x86_reaches(const struct writer *writer, uint64_t address)
+bool x86_reaches(const struct writer *writer, ph_addr address)
 {
 	const uint64_t reach = INT32_MAX - 2 * INSN_MAX_LENGTH;
 	return address - x86_here(writer) + reach < 2 * reach;
@@ -232,19 +232,19 @@ void x86_jump_through(struct writer *writer, struct address_form slot)
 	put_memory_insn(writer, 0, 0xff, 4, slot);
 }
 
-void x86_jump_far(struct writer *writer, uint64_t target)
+void x86_jump_far(struct writer *writer, ph_addr target)
 {
 	x86_bytes(writer, "\xff\x25\0\0\0\0", 6);
 	x86_bytes(writer, &target, sizeof(target));
 }
 
-static uint32_t put_displacement(struct writer *writer, uint64_t target)
+static uint32_t put_displacement(struct writer *writer, ph_addr target)
 {
 	put_32(writer, target - (x86_here(writer) + sizeof(uint32_t)));
 	return writer->at - sizeof(uint32_t);
 }
 
-uint32_t x86_jump(struct writer *writer, int condition, uint64_t target)
+uint32_t x86_jump(struct writer *writer, int condition, ph_addr target)
 {
 	put_opcode(writer, 0, condition == CONDITION_ALWAYS ? 0xe9 : ESCAPE | 0x80 | condition);
 	return put_displacement(writer, target);
@@ -289,7 +289,7 @@ void x86_align_loop(struct writer *writer, size_t bytes)
 	}
 }
 
-bool x86_patch(const struct arena *arena, uint32_t displacement_at, uint64_t target, bool is_live)
+bool x86_patch(const struct arena *arena, uint32_t displacement_at, ph_addr target, bool is_live)
 {
 	int64_t distance = (int64_t)(target - (arena->address + displacement_at + sizeof(uint32_t)));
 	if (distance != (int32_t)distance || (is_live && !is_in_one_fetch(displacement_at)))

@@ -37,7 +37,7 @@ static inline struct address_form x86_slot(int offset)
 void x86_mark(struct writer *writer);
 /** Spills and restores until exactly the registers of `mask` are in their slots, and so free to use. */
 void x86_set_spilled(struct writer *writer, uint16_t mask);
-bool x86_reaches(const struct writer *writer, uint64_t address);
+bool x86_reaches(const struct writer *writer, ph_addr address);
 
 void x86_bytes(struct writer *writer, const void *bytes, size_t count);
 void x86_constant(struct writer *writer, int into, uint64_t value);
@@ -59,17 +59,17 @@ void x86_add(struct writer *writer, struct address_form into, uint32_t value);
 void x86_test(struct writer *writer, int gpr, uint32_t mask);
 void x86_push_small(struct writer *writer, int32_t value);
 void x86_jump_through(struct writer *writer, struct address_form slot);
-void x86_jump_far(struct writer *writer, uint64_t target);
+void x86_jump_far(struct writer *writer, ph_addr target);
 
 /** These return where their 32-bit displacement lies, for x86_patch. */
-uint32_t x86_jump(struct writer *writer, int condition, uint64_t target);
+uint32_t x86_jump(struct writer *writer, int condition, ph_addr target);
 uint32_t x86_push_relative(struct writer *writer);
 /** Pads so that the next jump can be patched while other threads run it. */
 void x86_align_jump(struct writer *writer, int condition);
 /** Pads so that a loop of this size lies in as few cache lines as it can. */
 void x86_align_loop(struct writer *writer, size_t bytes);
 /** False if the target is out of reach, or the code is live and the change would not be atomic. */
-bool x86_patch(const struct arena *arena, uint32_t displacement_at, uint64_t target, bool is_live);
+bool x86_patch(const struct arena *arena, uint32_t displacement_at, ph_addr target, bool is_live);
 
 /** Short forward jumps: these return where the 8-bit displacement lies, for x86_land. */
 uint32_t x86_skip_if_rcx_zero(struct writer *writer);

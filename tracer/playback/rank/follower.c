@@ -77,7 +77,7 @@ static struct ph_error *finish_static_start(struct player *player)
 		err = player_await(player, &event);
 	while (!err && replica->pid &&
 	       (event != REPLICA_SYSTEM_RETURN || replica->stopped->tracee.call.number != SYS_mprotect));
-	uint64_t pc = !err && replica->pid ? replica_regs(replica)->rip : 0;
+	ph_addr pc = !err && replica->pid ? replica_regs(replica)->rip : 0;
 	if (err || !pc || !replica_plant(replica, pc) || (err = player_advance(player)) || !replica->pid)
 		return err
 		               ?: ph_error_hint(

@@ -42,7 +42,7 @@ static bool has_arguments(struct player *player, uint32_t id, const struct call_
 static struct ph_error *check_call(struct player *player, const struct call_state *state)
 {
 	uint32_t id = player->step + 1;
-	uint64_t return_address = 0;
+	ph_addr return_address = 0;
 	if (id == player->playback->steps.count)
 		return player_strayed(player, "it makes more calls");
 	const struct play_step *step = &player->playback->steps.items[id];
