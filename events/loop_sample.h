@@ -13,7 +13,7 @@ enum sample_kind {
 	SAMPLE_SITE,         // the same
 	SAMPLE_ENTER,        // a loop; outside any other it begins a sample
 	// The innermost loop begins a source iteration. Accesses between SAMPLE_ENTER or SAMPLE_RESUME and
-	// this are strays: the compiler took them out of the loop, so their iteration is not known.
+	// this are *moved*: the compiler took them out of the loop, so their iteration is not known.
 	SAMPLE_ITERATE,
 	SAMPLE_LEAVE,
 	SAMPLE_CUT, // the sample ends here, though its loops went on

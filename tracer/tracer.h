@@ -10,7 +10,7 @@ enum engine { ENGINE_TRANSLATE, ENGINE_STEP, ENGINE_WATCH, ENGINE_COUNT };
 
 const char *engine_name(enum engine engine);
 
-/** What -fragments adds to a request. The program then runs as process/steady.h describes. */
+/** What -fragments adds to a request. The program then runs as process/fixed_layout.h describes. */
 struct fragment_request {
 	struct recorder *recorder;
 	bool input_is_file;

@@ -45,15 +45,15 @@ static void add_linear_passes(const struct excerpt_trail *trail, const struct ph
 {
 	int wanted = phase->kind == PHASE_READ_FORWARD || phase->kind == PHASE_WRITE_FORWARD ? 1 : -1;
 	// Only a line whose phases are mostly long is trusted on the strength of a few accesses.
-	bool is_steady = phase->long_ones.accesses * 2 > phase->all.accesses;
-	uint64_t least = is_steady && trail->gap ? 1 : PHASE_MIN_ELEMENTS;
+	bool is_mostly_long = phase->long_ones.accesses * 2 > phase->all.accesses;
+	uint64_t least = is_mostly_long && trail->gap ? 1 : PHASE_MIN_ELEMENTS;
 	struct pass pass = { { phase, 0, 0, 1 }, 0 };
 	const struct stroke *before = NULL;
 	vec_each(stroke, &trail->strokes) {
 		int arrival = heading_from(before, stroke), heading = sign_of(stroke->stride) ?: arrival;
 		// Any two accesses make a stroke, so a pair may hold the jump back between two passes.
 		bool fits = heading == wanted || (!heading && pass.accesses);
-		if (!fits || arrival == -wanted || (trail->gap && !is_steady))
+		if (!fits || arrival == -wanted || (trail->gap && !is_mostly_long))
 			end_pass(&pass, least, out);
 		if (fits)
 			extend_pass(&pass, stroke);

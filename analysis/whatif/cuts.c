@@ -16,12 +16,12 @@ static uint16_t *deal_rows(const struct order *order, unsigned processors)
 	for (uint32_t loop = 0; loop < order->loops.count; loop++) {
 		if (!order->loops.items[loop].rows || order->loops.items[loop].depth)
 			continue;
-		for (struct stretch_of_rows entry = { 0 }; order_next_entry(order, loop, &entry);) {
+		for (struct row_range entry = { 0 }; order_next_entry(order, loop, &entry);) {
 			uint64_t count = 0, number = 0;
-			for (struct stretch_of_rows iteration = { 0 };
+			for (struct row_range iteration = { 0 };
 			     order_next_iteration(order, entry, 0, &iteration);)
 				count++;
-			for (struct stretch_of_rows iteration = { 0 };
+			for (struct row_range iteration = { 0 };
 			     number < count && order_next_iteration(order, entry, 0, &iteration); number++)
 				for (const struct row *row = iteration.begin; row < iteration.end; row++)
 					owners[row - order->rows.items] = number * processors / count;

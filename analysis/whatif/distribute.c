@@ -74,7 +74,7 @@ static void split(struct attempt *attempt, uint32_t index, const uint32_t *parts
 {
 	struct order *order = &attempt->order;
 	unsigned depth = attempt_loop(attempt, index)->depth;
-	for (struct stretch_of_rows entry = { 0 }; order_next_entry(order, index, &entry);) {
+	for (struct row_range entry = { 0 }; order_next_entry(order, index, &entry);) {
 		for (struct row *row = entry.begin; row < entry.end; row++)
 			row_path(order, row)[depth].loop = parts[row->group];
 		order_sort(order, entry, 0, 0);
@@ -134,8 +134,7 @@ struct ph_error *distribute_loop(struct attempt *attempt, uint32_t index, const 
 }
 
 /** False if the inner loop runs twice. */
-static bool group_around(struct attempt *attempt, struct stretch_of_rows iteration, uint32_t outer,
-                         uint32_t inner)
+static bool group_around(struct attempt *attempt, struct row_range iteration, uint32_t outer, uint32_t inner)
 {
 	const struct order *order = &attempt->order;
 	const struct row *first = iteration.begin;
@@ -161,8 +160,8 @@ struct ph_error *make_perfect(struct attempt *attempt, uint32_t outer, uint32_t 
 	order_settle(order);
 	if (attempt_loop(attempt, outer)->rows == attempt_loop(attempt, inner)->rows)
 		return NULL;
-	for (struct stretch_of_rows entry = { 0 }; order_next_entry(order, outer, &entry);)
-		for (struct stretch_of_rows iteration = { 0 };
+	for (struct row_range entry = { 0 }; order_next_entry(order, outer, &entry);)
+		for (struct row_range iteration = { 0 };
 		     order_next_iteration(order, entry, attempt_loop(attempt, outer)->depth, &iteration);)
 			if (!group_around(attempt, iteration, outer, inner))
 				return ph_error_hint(

@@ -1,7 +1,7 @@
 // analysis/whatif/nest.h: one recorded entry of a loop, as NaraView's dependence view draws it (Okuda,
 // Nakanishi, Sasakura, Joe and Fukuda). docs/whatif.md defines the terms.
 //
-// One axis is *planes*: the innermost iterations in their order, and the stretches of an outer iteration
+// One axis is *planes*: the innermost iterations in their order, and the parts of an outer iteration
 // between its inner loops. The other is *positions*: every array's elements and every scalar, end to end.
 // A nest borrows from the samples and the findings. Names come from the target and may hold any bytes.
 #pragma once

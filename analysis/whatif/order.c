@@ -30,7 +30,7 @@ bool rows_share_entry(const struct order *order, const struct row *a, const stru
 	       is_same_entry(&row_path(order, a)[depth], &row_path(order, b)[depth]);
 }
 
-bool order_next_entry(const struct order *order, uint32_t loop, struct stretch_of_rows *entry)
+bool order_next_entry(const struct order *order, uint32_t loop, struct row_range *entry)
 {
 	struct row *row = entry->end ?: order->rows.items, *end = order->rows.items + order->rows.count;
 	while (row < end && !row_is_in(order, row, loop))
@@ -42,8 +42,8 @@ bool order_next_entry(const struct order *order, uint32_t loop, struct stretch_o
 	return entry->begin < entry->end;
 }
 
-bool order_next_iteration(const struct order *order, struct stretch_of_rows entry, unsigned depth,
-                          struct stretch_of_rows *iteration)
+bool order_next_iteration(const struct order *order, struct row_range entry, unsigned depth,
+                          struct row_range *iteration)
 {
 	struct row *row = iteration->begin = iteration->end ?: entry.begin;
 	while (row < entry.end &&
@@ -68,7 +68,7 @@ static int by_key(const void *left, const void *right, void *context)
 	return a->rank < b->rank ? -1 : 1;
 }
 
-void order_sort(struct order *order, struct stretch_of_rows rows, unsigned from, unsigned to)
+void order_sort(struct order *order, struct row_range rows, unsigned from, unsigned to)
 {
 	for (struct row *row = rows.begin; row < rows.end; row++)
 		row->rank = row - rows.begin;

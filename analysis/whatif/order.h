@@ -43,7 +43,7 @@ struct order {
 };
 
 /** The rows of one entry or iteration. */
-struct stretch_of_rows {
+struct row_range {
 	struct row *begin, *end;
 };
 
@@ -69,12 +69,12 @@ unsigned rows_shared_depth(const struct order *order, const struct row *a, const
 bool rows_share_entry(const struct order *order, const struct row *a, const struct row *b, unsigned depth);
 
 /** The entry of `loop` after `entry`, which starts as all zeros. False after the last. */
-bool order_next_entry(const struct order *order, uint32_t loop, struct stretch_of_rows *entry);
+bool order_next_entry(const struct order *order, uint32_t loop, struct row_range *entry);
 /** The same for the iterations of an entry. */
-bool order_next_iteration(const struct order *order, struct stretch_of_rows entry, unsigned depth,
-                          struct stretch_of_rows *iteration);
+bool order_next_iteration(const struct order *order, struct row_range entry, unsigned depth,
+                          struct row_range *iteration);
 /** By group, then by the values at the depths from `from` to `to`, which every row must have. Stable. */
-void order_sort(struct order *order, struct stretch_of_rows rows, unsigned from, unsigned to);
+void order_sort(struct order *order, struct row_range rows, unsigned from, unsigned to);
 
 void order_push_row(struct order *order, uint32_t access, const struct coordinate *path, unsigned depth);
 /** Takes over the name, and makes it unique. Returns the index. */

@@ -7,7 +7,7 @@ void unroll_loop(struct attempt *attempt, uint32_t index, uint32_t factor)
 {
 	struct order *order = &attempt->order;
 	struct order_loop *loop = attempt_loop(attempt, index);
-	for (struct stretch_of_rows entry = { 0 }; order_next_entry(order, index, &entry);) {
+	for (struct row_range entry = { 0 }; order_next_entry(order, index, &entry);) {
 		int32_t first = row_path(order, entry.begin)[loop->depth].value;
 		for (struct row *row = entry.begin; row < entry.end; row++) {
 			int32_t *value = &row_path(order, row)[loop->depth].value;
@@ -46,8 +46,8 @@ static struct kind *kind_of(struct kinds *kinds, const struct recording *recordi
 }
 
 /** The compiler may have mixed the copies, so each array's accesses are dealt out by themselves. */
-static struct ph_error *reroll_iteration(struct attempt *attempt, struct stretch_of_rows iteration,
-                                         unsigned depth, uint32_t factor)
+static struct ph_error *reroll_iteration(struct attempt *attempt, struct row_range iteration, unsigned depth,
+                                         uint32_t factor)
 {
 	struct kinds kinds;
 	kinds.count = 0;
@@ -78,8 +78,8 @@ struct ph_error *reroll_loop(struct attempt *attempt, uint32_t index, uint32_t f
 	struct order *order = &attempt->order;
 	struct order_loop *loop = attempt_loop(attempt, index);
 	struct ph_error *err = NULL;
-	for (struct stretch_of_rows entry = { 0 }; !err && order_next_entry(order, index, &entry);) {
-		for (struct stretch_of_rows iteration = { 0 };
+	for (struct row_range entry = { 0 }; !err && order_next_entry(order, index, &entry);) {
+		for (struct row_range iteration = { 0 };
 		     !err && order_next_iteration(order, entry, loop->depth, &iteration);)
 			err = reroll_iteration(attempt, iteration, loop->depth, factor);
 		order_sort(order, entry, loop->depth, loop->depth + 1);
@@ -95,7 +95,7 @@ struct ph_error *reroll_loop(struct attempt *attempt, uint32_t index, uint32_t f
 }
 
 /** The first row of the next loop in the iteration that `entry` is in, or NULL. */
-static struct row *next_loop_after(const struct order *order, struct stretch_of_rows entry, unsigned depth)
+static struct row *next_loop_after(const struct order *order, struct row_range entry, unsigned depth)
 {
 	for (struct row *row = entry.end; row < order->rows.items + order->rows.count &&
 	                                  rows_shared_depth(order, entry.begin, row) >= depth;
@@ -116,7 +116,7 @@ static const struct row *first_in_loop(const struct order *order)
 uint32_t loop_following(const struct attempt *attempt, uint32_t loop)
 {
 	unsigned depth = attempt_loop(attempt, loop)->depth;
-	for (struct stretch_of_rows entry = { 0 }; order_next_entry(&attempt->order, loop, &entry);) {
+	for (struct row_range entry = { 0 }; order_next_entry(&attempt->order, loop, &entry);) {
 		const struct row *next = next_loop_after(&attempt->order, entry, depth);
 		uint32_t found = next ? row_path(&attempt->order, next)[depth].loop : loop;
 		// Outermost entries of the chosen loop are unrelated to what is before them.
@@ -128,8 +128,8 @@ uint32_t loop_following(const struct attempt *attempt, uint32_t loop)
 }
 
 /** What ran between the two goes before both. */
-static void fuse_entries(struct order *order, struct stretch_of_rows first, struct stretch_of_rows second,
-                         unsigned depth, int64_t shift)
+static void fuse_entries(struct order *order, struct row_range first, struct row_range second, unsigned depth,
+                         int64_t shift)
 {
 	struct coordinate into = row_path(order, first.begin)[depth];
 	size_t between = second.begin - first.end;
@@ -140,8 +140,8 @@ static void fuse_entries(struct order *order, struct stretch_of_rows first, stru
 			*at = (struct coordinate){ into.loop, into.entry, at->value + shift };
 		}
 	}
-	order_sort(order, (struct stretch_of_rows){ first.begin, second.end }, 0, 0);
-	order_sort(order, (struct stretch_of_rows){ first.begin + between, second.end }, depth, depth + 1);
+	order_sort(order, (struct row_range){ first.begin, second.end }, 0, 0);
+	order_sort(order, (struct row_range){ first.begin + between, second.end }, depth, depth + 1);
 }
 
 static int32_t value_of(const struct order *order, const struct row *row, unsigned depth)
@@ -159,8 +159,8 @@ void fuse_loops(struct attempt *attempt, uint32_t first, uint32_t second)
 	                    llabs(other->first - into->first) < LARGEST_VALUE;
 	bool ranges_differ = false;
 	weigh_fusion(attempt, first, second);
-	for (struct stretch_of_rows entry = { 0 }; order_next_entry(order, first, &entry);) {
-		struct stretch_of_rows next = { .end = next_loop_after(order, entry, depth) };
+	for (struct row_range entry = { 0 }; order_next_entry(order, first, &entry);) {
+		struct row_range next = { .end = next_loop_after(order, entry, depth) };
 		if (!next.end || !row_is_in(order, next.end, second) ||
 		    !order_next_entry(order, second, &next))
 			continue;

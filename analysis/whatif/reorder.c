@@ -6,7 +6,7 @@ void reverse_loop(struct attempt *attempt, uint32_t loop)
 	struct order *order = &attempt->order;
 	unsigned depth = attempt_loop(attempt, loop)->depth;
 	weigh_reversal(attempt, loop);
-	for (struct stretch_of_rows entry = { 0 }; order_next_entry(order, loop, &entry);) {
+	for (struct row_range entry = { 0 }; order_next_entry(order, loop, &entry);) {
 		for (struct row *row = entry.begin; row < entry.end; row++)
 			row_path(order, row)[depth].value *= -1;
 		order_sort(order, entry, depth, depth + 1);
@@ -40,7 +40,7 @@ static void permute_perfect(struct attempt *attempt, uint32_t outermost, const s
 	struct order *order = &attempt->order;
 	unsigned top = attempt_loop(attempt, outermost)->depth;
 	weigh_permutation(attempt, wanted);
-	for (struct stretch_of_rows entry = { 0 }; order_next_entry(order, outermost, &entry);) {
+	for (struct row_range entry = { 0 }; order_next_entry(order, outermost, &entry);) {
 		for (struct row *row = entry.begin; row < entry.end; row++) {
 			struct coordinate old[SAMPLES_MAX_DEPTH], *path = row_path(order, row);
 			memcpy(old, path, row->depth * sizeof(*path));

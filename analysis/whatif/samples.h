@@ -13,7 +13,7 @@ struct sampled_step {
 	uint32_t id; // an access's variable, or the index of the entry that begins
 	uint32_t site;
 	uint64_t offset;
-	uint64_t size : 58, kind : 3, is_stray : 1;
+	uint64_t size : 58, kind : 3, is_moved : 1;
 };
 
 /** One entry of a loop, with all its pieces. */

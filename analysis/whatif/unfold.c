@@ -118,7 +118,7 @@ static uint32_t end_of_search(const struct samples *samples, uint32_t at, uint32
 
 static bool is_own_access_to(const struct sampled_step *step, uint32_t variable)
 {
-	return is_access(step) && !step->is_stray && step->id == variable;
+	return is_access(step) && !step->is_moved && step->id == variable;
 }
 
 /** Whether the iteration that `at` begins has a write of the same line to the same variable. */
@@ -179,7 +179,7 @@ static bool is_sunk(const struct unfolding *unfolding, const struct sampled_entr
                     const struct sampled_step *step)
 {
 	uint32_t first = find_step(unfolding->samples, entry->begin, entry->end, SAMPLED_ITERATE);
-	return step->is_stray && step->kind == SAMPLED_WRITE && entry->iterations &&
+	return step->is_moved && step->kind == SAMPLED_WRITE && entry->iterations &&
 	       step > &unfolding->samples->steps.items[first] &&
 	       step->size <= unfolding->samples->variables.items[step->id].element_size &&
 	       !has_twin_write(unfolding, first, entry->end, step);
@@ -193,7 +193,7 @@ static void find_moved(const struct unfolding *unfolding, const struct sampled_e
 		const struct sampled_step *step = &unfolding->samples->steps.items[at];
 		if (is_sunk(unfolding, entry, step) && sunk->count < MOST_MOVED)
 			sunk->items[sunk->count++] = (struct moved_access){ .step = *step };
-		else if (step->kind == SAMPLED_WRITE && step->is_stray)
+		else if (step->kind == SAMPLED_WRITE && step->is_moved)
 			top_facts(unfolding)->is_blurred = true;
 	}
 	for (struct moved_access *store = sunk->items; store < sunk->items + sunk->count; store++)
@@ -270,7 +270,7 @@ static uint32_t take_sunk(const struct unfolding *unfolding, uint32_t at, uint32
 {
 	for (; inner->finding && at < end && inner->sunk.count < MOST_MOVED; at++) {
 		const struct sampled_step *step = &unfolding->samples->steps.items[at];
-		if (step->kind != SAMPLED_WRITE || step->is_stray ||
+		if (step->kind != SAMPLED_WRITE || step->is_moved ||
 		    step->size > unfolding->samples->variables.items[step->id].element_size ||
 		    !is_same_function(&site_of(unfolding, step)->place, &inner->finding->about.place) ||
 		    site_of(unfolding, step)->place.line > inner->finding->about.place.line ||
@@ -304,7 +304,7 @@ static uint32_t unfold_iterations(struct unfolding *unfolding, const struct samp
 	struct next_inner inner;
 	uint32_t number = 0, at = entry->begin;
 	find_moved(unfolding, entry, &moved->hoisted, &moved->sunk);
-	// Strays before the first iteration go with it.
+	// Moved accesses before the first iteration go with it.
 	for (; at < entry->end && (order->rows.count < unfolding->budget || !number); number++) {
 		uint32_t begin = find_step(unfolding->samples, at, entry->end, SAMPLED_ITERATE);
 		uint32_t end = find_step(unfolding->samples, begin + 1, entry->end, SAMPLED_ITERATE);
@@ -331,10 +331,10 @@ static void note_trips(struct loop_facts *facts, const struct sampled_entry *ent
 		facts->start_varies |= !header->counter || span_has_names(header->start);
 }
 
-static bool has_stray_write(const struct samples *samples, const struct sampled_entry *entry)
+static bool has_moved_write(const struct samples *samples, const struct sampled_entry *entry)
 {
 	for (uint32_t at = entry->begin; at < entry->end; at = step_after(samples, at))
-		if (samples->steps.items[at].kind == SAMPLED_WRITE && samples->steps.items[at].is_stray)
+		if (samples->steps.items[at].kind == SAMPLED_WRITE && samples->steps.items[at].is_moved)
 			return true;
 	return false;
 }
@@ -355,7 +355,7 @@ static void unfold(struct unfolding *unfolding, uint32_t index, struct next_inne
 		return;
 	note_trips(facts, entry);
 	if (!entry->iterations) {
-		facts->is_blurred |= has_stray_write(unfolding->samples, entry);
+		facts->is_blurred |= has_moved_write(unfolding->samples, entry);
 		unfold_between(unfolding, entry->begin, entry->end);
 		return;
 	}

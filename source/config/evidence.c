@@ -12,7 +12,7 @@ struct scales {
 
 typedef VEC(const struct variable *) variable_list;
 
-int misfits_compare(const struct misfit *a, const struct misfit *b)
+int mismatches_compare(const struct mismatch *a, const struct mismatch *b)
 {
 	if (a->unexplained != b->unexplained)
 		return a->unexplained < b->unexplained ? -1 : 1;
@@ -109,7 +109,7 @@ static void weigh_variable(struct scales *scales, const struct own_file *file,
 		struct comparison other = compare_types(list->items[at]->type, &built->type);
 		best = other.differences < best.differences ? other : best;
 	}
-	evidence->misfit.unexplained += best.differences;
+	evidence->mismatch.unexplained += best.differences;
 	evidence->is_contradicted |= list ? best.differences : is_skipped;
 	if (list && best.differences)
 		vec_push(&evidence->wrong_variables,
@@ -126,7 +126,7 @@ static void weigh_file(struct scales *scales, const struct built_file *built)
 		file = strcmp(own->file->path, built->path) == 0 && !own->is_renumbered ? own : file;
 	vec_each(position, &built->code) {
 		bool is_skipped = file && own_file_skips(file, position->line);
-		scales->evidence.misfit.unexplained += is_skipped || !file;
+		scales->evidence.mismatch.unexplained += is_skipped || !file;
 		scales->evidence.is_contradicted |= is_skipped;
 	}
 	vec_each(variable, &built->variables)
@@ -171,13 +171,14 @@ static void weigh_functions(struct scales *scales, const struct own_file *own)
 	vec_each(function, &scales->unit->functions)
 		if (file && (*function)->span.file == own->file && (*function)->body && !(*function)->error &&
 		    has_code(file, &(struct node){ .span = (*function)->span }, true))
-			scales->evidence.misfit.uncompiled +=
+			scales->evidence.mismatch.uncompiled +=
 				count_uncompiled(scales, file, (*function)->body, false);
 }
 
 struct evidence evidence_weigh(const struct unit *unit, const struct unit_build *build, bool keeps_statements)
 {
-	struct scales scales = { unit, build, keeps_statements, .evidence.misfit.errors = unit->error_count };
+	struct scales scales = { unit, build, keeps_statements,
+		                 .evidence.mismatch.errors = unit->error_count };
 	index_variables(&scales);
 	vec_each(file, &build->files)
 		weigh_file(&scales, file);

@@ -4,7 +4,7 @@
 #include "source/ir/unit.h"
 
 /** Lower is better, and each field counts before those below it. */
-struct misfit {
+struct mismatch {
 	uint64_t unexplained; // lines with code that were skipped, and sizes of variables that are not the
 	                      // program's
 	uint64_t errors;
@@ -22,7 +22,7 @@ struct wrong_variable {
 typedef VEC(uint64_t) size_list;
 
 struct evidence {
-	struct misfit misfit;
+	struct mismatch mismatch;
 	bool is_contradicted; // by more than an absence
 	VEC(struct wrong_variable) wrong_variables;
 	size_list sizes; // as read, TYPE_LEVELS for each of the build's variables; 0 where there is none
@@ -31,7 +31,7 @@ struct evidence {
 /** `keeps_statements` is as in struct compilation. */
 struct evidence evidence_weigh(const struct unit *unit, const struct unit_build *build,
                                bool keeps_statements);
-int misfits_compare(const struct misfit *a, const struct misfit *b);
+int mismatches_compare(const struct mismatch *a, const struct mismatch *b);
 /** NULL if the debug information does not name it, or its lines are not the file's own. */
 const struct built_file *built_file_of(const struct unit_build *build, const struct own_file *file);
 /** The first line from `first` to `last` that has code or declares a variable in the program; or 0. */

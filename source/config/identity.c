@@ -55,18 +55,18 @@ static struct text next_line(struct text *rest)
  */
 static bool fits_line_table(struct text text, const struct built_file *built, const struct unit_build *build)
 {
-	size_t rows_for_each_stray = build->has_moved ? 256 : 16;
+	size_t rows_for_each_outlier = build->has_moved ? 256 : 16;
 	struct text line = { "", 0 };
-	size_t strays = 0;
+	size_t outliers = 0;
 	uint32_t number = 0;
 	vec_each(position, &built->code) {
 		for (; number < position->line && (text.size || line.size); number++)
 			line = next_line(&text);
 		// The first line may begin with a byte-order mark, which compilers count differently.
-		strays += number > 1 &&
-		          (is_blank(line) || !can_have_code(line, position->column, build->is_fortran));
+		outliers += number > 1 &&
+		            (is_blank(line) || !can_have_code(line, position->column, build->is_fortran));
 	}
-	return strays <= built->code.count / rows_for_each_stray;
+	return outliers <= built->code.count / rows_for_each_outlier;
 }
 
 static bool is_spelled_in(struct text text, const char *name)

@@ -134,11 +134,11 @@ static struct reading read_here(const struct reading_order *order)
 	reader.evidence =
 		evidence_weigh(reader.unit, compilation.request.build, compilation.keeps_statements);
 	*reading = (struct reading){ .failure = identity_check(reader.unit, compilation.request.build),
-		                     .misfit = reader.evidence.misfit,
+		                     .mismatch = reader.evidence.mismatch,
 		                     .is_contradicted = reader.evidence.is_contradicted,
 		                     .sizes = reader.evidence.sizes,
 		                     .found_flags = reader.unit->found_flags };
-	int rank = order->to_beat ? misfits_compare(&reading->misfit, order->to_beat) : -1;
+	int rank = order->to_beat ? mismatches_compare(&reading->mismatch, order->to_beat) : -1;
 	if (rank > 0 || reading->failure)
 		return *reading;
 	reading->places =

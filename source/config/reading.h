@@ -16,8 +16,8 @@ struct reading_order {
 	const struct compilation *compilation;
 	const place_list *places; // with none, every loop of the unit's own file
 	setting_list settings;
-	const struct misfit *to_beat; // or NULL. A reading that is worse has no facts and no alternatives
-	const byte_buffer *matters;   // or NULL; the places that need facts, unless the reading is better
+	const struct mismatch *to_beat; // or NULL. A reading that is worse has no facts and no alternatives
+	const byte_buffer *matters;     // or NULL; the places that need facts, unless the reading is better
 };
 
 /** A choice of macros that fits the program as well as the best one does. */
@@ -29,7 +29,7 @@ struct rival {
 struct reading {
 	const char *failure; // or NULL; why no place has facts
 	bool is_lost;        // with its process, so it has nothing but that
-	struct misfit misfit;
+	struct mismatch mismatch;
 	bool is_contradicted;
 	size_list sizes;         // as in struct evidence
 	string_list found_flags; // that made the unit compile

@@ -60,9 +60,9 @@ static void place_decode(struct byte_reader *in, struct reading *reading)
 void reading_encode(byte_buffer *out, const struct reading *reading)
 {
 	append_string(out, reading->failure);
-	append_number(out, reading->misfit.unexplained);
-	append_number(out, reading->misfit.errors);
-	append_number(out, reading->misfit.uncompiled);
+	append_number(out, reading->mismatch.unexplained);
+	append_number(out, reading->mismatch.errors);
+	append_number(out, reading->mismatch.uncompiled);
 	append_number(out, reading->is_contradicted);
 	append_number(out, reading->sizes.count);
 	vec_each(size, &reading->sizes)
@@ -81,9 +81,9 @@ void reading_encode(byte_buffer *out, const struct reading *reading)
 bool reading_decode(struct byte_reader *in, struct reading *ret)
 {
 	*ret = (struct reading){ .failure = get_string(in) };
-	ret->misfit.unexplained = get_number(in);
-	ret->misfit.errors = get_number(in);
-	ret->misfit.uncompiled = get_number(in);
+	ret->mismatch.unexplained = get_number(in);
+	ret->mismatch.errors = get_number(in);
+	ret->mismatch.uncompiled = get_number(in);
 	ret->is_contradicted = get_number(in);
 	for (uint64_t left = get_number(in); left && !in->bad; left--)
 		vec_push(&ret->sizes, get_number(in));

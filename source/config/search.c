@@ -127,7 +127,7 @@ static void add_solutions(struct search *search, const struct trial *probe, cons
 
 static void follow_probe(struct search *search, const struct trial *probe, const struct reading *reading)
 {
-	if (reading->misfit.unexplained > search->best.misfit.unexplained && !reading->misfit.errors) {
+	if (reading->mismatch.unexplained > search->best.mismatch.unexplained && !reading->mismatch.errors) {
 		add_number(search, probe, number_near(probe->around, 1, -1), NULL, true);
 	} else { // a type or a template's argument cannot be left open, so those get a small and a large
 		 // value
@@ -216,7 +216,7 @@ static void start_trials(struct search *search)
 		struct trial *trial = &search->trials.items[search->started];
 		trial->process = reading_start(&(struct reading_order){
 			search->read, search->compilation, &search->best.places, trial->settings,
-			&search->best.misfit, still_open(search, trial->matters) });
+			&search->best.mismatch, still_open(search, trial->matters) });
 	}
 }
 
@@ -226,7 +226,7 @@ static void run_trial(struct search *search)
 	start_trials(search);
 	struct trial trial = search->trials.items[search->next++];
 	struct reading reading = reading_finish(trial.process);
-	int rank = reading.is_lost ? 0 : misfits_compare(&reading.misfit, &search->best.misfit);
+	int rank = reading.is_lost ? 0 : mismatches_compare(&reading.mismatch, &search->best.mismatch);
 	if (rank < 0)
 		return start_from(search, &trial, &reading);
 	if (trial.around) {

@@ -33,9 +33,9 @@ struct limiter {
 static void limit(const struct limiter *limiter, struct expression end, bool is_upper, int64_t margin)
 {
 	struct counter *counter = limiter->counter;
-	bool is_steady =
+	bool is_invariant_end =
 		end.node && !(limiter->outside && node_find(end.node, may_change_in, limiter->outside));
-	struct polynomial value = is_steady ? value_of(limiter->study, end) : POLYNOMIAL_UNKNOWN;
+	struct polynomial value = is_invariant_end ? value_of(limiter->study, end) : POLYNOMIAL_UNKNOWN;
 	struct polynomial room = polynomial_subtract(value, counter->value);
 	struct node *operands[2];
 	bool has_moved;
@@ -45,9 +45,9 @@ static void limit(const struct limiter *limiter, struct expression end, bool is_
 		counter->repeats &= value_repeats(limiter->study, value);
 		return;
 	}
-	if (is_steady && (end.node = node_without_casts(end.node))->kind == NODE_VARIABLE)
+	if (is_invariant_end && (end.node = node_without_casts(end.node))->kind == NODE_VARIABLE)
 		end = definition_of(limiter->study, end, &has_moved);
-	if (is_steady && end.node &&
+	if (is_invariant_end && end.node &&
 	    extreme_operands(node_without_casts(end.node), operands) ==
 	            (is_upper ? REDUCTION_MIN : REDUCTION_MAX)) {
 		limit(limiter, (struct expression){ operands[0], end.frame }, is_upper, margin);

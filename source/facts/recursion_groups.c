@@ -28,7 +28,7 @@ static bool is_plain_local(const struct node *node)
 }
 
 /** Whether working it out changes nothing, and gives the same before, during and after the calls. */
-static bool is_steady(struct recursion_study *study, struct node *node, bool allows_calls)
+static bool is_pure(struct recursion_study *study, struct node *node, bool allows_calls)
 {
 	bool is_own = node->kind == NODE_CALL && node->callee == study->function;
 	if (node->kind < NODE_VARIABLE ? node->kind != NODE_IF : node->kind == NODE_ASSIGN)
@@ -39,7 +39,7 @@ static bool is_steady(struct recursion_study *study, struct node *node, bool all
 		return false;
 	vec_each(child, &node->kids) {
 		bool is_lent = node->kind == NODE_CALL && !is_own && (*child)->type.class == TYPE_POINTER;
-		if (!is_steady(study, *child, allows_calls && !is_own) ||
+		if (!is_pure(study, *child, allows_calls && !is_own) ||
 		    (is_lent && !((*child)->is_readonly && study->facts.is_proved)))
 			return false;
 	}
@@ -74,13 +74,13 @@ static bool is_simple(struct recursion_study *study, struct member *member)
 		                !is_braced(member->statement) &&
 		                can_be_split(member->statement, node->variable, call);
 		member->facts->declared = is_split ? node->variable->span.begin : 0;
-		return is_split && is_steady(study, call, true);
+		return is_split && is_pure(study, call, true);
 	}
-	if (node->kind == NODE_IF && node_is_empty(kid(node, 2)) && is_steady(study, kid(node, 0), false))
+	if (node->kind == NODE_IF && node_is_empty(kid(node, 2)) && is_pure(study, kid(node, 0), false))
 		node = without_blocks(kid(node, 1));
 	if (node->kind == NODE_ASSIGN && node->op == OP_ASSIGN && is_plain_local(kid(node, 0)))
 		node = kid(node, 1);
-	return node_without_casts(node) == call && is_steady(study, call, true);
+	return node_without_casts(node) == call && is_pure(study, call, true);
 }
 
 /** Or notes the one ?: that is the whole of a returned value, and decides. */
@@ -110,12 +110,12 @@ static bool only_gives_values(struct recursion_study *study, struct node *node)
 	bool is_declaration = node->kind == NODE_DECLARE && node->variable && !node->variable->is_static &&
 	                      !node->variable->is_reference && node->variable->type.class < TYPE_CLASS;
 	if (node->kind == NODE_ASSIGN)
-		return is_steady(study, kid(node, 1), true) && is_steady(study, kid(node, 0), false);
+		return is_pure(study, kid(node, 1), true) && is_pure(study, kid(node, 0), false);
 	if (node->kind != NODE_RETURN && !is_declaration && (node->kind != NODE_BLOCK || is_braced(node)))
 		return false;
 	vec_each(child, &node->kids)
 		if (!(node->kind == NODE_BLOCK ? only_gives_values(study, *child)
-		                               : is_steady(study, *child, true)))
+		                               : is_pure(study, *child, true)))
 			return false;
 	return true;
 }

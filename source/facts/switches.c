@@ -33,7 +33,7 @@ static bool is_visible(const struct study *study, struct expression use)
 	       !node_find(function->body, hides, variable);
 }
 
-static const char *name_if_steady(struct study *study, struct expression use)
+static const char *name_if_invariant(struct study *study, struct expression use)
 {
 	const struct type *type = &use.node->type;
 	bool is_plain =
@@ -63,7 +63,7 @@ static const char *prevention(struct study *study, struct expression test, bool 
 		               ?: prevention(study, kid_of(test, 1), wanted, true);
 	bool compares = !only_flags && node->kind == NODE_BINARY && node->op >= OP_LESS &&
 	                node->op <= OP_UNEQUAL && kid(node, 1)->kind == NODE_INTEGER;
-	const char *name = name_if_steady(study, compares ? kid_of(test, 0) : test);
+	const char *name = name_if_invariant(study, compares ? kid_of(test, 0) : test);
 	if (!name || !compares)
 		return name && wanted ? keep_format("%s%s", is_fortran ? ".not. " : "!", name) : name;
 	enum binary op = wanted ? opposite_comparison(node->op) : (enum binary)node->op;

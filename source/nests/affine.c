@@ -187,7 +187,7 @@ static bool is_not_whole(const struct node *node)
 }
 
 /** A variable that the nest declares or sets, but for the counters around the loop. */
-static bool is_unsteady(const struct node *node, const void *context)
+static bool varies_in_nest(const struct node *node, const void *context)
 {
 	const struct bound_reader *reader = context;
 	const struct node *once = reader->nest->study.loop;
@@ -210,7 +210,7 @@ static bool fits_tree(const struct bound_reader *reader, struct polynomial read,
 	for (const struct part *outer = reader->loop->loop; outer; outer = outer->loop)
 		rest = polynomial_subtract(rest, scaled(outer->counted->counter->value,
 		                                        coefficient_of(&read, outer->counted->symbol)));
-	return is_invariant(study, rest) && !node_find(node, is_unsteady, reader);
+	return is_invariant(study, rest) && !node_find(node, varies_in_nest, reader);
 }
 
 static struct polynomial read_end(struct loop_nest *nest, const struct part *loop, struct node *node,

@@ -281,7 +281,7 @@ struct ph_error *timed_run(struct timed_run *run, const struct replica_launch *l
 {
 	struct timer timer = { .run = run };
 	struct ph_error *err = replica_launch(launch, &timer.replica);
-	if (!err && !timer.replica.is_steady)
+	if (!err && !timer.replica.has_fixed_layout)
 		playback_obstruct(
 			&run->recorder->playback,
 			"address randomisation could not be turned off, or the environment is above 96 KiB");

@@ -1,5 +1,5 @@
 // tracer/probes/summary.h: one record for all the iterations of a loop with one way round.
-// It holds the block's id, a count, and the registers at the top from which the steady addresses follow. Any
+// It holds the block's id, a count, and the registers at the top from which the strided addresses follow. Any
 // other addresses are listed after it, iteration by iteration; the count is then where that list ends.
 // A summary that a signal or a full segment cut short is marked as a partial record, and its finished probes
 // are those of one more iteration. So is one whose loop was left in mid-iteration, with SUMMARY_WAS_LEFT

@@ -68,9 +68,9 @@ bool fixed_layout_start(struct tracee *tracee, int memory)
 	if (size > MOST_START_BYTES)
 		return false;
 	uint64_t *start = ph_calloc(size + 1, 1);
-	bool is_steady = memory_read(memory, sp, start, size) && move_start(tracee, memory, start, sp);
+	bool has_fixed_layout = memory_read(memory, sp, start, size) && move_start(tracee, memory, start, sp);
 	free(start);
-	return is_steady;
+	return has_fixed_layout;
 }
 
 /** Libraries size their buffers by these, and with them all that is allocated later would move. */

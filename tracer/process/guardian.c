@@ -18,7 +18,7 @@ enum { STOPS_BETWEEN_SWEEPS = 64, STEPS_BETWEEN_MOVES = 16 };
 enum { FRONT_TIMEOUT_MICROSECONDS = 500000 };
 
 /** A new task whose creator was killed before it could report it belongs to no process of ours. */
-static void release_strays(struct guardian *guardian)
+static void release_orphans(struct guardian *guardian)
 {
 	for (struct u64_map_slot *slot; (slot = u64_map_next(&guardian->tracees, NULL));) {
 		tracee_detach(slot->value);
@@ -35,7 +35,7 @@ static void advance_groups(struct guardian *guardian)
 		group_advance(group);
 	}
 	if (!guardian->groups.count)
-		release_strays(guardian);
+		release_orphans(guardian);
 }
 
 static bool has_work_pending(const struct guardian *guardian)
@@ -124,7 +124,7 @@ static void serve(struct guardian *guardian)
 	unsigned long turn = 0;
 	while (guardian->groups.count)
 		serve_one(guardian, ++turn);
-	release_strays(guardian);
+	release_orphans(guardian);
 	front_tell_number(guardian, MESSAGE_RELEASED, 0);
 	while (guardian->request->command && guardian->root && !guardian->root_ended && !guardian->front_gone)
 		serve_one(guardian, ++turn);

@@ -74,7 +74,7 @@ static struct ph_error *await_exec(struct replica *replica, const char *path)
 	}
 	replica->stopped = replica->threads.items[0];
 	replica->memory = procfs_open_memory(replica->pid, O_RDWR);
-	replica->is_steady = fixed_layout_start(tracee, replica->memory);
+	replica->has_fixed_layout = fixed_layout_start(tracee, replica->memory);
 	replica->entry = procfs_auxiliary(replica->pid, AT_ENTRY);
 	return replica_plant(replica, replica->entry) ? NULL : ph_error_os(errno, "cannot control %s", path);
 }

@@ -1,6 +1,7 @@
-// tracer/process/replica.h: a program that runs its own code at full speed, steadily (steady.h), and stops at
-// breakpoints and system calls. It has no guardian: it is a copy that phtrace made, and it dies with phtrace.
-// One at a time, in a process that has no other children and keeps SIGCHLD blocked in all its threads.
+// tracer/process/replica.h: a program that runs its own code at full speed, laid out as fixed_layout.h says,
+// and stops at breakpoints and system calls. It has no guardian: it is a copy that phtrace made, and it dies
+// with phtrace. One at a time, in a process that has no other children and keeps SIGCHLD blocked in all its
+// threads.
 #pragma once
 
 #include "events/bytes.h"
@@ -27,7 +28,7 @@ struct replica {
 	pid_t pid; // 0 once it has ended
 	int memory, wait_status;
 	ph_addr entry; // the program's first instruction, where the loader hands over
-	bool is_steady, input_is_file;
+	bool has_fixed_layout, input_is_file;
 	VEC(struct replica_thread *) threads;
 	struct replica_thread *stopped; // the thread of the last event, until it goes on
 	struct u64_map breakpoints;

@@ -9,7 +9,7 @@ struct group {
 	const struct loop_step *first;
 	uint32_t lanes;          // in all; 0 if the width of some is not known
 	int64_t lowest, highest; // offsets of lanes
-	bool is_steady, has_vectors, has_odd_lanes;
+	bool is_strided, has_vectors, has_odd_lanes;
 	uint32_t numbered;
 };
 
@@ -237,7 +237,7 @@ static bool could_be_copies(const struct machine_loop *loop, const struct group 
 {
 	if (!group->lanes || group->lanes > MAX_COPIES)
 		return false;
-	if (!group->is_steady)
+	if (!group->is_strided)
 		return loop->step_divisor % group->lanes == 0 || loop->copies == group->lanes;
 	return tiles_stride(group) && group->lanes <= most_elements(loop) &&
 	       (loop->step_divisor != 1 || group->lanes == 1 || lanes_of(group->first) > 1);
@@ -246,7 +246,7 @@ static bool could_be_copies(const struct machine_loop *loop, const struct group 
 static void number_copy(const struct machine_loop *loop, struct group *group, struct loop_step *step)
 {
 	step->lane_step = 1;
-	if (!group->is_steady) {
+	if (!group->is_strided) {
 		step->copy = group->numbered;
 		group->numbered += lanes_of(step);
 	} else if (step->stride > 0) {
@@ -273,12 +273,12 @@ static void number_copies(struct loop_map *map, struct machine_loop *loop, struc
 }
 
 static uint32_t most_copies(const struct machine_loop *loop, const struct grouping *grouping,
-                            enum direction direction, bool is_steady)
+                            enum direction direction, bool is_strided)
 {
 	uint32_t most = 0;
 	vec_each(group, &grouping->groups)
-		if (group->is_steady == is_steady && loop_step_operand(group->first)->direction & direction &&
-		    could_be_copies(loop, group))
+		if (group->is_strided == is_strided &&
+		    loop_step_operand(group->first)->direction & direction && could_be_copies(loop, group))
 			most = ph_max(most, group->lanes);
 	return most;
 }

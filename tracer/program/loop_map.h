@@ -105,7 +105,7 @@ struct loop_step {
 	bool is_widened;        // it loads a whole word or vector where it needs `lane_bytes`
 	bool stores_count;      // a value that follows from the iteration's number
 	bool is_copied;         // it would be there once for each copy
-	int64_t offset, stride; // of an address that moves steadily; else 0
+	int64_t offset, stride; // of an address with a fixed step; else 0
 	uint64_t base;          // equal for addresses that differ by their offsets
 	const char *callee;     // of a library call, or NULL
 	const struct storage_name *touched; // what it first touched in a loop, or NULL

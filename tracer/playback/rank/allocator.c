@@ -52,7 +52,7 @@ struct ph_error *allocator_install(struct player *player)
 		replica_plant(replica, address_of(allocator_repeated));
 	vec_each(allocator, &player->playback->allocators)
 		is_in_place &= player->exchange.rank == LEADER || divert(replica, allocator->entry);
-	return is_in_place ? NULL : player_strayed(player, "its allocator is not loaded");
+	return is_in_place ? NULL : player_diverged(player, "its allocator is not loaded");
 }
 
 static struct table_row row_for(const struct player *player, struct allocation allocation)
@@ -103,7 +103,7 @@ bool allocator_is_starved(struct player *player)
 
 struct ph_error *allocator_refill(struct player *player)
 {
-	return fill_table(player) ? NULL : player_strayed(player, "it allocates more often");
+	return fill_table(player) ? NULL : player_diverged(player, "it allocates more often");
 }
 
 static bool results_are_alike(struct player *player, size_t count)
@@ -129,7 +129,7 @@ struct ph_error *allocator_repeat_step(struct player *player, const struct call_
 			return err;
 		if (!replica->pid || replica_regs(replica)->rip != address_of(allocator_repeated) ||
 		    !results_are_alike(player, count))
-			return player_strayed(player, "its memory is allocated elsewhere");
+			return player_diverged(player, "its memory is allocated elsewhere");
 	}
 	return NULL;
 }

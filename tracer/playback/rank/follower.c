@@ -100,7 +100,7 @@ static struct ph_error *make_call(struct player *player)
 	if (function->is_loop ? !chunk_prepare(step, function, &player->replica, &state)
 	                      : !memory_write(player->replica.memory, step->stack, &step->return_address,
 	                                      sizeof(step->return_address)))
-		return player_strayed(player, "its stack is not there");
+		return player_diverged(player, "its stack is not there");
 	state.general.fs_base = player->playback->thread_pointer;
 	call_state_set(&player->replica, &state);
 	return player_run_call(player, &state);

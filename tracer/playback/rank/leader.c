@@ -24,7 +24,8 @@ static struct ph_error *check_files_read(const struct player *player)
 {
 	const play_files *files = &player->playback->files;
 	if (player->checked_files < files->count && files->items[player->checked_files].step <= player->step)
-		return player_strayed(player, "it has not read %s", files->items[player->checked_files].path);
+		return player_diverged(player, "it has not read %s",
+		                       files->items[player->checked_files].path);
 	return NULL;
 }
 
@@ -44,7 +45,7 @@ static struct ph_error *check_call(struct player *player, const struct call_stat
 	uint32_t id = player->step + 1;
 	ph_addr return_address = 0;
 	if (id == player->playback->steps.count)
-		return player_strayed(player, "it makes more calls");
+		return player_diverged(player, "it makes more calls");
 	const struct play_step *step = &player->playback->steps.items[id];
 	const struct play_function *function = player_function(player, id);
 	if (!function->is_loop)
@@ -52,13 +53,13 @@ static struct ph_error *check_call(struct player *player, const struct call_stat
 		            sizeof(return_address));
 	if (state->general.rip != function->entry || state->general.rsp != step->stack ||
 	    return_address != step->return_address)
-		return player_strayed(player, "it makes another call");
+		return player_diverged(player, "it makes another call");
 	if (call_modes(state) != step->modes || !has_arguments(player, id, state))
-		return player_strayed(player, function->is_loop ? "the loop has other values"
-		                                                : "the call has other arguments");
+		return player_diverged(player, function->is_loop ? "the loop has other values"
+		                                                 : "the call has other arguments");
 	if (step->input_digest &&
 	    call_input_digest(&player->replica, step, &player->scratch) != step->input_digest)
-		return player_strayed(player, "the call has other data to read");
+		return player_diverged(player, "the call has other data to read");
 	return NULL;
 }
 
@@ -83,7 +84,7 @@ static struct ph_error *skip_call(struct player *player, struct call_state *stat
 	if (!function->is_loop)
 		call_skip(state, step);
 	else if (!chunk_skip(step, function, &player->replica, state))
-		return player_strayed(player, "its stack is not there");
+		return player_diverged(player, "its stack is not there");
 	if (function->result != RESULT_NONE)
 		call_apply_result(state, &result);
 	call_state_set(&player->replica, state);
@@ -104,7 +105,7 @@ static struct ph_error *run_between_calls(struct player *player)
 {
 	bool has_stop = player->playback->steps.items[player->step].stop.arrivals;
 	if (!set_entries(player, !has_stop))
-		return player_strayed(player, "its code is not loaded");
+		return player_diverged(player, "its code is not loaded");
 	return has_stop ? player_run_to_stop(player) : player_advance(player);
 }
 
@@ -117,6 +118,7 @@ struct ph_error *player_lead(struct player *player)
 	if (err || player->step + 1 == player->playback->steps.count)
 		return err || WIFSIGNALED(status) ? err : check_files_read(player);
 	return WIFSIGNALED(status)
-	               ? player_strayed(player, "the program was killed (%s)", strsignal(WTERMSIG(status)))
-	               : player_strayed(player, "the program has exited with status %d", WEXITSTATUS(status));
+	               ? player_diverged(player, "the program was killed (%s)", strsignal(WTERMSIG(status)))
+	               : player_diverged(player, "the program has exited with status %d",
+	                                 WEXITSTATUS(status));
 }

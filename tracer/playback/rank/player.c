@@ -5,7 +5,7 @@
 
 #include "tracer/playback/digest.h"
 
-struct ph_error *player_strayed(const struct player *player, const char *format, ...)
+struct ph_error *player_diverged(const struct player *player, const char *format, ...)
 {
 	va_list args;
 	va_start(args, format);
@@ -31,7 +31,7 @@ static struct ph_error *check_new_files(struct player *player)
 		const play_files *recorded = &player->playback->files;
 		const struct play_file *file = &player->outside.files.items[player->checked_files];
 		if (player->checked_files == recorded->count)
-			return player_strayed(player, "it reads %s, which is new input", file->path);
+			return player_diverged(player, "it reads %s, which is new input", file->path);
 		const struct play_file *expected = &recorded->items[player->checked_files];
 		if (file->digest == expected->digest)
 			continue;
@@ -53,7 +53,7 @@ static struct ph_error *on_event(struct player *player, enum replica_event event
 	if (event == REPLICA_SYSTEM_CALL && step_is_call(player->step) &&
 	    !(player->exchange.rank == LEADER &&
 	      player->playback->steps.items[player->step].allocations.count))
-		return player_strayed(player, "it makes a system call");
+		return player_diverged(player, "it makes a system call");
 	if (event == REPLICA_SYSTEM_CALL)
 		err = outside_enter(outside, &player->replica) ?: check_new_files(player);
 	else if (event == REPLICA_SYSTEM_RETURN)
@@ -61,8 +61,8 @@ static struct ph_error *on_event(struct player *player, enum replica_event event
 	else if (event == REPLICA_SIGNAL)
 		outside_signal(outside, &player->replica);
 	if (!err && outside->reads_input && !player->playback->input.is_read)
-		return player_strayed(player, "it reads its standard input");
-	return err || !outside->obstacle ? err : player_strayed(player, "%s", outside->obstacle);
+		return player_diverged(player, "it reads its standard input");
+	return err || !outside->obstacle ? err : player_diverged(player, "%s", outside->obstacle);
 }
 
 struct ph_error *player_await(struct player *player, enum replica_event *ret)
@@ -99,7 +99,7 @@ struct ph_error *player_load(struct player *player)
 {
 	struct replica *replica = &player->replica;
 	struct ph_error *err = replica_launch(&player->launch, replica);
-	if (!err && !replica->is_steady)
+	if (!err && !replica->has_fixed_layout)
 		return ph_error_hint(
 			ph_error_new("address randomisation cannot be turned off, or the environment is "
 		                     "above 96 KiB"),
@@ -121,7 +121,7 @@ static struct ph_error *run_to_return(struct player *player, const struct play_s
 {
 	struct replica *replica = &player->replica;
 	if (!replica_plant(replica, step->return_address))
-		return player_strayed(player, "its caller's code is not loaded");
+		return player_diverged(player, "its caller's code is not loaded");
 	struct ph_error *err;
 	while (!(err = player_advance(player)) && replica->pid && replica_regs(replica)->rsp <= step->stack)
 		continue;
@@ -137,17 +137,17 @@ struct ph_error *player_run_call(struct player *player, const struct call_state 
 	struct ph_error *err = function->is_loop ? player_run_to_stop(player) : run_to_return(player, step);
 	if (err || !player->replica.pid)
 		return err
-		               ?: player_strayed(player, "the program was killed (%s)",
-		                                 strsignal(WTERMSIG(player->replica.wait_status)));
+		               ?: player_diverged(player, "the program was killed (%s)",
+		                                  strsignal(WTERMSIG(player->replica.wait_status)));
 	struct call_state exit = call_state_get(&player->replica);
 	// The leader goes on with its own values, and the others must have found the recorded ones.
 	if (function->is_loop && player->exchange.rank != LEADER &&
 	    !chunk_ends_alike(step, function, &player->replica, &exit))
-		return player_strayed(player, "it ends with other values");
+		return player_diverged(player, "it ends with other values");
 	struct call_result result = call_result_between(entry, &exit);
 	// An optimiser may have dropped a result that nobody uses.
 	uint64_t bits = call_result_bits(&exit, function);
 	if (bits != step->result && bits != call_result_bits(entry, function))
-		return player_strayed(player, "it returns another value");
+		return player_diverged(player, "it returns another value");
 	return transfers_publish(player, &result);
 }

@@ -74,8 +74,8 @@ struct ph_error *player_run_to_stop(struct player *player);
  * publishes it. */
 struct ph_error *player_run_call(struct player *player, const struct call_state *entry);
 /** Says where the run has left the recording, and what to do. */
-__attribute__((format(printf, 2, 3))) struct ph_error *player_strayed(const struct player *player,
-                                                                      const char *format, ...);
+__attribute__((format(printf, 2, 3))) struct ph_error *player_diverged(const struct player *player,
+                                                                       const char *format, ...);
 
 // allocator.c
 struct ph_error *allocator_install(struct player *player);

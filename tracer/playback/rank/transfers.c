@@ -66,7 +66,7 @@ static struct ph_error *deliver(struct player *player, uint32_t producer, struct
 	if (is_placed && result)
 		memcpy(result, parcel->bytes, sizeof(*result));
 	free(parcel);
-	return is_placed ? NULL : player_strayed(player, "the memory that it reads is not there");
+	return is_placed ? NULL : player_diverged(player, "the memory that it reads is not there");
 }
 
 struct ph_error *transfers_obtain(struct player *player)
@@ -88,9 +88,9 @@ struct ph_error *transfers_publish(struct player *player, const struct call_resu
 	byte_buffer *outputs = &player->scratch;
 	if (!replica_read(&player->replica, &step->outputs, outputs) ||
 	    digest_of(outputs->items, outputs->count) != step->digest)
-		return player_strayed(player, step_is_call(player->step)
-		                                      ? "it has written other values"
-		                                      : "other data were prepared for the calls");
+		return player_diverged(player, step_is_call(player->step)
+		                                       ? "it has written other values"
+		                                       : "other data were prepared for the calls");
 	if (outputs->count > PARCEL_MAX_BYTES)
 		return ph_error_new("fragment %u writes more than the 15 GiB that can be sent at once",
 		                    player->step);
