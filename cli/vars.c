@@ -4,9 +4,9 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "core/program_path.h"
+#include "dwarf/select/catalog.h"
 #include "report/variables.h"
 #include "tracer/program/own_modules.h"
-#include "tracer/select/catalog.h"
 
 static struct ph_error *open_modules(const struct options *options, own_modules *ret)
 {

@@ -5,12 +5,12 @@
 #include "analysis/whatif/whatif.h"
 #include "cli/options.h"
 #include "core/sizes.h"
+#include "dwarf/select/selector.h"
 #include "source/fortran/allocations.h"
 #include "source/fortran/reader.h"
 #include "source/fortran/syntax.h"
 #include "source/text_loops.h"
 #include "tests/fuzz/target.h"
-#include "tracer/select/selector.h"
 
 enum { MOST_LOOPS_READ = 8, LARGEST_SIZE = 1 << 30 };
 

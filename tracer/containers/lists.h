@@ -4,9 +4,9 @@
 // pointers that the engines record. A region's `plain_size` says how much of it needs no adapter.
 #pragma once
 
+#include "dwarf/select/node_layout.h"
 #include "tracer/objects/adapter.h"
 #include "tracer/probes/repeats.h"
-#include "tracer/select/node_layout.h"
 
 /** A pointer that the program has stored. */
 struct stored_pointer {

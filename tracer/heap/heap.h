@@ -4,8 +4,8 @@
 // `a = make(n)` and `b = make(n)` are two objects, though one malloc serves both.
 #pragma once
 
+#include "dwarf/select/node_layout.h"
 #include "tracer/heap/owners.h"
-#include "tracer/select/node_layout.h"
 
 enum { CONTEXT_MAX_CALLS = 5, CONTEXT_MAX_DEPTH = 10 }; // the second counts calls in allocators too
 enum { MOST_WRAPPER_BYTES = 512 }; // that a wrapper of malloc adds, for a header and alignment

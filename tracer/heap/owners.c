@@ -1,6 +1,6 @@
 #include "tracer/heap/owners.h"
 
-#include "tracer/select/selector_cursor.h"
+#include "dwarf/select/selector_cursor.h"
 
 enum { MAX_EXPRESSION = 256, MAX_NESTING = 12 };
 

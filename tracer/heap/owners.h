@@ -3,9 +3,9 @@
 // method reaches through `this` is `Class::member`.
 #pragma once
 
+#include "dwarf/select/container_types.h"
+#include "dwarf/select/node_layout.h"
 #include "tracer/objects/traced.h"
-#include "tracer/select/container_types.h"
-#include "tracer/select/node_layout.h"
 
 struct found_owner {
 	const struct variable *root;

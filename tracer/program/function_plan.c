@@ -1,6 +1,6 @@
 #include "tracer/program/function_plan.h"
 
-#include "tracer/select/node_layout.h"
+#include "dwarf/select/node_layout.h"
 
 bool function_holds(const struct function *function, ph_addr pc)
 {

@@ -1,6 +1,6 @@
 #include "tracer/program/members.h"
 
-#include "tracer/select/layout.h"
+#include "dwarf/select/layout.h"
 
 enum { LARGEST_IN_REGISTERS = 256 };
 

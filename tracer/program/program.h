@@ -4,10 +4,10 @@
 
 #include "core/u64_map.h"
 #include "disasm/decode/insn.h"
+#include "dwarf/select/selection.h"
 #include "tracer/process/procfs.h"
 #include "tracer/program/operations.h"
 #include "tracer/program/shortcuts.h"
-#include "tracer/select/selection.h"
 
 enum { MAX_INLINE_DEPTH = 64 };
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "disasm/decode/insn.h"
-#include "tracer/select/selection.h"
+#include "dwarf/select/selection.h"
 
 enum { PROBE_MAX_LOADS = 8 };
 

@@ -1,0 +1,26 @@
+// dwarf/select/labels.h: a -var that is the name which a report gave to heap blocks, and no expression that
+// could be followed: `rows[]`, `Class::member` or `file.c:12`. Blocks are then traced if they get that name.
+#pragma once
+
+#include "dwarf/select/selector.h"
+
+struct label {
+	const char *expression;
+	char *name;
+	const struct variable *root; // or NULL for any
+	bool was_seen;
+};
+
+typedef VEC(struct label) labels;
+
+/** Whether it has the form of a site or has empty brackets, which no other -var may. */
+bool is_label(const char *expression);
+/** As selector_resolve, for such a -var. */
+struct ph_error *labels_resolve(const char *expression, struct module *const *modules, size_t module_count,
+                                labels *ret);
+/** False unless the expression begins with a class and its member. */
+bool labels_resolve_member(const char *expression, struct module *const *modules, size_t module_count,
+                           labels *ret);
+/** Marks those that match as seen. `root` may be NULL. */
+bool labels_match(labels *list, const char *name, const struct variable *root);
+void labels_free(labels *list);
