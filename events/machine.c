@@ -14,7 +14,7 @@ static const struct {
 	[MACHINE_CACHE] = { "cache_bytes", 16 << 20 },
 	[MACHINE_CORE_BANDWIDTH] = { "core_bytes_per_second", 12e9 },
 	[MACHINE_BANDWIDTH] = { "bytes_per_second", 24e9 },
-	[MACHINE_SHARED_UPDATE] = { "shared_update_seconds_per_byte", 0.6e-9 },
+	[MACHINE_SHARED_UPDATE] = { "shared_update_seconds_per_byte", 2e-9 },
 };
 
 struct machine machine_typical(void)

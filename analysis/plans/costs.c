@@ -111,7 +111,7 @@ double written_bytes(const struct planner *planner, const struct loop_finding *l
 }
 
 // If an entry's data do not fit in the cache, it fetches each byte once, and sends back what it wrote.
-static double missed_bytes(const struct planner *planner, const struct loop_finding *loop, bool has_objects)
+static double missed_bytes(const struct planner *planner, const struct loop_finding *loop)
 {
 	const struct loop_record *about = &loop->about;
 	const struct loop_notes *notes = notes_of(planner, loop);
@@ -120,7 +120,7 @@ static double missed_bytes(const struct planner *planner, const struct loop_find
 		footprint += bytes_of(use->object, (double)ph_max(use->reads, use->writes) / entries);
 		written += bytes_of(use->object, (double)use->writes / entries);
 	}
-	if (!has_objects && !notes->children.count) {
+	if (!planner->findings->objects.count && !notes->children.count) {
 		written = (double)about->bytes_written / entries;
 		footprint = (double)about->bytes_read / entries + written;
 	}
@@ -154,13 +154,11 @@ static struct loop_finding *innermost_writer(const struct planner *planner, stru
 static void charge_touch(const struct planner *planner, struct loop_finding *loop,
                          const struct object_finding *object)
 {
-	const struct machine *machine = &planner->plan->machine;
-	const struct use *use = use_of(notes_of(planner, loop), object);
+	struct loop_notes *notes = notes_of(planner, loop);
+	const struct use *use = use_of(notes, object);
 	double bytes = touched_bytes(object, use->writes);
 	bool updates = use->reads >= use->writes && !use->inserts && object->about.storage != STORAGE_STACK;
-	loop->farm.touch_seconds +=
-		bytes * (updates ? update_seconds(machine) : machine->figures[MACHINE_FIRST_TOUCH]);
-	loop->farm.updated_bytes += updates ? bytes : 0;
+	*(updates ? &notes->updated_bytes : &notes->filled_bytes) += bytes;
 }
 
 // As by memset, read or a constructor.
@@ -176,15 +174,13 @@ static bool fills_object(const struct object_line *each)
 static void charge_first_touches(const struct planner *planner, const struct findings *findings,
                                  const object_lines *lines)
 {
-	struct plan *plan = planner->plan;
 	bool *is_touched = ph_calloc(findings->objects.count + 1, sizeof(bool));
 	vec_each(each, lines) {
 		bool *was_touched = &is_touched[each->object - findings->objects.items];
 		if (*was_touched || each->is_in_loop || !fills_object(each))
 			continue;
 		*was_touched = true;
-		plan->seconds +=
-			touched_bytes(each->object, UINT64_MAX) * plan->machine.figures[MACHINE_FIRST_TOUCH];
+		notes_of(planner, NULL)->filled_bytes += touched_bytes(each->object, UINT64_MAX);
 	}
 	vec_each(loop, &planner->loops->loops)
 		vec_each(use, &notes_of(planner, loop)->uses) {
@@ -197,8 +193,9 @@ static void charge_first_touches(const struct planner *planner, const struct fin
 	free(is_touched);
 }
 
-static void find_uses(const struct planner *planner, const struct findings *findings)
+void find_uses(const struct planner *planner)
 {
+	const struct findings *findings = planner->findings;
 	object_lines lines = { 0 };
 	vec_each(object, &findings->objects)
 		vec_each(line, &object->lines)
@@ -212,16 +209,21 @@ static void find_uses(const struct planner *planner, const struct findings *find
 		add_callees_uses(planner, &planner->loops->loops.items[at], &planner->loops->loops.items[at]);
 }
 
-static void estimate_loop(const struct planner *planner, struct loop_finding *loop, bool has_objects,
-                          unsigned depth);
+static double touch_seconds(const struct planner *planner, const struct loop_finding *loop)
+{
+	const struct machine *machine = &planner->plan->machine;
+	return notes_of(planner, loop)->filled_bytes * machine->figures[MACHINE_FIRST_TOUCH] +
+	       notes_of(planner, loop)->updated_bytes * update_seconds(machine);
+}
 
-static struct farm sum_inside(const struct planner *planner, const struct loop_finding *loop,
-                              bool has_objects, unsigned depth)
+static void estimate_loop(const struct planner *planner, struct loop_finding *loop, unsigned depth);
+
+static struct farm sum_inside(const struct planner *planner, const struct loop_finding *loop, unsigned depth)
 {
 	struct farm sum = { 0 };
 	vec_each(inner, &notes_of(planner, loop)->inner) {
 		struct loop_finding *child = &planner->loops->loops.items[inner->loop];
-		estimate_loop(planner, child, has_objects, depth + 1);
+		estimate_loop(planner, child, depth + 1);
 		// An older trace has only first parents.
 		double share = !loop ? inner->share
 		                     : fmin(inner->share,
@@ -234,38 +236,42 @@ static struct farm sum_inside(const struct planner *planner, const struct loop_f
 	return sum;
 }
 
-static void estimate_loop(const struct planner *planner, struct loop_finding *loop, bool has_objects,
-                          unsigned depth)
+static void estimate_loop(const struct planner *planner, struct loop_finding *loop, unsigned depth)
 {
 	const double *figures = planner->plan->machine.figures;
 	if (notes_of(planner, loop)->has_cost || depth > MOST_NESTING)
 		return;
 	notes_of(planner, loop)->has_cost = true;
-	struct farm *farm = &loop->farm, inner = sum_inside(planner, loop, has_objects, depth);
+	struct farm *farm = &loop->farm, inner = sum_inside(planner, loop, depth);
 	double busy = (double)loop->about.cost * figures[MACHINE_CYCLE];
-	farm->memory_bytes = fmax(inner.memory_bytes, missed_bytes(planner, loop, has_objects));
+	farm->memory_bytes = fmax(inner.memory_bytes, missed_bytes(planner, loop));
 	farm->stall_seconds =
 		fmax(inner.stall_seconds, farm->memory_bytes / figures[MACHINE_CORE_BANDWIDTH] - busy);
-	farm->touch_seconds += inner.touch_seconds;
-	farm->updated_bytes += inner.updated_bytes;
+	farm->touch_seconds = inner.touch_seconds + touch_seconds(planner, loop);
+	farm->updated_bytes = inner.updated_bytes + notes_of(planner, loop)->updated_bytes;
 	farm->seconds = busy + farm->stall_seconds + farm->touch_seconds;
 }
 
-void estimate_costs(struct planner *planner, const struct findings *findings)
+void estimate_costs(const struct planner *planner)
 {
 	const double *figures = planner->plan->machine.figures;
-	bool has_objects = findings && findings->objects.count;
 	double run_cost = 0;
-	if (has_objects)
-		find_uses(planner, findings);
+	vec_each(loop, &planner->loops->loops) {
+		notes_of(planner, loop)->has_cost = false;
+		loop->farm.stall_seconds = loop->farm.touch_seconds = 0; // a recursion may lead back to it
+		loop->farm.updated_bytes = loop->farm.memory_bytes = 0;
+	}
 	for (size_t at = planner->loops->loops.count; at--;) {
 		struct loop_finding *loop = &planner->loops->loops.items[at];
-		estimate_loop(planner, loop, has_objects, 0);
+		estimate_loop(planner, loop, 0);
 		run_cost = fmax(run_cost, (double)ph_max(loop->about.run_cost, loop->about.cost));
 	}
-	vec_each(recursion, &planner->loops->recursions)
-		run_cost = fmax(run_cost, (double)(*recursion)->loop.about.run_cost);
-	struct farm all = sum_inside(planner, NULL, has_objects, 0);
-	planner->plan->seconds +=
-		PROCESS_SECONDS + run_cost * figures[MACHINE_CYCLE] + all.stall_seconds + all.touch_seconds;
+	vec_each(recursion, &planner->loops->recursions) {
+		struct loop_finding *loop = &(*recursion)->loop;
+		loop->farm.seconds = (double)loop->about.cost * figures[MACHINE_CYCLE];
+		run_cost = fmax(run_cost, (double)loop->about.run_cost);
+	}
+	struct farm all = sum_inside(planner, NULL, 0);
+	planner->plan->seconds = PROCESS_SECONDS + run_cost * figures[MACHINE_CYCLE] + all.stall_seconds +
+	                         all.touch_seconds + touch_seconds(planner, NULL);
 }

@@ -81,7 +81,7 @@ static double terms_of_iteration(const struct loop_finding *loop)
 	return folds_in_order(loop) ? (double)terms : 0;
 }
 
-// From cycles, not seconds, so that a patch does not depend on the calibration. 0 is a static schedule.
+/** 0 is a static schedule. */
 static uint64_t dealt_chunk(const struct loop_finding *loop)
 {
 	if (loop->farm.is_ordered)

@@ -4,7 +4,7 @@
 
 #include "analysis/plans/planner.h"
 
-// In cycles and not seconds, so that a patch does not depend on the calibration.
+// In cycles.
 static const double LEAST_ENTRY = 20000;              // that is worth waking other threads for
 static const double LEAST_ENTRY_AMONG_THREADS = 8000; // which are awake, and have its data in their caches
 static const double SURE_ENTRY = 20 * LEAST_ENTRY, FAILED_TEST = 700, FORK = 3000;

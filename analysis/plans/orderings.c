@@ -4,7 +4,7 @@
 #include "analysis/plans/planner.h"
 #include "analysis/verdicts/order.h"
 
-// In cycles, so that a patch does not depend on the calibration.
+// In cycles.
 static const double SEARCH_BLOCK = 4e6, WAVE_BLOCK = 20000, LEAST_WAVE_BLOCK = 1500, LEAST_STRIP_ROW = 1000;
 static const double BLOCKS_IN_ENTRY = 8, LEAST_SEARCH_TRIPS = 64;
 // In hand-overs between two threads.

@@ -78,8 +78,7 @@ static void choose_steps(const struct planner *planner)
 	prefer_nests(planner, &steps, &patches);
 	vec_each(step, &steps) {
 		step->loop->farm.is_planned = true;
-		struct plan_step *added = vec_push(&plan->steps, (struct plan_step){ .loop = step->loop });
-		added->program_speedup = plan_speedup(plan, plan->cores);
+		vec_push(&plan->steps, (struct plan_step){ .loop = step->loop });
 	}
 	plan->growing_share = plan->growing_loops = 0;
 	vec_each(patch, &patches) {
@@ -103,12 +102,55 @@ static void size_farms(const struct planner *planner, bool reassociates)
 	}
 }
 
+static void add_inner_pipeline(const struct planner *planner, struct loop_finding *loop)
+{
+	struct pipeline pipeline = { .loops = { loop },
+		                     .loop_count = 1,
+		                     .cores = network_cores(planner->plan),
+		                     .seconds = loop->farm.seconds };
+	if (loop->farm.skeleton != SKELETON_PIPELINE || !find_stages(planner, loop, &pipeline.written))
+		return;
+	share_out(&pipeline.written, pipeline.cores, iterations_of_entry(loop));
+	pipeline.written.speedup = loop_speedup(planner->plan, loop, pipeline.cores);
+	pipeline.rewritten = pipeline.written;
+	vec_push(&planner->plan->pipelines, pipeline);
+}
+
+static void price_stages(const struct planner *planner, struct loop_finding *loop)
+{
+	struct network network;
+	if ((loop->farm.skeleton && loop->farm.skeleton != SKELETON_PIPELINE) ||
+	    !find_stages(planner, loop, &network))
+		return;
+	loop->farm.skeleton = SKELETON_PIPELINE;
+	loop->farm.serial_seconds = 0;
+	for (const struct stage *stage = network.stages; stage < network.stages + network.count; stage++)
+		loop->farm.serial_seconds =
+			fmax(loop->farm.serial_seconds, stage->skeleton ? 0 : stage->seconds);
+}
+
+// Nothing tells for sure whether other work disturbed a calibration. So it gives only the figures, and all
+// choices are made for a typical machine with the same cores and cache.
+static void price(const struct planner *planner, bool is_for_choices)
+{
+	struct plan *plan = planner->plan;
+	plan->machine = plan->measured;
+	for (unsigned at = 0; at < MACHINE_FIGURES; at++)
+		if (at != MACHINE_CACHE && (is_for_choices || plan->measured.calibration == CALIBRATION_BUSY))
+			plan->machine.figures[at] = machine_typical().figures[at];
+	estimate_costs(planner);
+	vec_each(loop, &planner->loops->loops)
+		price_stages(planner, loop);
+}
+
 // Makes the plan that the other choice on reassociation would give, and keeps only its gains.
 static void try_other_order(const struct planner *planner)
 {
 	struct plan *plan = planner->plan;
+	price(planner, true);
 	size_farms(planner, !plan->reassociates);
 	choose_steps(planner);
+	price(planner, false);
 	vec_each(loop, &planner->loops->loops)
 		if (loop->edits.has_float_fold && loop->edits.edits[true].is_possible) {
 			loop->farm.other_speedup = loop_speedup(plan, loop, plan->cores);
@@ -118,23 +160,24 @@ static void try_other_order(const struct planner *planner)
 	vec_free(&plan->steps);
 }
 
-static void find_inner_pipeline(const struct planner *planner, struct loop_finding *loop)
+// What does not pay on the measured machine is not recommended, though the patch keeps it.
+static void predict_steps(struct loop_findings *loops)
 {
-	struct pipeline pipeline = { .loops = { loop },
-		                     .loop_count = 1,
-		                     .cores = network_cores(planner->plan),
-		                     .seconds = loop->farm.seconds };
-	struct network *network = &pipeline.written;
-	if (!find_stages(planner, loop, network))
-		return;
-	loop->farm.skeleton = SKELETON_PIPELINE;
-	for (const struct stage *stage = network->stages; stage < network->stages + network->count; stage++)
-		loop->farm.serial_seconds =
-			fmax(loop->farm.serial_seconds, stage->skeleton ? 0 : stage->seconds);
-	share_out(network, pipeline.cores, iterations_of_entry(loop));
-	network->speedup = loop_speedup(planner->plan, loop, pipeline.cores);
-	pipeline.rewritten = pipeline.written;
-	vec_push(&planner->plan->pipelines, pipeline);
+	struct plan *plan = &loops->plan;
+	vec_each(loop, &loops->loops) {
+		bool paid = loop->farm.pays;
+		if (!loop->farm.nest)
+			size_farm(plan, loop);
+		loop->farm.pays &= paid;
+		loop->farm.is_planned &= loop->farm.pays;
+	}
+	for (size_t step = plan->steps.count; step--;)
+		if (!plan->steps.items[step].loop->farm.is_planned)
+			vec_remove(&plan->steps, step);
+	for (size_t step = 0, count = plan->steps.count; step < count; step++) {
+		plan->steps.count = step + 1;
+		plan->steps.items[step].program_speedup = plan_speedup(plan, plan->cores);
+	}
 }
 
 // gcc and clang give each parallel region a function of its own.
@@ -160,7 +203,7 @@ static void mark_threaded(struct loop_findings *loops)
 static void set_cores(struct plan *plan, unsigned cores)
 {
 	plan->cores_are_given = cores;
-	plan->cores = cores ?: ph_max(plan->machine.cores, 2);
+	plan->cores = cores ?: ph_max(plan->measured.cores, 2);
 	for (unsigned count = 2, last = 0; last < ph_max(plan->cores, MOST_LISTED_CORES);) {
 		bool is_own = plan->cores > last && (plan->cores < count || count > MOST_LISTED_CORES);
 		last = plan->core_counts[plan->core_count_count++] = is_own ? plan->cores : count;
@@ -173,20 +216,6 @@ static int by_seconds(const void *left, const void *right)
 	const struct pipeline *a = left, *b = right;
 	return (a->seconds < b->seconds) - (a->seconds > b->seconds)
 	               ?: (a->loops[0] > b->loops[0]) - (a->loops[0] < b->loops[0]);
-}
-
-// What a busy machine measures says more of its other work than of itself.
-static struct machine machine_to_plan_for(const struct machine *measured)
-{
-	struct machine machine = machine_typical();
-	if (measured->cores && measured->calibration != CALIBRATION_BUSY)
-		return *measured;
-	if (measured->cores) {
-		machine.cores = measured->cores;
-		machine.calibration = measured->calibration;
-		machine.figures[MACHINE_CACHE] = measured->figures[MACHINE_CACHE];
-	}
-	return machine;
 }
 
 static void nest(const struct planner *planner, uint32_t inner, uint32_t outer, double share)
@@ -217,28 +246,30 @@ void plan_make(struct loop_findings *loops, const struct findings *findings, uns
 		return;
 	struct planner planner = { loops, &loops->plan, findings,
 		                   .notes = ph_calloc(loops->loops.count + 1, sizeof(struct loop_notes)) };
-	loops->plan.machine = machine_to_plan_for(&loops->plan.measured);
 	loops->plan.measured = loops->plan.measured.cores ? loops->plan.measured : machine_typical();
 	set_cores(&loops->plan, cores);
 	vec_each(loop, &loops->loops)
 		nest_in_parents(&planner, loop);
 	loops->plan.has_threads = findings->has_threads;
 	mark_threaded(loops);
-	estimate_costs(&planner, findings);
+	find_uses(&planner);
 	vec_each(loop, &loops->loops) {
 		recognise(&planner, loop);
 		adopt_ordering(&planner, loop);
-		if (!loop->farm.skeleton)
-			find_inner_pipeline(&planner, loop);
 	}
 	loops->plan.reassociates = loops->setting.reassociates;
 	try_other_order(&planner);
+	price(&planner, true);
 	size_farms(&planner, loops->plan.reassociates);
-	find_chains(&planner);
-	vec_sort(&loops->plan.pipelines, by_seconds);
 	choose_steps(&planner);
 	plan_add_tasks(loops);
 	align_with_wavefronts(&planner);
+	price(&planner, false);
+	predict_steps(loops);
+	vec_each(loop, &loops->loops)
+		add_inner_pipeline(&planner, loop);
+	find_chains(&planner);
+	vec_sort(&loops->plan.pipelines, by_seconds);
 	loops->plan.larger_speedup = larger_speedup(loops);
 	for (size_t at = 0; at <= loops->loops.count; at++) {
 		vec_free(&planner.notes[at].uses);

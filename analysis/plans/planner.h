@@ -26,6 +26,7 @@ struct loop_notes {
 	VEC(struct use) uses;
 	VEC(struct loop_finding *) children; // in the order of their first entry
 	VEC(struct nesting) inner, outer;
+	double filled_bytes, updated_bytes; // of new pages; it reads the second before it writes them
 	bool has_cost, has_threaded_cycles;
 	double threaded_cycles; // in the loops that the patch is known to take
 };
@@ -62,8 +63,10 @@ static inline double iterations_of_entry(const struct loop_finding *loop)
 }
 
 // costs.c
-/** Finds the `uses`, and from them the seconds and bytes of each loop and of the program. */
-void estimate_costs(struct planner *planner, const struct findings *findings);
+/** Finds the `uses`, and who first touches each object. */
+void find_uses(const struct planner *planner);
+/** After that, and again for another machine: the seconds and bytes of each loop and of the program. */
+void estimate_costs(const struct planner *planner);
 /** At most so many distinct ones, in an entry. */
 double written_bytes(const struct planner *planner, const struct loop_finding *loop);
 /** To start and end a process. */

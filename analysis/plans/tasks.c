@@ -94,17 +94,12 @@ static void drop_nested_loops(struct loop_findings *findings, const struct recur
 			vec_remove(&findings->plan.steps, at);
 }
 
-/** Each step's figure is that of the plan up to it. */
 static void add_step(struct plan *plan, const struct loop_finding *loop)
 {
-	size_t at = 0, count = plan->steps.count + 1;
+	size_t at = 0;
 	while (at < plan->steps.count && saving_of(plan, plan->steps.items[at].loop) >= saving_of(plan, loop))
 		at++;
 	vec_insert(&plan->steps, at, (struct plan_step){ .loop = loop });
-	for (size_t step = 0; step < count; step++) {
-		plan->steps.count = step + 1;
-		plan->steps.items[step].program_speedup = plan_speedup(plan, plan->cores);
-	}
 }
 
 static void consider(struct loop_findings *findings, struct recursion_finding *recursion)
@@ -132,7 +127,6 @@ void plan_add_tasks(struct loop_findings *findings)
 {
 	vec_each(each, &findings->recursions) {
 		struct loop_finding *loop = &(*each)->loop;
-		loop->farm.seconds = (double)loop->about.cost * findings->plan.machine.figures[MACHINE_CYCLE];
 		vec_push(&findings->plan.recursions, *each);
 		if (!(*each)->groups.count)
 			continue;

@@ -104,3 +104,15 @@ rewritten() {
 	report_has '.plan.machine | .calibration != "none" and .fork_seconds > 0'
 	run -1 grep nan cache/phtrace/machine-*
 }
+
+@test "a calibration changes the predictions, and never the patch" {
+	cp "$PROGRAMS/mandelbrot.c" .
+	plan mandelbrot.c "gcc -O2 -DSIZE=150" -o quiet.pht
+	mv report.json quiet.json
+	sed -i -E 's/^(deal|fork|thread_start)_seconds .*/\1_seconds 5e-4/' "$XDG_CACHE_HOME"/phtrace/machine-*
+	survey -o disturbed.pht
+	report_has ".plan.speedup[\"2\"] < $(jq '.plan.speedup["2"]' quiet.json)"
+	phtrace patch quiet.pht >quiet.diff
+	grep -q 'omp parallel' quiet.diff
+	phtrace patch disturbed.pht | diff - quiet.diff
+}
