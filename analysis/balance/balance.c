@@ -1,5 +1,7 @@
 #include "analysis/balance/algorithm.h"
+
 #include "core/u64_map.h"
+#include <assert.h>
 
 static const struct {
 	const char *name;
@@ -118,6 +120,7 @@ static void try_algorithm(struct balance *balance, const struct problem *problem
 
 struct balance balance_graph(const struct graph *graph, const struct balance_settings *settings)
 {
+	assert(graph->order && graph->cores); // it is finished
 	struct balance balance = { graph, "original", .kept_original = true,
 		                   .before = outcome_of(graph, simulate_original(graph)) };
 	uint32_t *urgent_order = graph_urgent_order(graph);

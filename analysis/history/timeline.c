@@ -1,5 +1,7 @@
 #include "analysis/history/timeline.h"
 
+#include <assert.h>
+
 #include "analysis/collect.h"
 #include "events/file/trace_file.h"
 
@@ -235,6 +237,7 @@ static struct ph_error *record_event(struct event_sink *sink, const struct event
 
 struct timeline *timeline_create(const struct timeline_options *options)
 {
+	assert(!(options->detail & (options->detail - 1)));
 	struct timeline *timeline = ph_new(struct timeline);
 	timeline->sink.accept = record_event;
 	timeline->limits =

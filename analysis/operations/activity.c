@@ -1,5 +1,7 @@
 #include "analysis/operations/activity.h"
 
+#include <assert.h>
+
 #include "analysis/operations/growth.h"
 #include "analysis/operations/reorder.h"
 #include "analysis/operations/watch.h"
@@ -231,6 +233,7 @@ size_t operations_add_streak(struct instance *instance, const struct site *sites
 
 void operations_close(struct instance *instance)
 {
+	assert(instance->track.has_activity);
 	struct activity *activity = activity_of(instance);
 	watch_release(instance);
 	finish_burst(instance, &activity->burst);

@@ -1,5 +1,7 @@
 #include "analysis/phases/fixed_point.h"
 
+#include <assert.h>
+
 void snapshot_take(struct snapshot *snapshot, const struct track *track)
 {
 	snapshot->wrote_last = track->wrote_last;
@@ -9,6 +11,7 @@ void snapshot_take(struct snapshot *snapshot, const struct track *track)
 		copy->monotone = lane->monotone;
 		copy->touched = lane->touched;
 		copy->piece_count = lane->window.pieces.count;
+		assert(copy->piece_count <= WINDOW_MAX_PIECES);
 		for (size_t at = 0; at < copy->piece_count; at++)
 			copy->pieces[at] = lane->window.pieces.items[at];
 	}

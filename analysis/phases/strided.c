@@ -3,6 +3,8 @@
 // such a run is cut at the crossings.
 #include "analysis/phases/strided.h"
 
+#include <assert.h>
+
 #include "analysis/phases/fixed_point.h"
 
 /** A run of strided columns, and how far it has got. */
@@ -198,6 +200,7 @@ static bool find_motion(struct cursor *cursor, bool write)
 
 void track_add_strided(struct track *track, const struct instance_run *run)
 {
+	assert(!track->lanes[0].queued && !track->lanes[1].queued);
 	struct cursor cursor = { .track = track, .run = run, .period = period_of(run, &track->element_size) };
 	if (!find_motion(&cursor, false) || !find_motion(&cursor, true))
 		walk_to(&cursor, run->iterations);

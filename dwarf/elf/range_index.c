@@ -1,5 +1,7 @@
 #include "dwarf/elf/range_index.h"
 
+#include <assert.h>
+
 size_t count_up_to(const void *records, size_t count, size_t record_size, uint64_t key)
 {
 	size_t low = 0;
@@ -40,6 +42,7 @@ void range_index_seal(struct range_index *index, struct arena *arena)
 
 static size_t count_begun(const struct range_index *index, ph_addr address)
 {
+	assert(!index->entries.count || vec_last(&index->entries).reach); // it is sealed
 	return count_up_to(index->entries.items, index->entries.count, sizeof(struct indexed_range), address);
 }
 

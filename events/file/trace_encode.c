@@ -1,6 +1,8 @@
 // Each put_ function writes at `at` and returns where it stopped.
 #include "events/file/trace_encode.h"
 
+#include <assert.h>
+
 static uint8_t *put_long_number(uint8_t *at, uint64_t value)
 {
 	for (; value >= 0x80; value >>= 7)
@@ -158,6 +160,7 @@ void chunk_encoder_begin(struct chunk_encoder *encoder, uint64_t number)
 
 void chunk_encoder_add(struct chunk_encoder *encoder, const struct event *event)
 {
+	assert(encoder->size < TRACE_MAX_CHUNK_BYTES / 4);
 	static const uint8_t kinds[] = {
 		[EVENT_START] = RECORD_START,       [EVENT_SITE] = RECORD_SITE,
 		[EVENT_OBJECT] = RECORD_OBJECT,     [EVENT_BIRTH] = RECORD_BIRTH,

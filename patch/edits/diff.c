@@ -1,5 +1,6 @@
 #include "patch/edits/diff.h"
 
+#include <assert.h>
 #include <ctype.h>
 
 #include "core/line_directives.h"
@@ -39,6 +40,8 @@ static line_list split_lines(const byte_buffer *text, const insertion_list *inse
 {
 	line_list lines = { 0 };
 	const char *start = (const char *)text->items, *end = start + text->count;
+	for (size_t at = 1; at < insertions->count; at++)
+		assert(insertions->items[at - 1].offset <= insertions->items[at].offset);
 	size_t next = 0;
 	for (const char *at = start; at < end; at = vec_last(&lines).end) {
 		const char *newline = memchr(at, '\n', end - at);

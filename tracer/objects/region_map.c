@@ -55,8 +55,9 @@ static void add_large(struct region_map *map, struct region *region)
 		bucket *entries = u64_map_get(&map->buckets[level], key);
 		if (!entries)
 			u64_map_put(&map->buckets[level], key, entries = ph_new(bucket));
-		vec_insert(entries, first_ending_after(entries, region->begin),
-		           (struct entry){ region->begin, end_of(region), region });
+		size_t at = first_ending_after(entries, region->begin);
+		assert(at == entries->count || entries->items[at].begin >= end_of(region)); // no overlap
+		vec_insert(entries, at, (struct entry){ region->begin, end_of(region), region });
 	}
 	uncache(map, region->begin, end_of(region));
 }
@@ -68,7 +69,9 @@ static void remove_large(struct region_map *map, const struct region *region)
 	map->counts[level]--;
 	for (uint64_t key = region->begin >> shift; key <= (end_of(region) - 1) >> shift; key++) {
 		bucket *entries = u64_map_get(&map->buckets[level], key);
-		vec_remove(entries, first_ending_after(entries, region->begin));
+		size_t at = first_ending_after(entries, region->begin);
+		assert(at < entries->count);
+		vec_remove(entries, at);
 	}
 	uncache(map, region->begin, end_of(region));
 }

@@ -1,6 +1,8 @@
 // Translates all of a function that direct branches reach, since each request costs the target a stop.
 #include "tracer/translate/translator.h"
+
 #include "tracer/probes/fragment_probes.h"
+#include <assert.h>
 
 bool translator_decode(struct translator *translator, ph_addr pc, struct insn *ret)
 {
@@ -294,6 +296,7 @@ bool translate(struct code_cache *cache, struct writer *writer, const struct cod
 	}
 	vec_each(item, &translator.deferred)
 		write_deferred(&translator, item);
+	assert(writer->at <= ARENA_CODE_BYTES && writer->state_count <= ARENA_MAX_STATES);
 	__atomic_store_n(&writer->arena.file->state_count, writer->state_count, __ATOMIC_RELEASE);
 	vec_each(translation, &translator.written)
 		publish(&translator, *translation);

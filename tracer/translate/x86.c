@@ -1,5 +1,7 @@
 #include "tracer/translate/x86.h"
 
+#include <assert.h>
+
 enum { REX = 0x40, REX_W = 8, ESCAPE = 0x0f00, FETCH_BYTES = 16 };
 enum {
 	MOD_NO_DISPLACEMENT = 0x00,
@@ -69,9 +71,12 @@ static void put_operand(struct writer *writer, int reg, struct address_form form
 	unsigned scaled = (form.index == GPR_NONE ? 0 : __builtin_ctz(form.scale)) << 6 | index << 3;
 	if (form.rip_relative) {
 		put_8(writer, field | RM_RELATIVE);
-		put_32(writer, form.displacement - (x86_here(writer) + sizeof(uint32_t)));
+		int64_t distance = (int64_t)(form.displacement - (x86_here(writer) + sizeof(uint32_t)));
+		assert(distance == (int32_t)distance);
+		put_32(writer, distance);
 		return;
 	}
+	assert(form.is_32_bit || form.displacement == (int32_t)form.displacement);
 	bool is_short =
 		form.displacement == (int8_t)form.displacement && !long_displacement && form.base != GPR_NONE;
 	unsigned mod = form.base == GPR_NONE ? MOD_NO_DISPLACEMENT : is_short ? MOD_8 : MOD_32;
@@ -291,6 +296,7 @@ void x86_align_loop(struct writer *writer, size_t bytes)
 
 bool x86_patch(const struct arena *arena, uint32_t displacement_at, ph_addr target, bool is_live)
 {
+	assert(displacement_at <= ARENA_CODE_BYTES - sizeof(uint32_t));
 	int64_t distance = (int64_t)(target - (arena->address + displacement_at + sizeof(uint32_t)));
 	if (distance != (int32_t)distance || (is_live && !is_in_one_fetch(displacement_at)))
 		return false;
@@ -318,5 +324,7 @@ uint32_t x86_skip(struct writer *writer)
 
 void x86_land(struct writer *writer, uint32_t displacement_at)
 {
-	writer->arena.file->code[displacement_at] = writer->at - displacement_at - 1;
+	uint32_t distance = writer->at - displacement_at - 1;
+	assert(distance <= INT8_MAX);
+	writer->arena.file->code[displacement_at] = distance;
 }
