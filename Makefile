@@ -2,7 +2,7 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
-WARNINGS = -Wall -Wextra
+WARNINGS = -Wall -Wextra $(WERROR)
 PROJECT_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -I. $(INCLUDES) $(CPPFLAGS) $(HEADER_FOLDERS)
 
 # Each folder is an archive, linked with the folders that it may use and nothing else.
@@ -111,7 +111,8 @@ bench: $(BUILD)/phtrace $(COMPANIONS)
 LINT_JOBS ?= 2
 CODE = $(sort $(shell find $(FOLDERS) $(dir $(COMPANION_SOURCES)) examples tests -name '*.[ch]' -o -name '*.cpp'))
 SCRIPTS = .ci/run $(wildcard scripts/*) $(shell find tests -name run -o -name '*.bash' -o -name '*.bats')
-LINT_GOALS = lint-format lint-includes lint-scripts lint-manual $(addprefix lint-warnings/,$(filter %.c,$(SOURCES))) \
+LINT_WARNINGS = $(addprefix lint-warnings/,$(filter %.c,$(SOURCES)))
+LINT_GOALS = lint-format lint-includes lint-scripts lint-manual $(LINT_WARNINGS) \
 	$(addprefix lint-tidy/,$(filter %.c,$(CODE)))
 .PHONY: lint-format lint-includes lint-scripts lint-manual
 
@@ -134,13 +135,13 @@ lint-manual:
 # gcc finds some faults only while it optimises.
 lint-warnings/%: %
 	@gcc $(PROJECT_CPPFLAGS) $(WARNINGS) -Werror -O2 -S -o /dev/null $<
-	@clang $(PROJECT_CPPFLAGS) $(WARNINGS) -Werror -fsyntax-only $<
 
 # The analyser follows a function for this many steps. Its own 225000 take five times as long.
 TIDY_STEPS ?= 25000
 lint-tidy/tests/system/input/%: PROJECT_CPPFLAGS += -Itests/system/input/tracees/include
+$(addprefix lint-tidy/,$(SOURCES)): TIDY_WARNINGS = --checks='clang-diagnostic-*' $(addprefix --extra-arg-before=,$(WARNINGS))
 lint-tidy/%: %
-	@findings=$$(clang-tidy --quiet $< -- $(PROJECT_CPPFLAGS) \
+	@findings=$$(clang-tidy --quiet $(TIDY_WARNINGS) $< -- $(PROJECT_CPPFLAGS) \
 		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STEPS) 2>&1) || { echo "$$findings"; exit 1; }
 
 format: | $(AFTER_DEPS)

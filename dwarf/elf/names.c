@@ -10,7 +10,7 @@ enum { MAX_NESTING = 48 };
 typedef VEC(char) text_buffer;
 typedef VEC(char *) argument_list;
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ ABI's name, which has no C header
+// NOLINTNEXTLINE(clang-diagnostic-reserved-identifier): the C++ ABI's name, which has no C header
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
 /** Whole words only; the first match wins. */

@@ -3,7 +3,7 @@
 // with this file in place of the sanitizer. A thread of a team sleeps before it writes. So the others run
 // between the load and the store of an update. The first thread sleeps longest, so later iterations overtake
 // earlier ones.
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier,bugprone-macro-parentheses)
 #include <errno.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -93,4 +93,4 @@ void *__tsan_memcpy(void *to, const void *from, size_t size) { return memcpy(to,
 void *__tsan_memmove(void *to, const void *from, size_t size) { return memmove(to, from, size); }
 void *__tsan_memset(void *to, int byte, size_t size) { return memset(to, byte, size); }
 // clang-format on
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
+// NOLINTEND(clang-diagnostic-reserved-identifier,bugprone-macro-parentheses)
