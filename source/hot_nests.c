@@ -9,7 +9,7 @@ static bool lies_in(const struct run_loop *inner, const struct run_loop *outer)
 }
 
 // The verdicts are not known yet, so no order may rest on one that says more than that names do not overlap.
-static const struct nest_question *question_about(struct run_units *run, const struct run_loop *outer)
+static struct nest_question *question_about(struct run_units *run, const struct run_loop *outer)
 {
 	struct nest_question question = { .steps = "search", .is_for_plan = true };
 	vec_each(loop, &run->loops)
@@ -23,24 +23,37 @@ static const struct nest_question *question_about(struct run_units *run, const s
 	return question.loops.count > 1 ? arena_copy(&run->arena, &question, sizeof(question)) : NULL;
 }
 
-static bool is_hot(const struct run_units *run, const struct run_place *place)
+static double share_of(const struct run_units *run, const struct run_place *place)
 {
 	double share = 0;
 	vec_each(id, &place->loops)
 		share += (double)run->loops.items[*id].cost /
 		         (double)ph_max(run->loops.items[*id].run_cost, 1);
-	return 100 * share >= LEAST_PERCENT;
+	return share;
 }
 
+// Each unit gets its part of isl's work by the share of its hottest nest.
 void hot_nests_ask(struct run_units *run)
 {
+	double *shares = ph_calloc(run->units.count + 1, sizeof(*shares)), all = 0;
 	vec_each(unit, &run->units) {
+		double *hottest = &shares[unit - run->units.items];
 		size_t count = 0;
-		vec_each(place, &unit->places)
-			if (count < MOST_NESTS && is_hot(run, place))
-				count += (place->question = question_about(
-						  run, &run->loops.items[place->loops.items[0]])) != NULL;
+		vec_each(place, &unit->places) {
+			if (count < MOST_NESTS && 100 * share_of(run, place) >= LEAST_PERCENT)
+				place->question =
+					question_about(run, &run->loops.items[place->loops.items[0]]);
+			count += place->question != NULL;
+			*hottest = ph_max(*hottest, place->question ? share_of(run, place) : 0);
+		}
+		all += *hottest;
 	}
+	vec_each(unit, &run->units)
+		vec_each(place, &unit->places)
+			if (place->question)
+				place->question->operations =
+					(uint64_t)(PLAN_OPERATIONS * shares[unit - run->units.items] / all);
+	free(shares);
 }
 
 byte_buffer hot_nest_packet(const struct run_place *place, uint32_t loop)

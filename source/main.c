@@ -119,12 +119,11 @@ static void write_packet(const struct loop_source *source)
 	write_and_free(&packet);
 }
 
-static void write_answers(const struct arguments *arguments, const struct nest_inquiry *inquiry)
+static void write_answers(const struct nest_inquiry *inquiry, const struct reading *reading)
 {
-	size_t count = arguments->questions.count;
-	struct nest_answer *answers = keep(ph_calloc(count, sizeof(*answers)));
+	size_t count = inquiry->count;
 	fflush(stdout);
-	nests_answer(inquiry, arguments->questions.items, count, answers);
+	const struct nest_answer *answers = nests_answer(inquiry, reading);
 	for (size_t at = 0; at < count; at++) {
 		byte_buffer packet = { 0 };
 		nest_answer_encode(&packet, &answers[at]);
@@ -161,10 +160,13 @@ int main(int argc, char **argv)
 	struct compilation compilation = compilation_of(&arguments.request, arguments.flags_are_given);
 	bool is_fortran = arguments.build.is_fortran || fortran_is_source(arguments.request.path);
 	front_end *read = is_fortran ? fortran_read_unit : c_read_unit;
-	struct reading reading = search_readings(read, &compilation, &arguments.places);
+	struct nest_inquiry inquiry = { read, &compilation, arguments.questions.items,
+		                        arguments.questions.count };
+	struct reading reading = search_readings(read, &compilation, &arguments.places,
+	                                         &(struct errand){ nests_answer_early, &inquiry });
 	write_facts(&arguments, &reading);
 	if (arguments.questions.count)
-		write_answers(&arguments, &(struct nest_inquiry){ read, &compilation, &reading });
+		write_answers(&inquiry, &reading);
 	bool has_failed = reading.failure && !arguments.places.count;
 	if (has_failed)
 		fprintf(stderr, "%s\n", reading.failure);

@@ -56,6 +56,7 @@ void nest_question_encode(byte_buffer *out, const struct nest_question *question
 	append_string(out, question->steps);
 	append_number(out, question->reassociates);
 	append_number(out, question->is_for_plan);
+	append_number(out, question->operations);
 	sizes_encode(out, &question->sizes);
 	append_number(out, question->loops.count);
 	vec_each(loop, &question->loops) {
@@ -72,6 +73,7 @@ bool nest_question_decode(struct byte_reader *in, struct nest_question *ret)
 	ret->steps = get_string(in) ?: "";
 	ret->reassociates = get_number(in);
 	ret->is_for_plan = get_number(in);
+	ret->operations = get_number(in);
 	sizes_decode(in, &ret->sizes);
 	for (uint64_t left = get_number(in); left && !in->bad; left--) {
 		struct traced_loop *loop = vec_push(&ret->loops, (struct traced_loop){ .line = get_u32(in) });
@@ -88,13 +90,19 @@ void nest_question_free(struct nest_question *question)
 	vec_free(&question->loops);
 }
 
-void variant_add_doubt(struct nest_variant *variant, struct nest_doubt doubt)
+bool variant_has_doubt(const struct nest_variant *variant, struct nest_doubt doubt)
 {
 	vec_each(known, &variant->doubts)
 		if (known->kind == doubt.kind && known->line == doubt.line &&
 		    known->other_line == doubt.other_line && strcmp(known->assumption, doubt.assumption) == 0)
-			return;
-	vec_push(&variant->doubts, doubt);
+			return true;
+	return false;
+}
+
+void variant_add_doubt(struct nest_variant *variant, struct nest_doubt doubt)
+{
+	if (!variant_has_doubt(variant, doubt))
+		vec_push(&variant->doubts, doubt);
 }
 
 static void variant_encode(byte_buffer *out, const struct nest_variant *variant)

@@ -7,6 +7,9 @@
 /** A loop's id, and then an answer with one order: with threads if it can have them, and without. */
 enum { LOOP_PACKET_NEST = 40 /* beside those of enum loop_packet */ };
 
+/** For all of a run's plan, and for a user's question. isl does some four million in a second. */
+enum { PLAN_OPERATIONS = 1200000, WHATIF_OPERATIONS = 80000000 };
+
 enum size_origin { SIZE_GIVEN, SIZE_FROM_SOURCE, SIZE_FROM_RUN, SIZE_GUESSED };
 
 struct nest_size {
@@ -29,7 +32,8 @@ struct nest_question {
 	uint32_t place; // among those of the unit that are read
 	const char *steps;
 	bool reassociates;
-	bool is_for_plan; // so only a much faster order is wanted, with directives where they pay
+	bool is_for_plan;    // so only a much faster order is wanted, with directives where they pay
+	uint64_t operations; // that isl may do for all the unit's questions in one reading
 	nest_sizes sizes;
 	VEC(struct traced_loop) loops;
 	const char
@@ -84,6 +88,7 @@ struct nest_answer {
 char *nest_sizes_text(const nest_sizes *sizes);
 /** What only the run shows, as a clause; NULL if there is nothing. The caller frees it. */
 char *nest_assumptions_text(const struct nest_variant *variant);
+bool variant_has_doubt(const struct nest_variant *variant, struct nest_doubt doubt);
 /** Unless it is there. */
 void variant_add_doubt(struct nest_variant *variant, struct nest_doubt doubt);
 

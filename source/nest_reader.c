@@ -35,7 +35,8 @@ static struct nest_answer ask_unit(struct run_units *run, struct run_unit *unit,
 	struct nest_answer answer = { 0 };
 	one.build.flags = flags ?: one.build.flags;
 	vec_push(&one.places,
-	         (struct run_place){ place->path, place->line, place->column, .question = question });
+	         (struct run_place){ place->path, place->line, place->column,
+	                             .question = arena_copy(&unit->arena, question, sizeof(*question)) });
 	readers_run_unit(run, &one);
 	struct event_packet packet = one.places.items[0].nest_answer;
 	packet.bytes = arena_copy(&unit->arena, packet.bytes, packet.size);

@@ -21,8 +21,8 @@ struct run_place {
 	const char *path;
 	uint32_t line, column;
 	VEC(uint32_t) loops;
-	struct event_packet answer;           // a source packet, once the unit is read
-	const struct nest_question *question; // or NULL; about the nest that begins there
+	struct event_packet answer;     // a source packet, once the unit is read
+	struct nest_question *question; // or NULL; about the nest that begins there
 	struct event_packet nest_answer;
 };
 

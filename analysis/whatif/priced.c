@@ -32,7 +32,8 @@ static struct nest_answer ask(const struct priced_request *request, const char *
 	const struct loop_findings *loops = request->findings->loops;
 	const struct source_place *place = &loop_of(request)->about.place;
 	struct nest_question question = { .steps = steps,
-		                          loops->setting.reassociates,
+		                          .operations = WHATIF_OPERATIONS,
+		                          .reassociates = loops->setting.reassociates,
 		                          .sizes = request->sizes };
 	struct nest *nest = NULL;
 	ph_error_free(nest_open(request->samples, loops, request->index, &nest));

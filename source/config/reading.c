@@ -151,6 +151,10 @@ static struct reading read_here(const struct reading_order *order)
 	note_line_uses(reader.unit, &reader.macros.names);
 	reader.is_unverified = identity_is_unverified(reader.unit, compilation.request.build);
 	describe_places(&reader, rank < 0 ? NULL : order->matters);
+	byte_buffer out = { 0 };
+	if (order->errand)
+		order->errand->run(order->errand->subject, reader.unit, reading, &out);
+	reading->errand = (struct byte_reader){ .at = keep(out.items), .end = out.items + out.count };
 	return *reading;
 }
 

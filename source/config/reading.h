@@ -11,6 +11,14 @@
 typedef VEC(struct loop_place) place_list;
 typedef struct unit *front_end(const struct unit_request *request);
 
+struct reading;
+
+/** More work on a reading's tree, which saves reading the unit again. What it writes comes back. */
+struct errand {
+	void (*run)(const void *subject, struct unit *unit, const struct reading *reading, byte_buffer *out);
+	const void *subject;
+};
+
 struct reading_order {
 	front_end *read;
 	const struct compilation *compilation;
@@ -18,6 +26,7 @@ struct reading_order {
 	setting_list settings;
 	const struct mismatch *to_beat; // or NULL. A reading that is worse has no facts and no alternatives
 	const byte_buffer *matters;     // or NULL; the places that need facts, unless the reading is better
+	const struct errand *errand;    // or NULL
 };
 
 /** A choice of macros that fits the program as well as the best one does. */
@@ -36,6 +45,7 @@ struct reading {
 	alternative_list alternatives;
 	place_list places;
 	VEC(struct loop_source *) facts; // for each place, or NULL
+	struct byte_reader errand;       // what that wrote; from search_readings, in the first reading
 	// Only search_readings sets these.
 	setting_list settings;
 	VEC(struct rival) rivals;

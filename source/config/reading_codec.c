@@ -76,6 +76,8 @@ void reading_encode(byte_buffer *out, const struct reading *reading)
 	append_number(out, reading->places.count);
 	for (size_t at = 0; at < reading->places.count; at++)
 		place_encode(out, &reading->places.items[at], reading->facts.items[at]);
+	for (const uint8_t *byte = reading->errand.at; byte < reading->errand.end; byte++)
+		vec_push(out, *byte);
 }
 
 bool reading_decode(struct byte_reader *in, struct reading *ret)
@@ -93,5 +95,6 @@ bool reading_decode(struct byte_reader *in, struct reading *ret)
 		vec_push(&ret->alternatives, alternative_decode(in));
 	for (uint64_t left = get_number(in); left && !in->bad; left--)
 		place_decode(in, ret);
+	ret->errand = *in;
 	return !in->bad;
 }

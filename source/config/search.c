@@ -216,7 +216,7 @@ static void start_trials(struct search *search)
 		struct trial *trial = &search->trials.items[search->started];
 		trial->process = reading_start(&(struct reading_order){
 			search->read, search->compilation, &search->best.places, trial->settings,
-			&search->best.mismatch, still_open(search, trial->matters) });
+			&search->best.mismatch, .matters = still_open(search, trial->matters) });
 	}
 }
 
@@ -252,11 +252,12 @@ static void leave_undecided(struct search *search)
 			        "it depends on too many macros; give the compiler's options with -cflags");
 }
 
-struct reading search_readings(front_end *read, struct compilation *compilation, const place_list *places)
+struct reading search_readings(front_end *read, struct compilation *compilation, const place_list *places,
+                               const struct errand *errand)
 {
 	struct search search = { .read = read, .compilation = compilation };
-	struct reading first = reading_finish(reading_start(
-		&(struct reading_order){ .read = read, .compilation = compilation, .places = places }));
+	struct reading first = reading_finish(reading_start(&(struct reading_order){
+		.read = read, .compilation = compilation, .places = places, .errand = errand }));
 	vec_each(flag, &first.found_flags)
 		vec_push(&compilation->request.flags, *flag);
 	compilation->request.is_trial = true;
@@ -270,5 +271,6 @@ struct reading search_readings(front_end *read, struct compilation *compilation,
 	vec_free(&search.lone);
 	u64_map_free(&search.offered, NULL);
 	u64_map_free(&search.tried, NULL);
+	search.best.errand = first.errand;
 	return search.best;
 }

@@ -25,10 +25,39 @@ static isl_ctx *context(void)
 	return ctx;
 }
 
+static unsigned long ration; // or 0
+
+void sets_ration(unsigned long operations)
+{
+	isl_ctx_reset_operations(context());
+	isl_ctx_set_max_operations(context(), ration = ph_max(operations, 1));
+}
+
+bool sets_are_spent(void)
+{
+	isl_set *set = set_everything();
+	bool are = !set;
+	isl_set_free(set);
+	return are;
+}
+
+// isl does not tell its count, but it does refuse to work under a limit that is below it.
+unsigned long sets_ration_left(void)
+{
+	unsigned long left = 0;
+	for (unsigned long step = ration / 2; step; step /= 2) {
+		isl_ctx_set_max_operations(context(), ration - left - step);
+		left += sets_are_spent() ? 0 : step;
+	}
+	isl_ctx_set_max_operations(context(), ration);
+	return left;
+}
+
 bool sets_afford(struct study *study)
 {
 	isl_ctx_reset_error(context());
-	isl_ctx_reset_operations(context());
+	if (!ration)
+		isl_ctx_reset_operations(context());
 	return study->questions++ < MOST_QUESTIONS;
 }
 

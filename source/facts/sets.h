@@ -17,6 +17,10 @@ enum precision {
 
 /** Starts a question. False once the study has asked too many. */
 bool sets_afford(struct study *study);
+/** From now on, all this process's questions share so many of isl's operations. Then each one fails. */
+void sets_ration(unsigned long operations);
+bool sets_are_spent(void);
+unsigned long sets_ration_left(void);
 struct polynomial primed(const struct study *study, struct polynomial value);
 /** Whether each moving symbol stands alone in its term. */
 bool is_affine(const struct study *study, struct polynomial value);

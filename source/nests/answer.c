@@ -79,6 +79,26 @@ static struct loop_nest *nest_for(const struct unit_request *request, const stru
 	return nest;
 }
 
+/** Returns why a step does not apply, or NULL. */
+static const char *take_steps(struct schedule *schedule, const struct nest_steps *steps,
+                              const struct nest_question *question, trial_list *trials)
+{
+	const char *why = NULL;
+	vec_each(step, &steps->list)
+		why = why ?: take_step(schedule, *step, question, trials);
+	return why;
+}
+
+// The conflicts take most of the time, so this goes first and supposes that there are none.
+static bool may_pay(struct loop_nest *nest, const struct nest_steps *steps,
+                    const struct nest_question *question, double own_cycles)
+{
+	struct schedule schedule = schedule_of(nest, question);
+	trial_list trials = { 0 };
+	return !take_steps(&schedule, steps, question, &trials) &&
+	       LEAST_PLANNED_GAIN * schedule_price(&schedule) <= own_cycles;
+}
+
 struct nest_answer answer_for_loop(struct node *loop, const struct unit_request *request,
                                    const struct nest_question *question, unsigned followers,
                                    bool *lacks_follower_ret)
@@ -92,11 +112,14 @@ struct nest_answer answer_for_loop(struct node *loop, const struct unit_request 
 		return answer;
 	answer.sizes = sizes_settle(nest, question);
 	struct schedule schedule = schedule_of(nest, question), own = schedule_copy(&schedule);
+	answer.cycles = schedule_price(&own);
 	trial_list trials = { 0 };
 	const char *why = NULL;
-	answer.cycles = schedule_price(&own);
-	vec_each(step, &steps.list)
-		why = why ?: take_step(&schedule, *step, question, &trials);
+	if (question->is_for_plan && !question->threaded && !may_pay(nest, &steps, question, answer.cycles))
+		why = "no order would gain enough";
+	if (!why && steps.list.count && (answer.failure = find_conflicts(nest)))
+		return answer;
+	why = why ?: take_steps(&schedule, &steps, question, &trials);
 	*lacks_follower_ret = why && schedule.lacks_follower;
 	if (why)
 		vec_push(&answer.variants, (struct nest_variant){ question->steps, .refusal = why });

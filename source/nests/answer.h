@@ -7,12 +7,15 @@
 struct nest_inquiry {
 	front_end *read;
 	const struct compilation *compilation;
-	const struct reading *reading; // the best, whose places the questions mean
+	const struct nest_question *questions;
+	size_t count;
 };
 
-/** `ret` gets an answer for each question. Like all else in phtrace-source, they are kept. */
-void nests_answer(const struct nest_inquiry *inquiry, const struct nest_question *given, size_t count,
-                  struct nest_answer *ret);
+/** The errand of the first reading, which is mostly the only one that matters. Its subject is an inquiry. */
+void nests_answer_early(const void *subject, struct unit *unit, const struct reading *first,
+                        byte_buffer *out);
+/** An answer for each question. Like all else in phtrace-source, they are kept. */
+const struct nest_answer *nests_answer(const struct nest_inquiry *inquiry, const struct reading *best);
 
 // The rest is private to source/nests.
 

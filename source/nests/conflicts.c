@@ -198,7 +198,7 @@ static void add_one_way(struct loop_nest *nest, struct conflict like, struct con
 void add_memory_conflicts(struct loop_nest *nest, struct conflict like, struct conflict_end a,
                           struct conflict_end b)
 {
-	if (!a.is_write && !b.is_write)
+	if ((!a.is_write && !b.is_write) || sets_are_spent())
 		return;
 	add_one_way(nest, like, a, b);
 	add_one_way(nest, like, b, a);
@@ -251,9 +251,7 @@ static void add_unknown_effects(struct loop_nest *nest, const struct part *calle
 
 const char *find_conflicts(struct loop_nest *nest)
 {
-	const char *why = find_webs(nest);
-	if (why)
-		return why;
+	nest->has_conflicts = true;
 	end_list ends = { 0 };
 	vec_each(statement, &nest->statements)
 		add_ends(nest, *statement, *statement, &ends);

@@ -269,6 +269,17 @@ static const struct item *loop_of(const struct walk *access)
 	return access->spot->route.count ? access->spot->route.loops[access->spot->route.count - 1] : NULL;
 }
 
+/** Before the conflicts are known, any scalar may be, if the innermost loop gives it new values. */
+static bool may_be_promoted(const struct loop_nest *nest, const struct walk *own,
+                            const struct variable *scalar)
+{
+	bool may = false;
+	vec_each(web, &nest->webs)
+		may |= (*web)->variable == scalar && part_is_within(own->spot->item->part, (*web)->home) &&
+		       part_is_within((*web)->home, loop_of(own)->level.loop);
+	return may && !nest->has_conflicts;
+}
+
 /** Whether the innermost loop passes a floating-point value on through this statement. */
 static bool is_in_chain(const struct pricing *pricing, const struct walk *own)
 {
@@ -281,7 +292,8 @@ static bool is_in_chain(const struct pricing *pricing, const struct walk *own)
 	vec_each(web, &pricing->schedule->promotions)
 		is_promoted |= (*web)->variable == scalar;
 	if (scalar && !is_promoted)
-		return node->op != OP_ASSIGN || node_mentions(kid(node, 1), scalar);
+		return (node->op != OP_ASSIGN || node_mentions(kid(node, 1), scalar)) &&
+		       !may_be_promoted(pricing->nest, own, scalar);
 	vec_each(write, &pricing->accesses)
 		for (const struct walk *read = own;
 		     write->spot == own->spot && write->is_write &&

@@ -154,23 +154,49 @@ static isl_set *pairs_in(struct loop_nest *nest, const struct conflict *conflict
 		ties_of(nest, second, true));
 }
 
-/** Whether the loops down to the one that carries it are the text's. */
-static bool is_carried_as_before(const struct conflict *conflict, const struct route *route, unsigned shared)
+/** The ways in which the loop's counter may differ in the second run. */
+static unsigned directions_in(struct loop_nest *nest, struct conflict *conflict, const struct part *loop)
 {
-	bool is = conflict->carrier && conflict->carrier->counted->depth < shared;
-	for (const struct part *loop = conflict->carrier; is && loop; loop = loop->loop) {
-		const struct level *level = &route->loops[loop->counted->depth]->level;
-		is = level->loop == loop && !level->variable && !level->is_fused &&
-		     level->is_down == loop->counted->header.counts_down;
+	const struct counted *counted = loop->counted;
+	uint8_t *known = &conflict->directions[counted->depth];
+	if (loop == conflict->carrier)
+		return counted->header.counts_down ? MAY_FALL : MAY_RISE;
+	if (!conflict->carrier || counted->depth < conflict->carrier->counted->depth)
+		return MAY_STAY;
+	if (!*known) {
+		struct polynomial lead = polynomial_subtract(primed(&nest->study, counted->counter->value),
+		                                             counted->counter->value);
+		*known = MAY_STAY | has_point(&nest->study, conflict->pairs, lead) * MAY_RISE |
+		         has_point(&nest->study, conflict->pairs, polynomial_negate(lead)) * MAY_FALL;
 	}
-	return is;
+	return *known;
 }
 
-static bool turns_round(struct loop_nest *nest, const struct conflict *conflict, const struct spot *first,
+/** The test of direction vectors, which spares most questions to isl. False is no answer. */
+static bool clearly_keeps_order(struct loop_nest *nest, struct conflict *conflict, const struct spot *first,
+                                const struct spot *second)
+{
+	for (unsigned at = 0; at < shared_depth(&first->route, &second->route); at++) {
+		const struct level *level = &first->route.loops[at]->level;
+		if (level->is_fused || level->is_skewed ||
+		    (level->strips && level->loop->counted->stride > 1) ||
+		    !part_is_within(conflict->first, level->loop) ||
+		    !part_is_within(conflict->second, level->loop))
+			return false;
+		unsigned directions = directions_in(nest, conflict, level->loop);
+		if (directions & (level->is_down ? MAY_RISE : MAY_FALL))
+			return false;
+		if (!level->strips && !(directions & MAY_STAY))
+			return true;
+	}
+	return first <= second;
+}
+
+static bool turns_round(struct loop_nest *nest, struct conflict *conflict, const struct spot *first,
                         const struct spot *second)
 {
 	unsigned shared = shared_depth(&first->route, &second->route);
-	if (is_carried_as_before(conflict, &first->route, shared))
+	if (clearly_keeps_order(nest, conflict, first, second))
 		return false;
 	isl_set *set = pairs_in(nest, conflict, first, second);
 	bool does = false;
@@ -222,9 +248,8 @@ static bool run_speaks_against(const struct nest_question *question, const struc
 	return does && conflict->doubt == NEST_DOUBT_DATA;
 }
 
-static const char *weigh(const struct schedule *schedule, const spot_list *spots,
-                         const struct conflict *conflict, const struct nest_question *question,
-                         struct nest_variant *variant)
+static const char *weigh(const struct schedule *schedule, const spot_list *spots, struct conflict *conflict,
+                         const struct nest_question *question, struct nest_variant *variant)
 {
 	if (conflict->is_fold || !applies(schedule, conflict))
 		return NULL;
@@ -234,6 +259,8 @@ static const char *weigh(const struct schedule *schedule, const spot_list *spots
 	}
 	const struct spot *first = spot_of(spots, conflict->first),
 			  *second = spot_of(spots, conflict->second);
+	if (conflict->doubt == NEST_DOUBT_OVERLAP && variant_has_doubt(variant, doubt_of(conflict)))
+		return NULL;
 	if (!first || !second || !turns_round(schedule->nest, conflict, first, second))
 		return NULL;
 	if (run_speaks_against(question, conflict))
@@ -252,18 +279,26 @@ static const char *weigh(const struct schedule *schedule, const spot_list *spots
 	                   part_line(conflict->second));
 }
 
-void schedule_judge(struct schedule *schedule, const struct nest_question *question,
+void schedule_promote(struct schedule *schedule, struct nest_variant *variant)
+{
+	spot_list spots = schedule_spots(schedule);
+	variant->refusal = schedule->nest->has_conflicts ? settle_webs(schedule, &spots, variant) : NULL;
+	vec_free(&spots);
+}
+
+// A user is told of a dependence that the text shows, if there is one. For a plan any reason will do.
+void schedule_judge(const struct schedule *schedule, const struct nest_question *question,
                     struct nest_variant *variant)
 {
 	spot_list spots = schedule_spots(schedule);
-	const char *why_not = settle_webs(schedule, &spots, variant), *why = NULL;
-	for (size_t at = 0; at < schedule->nest->conflicts.count && !variant->is_illegal; at++) {
-		const struct conflict *conflict = schedule->nest->conflicts.items[at];
-		const char *own =
-			why && conflict->doubt ? NULL : weigh(schedule, &spots, conflict, question, variant);
-		why = own ?: why;
+	const char *why = NULL;
+	vec_each(conflict, &schedule->nest->conflicts) {
+		if (variant->is_illegal || (question->is_for_plan && (why || variant->refusal)))
+			break;
+		if (!why || !(*conflict)->doubt)
+			why = weigh(schedule, &spots, *conflict, question, variant) ?: why;
 	}
-	variant->refusal = why ?: why_not;
+	variant->refusal = why ?: variant->refusal;
 	variant->is_proved = !variant->refusal;
 	vec_free(&spots);
 }

@@ -346,5 +346,5 @@ const char *nest_read(struct loop_nest *nest, struct node *loop, unsigned follow
 	nest->study.loop = enclose(loop, followers);
 	free_constants(nest, nest->study.loop);
 	study_loop(&nest->study);
-	return why_not_read(nest) ?: find_conflicts(nest);
+	return why_not_read(nest) ?: find_webs(nest);
 }

@@ -95,6 +95,7 @@ struct loop_nest {
 	VEC(struct atom) atoms;
 	VEC(struct named_constant) constants;
 	VEC(struct conflict *) conflicts;
+	bool has_conflicts; // they have been looked for; until then any order passes
 	VEC(struct web *) webs;
 	symbol_id tile_numbers[2 * MOST_NEST_DEPTH]; // by the depth of a loop over tiles
 	struct u64_map questions;                    // about conflicts, that have been asked
@@ -185,6 +186,8 @@ const struct atom *atom_of(const struct loop_nest *nest, symbol_id symbol);
 void nest_ask(struct loop_nest *nest);
 
 // conflicts.c
+enum { MAY_FALL = 1, MAY_STAY = 2, MAY_RISE = 4 };
+
 /** Two statements, and the pairs of their runs that must keep their order. The second run is primed. */
 struct conflict {
 	const struct part *first, *second;
@@ -192,12 +195,13 @@ struct conflict {
 	isl_set *pairs;
 	const char *name;
 	enum dependence_kind kind;
-	enum nest_doubt_kind doubt; // if the text leaves open whether they meet
-	const char *assumption;     // with that: they do not meet if this holds
-	bool is_fold;               // so their order is free, but they cannot run at once
-	bool is_float_fold;         // the same, with -reassociate
-	const struct web *web;      // or NULL; it holds only while that is in its variable
-	bool is_of_destination;     // or, with this, only while it is not
+	enum nest_doubt_kind doubt;          // if the text leaves open whether they meet
+	const char *assumption;              // with that: they do not meet if this holds
+	bool is_fold;                        // so their order is free, but they cannot run at once
+	bool is_float_fold;                  // the same, with -reassociate
+	const struct web *web;               // or NULL; it holds only while that is in its variable
+	bool is_of_destination;              // or, with this, only while it is not
+	uint8_t directions[MOST_NEST_DEPTH]; // of MAY_FALL and the like, by depth; 0 until it is needed
 };
 
 /** One side of a conflict. With no touch it meets everything. */

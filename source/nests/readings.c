@@ -2,14 +2,14 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "source/facts/edit.h"
+#include "source/facts/sets.h"
 #include "source/nests/answer.h"
 
-enum { MOST_FOLLOWERS = 8, MOST_RIVALS = 32, MOST_CPU_SECONDS = 20, MOST_CPU_SECONDS_UNASKED = 2 };
+enum { MOST_FOLLOWERS = 8, MOST_RIVALS = 32 };
 
 /** Gives what `work` wrote in a process of its own; nothing if that ended badly. */
 static struct byte_reader in_child(void (*work)(const void *subject, byte_buffer *out), const void *subject)
@@ -45,6 +45,7 @@ struct attempt {
 	const struct unit_request *request;
 	struct node *loop;
 	const struct nest_question *question;
+	uint64_t *operations; // that isl has left for the round
 	unsigned followers;
 };
 
@@ -52,10 +53,13 @@ static void make_attempt(const void *subject, byte_buffer *out)
 {
 	const struct attempt *attempt = subject;
 	bool lacks_follower = false;
-	rlim_t seconds = attempt->question->is_for_plan ? MOST_CPU_SECONDS_UNASKED : MOST_CPU_SECONDS;
-	setrlimit(RLIMIT_CPU, &(struct rlimit){ seconds, seconds });
+	sets_ration(*attempt->operations);
 	struct nest_answer answer = answer_for_loop(attempt->loop, attempt->request, attempt->question,
 	                                            attempt->followers, &lacks_follower);
+	if (sets_are_spent())
+		answer = (struct nest_answer){ "its dependences take too long to work out",
+			                       .sizes = answer.sizes };
+	append_number(out, sets_ration_left());
 	append_number(out, lacks_follower);
 	nest_answer_encode(out, &answer);
 }
@@ -64,6 +68,7 @@ static struct nest_answer answer_instance(struct attempt attempt)
 {
 	for (;; attempt.followers++) {
 		struct byte_reader in = in_child(make_attempt, &attempt);
+		*attempt.operations = in.at < in.end ? get_number(&in) : *attempt.operations;
 		if (!get_number(&in) || attempt.followers == MOST_FOLLOWERS)
 			return answer_from(&in);
 	}
@@ -106,13 +111,14 @@ static void withdraw(struct nest_answer *answer, const char *why)
 }
 
 static struct nest_answer answer_place(struct unit *unit, const struct unit_request *request,
-                                       const struct loop_place *place, const struct nest_question *question)
+                                       const struct loop_place *place, const struct nest_question *question,
+                                       uint64_t *operations)
 {
 	node_list loops = loops_at(unit, unit_file(unit, place->path), place);
 	if (!loops.count)
 		return (struct nest_answer){ .failure = "the source has no loop there" };
-	struct nest_answer answer =
-		answer_instance((struct attempt){ request, loops.items[0], .question = question });
+	struct nest_answer answer = answer_instance(
+		(struct attempt){ request, loops.items[0], question, .operations = operations });
 	const struct function *function = loops.items[0]->function;
 	if (has_edit(&answer) && is_in_template(function) && function->is_in_header &&
 	    !unit->is_whole_program)
@@ -120,8 +126,8 @@ static struct nest_answer answer_place(struct unit *unit, const struct unit_requ
 		         "it is in a header's template, of which other files may have other instances");
 	for (size_t at = 1; at < loops.count && has_edit(&answer); at++) {
 		struct nest_question same = settled(*question, &answer);
-		struct nest_answer other =
-			answer_instance((struct attempt){ request, loops.items[at], .question = &same });
+		struct nest_answer other = answer_instance(
+			(struct attempt){ request, loops.items[at], &same, .operations = operations });
 		if (!confirm(&answer, &other))
 			withdraw(&answer, "the instances of its template do not all allow the same lines");
 	}
@@ -129,11 +135,17 @@ static struct nest_answer answer_place(struct unit *unit, const struct unit_requ
 }
 
 struct round {
-	const struct nest_inquiry *inquiry;
+	const struct nest_inquiry *inquiry; // a question with no steps is passed over
+	const struct reading *reading;      // whose places the questions mean
 	struct unit_request request;
-	const struct nest_question *questions; // one with no steps is passed over
-	size_t count;
+	uint64_t operations;
 };
+
+static struct round round_of(const struct nest_inquiry *inquiry, const struct reading *reading)
+{
+	return (struct round){ inquiry, reading, inquiry->compilation->request,
+		               inquiry->count ? inquiry->questions[0].operations : 0 };
+}
 
 static bool lies_in(const struct unit *unit, const struct loop_place *place, const struct loop_place *outer)
 {
@@ -143,87 +155,7 @@ static bool lies_in(const struct unit *unit, const struct loop_place *place, con
 	       place->line <= node_last_line(loops.items[0]);
 }
 
-// The search of a nest has covered the loops in it.
-static void answer_round(const void *subject, byte_buffer *out)
-{
-	const struct round *round = subject;
-	struct unit_request request = round->request;
-	struct unit *unit = round->inquiry->read(&request);
-	const struct loop_place *searched = NULL;
-	for (const struct nest_question *question = round->questions;
-	     question < round->questions + round->count; question++) {
-		const struct loop_place *place = &round->inquiry->reading->places.items[question->place];
-		struct nest_answer answer = { .failure = "it was not asked about" };
-		if (question->steps && !(searched && lies_in(unit, place, searched)))
-			answer = answer_place(unit, &request, place, question);
-		searched = answer.failure ? searched : place;
-		nest_answer_encode(out, &answer);
-	}
-}
-
-/** With no settings, the text's own defaults hold in place of all the build's macros. */
-static struct nest_answer *ask_reading(const struct nest_inquiry *inquiry, const setting_list *settings,
-                                       const struct nest_question *questions, size_t count)
-{
-	struct round round = { inquiry, inquiry->compilation->request, questions, count };
-	struct nest_answer *answers = keep(ph_calloc(count, sizeof(*answers)));
-	round.request.flags = (string_list){ 0 };
-	vec_each(flag, &inquiry->compilation->request.flags)
-		if (settings || strncmp(*flag, "-D", 2) != 0 || !(*flag)[2])
-			vec_push(&round.request.flags, *flag);
-	for (size_t at = 0; settings && at < settings->count; at++)
-		vec_push(&round.request.flags,
-		         keep_format("-D%s=%s", settings->items[at].name, settings->items[at].value));
-	bool is_asked = false;
-	for (size_t at = 0; at < count; at++)
-		is_asked |= questions[at].steps != NULL;
-	struct byte_reader in = is_asked ? in_child(answer_round, &round) : (struct byte_reader){ 0 };
-	for (size_t at = 0; at < count; at++)
-		answers[at] = answer_from(&in);
-	vec_free(&round.request.flags);
-	return answers;
-}
-
-static bool has_macros(const struct nest_inquiry *inquiry)
-{
-	bool has = inquiry->reading->settings.count;
-	vec_each(flag, &inquiry->compilation->request.flags)
-		has |= strncmp(*flag, "-D", 2) == 0;
-	return has;
-}
-
-// A program is often traced with a macro that makes it small. Then the text's defaults are the real sizes.
-static void take_real_sizes(const struct nest_inquiry *inquiry, struct nest_question *questions, size_t count)
-{
-	struct nest_question *bare = keep(ph_memdup(questions, count * sizeof(*bare)));
-	for (size_t at = 0; at < count; at++)
-		bare[at] = (struct nest_question){ bare[at].place, bare[at].steps ? "" : NULL,
-			                           .sizes = bare[at].sizes };
-	const struct nest_answer *answers = ask_reading(inquiry, NULL, bare, count);
-	for (size_t at = 0; at < count; at++)
-		vec_each(size, &answers[at].sizes)
-			if (size->origin == SIZE_FROM_SOURCE)
-				vec_push(&questions[at].sizes, *size);
-}
-
-static void ask_rival(const struct nest_inquiry *inquiry, const struct rival *rival,
-                      struct nest_question *questions, size_t count, struct nest_answer *answers)
-{
-	struct nest_question *asked = keep(ph_calloc(count, sizeof(*asked)));
-	bool is_beyond = rival - inquiry->reading->rivals.items >= MOST_RIVALS;
-	for (size_t at = 0; at < count; at++)
-		if (has_edit(&answers[at]) && rival->matters->items[questions[at].place])
-			asked[at] = settled(questions[at], &answers[at]);
-	const struct nest_answer *others =
-		is_beyond ? NULL : ask_reading(inquiry, &rival->settings, asked, count);
-	for (size_t at = 0; at < count; at++)
-		if (asked[at].steps && (is_beyond || !confirm(&answers[at], &others[at])))
-			withdraw(&answers[at], keep_format("that depends on the macro %s; give the "
-			                                   "compiler's options with -cflags",
-			                                   vec_last(&rival->settings).name));
-}
-
-// A plan does without the nests that are unlikely to move, and saves reading the unit again.
+// A plan does without the nests that are unlikely to move.
 static const char *why_not_asked(const struct reading *reading, const struct nest_question *question)
 {
 	const struct loop_source *facts = reading->failure ? NULL : reading->facts.items[question->place];
@@ -234,21 +166,169 @@ static const char *why_not_asked(const struct reading *reading, const struct nes
 	               : NULL;
 }
 
-void nests_answer(const struct nest_inquiry *inquiry, const struct nest_question *given, size_t count,
-                  struct nest_answer *ret)
+// The search of a nest has covered the loops in it.
+static void answer_round(const struct round *round, struct unit *unit, byte_buffer *out)
 {
-	const struct reading *reading = inquiry->reading;
-	struct nest_question *questions = keep(ph_memdup(given, count * sizeof(*given)));
+	const struct loop_place *searched = NULL;
+	uint64_t operations = round->operations;
+	for (size_t at = 0; at < round->inquiry->count; at++) {
+		const struct nest_question *question = &round->inquiry->questions[at];
+		const struct loop_place *place = &round->reading->places.items[question->place];
+		struct nest_answer answer = { .failure = why_not_asked(round->reading, question) };
+		if (answer.failure || !question->steps || (searched && lies_in(unit, place, searched)))
+			answer.failure = answer.failure ?: "it was not asked about";
+		else if (!(answer = answer_place(unit, &round->request, place, question, &operations))
+		                  .failure)
+			searched = place;
+		nest_answer_encode(out, &answer);
+	}
+}
+
+void nests_answer_early(const void *subject, struct unit *unit, const struct reading *first, byte_buffer *out)
+{
+	const struct nest_inquiry *inquiry = subject;
+	struct round round = round_of(inquiry, first);
+	answer_round(&round, unit, out);
+}
+
+static void read_and_answer(const void *subject, byte_buffer *out)
+{
+	struct round round = *(const struct round *)subject;
+	answer_round(&round, round.inquiry->read(&round.request), out);
+}
+
+static struct nest_answer *answers_from(struct byte_reader in, size_t count)
+{
+	struct nest_answer *answers = keep(ph_calloc(count, sizeof(*answers)));
 	for (size_t at = 0; at < count; at++)
-		if (why_not_asked(reading, &questions[at]))
-			questions[at].steps = NULL;
-	if (has_macros(inquiry))
-		take_real_sizes(inquiry, questions, count);
-	const struct nest_answer *answers = ask_reading(inquiry, &reading->settings, questions, count);
-	for (size_t at = 0; at < count; at++)
-		ret[at] = questions[at].steps
-		                  ? answers[at]
-		                  : (struct nest_answer){ .failure = why_not_asked(reading, &questions[at]) };
-	vec_each(rival, &reading->rivals)
-		ask_rival(inquiry, rival, questions, count, ret);
+		answers[at] = answer_from(&in);
+	return answers;
+}
+
+/** Those that begin with two underscores stand for the compiler's. */
+static bool sets_user_macro(const char *flag)
+{
+	return strncmp(flag, "-D", 2) == 0 && flag[2] && strncmp(flag, "-D__", 4) != 0;
+}
+
+/** The questions as they stand by now, and their answers so far. */
+struct hearing {
+	const struct nest_inquiry *inquiry;
+	const struct reading *best;
+	struct nest_question *questions;
+	struct nest_answer *answers;
+};
+
+static struct nest_question *no_questions(const struct hearing *hearing)
+{
+	return keep(ph_calloc(hearing->inquiry->count, sizeof(struct nest_question)));
+}
+
+/** With no settings, the text's own defaults hold in place of all the build's macros. */
+static struct nest_answer *ask_reading(const struct hearing *hearing, const setting_list *settings,
+                                       const struct nest_question *questions)
+{
+	struct nest_inquiry inquiry = *hearing->inquiry;
+	struct round round = round_of(&inquiry, hearing->best);
+	inquiry.questions = questions;
+	round.request.flags = (string_list){ 0 };
+	vec_each(flag, &inquiry.compilation->request.flags)
+		if (settings || !sets_user_macro(*flag))
+			vec_push(&round.request.flags, *flag);
+	for (size_t at = 0; settings && at < settings->count; at++)
+		vec_push(&round.request.flags,
+		         keep_format("-D%s=%s", settings->items[at].name, settings->items[at].value));
+	bool is_asked = false;
+	for (size_t at = 0; at < inquiry.count; at++)
+		is_asked |= questions[at].steps != NULL;
+	struct byte_reader in = is_asked ? in_child(read_and_answer, &round) : (struct byte_reader){ 0 };
+	vec_free(&round.request.flags);
+	return answers_from(in, inquiry.count);
+}
+
+/** Those of the first reading, unless the build's options gave it macros. */
+static const struct nest_answer *answers_by_default(const struct hearing *hearing)
+{
+	bool has_macros = false;
+	vec_each(flag, &hearing->inquiry->compilation->request.flags)
+		has_macros |= sets_user_macro(*flag);
+	if (!has_macros)
+		return hearing->answers;
+	struct nest_question *bare = no_questions(hearing);
+	for (size_t at = 0; at < hearing->inquiry->count; at++)
+		if (!hearing->answers[at].failure || hearing->best->settings.count)
+			bare[at] = (struct nest_question){ hearing->questions[at].place, "",
+				                           .sizes = hearing->questions[at].sizes };
+	return ask_reading(hearing, NULL, bare);
+}
+
+/** Adds the sizes that the source gives to the question. True if one is larger than the answer's. */
+static bool take_sizes(struct nest_question *question, const struct nest_answer *answer,
+                       const nest_sizes *sizes)
+{
+	bool has_grown = false;
+	vec_each(size, sizes) {
+		if (size->origin != SIZE_FROM_SOURCE)
+			continue;
+		bool is_covered = false;
+		vec_each(own, &answer->sizes)
+			is_covered |= strcmp(own->name, size->name) == 0 && own->value >= size->value;
+		has_grown |= !is_covered;
+		vec_push(&question->sizes, *size);
+	}
+	return has_grown;
+}
+
+// A program is often traced with a macro that makes it small, and then the text's defaults are the real
+// sizes. So a plan takes the steps that the first reading chose, and the best one has only to write them.
+static void ask_best(struct hearing *hearing)
+{
+	const struct nest_answer *defaults = answers_by_default(hearing);
+	struct nest_question *asked = no_questions(hearing);
+	bool is_first_best = !hearing->best->settings.count;
+	for (size_t at = 0; at < hearing->inquiry->count; at++) {
+		struct nest_question *question = &hearing->questions[at];
+		const struct nest_answer *first = &hearing->answers[at];
+		bool has_grown = take_sizes(question, first, &defaults[at].sizes);
+		if (has_grown || (!is_first_best && (first->failure || !question->is_for_plan))) {
+			asked[at] = *question;
+		} else if (!is_first_best && has_edit(first)) {
+			asked[at] = *question;
+			asked[at].steps = first->variants.items[0].steps;
+		}
+	}
+	const struct nest_answer *answers = ask_reading(hearing, &hearing->best->settings, asked);
+	for (size_t at = 0; at < hearing->inquiry->count; at++) {
+		const char *why = why_not_asked(hearing->best, &hearing->questions[at]);
+		if (why || asked[at].steps)
+			hearing->answers[at] = why ? (struct nest_answer){ .failure = why } : answers[at];
+	}
+}
+
+static void ask_rival(struct hearing *hearing, const struct rival *rival)
+{
+	struct nest_question *asked = no_questions(hearing);
+	struct nest_answer *answers = hearing->answers;
+	bool is_beyond = rival - hearing->best->rivals.items >= MOST_RIVALS;
+	for (size_t at = 0; at < hearing->inquiry->count; at++)
+		if (has_edit(&answers[at]) && rival->matters->items[hearing->questions[at].place])
+			asked[at] = settled(hearing->questions[at], &answers[at]);
+	const struct nest_answer *others = is_beyond ? NULL : ask_reading(hearing, &rival->settings, asked);
+	for (size_t at = 0; at < hearing->inquiry->count; at++)
+		if (asked[at].steps && (is_beyond || !confirm(&answers[at], &others[at])))
+			withdraw(&answers[at], keep_format("that depends on the macro %s; give the "
+			                                   "compiler's options with -cflags",
+			                                   vec_last(&rival->settings).name));
+}
+
+const struct nest_answer *nests_answer(const struct nest_inquiry *inquiry, const struct reading *best)
+{
+	struct hearing hearing = { inquiry, best,
+		                   keep(ph_memdup(inquiry->questions,
+		                                  inquiry->count * sizeof(*inquiry->questions))),
+		                   answers_from(best->errand, inquiry->count) };
+	ask_best(&hearing);
+	vec_each(rival, &best->rivals)
+		ask_rival(&hearing, rival);
+	return hearing.answers;
 }

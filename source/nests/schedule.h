@@ -160,8 +160,10 @@ const char *schedule_fuse(struct schedule *schedule, struct route route, struct 
 const char *schedule_unroll(struct schedule *schedule, struct item *loop, uint32_t copies);
 
 // legality.c
-/** Promotes the scalars that need it, and sets the variant's ruling and doubts. */
-void schedule_judge(struct schedule *schedule, const struct nest_question *question,
+/** Promotes the scalars that need it, or sets the variant's refusal. */
+void schedule_promote(struct schedule *schedule, struct nest_variant *variant);
+/** After that: sets the variant's ruling and doubts. */
+void schedule_judge(const struct schedule *schedule, const struct nest_question *question,
                     struct nest_variant *variant);
 /** Whether no two iterations of one entry conflict. Adds the doubts of that to the variant. */
 bool loop_carries_nothing(const struct schedule *schedule, const struct item *loop,
@@ -181,6 +183,7 @@ double item_cycles(const struct item *item);
 typedef VEC(struct trial {
 	struct schedule schedule;
 	struct nest_variant variant;
+	bool is_judged;
 }) trial_list;
 
 /** Judges and prices a copy. */

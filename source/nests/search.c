@@ -18,11 +18,27 @@ struct search {
 	unsigned depth;  // of that
 };
 
+static struct trial priced(const struct schedule *schedule)
+{
+	struct trial trial = { schedule_copy(schedule), .variant.steps = schedule->steps };
+	schedule_promote(&trial.schedule, &trial.variant);
+	trial.variant.cycles = schedule_price(&trial.schedule);
+	return trial;
+}
+
+// This costs far more than the price, so it is left until the trial matters.
+static bool is_proved(struct trial *trial, const struct nest_question *question)
+{
+	if (!trial->is_judged)
+		schedule_judge(&trial->schedule, question, &trial->variant);
+	trial->is_judged = true;
+	return trial->variant.is_proved;
+}
+
 struct trial trial_of(const struct schedule *schedule, const struct nest_question *question)
 {
-	struct trial trial = { schedule_copy(schedule), { .steps = schedule->steps } };
-	schedule_judge(&trial.schedule, question, &trial.variant);
-	trial.variant.cycles = schedule_price(&trial.schedule);
+	struct trial trial = priced(schedule);
+	is_proved(&trial, question);
 	return trial;
 }
 
@@ -41,47 +57,47 @@ static struct nest_step band_of(const struct search *search, const struct schedu
 	return step;
 }
 
-static void try_step(const struct search *search, const struct schedule *base, struct nest_step step,
-                     trial_list *trials)
+static void try_step(const struct schedule *base, struct nest_step step, trial_list *trials)
 {
 	struct schedule schedule = schedule_copy(base);
-	if (!schedule_apply(&schedule, step))
-		vec_push(trials, trial_of(&schedule, search->question));
+	if (!sets_are_spent() && !schedule_apply(&schedule, step))
+		vec_push(trials, priced(&schedule));
 }
 
 // The loops' own order comes first.
-static void try_orders(const struct search *search, const struct schedule *base, struct nest_step step,
-                       unsigned fixed, trial_list *trials)
+static void try_orders(const struct schedule *base, struct nest_step step, unsigned fixed, trial_list *trials)
 {
 	if (fixed == step.loop_count)
-		try_step(search, base, step, trials);
+		try_step(base, step, trials);
 	for (unsigned at = fixed; at < step.loop_count; at++) {
 		const char *chosen = step.loops[at];
 		step.loops[at] = step.loops[fixed];
 		step.loops[fixed] = chosen;
-		try_orders(search, base, step, fixed + 1, trials);
+		try_orders(base, step, fixed + 1, trials);
 	}
 }
 
-static void try_tiles(const struct search *search, const struct schedule *base, struct nest_step band,
-                      trial_list *trials)
+static void try_tiles(const struct schedule *base, struct nest_step band, trial_list *trials)
 {
+	size_t sizes =
+		base->nest->has_conflicts ? ARRAY_LENGTH(TILE_SIZES) : 1; // one tells whether tiles may pay
 	for (unsigned first = 0; first + 1 < band.loop_count; first++)
-		for (size_t size = 0; size < ARRAY_LENGTH(TILE_SIZES); size++) {
+		for (size_t size = 0; size < sizes; size++) {
 			struct nest_step step = { VERB_TILE, { band.loops[first] }, .loop_count = 1 };
 			for (unsigned at = first; at < band.loop_count; at++)
 				step.numbers[step.number_count++] =
 					TILE_SIZES[size][at + 1 == band.loop_count];
-			try_step(search, base, step, trials);
+			try_step(base, step, trials);
 		}
 }
 
 // Of two that are about as fast, the earlier has moved less.
-static struct trial best_of(struct trial best, const trial_list *trials, double least_gain)
+static struct trial best_of(const struct search *search, struct trial best, trial_list *trials,
+                            double least_gain)
 {
 	double most = best.variant.cycles / least_gain;
 	vec_each(trial, trials)
-		if (trial->variant.is_proved && trial->variant.cycles < most) {
+		if (trial->variant.cycles < most && is_proved(trial, search->question)) {
 			best = *trial;
 			most = best.variant.cycles / LEAST_GAIN;
 		}
@@ -118,13 +134,13 @@ static struct trial improve(const struct search *search, struct trial best, cons
 {
 	trial_list trials = { 0 };
 	for (size_t at = 1; at < statements->count; at++, trials.count = 0) {
-		try_orders(search, &best.schedule, band_of(search, &best.schedule, statements->items[at]), 0,
+		try_orders(&best.schedule, band_of(search, &best.schedule, statements->items[at]), 0,
 		           &trials);
-		best = best_of(best, &trials, LEAST_GAIN);
+		best = best_of(search, best, &trials, LEAST_GAIN);
 	}
 	vec_each(statement, statements) {
-		try_tiles(search, &best.schedule, band_of(search, &best.schedule, *statement), &trials);
-		best = best_of(best, &trials, SURE_GAIN);
+		try_tiles(&best.schedule, band_of(search, &best.schedule, *statement), &trials);
+		best = best_of(search, best, &trials, SURE_GAIN);
 		trials.count = 0;
 	}
 	vec_free(&trials);
@@ -146,16 +162,19 @@ trial_list search_trials(const struct schedule *schedule, const struct item *loo
 	part_list statements = costliest_statements(&search, &own.schedule);
 	trial_list orders = { 0 }, ranked = { 0 };
 	if (statements.count)
-		try_orders(&search, schedule, band_of(&search, schedule, statements.items[0]), 0, &orders);
+		try_orders(schedule, band_of(&search, schedule, statements.items[0]), 0, &orders);
 	if (orders.count) {
 		if (!own.variant.is_proved) // the search may mend an earlier step
 			own.variant.cycles = 1e300;
-		struct trial best = improve(&search, best_of(own, &orders, LEAST_GAIN), &statements);
+		struct trial best = improve(&search, best_of(&search, own, &orders, LEAST_GAIN), &statements);
+		is_proved(&orders.items[0], question);
 		vec_push(&ranked,
 		         SURE_GAIN * best.variant.cycles > own.variant.cycles ? orders.items[0] : best);
 	}
+	orders.count = question->is_for_plan ? 0 : orders.count; // it wants no ranking
 	vec_each(trial, &orders) {
 		size_t at = 1;
+		is_proved(trial, question);
 		while (at < ranked.count && !ranks_before(&trial->variant, &ranked.items[at].variant))
 			at++;
 		if (trial->variant.steps != ranked.items[0].variant.steps)

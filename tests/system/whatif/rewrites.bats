@@ -184,3 +184,25 @@ trace_small() {
 	diff 0.json 1.json
 	diff 0.json 2.json
 }
+
+@test "the plan's search has a fixed budget, which a nest that cannot gain does not touch" {
+	local terms
+	terms=$(for k in {0..39}; do echo "b[i + $k][j] = b[i][j + $k] + a[i][j];"; done)
+	cat >many.c <<-END
+		double a[1500][1500], b[1540][1540];
+		int main(int argc, char **argv)
+		{
+			int n = argc > 1 ? 1500 : 24;
+			for (int i = 0; i < 4; i++)
+				for (int j = 0; j < 4; j++) { $(tr '\n' ' ' <<<"$terms") }
+			for (int j = 0; j < n; j++)
+				for (int i = 0; i < n; i++)
+					a[i][j] = a[i][j] * argc + i;
+			for (int j = 0; j < n / 4; j++)
+				for (int i = 0; i < n / 4; i++) { $(tr '\n' ' ' <<<"${terms//b\[i\]\[j + /b[j][i + }") }
+			return a[4][4] > b[4][4] + 100;
+		}
+	END
+	trace_built many.c gcc -O1
+	report_has '[.loops[] | select(.rewrite) | [.line, .rewrite]] == [[7, "order i j"]]'
+}
