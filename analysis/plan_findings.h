@@ -1,5 +1,5 @@
 // analysis/plan_findings.h: skeletons, their predicted speed-ups and the plan, as plain data for the
-// reports. The method is Bratvold's SkelML; docs/skeletons.md defines the terms and the model.
+// reports. The method is Bratvold's SkelML; docs/plan.md defines the terms.
 // Seconds are estimates for the untraced program, summed over a loop's entries.
 #pragma once
 

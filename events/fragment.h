@@ -1,5 +1,5 @@
 // events/fragment.h: the packets of TOPIC_FRAGMENTS that describe a run's fragments, and a plan for them.
-// Each packet begins with a number for its kind. docs/balance.md is the specification.
+// Each packet begins with a number for its kind. docs/internals/packets.md is the specification.
 #pragma once
 
 #include "events/bytes.h"

@@ -1,5 +1,5 @@
 // events/launch.h: one OpenCL launch as the analyser found it, and the packets of TOPIC_LAUNCHES that carry
-// it. Offsets are bytes from the pointer that the kernel received. docs/internals/opencl.md gives the
+// it. Offsets are bytes from the pointer that the kernel received. docs/internals/packets.md gives the
 // encoding. Saved files depend on the numbers of every enum here.
 #pragma once
 

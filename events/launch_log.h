@@ -1,5 +1,5 @@
 // events/launch_log.h: what the analyser is asked, and what it answers. Both are streams of records: a kind,
-// a size and that many bytes. The shim and `phtrace kernel` write the first; docs/internals/opencl.md gives
+// a size and that many bytes. The shim and `phtrace kernel` write the first; docs/internals/packets.md gives
 // its format.
 #pragma once
 

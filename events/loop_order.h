@@ -1,6 +1,6 @@
 // events/loop_order.h: what a loop's text shows of the edits that keep some order between its iterations: a
-// pipeline, a search or a wavefront. It travels inside the facts of loop_edit.h. docs/ordered.md has the
-// terms. Saved files depend on the enums: add, but never renumber.
+// pipeline, a search or a wavefront. It travels inside the facts of loop_edit.h. docs/internals/edits.md has
+// the terms. Saved files depend on the enums: add, but never renumber.
 #pragma once
 
 #include "events/loop_edit.h"

@@ -7,7 +7,7 @@
 
 #include "events/loop.h"
 
-/** Saved files depend on these numbers. docs/whatif.md gives the encoding. */
+/** Saved files depend on these numbers. docs/internals/packets.md gives the encoding. */
 enum sample_kind {
 	SAMPLE_VARIABLE = 1, // ids count up from 0; each lifetime of some storage has its own
 	SAMPLE_SITE,         // the same

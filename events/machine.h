@@ -1,5 +1,6 @@
 // events/machine.h: what parallel work costs on the machine that ran the program. It travels as a packet of
-// TOPIC_LOOPS, so a saved trace gives the same plan anywhere. docs/skeletons.md says how each is measured.
+// TOPIC_LOOPS, so a saved trace gives the same plan anywhere. docs/internals/models.md says how each is
+// measured.
 #pragma once
 
 #include "events/bytes.h"

@@ -1,5 +1,5 @@
 // events/playback.h: what a trace holds, besides its fragments, so that its run can be played back.
-// docs/internals/playback-format.md is the specification. Addresses are those of a run without address
+// docs/internals/packets.md is the specification. Addresses are those of a run without address
 // randomisation.
 #pragma once
 

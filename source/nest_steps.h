@@ -1,4 +1,4 @@
-// source/nest_steps.h: the steps of `phtrace whatif`, parsed. docs/whatif.md defines them.
+// source/nest_steps.h: the steps of `phtrace whatif`, parsed. phtrace-whatif(1) defines them.
 #pragma once
 
 #include "core/error.h"

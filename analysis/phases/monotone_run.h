@@ -1,6 +1,6 @@
 // analysis/phases/monotone_run.h: follows one thread's reads, or its writes, of one instance, and cuts them
-// into monotone runs. A monotone run of enough elements goes to the tally as a phase. docs/report.md has the
-// rules.
+// into monotone runs. A monotone run of enough elements goes to the tally as a phase.
+// docs/internals/phases.md has the rules.
 //
 // Lines matter in two ways. An unfamiliar line that carries on from an established phase is the next loop,
 // and starts a new one. One that comes earlier may be the loop's next statement, or the first of a loop that

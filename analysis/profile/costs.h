@@ -1,5 +1,5 @@
-// analysis/profile/costs.h: what work costs on a typical machine, in cycles. docs/functions.md lists the
-// figures. They are never the measured ones, so that a trace has the same profile wherever it was made.
+// analysis/profile/costs.h: what work costs on a typical machine, in cycles. docs/internals/models.md lists
+// the figures. They are never the measured ones, so that a trace has the same profile wherever it was made.
 #pragma once
 
 #include "events/machine.h"

@@ -1,5 +1,5 @@
 // analysis/profile/findings.h: where the time of the traced accesses goes, by line, object and function.
-// Cycles are a model's estimates for the untraced program; docs/functions.md gives the model.
+// Cycles are a model's estimates for the untraced program; docs/internals/models.md gives the model.
 #pragma once
 
 #include "core/vec.h"

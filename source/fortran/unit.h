@@ -1,4 +1,4 @@
-// source/fortran/unit.h: the front end for Fortran. docs/fortran.md gives its rules.
+// source/fortran/unit.h: the front end for Fortran. docs/internals/source.md gives its rules.
 #pragma once
 
 #include "source/ir/unit.h"

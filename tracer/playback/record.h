@@ -1,5 +1,5 @@
 // tracer/playback/record.h: -fragments. Runs a program twice: traced, for what each fragment reads and
-// writes, and then muted and at full speed, for how long each takes. docs/playback.md explains it.
+// writes, and then muted and at full speed, for how long each takes. docs/internals/playback.md explains it.
 #pragma once
 
 #include "tracer/tracer.h"

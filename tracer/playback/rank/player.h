@@ -1,6 +1,7 @@
-// tracer/playback/rank/player.h: one rank of a playback, with its own copy of the program. docs/playback.md
-// explains it. Rank 0 leads: its copy runs the program, but for the calls of other ranks, and only it deals
-// with the outside. The others' copies are loaded, and then run nothing but their calls.
+// tracer/playback/rank/player.h: one rank of a playback, with its own copy of the program.
+// docs/internals/playback.md explains it. Rank 0 leads: its copy runs the program, but for the calls of other
+// ranks, and only it deals with the outside. The others' copies are loaded, and then run nothing but their
+// calls.
 #pragma once
 
 #include "tracer/playback/chunk_state.h"
