@@ -9,15 +9,6 @@ void *keep(void *block)
 	return block;
 }
 
-bool is_listed(const char *word, const char *list)
-{
-	size_t length = word ? strlen(word) : 0;
-	for (const char *at = list; length && (at = strstr(at + 1, word));)
-		if (at[-1] == ' ' && at[length] == ' ')
-			return true;
-	return false;
-}
-
 bool node_is_object(const struct node *node)
 {
 	return node->kind >= NODE_VARIABLE && node->kind <= NODE_POINTEE;

@@ -3,6 +3,7 @@
 // NODE_ADDRESS. Parentheses and conversions that keep the value are gone. Nothing is freed: see `keep`.
 #pragma once
 
+#include "core/text.h"
 #include "events/loop.h"
 #include "source/ir/types.h"
 
@@ -189,8 +190,12 @@ struct function {
 void *keep(void *block);
 #define keep_new(type) ((type *)keep(ph_new(type)))
 #define keep_format(...) ((const char *)keep(ph_format(__VA_ARGS__)))
+
 /** `list` has a space before and after each word. `word` may be NULL. */
-bool is_listed(const char *word, const char *list);
+static inline bool is_listed(const char *word, const char *list)
+{
+	return word && is_one_of_words(word, list);
+}
 
 static inline struct node *kid(const struct node *node, size_t at)
 {

@@ -11,7 +11,7 @@ source "$BATS_TEST_DIRNAME/seeds.bash"
 	mapfile -t targets < <("$replay")
 	contains "${targets[*]}" trace
 	for target in "${targets[@]}"; do
-		mapfile -t files < <(seeds "$target")
+		mapfile -t files < <(seeds "$target" "$PWD")
 		limited "$replay" "$target" "${files[@]}" >/dev/null 2>log || fail "$target: $(tail log)"
 		same "$target $(grep -acE '^(accepted|refused) ' log)" "$target ${#files[@]}"
 		grep -aq '^accepted ' log || fail "$target accepted nothing"

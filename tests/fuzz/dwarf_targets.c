@@ -1,6 +1,7 @@
-// The DWARF stack machine, and location descriptions.
+// The DWARF stack machine, location descriptions, and whole ELF files.
 #include "dwarf/frames/location.h"
 #include "tests/fuzz/target.h"
+#include "tests/unit/dwarf/exercise.h"
 
 enum { VALUE_BYTES = 24 };
 
@@ -37,4 +38,21 @@ static bool run_location(const uint8_t *bytes, size_t size)
 	return expression_evaluate(code, &context, &number);
 }
 
-const struct target dwarf_targets[] = { { "location", run_location, false }, { 0 } };
+static bool run_elf(const uint8_t *bytes, size_t size)
+{
+	char *path = scratch_file("module", bytes, size);
+	struct module *module;
+	bool is_accepted = succeeded(module_open(path, &module));
+	if (is_accepted) {
+		exercise_module(module);
+		module_close(module);
+	}
+	free(path);
+	return is_accepted;
+}
+
+const struct target dwarf_targets[] = {
+	{ "location", run_location, false },
+	{ "elf", run_elf, false },
+	{ 0 },
+};

@@ -50,9 +50,10 @@ static bool run_export(const uint8_t *bytes, size_t size)
 
 static bool run_whatif(const uint8_t *bytes, size_t size)
 {
-	static const char *const steps[] = { "search",     "interchange reverse",
-		                             "tile 2x2",   "unroll 2 reroll 2",
-		                             "distribute", "fuse" };
+	static const char *const steps[] = {
+		"search", "interchange reverse", "tile 2x2", "unroll 2 reroll 2", "distribute",
+		"fuse",   "skew 2 interchange"
+	};
 	char *path = scratch_file("run.pht", bytes, size);
 	struct analysis *analysis = analysis_create();
 	const struct loop_findings *loops = succeeded(trace_read(path, analysis_sink(analysis)))

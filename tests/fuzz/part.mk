@@ -4,7 +4,7 @@ SANITIZED = $(BUILD)/sanitized
 SANITIZED_CC ?= clang
 SANITIZED_MAKE = $(MAKE) BUILD=$(SANITIZED) CC='$(SANITIZED_CC)' \
 	CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link'
-PACKAGES_fuzz = clang libclang-rt-dev llvm
+PACKAGES_fuzz = gfortran clang libclang-rt-dev llvm
 PACKAGES_test-sanitized = $(PACKAGES_test) $(PACKAGES_fuzz)
 
 # The shim is loaded into programs that have no sanitizer's runtime.
@@ -13,7 +13,8 @@ ifneq ($(findstring -fsanitize=address,$(CFLAGS)),)
 $(BUILD)/phtrace-play: $(BUILD)/tests/fuzz/no_leak_check.o
 endif
 
-FUZZ_TARGETS = $(call objects,$(wildcard tests/fuzz/*targets.c))
+FUZZ_TARGETS = $(call objects,$(wildcard tests/fuzz/*targets.c) tests/unit/dwarf/exercise.c \
+	$(addprefix source/config/,compilation.c database.c macro_names.c paths.c))
 $(BUILD)/tests/fuzz/replay: $(BUILD)/tests/fuzz/replay.o $(FUZZ_TARGETS) $$(call archives,$$(FOLDERS))
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries,$(FOLDERS))
 
@@ -24,9 +25,9 @@ $(BUILD)/tests/fuzz/fuzzer: $(call objects,tests/fuzz/fuzzer.c tests/fuzz/mutate
 .PHONY: fuzz test-sanitized
 test: $(BUILD)/tests/fuzz/replay
 
-fuzz: | $(AFTER_DEPS)
+fuzz: all
 	+@$(SANITIZED_MAKE) $(SANITIZED)/tests/fuzz/fuzzer
-	tests/fuzz/run $(SANITIZED)/tests/fuzz/fuzzer $(BUILD)/fuzz $(FUZZ)
+	PHTRACE=$(abspath $(BUILD)/phtrace) tests/fuzz/run $(SANITIZED)/tests/fuzz/fuzzer $(BUILD)/fuzz $(FUZZ)
 
 test-sanitized: | $(AFTER_DEPS)
 	+@tests/fuzz/sanitized $(BUILD)/sanitizer-reports $(SANITIZED_MAKE) test

@@ -12,13 +12,17 @@ struct target {
 };
 
 /** Each ends with an empty row. */
-extern const struct target file_targets[], text_targets[], dwarf_targets[], log_targets[];
+extern const struct target file_targets[], text_targets[], dwarf_targets[], shim_targets[], build_targets[];
 
 /** If there is none, it lists them and ends the process; with success if `name` is NULL. */
 const struct target *target_named(const char *name);
 
 /** Writes a file in a folder that is removed at exit. The caller frees the path. */
 char *scratch_file(const char *name, const uint8_t *bytes, size_t size);
+/** Up to the first NUL. The caller frees it. */
+char *text_of(const uint8_t *bytes, size_t size);
+/** Form feeds part the pieces of a text. Empty after the last. */
+const char *next_piece(char **rest);
 /** Frees `err`. */
 bool succeeded(struct ph_error *err);
 

@@ -3,7 +3,8 @@
 
 #include "tests/fuzz/target.h"
 
-static const struct target *const tables[] = { file_targets, text_targets, dwarf_targets, log_targets };
+static const struct target *const tables[] = { file_targets, text_targets, dwarf_targets, shim_targets,
+	                                       build_targets };
 static char *scratch;
 
 static void targets_print(void)
@@ -54,4 +55,14 @@ bool succeeded(struct ph_error *err)
 	bool has_none = !err;
 	ph_error_free(err);
 	return has_none;
+}
+
+char *text_of(const uint8_t *bytes, size_t size)
+{
+	return ph_format("%.*s", (int)size, size ? (const char *)bytes : "");
+}
+
+const char *next_piece(char **rest)
+{
+	return strsep(rest, "\f") ?: "";
 }

@@ -2,22 +2,17 @@
 #include <assert.h>
 
 #include "analysis/whatif/loop_text.h"
-#include "analysis/whatif/whatif.h"
 #include "cli/options.h"
 #include "core/sizes.h"
 #include "dwarf/select/selector.h"
 #include "source/fortran/allocations.h"
 #include "source/fortran/reader.h"
 #include "source/fortran/syntax.h"
+#include "source/nest_steps.h"
 #include "source/text_loops.h"
 #include "tests/fuzz/target.h"
 
 enum { MOST_LOOPS_READ = 8, LARGEST_SIZE = 1 << 30 };
-
-static char *text_of(const uint8_t *bytes, size_t size)
-{
-	return ph_format("%.*s", (int)size, size ? (const char *)bytes : "");
-}
 
 static bool run_expression(const uint8_t *bytes, size_t size)
 {
@@ -36,6 +31,21 @@ static void check_sizes(const char *text)
 		assert(sizes[at] <= LARGEST_SIZE);
 }
 
+/** A step is written as it would be parsed. */
+static void check_steps(const char *text)
+{
+	struct nest_steps steps, again;
+	if (succeeded(steps_parse(text, &steps)))
+		vec_each(step, &steps.list) {
+			char *written = step_text(step);
+			assert(succeeded(steps_parse(written, &again)) && again.list.count == 1);
+			assert(memcmp(again.list.items->numbers, step->numbers, sizeof(step->numbers)) == 0);
+			steps_free(&again);
+			free(written);
+		}
+	steps_free(&steps);
+}
+
 /** A word on each line. Each is also tried as sizes and as what-if steps. Nothing is run. */
 static bool run_options(const uint8_t *bytes, size_t size)
 {
@@ -44,7 +54,7 @@ static bool run_options(const uint8_t *bytes, size_t size)
 	for (vec_push(&words, "phtrace"); rest && *rest;) {
 		const char *word = *vec_push(&words, strsep(&rest, "\n"));
 		check_sizes(word);
-		succeeded(whatif_check_syntax(word));
+		check_steps(word);
 	}
 	vec_push(&words, NULL);
 	struct options options;

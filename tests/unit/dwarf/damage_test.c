@@ -1,75 +1,9 @@
 // Damaged files must read as absence: no crash, no endless loop. The damage is random but repeatable.
 #include "dwarf/elf/module_state.h"
+#include "tests/unit/dwarf/exercise.h"
 #include "tests/unit/dwarf/fixture.h"
 
-enum { ROUNDS = 25, BYTES_PER_ROUND = 6, TYPE_DEPTH = 3 };
-
-static bool read_zeros(void *context, uint64_t address, void *into, size_t size)
-{
-	(void)context, (void)address;
-	memset(into, 0, size);
-	return true;
-}
-
-static void use_type(const struct type *type, const struct frame_state *frame, int depth)
-{
-	const struct member *members;
-	uint64_t length;
-	assert_non_null(type_name(type));
-	assert_non_null(type_template_name(type));
-	type_first_argument(type);
-	type_length_in(type, frame, &length);
-	for (size_t i = type_members(type, &members); depth && i-- > 0;)
-		use_type(members[i].type, frame, depth - 1);
-	if (depth && (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY))
-		use_type(required(type_target(type)), frame, depth - 1);
-}
-
-static bool use_variable(void *frame, const struct variable *variable)
-{
-	struct address_range extent;
-	uint64_t value;
-	assert_non_null(variable->name);
-	use_type(variable->type, frame, TYPE_DEPTH);
-	variable_address(variable, frame, &value);
-	variable_read(variable, frame, 0, &value, sizeof(value));
-	module_static_at(variable->module, variable->address, &extent);
-	assert_true(extent.begin <= variable->address && variable->address < extent.end);
-	return true;
-}
-
-static bool use_function(void *module, const struct function *function)
-{
-	struct frame_state frame = { .pc = (function->entry + function->ranges[0].end) / 2,
-		                     .known_gprs = UINT16_MAX,
-		                     .read_memory = read_zeros };
-	const struct variable *const *locals;
-	for (size_t i = function_locals(function, &locals); i-- > 0;)
-		use_variable(&frame, locals[i]);
-	struct inline_frame frames[4];
-	uint64_t return_address;
-	bool interrupted;
-	function_prologue_end(function);
-	module_inline_frames(module, frame.pc, frames, ARRAY_LENGTH(frames));
-	frame_unwind(module, &frame, &return_address, &interrupted);
-	return true;
-}
-
-static void use_module(struct module *module)
-{
-	const struct symbol *symbols;
-	const struct module_slot *slots;
-	const struct variable *const *variables;
-	struct address_range bounds;
-	for (size_t i = module_symbols(module, &symbols); i-- > 0;) {
-		assert_non_null(module_symbol_display_name(module, &symbols[i]));
-		module_code_bounds(module, symbols[i].address, &bounds);
-	}
-	module_slots(module, &slots);
-	module_thread_variables(module, &variables);
-	module_each_static(module, use_variable, &(struct frame_state){ 0 });
-	module_each_function(module, use_function, module);
-}
+enum { ROUNDS = 25, BYTES_PER_ROUND = 6 };
 
 static void use_image(const uint8_t *image, size_t size)
 {
@@ -82,7 +16,7 @@ static void use_image(const uint8_t *image, size_t size)
 	if (err) {
 		ph_error_free(err);
 	} else {
-		use_module(module);
+		exercise_module(module);
 		module_close(module);
 	}
 	free(path);
@@ -116,7 +50,7 @@ static void survives_damaged_tables(void **state)
 		                             ".strtab",         ".rela.dyn",     ".debug_line",
 		                             ".debug_line_str", ".debug_str",    ".debug_loc",
 		                             ".debug_loclists", ".debug_ranges", ".debug_rnglists",
-		                             ".debug_addr" };
+		                             ".debug_addr",     ".debug_macro" };
 	damage_sections(state, names, ARRAY_LENGTH(names));
 }
 
@@ -151,7 +85,7 @@ int main(void)
 	};
 	static const char *const variants[] = {
 		"gcc -gdwarf-4 -O2 frames.c statics.c second_unit.c -o $out",
-		"gcc -gdwarf-5 -O2 frames.c statics.c second_unit.c -o $out",
+		"gcc -gdwarf-5 -g3 -O2 frames.c statics.c second_unit.c -o $out",
 		"clang -gdwarf-5 -O2 frames.c statics.c second_unit.c -o $out",
 	};
 	int failures = 0;
