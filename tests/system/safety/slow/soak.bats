@@ -67,23 +67,8 @@ visit_briefly() {
 	done
 }
 
-# A killed guardian leaves its memory in the program, so each program has only so many visits.
-@test "$VISITS visits to a program that forks, starts threads and loads libraries, ended in every way" {
-	local endings=(INT KILL guardian) modes=(translate translate translate loops)
+@test "$((10 * VISITS)) visits to a program that forks, starts threads and loads libraries, ended in every way" {
 	build churn
-	for ((visit = 0; visit < VISITS; visit++)); do
-		((visit % 30)) || start ./churn 0
-		choose_mode "${modes[visit % 4]}"
-		attach -f "${options[@]}"
-		sleep "0.00$((RANDOM % 10))"
-		if [[ ${endings[visit % 3]} == guardian ]]; then
-			kill_guardian
-		else
-			kill "-${endings[visit % 3]}" "$front"
-			reap "$front"
-		fi
-		await is_untraced "$target"
-		still_works
-		((visit % 30 < 29 && visit + 1 < VISITS)) || finish
-	done
+	TRACEES=$BATS_TEST_DIRNAME/programs build visitor
+	./visitor "$PHTRACE" $((10 * VISITS)) ./churn 2>log || fail "$(tail log)"
 }
