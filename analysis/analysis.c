@@ -217,7 +217,7 @@ struct analysis *analysis_snapshot(const struct analysis *analysis)
 	copy->catalog = catalog_copy(&analysis->catalog);
 	copy->profiler = profiler_copy(&analysis->profiler);
 	vec_each(slot, &analysis->intake.slots)
-		if (slot->instance)
+		if (slot_instance(*slot))
 			instance_snapshot(slot->instance, &copy->catalog);
 	separation_tally(&analysis->intake.separation, analysis->catalog.sites.items,
 	                 copy->catalog.objects.items);

@@ -2,7 +2,7 @@
 
 enum { STREAK = 5, CROWD = 4096 /* instances of one object */ };
 
-static void begin_instance(struct intake *intake, struct instance_slot *slot, struct history *history,
+static void begin_instance(struct intake *intake, union instance_slot *slot, struct history *history,
                            uint64_t size)
 {
 	slot->instance =
@@ -15,43 +15,43 @@ void intake_add_birth(struct intake *intake, const struct event_birth *birth)
 {
 	struct history *history = intake->catalog->objects.items[birth->object];
 	if (birth->instance == intake->slots.count)
-		vec_push(&intake->slots, (struct instance_slot){ 0 });
-	struct instance_slot *slot = &intake->slots.items[birth->instance];
+		vec_push(&intake->slots, (union instance_slot){ 0 });
+	union instance_slot *slot = &intake->slots.items[birth->instance];
 	uint64_t length = birth->size / history->element_size.value;
 	if (++history->instances <= CROWD || !length || length >= LONG_EVEN_PHASE_ELEMENTS ||
 	    birth->size > UINT16_MAX || history->about.kind != OBJECT_ARRAY) {
 		begin_instance(intake, slot, history, birth->size);
 		return;
 	}
-	*slot = (struct instance_slot){ NULL, birth->object, birth->size };
+	*slot = (union instance_slot){ .has_no_track = 1, .size = birth->size, .object = birth->object };
 	history->longest_storage = ph_max(history->longest_storage, length);
 }
 
 struct instance *intake_give_track(struct intake *intake, uint32_t id)
 {
-	struct instance_slot *slot = &intake->slots.items[id];
+	union instance_slot *slot = &intake->slots.items[id];
 	begin_instance(intake, slot, intake->catalog->objects.items[slot->object], slot->size);
 	return slot->instance;
 }
 
 void intake_add_death(struct intake *intake, uint32_t id)
 {
-	struct instance_slot *slot = &intake->slots.items[id];
-	if (slot->instance)
+	union instance_slot *slot = &intake->slots.items[id];
+	if (slot_instance(*slot))
 		instance_end(*vec_push(&intake->spare, slot->instance));
 	slot->instance = NULL;
 }
 
 static inline bool is_only_counted(const struct intake *intake, uint32_t instance, const struct site *site)
 {
-	return ph_unlikely(!intake->slots.items[instance].instance) && !site->tagged;
+	return ph_unlikely(intake->slots.items[instance].has_no_track & 1) && !site->tagged;
 }
 
 /** Returns the elements read plus those written. */
 __attribute__((always_inline)) static inline uint64_t
 count_access(struct intake *intake, const struct site *site, struct access access, uint64_t size)
 {
-	const struct instance_slot *slot = &intake->slots.items[access.instance];
+	const union instance_slot *slot = &intake->slots.items[access.instance];
 	struct history *history = intake->catalog->objects.items[slot->object];
 	uint64_t reciprocal = history->element_size.reciprocal,
 		 elements = divide_by_reciprocal(access.offset + size - 1, reciprocal) -
@@ -224,7 +224,7 @@ static uint64_t count_run(struct intake *intake, const struct instance_run *run)
 __attribute__((always_inline)) static inline uint64_t add_part(struct intake *intake,
                                                                const struct instance_run *part)
 {
-	if (ph_unlikely(!intake->slots.items[part->columns->column->instance].instance))
+	if (ph_unlikely(intake->slots.items[part->columns->column->instance].has_no_track & 1))
 		return count_run(intake, part);
 	struct instance *instance = intake_instance(intake, part->columns->column->instance);
 	uint64_t covered = count_down(intake, part);
@@ -314,7 +314,7 @@ void intake_finish(struct intake *intake)
 void intake_deinit(struct intake *intake)
 {
 	vec_each(slot, &intake->slots)
-		if (slot->instance)
+		if (slot_instance(*slot))
 			vec_push(&intake->spare, slot->instance);
 	vec_each(instance, &intake->spare) {
 		instance_deinit(*instance);

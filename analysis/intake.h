@@ -6,15 +6,25 @@
 #include "analysis/sites/separation.h"
 
 /** One of a crowd of very short instances has no track, and its reads and writes are only counted. */
-struct instance_slot {
-	struct instance *instance; // NULL for such a one, and in a free slot
-	uint32_t object, size;     // of such a one
+union instance_slot {
+	struct instance *instance; // NULL in a free slot
+	struct {
+		uint16_t has_no_track; // 1, which no aligned pointer begins with
+		uint16_t size;
+		uint32_t object;
+	};
 };
+
+/** NULL if it is free or has no track. */
+static inline struct instance *slot_instance(union instance_slot slot)
+{
+	return ph_unlikely(slot.has_no_track & 1) ? NULL : slot.instance;
+}
 
 /** All zeros but for `catalog` is empty. */
 struct intake {
 	struct catalog *catalog;
-	VEC(struct instance_slot) slots; // by instance id
+	VEC(union instance_slot) slots; // by instance id
 	VEC(struct instance *) spare;
 	struct separation separation;
 	uint32_t thread;
@@ -36,7 +46,7 @@ void intake_deinit(struct intake *intake);
 /** With the current thread's track at hand. */
 static inline struct instance *intake_instance(struct intake *intake, uint32_t id)
 {
-	struct instance *instance = intake->slots.items[id].instance ?: intake_give_track(intake, id);
+	struct instance *instance = slot_instance(intake->slots.items[id]) ?: intake_give_track(intake, id);
 	if (ph_unlikely(instance->thread != intake->thread))
 		instance_switch_thread(instance, intake->thread);
 	return instance;

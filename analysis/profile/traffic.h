@@ -34,7 +34,8 @@ struct live_bytes {
 	uint64_t live, peak; // bytes
 };
 
-struct live_instance {
+/** Packed, since there may be millions. */
+struct __attribute__((packed)) live_instance {
 	uint32_t object;
 	uint64_t size;
 };

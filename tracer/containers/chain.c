@@ -1,6 +1,6 @@
 #include "tracer/containers/chain.h"
 
-static struct chain_pool *pool_of(struct traced_process *process)
+struct chain_pool *chain_pool_of(struct traced_process *process)
 {
 	if (!process->chains)
 		process->chains = ph_new(struct chain_pool);
@@ -46,12 +46,12 @@ static void set_root(struct chain *chain, struct order_node *root)
 
 static void forget_positions(struct traced_process *process, struct chain *chain)
 {
-	chain->version = ++pool_of(process)->clock;
+	chain->version = ++chain_pool_of(process)->clock;
 }
 
 struct chain *chain_create(struct traced_process *process, struct traced_object *object)
 {
-	struct chain_pool *pool = pool_of(process);
+	struct chain_pool *pool = chain_pool_of(process);
 	struct chain *chain = u64_map_remove(&pool->idle, (uintptr_t)object);
 	if (chain)
 		return chain;
@@ -68,7 +68,7 @@ struct chain *chain_create(struct traced_process *process, struct traced_object 
 
 static void retire(struct traced_process *process, struct chain *chain, bool may_refill)
 {
-	struct chain_pool *pool = pool_of(process);
+	struct chain_pool *pool = chain_pool_of(process);
 	forget_positions(process, chain);
 	chain->is_clearing = false;
 	if (may_refill && !u64_map_get(&pool->idle, (uintptr_t)chain->instance.object)) {
@@ -132,8 +132,8 @@ void chain_remove(struct traced_process *process, struct node *node, const struc
 	connect(chain, node->previous, node->next);
 	node->previous = node->next = NULL;
 	node->chain = NULL;
-	node->left = chain;
 	set_root(chain, order_remove(&node->order));
+	node->loose = (struct loose_node){ .left = chain };
 	report(process, chain, site, kind, index);
 	if (!chain->length)
 		retire(process, chain, kind == EDIT_DELETE || chain->is_clearing);
@@ -181,7 +181,7 @@ void chain_reorder(struct traced_process *process, struct chain *chain, struct n
 
 void chain_pool_free(struct traced_process *process)
 {
-	struct chain_pool *pool = pool_of(process);
+	struct chain_pool *pool = chain_pool_of(process);
 	vec_each(chain, &pool->all) {
 		emit_death(&process->trace->emitter, &(*chain)->instance);
 		vec_free(&(*chain)->walked);
@@ -190,5 +190,6 @@ void chain_pool_free(struct traced_process *process)
 	vec_free(&pool->all);
 	vec_free(&pool->spare);
 	u64_map_free(&pool->idle, NULL);
+	slab_free(&pool->nodes);
 	free(pool);
 }

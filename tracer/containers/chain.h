@@ -6,9 +6,29 @@
 #include "tracer/containers/lists.h"
 #include "tracer/containers/node_order.h"
 
+/** What a node has while it is in no chain. */
+struct loose_node {
+	union {
+		struct code_point *made_in; // until it has been linked: the recorded call that allocated it
+		struct chain *left;         // afterwards: the one that it was last in
+	};
+	struct code_point *made_by;     // the library operation that allocated it
+	uint32_t sites[2], accesses[2]; // [write]: one of its accesses, and their number
+};
+
 struct node {
-	struct order_node order; // first
-	// What a walk needs lies together.
+	union {
+		struct order_node order; // first
+		struct loose_node loose;
+	};
+	struct node *previous;
+	uint64_t link;       // the value last stored in it
+	uint64_t link_words; // as in node_layout
+	uint64_t serial : 62;
+	bool was_linked : 1;
+	bool counts : 1; // as in site_key
+
+	// What a walk needs has a cache line of its own.
 	struct node *next;   // in its chain
 	struct chain *chain; // NULL if it is loose; may be out of date unless `version` is current
 	uint64_t link_at;    // the address of its link
@@ -16,20 +36,9 @@ struct node {
 	uint64_t version;
 	int64_t label; // its position plus the chain's origin
 	struct region *region;
-	struct node *previous;
-
-	struct chain *left; // the one that it was last in
-	uint64_t serial;
-	uint64_t link;       // the value last stored in it
-	uint64_t link_words; // as in node_layout
-	uint32_t link_offset;
-	bool was_linked;
-	struct traced_object *object;
-	struct code_point *made_in, *made_by; // the recorded call and the library operation that allocated it
-	bool counts;                          // as in site_key
-	uint32_t loose_sites[2];              // [write]: one of its accesses while it was loose
-	uint32_t loose_accesses[2];
 };
+
+_Static_assert(sizeof(struct node) / 2 == CACHE_LINE_BYTES, "there may be millions");
 
 struct chain {
 	struct region instance; // in no map: its size covers the longest that it has been
@@ -52,8 +61,10 @@ struct chain_pool {
 	VEC(struct chain *) all, spare;
 	struct u64_map idle; // by object: an emptied chain, so that a queue that runs dry stays one instance
 	uint64_t clock;
+	struct slab nodes;
 };
 
+struct chain_pool *chain_pool_of(struct traced_process *process);
 /** Sets `node->chain` right. */
 uint64_t chain_position(struct node *node);
 struct chain *chain_create(struct traced_process *process, struct traced_object *object);

@@ -12,27 +12,29 @@ static struct node *node_at(struct traced_process *process, ph_addr address)
 	return region && region->adapter == &linked_adapter ? region->list : NULL;
 }
 
+static uint64_t link_offset(const struct node *node)
+{
+	return node->link_at - node->region->begin;
+}
+
 /** A link may also point to a list's header inside some other kind of node. */
 static struct node *linked_from(struct traced_process *process, const struct node *node)
 {
 	struct node *next = node_at(process, node->link);
-	return next && next != node && next->link_offset == node->link_offset && node->link <= next->link_at
+	return next && next != node && link_offset(next) == link_offset(node) && node->link <= next->link_at
 	               ? next
 	               : NULL;
 }
 
-static void report_loose_accesses(struct traced_process *process, struct node *node,
+static void report_loose_accesses(struct traced_process *process, const struct loose_node *loose,
                                   const struct chain *chain, uint64_t position)
 {
 	uint64_t offset = position * chain->instance.object->about.element_size;
 	for (int write = 0; write < 2; write++) {
-		struct run_column column = { chain->instance.instance, node->loose_sites[write], offset, 0,
-			                     NULL };
-		if (node->loose_accesses[write])
+		struct run_column column = { chain->instance.instance, loose->sites[write], offset, 0, NULL };
+		if (loose->accesses[write])
 			emit(&process->trace->emitter,
-			     &(struct event){ EVENT_RUN,
-			                      .run = { node->loose_accesses[write], 1, &column } });
-		node->loose_accesses[write] = 0;
+			     &(struct event){ EVENT_RUN, .run = { loose->accesses[write], 1, &column } });
 	}
 }
 
@@ -40,22 +42,26 @@ static void insert(struct traced_process *process, struct chain *chain, struct n
                    const struct site_key *site)
 {
 	enum list_action action = action_of(site);
-	bool is_insert = action != ACTION_CONSTRUCT && action != ACTION_RESIZE && node->object->has_links;
+	bool is_insert =
+		action != ACTION_CONSTRUCT && action != ACTION_RESIZE && node->region->object->has_links;
+	struct loose_node loose = node->loose;
 	chain_insert(process, chain, after, node, site, is_insert ? EDIT_INSERT : EDIT_LENGTH);
-	report_loose_accesses(process, node, chain, chain_position(node));
+	report_loose_accesses(process, &loose, chain, chain_position(node));
 }
 
 static void start_chain(struct traced_process *process, struct node *node, const struct site_key *site)
 {
-	insert(process, chain_create(process, node->object), NULL, node, site);
+	insert(process, chain_create(process, node->region->object), NULL, node, site);
 }
 
 static void start_where_made(struct traced_process *process, struct node *node)
 {
-	start_chain(process, node,
-	            &(struct site_key){ .caller = node->made_in,
-	                                .call = node->made_by,
-	                                .counts = node->counts && !node->was_linked });
+	struct site_key site = { 0 };
+	if (!node->was_linked)
+		site = (struct site_key){ .caller = node->loose.made_in,
+			                  .call = node->loose.made_by,
+			                  .counts = node->counts };
+	start_chain(process, node, &site);
 }
 
 /** The new order is that of the links, from the node that none of them leads to. */
@@ -155,7 +161,7 @@ static void link_loose(struct traced_process *process, struct node *node, struct
 {
 	if (!next)
 		return;
-	node->object->has_links = next->object->has_links = true;
+	node->region->object->has_links = next->region->object->has_links = true;
 	if (!next->chain && next->serial > node->serial && !next->was_linked) {
 		start_chain(process, node, site);
 		insert(process, node->chain, node, next, site);
@@ -219,7 +225,7 @@ void linked_pointer_stored(const struct stored_pointer *stored, struct region *h
 		return;
 	chain = unturned_chain(process, node, &stored->site);
 	if (chain && next)
-		next->object->has_links = node->object->has_links = true;
+		next->region->object->has_links = node->region->object->has_links = true;
 	unturned_chain(process, next, &stored->site);
 	if (chain &&
 	    (stored->site.operation == OPERATION_SORT || stored->site.operation == OPERATION_REVERSE)) {
@@ -250,12 +256,12 @@ void linked_spliced(const struct stored_pointer *stored, struct region *holder)
 			chain_remove(process, node, site, EDIT_DELETE);
 		struct node *neighbour = after ? after : before;
 		if (action_of(site) != ACTION_ERASE) {
-			node->object->has_links = true;
+			node->region->object->has_links = true;
 			if (neighbour && !neighbour->chain)
 				start_chain(process, neighbour, site);
 			insert(process,
 			       neighbour ? settled_chain(process, neighbour, site)
-			                 : chain_create(process, node->object),
+			                 : chain_create(process, node->region->object),
 			       after, node, site);
 			after = node;
 		}
@@ -293,8 +299,8 @@ static void on_access(const struct list_access *access)
 	for (int write = 0; access->site.counts && write < 2; write++) {
 		as_element.site.direction = write ? DIRECTION_WRITE : DIRECTION_READ;
 		as_element.site.operation = OPERATION_UPKEEP;
-		if (access->site.direction & as_element.site.direction && !node->loose_accesses[write]++)
-			node->loose_sites[write] = emit_site(&process->trace->emitter, &as_element.site);
+		if (access->site.direction & as_element.site.direction && !node->loose.accesses[write]++)
+			node->loose.sites[write] = emit_site(&process->trace->emitter, &as_element.site);
 	}
 }
 
@@ -317,39 +323,39 @@ static void on_releasing(struct traced_thread *thread, struct region *region)
 		chain->is_clearing = true;
 	}
 	chain_remove(process, node, &site,
-	             chain->is_clearing || action == ACTION_DESTROY        ? EDIT_KINDS
-	             : action >= ACTION_RESIZE || !node->object->has_links ? EDIT_LENGTH
-	                                                                   : EDIT_DELETE);
+	             chain->is_clearing || action == ACTION_DESTROY                ? EDIT_KINDS
+	             : action >= ACTION_RESIZE || !node->region->object->has_links ? EDIT_LENGTH
+	                                                                           : EDIT_DELETE);
 }
 
 static void on_ending(struct traced_process *process, struct region *region)
 {
 	struct node *node = region->list;
 	struct site_key nowhere = { 0 };
-	if (!node->chain && node->left && (node->loose_accesses[0] || node->loose_accesses[1]) &&
-	    node->left->instance.instance != INSTANCE_UNBORN && node->left->instance.object == node->object)
-		report_loose_accesses(process, node, node->left, 0);
-	if (!node->chain && (node->loose_accesses[0] || node->loose_accesses[1]))
-		start_where_made(process, node);
+	if (!node->chain && (node->loose.accesses[0] || node->loose.accesses[1])) {
+		const struct chain *left = node->was_linked ? node->loose.left : NULL;
+		if (left && left->instance.instance != INSTANCE_UNBORN &&
+		    left->instance.object == region->object)
+			report_loose_accesses(process, &node->loose, left, 0);
+		else
+			start_where_made(process, node);
+	}
 	if (unturned_chain(process, node, &nowhere))
 		chain_remove(process, node, &nowhere, EDIT_KINDS);
-	free(node);
+	slab_return(&chain_pool_of(process)->nodes, node);
 }
 
 void linked_node_added(struct traced_process *process, struct traced_thread *thread, struct region *region,
                        const struct node_layout *layout)
 {
-	struct node *node = region->list = ph_new(struct node);
-	node->serial = ++process->node_count;
-	node->link_at = region->begin + layout->next_at;
-	node->link_offset = layout->next_at;
-	node->link_words = layout->link_words;
-	node->object = region->object;
-	node->region = region;
 	struct site_key site = thread ? site_of_call(thread) : (struct site_key){ 0 };
-	node->made_in = site.caller;
-	node->made_by = site.call;
-	node->counts = site.counts;
+	struct node *node = region->list = slab_take(&chain_pool_of(process)->nodes, sizeof(*node));
+	*node = (struct node){ .loose = { .made_in = site.caller, .made_by = site.call },
+		               .link_words = layout->link_words,
+		               .serial = ++process->node_count,
+		               .counts = site.counts,
+		               .link_at = region->begin + layout->next_at,
+		               .region = region };
 	region->adapter = &linked_adapter;
 	region->plain_size = 0;
 }
@@ -363,7 +369,7 @@ void linked_adopt(struct traced_process *process, struct region *previous, struc
 	}
 	struct node *node = region->list;
 	struct site_key nowhere = { 0 };
-	node->object->has_links = true;
+	node->region->object->has_links = true;
 	if (!node->chain)
 		chain_insert(process, before ? before->chain : chain_create(process, region->object), before,
 		             node, &nowhere, EDIT_LENGTH);

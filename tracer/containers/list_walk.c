@@ -5,7 +5,7 @@
 /** A long list does not fit the caches. The first walk leaves in each node where the next will soon be. */
 static void prefetch_ahead(struct node *node)
 {
-	enum { STEPS_AHEAD = 8, CACHE_LINE = 64 };
+	enum { STEPS_AHEAD = 8 };
 	if (!node->node_ahead) {
 		const struct node *ahead = node;
 		for (int step = 0; step < STEPS_AHEAD && ahead->next; step++)
@@ -14,9 +14,7 @@ static void prefetch_ahead(struct node *node)
 		node->region_ahead = ahead->region;
 	}
 	__builtin_prefetch(node->node_ahead);
-	__builtin_prefetch((const char *)node->node_ahead + CACHE_LINE - 1);
 	__builtin_prefetch(node->region_ahead);
-	__builtin_prefetch((const char *)node->region_ahead + CACHE_LINE - 1);
 }
 
 bool linked_locate(struct region *region, struct span span, enum direction direction, struct access *ret)

@@ -83,7 +83,7 @@ static void on_plain_access(const struct list_access *access)
 static void on_ending(struct traced_process *process, struct region *region)
 {
 	(void)process;
-	((struct pool *)region->list)->count -= region->owner;
+	((struct pool *)region->list)->count -= region->is_counted;
 	region->instance = INSTANCE_UNBORN;
 }
 
@@ -105,8 +105,8 @@ void pool_block_added(struct traced_process *process, struct traced_thread *thre
 	region->instance = pool->instance.instance;
 	region->adapter = is_walked ? &walked_adapter : &plain_adapter;
 	region->plain_size = is_walked ? 0 : region->size;
-	region->owner = part == POOL_NODE;
-	pool->count += region->owner;
+	region->is_counted = part == POOL_NODE;
+	pool->count += region->is_counted;
 	grow(process, pool, ph_max(pool->count * about->element_size, region->plain_size), false);
 	if (!thread || about->kind != OBJECT_HASH)
 		return;

@@ -205,16 +205,16 @@ struct region *heap_add_block(struct traced_process *process, struct traced_thre
 {
 	struct span span = { block.address, block.size };
 	uint64_t header = header_of(block.context) < block.size ? header_of(block.context) : 0;
-	list_block(process, block);
 	struct region *region =
 		place(process, thread, (struct span){ span.address + header, span.size - header },
 	              block.context, objects);
 	enum { SMALL_BYTES = 64 }; // there may be millions of those, so the region stands for the block too
 	if (region && region->size == block.size && block.size <= SMALL_BYTES && region->object &&
-	    !region->adapter) {
+	    block.context) {
 		free(u64_map_remove(&process->heap_blocks, block.address));
-		region->is_block = true;
-		region->owner = (uintptr_t)block.context;
+		region->block_context = block.context->id;
+	} else {
+		list_block(process, block);
 	}
 	return region;
 }
@@ -222,9 +222,11 @@ struct region *heap_add_block(struct traced_process *process, struct traced_thre
 struct heap_block heap_block_at(struct traced_process *process, ph_addr address)
 {
 	const struct region *region = region_map_find(&process->regions, address);
-	if (region && region->is_block &&
-	    region->begin == address) // NOLINTNEXTLINE(performance-no-int-to-ptr)
-		return (struct heap_block){ address, region->size, (struct heap_context *)region->owner };
+	if (region && region->block_context && region->begin == address)
+		return (struct heap_block){
+			address, region->size,
+			process->trace->heap_contexts_by_id.items[region->block_context - 1]
+		};
 	const struct heap_block *listed = u64_map_get(&process->heap_blocks, address);
 	return listed ? *listed : (struct heap_block){ 0 };
 }

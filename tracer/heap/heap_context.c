@@ -8,6 +8,7 @@ static struct heap_context *intern(struct trace *trace, struct heap_context *par
 		return context;
 	context = ph_new(struct heap_context);
 	u64_map_put(&trace->heap_contexts, key, context);
+	vec_push(&trace->heap_contexts_by_id, context);
 	*context = (struct heap_context){ .parent = parent,
 		                          .point = code_point_resolve(point),
 		                          .id = trace->heap_contexts.count };
@@ -347,4 +348,5 @@ static void destroy_context(void *context)
 void heap_contexts_free(struct trace *trace)
 {
 	u64_map_free(&trace->heap_contexts, destroy_context);
+	vec_free(&trace->heap_contexts_by_id);
 }

@@ -119,8 +119,7 @@ __attribute__((always_inline)) static inline void relink_small(struct region_map
 
 struct region *region_map_add(struct region_map *map, const struct region *region)
 {
-	struct region *kept = map->spare.count ? map->spare.items[--map->spare.count]
-	                                       : *vec_push(&map->all, ph_new(struct region));
+	struct region *kept = slab_take(&map->slab, sizeof(*kept));
 	assert(region->size);
 	*kept = *region;
 	kept->plain_size = kept->size;
@@ -140,7 +139,7 @@ void region_map_remove(struct region_map *map, struct region *region)
 	else
 		remove_large(map, region);
 	region->size = region->plain_size = 0;
-	vec_push(&map->spare, region);
+	slab_return(&map->slab, region);
 }
 
 typedef struct region *finder(const void *part, uint64_t key, ph_addr begin, ph_addr end);
@@ -274,8 +273,5 @@ void region_map_free(struct region_map *map)
 	u64_map_free(&map->pages, free);
 	for (int level = 0; level < REGION_LEVELS; level++)
 		u64_map_free(&map->buckets[level], destroy_bucket);
-	vec_each(region, &map->all)
-		free(*region);
-	vec_free(&map->all);
-	vec_free(&map->spare);
+	slab_free(&map->slab);
 }

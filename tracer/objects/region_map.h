@@ -5,8 +5,8 @@
 // pages, like a processor's TLB, stands before both.
 #pragma once
 
+#include "core/slab.h"
 #include "core/u64_map.h"
-#include "core/vec.h"
 #include "events/address.h"
 #include "events/event.h"
 
@@ -17,18 +17,23 @@ enum { WATCH_EDITS = 1 /* those in a library call that changes lists */, WATCH_W
 struct region {
 	ph_addr begin;
 	uint64_t size;
-	uint64_t plain_size;                // an access within this needs no list adapter
-	uint32_t instance;                  // an id once it has been accessed; a pool's regions share one
-	uint8_t storage;                    // enum storage
-	uint8_t watched;                    // the accesses that its adapter sees even inside `plain_size`
-	bool is_gap;                        // known to hold no array
-	bool is_block;                      // all of a small heap block, whose context is `owner`
-	struct region *neighbour;           // the map's: the next one in the granule where this ends
-	struct traced_object *object;       // NULL if it is not traced
-	uint64_t owner;                     // whatever tells its maker that it is still the same region
+	uint64_t plain_size;          // an access within this needs no list adapter
+	uint32_t instance;            // an id once it has been accessed; a pool's regions share one
+	unsigned storage : 2;         // enum storage
+	unsigned watched : 2;         // the accesses that its adapter sees even inside `plain_size`
+	bool is_gap : 1;              // known to hold no array
+	bool is_counted : 1;          // in its pool
+	unsigned block_context : 26;  // if it stands for a small heap block, the id of that one's context
+	struct region *neighbour;     // the map's: the next one in the granule where this ends
+	struct traced_object *object; // NULL if it is not traced
 	const struct list_adapter *adapter; // or NULL
-	void *list;                         // the adapter's
+	union {
+		void *list;     // the adapter's
+		uint64_t owner; // on a stack: whatever tells its maker that it is still the same region
+	};
 };
+
+_Static_assert(sizeof(struct region) == CACHE_LINE_BYTES, "there may be millions");
 
 enum {
 	REGION_PAGE_BYTES = 4096,
@@ -56,7 +61,7 @@ struct region_map {
 	struct u64_map pages;
 	struct u64_map buckets[REGION_LEVELS];
 	size_t counts[REGION_LEVELS];
-	VEC(struct region *) all, spare;
+	struct slab slab; // of regions
 };
 
 /** Nothing may overlap it. */
@@ -70,6 +75,12 @@ struct region *region_map_first_in(struct region_map *map, ph_addr begin, ph_add
 void region_map_note_explored(struct region_map *map, ph_addr address);
 void region_map_forget_explored(struct region_map *map);
 void region_map_free(struct region_map *map);
+
+/** One of `slab.count`, which may be dead. */
+static inline struct region *region_map_item(const struct region_map *map, size_t index)
+{
+	return slab_item(&map->slab, sizeof(struct region), index);
+}
 
 static inline bool region_holds_plainly(const struct region *region, ph_addr address, uint64_t size)
 {

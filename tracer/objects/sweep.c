@@ -172,7 +172,8 @@ static void close_on(struct emitter *emitter, uint32_t id, const struct sweep *c
 {
 	struct swept_instance *instance = &emitter->sweeps.instances.items[id];
 	instance->demands = 0;
-	for (struct sweep **link = &instance->first, *sweep; (sweep = *link);) {
+	struct sweep *first = instance->first;
+	for (struct sweep **link = &first, *sweep; (sweep = *link);) {
 		if (sweep == chosen || sweep->demands & demands) {
 			retire(emitter, sweep);
 			*link = sweep->next;
@@ -181,6 +182,7 @@ static void close_on(struct emitter *emitter, uint32_t id, const struct sweep *c
 			link = &sweep->next;
 		}
 	}
+	instance->first = first;
 }
 
 static void close_sweep(struct emitter *emitter, const struct sweep *sweep)

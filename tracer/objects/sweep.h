@@ -40,7 +40,8 @@ struct swept_site {
 	uint8_t quarrels; // between sweeps that both have it
 };
 
-struct swept_instance {
+/** Packed, since there may be millions. */
+struct __attribute__((packed)) swept_instance {
 	struct sweep *first;
 	uint8_t demands; // of all those
 };

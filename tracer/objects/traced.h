@@ -24,6 +24,7 @@ struct trace {
 	const struct listener_ops *listener_ops; // or NULL
 	void *listener;
 	struct u64_map heap_contexts;
+	VEC(struct heap_context *) heap_contexts_by_id; // from 1
 	uint32_t thread_count;
 	uint64_t began, naming_time; // nanoseconds
 	bool has_unexamined_context;

@@ -24,9 +24,9 @@ void process_destroy(struct traced_process *process)
 {
 	while (process->threads.count)
 		thread_destroy(vec_last(&process->threads));
-	vec_each(region, &process->regions.all)
-		if ((*region)->size)
-			storage_remove(process, *region);
+	for (size_t at = 0; at < process->regions.slab.count; at++)
+		if (region_map_item(&process->regions, at)->size)
+			storage_remove(process, region_map_item(&process->regions, at));
 	chain_pool_free(process);
 	pools_free(process);
 	u64_map_free(&process->deque_words, NULL);
@@ -53,13 +53,14 @@ void process_destroy(struct traced_process *process)
 void process_inherit(struct traced_process *child, const struct traced_thread *thread)
 {
 	const struct traced_process *parent = thread->process;
-	vec_each(each, &parent->regions.all) {
-		struct region region = **each;
+	for (size_t at = 0; at < parent->regions.slab.count; at++) {
+		struct region region = *region_map_item(&parent->regions, at);
 		region.instance = region.object ? INSTANCE_UNBORN : INSTANCE_UNTRACED;
 		bool is_piece = region.adapter == &linked_adapter || region.adapter == &deque_adapter;
 		bool is_pooled = region_is_pooled(&region);
+		if (region.adapter)
+			region.list = NULL;
 		region.adapter = NULL;
-		region.list = NULL;
 		region.watched = 0;
 		if (region.size && is_piece)
 			emit_warning(&child->trace->emitter, true,
@@ -67,7 +68,7 @@ void process_inherit(struct traced_process *child, const struct traced_thread *t
 			             "not traced");
 		else if (region.size && is_pooled)
 			pool_block_added(child, NULL, region_map_add(&child->regions, &region),
-			                 region.owner ? POOL_NODE : POOL_REST);
+			                 region.is_counted ? POOL_NODE : POOL_REST);
 		else if (region.size && region.storage != STORAGE_THREAD)
 			region_map_add(&child->regions, &region);
 	}

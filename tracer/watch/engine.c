@@ -29,8 +29,8 @@ static bool cover_object(struct traced_process *process, struct watch_list *list
                          const struct traced_object *object)
 {
 	bool found = false;
-	vec_each(each, &process->regions.all) {
-		const struct region *region = *each;
+	for (size_t at = 0; at < process->regions.slab.count; at++) {
+		const struct region *region = region_map_item(&process->regions, at);
 		if (!region->size || region->object != object)
 			continue;
 		found = true;
