@@ -40,7 +40,7 @@ PACKAGES = gcc g++ libc6-dev libdwarf-dev libelf-dev libcapstone-dev libzydis-de
 PACKAGES_format = clang-format
 PACKAGES_lint = clang clang-format clang-tidy shellcheck mandoc libcmocka-dev zlib1g-dev libstb-dev
 PACKAGES_bench = jq libstb-dev time valgrind
-PACKAGES_test = $(PACKAGES_lint) bats jq tmux gfortran procps util-linux
+PACKAGES_test = $(PACKAGES_lint) bats jq tmux gfortran procps time util-linux
 AFTER_DEPS = $(filter deps,$(MAKECMDGOALS))
 
 sources = $(sort $(filter-out $(COMPANION_SOURCES),$(wildcard $(1)/*.c $(1)/*/*.[cS])))

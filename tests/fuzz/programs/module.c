@@ -1,4 +1,7 @@
 // Much debug information in few bytes.
+#ifndef N
+#define N 2
+#endif
 #define TWICE(x) (2 * (x))
 
 struct node {

@@ -25,3 +25,22 @@ trace_within() {
 	trace_within 48 -loops -- ./hungry 1 large
 	report_has 'any(.loops[]; .function == "fill_large_block") and all(.loops[]; .evidence != "observed")'
 }
+
+# costs_at_most BYTES KIND: each of the 400,000 that four more rounds keep.
+costs_at_most() {
+	local rounds peaks=()
+	for rounds in 2 6; do
+		limited /usr/bin/time -f %M -o peak "$PHTRACE" -json report.json -- ./hungry "$rounds" "$2" &>/dev/null
+		peaks+=("$(<peak)")
+	done
+	local bytes=$(((peaks[1] - peaks[0]) * 1024 / 400000))
+	((bytes <= $1)) || fail "$2 cost $bytes bytes each"
+}
+
+@test "a live block costs about a hundred bytes, and a list node twice that" {
+	[[ ! -v ASAN_OPTIONS ]] || skip "the sanitizer has its own allocator"
+	build hungry
+	costs_at_most 130 small
+	costs_at_most 240 nodes
+	report_has 'any(.objects[]; .kind == "linked-list" and .length == 600000)'
+}

@@ -1,5 +1,5 @@
-// Needs little memory itself, and makes a tracer need much: each round keeps many small blocks, or fills a
-// large one.
+// Needs little memory itself, and makes a tracer need much: each round keeps many small blocks or list nodes,
+// or fills a large one.
 #include <stdint.h>
 #include <sys/resource.h>
 
@@ -16,6 +16,21 @@ static void keep_small_blocks(void)
 	}
 }
 
+static void keep_list_nodes(void)
+{
+	static struct node {
+		struct node *next;
+		long value;
+	} * list;
+	for (int count = 0; count < BLOCKS_A_ROUND; count++) {
+		struct node *node = malloc(sizeof(*node));
+		CHECK(node);
+		*node = (struct node){ list, count };
+		list = node;
+	}
+	CHECK(list->next);
+}
+
 static void fill_large_block(void)
 {
 	uint8_t *block = malloc(LARGE_BYTES);
@@ -29,6 +44,8 @@ int main(int argc, char **argv)
 {
 	(void)argc;
 	CHECK(setrlimit(RLIMIT_DATA, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY }) == 0);
-	repeat(argv[1], strcmp(argv[2], "small") == 0 ? keep_small_blocks : fill_large_block);
+	repeat(argv[1], is(argv[2], "small")   ? keep_small_blocks
+	                : is(argv[2], "nodes") ? keep_list_nodes
+	                                       : fill_large_block);
 	return 0;
 }

@@ -156,17 +156,9 @@ static void pay_visit(char *phtrace, const struct target *target)
 	hear(target, "clean\n");
 }
 
-static void on_alarm(int number)
-{
-	(void)number;
-	require(false,
-	        "it ends in time"); // NOLINT(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp): it is stuck
-}
-
 int main(int argc, char **argv)
 {
 	require(argc == 4, "it has three arguments");
-	signal(SIGALRM, on_alarm);
 	for (long visits = strtol(argv[2], NULL, 10); visit < visits;) {
 		alarm(LIMIT_SECONDS);
 		struct target target = start_target(argv[3]);
