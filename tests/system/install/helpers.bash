@@ -39,6 +39,18 @@ traces_and_patches() {
 	contains "$output" "+	#pragma omp parallel for"
 }
 
+checks_the_demo() {
+	as_user mkdir demo
+	cd demo || return
+	as_user tee charges.c <"$ROOT/examples/charges.c" >/dev/null
+	as_user cc -O2 -g -o charges charges.c
+	installed 0 -loops -o charges.pht -- ./charges
+	installed 0 patch charges.pht -check 'cc -O2 -g -fopenmp charges.c -o charges' -- ./charges
+	contains "$output$stderr" "1 loop patched; the output is the same"
+	cmp charges.c "$ROOT/examples/charges.c"
+	cd ..
+}
+
 analyses_a_launch() {
 	gcc -O1 -pthread -o scenes "$ROOT/tests/system/opencl/tracees/scenes.c" -lOpenCL
 	chmod 755 scenes

@@ -5,7 +5,7 @@ load ../helpers
 # shellcheck disable=SC2034 # bats reads it
 BATS_TEST_TIMEOUT=1800
 
-@test "a user who is not root builds and installs a clone, without Open MPI and then with it" {
+@test "a user who is not root builds and installs a clone, without Open MPI and then with it, and as a package" {
 	prefix="$place/home/my tools"
 	git clone --quiet "file://$ROOT" "a clone"
 	chmod -R a+rwX "a clone"
@@ -17,6 +17,11 @@ BATS_TEST_TIMEOUT=1800
 	installed 125 play plan -- ./rows 8 20
 
 	LIMIT_SECONDS=300 as_user make -s -C "a clone" install PREFIX="$prefix"
+	LIMIT_SECONDS=300 as_user make -s -C "a clone" deb DEB_FOLDER="$PWD"
 	rm -rf "a clone"
 	does_everything
+
+	dpkg-deb --extract phtrace_*.deb "$place/system"
+	prefix=$place/system/usr
+	checks_the_demo
 }
