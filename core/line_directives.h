@@ -10,6 +10,7 @@ struct line_directive {
 	uint32_t number;  // that the compiler gives that line
 	const char *name; // or NULL; within the text, of this directive or the last that had one
 	size_t name_length;
+	uint32_t branch_begin, branch_end; // the lines of the #if and #else or the like around it; else 0
 };
 
 typedef VEC(struct line_directive) line_directive_list;

@@ -85,16 +85,32 @@ static struct file_text *text_of(struct debug *debug, const struct source_file *
 }
 
 static void add_line_range(struct text_lines *lines, const struct file_text *text,
-                           const struct line_directive *start, uint32_t end)
+                           const struct line_directive *start, uint32_t begin, uint32_t end)
 {
 	char *name = start->name ? ph_format("%.*s", (int)start->name_length, start->name) : NULL;
 	const struct source_file *named =
 		name && *name ? source_file_named(lines->unit, "", name) : text->file;
 	struct line_range *range = arena_new(lines->unit->debug->arena, struct line_range);
-	*range = (struct line_range){ text, start->number, start->line, end - start->line,
+	*range = (struct line_range){ text, start->number + begin - start->line, begin, end - begin,
 		                      line_ranges_of(lines, named) };
 	u64_map_put(&lines->unit->debug->line_ranges, key_of(lines, named), range);
 	free(name);
+}
+
+/** `next` is the first directive after `start`. One in a later branch may have been skipped. */
+static void add_numbering(struct text_lines *lines, const struct file_text *text,
+                          const struct line_directive *start, const struct line_directive *next)
+{
+	enum { MOST_BRANCHES = 16 };
+	const struct line_directive *last = text->directives.items + text->directives.count;
+	uint32_t begin = start->line;
+	for (int branches = 0; branches < MOST_BRANCHES; branches++) {
+		add_line_range(lines, text, start, begin, next < last ? next->line : text->lines.count + 1);
+		if (next == last || !next->branch_end || next->branch_begin < start->line)
+			return;
+		for (begin = next->branch_end; next < last && next->line <= begin;)
+			next++;
+	}
 }
 
 void text_lines_add(struct text_lines *lines, const struct source_file *file)
@@ -106,13 +122,11 @@ void text_lines_add(struct text_lines *lines, const struct source_file *file)
 		return;
 	text->added_to = lines;
 	lines->has_changes |= text->mark_size || text->directives.count;
-	const struct line_directive *start = &(struct line_directive){ .line = 1, .number = 1 };
-	vec_each(directive, &text->directives) {
-		add_line_range(lines, text, start, directive->line);
-		start = directive;
-	}
 	if (text->directives.count)
-		add_line_range(lines, text, start, text->lines.count + 1);
+		add_numbering(lines, text, &(struct line_directive){ .line = 1, .number = 1 },
+		              text->directives.items);
+	vec_each(directive, &text->directives)
+		add_numbering(lines, text, directive, directive + 1);
 }
 
 static struct file_line without_directives(const struct text_lines *lines, struct file_line compiled)
@@ -127,7 +141,8 @@ static struct file_line without_directives(const struct text_lines *lines, struc
 		struct columns code = range->text->lines.items[range->line + ahead - 1];
 		unsigned fit = 1 + (code.first > 0) +
 		               (code.first && code.first <= compiled.column && compiled.column <= code.last);
-		if (fit >= best)
+		bool is_same = found.file == range->text->file && found.line == range->line + ahead;
+		if (fit > best || (fit == best && !is_same))
 			found = (struct file_line){ range->text->file, fit > best ? range->line + ahead : 0,
 				                    compiled.column };
 		best = ph_max(best, fit);

@@ -280,6 +280,18 @@ fortran_says() {
 	contains "$(fortran_says a.f90)" "omp parallel do"
 }
 
+@test "a #line that the compiler skipped moves no loop" {
+	printf '%s\n' 'int a[500];' '#ifdef NEVER' '#line 2' '#else' '#endif' '/* "' '#line 1' '*/ const char *all = "/*";' \
+		'void f(int n) { for (int i = 0; i < n; i++) a[i] = i * i; }' '#line __LINE__ "renamed.y"' \
+		'void g(int n) { for (int i = 1; i < n; i++) a[i] += a[i - 1] * 3; } /* */' '#ifndef NEVER' '#line 70' '#endif' \
+		'int main(int argc, char **argv) { f(500 * argc); g(500 * argc);' \
+		'for (int i = 0; i < 500 * argc; i++) a[i] *= i;' 'return !a[9]; }' >a.c
+	gcc -g a.c -o program
+	trace 0 -loops -- ./program
+	same "$(jq -r '[.loops | sort_by(.line)[] | "\(.file):\(.line) \(.verdict) \(.iterations)"] | join(", ")' report.json)" \
+		"a.c:9 parallel 500, a.c:11 dependent 499, a.c:16 parallel 500"
+}
+
 @test "two macros that each leave a loop safe are also tried together" {
 	write_loop '#ifdef UP\n#define TO 1\n#else\n#define TO 0\n#endif\n#ifdef FAR\n#define BY 1\n#else\n#define BY 0\n#endif' \
 		'out[i + TO * BY] = out[i] * 3 + 1;'
