@@ -38,6 +38,7 @@ static size_t remapped_ranges(const struct tracee *tracee, struct byte_range ret
 	case SYS_madvise:
 		return discards_pages(args[2]);
 	case SYS_munmap:
+	case SYS_remap_file_pages:
 	case SYS_mprotect:
 	case SYS_pkey_mprotect:
 		return 1;
@@ -167,6 +168,12 @@ static bool writes_code(const struct tracee *tracee)
 	return !file.st_size && is_process_memory(link);
 }
 
+/** Since Linux 6.13, a process can give itself any advice in this way. */
+static bool discards_listed_pages(const struct tracee *tracee)
+{
+	return tracee->call.number == SYS_process_madvise && discards_pages(tracee->call.args[3]);
+}
+
 void mappings_check_aliases(struct tracee *tracee)
 {
 	struct tracee_group *group = tracee->group;
@@ -192,8 +199,9 @@ static bool may_make_alias(const struct tracee *tracee)
 {
 	const uint64_t *args = tracee->call.args;
 	long number = tracee->call.number;
-	return number == SYS_shmat || (number == SYS_mremap && !args[1]) ||
-	       (number == SYS_mmap && !(args[3] & MAP_ANONYMOUS));
+	return number == SYS_shmat || number == SYS_remap_file_pages || (number == SYS_mremap && !args[1]) ||
+	       (number == SYS_mmap && !(args[3] & MAP_ANONYMOUS)) ||
+	       ((number == SYS_mprotect || number == SYS_pkey_mprotect) && args[2] & PROT_WRITE);
 }
 
 void mappings_follow_call(struct tracee *tracee)
@@ -201,7 +209,7 @@ void mappings_follow_call(struct tracee *tracee)
 	struct byte_range ranges[2];
 	for (size_t count = remapped_ranges(tracee, ranges); count-- > 0;)
 		report_changed_code(tracee, ranges[count]);
-	if (writes_code(tracee))
+	if (writes_code(tracee) || discards_listed_pages(tracee))
 		report_changed_code(tracee, everywhere);
 	if (may_make_alias(tracee))
 		mappings_check_aliases(tracee);

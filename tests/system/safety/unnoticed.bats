@@ -41,8 +41,10 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "a loop over two mappings of one buffer is not called parallel" {
 	build notices "gcc -O1"
-	trace 0 -loops -- ./notices 1 sum
 	line=$(grep -n '// carried' "$TRACEES/notices.c" | cut -d : -f 1)
-	report_has "[.loops[] | select(.line == $line and .function == \"sum_through_alias\").verdict] == [\"unknown\"]"
-	report_has 'any(.warnings[]; test("at two addresses"))'
+	for what in sum late-sum; do
+		trace 0 -loops -- ./notices 1 "$what"
+		report_has "[.loops[] | select(.line == $line and .function == \"sum_through_alias\").verdict] == [\"unknown\"]"
+		report_has 'any(.warnings[]; test("at two addresses"))'
+	done
 }

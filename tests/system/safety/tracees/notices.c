@@ -2,6 +2,8 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
 
 #include "repeat.h"
 
@@ -44,6 +46,11 @@ static void change_code(void)
 	int memory = open("/proc/self/mem", O_RDWR);
 	CHECK(pwrite(memory, code_returning(3), 6, (off_t)code) == 6 && run() == 3);
 	CHECK(madvise(code, PAGE, MADV_DONTNEED) == 0 && run() == 2);
+	CHECK(pwrite(memory, code_returning(4), 6, (off_t)code) == 6 && run() == 4);
+	int self = (int)syscall(SYS_pidfd_open, getpid(), 0);
+	bool is_discarded =
+		syscall(SYS_process_madvise, self, &(struct iovec){ code, PAGE }, 1, MADV_DONTNEED, 0) > 0;
+	CHECK(run() == (is_discarded ? 2 : 4)); // older kernels refuse
 }
 
 static void write_through_alias(void)
@@ -91,7 +98,9 @@ static void use_up_limit(void)
 static void sum_through_alias(void)
 {
 	int fd = page_of_code();
-	int *to = map(fd, PROT_READ | PROT_WRITE, MAP_SHARED), *from = map(fd, PROT_READ, MAP_SHARED);
+	int *to = map(fd, is(what, "sum") ? PROT_READ | PROT_WRITE : PROT_NONE, MAP_SHARED),
+	    *from = map(fd, PROT_READ, MAP_SHARED);
+	CHECK(is(what, "sum") || mprotect(to, PAGE, PROT_READ | PROT_WRITE) == 0);
 	to[0] = 0;
 	for (int at = 1; at < 1000; at++) // carried
 		to[at] = from[at - 1] + 1;
@@ -105,7 +114,8 @@ static void first_round(void)
 		void (*run)(void);
 	} things[] = { { "code", change_code },          { "alias", write_through_alias },
 		       { "alignment", check_alignment }, { "heap", grow_heap },
-		       { "limit", use_up_limit },        { "sum", sum_through_alias } };
+		       { "limit", use_up_limit },        { "sum", sum_through_alias },
+		       { "late-sum", sum_through_alias } };
 	for (int at = 0; at < LENGTH(things); at++)
 		if (is(what, things[at].name))
 			things[at].run();
