@@ -17,16 +17,19 @@
 #include <libdwarf/libdwarf.h>
 #endif
 
+#include <stdbool.h>
 #include <stddef.h>
 
-static inline int libdwarf_open(int fd, Dwarf_Debug *ret, Dwarf_Error *error)
+/** An object file of -gsplit-dwarf=single has both halves. */
+static inline int libdwarf_open(int fd, bool is_split, Dwarf_Debug *ret, Dwarf_Error *error)
 {
+	unsigned group = is_split ? DW_GROUPNUMBER_DWO : DW_GROUPNUMBER_ANY;
 	// Every object is freed by its user, so libdwarf need not keep a search tree of them.
 	dwarf_set_de_alloc_flag(0);
 #ifdef DW_LIBDWARF_VERSION_MAJOR
-	return dwarf_init_b(fd, DW_GROUPNUMBER_ANY, NULL, NULL, ret, error);
+	return dwarf_init_b(fd, group, NULL, NULL, ret, error);
 #else
-	return dwarf_init_b(fd, DW_DLC_READ, DW_GROUPNUMBER_ANY, NULL, NULL, ret, error);
+	return dwarf_init_b(fd, DW_DLC_READ, group, NULL, NULL, ret, error);
 #endif
 }
 

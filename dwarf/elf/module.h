@@ -48,6 +48,8 @@ const struct module_info *module_info(const struct module *module);
 bool module_has_debug_info(struct module *module);
 /** What module_has_debug_info found to be missing or unreadable, with advice; or NULL. */
 struct ph_error *module_missing_debug_info(struct module *module);
+/** Whether its debug information has no types, and so no variables that can be used. */
+bool module_has_only_lines(struct module *module);
 /** Whether any of the debug information that has been wanted so far could not be read. */
 bool module_is_damaged(const struct module *module);
 

@@ -226,7 +226,7 @@ struct debug_source *debug_add_source(struct debug *debug, const struct elf_file
 	LIBDWARF_IN_USE(debug);
 	debug->handle = NULL;
 	if (!list_headers_are_sound(debug_section(source, SECTION_RNGLISTS)) ||
-	    !debug_succeeded(debug, libdwarf_open(file->fd, &source->handle, &debug->error)))
+	    !debug_succeeded(debug, libdwarf_open(file->fd, is_split, &source->handle, &debug->error)))
 		return NULL;
 	debug->handle = source->handle;
 	arena_defer(debug->arena, close_handle, source->handle);

@@ -216,3 +216,18 @@ struct ph_error *module_missing_debug_info(struct module *module)
 	return ph_error_hint(err,
 	                     "put what is missing beside it, or build it again; a .dwp package is not read");
 }
+
+bool module_has_only_lines(struct module *module)
+{
+	struct debug *debug = module_debug(module);
+	bool has_source = false, has_type = false;
+	for (size_t at = 0; debug && !has_type && at < debug->units.count; at++) {
+		const struct unit *unit = &debug->units.items[at];
+		die_children children = die_list_children(debug, unit->root);
+		has_source |= unit_is_c(unit) || unit_is_cxx(unit) || unit_is_fortran(unit);
+		vec_each(child, &children)
+			has_type |= child->tag == DW_TAG_base_type;
+		vec_free(&children);
+	}
+	return has_source && !has_type;
+}

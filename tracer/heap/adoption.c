@@ -299,49 +299,11 @@ static void adoption_free(struct adoption *adoption)
 	mappings_free(&adoption->mappings);
 }
 
-static void warn_of_missing_debug_info(struct traced_process *process)
-{
-	vec_each(placed, &process->space.images) {
-		struct module *module = placed->image->module;
-		struct ph_error *missing = module && !path_is_system_library(placed->image->path)
-		                                   ? module_missing_debug_info(module)
-		                                   : NULL;
-		if (missing)
-			emit_warning(&process->trace->emitter, placed->image->own,
-			             "%s; the arrays that it describes are not traced", missing->message);
-		ph_error_free(missing);
-	}
-}
-
-static bool has_address_sanitizer(struct module *module)
-{
-	const struct module_slot *slots;
-	const struct symbol *symbols;
-	bool has = false;
-	for (size_t at = 0, count = module_slots(module, &slots); !has && at < count; at++)
-		has = strcmp(slots[at].name ?: "", "__asan_init") == 0;
-	for (size_t at = 0, count = module_symbols(module, &symbols); !has && at < count; at++)
-		has = strcmp(symbols[at].name, "__asan_init") == 0;
-	return has;
-}
-
-static void warn_of_sanitizer(struct traced_process *process)
-{
-	vec_each(placed, &process->space.images)
-		if (placed->image->own && has_address_sanitizer(placed->image->module))
-			emit_warning(&process->trace->emitter, true,
-			             "%s is built with AddressSanitizer, which hides arrays in frames and "
-			             "blocks of its own; build it without -fsanitize=address",
-			             placed->image->path);
-}
-
 void process_adopt(struct traced_process *process)
 {
 	struct address_space *space = &process->space;
 	struct adoption adoption = adoption_begin(process, adopt_block);
 	adoption.is_paused = true;
-	warn_of_missing_debug_info(process);
-	warn_of_sanitizer(process);
 	size_t count = process->threads.count;
 	stack_frames *stacks = ph_calloc(count, sizeof(*stacks));
 	for (size_t at = 0; process->was_running && at < count; at++) {

@@ -31,6 +31,7 @@ struct image {
 	bool is_cxx_library;
 	bool has_containers; // what it allocates holds the program's own data
 	bool calls_realloc;
+	bool gaps_are_told;
 	bool unsyncs_streams;                   // it calls std::ios::sync_with_stdio
 	struct u64_map points;                  // by address
 	struct u64_map plans;                   // by struct function

@@ -126,8 +126,10 @@ void process_notice_images(struct traced_process *process)
 		has_new_code |= placed->image->own &&
 		                !is_listed(placed, process->known_images.items, process->known_images.count);
 	process->known_images.count = 0;
-	vec_each(placed, &space->images)
+	vec_each(placed, &space->images) {
 		vec_push(&process->known_images, *placed);
+		warn_of_gaps(process, placed->image);
+	}
 	struct ph_error *err = has_new_code ? program_resolve_names(space->program, true) : NULL;
 	if (err)
 		emit_warning(&process->trace->emitter, true, "%s", err->message);

@@ -16,6 +16,10 @@ struct traced_thread *process_thread(const struct traced_process *process, pid_t
 struct traced_thread *thread_create(struct traced_process *process, pid_t tid);
 void thread_destroy(struct traced_thread *thread);
 
+// gaps.c
+/** Only the first call for an image says anything. */
+void warn_of_gaps(struct traced_process *process, struct image *image);
+
 // reader.c
 /** Reads a little, in an order that respects the threads' stamps. False if there was nothing. */
 bool reader_read_some(struct traced_process *process);

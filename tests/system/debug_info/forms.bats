@@ -186,6 +186,32 @@ refuses() {
 	done
 }
 
+@test "clang's -gsplit-dwarf=single" {
+	make_program clang -O1
+	note_plain
+	make_program clang -O1 -gsplit-dwarf=single
+	is_as_plain
+}
+
+@test "a build that hides arrays is not called complete" {
+	for build in "gcc -g1" "clang -gline-tables-only" "clang -fsanitize=safe-stack"; do
+		read -ra words <<<"$build"
+		make_program "${words[@]}"
+		trace 0 -- ./program
+		report_has "(.complete | not) and any(.warnings[]; contains(\"${words[1]}\"))"
+	done
+}
+
+@test "a library that is loaded late has its missing .dwo named" {
+	local tracees=$BATS_TEST_DIRNAME/../objects/tracees
+	gcc -g -DOPEN_IT -o host "$tracees/plugin_host.c"
+	gcc -g -gsplit-dwarf -fPIC -c "$tracees/plugin.c"
+	gcc -shared -o libplugin.so plugin.o
+	rm plugin.dwo
+	trace 0 -- ./host
+	report_has 'any(.warnings[]; test("libplugin.so lacks .*plugin.dwo is missing"))'
+}
+
 @test "gcc's -flto with -gsplit-dwarf loses the names, and the report says so" {
 	make_program gcc -O1 -flto -gsplit-dwarf
 	trace 0 -- ./program
