@@ -54,7 +54,7 @@ const struct function *module_function_at(struct module *module, ph_addr pc);
 /** Its parameters and locals, also those of its blocks and of all that is inlined into it. No statics. */
 size_t function_locals(const struct function *function, const struct variable *const **ret);
 /** The first address that the line table marks as the end of its prologue, or 0. */
-uint64_t function_prologue_end(const struct function *function);
+ph_addr function_prologue_end(const struct function *function);
 
 struct unit_info {
 	const char *name, *folder; // as the compiler was given it, and where that ran; either may be ""

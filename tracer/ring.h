@@ -37,10 +37,10 @@ struct thread_area {
 	uint64_t spill[16]; // by register number
 	uint64_t cursor;    // an address in the target
 	ph_addr target;     // the original address to go on at
-	uint64_t resume;
+	ph_addr resume;
 	uint64_t reason;
 	uint64_t call_path; // the low 16 bits hash the calls on the stack
-	uint64_t wrapper_return;
+	ph_addr wrapper_return;
 	uint64_t threaded;
 	uint64_t control;
 	struct quiet_call quiet;
@@ -87,7 +87,7 @@ struct signal_record {
 struct ring {
 	struct thread_area *area; // in this process
 	ph_addr address;          // of the area in the target
-	uint64_t base;            // of the first segment in the target
+	ph_addr base;             // of the first segment in the target
 	unsigned segments;
 };
 

@@ -11,7 +11,7 @@ struct frame_state {
 	uint64_t gprs[FRAME_GPRS]; // in x86 encoding order (rax, rcx, rdx, rbx, rsp, ...), not DWARF's
 	uint16_t known_gprs;
 	uint16_t *gprs_read; // unless NULL, each register that an evaluation uses is marked here
-	uint64_t tls_block;  // where the module's thread-locals begin for this thread, or 0
+	ph_addr tls_block;   // where the module's thread-locals begin for this thread, or 0
 	bool (*read_memory)(void *context, ph_addr address, void *into, size_t size);
 	void *context;
 };

@@ -189,7 +189,7 @@ void module_each_function(struct module *module,
 	}
 }
 
-uint64_t function_prologue_end(const struct function *function)
+ph_addr function_prologue_end(const struct function *function)
 {
 	struct line_rows rows = unit_rows_in(function_record_of(function)->unit, function->ranges[0]);
 	for (size_t i = 0; i < rows.count; i++)

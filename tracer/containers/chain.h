@@ -22,7 +22,7 @@ struct node {
 		struct loose_node loose;
 	};
 	struct node *previous;
-	uint64_t link;       // the value last stored in it
+	ph_addr link;        // the value last stored in it
 	uint64_t link_words; // as in node_layout
 	uint64_t serial : 62;
 	bool was_linked : 1;
@@ -31,7 +31,7 @@ struct node {
 	// What a walk needs has a cache line of its own.
 	struct node *next;   // in its chain
 	struct chain *chain; // NULL if it is loose; may be out of date unless `version` is current
-	uint64_t link_at;    // the address of its link
+	ph_addr link_at;     // the address of its link
 	const void *node_ahead, *region_ahead; // only to prefetch: they may be gone
 	uint64_t version;
 	int64_t label; // its position plus the chain's origin

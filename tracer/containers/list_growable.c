@@ -209,7 +209,7 @@ static void on_access(const struct list_access *access)
 		emit_part(access, operation);
 }
 
-bool growable_moved(struct traced_thread *thread, struct span to, uint64_t from, const char *via)
+bool growable_moved(struct traced_thread *thread, struct span to, ph_addr from, const char *via)
 {
 	struct region *region = region_map_find(&thread->process->regions, to.address);
 	if (!region || region->adapter != &growable_adapter || !to.size ||

@@ -49,7 +49,7 @@ void growable_block_added(struct traced_thread *thread, struct region *region, b
 /** Ends what was carried over, if no new block took it. */
 void growable_forget(struct traced_thread *thread);
 /** True if the copy was a shift within a list, and has been reported. */
-bool growable_moved(struct traced_thread *thread, struct span to, uint64_t from, const char *via);
+bool growable_moved(struct traced_thread *thread, struct span to, ph_addr from, const char *via);
 
 void growable_pointer_stored(const struct stored_pointer *stored);
 /** `stored` is a number beside the pointer to `region`. */
@@ -58,7 +58,7 @@ extern const struct list_adapter growable_adapter;
 
 // shifts.c
 /** As growable_moved, for a plain array or a string. */
-bool front_shifted(struct traced_thread *thread, struct span to, uint64_t from, const char *via);
+bool front_shifted(struct traced_thread *thread, struct span to, ph_addr from, const char *via);
 
 // list_linked.c
 void linked_node_added(struct traced_process *process, struct traced_thread *thread, struct region *region,

@@ -1,7 +1,7 @@
 // An array or string that has no adapter is still used as a list if memmove shifts it at its front.
 #include "tracer/containers/lists.h"
 
-bool front_shifted(struct traced_thread *thread, struct span to, uint64_t from, const char *via)
+bool front_shifted(struct traced_thread *thread, struct span to, ph_addr from, const char *via)
 {
 	enum { LEAST_MOVED_FOR_EACH = 4 };
 	struct region *region = storage_find(thread->process, to.address);

@@ -57,7 +57,7 @@ struct heap_context {
 	bool ends;                // no further call belongs to it
 	bool examined;            // a block from it was searched for while the target stood still
 	enum block_role role;
-	uint64_t latest_block;
+	ph_addr latest_block;
 	uint32_t examinations; // of contexts that it lends its name to
 	struct heap_name name; // found in this call's frame, so it holds whoever the callers are
 	struct heap_objects objects;

@@ -29,7 +29,7 @@ struct call_frame {
 	uint8_t site, last_child;
 	bool is_tail;
 	uint32_t tail_loop; // the header that it last passed, as in struct call_mark
-	uint64_t floor;     // the stack below this is its own
+	ph_addr floor;      // the stack below this is its own
 	uint64_t cost_at_entry, largest_child;
 	VEC(struct call_span) spans;
 };
@@ -43,7 +43,7 @@ struct machine_call {
 
 struct call_watch {
 	struct recursion *recursion; // or NULL, between outermost calls
-	uint64_t unfollowed_below;   // a stack pointer, or 0
+	ph_addr unfollowed_below;    // a stack pointer, or 0
 	uint32_t clock;
 	unsigned depth; // of the top frame
 	struct call_frame frames[WATCHED_DEPTHS + 1];

@@ -18,7 +18,7 @@ struct level {
 	struct machine_loop *machine; // NULL for a peeled access
 	uint64_t context;             // the same for the same stack of loops
 	ph_addr cfa, sp;              // 0 for a leaf
-	uint64_t floor;               // the stack below this is new in each iteration
+	ph_addr floor;                // the stack below this is new in each iteration
 	uint64_t fresh_bytes;         // of that, if it is the thread's own stack
 	unsigned index;               // in the tracker
 	uint64_t ticks;               // in this part

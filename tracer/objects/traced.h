@@ -101,11 +101,11 @@ struct traced_thread {
 	ph_addr fs_base;
 	VEC(struct tls_block) tls_blocks;
 	unsigned tls_version; // counts changes to those
-	uint64_t wrapper_return;
+	ph_addr wrapper_return;
 	struct heap_block released;   // kept in case a realloc fails
 	struct region carried;        // what a realloc hands on to its new block
 	VEC(struct region *) growths; // vectors' new blocks
-	uint64_t last_deque_block;
+	ph_addr last_deque_block;
 	struct pool *hash_pool; // that it last added a node to, on this line
 	uint32_t hash_line;
 	struct carving carving;

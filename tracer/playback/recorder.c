@@ -209,7 +209,7 @@ static void resolve_taken(struct strand *strand)
 	recorder->read.count = recorder->written.count = 0;
 }
 
-void strand_own_frames(struct strand *strand, uint64_t top)
+void strand_own_frames(struct strand *strand, ph_addr top)
 {
 	strand->open->frames_top = strand->lowest_frame = top;
 	if (top > strand->recorder->stack_floor)
@@ -312,7 +312,7 @@ void strand_forget(struct strand *strand, struct extent range)
 		strand->recorder->latest_mapper = strand->serial;
 }
 
-void strand_move(struct strand *strand, struct extent range, uint64_t to)
+void strand_move(struct strand *strand, struct extent range, ph_addr to)
 {
 	settle_range(strand, range);
 	for (struct extent run = range; run.begin < range.end; run.begin = run.end) {

@@ -75,7 +75,7 @@ struct strand {
 	struct u64_map inputs; // by producer, to a place in `open->inputs` plus 1
 	struct extent frames;  // where the open call's own can be; empty between calls
 	ph_addr lowest_frame;  // that it has touched there since it was last settled
-	uint64_t dead_below;   // between calls: the stack below this holds nothing; or 0
+	ph_addr dead_below;    // between calls: the stack below this holds nothing; or 0
 };
 
 /** `names` has commas between them. */
@@ -98,7 +98,7 @@ static inline bool strand_is_in_call(const struct strand *strand)
 /** Closes the open fragment, and returns the next. */
 struct recorded_fragment *strand_next(struct strand *strand, uint32_t function);
 /** For a call that has just begun. The stack below `top` is its own. */
-void strand_own_frames(struct strand *strand, uint64_t top);
+void strand_own_frames(struct strand *strand, ph_addr top);
 /** The open fragment becomes part of the code before it, which goes on. */
 void strand_dissolve(struct strand *strand);
 /** The open fragment cannot begin before that one has ended. */
@@ -108,7 +108,7 @@ void strand_settle(struct strand *strand);
 /** The range has been handed out or given back, so that what was written there is gone. */
 void strand_forget(struct strand *strand, struct extent range);
 /** The bytes go to another address, as they are. Those that were never written still hold nothing. */
-void strand_move(struct strand *strand, struct extent range, uint64_t to);
+void strand_move(struct strand *strand, struct extent range, ph_addr to);
 /** The stack pointer has risen to `sp`. */
 void strand_pop_frames(struct strand *strand, ph_addr sp);
 /** The kernel may read or write anything, or steer the program to: it needs all that calls have written. */

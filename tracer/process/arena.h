@@ -71,7 +71,7 @@ extern const uint8_t runtime_lookup_miss[], runtime_ring_full[], runtime_inside_
 extern const uint8_t runtime_quiet_return[], runtime_quiet_resume[], runtime_after_doorbell[];
 extern const struct runtime_state runtime_states_begin[], runtime_states_end[];
 
-static inline uint64_t arena_routine(const struct arena *arena, const uint8_t *routine)
+static inline ph_addr arena_routine(const struct arena *arena, const uint8_t *routine)
 {
 	return arena->address + ((uintptr_t)routine - (uintptr_t)runtime_begin);
 }

@@ -42,7 +42,7 @@ struct tracee_group {
 	uint64_t program_relro; // see loading.c
 	struct byte_range loader_code;
 	ph_addr stub;                    // see stub.h
-	uint64_t program_break;          // 0 until it is known
+	ph_addr program_break;           // 0 until it is known
 	VEC(struct known_code) code;     // what the front's answers depend on
 	VEC(struct byte_range) injected; // our mappings in it
 	VEC(struct ring) spare_rings;
@@ -76,7 +76,7 @@ struct tracee {
 	uint8_t step_words;
 	ph_addr inherited_gs_base; // ours, from its creator
 	ph_addr former_gs_base;    // a killed phtrace's, or 0
-	uint64_t rseq_area;        // 0 until it is known
+	ph_addr rseq_area;         // 0 until it is known
 	uint32_t doorbell;         // why it last left the cache: a REASON_
 	struct {
 		long number; // -1 outside a system call

@@ -369,7 +369,7 @@ static bool write_marks(struct translator *translator)
 	return true;
 }
 
-uint64_t write_block(struct translator *translator, ph_addr pc, const struct insn *first)
+ph_addr write_block(struct translator *translator, ph_addr pc, const struct insn *first)
 {
 	struct insn_run run;
 	struct open_record open;

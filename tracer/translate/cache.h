@@ -15,7 +15,7 @@ struct translation {
 	ph_addr pc, address; // the address is 0 until it is translated
 	enum code_mode mode;
 	bool is_queued, wants_entry, is_chained;
-	uint64_t entry;      // its look-up entry, or 0
+	ph_addr entry;       // its look-up entry, or 0
 	uint8_t *entry_gate; // the displacement of the jump that a match takes
 	uint8_t open_gate;
 	const variable_probes *looks; // if it begins with a stop for these

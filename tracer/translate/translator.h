@@ -33,7 +33,7 @@ struct translator {
 struct open_record {
 	struct block *block; // NULL if there is nothing to record
 	int cursor, temporary;
-	uint64_t top; // a loop that keeps the two registers comes back here
+	ph_addr top; // a loop that keeps the two registers comes back here
 };
 
 // translator.c
@@ -79,4 +79,4 @@ void write_function_edge(struct translator *translator, const struct insn *first
 
 // block_code.c
 /** Returns the address that it falls through to, or 0. */
-uint64_t write_block(struct translator *translator, ph_addr pc, const struct insn *first);
+ph_addr write_block(struct translator *translator, ph_addr pc, const struct insn *first);

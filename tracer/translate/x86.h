@@ -13,7 +13,7 @@ struct writer {
 
 enum { CONDITION_ZERO = 4, CONDITION_ALWAYS = 16 };
 
-static inline uint64_t x86_here(const struct writer *writer)
+static inline ph_addr x86_here(const struct writer *writer)
 {
 	return writer->arena.address + writer->at;
 }
