@@ -278,13 +278,13 @@ bool ranges_shorten(range_list *list, size_t most, enum rounding rounding)
 	return false;
 }
 
-bool ranges_may_meet(const range_list *a, const range_list *b)
+bool ranges_meet(const range_list *a, const range_list *b, enum rounding rounding)
 {
 	if (!a->count || !b->count)
 		return false;
 	range_list common = { 0 };
 	ranges_append(&common, a, 0);
-	ranges_combine(&common, SET_INTERSECTION, b, ROUND_OUT);
+	ranges_combine(&common, SET_INTERSECTION, b, rounding);
 	bool meet = common.count;
 	vec_free(&common);
 	return meet;

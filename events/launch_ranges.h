@@ -66,8 +66,8 @@ bool ranges_combine(range_list *list, enum set_operation operation, const range_
 bool ranges_tidy(range_list *list, enum rounding rounding);
 /** Rounds a tidy list to at most `most` ranges, and returns false if it had more. */
 bool ranges_shorten(range_list *list, size_t most, enum rounding rounding);
-/** False only if they are certainly disjoint. */
-bool ranges_may_meet(const range_list *a, const range_list *b);
+/** Rounded out, it is false only if they are certainly disjoint; rounded in, true only if they do meet. */
+bool ranges_meet(const range_list *a, const range_list *b, enum rounding rounding);
 /** Of a tidy list. */
 uint64_t ranges_bytes(const range_list *list);
 /** The end of the last byte, or 0. */

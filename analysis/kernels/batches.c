@@ -19,8 +19,8 @@ static bool may_disturb(const struct launch_argument *writer, const struct launc
 		return writer->whole.written.count && (other->whole.read.count || other->whole.written.count);
 	range_list written = { 0 };
 	ranges_append(&written, &writer->whole.written, writer->memory.offset - other->memory.offset);
-	bool meet = ranges_may_meet(&written, &other->whole.read) ||
-	            ranges_may_meet(&written, &other->whole.written);
+	bool meet = ranges_meet(&written, &other->whole.read, ROUND_OUT) ||
+	            ranges_meet(&written, &other->whole.written, ROUND_OUT);
 	vec_free(&written);
 	return meet;
 }

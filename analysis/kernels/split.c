@@ -81,25 +81,15 @@ static void add_share(const struct launch *launch, uint32_t index, const struct 
 	footprint_free(&part);
 }
 
-static bool surely_meet(const range_list *a, const range_list *b)
-{
-	range_list common = { 0 };
-	ranges_append(&common, a, 0);
-	ranges_combine(&common, SET_INTERSECTION, b, ROUND_IN);
-	bool meet = common.count;
-	vec_free(&common);
-	return meet;
-}
-
 /** Compares a device's usage with that of the devices before it, and then adds it to theirs. */
 static void check_against(struct usage *earlier, const struct usage *own, enum answer *safe)
 {
-	if (surely_meet(&own->surely_written, &earlier->surely_touched) ||
-	    surely_meet(&own->surely_touched, &earlier->surely_written))
+	if (ranges_meet(&own->surely_written, &earlier->surely_touched, ROUND_IN) ||
+	    ranges_meet(&own->surely_touched, &earlier->surely_written, ROUND_IN))
 		*safe = ANSWER_NO;
-	else if (*safe == ANSWER_YES && (ranges_may_meet(&own->fetch, &earlier->fetch) ||
-	                                 ranges_may_meet(&own->fetch, &earlier->send) ||
-	                                 ranges_may_meet(&own->send, &earlier->fetch)))
+	else if (*safe == ANSWER_YES && (ranges_meet(&own->fetch, &earlier->fetch, ROUND_OUT) ||
+	                                 ranges_meet(&own->fetch, &earlier->send, ROUND_OUT) ||
+	                                 ranges_meet(&own->send, &earlier->fetch, ROUND_OUT)))
 		*safe = ANSWER_UNKNOWN;
 	ranges_combine(&earlier->send, SET_UNION, &own->send, ROUND_OUT);
 	ranges_combine(&earlier->fetch, SET_UNION, &own->fetch, ROUND_OUT);
