@@ -66,3 +66,9 @@ void recursion_destroy(struct recursion *recursion);
 // call_shadow.c
 void calls_touch(struct tracker *tracker, struct span span, enum direction direction);
 void calls_forget(struct call_watch *watch, struct span span);
+
+/** False if a call mark of that function would change nothing, since it lies so deep. */
+static inline bool calls_are_followed(const struct call_watch *watch, const struct loop_map *map, ph_addr sp)
+{
+	return sp >= watch->unfollowed_below || map->recursion != watch->recursion;
+}

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 enum { TOUCH_TIME_SHIFT = 24, TOUCH_SITE_SHIFT = 8, TOUCH_LEVELS = 0xff };
+enum { SHARED_LEVEL = 15 }; // the last bit of a cell
 
 /**
  * Each word is a time, a site and eight bits. The sixteen bits, the read's first, stand for the loops on the
@@ -12,7 +13,8 @@ enum { TOUCH_TIME_SHIFT = 24, TOUCH_SITE_SHIFT = 8, TOUCH_LEVELS = 0xff };
  * too.
  */
 struct cell {
-	uint64_t write, read;
+	_Alignas(16) uint64_t write;
+	uint64_t read;
 };
 
 #define IMPOSSIBLE_CELL ((struct cell){ UINT64_MAX, UINT64_MAX })

@@ -1,10 +1,22 @@
-// Learns what a conflict that conflicts.h has not seen before means for its loop.
 #include "tracer/loops/conflicts.h"
 
 #include "dwarf/elf/names.h"
-#include "tracer/loops/sampler.h"
 
 enum { MANY_BLOCKS = 4096, INITIALISED = CARRIED_EXPOSED /* of a flow, which is never that */ };
+
+enum { MIXED = DEPENDENCE_KINDS, WAYS = 4, UNSURE_GAP = 16 };
+
+struct conflict {
+	unsigned kind;    // enum dependence_kind, or MIXED
+	uint64_t earlier; // a cell's word, or 0 if all that is known is that there was one
+	struct timed_access touch;
+	uint32_t flags; // CARRIED_EXPOSED
+};
+
+static bool folds_differ(const struct survey *survey, uint16_t first, uint16_t second)
+{
+	return (survey->traits[first] ^ survey->traits[second]) & ~SITE_HAS_COPY;
+}
 
 /** The tick of this part that a time lies in. False if that is too long ago. */
 static bool find_tick(const struct level *level, uint64_t time, uint64_t *tick_ret, uint64_t *begin_ret)
@@ -31,19 +43,26 @@ static bool find_tick(const struct level *level, uint64_t time, uint64_t *tick_r
 	return true;
 }
 
-/** Spares the search when it cannot lead to a shorter distance. */
-static bool is_too_long_ago(const struct level *level, uint64_t time, uint64_t distance)
+/** No access before this time can lead to a shorter distance, then or later. */
+static uint64_t telling_time(const struct level *level, uint64_t distance)
 {
-	uint64_t back =
-		distance && distance < REMEMBERED_ITERATIONS ? distance - 1 : REMEMBERED_ITERATIONS - 1;
-	return level->machine->copies == 1 && level->ticks - level->even_ticks >= back &&
-	       time < level->tick_times[(level->ticks - back) % REMEMBERED_ITERATIONS];
+	uint64_t back = distance - 1;
+	if (level->machine->copies > 1)
+		return 0;
+	if (!distance || distance >= REMEMBERED_ITERATIONS) {
+		back = REMEMBERED_ITERATIONS - 1;
+		if (level->ticks - level->even_ticks < back)
+			return 0;
+	}
+	uint64_t tick = level->ticks - ph_min(back, level->ticks);
+	return tick <= level->even_ticks ? level->part_begin + tick
+	                                 : level->tick_times[tick % REMEMBERED_ITERATIONS];
 }
 
 static void measure(struct edge *edge, const struct level *level, uint64_t then, uint64_t now)
 {
 	uint64_t tick, begin, copies = level->machine->copies;
-	if (is_too_long_ago(level, then, edge->distance) || !find_tick(level, then, &tick, &begin))
+	if (then < telling_time(level, edge->distance) || !find_tick(level, then, &tick, &begin))
 		return;
 	uint64_t from = tick * copies + ph_min(then - begin, copies - 1);
 	uint64_t to = level->ticks * copies + ph_min(now - level->iteration_begin, copies - 1);
@@ -122,10 +141,9 @@ static bool was_read_ahead(const struct tracker *tracker, const struct level *le
 /** True if the compiler made this iteration's own read at the end of the one before. */
 static bool was_read_early(const struct tracker *tracker, const struct level *level, uint64_t read)
 {
+	const struct machine_loop *loop = tracker->survey->sites.items[touch_site(read)].early_in;
 	uint64_t tick, begin;
-	return ph_unlikely(tracker->survey->sites.items[touch_site(read)].early_in) &&
-	       tracker->survey->sites.items[touch_site(read)].early_in == level->machine &&
-	       level->machine->copies == 1 && touch_time(read) >= level->part_begin &&
+	return loop && loop == level->machine && loop->copies == 1 && touch_time(read) >= level->part_begin &&
 	       find_tick(level, touch_time(read), &tick, &begin) && tick + 1 == level->ticks;
 }
 
@@ -164,10 +182,14 @@ static void generalise(struct known_conflict *latest)
 static struct known_conflict *get_to_know(struct tracker *tracker, const struct level *level,
                                           const struct conflict *conflict)
 {
-	uint64_t key = key_of(level, *conflict);
-	struct known_conflict *ways = ways_of(tracker, key);
+	uint64_t key = (level->context << 40 | level->context >> 24) ^
+	               ((uint64_t)touch_site(conflict->earlier) << 20 | (uint64_t)touch_site(conflict->touch.word) << 4 |
+	                conflict->kind << 2 | conflict->flags);
+	// Several, since one line may touch several objects.
+	struct known_conflict *ways =
+		&tracker->conflicts[(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) % KNOWN_CONFLICTS / WAYS * WAYS];
 	for (struct known_conflict *known = ways; known < ways + WAYS; known++)
-		if (is_known_as(known, key, conflict->touch.address))
+		if (known->key == key && conflict->touch.address - known->span.address < known->span.size)
 			return known;
 	memmove(ways + 1, ways, (WAYS - 1) * sizeof(*ways));
 	ways->key = key;
@@ -176,70 +198,127 @@ static struct known_conflict *get_to_know(struct tracker *tracker, const struct 
 	return ways;
 }
 
-void study_conflict(struct tracker *tracker, const struct level *level, unsigned kind, uint64_t earlier,
-                    ph_addr address, uint64_t size, uint64_t word, uint32_t flags)
+#define ANY_WORD UINT64_MAX
+
+/** Returns the word below which an earlier access could not shorten the edge's distance. */
+static uint64_t measure_edge(const struct tracker *tracker, const struct level *level,
+                             const struct conflict *conflict, struct edge *edge)
 {
-	struct timed_access touch = { address, size, word };
-	struct conflict conflict = { kind, earlier, touch, flags };
-	if (is_fresh_stack(tracker, level, address) ||
-	    (tracker->is_replaying && level != tracker->reading_ahead) ||
-	    (kind == DEPENDENCE_ANTI && was_read_early(tracker, level, earlier)))
-		return;
-	if (ph_unlikely(level == tracker->reading_ahead)) {
-		tracker->has_read_too_early = true;
-		return;
-	}
-	if (kind == DEPENDENCE_FLOW && was_initialised(tracker, level, touch_time(earlier)))
-		conflict.flags |= INITIALISED;
-	struct known_conflict *known = get_to_know(tracker, level, &conflict);
-	struct edge *edge = known->edge;
 	const uint8_t *traits = tracker->survey->traits;
-	if (!edge || edge->distance == 1 || flags & CARRIED_ACROSS_PARTS)
-		known->edge = NULL;
-	else if (touch_time(earlier) &&
-	         (level->machine->copies == 1 || traits[edge->source] & traits[edge->sink] & SITE_HAS_COPY) &&
-	         !was_read_ahead(tracker, level, &conflict))
-		measure(edge, level, touch_time(earlier), touch_time(word));
+	uint64_t then = touch_time(conflict->earlier);
+	if (!edge || edge->distance == 1 || conflict->flags & CARRIED_ACROSS_PARTS || !then ||
+	    (level->machine->copies > 1 && !(traits[edge->source] & traits[edge->sink] & SITE_HAS_COPY)))
+		return ANY_WORD;
+	if (was_read_ahead(tracker, level, conflict))
+		return touch_at(level->last_read_ahead + 1, 0);
+	measure(edge, level, then, touch_time(conflict->touch.word));
+	// A skew's ticks run ahead of the clock.
+	return edge->distance == 1 ? ANY_WORD : touch_at(ph_min(telling_time(level, edge->distance), tracker->clock), 0);
 }
 
-void doubt_deep_levels(struct tracker *tracker, const struct level *last, ph_addr address)
+static void narrow(struct lesson *lesson, struct span span)
 {
-	for (const struct level *level = &tracker->levels[SHARED_LEVEL]; level <= last; level++)
-		if (!is_fresh_stack(tracker, level, address))
-			level->source->record.doubts |= DOUBT_LOST_ACCESSES;
+	lesson->lowest = ph_max(lesson->lowest, span.address);
+	lesson->highest = ph_min(lesson->highest, span.address + span.size - 1);
 }
 
-void cell_touch(struct tracker *tracker, struct cell *cell, const struct timed_access *touch,
-                enum direction direction)
+/** Narrows the lesson to the side of the level's floor that the address is on. */
+static bool is_fresh_for(const struct tracker *tracker, const struct level *level, ph_addr address,
+                         struct lesson *lesson)
 {
-	cell_apply(tracker, cell, *touch, direction);
+	bool is_fresh = is_fresh_stack(tracker, level, address);
+	if (is_fresh)
+		narrow(lesson, (struct span){ tracker->stack.address, level->fresh_bytes });
+	else if (level->fresh_bytes && address >= tracker->stack.address)
+		lesson->lowest = ph_max(lesson->lowest, tracker->stack.address + level->fresh_bytes);
+	else if (level->fresh_bytes)
+		lesson->highest = ph_min(lesson->highest, tracker->stack.address - 1);
+	return is_fresh;
 }
 
-void touch_otherwise(struct tracker *tracker, ph_addr address, uint64_t size, uint64_t word,
-                     enum direction direction)
+/** Returns as measure_edge does. */
+static uint64_t note_conflict(struct tracker *tracker, const struct level *level, struct conflict *conflict,
+                              struct lesson *lesson)
 {
-	struct timed_access touch = { address, size, word };
-	struct packed_cells *packed = shadow_sole_packed(&tracker->shadow, address, size);
-	if (!packed) {
-		shadow_touch(tracker, &touch, direction);
-		return;
+	uint64_t then = touch_time(conflict->earlier), below = ANY_WORD;
+	if (is_fresh_for(tracker, level, conflict->touch.address, lesson))
+		return below;
+	if (tracker->is_replaying && level != tracker->reading_ahead)
+		return 0;
+	if (conflict->kind == DEPENDENCE_ANTI && was_read_early(tracker, level, conflict->earlier))
+		return 0;
+	if (level == tracker->reading_ahead) {
+		tracker->has_read_too_early = true;
+		return 0;
 	}
-	size_t index = address % SHADOW_PAGE_BYTES >> (size - 1);
-	struct cell cell = packed_cell(packed, index);
-	cell_touch(tracker, &cell, &touch, direction);
-	if (!packed_cell_set(packed, index, cell))
-		shadow_set(&tracker->shadow, address, 1, cell);
+	if (!level->machine || (then && then < level->part_begin))
+		conflict->flags |= CARRIED_ACROSS_PARTS;
+	if (conflict->kind == DEPENDENCE_FLOW && was_initialised(tracker, level, then))
+		conflict->flags |= INITIALISED, below = 0;
+	for (ph_addr last = conflict->touch.address + conflict->touch.alike; conflict->touch.address <= last;) {
+		const struct known_conflict *known = get_to_know(tracker, level, conflict);
+		below = ph_min(below, measure_edge(tracker, level, conflict, known->edge));
+		narrow(lesson, known->span);
+		conflict->touch.address = ph_max(known->span.address + known->span.size, conflict->touch.address + 1);
+	}
+	return below;
 }
 
-void shadow_read(struct tracker *tracker, const struct timed_access *touch)
+/** The same for an earlier access that may or may not be carried. */
+static uint64_t compare(struct tracker *tracker, struct conflict conflict, struct lesson *lesson)
 {
-	shadow_apply(tracker, *touch, DIRECTION_READ);
+	const struct level *level = level_of(tracker, conflict.earlier);
+	if (!level)
+		return ANY_WORD;
+	if (touch_time(conflict.earlier) >= level->iteration_begin &&
+	    !is_other_copy(tracker, conflict.earlier, conflict.touch.word)) {
+		if (!folds_differ(tracker->survey, touch_site(conflict.earlier), touch_site(conflict.touch.word)))
+			return ANY_WORD;
+		conflict.kind = MIXED;
+	}
+	return note_conflict(tracker, level, &conflict, lesson);
 }
 
-void tracker_touch(struct tracker *tracker, const struct timed_access *touch, enum direction direction)
+static uint32_t exposure(const struct cell *cell, const struct level *level)
 {
-	if (ph_unlikely(tracker->is_sampled) &&
-	    !is_fresh_stack(tracker, tracker_top(tracker), touch->address))
-		sampler_access(tracker, touch, direction);
-	tracker_apply(tracker, *touch, direction);
+	return touch_time(cell->write) < level->entry ? CARRIED_EXPOSED : 0;
+}
+
+/** For the reads before the last, which lies within `last`. False if the same again may teach more. */
+static bool compare_earlier_reads(struct tracker *tracker, const struct level *last, const struct cell *cell,
+                                  const struct timed_access *touch, struct lesson *lesson)
+{
+	unsigned levels = (cell->read & last->kept.read) | (cell->write & last->kept.write & TOUCH_LEVELS) << 8;
+	for (const struct level *level = &tracker->levels[SHARED_LEVEL]; levels >> SHARED_LEVEL && level <= last; level++)
+		if (!is_fresh_for(tracker, level, touch->address, lesson))
+			level->source->record.doubts |= DOUBT_LOST_ACCESSES;
+	// No key says which read was displaced, so some more are looked at.
+	bool is_lasting = !levels || ++tracker->unsure_lessons % UNSURE_GAP == 0;
+	for (levels &= ~(1U << SHARED_LEVEL); levels; levels &= levels - 1) {
+		const struct level *level = &tracker->levels[__builtin_ctz(levels)];
+		const struct displaced_read *displaced = displaced_of(tracker, touch->address, level);
+		bool is_known = displaced->address == touch->address && level_of(tracker, displaced->read) == level &&
+		                touch_time(displaced->read) >= touch_time(cell->write);
+		is_lasting &= note_conflict(tracker, level,
+		                            &(struct conflict){ DEPENDENCE_ANTI, is_known ? displaced->read : 0, *touch,
+		                                                exposure(cell, level) },
+		                            lesson) == ANY_WORD;
+	}
+	return is_lasting;
+}
+
+void cell_judge(struct tracker *tracker, const struct cell *cell, const struct timed_access *touch,
+                enum direction direction, struct lesson *lesson)
+{
+	bool writes = direction == DIRECTION_WRITE;
+	const struct level *level = writes ? level_of(tracker, cell->read) : NULL;
+	*lesson = (struct lesson){ lesson->key, 0, UINT64_MAX, { ANY_WORD, ANY_WORD } };
+	lesson->below.write = compare(
+		tracker, (struct conflict){ writes ? DEPENDENCE_OUTPUT : DEPENDENCE_FLOW, cell->write, *touch, 0 }, lesson);
+	if (!level)
+		return;
+	lesson->below.read =
+		compare(tracker, (struct conflict){ DEPENDENCE_ANTI, cell->read, *touch, exposure(cell, level) }, lesson);
+	if (!compare_earlier_reads(tracker, level, cell, touch, lesson))
+		lesson->below.read = 0;
 }

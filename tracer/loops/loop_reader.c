@@ -3,7 +3,6 @@
 #include <sys/syscall.h>
 
 #include "dwarf/elf/names.h"
-#include "tracer/loops/conflicts.h"
 #include "tracer/loops/handlers.h"
 #include "tracer/loops/sampler.h"
 
@@ -98,8 +97,11 @@ static void learn_from_first_access(struct tracker *tracker, struct loop_step *s
 	                           ? array->element_size
 	                           : 0;
 	step->touched = ph_memdup(&holder.is, sizeof(holder.is));
-	if (!tracker_top(tracker)->ticks)
-		loop_step_learn_element(step, element);
+	if (tracker_top(tracker)->ticks)
+		return;
+	loop_step_learn_element(step, element);
+	for (struct level *level = tracker->levels; level <= tracker->top; level++)
+		level->copies = level->machine ? level->machine->copies : 1;
 }
 
 static inline bool has_current_site(const struct traced_thread *thread, const struct probe *probe)
@@ -107,19 +109,26 @@ static inline bool has_current_site(const struct traced_thread *thread, const st
 	return probe->is_users || probe->loop_context == thread->caller;
 }
 
+uint16_t loops_site_of(struct traced_thread *thread, struct probe *probe)
+{
+	if (probe->has_loop_site && has_current_site(thread, probe))
+		return probe->loop_site;
+	const struct recent_site *recent = recent_site(thread, probe);
+	if (recent->probe == probe && recent->caller == thread->caller) {
+		probe->loop_site = recent->site;
+		probe->loop_context = thread->caller;
+	} else {
+		choose_site(thread, probe);
+	}
+	return probe->loop_site;
+}
+
 static inline void prepare(struct traced_thread *thread, struct probe *probe, ph_addr address)
 {
 	if (ph_unlikely(probe->step && !probe->step->touched))
 		learn_from_first_access(thread->tracker, probe->step, address, probe->size);
-	if (ph_likely(probe->has_loop_site && has_current_site(thread, probe)))
-		return;
-	const struct recent_site *recent = recent_site(thread, probe);
-	if (recent->probe != probe || recent->caller != thread->caller) {
-		choose_site(thread, probe);
-		return;
-	}
-	probe->loop_site = recent->site;
-	probe->loop_context = thread->caller;
+	if (ph_unlikely(!probe->has_loop_site || !has_current_site(thread, probe)))
+		loops_site_of(thread, probe);
 }
 
 void loops_prepare_probe(struct traced_thread *thread, struct probe *probe, ph_addr address)
@@ -137,7 +146,7 @@ static void touch_lanes(struct tracker *tracker, const struct probe *probe, stru
 	if (!step || step->copy == UNKNOWN_COPY || top->machine != step->loop) {
 		tracker_touch(tracker,
 		              &(struct timed_access){ span.address, span.size,
-		                                      touch_at(tracker->clock, probe->loop_site) },
+		                                      .word = touch_at(tracker->clock, probe->loop_site) },
 		              probe->direction);
 		return;
 	}
@@ -146,7 +155,7 @@ static void touch_lanes(struct tracker *tracker, const struct probe *probe, stru
 	for (uint64_t at = 0; at < span.size; at += width, time += step->lane_step)
 		tracker_touch(
 			tracker,
-			&(struct timed_access){ span.address + at, width, touch_at(time, probe->loop_site) },
+			&(struct timed_access){ span.address + at, width, .word = touch_at(time, probe->loop_site) },
 			probe->direction);
 }
 
@@ -171,7 +180,7 @@ static void touch_outside_loops(struct traced_thread *thread, struct probe *prob
 	thread_state_touch(tracker, span.address, probe->loop_site, probe->direction);
 }
 
-static void access_slowly(struct traced_thread *thread, struct probe *probe, struct span span,
+__attribute__((noinline)) static void access_slowly(struct traced_thread *thread, struct probe *probe, struct span span,
                           uint64_t first_lane)
 {
 	struct tracker *tracker = thread->tracker;
@@ -182,7 +191,7 @@ static void access_slowly(struct traced_thread *thread, struct probe *probe, str
 	                 (writes || step->peeled_bytes || probe->kind == PROBE_REPEAT ||
 	                  is_paused(tracker, step->peeled_from)) &&
 	                 tracker_enter_peeled(tracker, step->peeled_from);
-	tracker->has_paused_level &= !writes || (step && step->is_in_frame);
+	tracker->has_paused_level &= probe_keeps_pause(probe);
 	if (tracker->depth && span.size < LARGEST_RANGE) {
 		prepare(thread, probe, span.address);
 		touch_lanes(tracker, probe, span, first_lane);
@@ -205,7 +214,7 @@ static void compare_calls(struct tracker *tracker, const struct probe *probe, st
 		calls_touch(tracker, span, probe->direction);
 }
 
-__attribute__((noinline)) static void access_span(struct traced_thread *thread, struct probe *probe,
+void loops_read_span(struct traced_thread *thread, struct probe *probe,
                                                   struct span span, uint64_t first_lane)
 {
 	struct tracker *tracker = thread->tracker;
@@ -215,7 +224,7 @@ __attribute__((noinline)) static void access_span(struct traced_thread *thread, 
 	    has_current_site(thread, probe))
 		tracker_touch(tracker,
 		              &(struct timed_access){ span.address, span.size,
-		                                      touch_at(tracker->clock, probe->loop_site) },
+		                                      .word = touch_at(tracker->clock, probe->loop_site) },
 		              probe->direction);
 	else
 		access_slowly(thread, probe, span, first_lane);
@@ -227,7 +236,7 @@ static void access_shaped(struct traced_thread *thread, struct probe *probe, con
 	uint64_t lowest = words[0] + (probe->operand->address.segment == SEGMENT_FS ? thread->fs_base : 0);
 	for (size_t at = 0, count = probe_shaped_spans(probe, words, thread->fs_base, spans); at < count;
 	     at++)
-		access_span(thread, probe, spans[at],
+		loops_read_span(thread, probe, spans[at],
 		            probe->operand->shape == SHAPE_MASKED ? (spans[at].address - lowest) / probe->size
 		                                                  : at);
 }
@@ -268,10 +277,8 @@ __attribute__((always_inline)) static inline void read_basic_block(struct tracke
 	struct loop_step *step = probe->step;
 	if (probe->has_tally)
 		tracker_take_tally(tracker, *words++);
-	if (probe->kind == PROBE_MARK && step->knows_frame)
-		tracker_arrive_at_leaf(tracker, step);
-	else if (probe->kind == PROBE_MARK)
-		tracker_arrive(tracker, step, words[probe->has_frame_pointer] + probe->addend, words[0]);
+	if (probe->kind == PROBE_MARK)
+		loops_arrive(tracker, probe, words);
 	tracker->cost += probe->size;
 	if (ph_unlikely(probe->step_count)) {
 		for (size_t at = 0; at < probe->step_count; at++)
@@ -291,23 +298,13 @@ static void forget(struct traced_thread *thread, struct span span)
 		sampler_forget_storage(thread->tracker->survey->sampler, span.address);
 }
 
-/** Of a plain probe. */
-__attribute__((always_inline)) static inline void read_access(struct traced_thread *thread,
-                                                              struct probe *probe, ph_addr address)
+static inline void read_access(struct traced_thread *thread, struct probe *probe, ph_addr address)
 {
-	struct tracker *tracker = thread->tracker;
-	if (ph_likely(probe->is_simple && tracker->top &&
-	              !(tracker->has_paused_level | tracker->is_sampled | tracker->compares_calls) &&
-	              has_current_site(thread, probe)))
-		tracker_apply(tracker,
-		              (struct timed_access){ address, probe->size,
-		                                     touch_at(tracker->clock, probe->loop_site) },
-		              probe->direction);
-	else if (probe->is_shadowed)
-		access_span(thread, probe, (struct span){ address, probe->size }, 0);
+	if (probe->is_shadowed)
+		loops_read_span(thread, probe, (struct span){ address, probe->size }, 0);
 }
 
-static void read_probe(struct traced_thread *thread, struct probe *probe, const uint64_t *words)
+void loops_read_probe(struct traced_thread *thread, struct probe *probe, const uint64_t *words)
 {
 	struct tracker *tracker = thread->tracker;
 	switch ((enum probe_kind)probe->kind) {
@@ -319,8 +316,7 @@ static void read_probe(struct traced_thread *thread, struct probe *probe, const 
 		tracker->exit = probe->step;
 		break;
 	case PROBE_CALL_MARK:
-		if (words[1] < tracker->calls.unfollowed_below &&
-		    probe->step->map->recursion == tracker->calls.recursion)
+		if (!calls_are_followed(&tracker->calls, probe->step->map, words[1]))
 			break;
 		tracker_take_tally(tracker, words[0]);
 		calls_arrive(tracker, probe->step, words[1]);
@@ -335,7 +331,7 @@ static void read_probe(struct traced_thread *thread, struct probe *probe, const 
 	case PROBE_OTHER_ACCESS:
 	case PROBE_THREAD_ACCESS:
 		if (probe->is_shadowed)
-			access_span(
+			loops_read_span(
 				thread, probe,
 				(struct span){
 					*words + probe->addend +
@@ -348,7 +344,7 @@ static void read_probe(struct traced_thread *thread, struct probe *probe, const 
 		break;
 	case PROBE_REPEAT:
 		tracker->cost += probe_repeated_span(probe, words).size / BYTES_FOR_COST_UNIT % LARGEST_RANGE;
-		access_span(thread, probe, probe_repeated_span(probe, words), 0);
+		loops_read_span(thread, probe, probe_repeated_span(probe, words), 0);
 		break;
 	case PROBE_SYSTEM_CALL:
 		read_system_call(thread, (uint32_t)*words);
@@ -410,7 +406,7 @@ void loops_read_probes(struct traced_thread *thread, struct block *block, size_t
 			thread->tracker->exit = probe->step;
 		else if (probe->kind != PROBE_CALL && probe->kind != PROBE_RETURNED &&
 		         probe->kind != PROBE_STORE)
-			read_probe(thread, probe, words);
+			loops_read_probe(thread, probe, words);
 	}
 	if (ph_unlikely(!block->is_judged) && count == block->probe_count)
 		loops_judge_block(block);
@@ -426,7 +422,7 @@ void loops_read_some(struct traced_thread *thread, const struct repeats *repeats
 		if (probe->kind == PROBE_BASIC_BLOCK || probe->kind == PROBE_MARK)
 			read_basic_block(thread->tracker, probe, words);
 		else if (!probe_is_plain_access(probe))
-			read_probe(thread, probe, words);
+			loops_read_probe(thread, probe, words);
 		else if (repeats->taken >> at & 1)
 			thread->tracker->bytes_read += probe_touched_bytes(probe);
 		else if (probe->is_shadowed)
@@ -451,7 +447,7 @@ void loops_read_transfer(struct traced_thread *thread, const char *via, enum dir
 		    strncmp(call->callee, "mem", strlen("mem")) == 0) // often the compiler's own
 			site.map = call->map, site.inline_depth = call->inline_depth;
 		uint64_t word = touch_at(tracker->clock, survey_site(tracker->survey, &site, 0));
-		tracker_touch(tracker, &(struct timed_access){ span.address, span.size, word }, direction);
+		tracker_touch(tracker, &(struct timed_access){ span.address, span.size, .word = word }, direction);
 	}
 	if (is_peeled)
 		tracker_leave_peeled(tracker, 0);

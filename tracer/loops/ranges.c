@@ -87,7 +87,7 @@ void shadow_touch(struct tracker *tracker, const struct timed_access *whole, enu
 	for (uint64_t address = whole->address, end = address + whole->size, size; address < end;
 	     address += size) {
 		size = ph_min(end - address, SHADOW_PAGE_BYTES - address % SHADOW_PAGE_BYTES);
-		struct timed_access touch = { address, size, whole->word };
+		struct timed_access touch = { address, size, .word = whole->word, .salt = whole->salt };
 		const struct shadow_page *page =
 			shadow_page_for(&tracker->shadow, address, address | size, is_wide);
 		if (page->has_runs)

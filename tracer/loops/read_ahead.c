@@ -61,9 +61,9 @@ static void read_listed(struct tracker *tracker, const struct probe *probe, cons
 			unsure = 2 * unsure + ((cells[at]->read < since) |
 			                       (touch_site(cells[at]->read) != touch_site(word)));
 		for (; unsure; unsure &= unsure - 1)
-			shadow_read(tracker,
+			shadow_apply(tracker,
 			            &(struct timed_access){ listed[__builtin_ctzll(unsure) * step] + addend,
-			                                    size, word });
+			                                    size, .word = word }, DIRECTION_READ);
 	}
 }
 

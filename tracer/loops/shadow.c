@@ -58,8 +58,11 @@ static void free_off_slab(const struct shadow_page *page)
 
 static void release(struct shadow *shadow, const struct shadow_page *page)
 {
-	if (page->cells)
+	if (page->cells) {
 		vec_push(&shadow->spare[page->shift], page->cells);
+		shadow->quick[(page->number - 1) % SHADOW_CACHED_PAGES].tag = 0;
+		shadow->version++;
+	}
 	shadow->hot_pages -= page->is_hot;
 	shadow->roomy_pages += page->is_roomy;
 	free_off_slab(page);
@@ -208,6 +211,23 @@ void shadow_clear(struct shadow *shadow, ph_addr address, uint64_t size)
 		part = ph_min(size, SHADOW_PAGE_BYTES - address % SHADOW_PAGE_BYTES);
 		clear_in_page(shadow, address, part);
 	}
+}
+
+void shadow_quicken(struct shadow *shadow, ph_addr address)
+{
+	const struct shadow_page *page = shadow_slot(shadow, address);
+	struct shadow_width width = shadow_width_of(1U << page->shift);
+	address &= -(ph_addr)SHADOW_PAGE_BYTES;
+	if (shadow_page_holds(page, address, 0) && page->cells)
+		shadow->quick[(page->number - 1) % SHADOW_CACHED_PAGES] =
+			(struct quick_page){ address | width.tag, (uintptr_t)page->cells - address * width.scale };
+}
+
+void shadow_forget_quick_pages(struct shadow *shadow)
+{
+	if (shadow->pages.count)
+		memset(shadow->quick, 0, sizeof(shadow->quick));
+	shadow->version++;
 }
 
 void shadow_free(struct shadow *shadow)

@@ -38,9 +38,14 @@ struct shadow {
 	VEC(void *) slabs;
 	char *unused; // in the last slab
 	size_t unused_bytes;
+	uint64_t version; // changes when cells move, or a page is no longer quick
 	unsigned hot_pages;
 	unsigned roomy_pages;                           // that may yet go unpacked from the start
 	VEC(struct cell *) spare[SHADOW_COARSEST + 1];  // by shift
+	struct quick_page {
+		uint64_t tag; // its address, and as in struct shadow_width; or 0
+		uintptr_t cells; // of the address 0, were the page to reach that far
+	} quick[SHADOW_CACHED_PAGES];
 	struct shadow_page cached[SHADOW_CACHED_PAGES]; // a free one has the number 0
 };
 
@@ -52,16 +57,63 @@ const struct shadow_page *shadow_page_for(struct shadow *shadow, ph_addr address
 void shadow_set(struct shadow *shadow, ph_addr address, size_t count, struct cell cell);
 /** Forgets all about these bytes. */
 void shadow_clear(struct shadow *shadow, ph_addr address, uint64_t size);
+/** Lets shadow_quick_cell find the cells of this page, if that is at hand and has any. */
+void shadow_quicken(struct shadow *shadow, ph_addr address);
+void shadow_forget_quick_pages(struct shadow *shadow);
 void shadow_free(struct shadow *shadow);
+
+static inline const struct shadow_page *shadow_slot(const struct shadow *shadow, ph_addr address)
+{
+	return &shadow->cached[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES];
+}
+
+static inline bool shadow_page_holds(const struct shadow_page *page, ph_addr address, uint64_t edges)
+{
+	return page->number == (address >> SHADOW_PAGE_BITS) + 1 && !(edges & ((1U << page->shift) - 1));
+}
 
 /** The page of `address`, with cells no wider than the lowest bit of `edges`. Valid until the next call. */
 static inline const struct shadow_page *shadow_page(struct shadow *shadow, ph_addr address, uint64_t edges)
 {
-	const struct shadow_page *page = &shadow->cached[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES];
-	if (ph_likely(page->number == (address >> SHADOW_PAGE_BITS) + 1 &&
-	              !(edges & ((1U << page->shift) - 1))))
-		return page;
-	return shadow_page_slowly(shadow, address, edges);
+	const struct shadow_page *page = shadow_slot(shadow, address);
+	return ph_likely(shadow_page_holds(page, address, edges)) ? page : shadow_page_slowly(shadow, address, edges);
+}
+
+static inline bool shadow_has_few_cells(const struct shadow_page *page, ph_addr address, uint64_t size)
+{
+	enum { FEW = 16 };
+	return page->cells && (size - 1) >> page->shift < FEW && address % SHADOW_PAGE_BYTES + size <= SHADOW_PAGE_BYTES;
+}
+
+/** For accesses of one size, below 256. */
+struct shadow_width {
+	int32_t mask;
+	uint16_t tag;
+	uint8_t scale;
+};
+
+static inline struct shadow_width shadow_width_of(uint64_t size)
+{
+	return (struct shadow_width){ -SHADOW_PAGE_BYTES | (int32_t)(size - 1), size << 4, sizeof(struct cell) / size };
+}
+
+static inline bool shadow_is_quick(const struct shadow *shadow, ph_addr address)
+{
+	uint64_t tag = shadow->quick[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES].tag;
+	return tag && (tag ^ address) < SHADOW_PAGE_BYTES;
+}
+
+/** NULL unless the access is of just one cell, of a quick page. */
+static inline struct cell *shadow_quick_cell(const struct shadow *shadow, ph_addr address,
+                                             const struct shadow_width *width)
+{
+	const struct quick_page *page = &shadow->quick[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES];
+	if (ph_unlikely(((address & (int64_t)width->mask) | width->tag) != page->tag))
+		return NULL;
+	struct cell *cell = (struct cell *)(page->cells + address * width->scale);
+	if (!cell)
+		__builtin_unreachable();
+	return cell;
 }
 
 static inline struct cell *shadow_cell(const struct shadow_page *page, ph_addr address)
@@ -92,7 +144,7 @@ static inline struct packed_cells *shadow_sole_packed(struct shadow *shadow, ph_
 static inline const struct cell *shadow_cached_cell(const struct shadow *shadow, ph_addr address,
                                                     uint64_t size)
 {
-	const struct shadow_page *page = &shadow->cached[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES];
+	const struct shadow_page *page = shadow_slot(shadow, address);
 	return page->number == (address >> SHADOW_PAGE_BITS) + 1 && size == 1U << page->shift &&
 	                       !(address & (size - 1)) && page->cells
 	               ? shadow_cell(page, address)
@@ -101,7 +153,7 @@ static inline const struct cell *shadow_cached_cell(const struct shadow *shadow,
 
 static inline void shadow_prefetch(const struct shadow *shadow, ph_addr address)
 {
-	const struct shadow_page *page = &shadow->cached[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES];
+	const struct shadow_page *page = shadow_slot(shadow, address);
 	if (page->number == (address >> SHADOW_PAGE_BITS) + 1 &&
 	    page->cells) // gcc drops a loop that has only __builtin_prefetch in it
 		__asm__ volatile("prefetcht0 (%0)" : : "r"(shadow_cell(page, address)));

@@ -72,7 +72,7 @@ static void follow_address(struct tracker *tracker, const struct skew *skew, ph_
 		bool has_copy = step && step->copy != UNKNOWN_COPY && step->loop == level->machine;
 		uint64_t word = touch_at(level->iteration_begin + (has_copy ? step->copy : 0),
 		                         strip->probe->loop_site);
-		cell_touch(tracker, &cell, &(struct timed_access){ address, strip->size, word },
+		cell_touch(tracker, &cell, &(struct timed_access){ address, strip->size, .word = word },
 		           strip->probe->direction);
 	}
 	set_tick(level, 0);

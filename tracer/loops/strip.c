@@ -31,7 +31,7 @@ __attribute__((noinline)) static void touch_unlike(struct strided_touch *walk, s
                                                    ph_addr address, uint64_t size)
 {
 	struct cell before = *cell;
-	cell_touch(walk->tracker, cell, &(struct timed_access){ address, size, walk->touch.word },
+	cell_touch(walk->tracker, cell, &(struct timed_access){ address, size, .word = walk->touch.word },
 	           walk->direction);
 	if (++walk->misses % RETRY_MISSES < HOPEFUL_MISSES)
 		walk->precedent = precedent_of(walk->tracker, before, *cell, walk->direction);
@@ -61,7 +61,7 @@ static void touch_strided(struct tracker *tracker, const struct repeats *repeats
                           uint64_t word)
 {
 	struct strided_touch walk = { tracker,
-		                      { strip->column->first, strip->size, word },
+		                      { strip->column->first, strip->size, .word = word },
 		                      strip->column->stride,
 		                      strip->probe->direction,
 		                      .precedent.writes.first = IMPOSSIBLE_CELL.write };
@@ -90,8 +90,8 @@ static void touch_listed(struct tracker *tracker, const struct repeats *repeats,
 		if (at + FETCHED_AHEAD < repeats->count)
 			shadow_prefetch(&tracker->shadow,
 			                column_address(repeats, strip->column, at + FETCHED_AHEAD));
-		shadow_read(tracker, &(struct timed_access){ column_address(repeats, strip->column, at),
-		                                             strip->size, word });
+		shadow_apply(tracker, &(struct timed_access){ column_address(repeats, strip->column, at),
+		                                             strip->size, .word = word }, DIRECTION_READ);
 	}
 }
 
@@ -108,7 +108,7 @@ void strip_touch(struct tracker *tracker, const struct repeats *repeats, const s
 	else if ((uint64_t)llabs(column->stride) <= strip->size && column->highest < UINT64_MAX)
 		shadow_touch(tracker,
 		             &(struct timed_access){ column->lowest,
-		                                     column->highest - column->lowest + strip->size, word },
+		                                     column->highest - column->lowest + strip->size, .word = word },
 		             strip->probe->direction);
 	else
 		touch_strided(tracker, repeats, strip, word);

@@ -218,7 +218,7 @@ static size_t replay_record(const struct tape *tape, struct traced_thread *threa
 	if (block->summary)
 		loops_read_summary(thread, block, taped, taped[SUMMARY_COUNT_WORD]);
 	else
-		loops_read_record(thread, block, block->probe_count, taped);
+		loops_read_record(thread, block, taped);
 	shift_tallies(block, taped, -tape->tally_shift);
 	return block->words + (block->summary ? list_words_of(block, *taped, taped[SUMMARY_COUNT_WORD]) : 0);
 }

@@ -25,6 +25,7 @@ void thread_state_refresh(struct tracker *tracker)
 	if (version == state->version || !thread->fs_base)
 		return;
 	state->version = version;
+	shadow_forget_quick_pages(&tracker->shadow);
 	memset(state->known, 0, sizeof(state->known));
 	state->spans[0] = (struct span){ thread->fs_base, CONTROL_BLOCK_BYTES };
 	state->spans[1] = (struct span){ 0 };

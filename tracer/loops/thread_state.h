@@ -4,6 +4,7 @@
 #pragma once
 
 #include "events/loop_run.h"
+#include "tracer/loops/shadow.h"
 #include "tracer/loops/survey.h"
 
 enum { KNOWN_THREAD_USES = 32, MAX_LEVELS = 64 };
@@ -39,4 +40,11 @@ static inline bool thread_state_holds(const struct thread_state *state, ph_addr 
 {
 	return address - state->spans[0].address < state->spans[0].size ||
 	       address - state->spans[1].address < state->spans[1].size;
+}
+
+static inline bool thread_state_meets_page(const struct thread_state *state, ph_addr address)
+{
+	ph_addr page = address & -(ph_addr)SHADOW_PAGE_BYTES;
+	return thread_state_holds(state, page) || state->spans[0].address - page < SHADOW_PAGE_BYTES ||
+	       state->spans[1].address - page < SHADOW_PAGE_BYTES;
 }

@@ -4,6 +4,8 @@
 
 enum { RED_ZONE = 128, LARGEST_STACK = 1 << 30, ROOMY_PAGES = 1024 };
 
+_Static_assert(offsetof(struct tracker, levels) - offsetof(struct tracker, ground) == sizeof(struct level), "the search for a level ends there");
+
 #define LAST_TIME (UINT64_MAX >> TOUCH_TIME_SHIFT)
 
 /** The first thread's stack grows, until its limit or whatever lies below. */
@@ -28,51 +30,21 @@ struct tracker *tracker_create(struct survey *survey, struct traced_thread *thre
 	struct tracker *tracker = ph_new(struct tracker);
 	tracker->survey = survey;
 	tracker->thread = thread;
+	tracker->ground.kept.write = ~(uint64_t)TOUCH_LEVELS;
+	queue_begin(&tracker->queue);
 	tracker->stack = find_stack(thread);
 	tracker->shadow.roomy_pages = thread->number ? 0 : ROOMY_PAGES;
 	return tracker;
 }
 
-static uint32_t copies_of(const struct level *level)
+void tracker_tick(struct tracker *tracker, struct loop_step *header)
 {
-	return level->machine ? level->machine->copies : 1;
-}
-
-/** Adds the ticks before `end` that all had the same cost. */
-static void charge_alike(struct level *level, uint64_t end)
-{
-	double each = (double)(int64_t)level->alike_cost, many = (double)(int64_t)(end - level->alike_since);
-	level->cost_squares += each * each * many;
-	level->cost_moment += each * many * ((double)(int64_t)level->alike_since + (many - 1) / 2);
-	level->alike_since = end;
-}
-
-static inline void charge_tick(struct level *level, uint64_t cost)
-{
-	if (cost != level->alike_cost) {
-		charge_alike(level, level->ticks);
-		level->alike_cost = cost;
-	}
-}
-
-void tracker_tick(struct tracker *tracker, struct level *level)
-{
-	uint64_t next = level->iteration_begin + copies_of(level);
+	struct level *level = tracker_top(tracker);
 	uint64_t cost = tracker->cost - level->cost_at_tick;
-	if (ph_unlikely(cost >= LEAST_PERIOD_COST) && cost == level->alike_cost)
+	header->is_costly = cost >= LEAST_PERIOD_COST;
+	if (header->is_costly && cost == level->last_cost)
 		period_consider(tracker, level, cost);
-	charge_tick(level, cost);
-	level->cost_at_tick = tracker->cost;
-	if (level->even_ticks == level->ticks++ && next > tracker->clock) {
-		level->even_ticks++;
-	} else {
-		level->tick_times[(level->ticks - 1) % REMEMBERED_ITERATIONS] = level->iteration_begin;
-		level->tick_times[level->ticks % REMEMBERED_ITERATIONS] = next =
-			ph_max(next, tracker->clock + 1);
-	}
-	level->iteration_begin = tracker->clock = next;
-	tracker->has_paused_level = false;
-	tracker->exit = NULL;
+	tracker_tick_plainly(tracker);
 	if (ph_unlikely(tracker->is_sampled))
 		sampler_iterate(tracker);
 }
@@ -80,23 +52,50 @@ void tracker_tick(struct tracker *tracker, struct level *level)
 void tracker_tick_evenly(struct tracker *tracker, uint64_t count, uint64_t cost)
 {
 	struct level *level = tracker_top(tracker);
-	charge_tick(level, cost);
+	level_charge_ticks(level, cost, count);
 	level->cost_at_tick += count * cost;
 	tracker->cost += count * cost;
 	level->even_ticks = level->ticks += count;
-	tracker->clock = level->iteration_begin += count * copies_of(level);
+	tracker->clock = level->iteration_begin += count * level->copies;
 }
 
 void level_repeat_ticks(struct level *level, unsigned count, uint64_t cost)
 {
 	uint64_t *times = level->tick_times, first = level->ticks - count;
-	charge_tick(level, cost / count);
+	level_charge_ticks(level, cost / count, count);
 	level->cost_at_tick += cost;
 	level->ticks += count;
 	// The iterations before those take no time now.
 	for (uint64_t tick = level->ticks; tick > first; tick--)
 		times[tick % REMEMBERED_ITERATIONS] =
 			times[ph_max(tick - count, first) % REMEMBERED_ITERATIONS];
+}
+
+static uint32_t copies_of(const struct level *level)
+{
+	return level->machine ? level->machine->copies : 1;
+}
+
+static struct cell cell_of_levels(uint64_t bits)
+{
+	return (struct cell){ bits >> 8, bits & TOUCH_LEVELS };
+}
+
+static void begin_level(struct level *level, unsigned index)
+{
+	unsigned bit = 1U << ph_min(index, SHARED_LEVEL);
+	level->index = index;
+	level->displacement = index * 67;
+	level->bit = cell_of_levels(bit);
+	level->kept = cell_of_levels(2 * bit - 1);
+	level->kept.write |= ~(uint64_t)TOUCH_LEVELS;
+}
+
+/** Call it when the machine loop and the frame are known. */
+static void set_key(struct level *level)
+{
+	level->key = u64_mix(level[-1].key + (uintptr_t)(level->machine ?: (void *)level->source) +
+	                     (level->fresh_bytes << 32 | level->fresh_bytes >> 32));
 }
 
 static void begin_entry(struct tracker *tracker, struct level *level, struct source_loop *source)
@@ -143,13 +142,14 @@ static struct level *push(struct tracker *tracker, struct source_loop *source, s
 		begin_entry(tracker, level, source);
 	level->machine = machine;
 	level->part_begin = level->iteration_begin = tracker->clock;
-	level->cfa = level->sp = level->floor = level->fresh_bytes = level->ticks = level->even_ticks =
-		level->alike_since = 0;
+	level->cfa = level->sp = level->floor = level->fresh_bytes = level->ticks = level->even_ticks = 0;
 	level->cost_squares = level->cost_moment = 0;
 	level->cost_at_entry = level->cost_at_tick = tracker->cost;
 	level->read_at_entry = tracker->bytes_read;
 	level->written_at_entry = tracker->bytes_written;
-	level->index = tracker->depth;
+	level->copies = copies_of(level);
+	if (ph_unlikely(!level->kept.write))
+		begin_level(level, tracker->depth);
 	tracker->top = level;
 	if (!tracker->depth++)
 		thread_state_refresh(tracker);
@@ -159,21 +159,25 @@ static struct level *push(struct tracker *tracker, struct source_loop *source, s
 	return level;
 }
 
+static inline double to_double(unsigned __int128 number)
+{
+	return number <= INT64_MAX ? (double)(int64_t)number : (double)number;
+}
+
 static void add_costs(struct tracker *tracker, struct level *level)
 {
 	struct loop_record *record = &level->source->record;
 	uint64_t cost = tracker->cost - level->cost_at_entry;
 	double ticks = (double)(int64_t)level->ticks;
-	charge_tick(level, tracker->cost - level->cost_at_tick);
-	charge_alike(level, level->ticks + 1);
+	level_charge_ticks(level, tracker->cost - level->cost_at_tick, 1);
 	record->cost += cost;
 	uint32_t parent = level > tracker->levels ? level[-1].source->record.id : NO_LOOP;
 	if (ph_unlikely(parent != record->parent))
 		loop_record_charge(record, parent, cost);
-	record->cost_squares += level->cost_squares / copies_of(level);
+	record->cost_squares += to_double(level->cost_squares) / copies_of(level);
 	record->mean_squares += (double)cost * (double)cost / (ticks + 1) / copies_of(level);
 	// That is what the halves of a straight line with this slope would differ by.
-	record->cost_trend += 3 * (level->cost_moment - ticks / 2 * (double)(int64_t)cost) / (ticks + 1);
+	record->cost_trend += 3 * (to_double(level->cost_moment) - ticks / 2 * (double)(int64_t)cost) / (ticks + 1);
 	record->bytes_read += tracker->bytes_read - level->read_at_entry;
 	record->bytes_written += tracker->bytes_written - level->written_at_entry;
 }
@@ -241,11 +245,12 @@ static void enter(struct tracker *tracker, struct machine_loop *loop, const stru
 	level->floor = sp && !loop->source->map->makes_calls ? sp - RED_ZONE : sp;
 	if (level->floor - tracker->stack.address <= tracker->stack.size)
 		level->fresh_bytes = level->floor - tracker->stack.address;
+	set_key(level);
 	if (!sp && loop->parent && running) // the same frame
 		level->cfa = level[-1].cfa, level->sp = level[-1].sp;
 }
 
-void tracker_arrive(struct tracker *tracker, const struct loop_step *step, ph_addr cfa, ph_addr sp)
+void tracker_arrive(struct tracker *tracker, struct loop_step *step, ph_addr cfa, ph_addr sp)
 {
 	const struct loop_step *exit = tracker->exit;
 	const struct machine_loop *running = NULL;
@@ -265,7 +270,7 @@ void tracker_arrive(struct tracker *tracker, const struct loop_step *step, ph_ad
 	if (step->is_restart)
 		tracker->has_paused_level = false;
 	if (running == step->loop && step->is_header)
-		tracker_tick(tracker, tracker_top(tracker));
+		tracker_tick(tracker, step);
 	else
 		enter(tracker, step->loop, running, cfa, sp);
 }
@@ -302,6 +307,8 @@ bool tracker_enter_peeled(struct tracker *tracker, struct source_loop *source)
 	                         ? before->part_begin
 	                         : 0;
 	struct level *level = push(tracker, source, NULL);
+	if (level)
+		set_key(level);
 	if (level && begin)
 		level->part_begin = level->iteration_begin = begin;
 	return level;

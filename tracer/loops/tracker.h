@@ -3,6 +3,7 @@
 // loops, if any, has gone round since; that loop carries the dependence. Threads are not compared.
 #pragma once
 
+#include "tracer/loops/agenda.h"
 #include "tracer/loops/calls.h"
 #include "tracer/loops/period.h"
 #include "tracer/loops/shadow.h"
@@ -14,6 +15,10 @@ enum { REMEMBERED_ITERATIONS = 1024, KNOWN_CONFLICTS = 4096, DISPLACED_READS = 1
 /** One entry of a source loop. It may run in several parts: machine loops, and peeled accesses. */
 struct level {
 	uint64_t entry, part_begin, iteration_begin; // times
+	uint64_t key;                 // the same for the same stack of machine loops and frames
+	struct cell kept, bit;        // what a read keeps of a cell that was last read in it; and its own bit
+	uint32_t displacement;        // its place among the displaced reads
+	uint32_t copies;              // as its machine loop's when it began, or 1
 	struct source_loop *source;
 	struct machine_loop *machine; // NULL for a peeled access
 	uint64_t context;             // the same for the same stack of loops
@@ -25,8 +30,8 @@ struct level {
 	uint64_t even_ticks;          // how many of those came at even times, with no loop inside
 	uint64_t iterations;          // in the parts that have ended
 	uint64_t cost_at_entry, cost_at_tick, read_at_entry, written_at_entry;
-	double cost_squares, cost_moment; // over this part; the second weighs each tick by its number
-	uint64_t alike_cost, alike_since; // the ticks from that one on are not in those two yet
+	unsigned __int128 cost_squares, cost_moment; // over this part; the second weighs each tick by its number
+	uint64_t last_cost; // of a tick
 	uint64_t last_read_ahead;         // the time that those reads were given
 	bool is_recursive;                // a level below is the same loop
 	uint64_t tick_times[REMEMBERED_ITERATIONS]; // from the last even one on
@@ -38,8 +43,46 @@ struct known_conflict {
 	struct span span;
 	uintptr_t heap_part; // tells apart the heap objects and their members; 0 for other storage
 	unsigned streak;     // of blocks in a row that had that part
-	struct edge *edge;   // NULL if it is no dependence, or there is no more to learn of it
+	struct edge *edge;   // NULL if it is no dependence
 };
+
+/** See lessons.h. */
+struct lesson {
+	uint64_t key;
+	ph_addr lowest, highest;
+	struct {
+		uint64_t write, read;
+	} below; // the cell's words
+};
+
+enum { LESSON_SET_BITS = 12, QUEUED_TASKS = 192, TASK_KIND_BITS = 8 };
+
+/** See queue.h. */
+struct queue {
+	struct queued_task *end;
+	struct interlude pending; // since the last task that is no simple access
+	uint64_t context;         // the thread's at that task
+	struct queued_task {
+		uint64_t kind; // and above that its cells, its interlude's cost, or whether it is inside -function
+		const struct task *task;
+		union {
+			ph_addr address;
+			const uint64_t *words;
+			struct code_point *caller;
+		};
+		union {
+			struct cell *cell;
+			const struct loop_step *exit;
+		};
+	} items[QUEUED_TASKS + AGENDA_MOST_TASKS + 2];
+};
+
+static inline void queue_begin(struct queue *queue)
+{
+	queue->end = queue->items;
+	queue->pending = (struct interlude){ 0 };
+	queue->context = LEG_NO_CONTEXT;
+}
 
 struct tracker {
 	uint64_t clock;
@@ -66,6 +109,7 @@ struct tracker {
 	ph_addr interrupted_sp;
 	unsigned own_handlers; // that are running under this tracker
 	struct cell outside;   // stands for the world beyond the system calls
+	struct queue queue;
 	struct period period;
 	struct call_watch calls;
 	struct shadow shadow;
@@ -79,6 +123,9 @@ struct tracker {
 		const struct code_point *caller;
 		uint16_t site;
 	} recent_sites[RECENT_SITES]; // of library code, which has one for each caller
+	struct lesson lessons[1 << LESSON_SET_BITS][2];
+	unsigned unsure_lessons; // so far
+	struct level ground; // stands for the time before the outermost loop
 	struct level levels[MAX_LEVELS];
 };
 
@@ -87,6 +134,8 @@ struct timed_access {
 	ph_addr address;
 	uint64_t size;
 	uint64_t word; // see touch_at
+	uint64_t alike; // bytes beyond the first whose cells are just the same
+	uint64_t salt; // or 0; see lessons.h
 };
 
 // tracker.c
@@ -94,8 +143,9 @@ struct tracker *tracker_create(struct survey *survey, struct traced_thread *thre
 /** Ends its loops. */
 void tracker_destroy(struct tracker *tracker);
 /** The thread has come to a marked step. `cfa` and `sp` are 0 if the step knows its frame. */
-void tracker_arrive(struct tracker *tracker, const struct loop_step *step, ph_addr cfa, ph_addr sp);
-void tracker_tick(struct tracker *tracker, struct level *level);
+void tracker_arrive(struct tracker *tracker, struct loop_step *step, ph_addr cfa, ph_addr sp);
+/** The top loop has come to its header again. */
+void tracker_tick(struct tracker *tracker, struct loop_step *header);
 /** As many more iterations of the top loop, which is a leaf, each at this cost. */
 void tracker_tick_evenly(struct tracker *tracker, uint64_t count, uint64_t cost);
 /** The last `count` iterations have come again, at this cost in all. What they touched is now of the new
@@ -114,24 +164,48 @@ static inline struct level *tracker_top(struct tracker *tracker)
 	return tracker->top;
 }
 
-/** The innermost running loop that had begun when a cell's word was set, or NULL. */
-static inline const struct level *level_of(const struct tracker *tracker, uint64_t word)
+/** The innermost running loop that had begun by then, or the ground. */
+static inline const struct level *level_or_ground(const struct tracker *tracker, uint64_t time)
 {
-	uint64_t time = touch_time(word);
-	if (time < tracker->levels[0].entry)
-		return NULL;
 	const struct level *level = tracker->top;
 	while (time < level->entry)
 		level--;
 	return level;
 }
 
-static inline void tracker_arrive_at_leaf(struct tracker *tracker, const struct loop_step *step)
+/** The same for when a cell's word was set, or NULL. */
+static inline const struct level *level_of(const struct tracker *tracker, uint64_t word)
 {
-	if (ph_likely(tracker->depth && tracker_top(tracker)->machine == step->loop))
-		tracker_tick(tracker, tracker_top(tracker));
-	else
-		tracker_arrive(tracker, step, 0, 0);
+	return touch_time(word) < tracker->levels[0].entry ? NULL : level_or_ground(tracker, touch_time(word));
+}
+
+/** Charges the tick that is ending, and the next `count - 1` alike. */
+static inline void level_charge_ticks(struct level *level, uint64_t cost, uint64_t count)
+{
+	level->cost_squares += (unsigned __int128)(cost * count) * cost;
+	level->cost_moment += (unsigned __int128)cost * level->ticks * count;
+	level->cost_moment += (unsigned __int128)(cost * count) * (count - 1) / 2;
+	level->last_cost = cost;
+}
+
+/** As tracker_tick, where neither a period nor a sample is concerned. */
+static inline void tracker_tick_plainly(struct tracker *tracker)
+{
+	struct level *level = tracker_top(tracker);
+	uint64_t next = level->iteration_begin + level->copies, ticks = level->ticks;
+	level_charge_ticks(level, tracker->cost - level->cost_at_tick, 1);
+	level->cost_at_tick = tracker->cost;
+	level->ticks = ticks + 1;
+	if (level->even_ticks == ticks && next > tracker->clock) {
+		level->even_ticks = ticks + 1;
+	} else {
+		next = ph_max(next, tracker->clock + 1);
+		level->tick_times[ticks % REMEMBERED_ITERATIONS] = level->iteration_begin;
+		level->tick_times[(ticks + 1) % REMEMBERED_ITERATIONS] = next;
+	}
+	level->iteration_begin = tracker->clock = next;
+	tracker->has_paused_level = false;
+	tracker->exit = NULL;
 }
 
 static inline void tracker_take_tally(struct tracker *tracker, uint64_t tally)
@@ -145,22 +219,28 @@ static inline uint64_t probe_touched_bytes(const struct probe *probe)
 	return probe->step && probe->step->is_widened ? probe->step->lane_bytes : probe->size;
 }
 
+static inline void tracker_count_bytes(struct tracker *tracker, uint64_t size, enum direction direction)
+{
+	if (direction & DIRECTION_READ)
+		tracker->bytes_read += size;
+	if (direction & DIRECTION_WRITE)
+		tracker->bytes_written += size;
+}
+
 static inline void tracker_count_access(struct tracker *tracker, ph_addr address, uint64_t size,
                                         uint16_t site, enum direction direction)
 {
 	if (ph_unlikely(thread_state_holds(&tracker->thread_state, address)))
 		thread_state_touch(tracker, address, site, direction);
-	if (address - tracker->stack.address >= tracker->stack.size) {
-		tracker->bytes_read += direction & DIRECTION_READ ? size : 0;
-		tracker->bytes_written += direction & DIRECTION_WRITE ? size : 0;
-	}
+	if (address - tracker->stack.address >= tracker->stack.size)
+		tracker_count_bytes(tracker, size, direction);
 }
 
-// conflicts.c. These need a running loop.
+// lessons.c. These need a running loop.
 void cell_touch(struct tracker *tracker, struct cell *cell, const struct timed_access *touch,
                 enum direction direction);
-/** As shadow_touch, for a read that is most likely of one cell. */
-void shadow_read(struct tracker *tracker, const struct timed_access *touch);
+/** As shadow_touch, for an access that most likely has few cells. */
+void shadow_apply(struct tracker *tracker, const struct timed_access *touch, enum direction direction);
 /** As shadow_touch, but it counts and samples the access too. */
 void tracker_touch(struct tracker *tracker, const struct timed_access *touch, enum direction direction);
 

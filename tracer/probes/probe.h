@@ -139,12 +139,14 @@ struct block {
 	bool only_accesses;
 	bool may_repeat; // it has only accesses, and goes round to itself
 	bool is_judged;
+	uint8_t loop_visits;
 	uint8_t loop_interest;             // enum loop_interest
 	uint8_t unmarked_interest;         // the same without its call marks
 	uint64_t marks;                    // a bit for each word that has the stack pointer of one
 	const struct loop_map *marked;     // the function of those
 	uint32_t tally_words, value_words; // a bit for each that has a tally, and a stored value
 	uint32_t cost;                     // of its basic blocks
+	const struct agenda *agenda; // or NULL; the latest that was used
 	struct summary *summary;           // or NULL; see summary.h
 	struct probe probes[];
 };

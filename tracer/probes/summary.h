@@ -7,6 +7,7 @@
 #pragma once
 
 #include "tracer/probes/probe.h"
+#include "tracer/ring.h"
 
 enum { SUMMARY_COUNT_WORD = 1, SUMMARY_MAX_TERMS = 4, SUMMARY_WAS_LEFT = 1 << 16 };
 
@@ -48,4 +49,32 @@ static inline uint64_t word_sum_value(const struct word_sum *sum, const uint64_t
 	for (unsigned at = 0; at < sum->count; at++)
 		value += sum->terms[at].factor * record[sum->terms[at].word];
 	return value;
+}
+
+/** How many probes of one more iteration had finished. */
+static inline size_t summary_more_probes(const uint64_t *record)
+{
+	return ((uint16_t)(record[0] >> RECORD_PARTIAL_SHIFT) ?: 1) - 1;
+}
+
+/** Where a probe falls in each iteration, as in struct run_column. */
+struct summary_cursor {
+	uint64_t first, stride;
+	const uint64_t *listed;
+};
+
+static inline struct summary_cursor summary_cursor_of(const struct block *block, size_t index,
+                                                      const uint64_t *record)
+{
+	const struct summary_column *column = &block->summary->columns[index];
+	if (column->is_listed)
+		return (struct summary_cursor){ block->probes[index].addend, block->summary->list_words,
+			                        record + block->words + block->probes[index].word - 1 };
+	return (struct summary_cursor){ word_sum_value(&column->first, record),
+		                        word_sum_value(&column->stride, record), NULL };
+}
+
+static inline ph_addr summary_cursor_at(const struct summary_cursor *cursor, uint64_t row)
+{
+	return cursor->first + (cursor->listed ? cursor->listed[row * cursor->stride] : row * cursor->stride);
 }

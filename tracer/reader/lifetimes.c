@@ -41,6 +41,7 @@ void process_destroy(struct traced_process *process)
 	u64_map_free(&process->allocation_sites, NULL);
 	u64_map_free(&process->likely_owners, NULL);
 	routes_free(&process->routes);
+	u64_map_free(&process->agendas, free);
 	block_table_free(&process->blocks);
 	address_space_close(&process->space);
 	vec_free(&process->threads);

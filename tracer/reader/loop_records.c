@@ -1,6 +1,6 @@
 // A summary, or consecutive records of one block, are a loop. Where each site stays in one object they become
 // a single event, with a stride for each site that has one.
-#include "tracer/loops/loop_reader.h"
+#include "tracer/loops/queue.h"
 #include "tracer/reader/placement.h"
 #include "tracer/reader/route.h"
 
@@ -87,8 +87,10 @@ size_t records_read_loop(struct traced_thread *thread, struct block *block, cons
 	struct repeats repeats;
 	repeats_begin(&repeats, block, count, record);
 	repeats_fill_from_records(&repeats, words, is_regular);
-	if (thread->tracker)
+	if (thread->tracker) {
+		queue_settle(thread->tracker);
 		loops_read_repeats(thread, &repeats);
+	}
 	size_t done = is_worth_a_run(thread, count) ? read_as_run(thread, &repeats) : 0;
 	records_read_rows(thread, block, record + done * words, count - done);
 	return count * words;
@@ -96,18 +98,21 @@ size_t records_read_loop(struct traced_thread *thread, struct block *block, cons
 
 size_t records_read_summary(struct traced_thread *thread, struct block *block, const uint64_t *record)
 {
-	uint64_t count, partial = (uint16_t)(record[0] >> RECORD_PARTIAL_SHIFT), done = 0;
+	uint64_t count, more = summary_more_probes(record), done = 0;
 	if (!summary_iterations(&thread->ring, block, record, &count))
 		return 0;
-	if (thread->tracker)
+	if (thread->tracker && !queue_summary(thread, block, record, count)) {
+		queue_settle(thread->tracker);
 		loops_read_summary(thread, block, record, count);
+		agenda_note_visit(thread, block);
+	}
 	if (is_worth_a_run(thread, count)) {
 		struct repeats repeats;
 		repeats_begin(&repeats, block, count, record);
 		repeats_fill_from_summary(&repeats, record + block->words, 0);
 		done = read_as_run(thread, &repeats);
 	}
-	if (done < count || partial > 1)
-		route_read_rows(thread, block, record, done, count, partial - !!partial);
-	return block->words + (count + (partial > 1)) * block->summary->list_words;
+	if (done < count || more)
+		route_read_rows(thread, block, record, done, count, more);
+	return block->words + (count + !!more) * block->summary->list_words;
 }

@@ -3,7 +3,7 @@
 #include "tracer/containers/lists.h"
 #include "tracer/heap/heap.h"
 #include "tracer/loops/handlers.h"
-#include "tracer/loops/loop_reader.h"
+#include "tracer/loops/queue.h"
 #include "tracer/objects/stack.h"
 #include "tracer/process/io_ranges.h"
 #include "tracer/reader/route.h"
@@ -90,6 +90,11 @@ static void read_probe(struct traced_thread *thread, struct probe *probe, const 
 	}
 }
 
+static inline bool may_end_regions(enum probe_kind kind)
+{
+	return kind >= PROBE_CALL && kind != PROBE_STORE;
+}
+
 __attribute__((always_inline)) static inline void
 read_legs(struct traced_thread *thread, struct staging *staging, struct leg *leg, const uint64_t *record)
 {
@@ -101,6 +106,8 @@ read_legs(struct traced_thread *thread, struct staging *staging, struct leg *leg
 		           !(leg->kind == PROBE_CALL &&
 		             stack_try_calling(thread, leg->probe, record[leg->word]))) {
 			staging_pause(staging);
+			if (thread->tracker && may_end_regions(leg->kind))
+				queue_settle(thread->tracker);
 			read_probe(thread, leg->probe, record + leg->word);
 			staging_resume(staging);
 		}
@@ -165,11 +172,13 @@ static size_t read_partial(struct traced_thread *thread, const uint64_t *record)
 		return 0;
 	if (block->summary)
 		return records_read_summary(thread, block, record);
+	if (thread->tracker)
+		queue_settle(thread->tracker);
 	uint64_t whole[RECORD_MAX_WORDS + 1] = { 0 };
 	memcpy(whole, record, block->words * sizeof(*record));
 	whole[0] = block->id;
 	if (thread->tracker)
-		loops_read_record(thread, block, finished, whole);
+		loops_read_probes(thread, block, finished, whole);
 	for (struct probe *probe = block->probes; probe < block->probes + finished; probe++)
 		read_probe(thread, probe, whole + probe->word);
 	return block->words;
@@ -178,6 +187,8 @@ static size_t read_partial(struct traced_thread *thread, const uint64_t *record)
 /** Returns its length in words, or 0 if it makes no sense. */
 static size_t read_special(struct traced_thread *thread, const uint64_t *record)
 {
+	if (thread->tracker && !(record[0] >> RECORD_PARTIAL_SHIFT))
+		queue_settle(thread->tracker);
 	switch (record[0]) {
 	case RECORD_STAMP:
 		thread->clock = ((const struct stamp_record *)record)->time;
@@ -235,8 +246,7 @@ __attribute__((always_inline)) static inline const uint64_t *read_plain_records(
 		}
 		if (finds_loops) {
 			staging_pause(&staging);
-			loops_read_record(thread, blocks->items[index], blocks->items[index]->probe_count,
-			                  record);
+			queue_record(thread, blocks->items[index], record);
 			staging_resume(&staging);
 		}
 		read_legs(thread, &staging, &legs[index], record);
@@ -290,12 +300,17 @@ static const uint64_t *read_with_tracker(struct traced_thread *thread, const uin
 		const struct code_point *caller = thread->caller;
 		record = next;
 		next = read_some(thread, record, matched > record ? matched : end);
-		if (next && ph_unlikely(period_takes_each_record(period)))
-			period_note_read(tracker, record, next, caller);
+		if (ph_unlikely(period_takes_each_record(period))) {
+			queue_settle(tracker);
+			if (next)
+				period_note_read(tracker, record, next, caller);
+		}
 	} while (next && next < matched);
 	thread->tracker = is_skipped ? tracker : thread->tracker;
-	if (ph_unlikely(period->stage >= PERIOD_CHECKING))
+	if (ph_unlikely(period->stage >= PERIOD_CHECKING)) {
+		queue_settle(tracker);
 		period_note_matched(tracker);
+	}
 	return next;
 }
 
@@ -307,14 +322,15 @@ const uint64_t *records_read(struct traced_thread *thread, const uint64_t *recor
 	if (picked)
 		routes_age(picked, &thread->process->blocks);
 	emit_thread(&thread->process->trace->emitter, thread->number);
-	while (record < end) {
+	for (bool is_late = false; record && record < end && !is_late;) {
 		bool is_stamp = *record == RECORD_STAMP;
-		if (!(record = thread->tracker ? read_with_tracker(thread, record, end)
-		                               : read_some(thread, record, end)))
-			return NULL;
-		if (is_stamp && thread->clock > until)
-			break;
+		record = thread->tracker ? read_with_tracker(thread, record, end) : read_some(thread, record, end);
+		is_late = is_stamp && thread->clock > until;
 	}
+	if (thread->tracker)
+		queue_settle(thread->tracker);
+	if (!record)
+		return NULL;
 	sweeps_tidy(&thread->process->trace->emitter);
 	if (thread->process->trace->listener_ops)
 		thread->process->trace->listener_ops->read(thread, first, record);

@@ -6,30 +6,8 @@ static const uint64_t MAX_STRIDE = UINT64_C(1) << 47; // so that no rows wrap ro
 
 _Static_assert(ROUTE_MOST_ROWS + WRITTEN_TOGETHER <= (int)SWEEP_SLACK, "rows are written past the cursor");
 
-/** Where a tap falls: as in struct run_column. */
-struct tap_column {
-	uint64_t first, stride;
-	const uint64_t *listed;
-};
-
-static inline struct tap_column column_of(const struct block *block, size_t index, const struct tap *tap,
-                                          const uint64_t *record)
-{
-	const struct summary_column *column = &block->summary->columns[index];
-	if (column->is_listed)
-		return (struct tap_column){ tap->addend, block->summary->list_words,
-			                    record + block->words + tap->word - 1 };
-	return (struct tap_column){ word_sum_value(&column->first, record),
-		                    word_sum_value(&column->stride, record), NULL };
-}
-
-static inline uint64_t address_in(const struct tap_column *column, uint64_t row)
-{
-	return column->first + (column->listed ? column->listed[row * column->stride] : row * column->stride);
-}
-
 /** Makes offsets of the column's addresses. Those of a listed one are tested as they are written. */
-static inline bool fits_sweep(const struct sweep *sweep, struct tap_column *column, uint64_t rows)
+static inline bool fits_sweep(const struct sweep *sweep, struct summary_cursor *column, uint64_t rows)
 {
 	column->first -= sweep->begin;
 	if (column->listed)
@@ -39,7 +17,7 @@ static inline bool fits_sweep(const struct sweep *sweep, struct tap_column *colu
 }
 
 static inline bool ignores_rows(const struct tap *tap, struct region_map *regions,
-                                const struct tap_column *column, uint64_t rows)
+                                const struct summary_cursor *column, uint64_t rows)
 {
 	uint64_t travel = (rows - 1) * column->stride;
 	if (tap->kind != TAP_IGNORED || column->listed || column->stride + MAX_STRIDE > 2 * MAX_STRIDE)
@@ -62,7 +40,7 @@ static inline void write_strided(uint64_t *into, uint64_t offset, uint64_t strid
 }
 
 /** Returns the highest. */
-static inline uint64_t write_listed(uint64_t *restrict into, const struct tap_column *column, uint64_t rows)
+static inline uint64_t write_listed(uint64_t *restrict into, const struct summary_cursor *column, uint64_t rows)
 {
 	uint64_t highest = 0;
 	for (uint64_t row = 0; row < rows; row++)
@@ -76,12 +54,12 @@ static inline bool add_by_taps(struct traced_thread *thread, const struct block 
 {
 	struct emitter *emitter = &thread->process->trace->emitter;
 	struct part {
-		struct tap_column column;
+		struct summary_cursor column;
 		struct sweep *sweep;
 		uint64_t *cursor;
 	} parts[BLOCK_MAX_PROBES], *end = parts;
 	for (const struct tap *tap = leg->taps; tap < leg->taps + leg->tap_count; tap++) {
-		struct tap_column column = column_of(block, leg->first + tap->lowest, tap, record);
+		struct summary_cursor column = summary_cursor_of(block, leg->first + tap->lowest, record);
 		if (tap->kind != TAP_SWEPT ? !ignores_rows(tap, &thread->process->regions, &column, rows)
 		                           : !fits_sweep(tap->sweep, &column, rows))
 			return false;
@@ -118,12 +96,12 @@ static inline bool add_singly(struct traced_thread *thread, const struct block *
 		return false;
 	struct access *first = emitter->batch_end, *end = first + rows * count;
 	for (const struct tap *tap = leg->taps; tap < leg->taps + count; tap++) {
-		struct tap_column column = column_of(block, leg->first + tap->lowest, tap, record);
+		struct summary_cursor column = summary_cursor_of(block, leg->first + tap->lowest, record);
 		const struct region *region = tap->region;
 		if (tap->kind != TAP_SINGLE || tap->members & (tap->members - 1) || column.listed ||
 		    column.stride + MAX_STRIDE > 2 * MAX_STRIDE ||
 		    !region_holds_plainly(region, column.first, tap->reach) ||
-		    !region_holds_plainly(region, address_in(&column, rows - 1), tap->reach) ||
+		    !region_holds_plainly(region, summary_cursor_at(&column, rows - 1), tap->reach) ||
 		    !tap_may_send(tap, region) ||
 		    sweeps_are_in_way(&emitter->sweeps, region->instance, tap->site))
 			return false;
@@ -146,24 +124,24 @@ __attribute__((noinline)) static void add_by_rows(struct traced_thread *thread, 
                                                   struct leg *leg, const uint64_t *record, uint64_t from,
                                                   uint64_t to, unsigned more)
 {
-	struct tap_column columns[BLOCK_MAX_PROBES];
+	struct summary_cursor columns[BLOCK_MAX_PROBES];
 	struct tap *taps = leg->taps;
 	uint32_t count = leg->tap_count;
 	for (uint32_t at = 0; at < count; at++)
-		columns[at] = column_of(block, leg->first + taps[at].lowest, &taps[at], record);
+		columns[at] = summary_cursor_of(block, leg->first + taps[at].lowest, record);
 	struct staging staging = staging_of(thread);
 	for (uint64_t row = from; row < to; row++) {
 		for (uint32_t at = 0; at < count; at++)
-			tap_add(thread, &staging, leg, &taps[at], address_in(&columns[at], row));
+			tap_add(thread, &staging, leg, &taps[at], summary_cursor_at(&columns[at], row));
 		staging_make_room(&staging, leg);
 	}
 	uint32_t ran = (UINT64_C(1) << (more - ph_min(more, leg->first))) - 1;
 	for (uint32_t at = 0; ran && at < count; at++) {
 		if (!(taps[at].members & ~ran)) {
-			tap_add(thread, &staging, leg, &taps[at], address_in(&columns[at], to));
+			tap_add(thread, &staging, leg, &taps[at], summary_cursor_at(&columns[at], to));
 		} else if (taps[at].members & ran) {
 			staging_pause(&staging);
-			tap_read_members(thread, leg, taps[at].members & ran, address_in(&columns[at], to));
+			tap_read_members(thread, leg, taps[at].members & ran, summary_cursor_at(&columns[at], to));
 			staging_resume(&staging);
 		}
 	}
@@ -181,9 +159,9 @@ static void add_by_probes(struct traced_thread *thread, struct block *block, con
 		struct probe *probe = &block->probes[at];
 		if (probe->kind != PROBE_ACCESS)
 			continue;
-		struct tap_column column =
-			column_of(block, at, &(struct tap){ probe->addend, .word = probe->word }, record);
-		probe_access(thread, &thread->process->trace->emitter, probe, address_in(&column, row));
+		struct summary_cursor column =
+			summary_cursor_of(block, at, record);
+		probe_access(thread, &thread->process->trace->emitter, probe, summary_cursor_at(&column, row));
 	}
 }
 

@@ -1,0 +1,69 @@
+// tracer/loops/agenda.h: what a busy block has for the tracker, with all that is fixed worked out once.
+#pragma once
+
+#include "tracer/loops/shadow.h"
+#include "tracer/objects/traced.h"
+
+/** Up to TASK_SIMPLE, it is an access whose site is fixed: a direction, and these flags. */
+enum task_kind {
+	TASK_LANE = 4,    // it has the time of one copy of an unrolled loop
+	TASK_SEVERAL = 8, // in the queue: it has several cells
+	TASK_UNFOUND = 16, // or none at hand
+	TASK_SIMPLE = 31,
+	TASK_MARK,
+	TASK_ACCESS, // this and the next are read as their probes are
+	TASK_PROBE,
+	TASK_CONTEXT, // these two are only in the queue
+	TASK_END,
+};
+
+/** What the probes between two tasks come to. */
+struct interlude {
+	uint64_t cost;
+	const struct loop_step *exit; // or NULL
+};
+
+struct task {
+	uint64_t addend;
+	uint8_t kind, word;
+	uint8_t size;
+	uint8_t lane, copy;
+	bool keeps_pause; // see has_paused_level
+	uint16_t site;
+	struct probe *probe;
+	union {
+		struct { // a simple access
+			struct shadow_width width;
+			const struct agenda *agenda;
+		};
+		struct interlude before; // any other: since the last such
+	};
+};
+
+struct agenda {
+	struct code_point *caller; // that the sites are for, in library code
+	bool has_library_code;
+	uint8_t tally_word;     // or 0
+	const struct task *end;
+	struct interlude after; // the last task that is no simple access
+	const struct block *block;
+	struct task tasks[];
+};
+
+enum { AGENDA_MOST_TASKS = 128 };
+
+/** For agenda_of. */
+const struct agenda *agenda_find(struct traced_thread *thread, struct block *block);
+/** Call it after the tracker has read the block by itself, and so has met its storage. */
+void agenda_note_visit(struct traced_thread *thread, struct block *block);
+/** What follows the last task that is no simple access, within the first `count` probes. */
+struct interlude agenda_last_interlude(const struct agenda *agenda, size_t count);
+
+/** NULL unless the block has one for the thread's caller. */
+static inline const struct agenda *agenda_of(struct traced_thread *thread, struct block *block)
+{
+	const struct agenda *agenda = block->agenda;
+	if (agenda && agenda->has_library_code && ph_unlikely(agenda->caller != thread->caller))
+		return agenda_find(thread, block);
+	return agenda;
+}

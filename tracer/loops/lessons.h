@@ -1,0 +1,122 @@
+// tracer/loops/lessons.h: the hot path of -loops. What an access means depends only on its site, on the sites
+// of the cell's last write and read, and on where their times fall among the running loops. Those make a key,
+// and a *lesson* says over which addresses and times an access with that key has nothing more to teach.
+// Each function needs a running loop.
+#pragma once
+
+#include "tracer/loops/conflicts.h"
+
+typedef uint64_t cell_words __attribute__((vector_size(sizeof(struct cell)), may_alias));
+
+static inline uint64_t key_of_time(const struct level *level, uint64_t key, uint64_t time)
+{
+	key = 2 * key + (time < level->iteration_begin);
+	return 2 * key + (time < level->part_begin) + level->key;
+}
+
+/** `salt` is the same only for accesses of one site. Those of one instruction keep to the same storage best. */
+static inline uint64_t key_of_read(const struct tracker *tracker, const struct cell *cell, uint64_t salt)
+{
+	uint64_t time = touch_time(cell->write);
+	return key_of_time(level_or_ground(tracker, time), salt ^ cell->write << (62 - TOUCH_TIME_SHIFT), time);
+}
+
+static inline uint64_t key_of_write(const struct tracker *tracker, const struct cell *cell, uint64_t salt)
+{
+	uint64_t time = touch_time(cell->read), key = key_of_read(tracker, cell, salt) * UINT64_C(0xbf58476d1ce4e5b9);
+	return key_of_time(level_or_ground(tracker, time), (key ^ key >> 62) + (cell->read & (touch_at(1, 0) - 1)), time);
+}
+
+static inline struct lesson *lessons_for(struct tracker *tracker, uint64_t key)
+{
+	return tracker->lessons[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - LESSON_SET_BITS)];
+}
+
+/** For the bytes from `address` to `last`. */
+static inline bool lesson_covers(const struct lesson *lesson, uint64_t key, const struct cell *cell,
+                                 ph_addr address, ph_addr last)
+{
+	return lesson->key == key && address >= lesson->lowest && last <= lesson->highest &&
+	       cell->write < lesson->below.write && cell->read < lesson->below.read;
+}
+
+__attribute__((always_inline)) static inline bool is_familiar(struct tracker *tracker, uint64_t key,
+                                                              const struct cell *cell, ph_addr address, ph_addr last)
+{
+	const struct lesson *lessons = lessons_for(tracker, key);
+	return ph_likely(lesson_covers(&lessons[0], key, cell, address, last)) ||
+	       lesson_covers(&lessons[1], key, cell, address, last);
+}
+
+static inline bool is_unwritten(const struct tracker *tracker, const struct cell *cell)
+{
+	return touch_time(cell->write) < tracker->levels[0].entry;
+}
+
+/** The cell's last read is from an earlier iteration of `level`, or it is this one that is. */
+static inline cell_words displace(struct tracker *tracker, const struct level *level, ph_addr address,
+                                  uint64_t read)
+{
+	*displaced_of(tracker, address, level) = (struct displaced_read){ address, read };
+	return *(const cell_words *)&level->bit;
+}
+
+/** Unless the last read is another copy's. */
+__attribute__((always_inline)) static inline void cell_note_read(struct tracker *tracker, struct cell *cell,
+                                                                 ph_addr address, uint64_t word)
+{
+	uint64_t time = touch_time(cell->read);
+	const struct level *level = level_or_ground(tracker, time);
+	cell_words words = *(cell_words *)cell & *(const cell_words *)&level->kept;
+	if (time < level->iteration_begin)
+		words |= displace(tracker, level, address, cell->read);
+	*(cell_words *)cell = words | (cell_words){ 0, word };
+}
+
+static inline void cell_note_write(struct cell *cell, uint64_t word)
+{
+	*(cell_words *)cell = (cell_words){ word, 0 };
+}
+
+/** False if the access must go to cell_touch, which may be after its read has been noted. */
+__attribute__((always_inline)) static inline bool cell_try(struct tracker *tracker, struct cell *cell,
+                                                           struct timed_access touch, enum direction direction,
+                                                           uint64_t salt)
+{
+	ph_addr last = touch.address + touch.alike;
+	if (direction & DIRECTION_READ) {
+		if (!is_unwritten(tracker, cell) &&
+		    !is_familiar(tracker, key_of_read(tracker, cell, salt), cell, touch.address, last))
+			return false;
+		cell_note_read(tracker, cell, touch.address, touch.word);
+	}
+	if (direction & DIRECTION_WRITE) {
+		if (!is_familiar(tracker, key_of_write(tracker, cell, salt), cell, touch.address, last))
+			return false;
+		cell_note_write(cell, touch.word);
+	}
+	return true;
+}
+
+/** No key tells the copies of an unrolled loop apart. */
+static inline bool is_in_other_copy(const struct tracker *tracker, const struct cell *cell, uint64_t word)
+{
+	return is_other_copy(tracker, cell->write, word) || is_other_copy(tracker, cell->read, word);
+}
+
+/** The cells of one access mostly are, as where a word shares its page with single bytes. */
+static inline bool cells_are_alike(const struct cell *cells, size_t count)
+{
+	const cell_words *words = (const cell_words *)cells;
+	cell_words differences = { 0 };
+	for (size_t at = 1; at < count; at++)
+		differences |= words[at] ^ words[0];
+	return !(differences[0] | differences[1]);
+}
+
+static inline void cells_spread(struct cell *cells, size_t count)
+{
+	cell_words *words = (cell_words *)cells, first = *words;
+	for (size_t at = 1; at < count; at++)
+		words[at] = first;
+}

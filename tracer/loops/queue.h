@@ -1,0 +1,107 @@
+// tracer/loops/queue.h: the tasks of busy blocks wait here, to be done by the hundred. All their cells are
+// found and fetched first. Else each access would wait for the one before, on a processor that may not
+// speculate past a store. Settle the queue before anything else uses the tracker, a region ends, or the ring
+// moves on.
+#pragma once
+
+#include "tracer/loops/agenda.h"
+#include "tracer/loops/loop_reader.h"
+
+/** For queue_record. */
+void queue_run(struct tracker *tracker);
+/** False, doing nothing, unless the summary is short and its block has an agenda. `count` is its whole rows. */
+bool queue_summary(struct traced_thread *thread, struct block *block, const uint64_t *record, uint64_t count);
+
+static inline bool queue_is_empty(const struct queue *queue)
+{
+	return queue->end == queue->items && !queue->pending.cost && !queue->pending.exit;
+}
+
+static inline void queue_settle(struct tracker *tracker)
+{
+	if (!queue_is_empty(&tracker->queue))
+		queue_run(tracker);
+}
+
+static inline void queue_add_interlude(struct queue *queue, struct interlude interlude)
+{
+	queue->pending.cost += interlude.cost;
+	queue->pending.exit = interlude.exit ?: queue->pending.exit;
+}
+
+/** Returns the end of the queue. */
+__attribute__((always_inline)) static inline struct queued_task *
+queue_add_access(const struct shadow *shadow, struct queued_task *item, const struct task *task, ph_addr address)
+{
+	struct cell *cell = shadow_quick_cell(shadow, address, &task->width);
+	uint64_t kind = task->kind;
+	if (!cell) {
+		const struct shadow_page *page = shadow_slot(shadow, address);
+		bool is_found = shadow_is_quick(shadow, address) && shadow_page_holds(page, address, address | task->size) &&
+		                shadow_has_few_cells(page, address, task->size);
+		kind |= is_found ? TASK_SEVERAL | (task->size >> page->shift) << TASK_KIND_BITS : TASK_UNFOUND;
+		cell = is_found ? shadow_cell(page, address) : NULL;
+	}
+	__builtin_prefetch(cell);
+	*item = (struct queued_task){ kind, task, { address }, { cell } };
+	return item + 1;
+}
+
+/** The same for a task that is no simple access. */
+static inline struct queued_task *queue_add_other(struct queue *queue, const struct traced_thread *thread,
+                                                  struct queued_task *item, const struct task *task,
+                                                  const uint64_t *record)
+{
+	if (ph_unlikely(queue->context != thread->context)) {
+		queue->context = thread->context;
+		*item++ = (struct queued_task){ TASK_CONTEXT | thread->inside << TASK_KIND_BITS, .caller = thread->caller };
+	}
+	*item = (struct queued_task){ task->kind | (queue->pending.cost + task->before.cost) << TASK_KIND_BITS, task,
+		                      .words = record + task->word,
+		                      .exit = task->before.exit ?: queue->pending.exit };
+	queue->pending = (struct interlude){ 0 };
+	return item + 1;
+}
+
+static inline void queue_take_tally(struct traced_thread *thread, const struct agenda *agenda,
+                                    const uint64_t *record)
+{
+	if (agenda->tally_word) {
+		thread->tracker->queue.pending.cost += record[agenda->tally_word] - thread->tally;
+		thread->tally = record[agenda->tally_word];
+	}
+}
+
+__attribute__((always_inline)) static inline void queue_record(struct traced_thread *thread,
+                                                               struct block *block, const uint64_t *record)
+{
+	struct tracker *tracker = thread->tracker;
+	struct queue *queue = &tracker->queue;
+	if (!tracker->depth && queue_is_empty(queue) && loops_pass_over_record(thread, block, record))
+		return;
+	const struct agenda *agenda = agenda_of(thread, block);
+	if (ph_unlikely(!agenda)) {
+		queue_settle(tracker);
+		loops_read_record(thread, block, record);
+		agenda_note_visit(thread, block);
+		return;
+	}
+	queue_take_tally(thread, agenda, record);
+	struct queued_task *end = queue->end;
+	bool is_due = false;
+	for (const struct task *task = agenda->tasks, *last = agenda->end; task < last; task++) {
+		if (task->kind <= TASK_SIMPLE) {
+			end = queue_add_access(&tracker->shadow, end, task, record[task->word] + task->addend);
+			continue;
+		}
+		end = queue_add_other(queue, thread, end, task, record);
+		if (task->kind == TASK_ACCESS)
+			end[-1].address = record[task->word] + task->addend;
+		else if (task->kind == TASK_MARK)
+			is_due |= task->probe->step->is_costly; // a period begins just after its record
+	}
+	queue->end = end;
+	queue_add_interlude(queue, agenda->after);
+	if (ph_unlikely(is_due || end >= queue->items + QUEUED_TASKS))
+		queue_run(tracker);
+}
