@@ -86,7 +86,7 @@ static inline int compare(struct tracker *tracker, uint32_t time, ph_addr addres
 	return depth;
 }
 
-static inline void read_cell(struct tracker *tracker, struct call_cell *cell, ph_addr address)
+static inline void read_call_cell(struct tracker *tracker, struct call_cell *cell, ph_addr address)
 {
 	const struct call_watch *watch = &tracker->calls;
 	if (cell->read == watch->clock || cell->write == watch->clock)
@@ -101,7 +101,7 @@ static inline void read_cell(struct tracker *tracker, struct call_cell *cell, ph
 	cell->read = watch->clock;
 }
 
-static inline void write_cell(struct tracker *tracker, struct call_cell *cell, ph_addr address)
+static inline void write_call_cell(struct tracker *tracker, struct call_cell *cell, ph_addr address)
 {
 	if (cell->write == tracker->calls.clock)
 		return;
@@ -120,9 +120,9 @@ void calls_touch(struct tracker *tracker, struct span span, enum direction direc
 		struct call_cell *cell = take_cells(&tracker->calls, &span, &count);
 		for (; count--; cell++)
 			if (direction & DIRECTION_WRITE)
-				write_cell(tracker, cell, address);
+				write_call_cell(tracker, cell, address);
 			else
-				read_cell(tracker, cell, address);
+				read_call_cell(tracker, cell, address);
 	}
 }
 

@@ -54,9 +54,7 @@ static uint64_t telling_time(const struct level *level, uint64_t distance)
 		if (level->ticks - level->even_ticks < back)
 			return 0;
 	}
-	uint64_t tick = level->ticks - ph_min(back, level->ticks);
-	return tick <= level->even_ticks ? level->part_begin + tick
-	                                 : level->tick_times[tick % REMEMBERED_ITERATIONS];
+	return level_tick_time(level, level->ticks - ph_min(back, level->ticks));
 }
 
 static void measure(struct edge *edge, const struct level *level, uint64_t then, uint64_t now)

@@ -41,7 +41,7 @@ static const char *callee_name(const struct loop_site *site)
 
 static void blame_callee(struct holder *holder, const struct loop_site *site)
 {
-	holder->medium = site->callee && names_stream_function(site->callee) ? MEDIUM_IO : MEDIUM_LIBRARY;
+	holder->medium = site->calls_stream ? MEDIUM_IO : MEDIUM_LIBRARY;
 	holder->is = (struct storage_name){ .name = callee_name(site) };
 	holder->type = NULL;
 }
@@ -153,8 +153,7 @@ struct holder holder_at(struct tracker *tracker, const struct level *level, ph_a
 	else if (region && !is_loose)
 		holder.span = (struct span){ region->begin, region->size };
 	if (!holder.is_fresh && !holder.is.object &&
-	    (!holder.is.name || strncmp(about->callee ?: "", "_Z", 2) == 0) && about->callee &&
-	    names_stream_function(about->callee))
+	    (!holder.is.name || strncmp(about->callee ?: "", "_Z", 2) == 0) && about->calls_stream)
 		blame_callee(&holder, about);
 	return holder;
 }

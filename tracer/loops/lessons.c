@@ -64,27 +64,24 @@ static void touch_few_cells(struct tracker *tracker, struct cell *cells, unsigne
 	}
 }
 
-static void touch_packed_cell(struct tracker *tracker, struct packed_cells *packed,
-                              const struct timed_access *touch, enum direction direction)
+static void touch_sole_cell(struct tracker *tracker, const struct shadow_page *page,
+                            const struct timed_access *touch, enum direction direction)
 {
-	size_t index = touch->address % SHADOW_PAGE_BYTES >> (touch->size - 1);
-	struct cell cell = packed_cell(packed, index);
+	struct cell cell = shadow_get(page, touch->address);
 	cell_touch(tracker, &cell, touch, direction);
-	if (!packed_cell_set(packed, index, cell))
-		shadow_set(&tracker->shadow, touch->address, 1, cell);
+	shadow_set(&tracker->shadow, touch->address, 1, cell);
 }
 
 void shadow_apply(struct tracker *tracker, const struct timed_access *touch, enum direction direction)
 {
 	const struct shadow_page *page =
 		shadow_page(&tracker->shadow, touch->address, touch->address | touch->size);
-	struct packed_cells *packed;
 	if (page->cells && touch->size == 1U << page->shift)
 		cell_touch(tracker, shadow_cell(page, touch->address), touch, direction);
 	else if (shadow_has_few_cells(page, touch->address, touch->size))
 		touch_few_cells(tracker, shadow_cell(page, touch->address), page->shift, *touch, direction);
-	else if ((packed = shadow_sole_packed(&tracker->shadow, touch->address, touch->size)))
-		touch_packed_cell(tracker, packed, touch, direction);
+	else if (shadow_use_sole_cell(&tracker->shadow, touch->address, touch->size))
+		touch_sole_cell(tracker, page, touch, direction);
 	else
 		shadow_touch(tracker, touch, direction);
 }

@@ -41,10 +41,10 @@ static bool makes_stream(const char *symbol)
 	                  (strstr(symbol, "stringstream") && strstr(symbol, "EEC1E")));
 }
 
-static struct recent_site *recent_site(const struct traced_thread *thread, const struct probe *probe)
+static struct recent_site *recent_site(const struct traced_thread *thread, const void *maker)
 {
 	return &thread->tracker
-	                ->recent_sites[u64_mix((uintptr_t)probe * 31 + (uintptr_t)thread->caller) >> 32 &
+	                ->recent_sites[u64_mix((uintptr_t)maker * 31 + (uintptr_t)thread->caller) >> 32 &
 	                               (RECENT_SITES - 1)];
 }
 
@@ -114,7 +114,7 @@ uint16_t loops_site_of(struct traced_thread *thread, struct probe *probe)
 	if (probe->has_loop_site && has_current_site(thread, probe))
 		return probe->loop_site;
 	const struct recent_site *recent = recent_site(thread, probe);
-	if (recent->probe == probe && recent->caller == thread->caller) {
+	if (recent->maker == probe && recent->caller == thread->caller) {
 		probe->loop_site = recent->site;
 		probe->loop_context = thread->caller;
 	} else {
@@ -430,6 +430,19 @@ void loops_read_some(struct traced_thread *thread, const struct repeats *repeats
 	}
 }
 
+static uint16_t site_of_transfer(struct traced_thread *thread, const char *via)
+{
+	struct recent_site *recent = recent_site(thread, via);
+	if (recent->maker == via && recent->caller == thread->caller)
+		return recent->site;
+	const struct loop_step *call = calling_step(thread);
+	struct loop_site site = site_of_call(thread, via);
+	if (call && call->callee && starts_with(call->callee, "mem")) // often the compiler's own
+		site.map = call->map, site.inline_depth = call->inline_depth;
+	*recent = (struct recent_site){ via, thread->caller, survey_site(thread->tracker->survey, &site, 0) };
+	return recent->site;
+}
+
 void loops_read_transfer(struct traced_thread *thread, const char *via, enum direction direction,
                          struct span span)
 {
@@ -442,11 +455,7 @@ void loops_read_transfer(struct traced_thread *thread, const char *via, enum dir
 	if (tracker->compares_calls)
 		calls_touch(tracker, span, direction);
 	if (tracker->depth) {
-		struct loop_site site = site_of_call(thread, via);
-		if (call && call->callee &&
-		    strncmp(call->callee, "mem", strlen("mem")) == 0) // often the compiler's own
-			site.map = call->map, site.inline_depth = call->inline_depth;
-		uint64_t word = touch_at(tracker->clock, survey_site(tracker->survey, &site, 0));
+		uint64_t word = touch_at(tracker->clock, site_of_transfer(thread, via));
 		tracker_touch(tracker, &(struct timed_access){ span.address, span.size, .word = word }, direction);
 	}
 	if (is_peeled)

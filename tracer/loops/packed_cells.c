@@ -1,10 +1,9 @@
 #include "tracer/loops/shadow.h"
 
 enum {
-	TIME_BITS = 20,
+	HALF_BITS = PACKED_CELL_BYTES * 8 / 2,
 	INDEX_BITS = 8,
-	HALF_BITS = TIME_BITS + INDEX_BITS,
-	CELL_BYTES = 2 * HALF_BITS / 8,
+	TIME_BITS = HALF_BITS - INDEX_BITS,
 	TABLE_SIZE = 1 << INDEX_BITS
 };
 
@@ -12,7 +11,7 @@ static const uint64_t LOW_TIME = ((UINT64_C(1) << TIME_BITS) - 1) << TOUCH_TIME_
 
 struct packed_cells *packed_cells_create(size_t count)
 {
-	struct packed_cells *packed = ph_calloc(1, sizeof(*packed) + count * CELL_BYTES + 1);
+	struct packed_cells *packed = ph_calloc(1, sizeof(*packed) + count * PACKED_CELL_BYTES + 1);
 	packed->count = count;
 	vec_push(&packed->table, 0);
 	return packed;
@@ -28,13 +27,13 @@ void packed_cells_destroy(struct packed_cells *packed)
 static uint64_t load(const struct packed_cells *packed, size_t index)
 {
 	uint64_t bits;
-	memcpy(&bits, packed->bytes + index * CELL_BYTES, sizeof(bits));
+	memcpy(&bits, packed_cell_bytes(packed, index), sizeof(bits));
 	return bits;
 }
 
 static void store(struct packed_cells *packed, size_t index, uint64_t bits)
 {
-	memcpy(packed->bytes + index * CELL_BYTES, &bits, CELL_BYTES);
+	memcpy(packed->bytes + index * PACKED_CELL_BYTES, &bits, PACKED_CELL_BYTES);
 }
 
 static uint64_t word_of(const struct packed_cells *packed, uint64_t half)

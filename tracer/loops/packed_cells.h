@@ -5,6 +5,8 @@
 #include "core/vec.h"
 #include "tracer/loops/cell.h"
 
+enum { PACKED_CELL_BYTES = 7 };
+
 struct packed_cells {
 	VEC(uint64_t) table; // the first is 0
 	size_t count;
@@ -22,3 +24,8 @@ bool packed_cell_set(struct packed_cells *packed, size_t index, struct cell cell
 size_t packed_cells_alike(const struct packed_cells *packed, size_t index, size_t most);
 /** Copies a cell over the `count - 1` after it. */
 void packed_cell_spread(struct packed_cells *packed, size_t index, size_t count);
+
+static inline const void *packed_cell_bytes(const struct packed_cells *packed, size_t index)
+{
+	return packed->bytes + index * PACKED_CELL_BYTES;
+}

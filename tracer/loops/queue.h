@@ -41,6 +41,8 @@ queue_add_access(const struct shadow *shadow, struct queued_task *item, const st
 		                shadow_has_few_cells(page, address, task->size);
 		kind |= is_found ? TASK_SEVERAL | (task->size >> page->shift) << TASK_KIND_BITS : TASK_UNFOUND;
 		cell = is_found ? shadow_cell(page, address) : NULL;
+		if (!is_found)
+			shadow_prefetch(shadow, address);
 	}
 	__builtin_prefetch(cell);
 	*item = (struct queued_task){ kind, task, { address }, { cell } };

@@ -57,7 +57,7 @@ static void touch_packed(struct tracker *tracker, const struct shadow_page *page
 {
 	for (uint64_t end = touch->address + touch->size; touch->address < end;) {
 		struct cell cell = shadow_get(page, touch->address);
-		size_t count = page->packed
+		size_t count = page->form == FORM_PACKED
 		                       ? packed_cells_alike(page->packed,
 		                                            touch->address % SHADOW_PAGE_BYTES >> page->shift,
 		                                            (end - touch->address) >> page->shift)
@@ -90,7 +90,7 @@ void shadow_touch(struct tracker *tracker, const struct timed_access *whole, enu
 		struct timed_access touch = { address, size, .word = whole->word, .salt = whole->salt };
 		const struct shadow_page *page =
 			shadow_page_for(&tracker->shadow, address, address | size, is_wide);
-		if (page->has_runs)
+		if (page->form == FORM_RUNS)
 			touch_runs(tracker, page->runs, &touch, direction);
 		else
 			(page->cells ? touch_cells : touch_packed)(tracker, page, &touch, direction);

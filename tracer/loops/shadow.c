@@ -50,10 +50,10 @@ static struct cell *take_cells(struct shadow *shadow, unsigned shift)
 
 static void free_off_slab(const struct shadow_page *page)
 {
-	if (page->has_runs)
-		free(page->runs);
-	else
+	if (page->form == FORM_PACKED)
 		packed_cells_destroy(page->packed);
+	else
+		free(page->runs);
 }
 
 static void release(struct shadow *shadow, const struct shadow_page *page)
@@ -68,9 +68,14 @@ static void release(struct shadow *shadow, const struct shadow_page *page)
 	free_off_slab(page);
 }
 
+static bool is_blank(const struct shadow_page *page)
+{
+	return page->form == FORM_READS ? page->reads->read_count == 1 : page->form == FORM_CELLS && !page->cells;
+}
+
 static bool copy_packed(const struct shadow_page *from, struct packed_cells *into, unsigned shift)
 {
-	for (size_t at = 0; (from->cells || from->packed) && at < into->count; at++)
+	for (size_t at = 0; !is_blank(from) && at < into->count; at++)
 		if (!packed_cell_set(into, at, shadow_get(from, at << shift)))
 			return false;
 	return true;
@@ -81,13 +86,13 @@ static void rebuild(struct shadow *shadow, struct shadow_page *page, unsigned sh
 	struct shadow_page new = { .number = page->number,
 		                   .packed =
 		                           may_pack ? packed_cells_create(SHADOW_PAGE_BYTES >> shift) : NULL,
-		                   .shift = shift };
+		                   .shift = shift, .form = FORM_PACKED };
 	if (!new.packed || !copy_packed(page, new.packed, shift)) {
 		packed_cells_destroy(new.packed);
 		new.packed = NULL;
+		new.form = FORM_CELLS;
 		new.cells = memset(take_cells(shadow, shift), 0, cell_bytes(shift));
-		for (size_t at = 0; (page->cells || page->packed) && at < (size_t)SHADOW_PAGE_BYTES >> shift;
-		     at++)
+		for (size_t at = 0; !is_blank(page) && at < (size_t)SHADOW_PAGE_BYTES >> shift; at++)
 			new.cells[at] = shadow_get(page, at << shift);
 	}
 	release(shadow, page);
@@ -96,7 +101,7 @@ static void rebuild(struct shadow *shadow, struct shadow_page *page, unsigned sh
 
 static void rebuild_for(struct shadow *shadow, struct shadow_page *page, uint64_t edges)
 {
-	unsigned shift = __builtin_ctzll(edges | (page->has_runs ? cell_runs_edges(page->runs) : 0) |
+	unsigned shift = __builtin_ctzll(edges | (page->form == FORM_RUNS ? cell_runs_edges(page->runs) : 0) |
 	                                 1U << SHADOW_COARSEST);
 	bool is_roomy = shift <= COARSEST_PACKED && (shadow->roomy_pages || page->is_roomy);
 	rebuild(shadow, page, shift, shift <= COARSEST_PACKED && !is_roomy);
@@ -111,11 +116,20 @@ static struct shadow_page *add_page(struct shadow *shadow, uint64_t number)
 	return page;
 }
 
+static void give_reads(struct shadow_page *page, uint64_t edges)
+{
+	page->form = FORM_READS;
+	page->shift = __builtin_ctzll(edges | 1U << SHADOW_COARSEST);
+	page->reads = read_cells_create(SHADOW_PAGE_BYTES >> page->shift);
+}
+
 const struct shadow_page *shadow_page_slowly(struct shadow *shadow, ph_addr address, uint64_t edges)
 {
 	uint64_t number = page_number(address);
 	struct shadow_page *page = u64_map_get(&shadow->pages, number);
-	if (!page)
+	if (!page && shadow->pages.count >= shadow->written_pages && shadow->round_read)
+		give_reads(page = add_page(shadow, number), edges);
+	else if (!page)
 		rebuild_for(shadow, page = add_page(shadow, number), edges);
 	else if (edges & ((1U << page->shift) - 1))
 		rebuild_for(shadow, page, edges);
@@ -127,7 +141,7 @@ static void give_runs(struct shadow *shadow, struct shadow_page *page, const str
 	release(shadow, page);
 	*page = (struct shadow_page){ .number = page->number,
 		                      .runs = ph_memdup(runs, sizeof(*runs)),
-		                      .has_runs = true };
+		                      .form = FORM_RUNS };
 	*cached(shadow, page->number) = *page;
 }
 
@@ -147,7 +161,7 @@ static void note_wide_access(struct shadow *shadow, uint64_t number)
 	if (!page)
 		give_runs(shadow, add_page(shadow, number),
 		          &(struct cell_runs){ 1, { SHADOW_PAGE_BYTES }, { { 0 } } });
-	else if (!page->has_runs && ++page->other_form_uses >= MOST_WIDE_USES)
+	else if (page->form != FORM_RUNS && ++page->other_form_uses >= MOST_WIDE_USES)
 		try_runs(shadow, page);
 }
 
@@ -156,10 +170,10 @@ const struct shadow_page *shadow_page_for(struct shadow *shadow, ph_addr address
 {
 	uint64_t number = page_number(address);
 	struct shadow_page *page = cached(shadow, number);
-	if (is_wide && (page->number != number || !page->has_runs))
+	if (is_wide && (page->number != number || page->form != FORM_RUNS))
 		note_wide_access(shadow, number);
 	shadow_page(shadow, address, edges);
-	if (page->has_runs) {
+	if (page->form == FORM_RUNS) {
 		page->other_form_uses = is_wide ? 0 : page->other_form_uses + 1;
 		if (page->other_form_uses > MOST_NARROW_USES || !cell_runs_have_room(page->runs))
 			rebuild_for(shadow, u64_map_get(&shadow->pages, number), edges);
@@ -177,9 +191,12 @@ void shadow_set(struct shadow *shadow, ph_addr address, size_t count, struct cel
 {
 	const struct shadow_page *page = cached(shadow, page_number(address));
 	size_t index = address % SHADOW_PAGE_BYTES >> page->shift;
-	if (page->packed && packed_cell_set(page->packed, index, cell))
+	if (page->form == FORM_READS &&
+	    !read_cells_set(page->reads, index, count, cell, shadow->round_read, shadow->context))
+		rebuild_for(shadow, u64_map_get(&shadow->pages, page->number), 1U << page->shift);
+	if (page->form == FORM_PACKED && packed_cell_set(page->packed, index, cell))
 		packed_cell_spread(page->packed, index, count);
-	else if (page->packed)
+	else if (page->form == FORM_PACKED)
 		rebuild(shadow, u64_map_get(&shadow->pages, page->number), page->shift, false);
 	for (size_t at = 0; page->cells && at < count; at++)
 		page->cells[index + at] = cell;
@@ -197,7 +214,7 @@ static void clear_in_page(struct shadow *shadow, ph_addr address, uint64_t size)
 	} else if (cached(shadow, number)->number == number || u64_map_get(&shadow->pages, number)) {
 		// Blocks are aligned, so a cell that one ends in belongs to no other.
 		const struct shadow_page *page = shadow_page(shadow, address, address);
-		if (page->has_runs)
+		if (page->form == FORM_RUNS)
 			rebuild_for(shadow, u64_map_get(&shadow->pages, number), address);
 		shadow_set(shadow, address, ((size - 1) >> page->shift) + 1, (struct cell){ 0 });
 	}

@@ -2,13 +2,14 @@
 // A page has one cell for every 8, 4, 2 or 1 bytes: the coarsest that no access so far has cut through.
 // The two finest are packed, so the shadow is 2, 4, 3.5 or 7 times the page; but not in a few busy
 // pages, such as the stack's.
-// A page that mostly sees wide accesses keeps runs of equal cells instead.
+// A page that mostly sees wide accesses keeps runs of equal cells instead, and one that is only read a byte a cell.
 #pragma once
 
 #include "core/u64_map.h"
 #include "events/address.h"
 #include "tracer/loops/cell_runs.h"
 #include "tracer/loops/packed_cells.h"
+#include "tracer/loops/read_cells.h"
 
 enum {
 	SHADOW_PAGE_BITS = 12,
@@ -19,15 +20,18 @@ enum {
 	SHADOW_HOT_ACCESSES = 8 * SHADOW_PAGE_BYTES,
 };
 
+enum shadow_form { FORM_CELLS, FORM_PACKED, FORM_RUNS, FORM_READS };
+
 struct shadow_page {
 	uint64_t number;
-	struct cell *cells; // or NULL, and then it has one of the next two
+	struct cell *cells; // NULL in the other forms
 	union {
 		struct packed_cells *packed;
 		struct cell_runs *runs;
+		struct read_cells *reads;
 	};
 	uint8_t shift; // a cell covers 1 << shift bytes
-	bool has_runs;
+	uint8_t form;
 	bool is_hot;              // so it is not packed
 	bool is_roomy;            // the same, for being one of the first
 	uint16_t other_form_uses; // accesses that the other form would have suited
@@ -41,6 +45,9 @@ struct shadow {
 	uint64_t version; // changes when cells move, or a page is no longer quick
 	unsigned hot_pages;
 	unsigned roomy_pages;                           // that may yet go unpacked from the start
+	size_t written_pages; // the first so many are taken to be written
+	read_rounding *round_read;
+	void *context; // for that
 	VEC(struct cell *) spare[SHADOW_COARSEST + 1];  // by shift
 	struct quick_page {
 		uint64_t tag; // its address, and as in struct shadow_width; or 0
@@ -123,21 +130,27 @@ static inline struct cell *shadow_cell(const struct shadow_page *page, ph_addr a
 
 static inline struct cell shadow_get(const struct shadow_page *page, ph_addr address)
 {
-	if (page->has_runs)
-		return page->runs->cells[cell_run_at(page->runs, address % SHADOW_PAGE_BYTES)];
-	return page->cells ? *shadow_cell(page, address)
-	                   : packed_cell(page->packed, address % SHADOW_PAGE_BYTES >> page->shift);
+	size_t offset = address % SHADOW_PAGE_BYTES;
+	switch ((enum shadow_form)page->form) {
+	case FORM_PACKED:
+		return packed_cell(page->packed, offset >> page->shift);
+	case FORM_RUNS:
+		return page->runs->cells[cell_run_at(page->runs, offset)];
+	case FORM_READS:
+		return read_cell(page->reads, offset >> page->shift);
+	default:
+		return page->cells ? *shadow_cell(page, address) : (struct cell){ 0 };
+	}
 }
 
-/** After shadow_page: the page's packed cells, if the access is of just one; else NULL. */
-static inline struct packed_cells *shadow_sole_packed(struct shadow *shadow, ph_addr address, uint64_t size)
+/** After shadow_page: true if the access is of just one cell, which shadow_get and shadow_set can reach. */
+static inline bool shadow_use_sole_cell(struct shadow *shadow, ph_addr address, uint64_t size)
 {
 	struct shadow_page *page = &shadow->cached[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES];
-	if (page->has_runs || page->cells || size != 1U << page->shift ||
-	    page->other_form_uses + 1 == SHADOW_HOT_ACCESSES)
-		return NULL;
+	if (page->form == FORM_RUNS || size != 1U << page->shift || page->other_form_uses + 1 == SHADOW_HOT_ACCESSES)
+		return false;
 	page->other_form_uses++;
-	return page->packed;
+	return true;
 }
 
 /** NULL unless the access is of just one cell, of a page that is at hand. */
@@ -154,7 +167,10 @@ static inline const struct cell *shadow_cached_cell(const struct shadow *shadow,
 static inline void shadow_prefetch(const struct shadow *shadow, ph_addr address)
 {
 	const struct shadow_page *page = shadow_slot(shadow, address);
-	if (page->number == (address >> SHADOW_PAGE_BITS) + 1 &&
-	    page->cells) // gcc drops a loop that has only __builtin_prefetch in it
-		__asm__ volatile("prefetcht0 (%0)" : : "r"(shadow_cell(page, address)));
+	size_t index = address % SHADOW_PAGE_BYTES >> page->shift;
+	const void *cell = page->form == FORM_PACKED ? packed_cell_bytes(page->packed, index)
+	                                             : (const void *)((uintptr_t)page->cells + index * sizeof(struct cell));
+	// gcc drops a loop that has only __builtin_prefetch in it.
+	if (shadow_page_holds(page, address, 0))
+		__asm__ volatile("prefetcht0 (%0); prefetcht0 (%1)" : : "r"(cell), "r"(page->cells ? cell : page->packed));
 }

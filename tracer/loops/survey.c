@@ -68,7 +68,7 @@ uint16_t survey_site(struct survey *survey, const struct loop_site *site, uint8_
 		return known ? known - survey->traits : UNKNOWN_SITE;
 	survey->traits[survey->sites.count] = traits;
 	u64_map_put(&survey->site_ids, key, &survey->traits[survey->sites.count]);
-	vec_push(&survey->sites, *site);
+	vec_push(&survey->sites, *site)->calls_stream = site->callee && names_stream_function(site->callee);
 	return survey->sites.count - 1;
 }
 

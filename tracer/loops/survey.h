@@ -18,6 +18,7 @@ struct loop_site {
 	uint32_t inline_depth;
 	const struct loop_step *store; // the one that writes there, or NULL
 	bool has_other_stores;
+	bool calls_stream;
 	bool keeps_locale, keeps_string; // it is in the C++ library's code for those
 	bool may_read_errno;             // for the program, rather than to put it back afterwards
 	bool is_read_ahead;              // some of its reads have too early a time

@@ -3,6 +3,7 @@
 #include "tracer/loops/sampler.h"
 
 enum { RED_ZONE = 128, LARGEST_STACK = 1 << 30, ROOMY_PAGES = 1024 };
+enum { FIRST_THREADS_PAGES = 8192, OTHER_THREADS_PAGES = 16, TOLD_ITERATIONS = 8 };
 
 _Static_assert(offsetof(struct tracker, levels) - offsetof(struct tracker, ground) == sizeof(struct level), "the search for a level ends there");
 
@@ -25,11 +26,34 @@ static struct span find_stack(const struct traced_thread *thread)
 	return span;
 }
 
+/** A read from further back than a few iterations keeps its loop, but not its distance. */
+static uint64_t round_read(void *context, uint64_t read)
+{
+	struct tracker *tracker = context;
+	uint64_t time = touch_time(read);
+	if (!tracker->top || (tracker->has_paused_level && time >= tracker->levels[tracker->depth].entry))
+		return read;
+	if (!level_of(tracker, read))
+		return 0;
+	struct level *level = &tracker->levels[level_of(tracker, read)->index];
+	uint64_t rest = read - touch_at(time, 0);
+	if (time >= level->iteration_begin)
+		return level->copies > 1 ? read : touch_at(level->iteration_begin, 0) | rest;
+	if (time >= level_tick_time(level, level->ticks - ph_min(level->ticks, TOLD_ITERATIONS)))
+		return read;
+	level->last_read_ahead = ph_max(level->last_read_ahead, level->part_begin);
+	tracker->survey->sites.items[touch_site(read)].is_read_ahead = true;
+	return touch_at(time < level->part_begin ? level->entry : level->part_begin, 0) | rest;
+}
+
 struct tracker *tracker_create(struct survey *survey, struct traced_thread *thread)
 {
 	struct tracker *tracker = ph_new(struct tracker);
 	tracker->survey = survey;
 	tracker->thread = thread;
+	tracker->shadow.written_pages = thread->number ? OTHER_THREADS_PAGES : FIRST_THREADS_PAGES;
+	tracker->shadow.round_read = round_read;
+	tracker->shadow.context = tracker;
 	tracker->ground.kept.write = ~(uint64_t)TOUCH_LEVELS;
 	queue_begin(&tracker->queue);
 	tracker->stack = find_stack(thread);

@@ -119,7 +119,7 @@ struct tracker {
 		uint64_t read;
 	} displaced[DISPLACED_READS];
 	struct recent_site {
-		const struct probe *probe;
+		const void *maker; // a probe, or the name of a function or system call
 		const struct code_point *caller;
 		uint16_t site;
 	} recent_sites[RECENT_SITES]; // of library code, which has one for each caller
@@ -177,6 +177,13 @@ static inline const struct level *level_or_ground(const struct tracker *tracker,
 static inline const struct level *level_of(const struct tracker *tracker, uint64_t word)
 {
 	return touch_time(word) < tracker->levels[0].entry ? NULL : level_or_ground(tracker, touch_time(word));
+}
+
+/** Of this part; one of the last REMEMBERED_ITERATIONS, or an even one. */
+static inline uint64_t level_tick_time(const struct level *level, uint64_t tick)
+{
+	return tick <= level->even_ticks ? level->part_begin + tick * level->copies
+	                                 : level->tick_times[tick % REMEMBERED_ITERATIONS];
 }
 
 /** Charges the tick that is ending, and the next `count - 1` alike. */

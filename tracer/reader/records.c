@@ -300,11 +300,8 @@ static const uint64_t *read_with_tracker(struct traced_thread *thread, const uin
 		const struct code_point *caller = thread->caller;
 		record = next;
 		next = read_some(thread, record, matched > record ? matched : end);
-		if (ph_unlikely(period_takes_each_record(period))) {
-			queue_settle(tracker);
-			if (next)
-				period_note_read(tracker, record, next, caller);
-		}
+		if (next && ph_unlikely(period_takes_each_record(period)))
+			period_note_read(tracker, record, next, caller);
 	} while (next && next < matched);
 	thread->tracker = is_skipped ? tracker : thread->tracker;
 	if (ph_unlikely(period->stage >= PERIOD_CHECKING)) {

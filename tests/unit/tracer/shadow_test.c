@@ -36,7 +36,7 @@ static void compare_with_plain_cells(uint64_t pace, bool stays_packed)
 		struct cell cell = shadow_get(shadow_page(shadow, BASE + byte, 0), BASE + byte);
 		assert_memory_equal(&cell, &plain[byte], sizeof(cell));
 	}
-	assert_int_equal(shadow_page(shadow, BASE, 0)->packed != NULL, stays_packed);
+	assert_int_equal(shadow_page(shadow, BASE, 0)->form == FORM_PACKED, stays_packed);
 	shadow_free(shadow);
 	free(shadow);
 	free(plain);
@@ -71,14 +71,14 @@ static void set_span(struct shadow *shadow, uint64_t address, uint64_t size, str
 {
 	const struct shadow_page *page =
 		shadow_page_for(shadow, address, address | size, size >= SHADOW_WIDE_BYTES);
-	if (page->has_runs) {
+	if (page->form == FORM_RUNS) {
 		unsigned offset = address % SHADOW_PAGE_BYTES, first = cell_runs_split(page->runs, offset);
 		unsigned end = cell_runs_split(page->runs, offset + size);
 		for (unsigned at = first; at < end; at++)
 			page->runs->cells[at] = cell;
 		cell_runs_join(page->runs, first, end);
 	}
-	if (!page->has_runs)
+	if (page->form != FORM_RUNS)
 		shadow_set(shadow, address, size >> page->shift, cell);
 }
 
@@ -101,8 +101,8 @@ static void a_page_changes_between_runs_and_cells_without_loss(void **state)
 		for (uint64_t byte = at; byte < at + size; byte++)
 			plain[byte] = cell;
 		const struct shadow_page *page = shadow_page(shadow, BASE, 0);
-		changes += page->has_runs != had_runs;
-		had_runs = page->has_runs;
+		changes += (page->form == FORM_RUNS) != had_runs;
+		had_runs = page->form == FORM_RUNS;
 		for (uint64_t byte = 0; byte < SHADOW_PAGE_BYTES; byte++) {
 			struct cell found = shadow_get(page, BASE + byte);
 			assert_true(cells_are_equal(&found, &plain[byte]));
