@@ -4,9 +4,9 @@
 
 enum { BUSY_VISITS = 32 };
 
-static uint64_t key_of(const struct block *block, const struct code_point *caller)
+static uint64_t key_of(size_t index, const struct code_point *caller)
 {
-	return (uint64_t)block->id << 32 | (caller ? caller->id : 0);
+	return index << 32 | (caller ? caller->id : 0);
 }
 
 struct interlude agenda_last_interlude(const struct agenda *agenda, size_t count)
@@ -99,6 +99,8 @@ static bool add_probe(struct traced_thread *thread, struct agenda *agenda, struc
 		return true;
 	case PROBE_MARK:
 		add_other(agenda, probe, TASK_MARK);
+		if (!agenda->header && probe->step->is_header)
+			agenda->header = probe->step;
 		return true;
 	case PROBE_SYSTEM_CALL:
 	case PROBE_STACK_JUMP:
@@ -115,9 +117,9 @@ static void make_agenda(struct traced_thread *thread, struct block *block)
 		struct agenda agenda;
 		char room[sizeof(struct agenda) + AGENDA_MOST_TASKS * sizeof(struct task)];
 	} draft;
-	draft.agenda = (struct agenda){ thread->caller,
+	draft.agenda = (struct agenda){ block, thread->caller,
 		                        .tally_word = block->tally_words ? __builtin_ctz(block->tally_words) : 0,
-		                        .end = draft.agenda.tasks, .block = block };
+		                        .end = draft.agenda.tasks };
 	for (size_t at = 0; at < block->probe_count; at++)
 		if (!add_probe(thread, &draft.agenda, &block->probes[at]))
 			return;
@@ -128,20 +130,21 @@ static void make_agenda(struct traced_thread *thread, struct block *block)
 	for (struct task *task = agenda->tasks; task < agenda->end; task++)
 		if (task->kind <= TASK_SIMPLE)
 			task->agenda = agenda;
-	u64_map_put(&thread->process->agendas, key_of(block, thread->caller), agenda);
-	block->agenda = agenda;
+	u64_map_put(&thread->process->agendas, key_of(block_index(block), thread->caller), agenda);
+	block_legs(block, &thread->process->blocks)->agenda = agenda;
 }
 
-const struct agenda *agenda_find(struct traced_thread *thread, struct block *block)
+const struct agenda *agenda_find(struct traced_thread *thread, size_t index)
 {
-	const struct agenda *agenda = u64_map_get(&thread->process->agendas, key_of(block, thread->caller));
-	block->agenda = agenda ?: block->agenda;
+	const struct agenda *agenda = u64_map_get(&thread->process->agendas, key_of(index, thread->caller));
+	if (agenda)
+		thread->process->blocks.legs.items[index].agenda = agenda;
 	return agenda;
 }
 
 void agenda_note_visit(struct traced_thread *thread, struct block *block)
 {
 	if (++block->loop_visits % BUSY_VISITS == 0 && thread_takes_shortcut(thread, SHORTCUT_QUEUE) &&
-	    block->is_judged && !agenda_of(thread, block))
+	    block->is_judged && !agenda_of(thread, block_index(block)))
 		make_agenda(thread, block);
 }

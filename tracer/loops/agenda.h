@@ -41,29 +41,30 @@ struct task {
 };
 
 struct agenda {
-	struct code_point *caller; // that the sites are for, in library code
-	bool has_library_code;
-	uint8_t tally_word;     // or 0
-	const struct task *end;
-	struct interlude after; // the last task that is no simple access
 	const struct block *block;
+	struct code_point *caller; // that the sites are for, in library code
+	const struct loop_step *header; // the first that it marks, or NULL
+	struct interlude after;         // the last task that is no simple access
+	const struct task *end;
+	bool has_library_code;
+	uint8_t tally_word; // or 0
 	struct task tasks[];
 };
 
 enum { AGENDA_MOST_TASKS = 128 };
 
 /** For agenda_of. */
-const struct agenda *agenda_find(struct traced_thread *thread, struct block *block);
+const struct agenda *agenda_find(struct traced_thread *thread, size_t index);
 /** Call it after the tracker has read the block by itself, and so has met its storage. */
 void agenda_note_visit(struct traced_thread *thread, struct block *block);
 /** What follows the last task that is no simple access, within the first `count` probes. */
 struct interlude agenda_last_interlude(const struct agenda *agenda, size_t count);
 
-/** NULL unless the block has one for the thread's caller. */
-static inline const struct agenda *agenda_of(struct traced_thread *thread, struct block *block)
+/** NULL unless the block with this index has one for the thread's caller. */
+static inline const struct agenda *agenda_of(struct traced_thread *thread, size_t index)
 {
-	const struct agenda *agenda = block->agenda;
+	const struct agenda *agenda = thread->process->blocks.legs.items[index].agenda;
 	if (agenda && agenda->has_library_code && ph_unlikely(agenda->caller != thread->caller))
-		return agenda_find(thread, block);
+		return agenda_find(thread, index);
 	return agenda;
 }

@@ -13,11 +13,6 @@ struct conflict {
 	uint32_t flags; // CARRIED_EXPOSED
 };
 
-static bool folds_differ(const struct survey *survey, uint16_t first, uint16_t second)
-{
-	return (survey->traits[first] ^ survey->traits[second]) & ~SITE_HAS_COPY;
-}
-
 /** The tick of this part that a time lies in. False if that is too long ago. */
 static bool find_tick(const struct level *level, uint64_t time, uint64_t *tick_ret, uint64_t *begin_ret)
 {

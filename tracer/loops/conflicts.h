@@ -20,6 +20,11 @@ static inline bool is_other_copy(const struct tracker *tracker, uint64_t earlier
 	       traits[touch_site(earlier)] & traits[touch_site(now)] & SITE_HAS_COPY;
 }
 
+static inline bool folds_differ(const struct survey *survey, uint16_t first, uint16_t second)
+{
+	return (survey->traits[first] ^ survey->traits[second]) & ~SITE_HAS_COPY;
+}
+
 static inline bool is_fresh_stack(const struct tracker *tracker, const struct level *level, ph_addr address)
 {
 	return address - tracker->stack.address < level->fresh_bytes;

@@ -30,14 +30,15 @@ __attribute__((noinline)) static void touch_unfamiliar(struct tracker *tracker, 
                                                        const struct timed_access *touch,
                                                        enum direction direction, uint64_t salt)
 {
+	const struct level *written_in = level_or_ground(tracker, touch_time(cell->write));
 	if (direction & DIRECTION_READ && !is_unwritten(tracker, cell))
-		judge(tracker, cell, touch, DIRECTION_READ, key_of_read(tracker, cell, salt));
+		judge(tracker, cell, touch, DIRECTION_READ, key_of_read(written_in, cell, salt));
 	if (direction & DIRECTION_READ && is_other_copy(tracker, cell->read, touch->word))
 		note_copys_read(tracker, cell, touch);
 	else if (direction & DIRECTION_READ)
 		cell_note_read(tracker, cell, touch->address, touch->word);
 	if (direction & DIRECTION_WRITE) {
-		judge(tracker, cell, touch, DIRECTION_WRITE, key_of_write(tracker, cell, salt));
+		judge(tracker, cell, touch, DIRECTION_WRITE, key_of_write(written_in, level_or_ground(tracker, touch_time(cell->read)), cell, salt));
 		cell_note_write(cell, touch->word);
 	}
 }
@@ -47,7 +48,8 @@ void cell_touch(struct tracker *tracker, struct cell *cell, const struct timed_a
 {
 	uint64_t salt = touch->salt ?: (uint64_t)!!tracker->reading_ahead << 16 | touch_site(touch->word);
 	if (is_in_other_copy(tracker, cell, touch->word) ||
-	    !cell_try(tracker, cell, *touch, direction, salt))
+	    !(direction == DIRECTION_READ ? cell_try(tracker, cell, *touch, DIRECTION_READ, salt)
+ : cell_try(tracker, cell, *touch, direction, salt)))
 		touch_unfamiliar(tracker, cell, touch, direction, salt);
 }
 

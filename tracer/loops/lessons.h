@@ -15,16 +15,24 @@ static inline uint64_t key_of_time(const struct level *level, uint64_t key, uint
 }
 
 /** `salt` is the same only for accesses of one site. Those of one instruction keep to the same storage best. */
-static inline uint64_t key_of_read(const struct tracker *tracker, const struct cell *cell, uint64_t salt)
+static inline uint64_t key_of_read(const struct level *written_in, const struct cell *cell, uint64_t salt)
 {
-	uint64_t time = touch_time(cell->write);
-	return key_of_time(level_or_ground(tracker, time), salt ^ cell->write << (62 - TOUCH_TIME_SHIFT), time);
+	return key_of_time(written_in, salt ^ cell->write << (62 - TOUCH_TIME_SHIFT), touch_time(cell->write));
 }
 
-static inline uint64_t key_of_write(const struct tracker *tracker, const struct cell *cell, uint64_t salt)
+static inline uint64_t key_of_write(const struct level *written_in, const struct level *read_in,
+                                    const struct cell *cell, uint64_t salt)
 {
-	uint64_t time = touch_time(cell->read), key = key_of_read(tracker, cell, salt) * UINT64_C(0xbf58476d1ce4e5b9);
-	return key_of_time(level_or_ground(tracker, time), (key ^ key >> 62) + (cell->read & (touch_at(1, 0) - 1)), time);
+	uint64_t key = key_of_read(written_in, cell, salt) * UINT64_C(0xbf58476d1ce4e5b9);
+	return key_of_time(read_in, (key ^ key >> 62) + (cell->read & (touch_at(1, 0) - 1)), touch_time(cell->read));
+}
+
+/** True if no loop has gone round since the earlier access, and both or neither are a fold's. It needs no key. */
+static inline bool is_harmless(const struct tracker *tracker, const struct level *level, uint64_t earlier,
+                               uint64_t now)
+{
+	return touch_time(earlier) >= level->iteration_begin &&
+	       !folds_differ(tracker->survey, touch_site(earlier), touch_site(now));
 }
 
 static inline struct lesson *lessons_for(struct tracker *tracker, uint64_t key)
@@ -84,14 +92,21 @@ __attribute__((always_inline)) static inline bool cell_try(struct tracker *track
                                                            uint64_t salt)
 {
 	ph_addr last = touch.address + touch.alike;
-	if (direction & DIRECTION_READ) {
-		if (!is_unwritten(tracker, cell) &&
-		    !is_familiar(tracker, key_of_read(tracker, cell, salt), cell, touch.address, last))
+	if (direction & DIRECTION_READ && !is_unwritten(tracker, cell)) {
+		const struct level *level = level_or_ground(tracker, touch_time(cell->write));
+		if (!is_harmless(tracker, level, cell->write, touch.word) &&
+		    !is_familiar(tracker, key_of_read(level, cell, salt), cell, touch.address, last))
 			return false;
-		cell_note_read(tracker, cell, touch.address, touch.word);
 	}
+	if (direction & DIRECTION_READ)
+		cell_note_read(tracker, cell, touch.address, touch.word);
 	if (direction & DIRECTION_WRITE) {
-		if (!is_familiar(tracker, key_of_write(tracker, cell, salt), cell, touch.address, last))
+		const struct level *written_in = level_or_ground(tracker, touch_time(cell->write)),
+				   *read_in = level_or_ground(tracker, touch_time(cell->read));
+		if (!(is_harmless(tracker, written_in, cell->write, touch.word) &&
+		      is_harmless(tracker, read_in, cell->read, touch.word) &&
+		      !((cell->write | cell->read) & TOUCH_LEVELS)) &&
+		    !is_familiar(tracker, key_of_write(written_in, read_in, cell, salt), cell, touch.address, last))
 			return false;
 		cell_note_write(cell, touch.word);
 	}

@@ -423,8 +423,6 @@ void loops_read_some(struct traced_thread *thread, const struct repeats *repeats
 			read_basic_block(thread->tracker, probe, words);
 		else if (!probe_is_plain_access(probe))
 			loops_read_probe(thread, probe, words);
-		else if (repeats->taken >> at & 1)
-			thread->tracker->bytes_read += probe_touched_bytes(probe);
 		else if (probe->is_shadowed)
 			read_access(thread, probe, column_address(repeats, &repeats->columns[at], iteration));
 	}
@@ -469,8 +467,10 @@ void loops_read_library_call(struct traced_thread *thread, const struct library_
 	struct span block;
 	thread->tracker->cost +=
 		function->scans & SCANS_ALLOCATES || function->releases ? ALLOCATOR_COST : LIBRARY_CALL_COST;
-	if (library_call_block(call, &block) && !(function->releases && block.address == call->args[0]))
+	if (library_call_block(call, &block) && !(function->releases && block.address == call->args[0])) {
 		forget(thread, block);
+		thread->tracker->blocks += u64_mix(block.address + (uintptr_t)thread->caller);
+	}
 	for (size_t at = 0, count = library_call_accesses(call, accesses); at < count; at++)
 		loops_read_transfer(thread, function->name, accesses[at].direction,
 		                    (struct span){ accesses[at].address, accesses[at].size });

@@ -154,39 +154,67 @@ void queue_run(struct tracker *tracker)
 	thread->inside = is_inside;
 }
 
-bool queue_summary(struct traced_thread *thread, struct block *block, const uint64_t *record, uint64_t count)
+/** Each task with its cursor. */
+struct row_task {
+	const struct task *task;
+	struct summary_cursor cursor;
+};
+
+__attribute__((always_inline)) static inline void add_row(struct traced_thread *thread, const struct row_task *each,
+                                                          const struct row_task *last, const uint64_t *record,
+                                                          uint64_t row, struct interlude after)
 {
 	struct tracker *tracker = thread->tracker;
-	struct queue *queue = &tracker->queue;
-	const struct agenda *agenda = count <= MOST_ROWS ? agenda_of(thread, block) : NULL;
+	struct queued_task *end = tracker->queue.end;
+	for (; each < last; each++)
+		end = queue_add(thread, tracker, end, each->task, record, summary_cursor_at(&each->cursor, row));
+	queue_end_record(tracker, end, after, false);
+}
+
+static struct row_task row_task_of(const struct task *task, struct summary_cursor cursor)
+{
+	cursor.first += task->addend - task->probe->addend;
+	return (struct row_task){ task, cursor };
+}
+
+bool queue_summary(struct traced_thread *thread, struct block *block, const uint64_t *record, uint64_t count)
+{
+	const struct agenda *agenda = count <= MOST_ROWS ? agenda_of(thread, block_index(block)) : NULL;
 	if (!agenda)
 		return false;
-	struct summary_cursor cursors[AGENDA_MOST_TASKS], *cursor = cursors;
+	struct row_task tasks[AGENDA_MOST_TASKS], *end = tasks, *last_end = tasks;
 	size_t more = summary_more_probes(record);
-	const struct task *last_end = agenda->tasks;
-	for (const struct task *task = agenda->tasks; task < agenda->end; task++, cursor++) {
-		*cursor = summary_cursor_of(block, task->probe - block->probes, record);
-		cursor->first += task->addend - task->probe->addend;
+	for (const struct task *task = agenda->tasks; task < agenda->end; task++) {
+		*end++ = row_task_of(task, summary_cursor_of(block, task->probe - block->probes, record));
 		last_end += task->probe < block->probes + more;
 	}
 	queue_take_tally(thread, agenda, record);
-	for (uint64_t row = 0; row < count + !!more; row++) {
-		struct queued_task *end = queue->end;
-		cursor = cursors;
-		for (const struct task *task = agenda->tasks, *last = row < count ? agenda->end : last_end; task < last;
-		     task++, cursor++) {
-			if (task->kind <= TASK_SIMPLE) {
-				end = queue_add_access(&tracker->shadow, end, task, summary_cursor_at(cursor, row));
-				continue;
-			}
-			end = queue_add_other(queue, thread, end, task, record);
-			if (task->kind == TASK_ACCESS)
-				end[-1].address = summary_cursor_at(cursor, row);
-		}
-		queue->end = end;
-		queue_add_interlude(queue, row < count ? agenda->after : agenda_last_interlude(agenda, more));
-		if (end >= queue->items + QUEUED_TASKS)
-			queue_run(tracker);
+	for (uint64_t row = 0; row < count + !!more; row++)
+		add_row(thread, tasks, row < count ? end : last_end, record, row,
+		        row < count ? agenda->after : agenda_last_interlude(agenda, more));
+	return true;
+}
+
+bool queue_run_rows(struct traced_thread *thread, const struct repeats *repeats, uint64_t from, uint32_t chosen)
+{
+	const struct block *block = repeats->block;
+	const struct agenda *agenda = agenda_of(thread, block_index(block));
+	if (!agenda)
+		return false;
+	struct row_task tasks[AGENDA_MOST_TASKS], *end = tasks;
+	for (const struct task *task = agenda->tasks; task < agenda->end; task++) {
+		size_t index = task->probe - block->probes;
+		const struct column *column = &repeats->columns[index];
+		struct summary_cursor cursor = { 0 };
+		if (probe_is_plain_access(task->probe))
+			cursor = (struct summary_cursor){ column->first,
+				                          column->listed ? repeats->list_step : (uint64_t)column->stride,
+				                          column->listed };
+		if (chosen >> index & 1)
+			*end++ = row_task_of(task, cursor);
 	}
+	for (uint64_t row = from; row < repeats->count; row++)
+		add_row(thread, tasks, end, repeats->record, row, agenda->after);
+	queue_settle(thread->tracker);
 	return true;
 }

@@ -11,6 +11,8 @@
 void queue_run(struct tracker *tracker);
 /** False, doing nothing, unless the summary is short and its block has an agenda. `count` is its whole rows. */
 bool queue_summary(struct traced_thread *thread, struct block *block, const uint64_t *record, uint64_t count);
+/** The `chosen` probes, among them all that are no accesses, from a row on. False as above. */
+bool queue_run_rows(struct traced_thread *thread, const struct repeats *repeats, uint64_t from, uint32_t chosen);
 
 static inline bool queue_is_empty(const struct queue *queue)
 {
@@ -21,12 +23,6 @@ static inline void queue_settle(struct tracker *tracker)
 {
 	if (!queue_is_empty(&tracker->queue))
 		queue_run(tracker);
-}
-
-static inline void queue_add_interlude(struct queue *queue, struct interlude interlude)
-{
-	queue->pending.cost += interlude.cost;
-	queue->pending.exit = interlude.exit ?: queue->pending.exit;
 }
 
 /** Returns the end of the queue. */
@@ -74,36 +70,48 @@ static inline void queue_take_tally(struct traced_thread *thread, const struct a
 	}
 }
 
-__attribute__((always_inline)) static inline void queue_record(struct traced_thread *thread,
-                                                               struct block *block, const uint64_t *record)
+__attribute__((always_inline)) static inline struct queued_task *
+queue_add(const struct traced_thread *thread, struct tracker *tracker, struct queued_task *item,
+          const struct task *task, const uint64_t *record, ph_addr address)
+{
+	if (ph_likely(task->kind <= TASK_SIMPLE))
+		return queue_add_access(&tracker->shadow, item, task, address);
+	item = queue_add_other(&tracker->queue, thread, item, task, record);
+	if (task->kind == TASK_ACCESS)
+		item[-1].address = address;
+	return item;
+}
+
+static inline void queue_end_record(struct tracker *tracker, struct queued_task *end, struct interlude after,
+                                    bool is_due)
+{
+	struct queue *queue = &tracker->queue;
+	queue->end = end;
+	queue->pending.cost += after.cost;
+	queue->pending.exit = after.exit ?: queue->pending.exit;
+	if (ph_unlikely(is_due || end >= queue->items + QUEUED_TASKS))
+		queue_run(tracker);
+}
+
+/** `index` is the block's. */
+__attribute__((always_inline)) static inline void queue_record(struct traced_thread *thread, size_t index,
+                                                               const uint64_t *record)
 {
 	struct tracker *tracker = thread->tracker;
-	struct queue *queue = &tracker->queue;
-	if (!tracker->depth && queue_is_empty(queue) && loops_pass_over_record(thread, block, record))
+	struct block *const *block = &thread->process->blocks.items[index];
+	if (!tracker->depth && queue_is_empty(&tracker->queue) && loops_pass_over_record(thread, *block, record))
 		return;
-	const struct agenda *agenda = agenda_of(thread, block);
+	const struct agenda *agenda = agenda_of(thread, index);
 	if (ph_unlikely(!agenda)) {
 		queue_settle(tracker);
-		loops_read_record(thread, block, record);
-		agenda_note_visit(thread, block);
+		loops_read_record(thread, *block, record);
+		agenda_note_visit(thread, *block);
 		return;
 	}
 	queue_take_tally(thread, agenda, record);
-	struct queued_task *end = queue->end;
-	bool is_due = false;
-	for (const struct task *task = agenda->tasks, *last = agenda->end; task < last; task++) {
-		if (task->kind <= TASK_SIMPLE) {
-			end = queue_add_access(&tracker->shadow, end, task, record[task->word] + task->addend);
-			continue;
-		}
-		end = queue_add_other(queue, thread, end, task, record);
-		if (task->kind == TASK_ACCESS)
-			end[-1].address = record[task->word] + task->addend;
-		else if (task->kind == TASK_MARK)
-			is_due |= task->probe->step->is_costly; // a period begins just after its record
-	}
-	queue->end = end;
-	queue_add_interlude(queue, agenda->after);
-	if (ph_unlikely(is_due || end >= queue->items + QUEUED_TASKS))
-		queue_run(tracker);
+	struct queued_task *end = tracker->queue.end;
+	for (const struct task *task = agenda->tasks, *last = agenda->end; task < last; task++)
+		end = queue_add(thread, tracker, end, task, record, record[task->word] + task->addend);
+	// A period begins just after the record that ends a costly iteration.
+	queue_end_record(tracker, end, agenda->after, agenda->header && agenda->header->is_costly);
 }

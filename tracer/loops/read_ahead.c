@@ -1,41 +1,27 @@
 #include "tracer/loops/read_ahead.h"
 
-static void read_ahead_note(struct read_ahead *ahead, const struct probe *probe, const struct column *column)
+static bool may_change(const struct repeats *repeats, const struct region *region)
 {
-	if (!probe_is_plain_access(probe) || !(probe->direction & DIRECTION_WRITE) ||
-	    ahead->write_count++ >= READ_AHEAD_MOST_WRITES)
-		return;
-	ahead->writes[ahead->write_count - 1].lowest = column->lowest;
-	ahead->writes[ahead->write_count - 1].highest =
-		ph_max(column->highest, column->highest + probe->size - 1);
-}
-
-void read_ahead_note_all(struct read_ahead *ahead, const struct repeats *repeats)
-{
-	for (size_t at = 0; at < repeats->probe_count; at++)
-		read_ahead_note(ahead, &repeats->block->probes[at], &repeats->columns[at]);
-}
-
-static bool may_change(const struct read_ahead *ahead, const struct region *region)
-{
-	if (ahead->write_count > READ_AHEAD_MOST_WRITES)
-		return true;
-	for (size_t at = 0; at < ahead->write_count; at++)
-		if (ahead->writes[at].lowest < region->begin + region->size &&
-		    ahead->writes[at].highest >= region->begin)
+	for (size_t at = 0; at < repeats->probe_count; at++) {
+		const struct probe *probe = &repeats->block->probes[at];
+		const struct column *column = &repeats->columns[at];
+		if (probe_is_plain_access(probe) && probe->direction & DIRECTION_WRITE &&
+		    column->lowest < region->begin + region->size &&
+		    ph_max(column->highest, column->highest + probe->size - 1) >= region->begin)
 			return true;
+	}
 	return false;
 }
 
-static bool may_take(const struct read_ahead *ahead, const struct probe *probe, const struct column *column)
+static bool may_take(struct tracker *tracker, const struct repeats *repeats, const struct probe *probe,
+                     const struct column *column)
 {
-	const struct region *region =
-		region_map_find(&ahead->tracker->thread->process->regions, column->lowest);
-	return probe->kind == PROBE_ACCESS && probe->is_shadowed && probe->direction == DIRECTION_READ &&
+	const struct region *region = region_map_find(&tracker->thread->process->regions, column->lowest);
+	return probe->is_shadowed && probe->direction == DIRECTION_READ &&
 	       !probe->reads_earlier_rows && probe->has_loop_site && probe->is_users && probe->step &&
 	       !probe->step->peeled_from && !probe->step->is_early && region && region->object &&
 	       region->storage != STORAGE_STACK && region_holds(region, column->lowest, 1) &&
-	       region_holds(region, column->highest, probe->size) && !may_change(ahead, region);
+	       region_holds(region, column->highest, probe->size) && !may_change(repeats, region);
 }
 
 /** One more read tells nothing of a cell that this site has read since the top loop began. */
@@ -68,36 +54,37 @@ static void read_listed(struct tracker *tracker, const struct probe *probe, cons
 }
 
 /** False if they must be read one by one after all. */
-static bool read_ahead_column(struct read_ahead *ahead, struct probe *probe, struct column column,
-                              size_t list_step, uint64_t from, uint64_t to)
+static bool read_column(struct tracker *tracker, const struct repeats *repeats, struct probe *probe,
+                        struct column column)
 {
-	struct tracker *tracker = ahead->tracker;
-	if (!may_take(ahead, probe, &column))
-		return false;
-	tracker->reading_ahead = ahead->level;
+	struct level *top = tracker_top(tracker);
+	uint64_t rows = repeats->count - 1;
+	tracker->reading_ahead = top;
 	tracker->has_read_too_early = false;
-	ahead->level->last_read_ahead = tracker_top(tracker)->iteration_begin;
+	top->last_read_ahead = top->iteration_begin;
 	tracker->survey->sites.items[probe->loop_site].is_read_ahead = true;
 	if (column.listed) {
-		column.listed += from * list_step;
-		read_listed(tracker, probe, &column, list_step, to - from);
+		column.listed += repeats->list_step;
+		read_listed(tracker, probe, &column, repeats->list_step, rows);
 	} else {
-		column = strided_column(column.first + from * column.stride, column.stride, to - from);
-		tracker_read_strided(tracker, probe, &column, to - from);
+		column = strided_column(column.first + column.stride, column.stride, rows);
+		tracker_read_strided(tracker, probe, &column, rows);
 	}
 	tracker->reading_ahead = NULL;
 	// If the loop has written any of it, the distances need the reads' true times.
 	probe->reads_earlier_rows = tracker->has_read_too_early;
+	tracker->bytes_read += tracker->has_read_too_early ? 0 : rows * probe_touched_bytes(probe);
 	return !tracker->has_read_too_early;
 }
 
-uint32_t read_ahead_columns(struct read_ahead *ahead, const struct repeats *repeats, uint32_t chosen,
-                            uint64_t from, uint64_t to)
+uint32_t read_ahead_columns(struct tracker *tracker, const struct repeats *repeats)
 {
 	uint32_t taken = 0;
-	for (size_t at = 0; at < repeats->probe_count; at++)
-		if (chosen >> at & 1 && read_ahead_column(ahead, &repeats->block->probes[at],
-		                                          repeats->columns[at], repeats->list_step, from, to))
+	for (size_t at = 0; at < repeats->probe_count; at++) {
+		struct probe *probe = &repeats->block->probes[at];
+		if (probe->kind == PROBE_ACCESS && may_take(tracker, repeats, probe, &repeats->columns[at]) &&
+		    read_column(tracker, repeats, probe, repeats->columns[at]))
 			taken |= 1U << at;
+	}
 	return taken;
 }

@@ -1,5 +1,5 @@
 // Many iterations of one block: column by column where that hides no dependence, and else row by row.
-#include "tracer/loops/loop_reader.h"
+#include "tracer/loops/queue.h"
 #include "tracer/loops/read_ahead.h"
 
 enum { SETTLING_ROWS = 4, FEW_ROWS = 16 };
@@ -45,6 +45,13 @@ static void skip_rows(struct tracker *tracker, bool is_leaf, uint64_t count, uin
 		tracker->cost += count * cost;
 }
 
+static void read_rest(struct traced_thread *thread, const struct repeats *repeats, uint64_t from, uint32_t chosen)
+{
+	if (!queue_run_rows(thread, repeats, from, chosen))
+		for (uint64_t at = from; at < repeats->count; at++)
+			loops_read_some(thread, repeats, at, chosen);
+}
+
 /** `cost` is the tracker's before the first probe, which has been read. */
 static void read_by_columns(struct traced_thread *thread, const struct repeats *repeats, bool is_leaf,
                             uint64_t cost)
@@ -52,18 +59,15 @@ static void read_by_columns(struct traced_thread *thread, const struct repeats *
 	struct tracker *tracker = thread->tracker;
 	uint32_t others;
 	struct column_plan plan = take_columns(thread, repeats, is_leaf, &others);
-	uint32_t chosen = others | plan.by_rows,
-		 listed = plan.by_rows ? plan.by_rows & repeats_listed_columns(repeats) : 0;
+	uint32_t chosen = others | plan.by_rows;
 	uint64_t rows =
 		plan.stands_still ? ph_min(repeats->count, plan.by_rows ? SETTLING_ROWS : 1) : repeats->count;
 	tracker->has_paused_level = false;
 	loops_read_some(thread, repeats, 0, chosen & ~1U);
 	// The rows that are left out go between the first and the rest, so that the last are the loop's last.
 	skip_rows(tracker, is_leaf, repeats->count - rows, tracker->cost - cost);
-	for (uint64_t at = repeats->count - rows + 1; at < repeats->count; at++) {
-		tracker_prefetch_row(tracker, repeats, listed, at);
-		loops_read_some(thread, repeats, at, chosen);
-	}
+	if (rows > 1)
+		read_rest(thread, repeats, repeats->count - rows + 1, chosen);
 }
 
 static bool stands_still(const struct repeats *repeats)
@@ -84,13 +88,15 @@ static void read_by_rows(struct traced_thread *thread, const struct repeats *rep
 	uint32_t all = (UINT64_C(1) << repeats->block->probe_count) - 1;
 	bool may_skip = repeats->count > FEW_ROWS && thread_takes_shortcut(thread, SHORTCUT_COLUMNS) &&
 	                stands_still(repeats);
-	uint32_t listed = repeats_listed_columns(repeats);
 	loops_read_some(thread, repeats, 0, all & ~1U);
+	if (!may_skip) {
+		read_rest(thread, repeats, 1, all);
+		return;
+	}
 	for (uint64_t at = 1; at < repeats->count; at++) {
 		uint64_t cost = tracker->cost;
-		tracker_prefetch_row(tracker, repeats, listed, at);
 		loops_read_some(thread, repeats, at, all);
-		if (!may_skip || at < SETTLING_ROWS || repeats->count - at < FEW_ROWS)
+		if (at < SETTLING_ROWS || repeats->count - at < FEW_ROWS)
 			continue;
 		bool is_leaf = is_top_loop(tracker, repeats->block) &&
 		               tracker_top(tracker)->even_ticks == tracker_top(tracker)->ticks;
@@ -103,28 +109,18 @@ static void read_by_rows(struct traced_thread *thread, const struct repeats *rep
 }
 
 /** A loop with listed addresses comes in pieces once it outgrows a segment of the ring. */
-static void read_piece(struct traced_thread *thread, const struct repeats *whole)
+static void read_piece(struct traced_thread *thread, const struct repeats *repeats)
 {
 	struct tracker *tracker = thread->tracker;
-	struct repeats repeats = *whole;
-	uint32_t all = (UINT64_C(1) << repeats.probe_count) - 1, listed = repeats_listed_columns(&repeats);
-	loops_read_some(thread, &repeats, 0, all & ~1U);
-	struct read_ahead ahead;
-	read_ahead_begin(&ahead, tracker, tracker_top(tracker));
-	read_ahead_note_all(&ahead, whole);
-	repeats.taken = read_ahead_columns(&ahead, whole, all, 1, repeats.count);
-	uint64_t cost = tracker->cost, bytes = tracker->bytes_read, left = repeats.count - 2;
-	loops_read_some(thread, &repeats, 1, all);
-	if (repeats_are_all_taken(&repeats, repeats.taken) &&
-	    tracker_top(tracker)->even_ticks == tracker_top(tracker)->ticks) {
-		tracker->bytes_read += left * (tracker->bytes_read - bytes);
-		tracker_tick_evenly(tracker, left, tracker->cost - cost);
-		return;
-	}
-	for (uint64_t at = 2; at < repeats.count; at++) {
-		tracker_prefetch_row(tracker, &repeats, listed & ~repeats.taken, at);
-		loops_read_some(thread, &repeats, at, all);
-	}
+	uint32_t all = (UINT64_C(1) << repeats->probe_count) - 1;
+	loops_read_some(thread, repeats, 0, all & ~1U);
+	uint32_t taken = read_ahead_columns(tracker, repeats);
+	uint64_t cost = tracker->cost;
+	loops_read_some(thread, repeats, 1, all & ~taken);
+	if (repeats_are_all_taken(repeats, taken) && tracker_top(tracker)->even_ticks == tracker_top(tracker)->ticks)
+		tracker_tick_evenly(tracker, repeats->count - 2, tracker->cost - cost);
+	else
+		read_rest(thread, repeats, 2, all & ~taken);
 }
 
 void loops_read_repeats(struct traced_thread *thread, const struct repeats *repeats)

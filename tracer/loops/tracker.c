@@ -66,8 +66,13 @@ void tracker_tick(struct tracker *tracker, struct loop_step *header)
 	struct level *level = tracker_top(tracker);
 	uint64_t cost = tracker->cost - level->cost_at_tick;
 	header->is_costly = cost >= LEAST_PERIOD_COST;
-	if (header->is_costly && cost == level->last_cost)
+	// An iteration cannot repeat one that got other blocks.
+	uint64_t blocks = tracker->blocks - level->blocks_at_tick;
+	if (header->is_costly && cost == level->last_cost &&
+	    (blocks == level->last_blocks[0] || blocks == level->last_blocks[1]))
 		period_consider(tracker, level, cost);
+	level->blocks_at_tick = tracker->blocks;
+	level->last_blocks[level->ticks % 2] = blocks;
 	tracker_tick_plainly(tracker);
 	if (ph_unlikely(tracker->is_sampled))
 		sampler_iterate(tracker);
@@ -169,6 +174,7 @@ static struct level *push(struct tracker *tracker, struct source_loop *source, s
 	level->cfa = level->sp = level->floor = level->fresh_bytes = level->ticks = level->even_ticks = 0;
 	level->cost_squares = level->cost_moment = 0;
 	level->cost_at_entry = level->cost_at_tick = tracker->cost;
+	level->blocks_at_tick = tracker->blocks;
 	level->read_at_entry = tracker->bytes_read;
 	level->written_at_entry = tracker->bytes_written;
 	level->copies = copies_of(level);

@@ -31,6 +31,7 @@ struct level {
 	uint64_t iterations;          // in the parts that have ended
 	uint64_t cost_at_entry, cost_at_tick, read_at_entry, written_at_entry;
 	unsigned __int128 cost_squares, cost_moment; // over this part; the second weighs each tick by its number
+	uint64_t blocks_at_tick, last_blocks[2]; // as in struct tracker; the second is of the last two ticks
 	uint64_t last_cost; // of a tick
 	uint64_t last_read_ahead;         // the time that those reads were given
 	bool is_recursive;                // a level below is the same loop
@@ -88,6 +89,7 @@ struct tracker {
 	uint64_t clock;
 	uint64_t cost; // in quarters of a cycle
 	uint64_t bytes_read, bytes_written;
+	uint64_t blocks; // a sum over the addresses that have been allocated
 	unsigned depth;
 	struct level *top;     // only while there is one
 	bool has_paused_level; // the level above the top has been left, but may go on in another part
@@ -275,15 +277,6 @@ struct column_plan {
 
 /** Asks for the cells early, so that their cache misses overlap. */
 void tracker_prefetch_columns(const struct tracker *tracker, const struct repeats *repeats);
-/** The same for the `listed` probes of a later row. */
-static inline void tracker_prefetch_row(const struct tracker *tracker, const struct repeats *repeats,
-                                        uint32_t listed, uint64_t row)
-{
-	for (; listed && row + FETCHED_AHEAD < repeats->count; listed &= listed - 1)
-		shadow_prefetch(&tracker->shadow,
-		                column_address(repeats, &repeats->columns[__builtin_ctz(listed)],
-		                               row + FETCHED_AHEAD));
-}
 
 /** For the whole of a leaf that has just been entered, or of a loop that is not followed. Each probe must
  * have its site. */

@@ -125,7 +125,8 @@ struct leg {
 		struct tap *taps; // NULL until the leg is busy
 		struct probe *probe;
 	};
-	uint32_t header;      // in the first leg of a block that is no loop; else 0
+	const struct agenda *agenda; // in the first leg, the latest that -loops used; or NULL
+	uint32_t header; // in the first leg of a block that is no loop; else 0
 	uint8_t kind, word;   // of its first probe; PROBE_OTHER_ACCESS in a block that concerns no object
 	uint8_t first, count; // probes; those that concern no object may be among them
 	uint8_t tap_count, context_shift, visits;
@@ -146,7 +147,6 @@ struct block {
 	const struct loop_map *marked;     // the function of those
 	uint32_t tally_words, value_words; // a bit for each that has a tally, and a stored value
 	uint32_t cost;                     // of its basic blocks
-	const struct agenda *agenda; // or NULL; the latest that was used
 	struct summary *summary;           // or NULL; see summary.h
 	struct probe probes[];
 };
@@ -169,9 +169,14 @@ static inline struct block *block_table_find(const block_table *blocks, uint64_t
 	                                                                            : NULL;
 }
 
+static inline size_t block_index(const struct block *block)
+{
+	return block->id >> BLOCK_INDEX_SHIFT;
+}
+
 static inline struct leg *block_legs(const struct block *block, const block_table *blocks)
 {
-	return &blocks->legs.items[block->id >> BLOCK_INDEX_SHIFT];
+	return &blocks->legs.items[block_index(block)];
 }
 
 static inline struct probe *leg_probes(const block_table *blocks, const struct leg *leg)

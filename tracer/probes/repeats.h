@@ -24,7 +24,6 @@ struct repeats {
 	size_t record_step;
 	bool is_whole;      // its loop ran from its start to its end
 	bool has_last_part; // and then began one more iteration
-	uint32_t taken;     // probes that have no column, since the shadow memory has seen them already
 	struct column columns[BLOCK_MAX_PROBES];
 };
 
@@ -44,7 +43,6 @@ static inline void repeats_begin(struct repeats *repeats, struct block *block, u
 	repeats->record = record;
 	repeats->record_step = 0;
 	repeats->is_whole = repeats->has_last_part = false;
-	repeats->taken = 0;
 }
 
 static inline ph_addr column_address(const struct repeats *repeats, const struct column *column,
@@ -52,17 +50,6 @@ static inline ph_addr column_address(const struct repeats *repeats, const struct
 {
 	return column->first +
 	       (column->listed ? column->listed[iteration * repeats->list_step] : iteration * column->stride);
-}
-
-/** A bit for each probe whose addresses follow no stride. */
-static inline uint32_t repeats_listed_columns(const struct repeats *repeats)
-{
-	uint32_t listed = 0;
-	for (size_t at = 0; at < repeats->probe_count; at++)
-		listed |= (uint32_t)(probe_is_plain_access(&repeats->block->probes[at]) &&
-		                     repeats->columns[at].listed)
-		          << at;
-	return listed;
 }
 
 static inline bool repeats_are_all_taken(const struct repeats *repeats, uint32_t taken)

@@ -246,7 +246,7 @@ __attribute__((always_inline)) static inline const uint64_t *read_plain_records(
 		}
 		if (finds_loops) {
 			staging_pause(&staging);
-			queue_record(thread, blocks->items[index], record);
+			queue_record(thread, index, record);
 			staging_resume(&staging);
 		}
 		read_legs(thread, &staging, &legs[index], record);
