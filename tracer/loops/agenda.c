@@ -42,17 +42,18 @@ static unsigned lanes_of(const struct probe *probe)
 		return 0;
 	if (probe->is_simple)
 		return 1;
-	if (!step || step->peeled_from || step->copy == UNKNOWN_COPY || !step->loop || !has_final_copies(step->loop))
+	if (!step || step->peeled_from || step->copy == UNKNOWN_COPY || !step->loop ||
+	    !has_final_copies(step->loop))
 		return 0;
-	return probe_touched_bytes(probe) % step->lane_bytes ? 0 : probe_touched_bytes(probe) / step->lane_bytes;
+	return probe_touched_bytes(probe) % step->lane_bytes ? 0
+	                                                     : probe_touched_bytes(probe) / step->lane_bytes;
 }
 
 static void add_other(struct agenda *agenda, struct probe *probe, enum task_kind kind)
 {
-	agenda->tasks[agenda->end - agenda->tasks] = (struct task){
-		probe->addend, kind, probe->word, .probe = probe,
-		.before = agenda_last_interlude(agenda, probe - agenda->block->probes)
-	};
+	agenda->tasks[agenda->end - agenda->tasks] =
+		(struct task){ probe->addend, kind, probe->word, .probe = probe,
+		               .before = agenda_last_interlude(agenda, probe - agenda->block->probes) };
 	agenda->end++;
 }
 
@@ -117,9 +118,10 @@ static void make_agenda(struct traced_thread *thread, struct block *block)
 		struct agenda agenda;
 		char room[sizeof(struct agenda) + AGENDA_MOST_TASKS * sizeof(struct task)];
 	} draft;
-	draft.agenda = (struct agenda){ block, thread->caller,
-		                        .tally_word = block->tally_words ? __builtin_ctz(block->tally_words) : 0,
-		                        .end = draft.agenda.tasks };
+	draft.agenda =
+		(struct agenda){ block, thread->caller,
+		                 .tally_word = block->tally_words ? __builtin_ctz(block->tally_words) : 0,
+		                 .end = draft.agenda.tasks };
 	for (size_t at = 0; at < block->probe_count; at++)
 		if (!add_probe(thread, &draft.agenda, &block->probes[at]))
 			return;

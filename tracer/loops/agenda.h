@@ -6,8 +6,8 @@
 
 /** Up to TASK_SIMPLE, it is an access whose site is fixed: a direction, and these flags. */
 enum task_kind {
-	TASK_LANE = 4,    // it has the time of one copy of an unrolled loop
-	TASK_SEVERAL = 8, // in the queue: it has several cells
+	TASK_LANE = 4,     // it has the time of one copy of an unrolled loop
+	TASK_SEVERAL = 8,  // in the queue: it has several cells
 	TASK_UNFOUND = 16, // or none at hand
 	TASK_SIMPLE = 31,
 	TASK_MARK,
@@ -42,7 +42,7 @@ struct task {
 
 struct agenda {
 	const struct block *block;
-	struct code_point *caller; // that the sites are for, in library code
+	struct code_point *caller;      // that the sites are for, in library code
 	const struct loop_step *header; // the first that it marks, or NULL
 	struct interlude after;         // the last task that is no simple access
 	const struct task *end;

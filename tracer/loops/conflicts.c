@@ -175,12 +175,13 @@ static void generalise(struct known_conflict *latest)
 static struct known_conflict *get_to_know(struct tracker *tracker, const struct level *level,
                                           const struct conflict *conflict)
 {
-	uint64_t key = (level->context << 40 | level->context >> 24) ^
-	               ((uint64_t)touch_site(conflict->earlier) << 20 | (uint64_t)touch_site(conflict->touch.word) << 4 |
-	                conflict->kind << 2 | conflict->flags);
+	uint64_t key =
+		(level->context << 40 | level->context >> 24) ^
+		((uint64_t)touch_site(conflict->earlier) << 20 |
+	         (uint64_t)touch_site(conflict->touch.word) << 4 | conflict->kind << 2 | conflict->flags);
 	// Several, since one line may touch several objects.
-	struct known_conflict *ways =
-		&tracker->conflicts[(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) % KNOWN_CONFLICTS / WAYS * WAYS];
+	struct known_conflict *ways = &tracker->conflicts[(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) %
+	                                                  KNOWN_CONFLICTS / WAYS * WAYS];
 	for (struct known_conflict *known = ways; known < ways + WAYS; known++)
 		if (known->key == key && conflict->touch.address - known->span.address < known->span.size)
 			return known;
@@ -206,7 +207,8 @@ static uint64_t measure_edge(const struct tracker *tracker, const struct level *
 		return touch_at(level->last_read_ahead + 1, 0);
 	measure(edge, level, then, touch_time(conflict->touch.word));
 	// A skew's ticks run ahead of the clock.
-	return edge->distance == 1 ? ANY_WORD : touch_at(ph_min(telling_time(level, edge->distance), tracker->clock), 0);
+	return edge->distance == 1 ? ANY_WORD
+	                           : touch_at(ph_min(telling_time(level, edge->distance), tracker->clock), 0);
 }
 
 static void narrow(struct lesson *lesson, struct span span)
@@ -248,11 +250,13 @@ static uint64_t note_conflict(struct tracker *tracker, const struct level *level
 		conflict->flags |= CARRIED_ACROSS_PARTS;
 	if (conflict->kind == DEPENDENCE_FLOW && was_initialised(tracker, level, then))
 		conflict->flags |= INITIALISED, below = 0;
-	for (ph_addr last = conflict->touch.address + conflict->touch.alike; conflict->touch.address <= last;) {
+	for (ph_addr last = conflict->touch.address + conflict->touch.alike;
+	     conflict->touch.address <= last;) {
 		const struct known_conflict *known = get_to_know(tracker, level, conflict);
 		below = ph_min(below, measure_edge(tracker, level, conflict, known->edge));
 		narrow(lesson, known->span);
-		conflict->touch.address = ph_max(known->span.address + known->span.size, conflict->touch.address + 1);
+		conflict->touch.address =
+			ph_max(known->span.address + known->span.size, conflict->touch.address + 1);
 	}
 	return below;
 }
@@ -265,7 +269,8 @@ static uint64_t compare(struct tracker *tracker, struct conflict conflict, struc
 		return ANY_WORD;
 	if (touch_time(conflict.earlier) >= level->iteration_begin &&
 	    !is_other_copy(tracker, conflict.earlier, conflict.touch.word)) {
-		if (!folds_differ(tracker->survey, touch_site(conflict.earlier), touch_site(conflict.touch.word)))
+		if (!folds_differ(tracker->survey, touch_site(conflict.earlier),
+		                  touch_site(conflict.touch.word)))
 			return ANY_WORD;
 		conflict.kind = MIXED;
 	}
@@ -281,8 +286,10 @@ static uint32_t exposure(const struct cell *cell, const struct level *level)
 static bool compare_earlier_reads(struct tracker *tracker, const struct level *last, const struct cell *cell,
                                   const struct timed_access *touch, struct lesson *lesson)
 {
-	unsigned levels = (cell->read & last->kept.read) | (cell->write & last->kept.write & TOUCH_LEVELS) << 8;
-	for (const struct level *level = &tracker->levels[SHARED_LEVEL]; levels >> SHARED_LEVEL && level <= last; level++)
+	unsigned levels = (cell->read & last->kept.read) | (cell->write & last->kept.write & TOUCH_LEVELS)
+	                                                           << 8;
+	for (const struct level *level = &tracker->levels[SHARED_LEVEL];
+	     levels >> SHARED_LEVEL && level <= last; level++)
 		if (!is_fresh_for(tracker, level, touch->address, lesson))
 			level->source->record.doubts |= DOUBT_LOST_ACCESSES;
 	// No key says which read was displaced, so some more are looked at.
@@ -290,12 +297,14 @@ static bool compare_earlier_reads(struct tracker *tracker, const struct level *l
 	for (levels &= ~(1U << SHARED_LEVEL); levels; levels &= levels - 1) {
 		const struct level *level = &tracker->levels[__builtin_ctz(levels)];
 		const struct displaced_read *displaced = displaced_of(tracker, touch->address, level);
-		bool is_known = displaced->address == touch->address && level_of(tracker, displaced->read) == level &&
+		bool is_known = displaced->address == touch->address &&
+		                level_of(tracker, displaced->read) == level &&
 		                touch_time(displaced->read) >= touch_time(cell->write);
-		is_lasting &= note_conflict(tracker, level,
-		                            &(struct conflict){ DEPENDENCE_ANTI, is_known ? displaced->read : 0, *touch,
-		                                                exposure(cell, level) },
-		                            lesson) == ANY_WORD;
+		is_lasting &=
+			note_conflict(tracker, level,
+		                      &(struct conflict){ DEPENDENCE_ANTI, is_known ? displaced->read : 0,
+		                                          *touch, exposure(cell, level) },
+		                      lesson) == ANY_WORD;
 	}
 	return is_lasting;
 }
@@ -307,11 +316,14 @@ void cell_judge(struct tracker *tracker, const struct cell *cell, const struct t
 	const struct level *level = writes ? level_of(tracker, cell->read) : NULL;
 	*lesson = (struct lesson){ lesson->key, 0, UINT64_MAX, { ANY_WORD, ANY_WORD } };
 	lesson->below.write = compare(
-		tracker, (struct conflict){ writes ? DEPENDENCE_OUTPUT : DEPENDENCE_FLOW, cell->write, *touch, 0 }, lesson);
+		tracker,
+		(struct conflict){ writes ? DEPENDENCE_OUTPUT : DEPENDENCE_FLOW, cell->write, *touch, 0 },
+		lesson);
 	if (!level)
 		return;
-	lesson->below.read =
-		compare(tracker, (struct conflict){ DEPENDENCE_ANTI, cell->read, *touch, exposure(cell, level) }, lesson);
+	lesson->below.read = compare(
+		tracker, (struct conflict){ DEPENDENCE_ANTI, cell->read, *touch, exposure(cell, level) },
+		lesson);
 	if (!compare_earlier_reads(tracker, level, cell, touch, lesson))
 		lesson->below.read = 0;
 }

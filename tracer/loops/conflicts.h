@@ -5,8 +5,8 @@
 #include "tracer/loops/tracker.h"
 
 /**
- * `direction` is one of the two. It leaves the cell as it is, and says in `lesson`, but for the key, where the
- * same again would add nothing.
+ * `direction` is one of the two. It leaves the cell as it is, and says in `lesson`, but for the key, where
+ * the same again would add nothing.
  */
 void cell_judge(struct tracker *tracker, const struct cell *cell, const struct timed_access *touch,
                 enum direction direction, struct lesson *lesson);
@@ -16,7 +16,8 @@ static inline bool is_other_copy(const struct tracker *tracker, uint64_t earlier
 {
 	const struct level *top = tracker->top;
 	const uint8_t *traits = tracker->survey->traits;
-	return top->copies > 1 && touch_time(earlier) - top->iteration_begin < top->copies && touch_time(earlier) != touch_time(now) &&
+	return top->copies > 1 && touch_time(earlier) - top->iteration_begin < top->copies &&
+	       touch_time(earlier) != touch_time(now) &&
 	       traits[touch_site(earlier)] & traits[touch_site(now)] & SITE_HAS_COPY;
 }
 
@@ -33,5 +34,6 @@ static inline bool is_fresh_stack(const struct tracker *tracker, const struct le
 static inline struct displaced_read *displaced_of(struct tracker *tracker, ph_addr address,
                                                   const struct level *level)
 {
-	return &tracker->displaced[(address + address / DISPLACED_READS + level->displacement) % DISPLACED_READS];
+	return &tracker->displaced[(address + address / DISPLACED_READS + level->displacement) %
+	                           DISPLACED_READS];
 }

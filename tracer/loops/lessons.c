@@ -38,7 +38,8 @@ __attribute__((noinline)) static void touch_unfamiliar(struct tracker *tracker, 
 	else if (direction & DIRECTION_READ)
 		cell_note_read(tracker, cell, touch->address, touch->word);
 	if (direction & DIRECTION_WRITE) {
-		judge(tracker, cell, touch, DIRECTION_WRITE, key_of_write(written_in, level_or_ground(tracker, touch_time(cell->read)), cell, salt));
+		judge(tracker, cell, touch, DIRECTION_WRITE,
+		      key_of_write(written_in, level_or_ground(tracker, touch_time(cell->read)), cell, salt));
 		cell_note_write(cell, touch->word);
 	}
 }
@@ -46,10 +47,10 @@ __attribute__((noinline)) static void touch_unfamiliar(struct tracker *tracker, 
 void cell_touch(struct tracker *tracker, struct cell *cell, const struct timed_access *touch,
                 enum direction direction)
 {
-	uint64_t salt = touch->salt ?: (uint64_t)!!tracker->reading_ahead << 16 | touch_site(touch->word);
+	uint64_t salt = touch->salt ?: (uint64_t) !!tracker->reading_ahead << 16 | touch_site(touch->word);
 	if (is_in_other_copy(tracker, cell, touch->word) ||
 	    !(direction == DIRECTION_READ ? cell_try(tracker, cell, *touch, DIRECTION_READ, salt)
- : cell_try(tracker, cell, *touch, direction, salt)))
+	                                  : cell_try(tracker, cell, *touch, direction, salt)))
 		touch_unfamiliar(tracker, cell, touch, direction, salt);
 }
 

@@ -14,20 +14,24 @@ static inline uint64_t key_of_time(const struct level *level, uint64_t key, uint
 	return 2 * key + (time < level->part_begin) + level->key;
 }
 
-/** `salt` is the same only for accesses of one site. Those of one instruction keep to the same storage best. */
+/** `salt` is the same only for accesses of one site. Those of one instruction keep to the same storage best.
+ */
 static inline uint64_t key_of_read(const struct level *written_in, const struct cell *cell, uint64_t salt)
 {
-	return key_of_time(written_in, salt ^ cell->write << (62 - TOUCH_TIME_SHIFT), touch_time(cell->write));
+	return key_of_time(written_in, salt ^ cell->write << (62 - TOUCH_TIME_SHIFT),
+	                   touch_time(cell->write));
 }
 
 static inline uint64_t key_of_write(const struct level *written_in, const struct level *read_in,
                                     const struct cell *cell, uint64_t salt)
 {
 	uint64_t key = key_of_read(written_in, cell, salt) * UINT64_C(0xbf58476d1ce4e5b9);
-	return key_of_time(read_in, (key ^ key >> 62) + (cell->read & (touch_at(1, 0) - 1)), touch_time(cell->read));
+	return key_of_time(read_in, (key ^ key >> 62) + (cell->read & (touch_at(1, 0) - 1)),
+	                   touch_time(cell->read));
 }
 
-/** True if no loop has gone round since the earlier access, and both or neither are a fold's. It needs no key. */
+/** True if no loop has gone round since the earlier access, and both or neither are a fold's. It needs no
+ * key. */
 static inline bool is_harmless(const struct tracker *tracker, const struct level *level, uint64_t earlier,
                                uint64_t now)
 {
@@ -48,8 +52,8 @@ static inline bool lesson_covers(const struct lesson *lesson, uint64_t key, cons
 	       cell->write < lesson->below.write && cell->read < lesson->below.read;
 }
 
-__attribute__((always_inline)) static inline bool is_familiar(struct tracker *tracker, uint64_t key,
-                                                              const struct cell *cell, ph_addr address, ph_addr last)
+__attribute__((always_inline)) static inline bool
+is_familiar(struct tracker *tracker, uint64_t key, const struct cell *cell, ph_addr address, ph_addr last)
 {
 	const struct lesson *lessons = lessons_for(tracker, key);
 	return ph_likely(lesson_covers(&lessons[0], key, cell, address, last)) ||
@@ -88,8 +92,8 @@ static inline void cell_note_write(struct cell *cell, uint64_t word)
 
 /** False if the access must go to cell_touch, which may be after its read has been noted. */
 __attribute__((always_inline)) static inline bool cell_try(struct tracker *tracker, struct cell *cell,
-                                                           struct timed_access touch, enum direction direction,
-                                                           uint64_t salt)
+                                                           struct timed_access touch,
+                                                           enum direction direction, uint64_t salt)
 {
 	ph_addr last = touch.address + touch.alike;
 	if (direction & DIRECTION_READ && !is_unwritten(tracker, cell)) {
@@ -106,7 +110,8 @@ __attribute__((always_inline)) static inline bool cell_try(struct tracker *track
 		if (!(is_harmless(tracker, written_in, cell->write, touch.word) &&
 		      is_harmless(tracker, read_in, cell->read, touch.word) &&
 		      !((cell->write | cell->read) & TOUCH_LEVELS)) &&
-		    !is_familiar(tracker, key_of_write(written_in, read_in, cell, salt), cell, touch.address, last))
+		    !is_familiar(tracker, key_of_write(written_in, read_in, cell, salt), cell, touch.address,
+		                 last))
 			return false;
 		cell_note_write(cell, touch.word);
 	}

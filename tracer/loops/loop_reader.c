@@ -153,10 +153,10 @@ static void touch_lanes(struct tracker *tracker, const struct probe *probe, stru
 	uint64_t time = top->iteration_begin + step->copy + first_lane * step->lane_step;
 	uint64_t width = probe->kind == PROBE_SHAPED ? probe->size : step->lane_bytes;
 	for (uint64_t at = 0; at < span.size; at += width, time += step->lane_step)
-		tracker_touch(
-			tracker,
-			&(struct timed_access){ span.address + at, width, .word = touch_at(time, probe->loop_site) },
-			probe->direction);
+		tracker_touch(tracker,
+		              &(struct timed_access){ span.address + at, width,
+		                                      .word = touch_at(time, probe->loop_site) },
+		              probe->direction);
 }
 
 static bool is_paused(const struct tracker *tracker, const struct source_loop *source)
@@ -180,8 +180,8 @@ static void touch_outside_loops(struct traced_thread *thread, struct probe *prob
 	thread_state_touch(tracker, span.address, probe->loop_site, probe->direction);
 }
 
-__attribute__((noinline)) static void access_slowly(struct traced_thread *thread, struct probe *probe, struct span span,
-                          uint64_t first_lane)
+__attribute__((noinline)) static void access_slowly(struct traced_thread *thread, struct probe *probe,
+                                                    struct span span, uint64_t first_lane)
 {
 	struct tracker *tracker = thread->tracker;
 	struct loop_step *step = probe->step;
@@ -214,8 +214,7 @@ static void compare_calls(struct tracker *tracker, const struct probe *probe, st
 		calls_touch(tracker, span, probe->direction);
 }
 
-void loops_read_span(struct traced_thread *thread, struct probe *probe,
-                                                  struct span span, uint64_t first_lane)
+void loops_read_span(struct traced_thread *thread, struct probe *probe, struct span span, uint64_t first_lane)
 {
 	struct tracker *tracker = thread->tracker;
 	if (ph_unlikely(tracker->compares_calls))
@@ -237,8 +236,9 @@ static void access_shaped(struct traced_thread *thread, struct probe *probe, con
 	for (size_t at = 0, count = probe_shaped_spans(probe, words, thread->fs_base, spans); at < count;
 	     at++)
 		loops_read_span(thread, probe, spans[at],
-		            probe->operand->shape == SHAPE_MASKED ? (spans[at].address - lowest) / probe->size
-		                                                  : at);
+		                probe->operand->shape == SHAPE_MASKED
+		                        ? (spans[at].address - lowest) / probe->size
+		                        : at);
 }
 
 static bool touches_outside(uint64_t number)
@@ -454,7 +454,8 @@ void loops_read_transfer(struct traced_thread *thread, const char *via, enum dir
 		calls_touch(tracker, span, direction);
 	if (tracker->depth) {
 		uint64_t word = touch_at(tracker->clock, site_of_transfer(thread, via));
-		tracker_touch(tracker, &(struct timed_access){ span.address, span.size, .word = word }, direction);
+		tracker_touch(tracker, &(struct timed_access){ span.address, span.size, .word = word },
+		              direction);
 	}
 	if (is_peeled)
 		tracker_leave_peeled(tracker, 0);

@@ -51,7 +51,8 @@ static inline bool loops_pass_over_record(struct traced_thread *thread, const st
 	       (block->marks && loops_pass_over_calls(thread->tracker, block, record));
 }
 
-static inline void loops_read_record(struct traced_thread *thread, struct block *block, const uint64_t *record)
+static inline void loops_read_record(struct traced_thread *thread, struct block *block,
+                                     const uint64_t *record)
 {
 	if (!loops_pass_over_record(thread, block, record))
 		loops_read_probes(thread, block, block->probe_count, record);
@@ -64,7 +65,8 @@ static inline ph_addr mark_frame(const struct probe *mark, const uint64_t *words
 }
 
 /** True if the mark just begins another iteration of the top loop, which there must be. */
-static inline bool loops_is_tick(const struct tracker *tracker, const struct probe *mark, const uint64_t *words)
+static inline bool loops_is_tick(const struct tracker *tracker, const struct probe *mark,
+                                 const uint64_t *words)
 {
 	const struct loop_step *step = mark->step;
 	return tracker->top->machine == step->loop &&
@@ -76,7 +78,8 @@ static inline void loops_arrive(struct tracker *tracker, const struct probe *mar
 	if (tracker->top && loops_is_tick(tracker, mark, words))
 		tracker_tick(tracker, mark->step);
 	else
-		tracker_arrive(tracker, mark->step, mark_frame(mark, words), mark->step->knows_frame ? 0 : words[0]);
+		tracker_arrive(tracker, mark->step, mark_frame(mark, words),
+		               mark->step->knows_frame ? 0 : words[0]);
 }
 
 /** No loop goes on in another part after a write that is not its own. */
@@ -87,7 +90,8 @@ static inline bool probe_keeps_pause(const struct probe *access)
 
 void loops_read_probe(struct traced_thread *thread, struct probe *probe, const uint64_t *words);
 /** An access of the probe, or its lanes from `first_lane` on. */
-void loops_read_span(struct traced_thread *thread, struct probe *probe, struct span span, uint64_t first_lane);
+void loops_read_span(struct traced_thread *thread, struct probe *probe, struct span span,
+                     uint64_t first_lane);
 /** Under the thread's caller. */
 uint16_t loops_site_of(struct traced_thread *thread, struct probe *probe);
 /** The `chosen` probes of one iteration. */

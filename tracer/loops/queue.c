@@ -20,8 +20,8 @@ static inline uint64_t word_of(const struct tracker *tracker, const struct task 
 }
 
 /** `kind` is the item's, and partly constant. */
-__attribute__((always_inline)) static inline bool try_access(struct tracker *tracker, const struct queued_task *item,
-                                                             unsigned kind)
+__attribute__((always_inline)) static inline bool try_access(struct tracker *tracker,
+                                                             const struct queued_task *item, unsigned kind)
 {
 	const struct task *task = item->task;
 	enum direction direction = kind & DIRECTION_UPDATE;
@@ -33,8 +33,8 @@ __attribute__((always_inline)) static inline bool try_access(struct tracker *tra
 	struct timed_access touch = { item->address, .word = word_of(tracker, task, kind & TASK_LANE),
 		                      .alike = kind & TASK_SEVERAL ? task->size - 1 : 0 };
 	if (kind & TASK_UNFOUND ||
-	    (kind & TASK_LANE &&
-	     (tracker->top->machine != task->probe->step->loop || is_in_other_copy(tracker, item->cell, touch.word))) ||
+	    (kind & TASK_LANE && (tracker->top->machine != task->probe->step->loop ||
+	                          is_in_other_copy(tracker, item->cell, touch.word))) ||
 	    (kind & TASK_SEVERAL && !cells_are_alike(item->cell, amount_of(item))))
 		return false;
 	bool is_done = cell_try(tracker, item->cell, touch, direction, (uintptr_t)task);
@@ -58,7 +58,8 @@ static inline bool try_mark(struct tracker *tracker, const struct queued_task *i
 }
 
 /** Returns the first that needs more. It calls nothing, so that all it needs can stay in registers. */
-__attribute__((noinline)) static struct queued_task *take_familiar(struct tracker *tracker, struct queued_task *item)
+__attribute__((noinline)) static struct queued_task *take_familiar(struct tracker *tracker,
+                                                                   struct queued_task *item)
 {
 	for (;; item++) {
 		unsigned kind = kind_of(item);
@@ -82,10 +83,12 @@ static void take_access(struct tracker *tracker, const struct queued_task *item)
 	bool is_lane = task->kind & TASK_LANE;
 	if (is_plain(tracker) && (!is_lane || tracker->top->machine == task->probe->step->loop)) {
 		tracker_touch(tracker,
-		              &(struct timed_access){ item->address, task->size, word_of(tracker, task, is_lane),
+		              &(struct timed_access){ item->address, task->size,
+		                                      word_of(tracker, task, is_lane),
 		                                      .salt = (uintptr_t)task },
 		              task->kind & DIRECTION_UPDATE);
-		if (item->kind & TASK_UNFOUND && !thread_state_meets_page(&tracker->thread_state, item->address))
+		if (item->kind & TASK_UNFOUND &&
+		    !thread_state_meets_page(&tracker->thread_state, item->address))
 			shadow_quicken(&tracker->shadow, item->address);
 	} else if (task->agenda->block->loop_interest <= loops_passed_interest(tracker)) {
 		loops_charge(tracker, 0, true);
@@ -160,14 +163,16 @@ struct row_task {
 	struct summary_cursor cursor;
 };
 
-__attribute__((always_inline)) static inline void add_row(struct traced_thread *thread, const struct row_task *each,
+__attribute__((always_inline)) static inline void add_row(struct traced_thread *thread,
+                                                          const struct row_task *each,
                                                           const struct row_task *last, const uint64_t *record,
                                                           uint64_t row, struct interlude after)
 {
 	struct tracker *tracker = thread->tracker;
 	struct queued_task *end = tracker->queue.end;
 	for (; each < last; each++)
-		end = queue_add(thread, tracker, end, each->task, record, summary_cursor_at(&each->cursor, row));
+		end = queue_add(thread, tracker, end, each->task, record,
+		                summary_cursor_at(&each->cursor, row));
 	queue_end_record(tracker, end, after, false);
 }
 
@@ -195,7 +200,8 @@ bool queue_summary(struct traced_thread *thread, struct block *block, const uint
 	return true;
 }
 
-bool queue_run_rows(struct traced_thread *thread, const struct repeats *repeats, uint64_t from, uint32_t chosen)
+bool queue_run_rows(struct traced_thread *thread, const struct repeats *repeats, uint64_t from,
+                    uint32_t chosen)
 {
 	const struct block *block = repeats->block;
 	const struct agenda *agenda = agenda_of(thread, block_index(block));
@@ -208,7 +214,8 @@ bool queue_run_rows(struct traced_thread *thread, const struct repeats *repeats,
 		struct summary_cursor cursor = { 0 };
 		if (probe_is_plain_access(task->probe))
 			cursor = (struct summary_cursor){ column->first,
-				                          column->listed ? repeats->list_step : (uint64_t)column->stride,
+				                          column->listed ? repeats->list_step
+				                                         : (uint64_t)column->stride,
 				                          column->listed };
 		if (chosen >> index & 1)
 			*end++ = row_task_of(task, cursor);

@@ -9,10 +9,12 @@
 
 /** For queue_record. */
 void queue_run(struct tracker *tracker);
-/** False, doing nothing, unless the summary is short and its block has an agenda. `count` is its whole rows. */
+/** False, doing nothing, unless the summary is short and its block has an agenda. `count` is its whole rows.
+ */
 bool queue_summary(struct traced_thread *thread, struct block *block, const uint64_t *record, uint64_t count);
 /** The `chosen` probes, among them all that are no accesses, from a row on. False as above. */
-bool queue_run_rows(struct traced_thread *thread, const struct repeats *repeats, uint64_t from, uint32_t chosen);
+bool queue_run_rows(struct traced_thread *thread, const struct repeats *repeats, uint64_t from,
+                    uint32_t chosen);
 
 static inline bool queue_is_empty(const struct queue *queue)
 {
@@ -26,16 +28,20 @@ static inline void queue_settle(struct tracker *tracker)
 }
 
 /** Returns the end of the queue. */
-__attribute__((always_inline)) static inline struct queued_task *
-queue_add_access(const struct shadow *shadow, struct queued_task *item, const struct task *task, ph_addr address)
+__attribute__((always_inline)) static inline struct queued_task *queue_add_access(const struct shadow *shadow,
+                                                                                  struct queued_task *item,
+                                                                                  const struct task *task,
+                                                                                  ph_addr address)
 {
 	struct cell *cell = shadow_quick_cell(shadow, address, &task->width);
 	uint64_t kind = task->kind;
 	if (!cell) {
 		const struct shadow_page *page = shadow_slot(shadow, address);
-		bool is_found = shadow_is_quick(shadow, address) && shadow_page_holds(page, address, address | task->size) &&
+		bool is_found = shadow_is_quick(shadow, address) &&
+		                shadow_page_holds(page, address, address | task->size) &&
 		                shadow_has_few_cells(page, address, task->size);
-		kind |= is_found ? TASK_SEVERAL | (task->size >> page->shift) << TASK_KIND_BITS : TASK_UNFOUND;
+		kind |= is_found ? TASK_SEVERAL | (task->size >> page->shift) << TASK_KIND_BITS
+		                 : TASK_UNFOUND;
 		cell = is_found ? shadow_cell(page, address) : NULL;
 		if (!is_found)
 			shadow_prefetch(shadow, address);
@@ -52,10 +58,12 @@ static inline struct queued_task *queue_add_other(struct queue *queue, const str
 {
 	if (ph_unlikely(queue->context != thread->context)) {
 		queue->context = thread->context;
-		*item++ = (struct queued_task){ TASK_CONTEXT | thread->inside << TASK_KIND_BITS, .caller = thread->caller };
+		*item++ = (struct queued_task){ TASK_CONTEXT | thread->inside << TASK_KIND_BITS,
+			                        .caller = thread->caller };
 	}
-	*item = (struct queued_task){ task->kind | (queue->pending.cost + task->before.cost) << TASK_KIND_BITS, task,
-		                      .words = record + task->word,
+	*item = (struct queued_task){ task->kind | (queue->pending.cost + task->before.cost)
+		                                           << TASK_KIND_BITS,
+		                      task, .words = record + task->word,
 		                      .exit = task->before.exit ?: queue->pending.exit };
 	queue->pending = (struct interlude){ 0 };
 	return item + 1;
@@ -99,7 +107,8 @@ __attribute__((always_inline)) static inline void queue_record(struct traced_thr
 {
 	struct tracker *tracker = thread->tracker;
 	struct block *const *block = &thread->process->blocks.items[index];
-	if (!tracker->depth && queue_is_empty(&tracker->queue) && loops_pass_over_record(thread, *block, record))
+	if (!tracker->depth && queue_is_empty(&tracker->queue) &&
+	    loops_pass_over_record(thread, *block, record))
 		return;
 	const struct agenda *agenda = agenda_of(thread, index);
 	if (ph_unlikely(!agenda)) {

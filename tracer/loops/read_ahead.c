@@ -17,10 +17,10 @@ static bool may_take(struct tracker *tracker, const struct repeats *repeats, con
                      const struct column *column)
 {
 	const struct region *region = region_map_find(&tracker->thread->process->regions, column->lowest);
-	return probe->is_shadowed && probe->direction == DIRECTION_READ &&
-	       !probe->reads_earlier_rows && probe->has_loop_site && probe->is_users && probe->step &&
-	       !probe->step->peeled_from && !probe->step->is_early && region && region->object &&
-	       region->storage != STORAGE_STACK && region_holds(region, column->lowest, 1) &&
+	return probe->is_shadowed && probe->direction == DIRECTION_READ && !probe->reads_earlier_rows &&
+	       probe->has_loop_site && probe->is_users && probe->step && !probe->step->peeled_from &&
+	       !probe->step->is_early && region && region->object && region->storage != STORAGE_STACK &&
+	       region_holds(region, column->lowest, 1) &&
 	       region_holds(region, column->highest, probe->size) && !may_change(repeats, region);
 }
 
@@ -48,8 +48,9 @@ static void read_listed(struct tracker *tracker, const struct probe *probe, cons
 			                       (touch_site(cells[at]->read) != touch_site(word)));
 		for (; unsure; unsure &= unsure - 1)
 			shadow_apply(tracker,
-			            &(struct timed_access){ listed[__builtin_ctzll(unsure) * step] + addend,
-			                                    size, .word = word }, DIRECTION_READ);
+			             &(struct timed_access){ listed[__builtin_ctzll(unsure) * step] + addend,
+			                                     size, .word = word },
+			             DIRECTION_READ);
 	}
 }
 

@@ -19,7 +19,8 @@ struct read_cells *read_cells_create(size_t count)
 /** Looks among the last `tried`, and else adds it. */
 static size_t index_of(struct read_cells *cells, uint64_t read, size_t tried)
 {
-	for (size_t at = cells->read_count; read && at-- > cells->read_count - ph_min(tried, cells->read_count);)
+	for (size_t at = cells->read_count;
+	     read && at-- > cells->read_count - ph_min(tried, cells->read_count);)
 		if (cells->reads[at] == read)
 			return at;
 	if (read)
@@ -42,8 +43,8 @@ static void collect(struct read_cells *cells, read_rounding *round, void *contex
 		cells->indices[at] = renumbered[cells->indices[at]];
 }
 
-bool read_cells_set(struct read_cells *cells, size_t index, size_t count, struct cell cell, read_rounding *round,
-                    void *context)
+bool read_cells_set(struct read_cells *cells, size_t index, size_t count, struct cell cell,
+                    read_rounding *round, void *context)
 {
 	if (cell.write)
 		return false;

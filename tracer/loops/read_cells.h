@@ -1,5 +1,6 @@
 // tracer/loops/read_cells.h: the cells of a page that is only read, in a byte each.
-// That indexes a small table of reads. When it is full, those that the loops can no longer tell apart become one.
+// That indexes a small table of reads. When it is full, those that the loops can no longer tell apart become
+// one.
 #pragma once
 
 #include <stddef.h>
@@ -18,8 +19,8 @@ struct read_cells {
 /** All zeros. Free it with free. */
 struct read_cells *read_cells_create(size_t count);
 /** False, changing nothing that matters, if the cell has a write or the reads differ too much. */
-bool read_cells_set(struct read_cells *cells, size_t index, size_t count, struct cell cell, read_rounding *round,
-                    void *context);
+bool read_cells_set(struct read_cells *cells, size_t index, size_t count, struct cell cell,
+                    read_rounding *round, void *context);
 
 static inline struct cell read_cell(const struct read_cells *cells, size_t index)
 {

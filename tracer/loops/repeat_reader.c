@@ -45,7 +45,8 @@ static void skip_rows(struct tracker *tracker, bool is_leaf, uint64_t count, uin
 		tracker->cost += count * cost;
 }
 
-static void read_rest(struct traced_thread *thread, const struct repeats *repeats, uint64_t from, uint32_t chosen)
+static void read_rest(struct traced_thread *thread, const struct repeats *repeats, uint64_t from,
+                      uint32_t chosen)
 {
 	if (!queue_run_rows(thread, repeats, from, chosen))
 		for (uint64_t at = from; at < repeats->count; at++)
@@ -117,7 +118,8 @@ static void read_piece(struct traced_thread *thread, const struct repeats *repea
 	uint32_t taken = read_ahead_columns(tracker, repeats);
 	uint64_t cost = tracker->cost;
 	loops_read_some(thread, repeats, 1, all & ~taken);
-	if (repeats_are_all_taken(repeats, taken) && tracker_top(tracker)->even_ticks == tracker_top(tracker)->ticks)
+	if (repeats_are_all_taken(repeats, taken) &&
+	    tracker_top(tracker)->even_ticks == tracker_top(tracker)->ticks)
 		tracker_tick_evenly(tracker, repeats->count - 2, tracker->cost - cost);
 	else
 		read_rest(thread, repeats, 2, all & ~taken);

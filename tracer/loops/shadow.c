@@ -70,7 +70,8 @@ static void release(struct shadow *shadow, const struct shadow_page *page)
 
 static bool is_blank(const struct shadow_page *page)
 {
-	return page->form == FORM_READS ? page->reads->read_count == 1 : page->form == FORM_CELLS && !page->cells;
+	return page->form == FORM_READS ? page->reads->read_count == 1
+	                                : page->form == FORM_CELLS && !page->cells;
 }
 
 static bool copy_packed(const struct shadow_page *from, struct packed_cells *into, unsigned shift)
@@ -86,7 +87,8 @@ static void rebuild(struct shadow *shadow, struct shadow_page *page, unsigned sh
 	struct shadow_page new = { .number = page->number,
 		                   .packed =
 		                           may_pack ? packed_cells_create(SHADOW_PAGE_BYTES >> shift) : NULL,
-		                   .shift = shift, .form = FORM_PACKED };
+		                   .shift = shift,
+		                   .form = FORM_PACKED };
 	if (!new.packed || !copy_packed(page, new.packed, shift)) {
 		packed_cells_destroy(new.packed);
 		new.packed = NULL;
@@ -237,7 +239,8 @@ void shadow_quicken(struct shadow *shadow, ph_addr address)
 	address &= -(ph_addr)SHADOW_PAGE_BYTES;
 	if (shadow_page_holds(page, address, 0) && page->cells)
 		shadow->quick[(page->number - 1) % SHADOW_CACHED_PAGES] =
-			(struct quick_page){ address | width.tag, (uintptr_t)page->cells - address * width.scale };
+			(struct quick_page){ address | width.tag,
+			                     (uintptr_t)page->cells - address * width.scale };
 }
 
 void shadow_forget_quick_pages(struct shadow *shadow)

@@ -2,7 +2,8 @@
 // A page has one cell for every 8, 4, 2 or 1 bytes: the coarsest that no access so far has cut through.
 // The two finest are packed, so the shadow is 2, 4, 3.5 or 7 times the page; but not in a few busy
 // pages, such as the stack's.
-// A page that mostly sees wide accesses keeps runs of equal cells instead, and one that is only read a byte a cell.
+// A page that mostly sees wide accesses keeps runs of equal cells instead, and one that is only read a byte a
+// cell.
 #pragma once
 
 #include "core/u64_map.h"
@@ -44,13 +45,13 @@ struct shadow {
 	size_t unused_bytes;
 	uint64_t version; // changes when cells move, or a page is no longer quick
 	unsigned hot_pages;
-	unsigned roomy_pages;                           // that may yet go unpacked from the start
+	unsigned roomy_pages; // that may yet go unpacked from the start
 	size_t written_pages; // the first so many are taken to be written
 	read_rounding *round_read;
-	void *context; // for that
-	VEC(struct cell *) spare[SHADOW_COARSEST + 1];  // by shift
+	void *context;                                 // for that
+	VEC(struct cell *) spare[SHADOW_COARSEST + 1]; // by shift
 	struct quick_page {
-		uint64_t tag; // its address, and as in struct shadow_width; or 0
+		uint64_t tag;    // its address, and as in struct shadow_width; or 0
 		uintptr_t cells; // of the address 0, were the page to reach that far
 	} quick[SHADOW_CACHED_PAGES];
 	struct shadow_page cached[SHADOW_CACHED_PAGES]; // a free one has the number 0
@@ -83,13 +84,16 @@ static inline bool shadow_page_holds(const struct shadow_page *page, ph_addr add
 static inline const struct shadow_page *shadow_page(struct shadow *shadow, ph_addr address, uint64_t edges)
 {
 	const struct shadow_page *page = shadow_slot(shadow, address);
-	return ph_likely(shadow_page_holds(page, address, edges)) ? page : shadow_page_slowly(shadow, address, edges);
+	return ph_likely(shadow_page_holds(page, address, edges))
+	               ? page
+	               : shadow_page_slowly(shadow, address, edges);
 }
 
 static inline bool shadow_has_few_cells(const struct shadow_page *page, ph_addr address, uint64_t size)
 {
 	enum { FEW = 16 };
-	return page->cells && (size - 1) >> page->shift < FEW && address % SHADOW_PAGE_BYTES + size <= SHADOW_PAGE_BYTES;
+	return page->cells && (size - 1) >> page->shift < FEW &&
+	       address % SHADOW_PAGE_BYTES + size <= SHADOW_PAGE_BYTES;
 }
 
 /** For accesses of one size, below 256. */
@@ -101,7 +105,8 @@ struct shadow_width {
 
 static inline struct shadow_width shadow_width_of(uint64_t size)
 {
-	return (struct shadow_width){ -SHADOW_PAGE_BYTES | (int32_t)(size - 1), size << 4, sizeof(struct cell) / size };
+	return (struct shadow_width){ -SHADOW_PAGE_BYTES | (int32_t)(size - 1), size << 4,
+		                      sizeof(struct cell) / size };
 }
 
 static inline bool shadow_is_quick(const struct shadow *shadow, ph_addr address)
@@ -147,7 +152,8 @@ static inline struct cell shadow_get(const struct shadow_page *page, ph_addr add
 static inline bool shadow_use_sole_cell(struct shadow *shadow, ph_addr address, uint64_t size)
 {
 	struct shadow_page *page = &shadow->cached[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES];
-	if (page->form == FORM_RUNS || size != 1U << page->shift || page->other_form_uses + 1 == SHADOW_HOT_ACCESSES)
+	if (page->form == FORM_RUNS || size != 1U << page->shift ||
+	    page->other_form_uses + 1 == SHADOW_HOT_ACCESSES)
 		return false;
 	page->other_form_uses++;
 	return true;
@@ -168,9 +174,12 @@ static inline void shadow_prefetch(const struct shadow *shadow, ph_addr address)
 {
 	const struct shadow_page *page = shadow_slot(shadow, address);
 	size_t index = address % SHADOW_PAGE_BYTES >> page->shift;
-	const void *cell = page->form == FORM_PACKED ? packed_cell_bytes(page->packed, index)
-	                                             : (const void *)((uintptr_t)page->cells + index * sizeof(struct cell));
+	const void *cell = page->form == FORM_PACKED
+	                           ? packed_cell_bytes(page->packed, index)
+	                           : (const void *)((uintptr_t)page->cells + index * sizeof(struct cell));
 	// gcc drops a loop that has only __builtin_prefetch in it.
 	if (shadow_page_holds(page, address, 0))
-		__asm__ volatile("prefetcht0 (%0); prefetcht0 (%1)" : : "r"(cell), "r"(page->cells ? cell : page->packed));
+		__asm__ volatile("prefetcht0 (%0); prefetcht0 (%1)"
+		                 :
+		                 : "r"(cell), "r"(page->cells ? cell : page->packed));
 }

@@ -90,8 +90,10 @@ static void touch_listed(struct tracker *tracker, const struct repeats *repeats,
 		if (at + FETCHED_AHEAD < repeats->count)
 			shadow_prefetch(&tracker->shadow,
 			                column_address(repeats, strip->column, at + FETCHED_AHEAD));
-		shadow_apply(tracker, &(struct timed_access){ column_address(repeats, strip->column, at),
-		                                             strip->size, .word = word }, DIRECTION_READ);
+		shadow_apply(tracker,
+		             &(struct timed_access){ column_address(repeats, strip->column, at), strip->size,
+		                                     .word = word },
+		             DIRECTION_READ);
 	}
 }
 
@@ -108,7 +110,8 @@ void strip_touch(struct tracker *tracker, const struct repeats *repeats, const s
 	else if ((uint64_t)llabs(column->stride) <= strip->size && column->highest < UINT64_MAX)
 		shadow_touch(tracker,
 		             &(struct timed_access){ column->lowest,
-		                                     column->highest - column->lowest + strip->size, .word = word },
+		                                     column->highest - column->lowest + strip->size,
+		                                     .word = word },
 		             strip->probe->direction);
 	else
 		touch_strided(tracker, repeats, strip, word);

@@ -5,7 +5,8 @@
 enum { RED_ZONE = 128, LARGEST_STACK = 1 << 30, ROOMY_PAGES = 1024 };
 enum { FIRST_THREADS_PAGES = 8192, OTHER_THREADS_PAGES = 16, TOLD_ITERATIONS = 8 };
 
-_Static_assert(offsetof(struct tracker, levels) - offsetof(struct tracker, ground) == sizeof(struct level), "the search for a level ends there");
+_Static_assert(offsetof(struct tracker, levels) - offsetof(struct tracker, ground) == sizeof(struct level),
+               "the search for a level ends there");
 
 #define LAST_TIME (UINT64_MAX >> TOUCH_TIME_SHIFT)
 
@@ -207,7 +208,8 @@ static void add_costs(struct tracker *tracker, struct level *level)
 	record->cost_squares += to_double(level->cost_squares) / copies_of(level);
 	record->mean_squares += (double)cost * (double)cost / (ticks + 1) / copies_of(level);
 	// That is what the halves of a straight line with this slope would differ by.
-	record->cost_trend += 3 * (to_double(level->cost_moment) - ticks / 2 * (double)(int64_t)cost) / (ticks + 1);
+	record->cost_trend +=
+		3 * (to_double(level->cost_moment) - ticks / 2 * (double)(int64_t)cost) / (ticks + 1);
 	record->bytes_read += tracker->bytes_read - level->read_at_entry;
 	record->bytes_written += tracker->bytes_written - level->written_at_entry;
 }

@@ -15,10 +15,10 @@ enum { REMEMBERED_ITERATIONS = 1024, KNOWN_CONFLICTS = 4096, DISPLACED_READS = 1
 /** One entry of a source loop. It may run in several parts: machine loops, and peeled accesses. */
 struct level {
 	uint64_t entry, part_begin, iteration_begin; // times
-	uint64_t key;                 // the same for the same stack of machine loops and frames
-	struct cell kept, bit;        // what a read keeps of a cell that was last read in it; and its own bit
-	uint32_t displacement;        // its place among the displaced reads
-	uint32_t copies;              // as its machine loop's when it began, or 1
+	uint64_t key;          // the same for the same stack of machine loops and frames
+	struct cell kept, bit; // what a read keeps of a cell that was last read in it; and its own bit
+	uint32_t displacement; // its place among the displaced reads
+	uint32_t copies;       // as its machine loop's when it began, or 1
 	struct source_loop *source;
 	struct machine_loop *machine; // NULL for a peeled access
 	uint64_t context;             // the same for the same stack of loops
@@ -30,11 +30,12 @@ struct level {
 	uint64_t even_ticks;          // how many of those came at even times, with no loop inside
 	uint64_t iterations;          // in the parts that have ended
 	uint64_t cost_at_entry, cost_at_tick, read_at_entry, written_at_entry;
-	unsigned __int128 cost_squares, cost_moment; // over this part; the second weighs each tick by its number
+	unsigned __int128 cost_squares,
+		cost_moment;                     // over this part; the second weighs each tick by its number
 	uint64_t blocks_at_tick, last_blocks[2]; // as in struct tracker; the second is of the last two ticks
-	uint64_t last_cost; // of a tick
-	uint64_t last_read_ahead;         // the time that those reads were given
-	bool is_recursive;                // a level below is the same loop
+	uint64_t last_cost;                      // of a tick
+	uint64_t last_read_ahead;                // the time that those reads were given
+	bool is_recursive;                       // a level below is the same loop
 	uint64_t tick_times[REMEMBERED_ITERATIONS]; // from the last even one on
 };
 
@@ -64,7 +65,8 @@ struct queue {
 	struct interlude pending; // since the last task that is no simple access
 	uint64_t context;         // the thread's at that task
 	struct queued_task {
-		uint64_t kind; // and above that its cells, its interlude's cost, or whether it is inside -function
+		uint64_t kind; // and above that its cells, its interlude's cost, or whether it is inside
+		               // -function
 		const struct task *task;
 		union {
 			ph_addr address;
@@ -127,7 +129,7 @@ struct tracker {
 	} recent_sites[RECENT_SITES]; // of library code, which has one for each caller
 	struct lesson lessons[1 << LESSON_SET_BITS][2];
 	unsigned unsure_lessons; // so far
-	struct level ground; // stands for the time before the outermost loop
+	struct level ground;     // stands for the time before the outermost loop
 	struct level levels[MAX_LEVELS];
 };
 
@@ -135,9 +137,9 @@ struct tracker {
 struct timed_access {
 	ph_addr address;
 	uint64_t size;
-	uint64_t word; // see touch_at
+	uint64_t word;  // see touch_at
 	uint64_t alike; // bytes beyond the first whose cells are just the same
-	uint64_t salt; // or 0; see lessons.h
+	uint64_t salt;  // or 0; see lessons.h
 };
 
 // tracker.c
@@ -178,7 +180,8 @@ static inline const struct level *level_or_ground(const struct tracker *tracker,
 /** The same for when a cell's word was set, or NULL. */
 static inline const struct level *level_of(const struct tracker *tracker, uint64_t word)
 {
-	return touch_time(word) < tracker->levels[0].entry ? NULL : level_or_ground(tracker, touch_time(word));
+	return touch_time(word) < tracker->levels[0].entry ? NULL
+	                                                   : level_or_ground(tracker, touch_time(word));
 }
 
 /** Of this part; one of the last REMEMBERED_ITERATIONS, or an even one. */

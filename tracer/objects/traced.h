@@ -129,7 +129,7 @@ struct traced_process {
 	struct trace *trace;
 	struct address_space space;
 	struct region_map regions;
-	struct u64_map agendas; // see tracer/loops/agenda.h
+	struct u64_map agendas;          // see tracer/loops/agenda.h
 	struct u64_map routes;           // see route.h
 	struct u64_map heap_blocks;      // by address
 	struct u64_map likely_owners;    // static variables that led to a heap block just before an attach

@@ -126,7 +126,7 @@ struct leg {
 		struct probe *probe;
 	};
 	const struct agenda *agenda; // in the first leg, the latest that -loops used; or NULL
-	uint32_t header; // in the first leg of a block that is no loop; else 0
+	uint32_t header;             // in the first leg of a block that is no loop; else 0
 	uint8_t kind, word;   // of its first probe; PROBE_OTHER_ACCESS in a block that concerns no object
 	uint8_t first, count; // probes; those that concern no object may be among them
 	uint8_t tap_count, context_shift, visits;

@@ -87,7 +87,7 @@ struct loop_step {
 	// Before it:
 	bool is_marked;    // loops may have been entered or left
 	bool is_header;    // an iteration of `loop` begins
-	bool is_costly; // the last that it ended was long enough for a period
+	bool is_costly;    // the last that it ended was long enough for a period
 	bool has_one_path; // and each of its branches has one way out of it
 	bool is_restart;   // no loop that has been left can go on in another part
 	bool knows_frame;  // `loop` is a leaf, and no other can have ended; so the frame need not be recorded

@@ -321,7 +321,8 @@ const uint64_t *records_read(struct traced_thread *thread, const uint64_t *recor
 	emit_thread(&thread->process->trace->emitter, thread->number);
 	for (bool is_late = false; record && record < end && !is_late;) {
 		bool is_stamp = *record == RECORD_STAMP;
-		record = thread->tracker ? read_with_tracker(thread, record, end) : read_some(thread, record, end);
+		record = thread->tracker ? read_with_tracker(thread, record, end)
+		                         : read_some(thread, record, end);
 		is_late = is_stamp && thread->clock > until;
 	}
 	if (thread->tracker)

@@ -40,7 +40,8 @@ static inline void write_strided(uint64_t *into, uint64_t offset, uint64_t strid
 }
 
 /** Returns the highest. */
-static inline uint64_t write_listed(uint64_t *restrict into, const struct summary_cursor *column, uint64_t rows)
+static inline uint64_t write_listed(uint64_t *restrict into, const struct summary_cursor *column,
+                                    uint64_t rows)
 {
 	uint64_t highest = 0;
 	for (uint64_t row = 0; row < rows; row++)
@@ -141,7 +142,8 @@ __attribute__((noinline)) static void add_by_rows(struct traced_thread *thread, 
 			tap_add(thread, &staging, leg, &taps[at], summary_cursor_at(&columns[at], to));
 		} else if (taps[at].members & ran) {
 			staging_pause(&staging);
-			tap_read_members(thread, leg, taps[at].members & ran, summary_cursor_at(&columns[at], to));
+			tap_read_members(thread, leg, taps[at].members & ran,
+			                 summary_cursor_at(&columns[at], to));
 			staging_resume(&staging);
 		}
 	}
@@ -159,9 +161,9 @@ static void add_by_probes(struct traced_thread *thread, struct block *block, con
 		struct probe *probe = &block->probes[at];
 		if (probe->kind != PROBE_ACCESS)
 			continue;
-		struct summary_cursor column =
-			summary_cursor_of(block, at, record);
-		probe_access(thread, &thread->process->trace->emitter, probe, summary_cursor_at(&column, row));
+		struct summary_cursor column = summary_cursor_of(block, at, record);
+		probe_access(thread, &thread->process->trace->emitter, probe,
+		             summary_cursor_at(&column, row));
 	}
 }
 
