@@ -14,6 +14,8 @@ enum apartness {
 	APART_SORTING, // part of a library's sort, whose accesses are only counted
 };
 
+typedef enum apartness apartness_query(void *context, uint32_t site);
+
 // A demand has a bit for each kind of access that it makes, and further up, for each that must not come
 // between.
 enum { DEMAND_SORTS = 4, DEMAND_KINDS = DIRECTION_UPDATE | DEMAND_SORTS, DEMAND_SHIFT = 3 };

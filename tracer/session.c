@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <poll.h>
 
+#include "events/relay.h"
 #include "core/clock.h"
 #include "core/program_path.h"
 #include "source/text_file.h"
@@ -108,6 +109,7 @@ static void tick(struct loop *loop, uint64_t now)
 		translate_review_naming(*process);
 	session->trace.has_unexamined_context = false;
 	emitter_flush(&session->trace.emitter);
+	relay_drain(session->relay);
 	if (session->request->on_progress)
 		session->request->on_progress(session->request->context,
 		                              (double)(now - session->trace.began) / 1e9);
@@ -189,6 +191,10 @@ static void run_loop(struct loop *loop)
 			end_for_shortage(loop->session);
 		else
 			shortage_poll(&loop->session->shortage, now);
+		// Only this thread's allocations are watched.
+		if (!loop->session->shortage.is_roomy ||
+		    !shortcut_is_on(loop->session->trace.program.shortcuts, SHORTCUT_RELAY))
+			relay_stop(loop->session->relay);
 		stop_if_due(loop, now);
 		tick(loop, now);
 		job_control_allow_stop(loop->session);
@@ -377,8 +383,9 @@ struct ph_error *trace_run(const struct trace_request *request, struct event_sin
 	struct session *session = ph_new(struct session);
 	session->request = request;
 	session->outcome = outcome;
-	emitter_init(&session->trace.emitter, shortage_guard(&session->shortage, sink),
-	             request->fragments ? NULL : request->apartness_of, request->analysis);
+	session->relay = relay_create(sink, request->apartness_of, request->analysis);
+	emitter_init(&session->trace.emitter, shortage_guard(&session->shortage, relay_sink(session->relay)),
+	             request->fragments || !request->apartness_of ? NULL : relay_apartness, session->relay);
 	char *path = NULL;
 	struct ph_error *err = prepare(session, &path);
 	if (!err)
@@ -390,6 +397,7 @@ struct ph_error *trace_run(const struct trace_request *request, struct event_sin
 	survey_destroy(session->trace.survey);
 	heap_contexts_free(&session->trace);
 	emitter_free(&session->trace.emitter);
+	relay_destroy(session->relay);
 	program_close(&session->trace.program);
 	free(session);
 	return err;

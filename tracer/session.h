@@ -15,6 +15,7 @@ struct session {
 	struct ph_error *error;          // the first; it ends the trace
 	struct event_end end;
 	struct shortage shortage;
+	struct relay *relay; // to the sink
 	bool released; // nothing is traced any longer
 	bool root_ended, root_stopped, has_ended_for_shortage;
 };

@@ -7,7 +7,7 @@
 #include "core/memory.h"
 #include "core/memory_room.h"
 
-enum { MIB = 1 << 20, LEAST_MARGIN = 24 * MIB };
+enum { MIB = 1 << 20, LEAST_MARGIN = 24 * MIB, LEAST_ROOMY = 1024 * MIB };
 // Programs touch new memory at a few bytes a nanosecond.
 enum { BYTES_A_NANOSECOND = 8, LEAST_PAUSE = 2000000, LONGEST_PAUSE = 1000000000 };
 
@@ -78,6 +78,7 @@ void shortage_poll(struct shortage *shortage, uint64_t now)
 		return;
 	struct memory_room room = memory_room("");
 	judge(shortage, &room, 0);
+	shortage->is_roomy = room.bytes > LEAST_ROOMY + room.resident;
 	shortage->next_look =
 		now + ph_min(ph_max(room.bytes / BYTES_A_NANOSECOND, LEAST_PAUSE), LONGEST_PAUSE);
 }

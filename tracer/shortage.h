@@ -14,6 +14,7 @@ struct shortage {
 	const char *limit; // the one that is near, in words; NULL while there is room
 	uint64_t next_look;
 	size_t largest_growth;
+	bool is_roomy; // so that others may allocate unwatched until the next look
 	bool may_abandon;
 	jmp_buf abandon;
 };

@@ -33,7 +33,7 @@ struct trace_request {
 	bool pending;          // code loaded later may bring the debug information and the names
 
 	/** What the sink needs of the accesses' order. With NULL they all keep theirs. */
-	enum apartness (*apartness_of)(void *analysis, uint32_t site);
+	apartness_query *apartness_of;
 	void *analysis;
 
 	void *context;

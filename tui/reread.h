@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/history/timeline.h"
-#include "tui/threads.h"
+#include "core/threads.h"
 
 /** All zeros has read nothing. */
 struct reread {

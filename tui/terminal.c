@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "tui/pen.h"
-#include "tui/threads.h"
+#include "core/threads.h"
 #include "tui/tui.h"
 
 // It defines macros with ordinary names, so it comes last.

@@ -3,7 +3,7 @@
 
 #include "events/bytes.h"
 #include "tui/text.h"
-#include "tui/threads.h"
+#include "core/threads.h"
 
 enum { TRANSCRIPT_KEPT_BYTES = 16 << 20 };
 

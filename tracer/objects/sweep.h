@@ -56,8 +56,6 @@ struct staged_row {
 	uint64_t offset;
 };
 
-typedef enum apartness apartness_query(void *context, uint32_t site);
-
 /** All zeros is empty. */
 struct sweeps {
 	VEC(struct swept_site) sites;

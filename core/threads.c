@@ -1,4 +1,4 @@
-#include "tui/threads.h"
+#include "core/threads.h"
 
 #include <signal.h>
 

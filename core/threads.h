@@ -1,4 +1,4 @@
-// tui/threads.h: what the view's threads share.
+// core/threads.h: what the view's threads share.
 #pragma once
 
 #include <pthread.h>
