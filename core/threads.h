@@ -1,4 +1,4 @@
-// core/threads.h: what the view's threads share.
+// core/threads.h: threads that leave the signals to the main one.
 #pragma once
 
 #include <pthread.h>

@@ -1,7 +1,6 @@
 #include "events/relay.h"
 
 #include <sched.h>
-#include <stdatomic.h>
 #include <string.h>
 
 #include "core/memory.h"
@@ -52,7 +51,7 @@ struct relay {
 	pthread_t thread;
 
 	atomic_uint_fast64_t filled, passed; // chunks
-	_Atomic(struct ph_error *) error; // that the producer has not had yet
+	_Atomic(struct ph_error *) error;    // that the producer has not had yet
 	bool has_failed;
 	pthread_mutex_t turn; // to call the next sink
 	pthread_mutex_t lock; // of the rest
@@ -80,7 +79,8 @@ static void pass_chunk(struct relay *relay, uint64_t count)
 	pthread_mutex_lock(&relay->turn);
 	if (relay->passed < count) {
 		struct chunk *chunk = &relay->chunks[relay->passed % CHUNKS];
-		for (char *at = chunk->bytes, *end = chunk->end; at < end; at += ((struct parcel *)at)->bytes) {
+		for (char *at = chunk->bytes, *end = chunk->end; at < end;
+		     at += ((struct parcel *)at)->bytes) {
 			__builtin_prefetch(at + FETCHED_AHEAD);
 			pass_parcel(relay, (struct parcel *)at);
 		}
@@ -137,7 +137,8 @@ static void open_chunk(struct relay *relay)
 /** Returns when no more than `waiting` chunks do. */
 static void hand_over(struct relay *relay, uint64_t waiting)
 {
-	uint64_t filled = relay->filled += relay->open->end != relay->open->bytes;
+	relay->filled += relay->open->end != relay->open->bytes;
+	uint64_t filled = relay->filled;
 	if (waiting && filled - relay->passed >= CHUNKS_TO_WAKE)
 		wake(relay, false);
 	while (filled - relay->passed > waiting)
@@ -261,7 +262,9 @@ static struct ph_error *accept_event(struct event_sink *sink, const struct event
 	if (bytes > CHUNK_BYTES - sizeof(struct parcel)) {
 		relay_drain(relay);
 		struct ph_error *err = take_error(relay);
-		return err && event->kind != EVENT_END ? err : ph_error_first(err, relay->next->accept(relay->next, event));
+		return err && event->kind != EVENT_END
+		               ? err
+		               : ph_error_first(err, relay->next->accept(relay->next, event));
 	}
 	struct parcel *parcel = add_parcel(relay, event->kind, bytes);
 	parcel->event = *event;
@@ -291,8 +294,13 @@ enum apartness relay_apartness(void *context, uint32_t site)
 struct relay *relay_create(struct event_sink *next, apartness_query *ask, void *context)
 {
 	struct relay *relay = ph_new(struct relay);
-	*relay = (struct relay){ { accept_event }, next, ask, context, .turn = PTHREAD_MUTEX_INITIALIZER,
-		                 .lock = PTHREAD_MUTEX_INITIALIZER, .woken = PTHREAD_COND_INITIALIZER };
+	*relay = (struct relay){ { accept_event },
+		                 next,
+		                 ask,
+		                 context,
+		                 .turn = PTHREAD_MUTEX_INITIALIZER,
+		                 .lock = PTHREAD_MUTEX_INITIALIZER,
+		                 .woken = PTHREAD_COND_INITIALIZER };
 	return relay;
 }
 

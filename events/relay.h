@@ -11,8 +11,9 @@ struct relay;
 struct relay *relay_create(struct event_sink *next, apartness_query *ask, void *context);
 /** An error of the next sink may come back from a later event. */
 struct event_sink *relay_sink(struct relay *relay);
-/** An apartness_query. The answer may lag, which only asks for more order than is needed. */
-enum apartness relay_apartness(void *relay, uint32_t site);
+/** An apartness_query, whose context is the relay. The answer may lag, which only asks for more order than is
+ * needed. */
+enum apartness relay_apartness(void *context, uint32_t site);
 /** Returns when the next sink has had all the events. */
 void relay_drain(struct relay *relay);
 /** The same, and from then on it passes each at once. */

@@ -53,7 +53,7 @@ struct thread_area {
 	uint64_t successors[256]; // by bits 16-23 of a full cursor
 };
 
-/** Records were written on another core. */
+/** Records are written on one core, and read on another. */
 enum { RECORD_PREFETCH_WORDS = 192 };
 
 #define WORDS_OF(type) (sizeof(type) / sizeof(uint64_t))

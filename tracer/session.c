@@ -5,9 +5,9 @@
 #include <malloc.h>
 #include <poll.h>
 
-#include "events/relay.h"
 #include "core/clock.h"
 #include "core/program_path.h"
+#include "events/relay.h"
 #include "source/text_file.h"
 #include "tracer/heap/heap.h"
 #include "tracer/job_control.h"

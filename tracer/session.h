@@ -16,7 +16,7 @@ struct session {
 	struct event_end end;
 	struct shortage shortage;
 	struct relay *relay; // to the sink
-	bool released; // nothing is traced any longer
+	bool released;       // nothing is traced any longer
 	bool root_ended, root_stopped, has_ended_for_shortage;
 };
 

@@ -8,8 +8,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "tui/pen.h"
 #include "core/threads.h"
+#include "tui/pen.h"
 #include "tui/tui.h"
 
 // It defines macros with ordinary names, so it comes last.

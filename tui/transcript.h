@@ -1,9 +1,9 @@
 // tui/transcript.h: the latest output of a launched program. Any thread may use it.
 #pragma once
 
+#include "core/threads.h"
 #include "events/bytes.h"
 #include "tui/text.h"
-#include "core/threads.h"
 
 enum { TRANSCRIPT_KEPT_BYTES = 16 << 20 };
 

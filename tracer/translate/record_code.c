@@ -77,6 +77,14 @@ static uint16_t captured_registers(const struct record_plan *record)
 	return mask;
 }
 
+void record_prefetch(struct writer *writer, int cursor, unsigned words)
+{
+	enum { LINE_WORDS = 8 };
+	for (unsigned at = 0; at < words; at += LINE_WORDS)
+		x86_prefetch_for_store(
+			writer, x86_at(cursor, (RECORD_PREFETCH_WORDS + at) * (int64_t)sizeof(uint64_t)));
+}
+
 struct open_record record_open(struct translator *translator, uint16_t taken, bool flags_are_dead,
                                bool is_loop)
 {
@@ -106,6 +114,7 @@ struct open_record record_open(struct translator *translator, uint16_t taken, bo
 	} else {
 		check_room_keeping_flags(translator, retry);
 	}
+	record_prefetch(writer, open.cursor, open.block->words);
 	x86_store_small(writer, x86_at(open.cursor, 0), (int32_t)open.block->id);
 	return open;
 }

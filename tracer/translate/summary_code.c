@@ -2,7 +2,7 @@
 // the list, and the thread's own cursor stays at the record until the loop is left.
 #include "tracer/translate/translator.h"
 
-enum { GO_ROUND_BYTES = 9, ROOM_CHECK_BYTES = 13, CAPTURE_BYTES = 9 }; // about what each adds to a loop
+enum { GO_ROUND_BYTES = 9, ROOM_CHECK_BYTES = 21, CAPTURE_BYTES = 9 }; // about what each adds to a loop
 
 static struct address_form word_at(int base, unsigned word)
 {
@@ -47,6 +47,7 @@ static void check_room(struct translator *translator, struct open_record *open, 
 	record_progress(translator, open, pc, 0);
 	x86_test(writer, open->cursor, SEGMENT_FULL_BITS);
 	x86_jump(writer, CONDITION_ZERO, cut);
+	record_prefetch(writer, open->cursor, open->block->summary->list_words);
 }
 
 struct open_record summary_open(struct translator *translator, struct summary *summary,

@@ -53,6 +53,8 @@ void record_capture(struct translator *translator, const struct open_record *ope
 /** The thread is now at `pc`, with this many probes done. */
 void record_progress(struct translator *translator, const struct open_record *open, ph_addr pc,
                      size_t finished_probes);
+/** The front has last had the lines ahead, and stores alone would ask for them one at a time. */
+void record_prefetch(struct writer *writer, int cursor, unsigned words);
 void record_commit(struct translator *translator, const struct open_record *open);
 /** In place of a record that has only a cost. */
 void write_tally(struct translator *translator, uint32_t cost, bool flags_are_dead);

@@ -167,6 +167,11 @@ void x86_store_byte(struct writer *writer, struct address_form into, uint8_t val
 	put_8(writer, value);
 }
 
+void x86_prefetch_for_store(struct writer *writer, struct address_form line)
+{
+	put_memory_insn(writer, 0, ESCAPE | 0x0d, 1, line);
+}
+
 void x86_store_32(struct writer *writer, struct address_form into, uint32_t value)
 {
 	put_memory_insn(writer, 0, 0xc7, 0, into);

@@ -48,6 +48,7 @@ void x86_load_32(struct writer *writer, int into, struct address_form from);
 void x86_load_byte(struct writer *writer, int into, struct address_form from);
 void x86_store(struct writer *writer, struct address_form into, int from);
 void x86_store_byte(struct writer *writer, struct address_form into, uint8_t value);
+void x86_prefetch_for_store(struct writer *writer, struct address_form line);
 void x86_store_32(struct writer *writer, struct address_form into, uint32_t value);
 void x86_store_small(struct writer *writer, struct address_form into, int32_t value);
 /** Stores a vector, opmask or MMX register. */

@@ -44,3 +44,16 @@ costs_at_most() {
 	costs_at_most 240 nodes
 	report_has 'any(.objects[]; .kind == "linked-list" and .length == 600000)'
 }
+
+@test "what a thread only reads costs less than itself, and a late write still meets the read" {
+	local count peaks=()
+	build readers
+	for count in 2 18; do
+		limited /usr/bin/time -f %M -o peak "$PHTRACE" -loops -json report.json -- ./readers "$count" &>/dev/null
+		peaks+=("$(<peak)")
+	done
+	report_has '.loops[] | select(.function == "read_then_write") | [.dependences[] | [.kind, .object]] == [["anti", "table"]]'
+	report_has '.loops[] | select(.function == "only_read") | .dependences == []'
+	# The table has 2 MiB, a thread's ring 1, and its loops' own state under 1.
+	[[ -v ASAN_OPTIONS ]] || (((peaks[1] - peaks[0]) / 16 < 3 * 1024)) || fail "peaks of ${peaks[*]} KiB"
+}
