@@ -203,9 +203,9 @@ refuses() {
 }
 
 @test "a library that is loaded late has its missing .dwo named" {
-	local tracees=$BATS_TEST_DIRNAME/../objects/tracees
-	gcc -g -DOPEN_IT -o host "$tracees/plugin_host.c"
-	gcc -g -gsplit-dwarf -fPIC -c "$tracees/plugin.c"
+	local sources=$BATS_TEST_DIRNAME/../objects/tracees
+	gcc -g -DOPEN_IT -o host "$sources/plugin_host.c"
+	gcc -g -gsplit-dwarf -fPIC -c "$sources/plugin.c"
 	gcc -shared -o libplugin.so plugin.o
 	rm plugin.dwo
 	trace 0 -- ./host
