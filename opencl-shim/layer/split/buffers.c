@@ -89,13 +89,16 @@ cl_int buffer_supply(struct buffer *buffer, int copy, const range_list *spans, u
 		// The host may be writing between the spans of an exposed buffer.
 		if (to->worker || !buffer->is_exposed)
 			spans_widen(&part, &from->current);
-		if (part.count && !status && !(status = spans_move(&from->at, &to->at, &part))) {
+		cl_int failure = part.count ? spans_move(&from->at, &to->at, &part) : CL_SUCCESS;
+		status = failure ?: status;
+		if (!failure) {
 			*bytes += ranges_bytes(&part);
 			spans_combine(&to->current, SET_UNION, &part);
 			spans_combine(&lacking, SET_DIFFERENCE, &part);
 		}
 		vec_free(&part);
 	}
+	status = !lacking.count ? CL_SUCCESS : status ?: CL_OUT_OF_RESOURCES;
 	vec_free(&lacking);
 	return status;
 }
@@ -105,6 +108,11 @@ void buffer_assign(struct buffer *buffer, int copy, const range_list *spans)
 	vec_each(each, &buffer->copies)
 		spans_combine(&each->current,
 		              each == buffer->copies.items + copy ? SET_UNION : SET_DIFFERENCE, spans);
+}
+
+void buffer_spoil(struct buffer *buffer, int copy, const range_list *spans)
+{
+	spans_combine(&buffer->copies.items[copy].current, SET_DIFFERENCE, spans);
 }
 
 static struct byte_range all_of(const struct buffer *buffer)
@@ -138,7 +146,7 @@ static bool fetch(struct buffer *buffer, const range_list *spans)
 	}
 	if (status)
 		dprintf(STDERR_FILENO,
-		        "phtrace: a device did not give back its part of a buffer: OpenCL error %d\n",
+		        "phtrace: a device has failed, and part of a buffer is lost: OpenCL error %d\n",
 		        status);
 	vec_free(&lacking);
 	return !status;

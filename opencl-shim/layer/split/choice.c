@@ -91,6 +91,10 @@ bool choice_make(struct job *job, unsigned devices)
 	if (devices == 1)
 		return job_decline(job,
 		                   job->trial ? "more have not proved faster" : "no more were asked for");
+	for (unsigned at = 1; at < devices; at++)
+		if (job->team->members[at].failure)
+			return at > 1 ? choice_make(job, at)
+			              : job_decline_for_failure(job, &job->team->members[at]);
 	if (verify_has_failed(&job->call))
 		return job_decline(job, "this kernel has failed -verify");
 	if (!choice_ask(job, devices))

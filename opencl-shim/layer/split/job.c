@@ -1,4 +1,6 @@
 // Runs the slabs of one launch, each on its device and all at once.
+#include <unistd.h>
+
 #include "core/clock.h"
 #include "opencl-shim/layer/split/parts.h"
 
@@ -126,14 +128,16 @@ bool job_prepare(struct job *job)
 	return is_ready;
 }
 
-static cl_int run_kernel(cl_command_queue queue, cl_kernel kernel, const struct nd_range *range)
+static cl_int run_kernel(struct slab_run *slab)
 {
+	const struct nd_range *range = &slab->range;
 	cl_event event;
-	cl_int status =
-		cl->clEnqueueNDRangeKernel(queue, kernel, range->dimensions, range->offset, range->global,
-	                                   range->local[0] ? range->local : NULL, 0, NULL, &event);
+	cl_int status = cl->clEnqueueNDRangeKernel(slab->queue, slab->kernel, range->dimensions,
+	                                           range->offset, range->global,
+	                                           range->local[0] ? range->local : NULL, 0, NULL, &event);
 	if (status)
 		return status;
+	slab->has_begun = true;
 	status = cl->clWaitForEvents(1, &event);
 	cl->clReleaseEvent(event);
 	return status;
@@ -143,7 +147,7 @@ static void *run_slab(void *context)
 {
 	struct slab_run *slab = context;
 	double start = monotonic_seconds();
-	slab->status = run_kernel(slab->queue, slab->kernel, &slab->range);
+	slab->status = run_kernel(slab);
 	slab->seconds = monotonic_seconds() - start;
 	return NULL;
 }
@@ -163,24 +167,27 @@ static void run_slabs(struct job *job)
 			run_slab(&job->slabs[at]);
 }
 
-/** Before a slab runs, gives its device what it needs. Afterwards, notes what only that device has. */
-static cl_int account(struct job *job, const plan_accesses *accesses, const struct worker *worker,
-                      bool has_run)
+enum slab_stage { SLAB_DUE, SLAB_DONE, SLAB_BROKEN_OFF };
+
+/** Before a slab runs, gives its device what it needs. Afterwards, notes what that device's copy is worth. */
+static cl_int account(struct job *job, unsigned index, enum slab_stage stage)
 {
+	const plan_accesses *accesses = &job->plan.slabs.items[index].accesses;
 	cl_int status = CL_SUCCESS;
 	vec_each(each, &job->buffers) {
 		struct buffer *buffer = *each;
 		const struct plan_access *access = plan_access_to(accesses, buffer->memory.allocation);
 		if (!access)
 			continue;
+		int copy = buffer_copy(buffer, job->slabs[index].worker);
 		range_list spans =
-			buffer_spans(&buffer->memory, has_run ? &access->written : &access->needed);
-		if (!has_run) {
-			status = status
-			                 ?: buffer_supply(buffer, buffer_copy(buffer, worker), &spans,
-			                                  &job->run.bytes_moved);
+			buffer_spans(&buffer->memory, stage == SLAB_DUE ? &access->needed : &access->written);
+		if (stage == SLAB_DUE) {
+			status = status ?: buffer_supply(buffer, copy, &spans, &job->run.bytes_moved);
+		} else if (stage == SLAB_BROKEN_OFF) {
+			buffer_spoil(buffer, copy, &spans);
 		} else if (spans.count) {
-			buffer_assign(buffer, buffer_copy(buffer, worker), &spans);
+			buffer_assign(buffer, copy, &spans);
 			buffer->last_writer = job->call.id;
 			buffer->last_trial = job->trial;
 		}
@@ -189,17 +196,24 @@ static cl_int account(struct job *job, const plan_accesses *accesses, const stru
 	return status;
 }
 
-/** The slabs are independent, so the host's device can still run one that another has failed at. */
+bool job_decline_for_failure(struct job *job, const struct member *member)
+{
+	return job_decline(job, "%s failed with OpenCL error %d", member->name, member->failure);
+}
+
+// The slabs are independent, so the host's device can still run one that another has failed at. But that one
+// may have overwritten the only copy of its input, and then the launch fails.
 static cl_int take_over(struct job *job, unsigned index)
 {
-	const plan_accesses *accesses = &job->plan.slabs.items[index].accesses;
 	struct slab_run *slab = &job->slabs[index];
-	cl_int failure = slab->status, status = prepare_slab(job, index, 0) ? CL_SUCCESS : failure;
-	slab->status = failure;
-	job_decline(job, "%s failed with OpenCL error %d", job->team->members[index].name, failure);
-	status = status ?: account(job, accesses, NULL, false);
-	status = status ?: run_kernel(slab->queue, slab->kernel, &slab->range);
-	return status ?: account(job, accesses, NULL, true);
+	struct member *member = &job->team->members[index];
+	if (slab->has_begun)
+		account(job, index, SLAB_BROKEN_OFF);
+	member->failure = slab->status;
+	cl_int status = prepare_slab(job, index, 0) ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
+	slab->status = member->failure;
+	job_decline_for_failure(job, member);
+	return status ?: account(job, index, SLAB_DUE) ?: run_kernel(slab) ?: account(job, index, SLAB_DONE);
 }
 
 static void note_times(struct job *job)
@@ -229,27 +243,31 @@ static cl_int gather_exposed(struct job *job)
 
 cl_int job_run(struct job *job)
 {
-	const struct plan_slab *slabs = job->plan.slabs.items;
 	for (unsigned at = 0; at < job->plan.slabs.count; at++)
-		job->slabs[at].status = account(job, &slabs[at].accesses, job->slabs[at].worker, false);
+		job->slabs[at].status = account(job, at, SLAB_DUE);
 	if (job->slabs->status)
 		return job->slabs->status;
 	run_slabs(job);
 	cl_int status = job->slabs->status;
-	for (unsigned at = 0; at < job->plan.slabs.count; at++)
-		if (!job->slabs[at].status)
-			account(job, &slabs[at].accesses, job->slabs[at].worker, true);
-		else if (at)
-			status = status ?: take_over(job, at);
+	for (unsigned at = 0; at < job->plan.slabs.count; at++) {
+		cl_int own = !job->slabs[at].status ? account(job, at, SLAB_DONE)
+		             : at                   ? take_over(job, at)
+		                                    : status;
+		status = status ?: own;
+	}
 	note_times(job);
 	cl_int gathered = gather_exposed(job);
+	if (status && !job->slabs->status)
+		dprintf(STDERR_FILENO, "phtrace: %s, and its part of %s cannot be run again\n", job->reason,
+		        job->call.name);
 	return status ?: gathered;
 }
 
 cl_int job_run_whole(struct job *job)
 {
-	struct nd_range range = geometry_of_whole(&job->call.shape);
-	return job->home_queue ? run_kernel(job->home_queue, job->whole, &range) : CL_OUT_OF_RESOURCES;
+	struct slab_run whole = { NULL, job->home_queue, job->whole,
+		                  .range = geometry_of_whole(&job->call.shape) };
+	return job->home_queue ? run_kernel(&whole) : CL_OUT_OF_RESOURCES;
 }
 
 void job_destroy(struct job *job)

@@ -39,13 +39,14 @@ struct team {
 	struct member {
 		cl_device_id device;
 		char *name;
-		bool rounds_alike; // as the host's device
-		bool is_twin;      // the same model
-		double power;      // a guess at its speed
+		bool rounds_alike;      // as the host's device
+		bool is_twin;           // the same model
+		double power;           // a guess at its speed
+		_Atomic cl_int failure; // the error at which it was given up, or 0
 	} members[LAUNCH_MOST_DEVICES];
 };
 
-const struct team *team_of(cl_device_id device);
+struct team *team_of(cl_device_id device);
 // These need the workers' lock, and give NULL on failure. Without a context, it is one of the shim's own.
 struct worker *worker_for(cl_device_id device, cl_context context);
 void workers_drop(cl_context context);
@@ -99,7 +100,8 @@ struct device_copy {
 	range_list current; // spans
 };
 
-/** A buffer of the host's that is no sub-buffer. Each byte is current in at least one copy. */
+/** A buffer of the host's that is no sub-buffer. Each byte is current in some copy, unless a device has
+ * failed. */
 struct buffer {
 	struct launch_memory memory;
 	VEC(struct device_copy) copies; // the first is the host's own
@@ -120,6 +122,8 @@ range_list buffer_spans(const struct launch_memory *buffer, const range_list *sp
 cl_int buffer_supply(struct buffer *buffer, int copy, const range_list *spans, uint64_t *bytes);
 /** They are now current only there. */
 void buffer_assign(struct buffer *buffer, int copy, const range_list *spans);
+/** The copy's bytes there can be trusted no longer. */
+void buffer_spoil(struct buffer *buffer, int copy, const range_list *spans);
 /** Makes all of it current in the host's own copy. */
 cl_int buffer_gather(struct buffer *buffer, uint64_t *bytes);
 /** And nowhere else. */
@@ -150,7 +154,7 @@ void trial_charge(struct trial *trial, double seconds);
 /** One launch, from the host's call until its end. */
 struct job {
 	struct kernel_call call;
-	const struct team *team;
+	struct team *team;
 	bool has_plan;
 	struct launch_plan plan;
 	struct trial *trial; // or NULL
@@ -166,6 +170,7 @@ struct job {
 		struct nd_range range;
 		bool is_first; // of that kernel, so the driver may still compile
 		cl_int status;
+		bool has_begun; // the device has taken the launch, so it may have written
 		double seconds;
 	} slabs[LAUNCH_MOST_DEVICES];
 	cl_command_queue home_queue; // the worker's
@@ -175,6 +180,7 @@ struct job {
 
 /** Notes why it runs on one device, and returns false. */
 __attribute__((format(printf, 2, 3))) bool job_decline(struct job *job, const char *format, ...);
+bool job_decline_for_failure(struct job *job, const struct member *member);
 /** Holds what the host may release after its call. False if the driver might refuse the launch. */
 bool job_hold(struct job *job);
 // These need the workers' lock.

@@ -27,11 +27,12 @@ static struct member member_for(cl_device_id device, cl_device_id home)
 	     is_twin = is_same_driver && says_alike(device, home, CL_DEVICE_NAME),
 	     are_cpus = device_number(cl, device, CL_DEVICE_TYPE) & device_number(cl, home, CL_DEVICE_TYPE) &
 	                CL_DEVICE_TYPE_CPU;
-	return (struct member){ device, device_text(cl, device, CL_DEVICE_NAME),
-		                is_twin || (is_same_driver && are_cpus), is_twin,
-		                (double)(device_number(cl, device, CL_DEVICE_MAX_COMPUTE_UNITS) ?: 1) *
-		                        (double)(device_number(cl, device, CL_DEVICE_MAX_CLOCK_FREQUENCY)
-		                                         ?: 1) };
+	return (struct member){
+		device, device_text(cl, device, CL_DEVICE_NAME), is_twin || (is_same_driver && are_cpus),
+		is_twin,
+		.power = (double)(device_number(cl, device, CL_DEVICE_MAX_COMPUTE_UNITS) ?: 1) *
+		         (double)(device_number(cl, device, CL_DEVICE_MAX_CLOCK_FREQUENCY) ?: 1)
+	};
 }
 
 /** It must lay out data as the host's device does. */
@@ -74,7 +75,7 @@ static struct team *gather_team(cl_device_id home)
 	return team;
 }
 
-const struct team *team_of(cl_device_id device)
+struct team *team_of(cl_device_id device)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	pthread_mutex_lock(&lock);

@@ -63,6 +63,31 @@ all_ran_on() {
 	report_has '[.launches[] | [.times, .ran.devices]] == [[1, 2]]'
 }
 
+# with_fault KIND LAUNCH COMMAND...: the second device fails at its launch of that number.
+with_fault() {
+	[[ -e faulty.so ]] || gcc -shared -fPIC -o faulty.so "$TRACEES/faulty.c"
+	OPENCL_LAYERS=$PWD/faulty.so FAULT=$1 FAULTY_LAUNCH=$2 "${@:3}"
+}
+
+@test "the host's device takes over from one that fails, which is then used no more" {
+	with_fault refuses 3 agrees "splits in-place" -split 2
+	launch_has 0 '.ran | .split_times == 2 and (.reason | contains("failed with OpenCL error -5"))'
+	with_fault aborts 1 agrees "splits in-place" -split 2
+	with_fault refuses 7 agrees "splits stencil" -split 2 -verify
+	report_has '[.launches[].ran.split_times] == [3, 3]'
+	with_fault dies 1 agrees "splits stencil" -split 2
+}
+
+@test "where a failing device had the only copy, the host gets errors and no wrong bytes" {
+	local fault
+	build_host splits
+	for fault in aborts dies; do
+		with_fault "$fault" 3 trace 1 -opencl -split 2 -- ./splits in-place
+		same "${lines[*]:0:5}" "0 0 -5 -5 -5"
+		contains "$stderr" "its part of add cannot be run again"
+	done
+}
+
 @test "a launch that cannot be split runs on one device, and says why" {
 	agrees "splits refusals" -split 2
 	all_ran_on 1

@@ -136,6 +136,18 @@ static void stencil(void)
 	print_buffer(*grids);
 }
 
+static void in_place(void)
+{
+	cl_mem memory = buffer(BYTES);
+	cl_kernel kernel = adder(memory);
+	for (int step = 0; step < 4; step++)
+		printf("%d\n", launch(queue, kernel, NULL, NULL));
+	printf("%d\n",
+	       clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, BYTES, (int[ITEMS]){ 0 }, 0, NULL, NULL));
+	fflush(stdout);
+	print_buffer(memory);
+}
+
 static void print_event(cl_event event)
 {
 	cl_command_type type;
@@ -379,7 +391,7 @@ int main(int argc, char **argv)
 		{ "numbers", numbers },   { "stencil", stencil },     { "events", events },
 		{ "errors", errors },     { "refusals", refusals },   { "headers", headers },
 		{ "linked", linked },     { "lifetimes", lifetimes }, { "threads", threads },
-		{ "uneven", uneven },     { "trespass", trespass },
+		{ "uneven", uneven },     { "trespass", trespass },   { "in-place", in_place },
 	};
 	open_device();
 	sem_init(&called, 0, 0);
