@@ -47,6 +47,8 @@ struct farm {
 	double memory_bytes;   // that do not come from a cache, or stay in it
 	double serial_seconds; // of a pipeline's slowest serial stage
 	uint64_t chunk;        // iterations in a packet, on the plan's cores
+	uint64_t long_chunk;   // or 0; for an entry of at least so many iterations:
+	uint64_t long_from;
 	bool is_dynamic;       // packets are dealt on demand
 	enum limit limit;
 	char *packet_pragma;  // or NULL; for an appending loop that `phtrace patch` can rewrite
@@ -65,6 +67,11 @@ struct farm {
 	bool is_planned;
 	bool is_patched; // it is among the best of those that `phtrace patch` can change
 };
+
+static inline uint64_t farm_longest_chunk(const struct farm *farm)
+{
+	return farm->long_chunk ?: ph_max(farm->chunk, 1);
+}
 
 /** A wavefront's strip has `chunk` columns, and such a part of all of them. */
 enum { MOST_STRIPS = 32 };

@@ -12,11 +12,12 @@ static const double COPIED_BYTES_IN_CYCLE = 4, NOTABLE_SHARE = 0.25, PACKET_SPRE
 // To keep a term and fold it later, which waits for the one before; and the least that a block is worth.
 static const double TERM_CYCLES = 6, LEAST_BLOCK_CYCLES = 10000;
 // The elements that a block folds into must first come from another core's cache.
-static const double LEAST_SCATTER_CYCLES = 50000;
+static const double LEAST_SCATTER_CYCLES = 50000, LONG_SCATTER_CYCLES = 1e6, LONG_SCATTER_TERMS = 16384;
+static const double LEAST_GROWTH = 4; // that is worth a second length of blocks
 // Of the time for new pages. The kernel's locks, and giving the pages back, take the rest.
 static const double SHARED_TOUCH = 0.5;
 
-enum { LONGER = 8 }; // than in a small trace
+enum { LONGER = 8 /* than in a small trace */, LONG_BLOCKS_FOR_CORE = 8 };
 
 /** The seconds on some number of cores. The greatest of the first three counts, and the others are added. */
 struct times {
@@ -81,6 +82,24 @@ static double terms_of_iteration(const struct loop_finding *loop)
 	return folds_in_order(loop) ? (double)terms : 0;
 }
 
+static double mean_cycles(const struct loop_finding *loop)
+{
+	return fmax(1, (double)loop->about.cost / (double)ph_max(loop->about.iterations, 1));
+}
+
+// Workers wait for each other's packets, so those must be long enough to take about the same time.
+static double longest_packet(const struct loop_finding *loop)
+{
+	const struct loop_shape *shape = shape_of(loop);
+	double element =
+		shape && shape->packing.element ? (double)shape->packing.element_size : sizeof(double);
+	if (folds_in_order(loop))
+		element = fmax(terms_of_iteration(loop) * sizeof(double), 1);
+	double wanted = fmax(ORDERED_PACKET_CYCLES / mean_cycles(loop),
+	                     hands_over(loop) ? pow(loop->cost_spread / PACKET_SPREAD, 2) : 0);
+	return fmin(wanted, LARGEST_PACKET_BYTES / element);
+}
+
 /** 0 is a static schedule. */
 static uint64_t dealt_chunk(const struct loop_finding *loop)
 {
@@ -90,20 +109,25 @@ static uint64_t dealt_chunk(const struct loop_finding *loop)
 		return loop_dynamic_chunk(loop);
 	if (folds_in_order(loop) && !edit_has_blocks(farm_edit(loop)))
 		return 1;
-	const struct loop_shape *shape = shape_of(loop);
-	double mean = fmax(1, (double)loop->about.cost / (double)ph_max(loop->about.iterations, 1));
-	double element =
-		shape && shape->packing.element ? (double)shape->packing.element_size : sizeof(double);
-	if (folds_in_order(loop))
-		element = fmax(terms_of_iteration(loop) * sizeof(double), 1);
-	// Workers wait for each other's packets, so those must be long enough to take about the same time.
-	double wanted = fmax(ORDERED_PACKET_CYCLES / mean,
-	                     hands_over(loop) ? pow(loop->cost_spread / PACKET_SPREAD, 2) : 0);
+	double mean = mean_cycles(loop);
 	double most = fmax(iterations_of_entry(loop) / PACKETS_IN_ENTRY,
 	                   !folds_in_order(loop)                             ? 0
 	                   : edit_handles(farm_edit(loop), HANDLING_SCATTER) ? LEAST_SCATTER_CYCLES / mean
 	                                                                     : LEAST_BLOCK_CYCLES / mean);
-	return (uint64_t)fmax(1, fmin(fmin(wanted, LARGEST_PACKET_BYTES / element), most));
+	return (uint64_t)fmax(1, fmin(longest_packet(loop), most));
+}
+
+// A small input cuts blocks short, and each block's end sends cache lines from one core to another.
+static uint64_t chunk_when_larger(const struct loop_finding *loop)
+{
+	if (loop->farm.is_ordered || !folds_in_order(loop) || !edit_has_blocks(farm_edit(loop)) ||
+	    !may_get_longer(loop))
+		return 0;
+	double chunk = edit_handles(farm_edit(loop), HANDLING_SCATTER)
+	                       ? fmin(LONG_SCATTER_CYCLES / mean_cycles(loop),
+	                              LONG_SCATTER_TERMS / terms_of_iteration(loop))
+	                       : longest_packet(loop);
+	return chunk >= LEAST_GROWTH * (double)loop->farm.chunk ? (uint64_t)chunk : 0;
 }
 
 static bool deals_on_demand(const struct loop_finding *loop)
@@ -264,6 +288,8 @@ void size_farm(const struct plan *plan, struct loop_finding *loop)
 	struct loop_finding dealt = loop_as_dealt(loop);
 	farm->is_dynamic = deals_on_demand(&dealt);
 	farm->chunk = dealt_chunk(&dealt) ?: (uint64_t)ceil(iterations_of_entry(&dealt) / plan->cores);
+	farm->long_chunk = chunk_when_larger(loop);
+	farm->long_from = farm->long_chunk * LONG_BLOCKS_FOR_CORE * plan->cores;
 	farm->limit = limit_of(plan, loop);
 	// What is gained on new pages is too unsure to recommend a loop for.
 	double unsure = plain_touch_seconds(&plan->machine, farm) * SHARED_TOUCH *

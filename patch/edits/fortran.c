@@ -209,22 +209,38 @@ static void open_region(struct page *page)
 	free(clauses);
 }
 
-static void put_blocks(struct page *page, const struct control *control, const char *block)
+/** Adds the lines that it needs. */
+static const char *block_length(struct fortran_writer *writer, const struct control *control)
+{
+	const struct farm *farm = &writer->loop->farm;
+	if (!farm->long_chunk)
+		return fortran_format(writer, "%" PRIu64, ph_max(farm->chunk, 1));
+	const char *length = rewriter_name(&writer->rewriter, "block", "length");
+	fortran_add(writer, &writer->declarations, "integer(kind(%s)) :: %s", writer->rewriter.facts->texts[TEXT_COUNTER] ?: "0", length);
+	fortran_add(writer, &writer->before, "%s = %" PRIu64, length, farm->chunk);
+	fortran_add(writer, &writer->before, "if (%s >= %" PRIu64 ") %s = %" PRIu64, trips_of(writer, control),
+	            farm->long_from, length, farm->long_chunk);
+	return length;
+}
+
+static void put_blocks(struct page *page, const struct control *control, const char *block, const char *length)
 {
 	struct fortran_writer *writer = page->writer;
-	uint64_t length = ph_max(writer->loop->farm.chunk, 1);
+	const char *reach = writer->loop->farm.long_chunk
+	                            ? fortran_format(writer, "%s - 1", length)
+	                            : fortran_format(writer, "%" PRIu64, farm_longest_chunk(&writer->loop->farm) - 1);
 	const char *step = control->step ? operand(writer, control->step) : NULL,
 		   *times = step ? fortran_format(writer, " * %s", step) : "";
 	const char *left =
 		fortran_format(writer, step ? "(%s - %s) / %s" : "%s - %s", control->last, block, step);
 	put_outer(page, "! Blocks are folded in order, so every bit of the result stays the same.");
 	put_directive(page);
-	put_outer(page, fortran_format(writer, "do %s = %s, %s, %" PRIu64 "%s", block, control->first,
+	put_outer(page, fortran_format(writer, "do %s = %s, %s, %s%s", block, control->first,
 	                               control->last, length, times));
 	put_all(page, &writer->block_start);
 	put(page, header_of(writer).begin,
-	    fortran_format(writer, "%s = %s, %s + min(%" PRIu64 ", %s)%s%s%s", control->head, block, block,
-	                   length - 1, left, times, step ? ", " : "", step ? control->step : ""));
+	    fortran_format(writer, "%s = %s, %s + min(%s, %s)%s%s%s", control->head, block, block,
+	                   reach, left, times, step ? ", " : "", step ? control->step : ""));
 	put_do_body(page, control);
 	put_outer(page, "!$omp ordered");
 	put_all(page, &writer->block_end);
@@ -276,6 +292,7 @@ static void put_whole(struct page *page)
 	if (block)
 		fortran_add(writer, &writer->declarations, "integer(kind(%s)) :: %s",
 		            writer->rewriter.facts->texts[TEXT_COUNTER] ?: "0", block);
+	const char *length = block ? block_length(writer, &control) : NULL;
 	if (is_guarded)
 		put_outer(page, fortran_format(writer, "if (%s) then", test_of(writer, &control, true)));
 	if (writer->declarations.count)
@@ -285,7 +302,7 @@ static void put_whole(struct page *page)
 	if (writer->ran_last)
 		open_region(page);
 	if (block) {
-		put_blocks(page, &control, block);
+		put_blocks(page, &control, block, length);
 	} else if (writer->loop->farm.goes_down) {
 		put_downward_loop(page);
 	} else {

@@ -205,7 +205,7 @@ static void handle_terms(struct fortran_writer *writer, const struct handled *ha
 		statements += starts_statement(object, term);
 	struct term_keeper keeper = { writer, object,
 		                      handled->variable->reduction == REDUCTION_SUM ? "+-" : "*",
-		                      .length = statements * ph_max(writer->loop->farm.chunk, 1) };
+		                      .length = statements * farm_longest_chunk(&writer->loop->farm) };
 	keeper.count = declare_private(writer, "integer", object->name, "count", 0);
 	keeper.index = declare(writer, "integer", object->name, "term", 0);
 	keeper.ways = statements > 1 ? declare_private(writer, "integer", object->name, "ways", keeper.length)

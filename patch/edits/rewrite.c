@@ -12,7 +12,7 @@ struct loop_writer {
 	const char *const *texts;
 	VEC(struct handler) handlers;
 	const char *trip, *block; // the counters of iterations and of blocks, or NULL
-	uint64_t block_length;
+	const char *block_length;
 };
 
 static bool has(const struct loop_writer *writer, uint32_t hazards)
@@ -98,14 +98,14 @@ static void put_blocks(struct loop_writer *writer)
 		         handled->handling == HANDLING_TERMS || handled->handling == HANDLING_SCATTER;
 	put_comment(rewriter, "Blocks are folded in order, so every bit of the result stays the same.");
 	put_directive(writer);
-	put_line(rewriter, "for (%s%s = 0; %s < %s; %s += %" PRIu64 ")", counter_type(writer), block, block,
+	put_line(rewriter, "for (%s%s = 0; %s < %s; %s += %s)", counter_type(writer), block, block,
 	         trips, block, writer->block_length);
 	open_block(rewriter, false);
 	bool is_flat = rewriter_keep_indentation(rewriter);
 	run_handlers(writer, AT_BLOCK_DECLARATIONS);
 	if (has(writer, HAZARD_OLD_C))
 		put_line(rewriter, "long %s;", trip);
-	put_line(rewriter, "for (%s%s = %s; %s < %s + %" PRIu64 " && %s < %s; %s++)", counter_type(writer),
+	put_line(rewriter, "for (%s%s = %s; %s < %s + %s && %s < %s; %s++)", counter_type(writer),
 	         trip, block, trip, block, writer->block_length, trip, trips, trip);
 	put_body(rewriter, prologue_for(writer, trip));
 	put_line(rewriter, "#pragma omp ordered");
@@ -202,10 +202,11 @@ static void put_whole(struct loop_writer *writer)
 {
 	struct rewriter *rewriter = &writer->rewriter;
 	const struct edit *edit = writer->edit;
+	const struct farm *farm = &writer->loop->farm;
 	bool declares_counter = writer->trip && has(writer, HAZARD_OLD_C);
 	bool declares = declares_counter || edit_handles(edit, HANDLING_ACCUMULATOR) ||
 	                edit_handles(edit, HANDLING_ALIAS) || edit_handles(edit, HANDLING_BEST) ||
-	                declares_copies(writer);
+	                declares_copies(writer) || farm->long_chunk;
 	if (needs_braces(writer, declares))
 		open_block_around(rewriter);
 	if (edit->has_guard)
@@ -218,6 +219,9 @@ static void put_whole(struct loop_writer *writer)
 	unsigned flat_blocks = depth - rewriter->depth;
 	put_copy_comment(writer);
 	run_handlers(writer, AT_DECLARATIONS);
+	if (farm->long_chunk)
+		put_line(rewriter, "long %s = %s < %" PRIu64 " ? %" PRIu64 " : %" PRIu64 ";", writer->block_length,
+		         writer->texts[TEXT_TRIPS], farm->long_from, farm->chunk, farm->long_chunk);
 	if (declares_counter)
 		put_line(rewriter, "long %s;", writer->block ?: writer->trip);
 	if (edit_needs_region(edit))
@@ -241,15 +245,14 @@ const char *edit_rewrite(const struct edit_site *site, struct insertion *ret)
 	const struct loop_finding *loop = site->loop;
 	struct loop_writer writer = { .loop = loop,
 		                      .edit = loop_edit(loop),
-		                      .texts = loop->edits.facts.texts,
-		                      .block_length = ph_max(loop->farm.chunk, 1) };
+		                      .texts = loop->edits.facts.texts };
 	struct rewriter *rewriter = &writer.rewriter;
 	const char *why_not = rewriter_begin(rewriter, site);
 	if (why_not)
 		return why_not;
 	vec_each(handled, &writer.edit->variables)
 		vec_push(&writer.handlers,
-		         (struct handler){ rewriter, handled, .block = writer.block_length });
+		         (struct handler){ rewriter, handled, .block = farm_longest_chunk(&loop->farm) });
 	vec_each(handler, &writer.handlers)
 		handler->first = writer.handlers.items, handler->end = handler->first + writer.handlers.count;
 	run_handlers(&writer, AT_START);
@@ -260,6 +263,8 @@ const char *edit_rewrite(const struct edit_site *site, struct insertion *ret)
 		              &(struct wrapping){ .directive = "#pragma omp ordered" });
 	writer.trip = writer.edit->has_fresh_counter ? rewriter_name(rewriter, "", "trip") : NULL;
 	writer.block = edit_has_blocks(writer.edit) ? rewriter_name(rewriter, "", "block") : NULL;
+	writer.block_length = loop->farm.long_chunk ? rewriter_name(rewriter, "block", "length")
+	                                            : rewriter_format(rewriter, "%" PRIu64, ph_max(loop->farm.chunk, 1));
 	put_whole(&writer);
 	vec_each(handler, &writer.handlers)
 		handler_free(handler);

@@ -11,12 +11,6 @@ struct origins {
 	bool are_all_malloc, is_folded;
 };
 
-static bool is_null(const struct node *value)
-{
-	return node_is_integer(value, 0) ||
-	       (value->kind == NODE_LITERAL && is_listed(value->name, " NULL nullptr "));
-}
-
 struct node *variable_first_value(struct unit *unit, struct variable *variable)
 {
 	const struct node *declaration = variable->declaration;
@@ -51,7 +45,7 @@ static bool is_from_malloc(struct node *value, unsigned depth)
 	if (depth > MOST_SOURCE_DEPTH)
 		return false;
 	if (depth && value->kind != NODE_CALL)
-		return is_null(value) ||
+		return node_is_null(value) ||
 		       (value->kind == NODE_VARIABLE && only_hands_on_block(value->variable, depth + 1));
 	if (value->kind != NODE_CALL || value->op != CALL_VISIBLE)
 		return value->kind == NODE_CALL && value->calls_library &&
@@ -108,7 +102,7 @@ static bool trace_value(struct origins *origins, struct node *value, const struc
 	value = node_without_casts(value);
 	const struct variable *array = array_at(value);
 	bool is_direct = heir == origins->pointer && !heir->is_static && !call && origins->depth == 1;
-	origins->block.may_be_null |= is_null(value);
+	origins->block.may_be_null |= node_is_null(value);
 	if (array) {
 		add_origin(origins, size_of_array(loop, array), array->type.size, false);
 		return is_sole_way(origins, array, false, heir, call);
@@ -116,7 +110,7 @@ static bool trace_value(struct origins *origins, struct node *value, const struc
 	if (value->kind == NODE_VARIABLE)
 		return trace_pointer(origins, value->variable, heir, call);
 	if (!is_array_new(value) && !is_from_malloc(value, 0))
-		return is_null(value);
+		return node_is_null(value);
 	add_origin(origins, size_of_allocation(loop, value, origins->pointer, is_direct),
 	           bytes_of_allocation(value, heir), !is_array_new(value));
 	return true;

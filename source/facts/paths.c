@@ -80,8 +80,29 @@ struct changes {
 	unsigned count;
 	struct node *assignment; // the last plain one
 	bool has_moved, is_lost;
+	bool is_cleared;           // a pointer is also set to null, which gives it no other target
 	struct u64_map unset_uses; // those that may come before that assignment
 };
+
+static bool stores_null(struct node *target)
+{
+	return node_use(target) == USE_SET && node_is_null(node_without_casts(kid(target->parent, 1)));
+}
+
+/** As `release(&block)`, which frees it and then forgets it. */
+static bool is_cleared_by_callee(const struct node *use)
+{
+	const struct node *address = use->parent, *call = address->parent;
+	const struct variable *parameter = node_use(use) == USE_ADDRESS && call->kind == NODE_CALL && call->op == CALL_VISIBLE
+	                                           ? parameter_for(call, address)
+	                                           : NULL;
+	for (size_t at = 0; parameter && at < parameter->uses.count; at++) {
+		struct node *target = parameter->uses.items[at]->parent;
+		if (target->kind != NODE_POINTEE || (node_use(target) != USE_READ && !stores_null(target)))
+			return false;
+	}
+	return parameter;
+}
 
 static struct changes changes_of(const struct variable *variable, const struct node *loop)
 {
@@ -91,7 +112,10 @@ static struct changes changes_of(const struct variable *variable, const struct n
 		struct stepping stepping;
 		if (!use_may_change(use))
 			continue;
-		if (use->function != variable->owner ||
+		if (variable->type.class == TYPE_POINTER && variable->declaration && use->function == variable->owner &&
+		    (!loop || node_is_in_iteration(use, loop)) && (stores_null(use) || is_cleared_by_callee(use)))
+			changes.is_cleared = true;
+		else if (use->function != variable->owner ||
 		    (node_use(use) != USE_SET && node_use(use) != USE_UPDATE))
 			changes.is_lost = true;
 		else if (loop && !node_is_in_iteration(use, loop))
@@ -132,7 +156,7 @@ static const struct changes *changes_in(const struct study *study, struct frame 
 	return changes;
 }
 
-struct expression definition_of(struct study *study, struct expression use, bool *has_moved)
+static struct expression definition_unless_null(struct study *study, struct expression use, bool *has_moved, bool *is_cleared)
 {
 	const struct variable *variable = use.node->variable;
 	struct frame *frame = frame_of_variable(use);
@@ -143,6 +167,7 @@ struct expression definition_of(struct study *study, struct expression use, bool
 		is_local(study, use) || (variable->is_synthetic && variable->type.class == TYPE_POINTER);
 	struct changes changes = *changes_in(study, frame, variable, is_own);
 	*has_moved = changes.has_moved;
+	*is_cleared = changes.is_cleared;
 	if (is_own && !variable->declaration)
 		first = argument_of(variable, frame);
 	else if (is_own && variable->declaration->kids.count)
@@ -157,6 +182,13 @@ struct expression definition_of(struct study *study, struct expression use, bool
 	return u64_map_get(&changes.unset_uses, (uintptr_t)use.node) || !is_in_reach
 	               ? none
 	               : (struct expression){ kid(changes.assignment, 1), frame };
+}
+
+struct expression definition_of(struct study *study, struct expression use, bool *has_moved)
+{
+	bool is_cleared = false;
+	struct expression definition = definition_unless_null(study, use, has_moved, &is_cleared);
+	return is_cleared ? (struct expression){ 0 } : definition;
 }
 
 unsigned path_depth(const struct path *path)
@@ -239,8 +271,8 @@ static struct path path_of_variable_target(struct study *study, struct expressio
 	if (frame && frame->call && frame->call->is_constructor &&
 	    use.node->variable == frame->function->self)
 		return fresh_path;
-	bool has_moved = false;
-	struct expression definition = definition_of(study, use, &has_moved);
+	bool has_moved = false, is_cleared;
+	struct expression definition = definition_unless_null(study, use, &has_moved, &is_cleared);
 	struct path path = definition.node ? path_of_target(study, definition) : path_of_object(study, use);
 	if (!definition.node) {
 		path_push(&path, STEP_POINTER, NULL);

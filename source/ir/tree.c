@@ -58,6 +58,12 @@ bool node_is_integer(const struct node *node, int64_t value)
 	return node->kind == NODE_INTEGER && node->value == value;
 }
 
+bool node_is_null(const struct node *value)
+{
+	return node_is_integer(value, 0) ||
+	       (value->kind == NODE_LITERAL && is_listed(value->name, " NULL nullptr "));
+}
+
 bool node_is_empty(const struct node *node)
 {
 	return node->kind == NODE_BLOCK && !node->kids.count;

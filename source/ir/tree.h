@@ -216,6 +216,7 @@ bool node_is_in_iteration(const struct node *node, const struct node *loop);
 /** Whether it names or declares a variable that is not static. For node_find. */
 bool node_is_automatic(const struct node *node, const void *unused);
 bool node_is_integer(const struct node *node, int64_t value);
+bool node_is_null(const struct node *value);
 bool node_is_empty(const struct node *node);
 bool node_value_is_used(const struct node *node);
 bool node_mentions(const struct node *node, const struct variable *variable);
