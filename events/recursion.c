@@ -67,6 +67,26 @@ unsigned recursion_site_at(struct recursion_record *record, uint32_t line, uint3
 	return at;
 }
 
+static void offsets_encode(byte_buffer *out, const offset_list *offsets)
+{
+	append_number(out, offsets->count);
+	vec_each(offset, offsets)
+		append_number(out, *offset);
+}
+
+static void task_loop_encode(byte_buffer *out, const struct task_loop_facts *loop)
+{
+	const char *const texts[] = { loop->first_privates, loop->privates, loop->path, loop->depth, loop->limit, loop->cursor };
+	const uint64_t numbers[] = { loop->whole.begin, loop->whole.end, loop->task.begin, loop->task.end, loop->is_proved, loop->is_lone, loop->has_one_statement, loop->continues };
+	for (size_t at = 0; at < ARRAY_LENGTH(numbers); at++)
+		append_number(out, numbers[at]);
+	for (size_t at = 0; at < ARRAY_LENGTH(texts); at++)
+		append_string(out, texts[at]);
+	offsets_encode(out, &loop->atomics);
+	offsets_encode(out, &loop->path_mentions);
+	offsets_encode(out, &loop->callers);
+}
+
 void recursion_facts_encode(byte_buffer *out, const struct recursion_facts *facts)
 {
 	const char *const texts[] = { facts->obstacle, facts->name, facts->result_type, facts->arguments };
@@ -87,6 +107,8 @@ void recursion_facts_encode(byte_buffer *out, const struct recursion_facts *fact
 		for (size_t at = 0; at < ARRAY_LENGTH(parts); at++)
 			append_number(out, parts[at]);
 	}
+	if (facts->loop.whole.end)
+		task_loop_encode(out, &facts->loop);
 }
 
 static uint64_t get_between(struct byte_reader *in, uint64_t least, uint64_t most)
@@ -124,6 +146,32 @@ static struct self_call call_decode(struct byte_reader *in, const struct recursi
 	return call;
 }
 
+static offset_list offsets_decode(struct byte_reader *in, uint64_t least, uint64_t most)
+{
+	offset_list offsets = { 0 };
+	for (uint64_t left = get_number(in); left && !in->bad; left--)
+		least = *vec_push(&offsets, get_between(in, least, most)) + 1;
+	return offsets;
+}
+
+static void task_loop_decode(struct byte_reader *in, struct recursion_facts *facts)
+{
+	struct task_loop_facts *loop = &facts->loop;
+	const char **const texts[] = { &loop->first_privates, &loop->privates, &loop->path, &loop->depth, &loop->limit, &loop->cursor };
+	bool *const flags[] = { &loop->is_proved, &loop->is_lone, &loop->has_one_statement, &loop->continues };
+	loop->whole = get_within(in, facts->body + 1, facts->whole.end);
+	loop->task = get_within(in, loop->whole.begin, loop->whole.end);
+	for (size_t at = 0; at < ARRAY_LENGTH(flags); at++)
+		*flags[at] = get_up_to(in, 1);
+	for (size_t at = 0; at < ARRAY_LENGTH(texts); at++)
+		*texts[at] = get_line(in);
+	loop->atomics = offsets_decode(in, loop->task.begin, loop->task.end);
+	loop->path_mentions = offsets_decode(in, loop->task.begin, loop->task.end);
+	loop->callers = offsets_decode(in, facts->whole.end, UINT32_MAX);
+	if (!facts->calls.count || (loop->path ? !loop->depth || !loop->limit : loop->path_mentions.count))
+		reader_fail(in);
+}
+
 bool recursion_facts_decode(struct packed_facts packed, struct recursion_facts *ret)
 {
 	struct byte_reader reader = { .at = packed.bytes, .end = packed.bytes + packed.size }, *in = &reader;
@@ -142,5 +190,21 @@ bool recursion_facts_decode(struct packed_facts packed, struct recursion_facts *
 	ret->body = get_between(in, ret->parameters_end, ret->whole.end - 1);
 	for (uint64_t left = get_up_to(in, MOST_CALL_SITES); left && !in->bad; left--)
 		vec_push(&ret->calls, call_decode(in, ret));
+	if (in->at < in->end)
+		task_loop_decode(in, ret);
 	return !in->bad;
+}
+
+void task_loop_facts_free(struct task_loop_facts *facts)
+{
+	vec_free(&facts->atomics);
+	vec_free(&facts->path_mentions);
+	vec_free(&facts->callers);
+	*facts = (struct task_loop_facts){ 0 };
+}
+
+void recursion_facts_free(struct recursion_facts *facts)
+{
+	vec_free(&facts->calls);
+	task_loop_facts_free(&facts->loop);
 }

@@ -15,6 +15,7 @@ enum recursion_doubt {
 	RECURSION_UNWOUND = 2,   // an exception or longjmp left a call
 	RECURSION_INDIRECT = 4,  // it was also entered through another function, or within another recursion
 	RECURSION_THREAD_LOCAL = 8,
+	RECURSION_MEETS_DEEP = 16, // a call met an earlier sibling from within a call of its own
 };
 
 /** A place where it calls itself. Siblings are the calls that one call makes. */
@@ -53,6 +54,24 @@ struct self_call {
 	bool ends_function;                 // nothing after its statement needs it to have finished
 };
 
+typedef VEC(uint64_t) offset_list;
+
+/** A loop around all the calls, which one thread runs while it makes a task of a part of each iteration. */
+struct task_loop_facts {
+	struct text_range whole, task;           // both empty if there is no such loop
+	bool is_proved;                          // as below, for its tasks
+	bool is_lone; // a second statement beside it needs braces
+	bool has_one_statement, continues;       // the task
+	const char *first_privates, *privates;   // or NULL; for the clauses
+	offset_list atomics;                     // rising; the statements that fold
+	// Or NULL. The calls write only `path[depth]`, and the depth stays within the limit.
+	const char *path, *depth, *limit;
+	offset_list path_mentions; // rising; in the task
+	offset_list callers;       // if there are any, only these calls of the function may get tasks
+	// Or NULL; a pointer that tells the calls apart. What follows the loop can then be a task of its own.
+	const char *cursor;
+};
+
 struct recursion_facts {
 	const char *obstacle; // or NULL; then nothing else holds
 	uint32_t hazards;     // enum loop_hazard
@@ -62,6 +81,7 @@ struct recursion_facts {
 	struct text_range whole;
 	uint64_t name_offset, parameters_end, body; // the last two are those of a ) and a {
 	VEC(struct self_call) calls;                // rising
+	struct task_loop_facts loop;
 };
 
 // As the encoders and decoders of events/loop.h. Free a decoded one either way.
@@ -72,5 +92,8 @@ void recursion_record_free(struct recursion_record *record);
 unsigned recursion_site_at(struct recursion_record *record, uint32_t line, uint32_t column);
 
 void recursion_facts_encode(byte_buffer *out, const struct recursion_facts *facts);
-/** It points into `packed`. Free `calls` either way. */
+/** It points into `packed`. Free `ret` either way. */
 bool recursion_facts_decode(struct packed_facts packed, struct recursion_facts *ret);
+void recursion_facts_free(struct recursion_facts *facts);
+/** Leaves them empty. */
+void task_loop_facts_free(struct task_loop_facts *facts);

@@ -5,9 +5,8 @@
 #include "analysis/plans/planner.h"
 
 static const double LEAST_SPEEDUP = 1.25, LEAST_SAVED_SHARE = 0.02, DEALS_IN_TASK = 8, INNER_WEIGHT = 0.95;
-// A few outermost calls lose some milliseconds at most, and gain on any input that is large enough to wait
-// for. One call of the source is several if its first level was inlined.
-static const double FEW_CALLS = 32, LEAST_TRIAL_CYCLES = 100000, LEAST_TRIAL_SHARE = 0.2,
+// A few outermost calls gain on any input that is large enough to wait for.
+static const double LEAST_TRIAL_CYCLES = 100000, LEAST_TRIAL_SHARE = 0.2,
 		    NOTABLE_SHARE = 0.05;
 
 static struct call_level level_of_sites(const struct recursion_finding *recursion, unsigned depth,
@@ -39,7 +38,8 @@ double recursion_span_seconds(const struct recursion_finding *recursion)
 		vec_each(group, &recursion->groups)
 			path -= fmax(0, level_of_sites(recursion, depth + 1, group->sites).cycles -
 			                        (double)recursion->run.largest[depth]);
-		share = whole > 0 ? (whole - below + fmax(path, 0) * share) / whole : 1;
+		double in_turn = recursion->keeps_order && depth + 2 <= WATCHED_DEPTHS ? fmax(0, below - recursion_level(recursion, depth + 2).cycles) : 0;
+		share = whole > 0 ? fmin(1, (whole - below + in_turn + fmax(path, 0) * share) / whole) : 1;
 	}
 	return share * recursion->loop.farm.seconds;
 }
@@ -58,7 +58,7 @@ double tasks_seconds(const struct plan *plan, const struct recursion_finding *re
 	for (unsigned depth = 1; depth <= recursion->levels; depth++)
 		tasks += (double)recursion_level(recursion, depth).calls;
 	return tasks_busy_seconds(recursion, cores) +
-	       tasks * DEALS_IN_TASK * plan->machine.figures[MACHINE_DEAL] +
+	       tasks * (1 + recursion->keeps_order) * DEALS_IN_TASK * plan->machine.figures[MACHINE_DEAL] +
 	       (double)recursion->loop.about.entries * fork_seconds(&plan->machine, cores);
 }
 
@@ -79,7 +79,7 @@ static bool nests_with(const struct loop_findings *findings, const struct recurs
 static bool is_worth_a_larger_input(const struct plan *plan, const struct recursion_finding *recursion)
 {
 	const struct loop_finding *loop = &recursion->loop;
-	return (double)loop->about.entries <= FEW_CALLS && (double)loop->about.cost >= LEAST_TRIAL_CYCLES &&
+	return loop->about.entries <= FEW_OUTERMOST_CALLS && (double)loop->about.cost >= LEAST_TRIAL_CYCLES &&
 	       loop->time_share >= LEAST_TRIAL_SHARE &&
 	       loop->farm.seconds >= LEAST_SPEEDUP * tasks_busy_seconds(recursion, plan->cores);
 }
@@ -156,9 +156,9 @@ static void add_recursion(const struct recursion_finding *recursion, const struc
 		return;
 	}
 	plan_lines_add(lines, style, PLAN_LINE_TEXT, INDENT,
-	               "its calls are independent (%s): work %s, span %s with tasks for %u levels",
+	               "its calls are independent (%s): work %s, span %s with tasks for %s",
 	               loop->assumption ? "observed" : "proved", figure_of_seconds(loop->farm.seconds).text,
-	               figure_of_seconds(recursion_span_seconds(recursion)).text, recursion->levels);
+	               figure_of_seconds(recursion_span_seconds(recursion)).text, figure_counted(recursion->levels, "level", "levels").text);
 	if (loop->farm.is_patched && !loop->farm.pays)
 		plan_lines_add(lines, style, PLAN_LINE_NOTE, INDENT,
 		               "`phtrace patch` makes the tasks, which pay only on a larger input");

@@ -97,7 +97,7 @@ void recursion_free(struct recursion_finding *recursion)
 	free(recursion->loop.assumption);
 	loop_edits_free(&recursion->loop);
 	recursion_record_free(&recursion->run);
-	vec_free(&recursion->facts.calls);
+	recursion_facts_free(&recursion->facts);
 	vec_free(&recursion->groups);
 	free(recursion);
 }

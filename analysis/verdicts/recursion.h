@@ -6,6 +6,9 @@
 #include "analysis/verdicts/findings.h"
 #include "events/recursion.h"
 
+/** So few lose some milliseconds at most. One call of the source is several if its first level was inlined. */
+enum { FEW_OUTERMOST_CALLS = 32 };
+
 /** Neighbours among the facts' calls that run side by side. */
 struct task_group {
 	size_t first, count;
@@ -22,6 +25,8 @@ struct recursion_finding {
 	VEC(struct task_group) groups; // none if it has no edit; then the loop's `reason` says why
 	unsigned levels;               // of calls that make tasks
 	bool needs_no_wait;
+	bool has_task_loop; // its one group is the facts' `loop`
+	bool keeps_order;   // of what follows that loop, between the calls that one call makes
 };
 
 // These follow the packets, as in loops.c.

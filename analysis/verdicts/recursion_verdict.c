@@ -4,9 +4,13 @@
 #include "analysis/verdicts/preconditions.h"
 #include "analysis/verdicts/recursion.h"
 #include "analysis/verdicts/verdict.h"
+#include "events/figures.h"
 
 // Enough to keep many cores busy on an uneven tree, and so few that making them takes under a millisecond.
 static const double WANTED_TASKS = 256;
+static const double LEAST_TASK_CYCLES = 20000; // where there are many outermost calls
+
+enum { FEW_WIDE_CALLS = 4 };
 
 struct judge {
 	struct recursion_finding *recursion;
@@ -157,6 +161,25 @@ static size_t take_loop(struct judge *judge, const struct loop_findings *finding
 	return first;
 }
 
+static void take_task_loop(struct judge *judge)
+{
+	struct recursion_finding *recursion = judge->recursion;
+	const struct task_loop_facts *loop = &recursion->facts.loop;
+	bool meet = false, follow = false;
+	vec_each(site, &recursion->run.sites) {
+		meet |= site->conflicts && !loop->is_proved;
+		follow |= site->follows != 0;
+	}
+	if (meet && (!loop->cursor || recursion->run.doubts & RECURSION_MEETS_DEEP))
+		return keep_reason(recursion, ph_strdup("the calls of its loop meet in memory that one of them writes"));
+	if (!loop->is_proved && (judge->why_not_vouched || !follow))
+		return keep_reason(recursion, ph_strdup(judge->why_not_vouched ?: "its loop never made two calls"));
+	recursion->has_task_loop = true;
+	// Calls that hand something to their caller may do so seldom, and then need not have met in this run.
+	recursion->keeps_order = loop->cursor;
+	add_group(judge, 0, judge->count, NULL);
+}
+
 static char *why_not_vouched(const struct recursion_finding *recursion, const struct coverage *coverage)
 {
 	if (recursion->run.doubts & RECURSION_UNWATCHED || recursion->loop.about.doubts & DOUBT_LOST_ACCESSES)
@@ -199,6 +222,11 @@ static unsigned choose_levels(const struct recursion_finding *recursion)
 	vec_each(site, &recursion->run.sites)
 		calls += (double)site->calls[0];
 	double width = fmax(2, calls / (double)ph_max(recursion->loop.about.entries, 1));
+	const struct loop_record *about = &recursion->loop.about;
+	double affordable = (double)about->cost / (double)ph_max(about->entries, 1) / LEAST_TASK_CYCLES;
+	// A larger input may make a loop's tree wider too, so it affords few levels as soon as it is repeated.
+	if (about->entries > (recursion->has_task_loop ? FEW_WIDE_CALLS : FEW_OUTERMOST_CALLS) && affordable < WANTED_TASKS)
+		return (unsigned)fmax(1, floor(log(fmax(1, affordable)) / log(width)));
 	return (unsigned)fmin(WATCHED_DEPTHS, fmax(2, round(log(WANTED_TASKS) / log(width))));
 }
 
@@ -226,16 +254,17 @@ static void conclude(const struct judge *judge)
 	loop->reason = NULL;
 	loop->verdict = VERDICT_PARALLEL;
 	recursion->levels = choose_levels(recursion);
-	recursion->needs_no_wait = all_calls_come_last(judge);
+	recursion->needs_no_wait = !recursion->has_task_loop && all_calls_come_last(judge);
 	loop->edits.edits[false].is_possible = loop->edits.edits[true].is_possible = true;
 	loop->why_no_pragma =
-		ph_format("`phtrace patch` makes tasks of its first %u levels of calls", recursion->levels);
+		ph_format("`phtrace patch` makes tasks of its first %s of calls", figure_counted(recursion->levels, "level", "levels").text);
 	vec_each(group, &recursion->groups)
 		if (!loop->assumption)
 			loop->assumption =
 				ph_strdup(group->loop ? group->loop->assumption
-			                  : recursion->facts.is_proved
+			                  : recursion->facts.is_proved || recursion->facts.loop.is_proved
 			                          ? NULL
+			                  : recursion->keeps_order ? "neighbouring calls meet only after their own loops"
 			                          : "no call touches what a neighbouring one writes");
 	loop_assume_setting(loop);
 }
@@ -255,11 +284,13 @@ void recursion_judge(struct recursion_finding *recursion, const struct loop_find
 	for (size_t first = 0, end; first < judge.count; first = end)
 		if ((end = take_loop(&judge, findings, first)) == first)
 			end = take_siblings(&judge, first);
+	if (!recursion->groups.count && recursion->facts.loop.whole.end)
+		take_task_loop(&judge);
 	if (recursion->groups.count)
 		conclude(&judge);
 	else
 		keep_reason(recursion,
 		            ph_strdup("its calls are neither neighbours that need nothing of each other, "
-		                      "nor in a loop that a pragma alone makes parallel"));
+		                      "nor in a loop whose iterations can be tasks"));
 	free(judge.why_not_vouched);
 }

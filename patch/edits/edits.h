@@ -11,6 +11,7 @@ struct edit_site {
 	const byte_buffer *text;         // of its file
 	string_list *names;              // that earlier edits have declared in it
 	const struct ordering *ordering; // or NULL; the one whose `rest` the loop is
+	insertion_list *others;          // takes the changes that it needs elsewhere in the file
 };
 
 struct edit_maker {

@@ -177,7 +177,7 @@ const char *patch_size_test(struct patch_choice choice, const struct loop_findin
 }
 
 static const char *make_edit(const struct patch *patch, const struct loop_finding *loop, struct file *file,
-                             struct insertion *ret)
+                             struct insertion *ret, insertion_list *others)
 {
 	struct loop_finding tested = *loop;
 	bool is_tested = patch_size_test(patch->choice, loop);
@@ -189,7 +189,7 @@ static const char *make_edit(const struct patch *patch, const struct loop_findin
 		tested.pragma = loop->pragma ? edit_directive(&tested, loop_edit(loop), NULL) : NULL;
 	}
 	const char *why_not = edit_maker_of(loop)->make(
-		&(struct edit_site){ &tested, &file->text, &file->names, NULL }, ret);
+		&(struct edit_site){ &tested, &file->text, &file->names, NULL, others }, ret);
 	if (is_tested) {
 		vec_free(&tested.conditions);
 		free(tested.pragma);
@@ -217,9 +217,10 @@ static const char *why_homeless(const struct loop_finding *loop)
 static void edit(struct patch *patch, const struct loop_finding *loop, struct file *file)
 {
 	struct insertion insertion;
+	insertion_list others = { 0 };
 	if (is_edited(patch, loop))
 		return;
-	const char *why_not = why_homeless(loop) ?: make_edit(patch, loop, file, &insertion);
+	const char *why_not = why_homeless(loop) ?: make_edit(patch, loop, file, &insertion, &others);
 	uint32_t hazards = (loop->farm.is_ordered ? &loop->ordering->rest : loop)->edits.facts.hazards;
 	if (!why_not && hazards & HAZARD_USES_LINES && insertion.is_verbatim &&
 	    insertion.end > insertion.offset) {
@@ -228,6 +229,12 @@ static void edit(struct patch *patch, const struct loop_finding *loop, struct fi
 	}
 	if (!why_not && !insert(file, insertion))
 		why_not = "it shares a line with another loop that is changed";
+	vec_each(other, &others)
+		if (why_not)
+			insertion_free(other);
+		else
+			insert(file, *other); // without it, the program only stays serial there
+	vec_free(&others);
 	if (why_not) {
 		note_skipped(patch, loop, why_not);
 		return;

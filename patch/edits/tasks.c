@@ -4,12 +4,14 @@
 #include "analysis/verdicts/recursion.h"
 #include "patch/edits/rewriter.h"
 
+enum { LONGEST_PATH = 256 }; // elements; a deeper search stays serial
+
 struct writer {
 	struct rewriter text;
 	const struct recursion_finding *recursion;
 	const struct recursion_facts *facts;
 	const byte_buffer *file;
-	const char *serial, *tasks, *levels; // names
+	const char *serial, *tasks, *entry, *levels; // names
 	const char *newline, *indent, *unit; // the second is the function's own
 	uint64_t at;                         // how far the function has been copied
 	uint64_t line_start;                 // the last text that was moved to a line of its own
@@ -105,7 +107,7 @@ static void copy_name(struct writer *writer, uint64_t offset, const char *name)
 static void copy_head(struct writer *writer, const char *name)
 {
 	writer->at = writer->facts->whole.begin;
-	fputs(writer->facts->needs_static ? "static " : "", writer->text.out);
+	fputs(writer->facts->needs_static && name != writer->facts->name ? "static " : "", writer->text.out);
 	copy_name(writer, writer->facts->name_offset, name);
 }
 
@@ -196,10 +198,107 @@ static void put_hoisted(struct writer *writer, const struct self_call *calls, si
 		add_line_after(writer, indent, "}");
 }
 
+/** The first of the rest, or none. */
+static uint64_t next_of(const offset_list *offsets, size_t done)
+{
+	return done < offsets->count ? offsets->items[done] : UINT64_MAX;
+}
+
+/** With its calls, its folds, and `path` for the path. */
+static void copy_task(struct writer *writer, const char *path)
+{
+	const struct task_loop_facts *loop = &writer->facts->loop;
+	size_t atomics = 0, mentions = 0, ends = 0; // each call has two
+	for (;;) {
+		const struct self_call *call = ends / 2 < writer->facts->calls.count ? &writer->facts->calls.items[ends / 2] : NULL;
+		uint64_t atomic = next_of(&loop->atomics, atomics), mention = next_of(&loop->path_mentions, mentions),
+			 next = ph_min(ph_min(atomic, mention), !call ? UINT64_MAX : ends % 2 ? call->range.end - 1 : call->name);
+		if (next == UINT64_MAX)
+			return copy_to(writer, loop->task.end);
+		if (next == atomic) {
+			put(writer, reach_statement(writer, loop->atomics.items[atomics++]), "#pragma omp atomic");
+		} else if (next == mention) {
+			copy_to(writer, loop->path_mentions.items[mentions++]);
+			fputs(path, writer->text.out);
+			writer->at = mention + strlen(loop->path);
+		} else if (ends++ % 2) {
+			copy_to(writer, next);
+			fprintf(writer->text.out, ", %s - 1", writer->levels);
+		} else {
+			copy_name(writer, next, writer->tasks);
+		}
+	}
+}
+
+static void put_task_directive(struct writer *writer, const char *indent, const char *more)
+{
+	const struct task_loop_facts *loop = &writer->facts->loop;
+	put(writer, indent, "#pragma omp task default(shared)%s%s%s",
+	    loop->first_privates ? rewriter_format(&writer->text, " firstprivate(%s)", loop->first_privates) : "",
+	    loop->privates ? rewriter_format(&writer->text, " private(%s)", loop->privates) : "", more);
+}
+
+static void put_plain_task(struct writer *writer, const char *indent)
+{
+	const struct task_loop_facts *loop = &writer->facts->loop;
+	const char *path = loop->path ? rewriter_name(&writer->text, loop->path, "own") : NULL;
+	bool has_block = path || loop->continues || !loop->has_one_statement ||
+	                 next_of(&loop->atomics, 0) == loop->task.begin;
+	put_task_directive(writer, indent, "");
+	if (has_block)
+		put(writer, indent, loop->continues ? "do {" : "{");
+	if (path) {
+		put(writer, indent, "__typeof__(*%s) %s[%d];", loop->path, path, LONGEST_PATH);
+		put(writer, indent, "__builtin_memcpy(%s, %s, %s * sizeof *%s);", path, loop->path, loop->depth, loop->path);
+	}
+	writer->line_start = loop->task.begin;
+	writer->line_indent = indent;
+	copy_task(writer, path);
+	if (has_block)
+		add_line_after(writer, indent, loop->continues ? "} while (0);" : "}");
+}
+
+// Each call is two tasks. The second waits for the first, and for the second of the call before.
+static void put_ordered_tasks(struct writer *writer, const char *indent)
+{
+	const struct self_call *call = writer->facts->calls.items;
+	const char *cursor = writer->facts->loop.cursor, *inner = rewriter_format(&writer->text, "%s%s", indent, writer->unit), *levels = writer->levels,
+		   *arguments = rewriter_text(&writer->text, (struct text_range){ call->name + strlen(writer->facts->name), call->range.end - 1 });
+	put(writer, inner, "if (!%s) {", levels);
+	put(writer, indent, "%s%s);", writer->serial, arguments);
+	put(writer, inner, "} else {");
+	put_task_directive(writer, inner, rewriter_format(&writer->text, " depend(out: %s[0])", cursor));
+	put(writer, inner, "%s%s, %s - 1);", writer->tasks, arguments, levels);
+	put_task_directive(writer, inner, rewriter_format(&writer->text, " depend(in: %s[0]) depend(inout: %s)", cursor, levels));
+	put(writer, indent, "%s%s, -1);", writer->tasks, arguments);
+	fputc('}', writer->text.out);
+	writer->at = writer->facts->loop.task.end;
+}
+
+static void put_task_loop(struct writer *writer)
+{
+	const struct task_loop_facts *loop = &writer->facts->loop;
+	bool keeps_order = writer->recursion->keeps_order;
+	const char *indent = reach_statement(writer, loop->whole.begin);
+	if (keeps_order)
+		put(writer, indent, "if (%s >= 0) {", writer->levels);
+	else if (loop->is_lone)
+		put(writer, indent, "{");
+	(keeps_order ? put_ordered_tasks : put_plain_task)(writer, reach_statement(writer, loop->task.begin));
+	copy_to(writer, loop->whole.end);
+	add_line_after(writer, indent, "#pragma omp taskwait");
+	if (keeps_order)
+		add_line_after(writer, indent, "return;");
+	if (keeps_order || loop->is_lone)
+		add_line_after(writer, indent, "}");
+}
+
 static void put_group(struct writer *writer, const struct task_group *group)
 {
 	const struct self_call *calls = writer->facts->calls.items + group->first;
-	if (group->loop) {
+	if (writer->recursion->has_task_loop) {
+		put_task_loop(writer);
+	} else if (group->loop) {
 		char *directive = task_loop_directive(group->loop);
 		put(writer, reach_statement(writer, group->loop->source->offset), "%s", directive);
 		free(directive);
@@ -225,6 +324,14 @@ static void begin_function(struct writer *writer)
 	put(writer, writer->indent, "%s", "");
 }
 
+static const char *cut_off_test(struct writer *writer)
+{
+	const struct task_loop_facts *loop = &writer->facts->loop;
+	return rewriter_format(&writer->text,
+	                       writer->recursion->has_task_loop && loop->path ? "!%s || %s > %s || %s >= %d" : "!%s",
+	                       writer->levels, loop->depth, loop->limit, loop->limit, LONGEST_PATH);
+}
+
 static void put_tasks(struct writer *writer, const char *inner)
 {
 	const struct recursion_facts *facts = writer->facts;
@@ -235,16 +342,19 @@ static void put_tasks(struct writer *writer, const char *inner)
 	             comment_for(loop, rewriter_format(&writer->text,
 	                                               "As %s, but with tasks for so many levels of calls.",
 	                                               writer->serial)));
+	if (writer->recursion->keeps_order)
+		put_sentence(writer, comment_for(loop, "It ends with its loop. With -1 levels it does the rest, which calls take in turn."));
 	put_sentence(writer, assumption_comment(loop));
 	copy_head(writer, writer->tasks);
 	copy_to(writer, facts->parameters_end);
 	fprintf(writer->text.out, ", int %s", writer->levels);
 	copy_to(writer, facts->body + 1);
+	if (!writer->recursion->keeps_order)
 	add_line_after(writer, inner,
 	               rewriter_format(&writer->text,
-	                               facts->result_type ? "if (!%s) return %s(%s);"
-	                                                  : "if (!%s) { %s(%s); return; }",
-	                               writer->levels, writer->serial, facts->arguments));
+	                               facts->result_type ? "if (%s) return %s(%s);"
+	                                                  : "if (%s) { %s(%s); return; }",
+	                               cut_off_test(writer), writer->serial, facts->arguments));
 	for (size_t at = 0; at < facts->calls.count;)
 		if (group < end && group->first == at) {
 			put_group(writer, group);
@@ -259,15 +369,18 @@ static void put_entry(struct writer *writer, const char *inner)
 {
 	const struct recursion_facts *facts = writer->facts;
 	const char *result = facts->result_type ? rewriter_name(&writer->text, "result", "") : NULL;
-	writer->at = facts->whole.begin;
+	copy_head(writer, writer->entry);
 	copy_to(writer, facts->body);
 	put(writer, inner, "{");
 	if (result)
 		put(writer, inner, "%s;", declaration(writer, result));
 	put(writer, inner, "#pragma omp parallel");
 	put(writer, inner, "#pragma omp single");
-	put(writer, result ? inner : writer->indent, "%s%s%s(%s, %u);", result ?: "", result ? " = " : "",
+	bool keeps_order = writer->recursion->keeps_order;
+	put(writer, result || keeps_order ? inner : writer->indent, "%s%s%s(%s, %u);", result ?: "", result ? " = " : "",
 	    writer->tasks, facts->arguments, writer->recursion->levels);
+	if (keeps_order)
+		put(writer, writer->indent, "%s(%s, -1);", writer->tasks, facts->arguments);
 	if (result)
 		put(writer, writer->indent, "return %s;", result);
 	fputc('}', writer->text.out);
@@ -284,6 +397,20 @@ static const char *body_indent(struct writer *writer)
 	               : rewriter_format(&writer->text, "%s    ", writer->indent);
 }
 
+/** Of two calls on one line, only the first is changed. */
+static void redirect_callers(const struct writer *writer, insertion_list *ret)
+{
+	size_t length = strlen(writer->facts->name);
+	vec_each(call, &writer->facts->loop.callers) {
+		if (*call + length > writer->file->count)
+			continue;
+		size_t start = line_start(writer->file, *call), end = line_end(writer->file, *call + length);
+		char *line = ph_format("%.*s%s%.*s", (int)(*call - start), file_at(writer, start), writer->entry,
+		                       (int)(end - *call - length), file_at(writer, *call + length));
+		vec_push(ret, (struct insertion){ start, line, .is_verbatim = true, .end = end });
+	}
+}
+
 const char *edit_tasks(const struct edit_site *site, struct insertion *ret)
 {
 	const struct recursion_facts *facts = &site->loop->recursion->facts;
@@ -293,7 +420,9 @@ const char *edit_tasks(const struct edit_site *site, struct insertion *ret)
 	size_t start = line_start(site->text, facts->whole.begin),
 	       end = line_end(site->text, facts->whole.end - 1);
 	rewriter_open_lines(&writer.text, site, start, end);
-	writer.serial = rewriter_name(&writer.text, facts->name, "serial");
+	bool redirects = writer.recursion->has_task_loop && facts->loop.callers.count;
+	writer.serial = redirects ? facts->name : rewriter_name(&writer.text, facts->name, "serial");
+	writer.entry = redirects ? rewriter_name(&writer.text, facts->name, "parallel") : facts->name;
 	writer.tasks = rewriter_name(&writer.text, facts->name, "tasks");
 	rewriter_keep_names(&writer.text);
 	writer.levels = rewriter_name(&writer.text, "levels", "");
@@ -313,6 +442,8 @@ const char *edit_tasks(const struct edit_site *site, struct insertion *ret)
 	put_entry(&writer, inner);
 	writer.at = facts->whole.end;
 	copy_to(&writer, end);
+	if (redirects)
+		redirect_callers(&writer, site->others);
 	*ret = rewriter_close(&writer.text);
 	return NULL;
 }

@@ -58,6 +58,11 @@ static bool is_mention(const struct recursion_study *study, const struct tokens 
 	return token_is(tokens, at, study->function->name) && token_is(tokens, at + 1, "(");
 }
 
+static bool may_be_macro(const struct c_token *token)
+{
+	return token->kind == TOKEN_WORD && !islower((unsigned char)token->text[token->length - 1]);
+}
+
 /** As the head spells it, if that has only plain words; else NULL. */
 static const char *written_type(const struct tokens *tokens, size_t name)
 {
@@ -66,8 +71,7 @@ static const char *written_type(const struct tokens *tokens, size_t name)
 		const struct c_token *token = &tokens->all.items[at];
 		if (token_is_listed(tokens, at, " static inline "))
 			continue;
-		if (token->kind == TOKEN_WORD ? !islower((unsigned char)token->text[token->length - 1])
-		                              : token->kind != '*')
+		if (may_be_macro(token) || (token->kind != TOKEN_WORD && token->kind != '*'))
 			return NULL;
 		type = keep_format("%s%s%.*s", type, *type && !token_is(tokens, at - 1, "*") ? " " : "",
 		                   (int)token->length, token->text);
@@ -112,9 +116,9 @@ static size_t describe_head(struct recursion_study *study, const struct tokens *
 {
 	struct recursion_facts *facts = &study->facts;
 	size_t name = 0;
-	facts->needs_static = !study->function->has_self;
+	facts->needs_static = !study->function->has_self && !study->function->is_internal;
 	for (; name < tokens->all.count - 1 && !is_mention(study, tokens, name); name++) {
-		facts->needs_static &= !token_is(tokens, name, "static");
+		facts->needs_static &= !may_be_macro(&tokens->all.items[name]); // which may hold `extern`
 		if (token_is_listed(tokens, name,
 		                    " extern template constexpr consteval virtual friend auto [ # { "))
 			refuse_copy(study, "its declaration is not a plain one");
@@ -215,8 +219,10 @@ static void study_recursion(struct recursion_study *study)
 	describe_function_context(study->function, &context);
 	study->facts.hazards = context.hazards;
 	recursion_obstruct(study, context.texts[TEXT_OBSTACLE]);
-	if (!study->facts.obstacle)
-		describe_groups(study);
+	if (study->facts.obstacle)
+		return;
+	describe_groups(study);
+	describe_task_loop(study);
 }
 
 struct function *function_at(const struct unit *unit, const struct file *file, unsigned line)
@@ -252,7 +258,7 @@ struct loop_source describe_recursion(struct unit *unit, const struct file *file
 	recursion_facts_encode(&bytes, &study.facts);
 	source.edit = (struct packed_facts){ keep(bytes.items), bytes.count };
 	source.shape.is_known = source.has_sites = true;
-	vec_free(&study.facts.calls);
+	recursion_facts_free(&study.facts);
 	vec_free(&study.calls);
 	vec_free(&study.writes);
 	u64_map_free(&study.effects, NULL);

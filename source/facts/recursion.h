@@ -31,6 +31,8 @@ static inline void recursion_obstruct(struct recursion_study *study, const char 
 // recursion_effects.c
 /** Sets `is_proved`, and the sites. */
 void describe_effects(struct recursion_study *study);
+/** Whether its calls of itself write only their caller's variables, and through that argument. */
+bool writes_only_locals_and(struct recursion_study *study, size_t argument);
 /** The reach of what the call may write, as its caller sees that. */
 uint64_t effects_of_call(struct recursion_study *study, struct node *call);
 /** Whether a call of the function may change what this read gets, other than through its own arguments. */
@@ -42,3 +44,36 @@ struct variable *variable_set_through(const struct recursion_study *study, const
 // recursion_groups.c
 /** Gives each call its form and group. */
 void describe_groups(struct recursion_study *study);
+bool is_braced(const struct node *node);
+bool is_plain_local(const struct node *node);
+/** Whether working it out changes nothing, and gives the same before, during and after the calls. */
+bool is_pure(struct recursion_study *study, struct node *node, bool allows_calls);
+
+// recursion_loop.c
+struct task_study {
+	struct recursion_study *study;
+	struct task_loop_facts *facts;
+	struct node *loop;
+	node_list statements; // of its body, that make a task
+	bool ends_body, is_proved;
+	struct u64_map variables;           // that have been dealt with
+	const struct variable *result;      // or NULL; a parameter that the tasks fold through
+	const struct variable *path, *depth; // or NULL; two more
+	const struct node *ending;          // the if that bounds the depth
+};
+
+/** Fills the facts' `loop`. */
+void describe_task_loop(struct recursion_study *study);
+/** Takes NULL. */
+bool is_in_task(const struct task_study *task, const struct node *node);
+/** Keeps them rising. */
+void add_offset(offset_list *offsets, const struct node *node);
+bool is_never_changed(const struct variable *variable);
+
+// recursion_path.c
+/** Sets `path` and `depth`, if the calls write nothing else but their callers' variables. */
+bool find_path(struct task_study *task);
+/** False unless a copy of the path serves a task as well. */
+bool describe_path(struct task_study *task);
+/** False unless all calls in the unit give it a path and a result that are its alone. */
+bool describe_callers(struct task_study *task);

@@ -237,6 +237,13 @@ struct variable *variable_set_through(const struct recursion_study *study, const
 	return study->facts.is_proved || variable->type.class < TYPE_ARRAY ? variable : NULL;
 }
 
+static bool point_to_other_structs(const struct type *a, const struct type *b)
+{
+	struct type first = type_target(a), second = type_target(b);
+	return a->class == TYPE_POINTER && b->class == TYPE_POINTER && first.class >= TYPE_PLAIN &&
+	       second.class >= TYPE_PLAIN && first.size && second.size && first.size != second.size;
+}
+
 static bool may_meet(const struct node *write, const struct node *read)
 {
 	if (write->kind == NODE_CALL)
@@ -244,7 +251,7 @@ static bool may_meet(const struct node *write, const struct node *read)
 	if (write->kind == NODE_MEMBER && read->kind == NODE_MEMBER && write->value && read->value &&
 	    write->value != read->value && write->type.class < TYPE_ARRAY && read->type.class < TYPE_ARRAY)
 		return false;
-	return read->function->unit->types_may_overlap || types_may_alias(&write->type, &read->type);
+	return read->function->unit->types_may_overlap || (types_may_alias(&write->type, &read->type) && !point_to_other_structs(&write->type, &read->type));
 }
 
 bool recursion_may_change(const struct recursion_study *study, struct node *object)
@@ -260,22 +267,29 @@ bool recursion_may_change(const struct recursion_study *study, struct node *obje
 	return false;
 }
 
-static bool writes_only_callers_locals(const struct recursion_study *study, const struct node *call)
+static bool writes_only_callers_locals(const struct recursion_study *study, const struct node *call, size_t spared)
 {
 	for (size_t at = 0; at < call->kids.count; at++) {
 		const struct variable *variable = variable_set_through(study, call, at);
-		if (writes_through(study, at) &&
+		if (at != spared && writes_through(study, at) &&
 		    (!variable || variable->is_static || variable_escapes(variable)))
 			return false;
 	}
 	return true;
 }
 
-void describe_effects(struct recursion_study *study)
+bool writes_only_locals_and(struct recursion_study *study, size_t argument)
 {
-	bool is_proved = !(effects_of_function(study, study->function) & REACH_ELSEWHERE);
+	bool was_proved = study->facts.is_proved,
+	     does = !(effects_of_function(study, study->function) & REACH_ELSEWHERE);
 	study->facts.is_proved = true; // so that variables of any type count
 	vec_each(call, &study->calls)
-		is_proved &= writes_only_callers_locals(study, *call);
-	study->facts.is_proved = is_proved;
+		does &= writes_only_callers_locals(study, *call, argument);
+	study->facts.is_proved = was_proved;
+	return does;
+}
+
+void describe_effects(struct recursion_study *study)
+{
+	study->facts.is_proved = writes_only_locals_and(study, MOST_ARGUMENTS);
 }

@@ -8,7 +8,7 @@ struct member {
 	bool is_simple, is_hoistable; // so it may be a CALL_STATEMENT, or a CALL_HOISTED
 };
 
-static bool is_braced(const struct node *node)
+bool is_braced(const struct node *node)
 {
 	struct text text = span_text(&node->span);
 	return node->kind == NODE_BLOCK && node->type.class == TYPE_OTHER && text_take(&text, "{");
@@ -21,14 +21,13 @@ static struct node *without_blocks(struct node *node)
 	return node;
 }
 
-static bool is_plain_local(const struct node *node)
+bool is_plain_local(const struct node *node)
 {
 	return node->kind == NODE_VARIABLE && !node->variable->is_static && !node->type.is_volatile &&
 	       !variable_escapes(node->variable);
 }
 
-/** Whether working it out changes nothing, and gives the same before, during and after the calls. */
-static bool is_pure(struct recursion_study *study, struct node *node, bool allows_calls)
+bool is_pure(struct recursion_study *study, struct node *node, bool allows_calls)
 {
 	bool is_own = node->kind == NODE_CALL && node->callee == study->function;
 	if (node->kind < NODE_VARIABLE ? node->kind != NODE_IF : node->kind == NODE_ASSIGN)

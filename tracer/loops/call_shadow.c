@@ -72,9 +72,12 @@ static void meet(struct tracker *tracker, int depth, uint8_t site, ph_addr addre
 	if (site == NO_CALL || depth == (int)watch->depth)
 		return;
 	const struct call_frame *later = &watch->frames[depth + 1];
-	if (address >= later->floor || address < tracker->stack.address ||
-	    later->floor - tracker->stack.address > tracker->stack.size)
-		watch->recursion->record.sites.items[later->site].conflicts |= UINT64_C(1) << site;
+	if (address < later->floor && address >= tracker->stack.address &&
+	    later->floor - tracker->stack.address <= tracker->stack.size)
+		return;
+	watch->recursion->record.sites.items[later->site].conflicts |= UINT64_C(1) << site;
+	if (depth + 1 < (int)watch->depth || watch->depth == WATCHED_DEPTHS)
+		watch->recursion->record.doubts |= RECURSION_MEETS_DEEP;
 }
 
 static inline int compare(struct tracker *tracker, uint32_t time, ph_addr address)

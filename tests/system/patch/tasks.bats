@@ -42,6 +42,18 @@ prints_the_same() {
 	prints_the_same recursions.c gcc -O0
 }
 
+@test "a search copies its path for each task, and a walk of a tree keeps the order of what meets" {
+	cp "$TRACEES/backtracking.c" .
+	trace_recursions backtracking.c gcc -O1
+	marks_hold backtracking.c
+	phtrace patch run.pht -all | patch -p1
+	same "$(grep -c '_tasks(.*int levels)' backtracking.c) $(grep -c 'depend(in' backtracking.c)" "5 1"
+	same "$(grep -o '[a-z]*_parallel(\(n\|first\)' backtracking.c | paste -s)" $'queens_parallel(n\tdigits_parallel(first'
+	prints_the_same backtracking.c gcc -O2 -fopenmp
+	prints_the_same backtracking.c clang -O2 -fopenmp
+	prints_the_same backtracking.c gcc -O0
+}
+
 @test "C++ functions and members get tasks, in a file with CRLF" {
 	sed 's/$/\r/' "$TRACEES/recursions.cpp" >recursions.cpp
 	trace_recursions recursions.cpp g++ -O2
