@@ -49,7 +49,7 @@ struct farm {
 	uint64_t chunk;        // iterations in a packet, on the plan's cores
 	uint64_t long_chunk;   // or 0; for an entry of at least so many iterations:
 	uint64_t long_from;
-	bool is_dynamic;       // packets are dealt on demand
+	bool is_dynamic; // packets are dealt on demand
 	enum limit limit;
 	char *packet_pragma;  // or NULL; for an appending loop that `phtrace patch` can rewrite
 	double columns;       // of a wavefront: the inner loop's iterations in an entry

@@ -76,8 +76,11 @@ static void offsets_encode(byte_buffer *out, const offset_list *offsets)
 
 static void task_loop_encode(byte_buffer *out, const struct task_loop_facts *loop)
 {
-	const char *const texts[] = { loop->first_privates, loop->privates, loop->path, loop->depth, loop->limit, loop->cursor };
-	const uint64_t numbers[] = { loop->whole.begin, loop->whole.end, loop->task.begin, loop->task.end, loop->is_proved, loop->is_lone, loop->has_one_statement, loop->continues };
+	const char *const texts[] = { loop->first_privates, loop->privates, loop->path,
+		                      loop->depth,          loop->limit,    loop->cursor };
+	const uint64_t numbers[] = { loop->whole.begin,       loop->whole.end, loop->task.begin,
+		                     loop->task.end,          loop->is_proved, loop->is_lone,
+		                     loop->has_one_statement, loop->continues };
 	for (size_t at = 0; at < ARRAY_LENGTH(numbers); at++)
 		append_number(out, numbers[at]);
 	for (size_t at = 0; at < ARRAY_LENGTH(texts); at++)
@@ -157,8 +160,10 @@ static offset_list offsets_decode(struct byte_reader *in, uint64_t least, uint64
 static void task_loop_decode(struct byte_reader *in, struct recursion_facts *facts)
 {
 	struct task_loop_facts *loop = &facts->loop;
-	const char **const texts[] = { &loop->first_privates, &loop->privates, &loop->path, &loop->depth, &loop->limit, &loop->cursor };
-	bool *const flags[] = { &loop->is_proved, &loop->is_lone, &loop->has_one_statement, &loop->continues };
+	const char **const texts[] = { &loop->first_privates, &loop->privates, &loop->path,
+		                       &loop->depth,          &loop->limit,    &loop->cursor };
+	bool *const flags[] = { &loop->is_proved, &loop->is_lone, &loop->has_one_statement,
+		                &loop->continues };
 	loop->whole = get_within(in, facts->body + 1, facts->whole.end);
 	loop->task = get_within(in, loop->whole.begin, loop->whole.end);
 	for (size_t at = 0; at < ARRAY_LENGTH(flags); at++)

@@ -58,12 +58,12 @@ typedef VEC(uint64_t) offset_list;
 
 /** A loop around all the calls, which one thread runs while it makes a task of a part of each iteration. */
 struct task_loop_facts {
-	struct text_range whole, task;           // both empty if there is no such loop
-	bool is_proved;                          // as below, for its tasks
-	bool is_lone; // a second statement beside it needs braces
-	bool has_one_statement, continues;       // the task
-	const char *first_privates, *privates;   // or NULL; for the clauses
-	offset_list atomics;                     // rising; the statements that fold
+	struct text_range whole, task;         // both empty if there is no such loop
+	bool is_proved;                        // as below, for its tasks
+	bool is_lone;                          // a second statement beside it needs braces
+	bool has_one_statement, continues;     // the task
+	const char *first_privates, *privates; // or NULL; for the clauses
+	offset_list atomics;                   // rising; the statements that fold
 	// Or NULL. The calls write only `path[depth]`, and the depth stays within the limit.
 	const char *path, *depth, *limit;
 	offset_list path_mentions; // rising; in the task

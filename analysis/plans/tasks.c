@@ -6,8 +6,7 @@
 
 static const double LEAST_SPEEDUP = 1.25, LEAST_SAVED_SHARE = 0.02, DEALS_IN_TASK = 8, INNER_WEIGHT = 0.95;
 // A few outermost calls gain on any input that is large enough to wait for.
-static const double LEAST_TRIAL_CYCLES = 100000, LEAST_TRIAL_SHARE = 0.2,
-		    NOTABLE_SHARE = 0.05;
+static const double LEAST_TRIAL_CYCLES = 100000, LEAST_TRIAL_SHARE = 0.2, NOTABLE_SHARE = 0.05;
 
 static struct call_level level_of_sites(const struct recursion_finding *recursion, unsigned depth,
                                         uint64_t sites)
@@ -38,7 +37,9 @@ double recursion_span_seconds(const struct recursion_finding *recursion)
 		vec_each(group, &recursion->groups)
 			path -= fmax(0, level_of_sites(recursion, depth + 1, group->sites).cycles -
 			                        (double)recursion->run.largest[depth]);
-		double in_turn = recursion->keeps_order && depth + 2 <= WATCHED_DEPTHS ? fmax(0, below - recursion_level(recursion, depth + 2).cycles) : 0;
+		double in_turn = recursion->keeps_order && depth + 2 <= WATCHED_DEPTHS
+		                         ? fmax(0, below - recursion_level(recursion, depth + 2).cycles)
+		                         : 0;
 		share = whole > 0 ? fmin(1, (whole - below + in_turn + fmax(path, 0) * share) / whole) : 1;
 	}
 	return share * recursion->loop.farm.seconds;
@@ -158,7 +159,8 @@ static void add_recursion(const struct recursion_finding *recursion, const struc
 	plan_lines_add(lines, style, PLAN_LINE_TEXT, INDENT,
 	               "its calls are independent (%s): work %s, span %s with tasks for %s",
 	               loop->assumption ? "observed" : "proved", figure_of_seconds(loop->farm.seconds).text,
-	               figure_of_seconds(recursion_span_seconds(recursion)).text, figure_counted(recursion->levels, "level", "levels").text);
+	               figure_of_seconds(recursion_span_seconds(recursion)).text,
+	               figure_counted(recursion->levels, "level", "levels").text);
 	if (loop->farm.is_patched && !loop->farm.pays)
 		plan_lines_add(lines, style, PLAN_LINE_NOTE, INDENT,
 		               "`phtrace patch` makes the tasks, which pay only on a larger input");

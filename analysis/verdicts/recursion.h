@@ -6,7 +6,8 @@
 #include "analysis/verdicts/findings.h"
 #include "events/recursion.h"
 
-/** So few lose some milliseconds at most. One call of the source is several if its first level was inlined. */
+/** So few lose some milliseconds at most. One call of the source is several if its first level was inlined.
+ */
 enum { FEW_OUTERMOST_CALLS = 32 };
 
 /** Neighbours among the facts' calls that run side by side. */

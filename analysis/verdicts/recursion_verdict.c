@@ -171,9 +171,11 @@ static void take_task_loop(struct judge *judge)
 		follow |= site->follows != 0;
 	}
 	if (meet && (!loop->cursor || recursion->run.doubts & RECURSION_MEETS_DEEP))
-		return keep_reason(recursion, ph_strdup("the calls of its loop meet in memory that one of them writes"));
+		return keep_reason(recursion,
+		                   ph_strdup("the calls of its loop meet in memory that one of them writes"));
 	if (!loop->is_proved && (judge->why_not_vouched || !follow))
-		return keep_reason(recursion, ph_strdup(judge->why_not_vouched ?: "its loop never made two calls"));
+		return keep_reason(recursion,
+		                   ph_strdup(judge->why_not_vouched ?: "its loop never made two calls"));
 	recursion->has_task_loop = true;
 	// Calls that hand something to their caller may do so seldom, and then need not have met in this run.
 	recursion->keeps_order = loop->cursor;
@@ -224,8 +226,10 @@ static unsigned choose_levels(const struct recursion_finding *recursion)
 	double width = fmax(2, calls / (double)ph_max(recursion->loop.about.entries, 1));
 	const struct loop_record *about = &recursion->loop.about;
 	double affordable = (double)about->cost / (double)ph_max(about->entries, 1) / LEAST_TASK_CYCLES;
-	// A larger input may make a loop's tree wider too, so it affords few levels as soon as it is repeated.
-	if (about->entries > (recursion->has_task_loop ? FEW_WIDE_CALLS : FEW_OUTERMOST_CALLS) && affordable < WANTED_TASKS)
+	// A larger input may make a loop's tree wider too, so it affords few levels as soon as it is
+	// repeated.
+	if (about->entries > (recursion->has_task_loop ? FEW_WIDE_CALLS : FEW_OUTERMOST_CALLS) &&
+	    affordable < WANTED_TASKS)
 		return (unsigned)fmax(1, floor(log(fmax(1, affordable)) / log(width)));
 	return (unsigned)fmin(WATCHED_DEPTHS, fmax(2, round(log(WANTED_TASKS) / log(width))));
 }
@@ -256,16 +260,16 @@ static void conclude(const struct judge *judge)
 	recursion->levels = choose_levels(recursion);
 	recursion->needs_no_wait = !recursion->has_task_loop && all_calls_come_last(judge);
 	loop->edits.edits[false].is_possible = loop->edits.edits[true].is_possible = true;
-	loop->why_no_pragma =
-		ph_format("`phtrace patch` makes tasks of its first %s of calls", figure_counted(recursion->levels, "level", "levels").text);
+	loop->why_no_pragma = ph_format("`phtrace patch` makes tasks of its first %s of calls",
+	                                figure_counted(recursion->levels, "level", "levels").text);
 	vec_each(group, &recursion->groups)
 		if (!loop->assumption)
-			loop->assumption =
-				ph_strdup(group->loop ? group->loop->assumption
-			                  : recursion->facts.is_proved || recursion->facts.loop.is_proved
-			                          ? NULL
-			                  : recursion->keeps_order ? "neighbouring calls meet only after their own loops"
-			                          : "no call touches what a neighbouring one writes");
+			loop->assumption = ph_strdup(
+				group->loop ? group->loop->assumption
+				: recursion->facts.is_proved || recursion->facts.loop.is_proved ? NULL
+				: recursion->keeps_order
+					? "neighbouring calls meet only after their own loops"
+					: "no call touches what a neighbouring one writes");
 	loop_assume_setting(loop);
 }
 

@@ -216,31 +216,34 @@ static const char *block_length(struct fortran_writer *writer, const struct cont
 	if (!farm->long_chunk)
 		return fortran_format(writer, "%" PRIu64, ph_max(farm->chunk, 1));
 	const char *length = rewriter_name(&writer->rewriter, "block", "length");
-	fortran_add(writer, &writer->declarations, "integer(kind(%s)) :: %s", writer->rewriter.facts->texts[TEXT_COUNTER] ?: "0", length);
+	fortran_add(writer, &writer->declarations, "integer(kind(%s)) :: %s",
+	            writer->rewriter.facts->texts[TEXT_COUNTER] ?: "0", length);
 	fortran_add(writer, &writer->before, "%s = %" PRIu64, length, farm->chunk);
-	fortran_add(writer, &writer->before, "if (%s >= %" PRIu64 ") %s = %" PRIu64, trips_of(writer, control),
-	            farm->long_from, length, farm->long_chunk);
+	fortran_add(writer, &writer->before, "if (%s >= %" PRIu64 ") %s = %" PRIu64,
+	            trips_of(writer, control), farm->long_from, length, farm->long_chunk);
 	return length;
 }
 
-static void put_blocks(struct page *page, const struct control *control, const char *block, const char *length)
+static void put_blocks(struct page *page, const struct control *control, const char *block,
+                       const char *length)
 {
 	struct fortran_writer *writer = page->writer;
-	const char *reach = writer->loop->farm.long_chunk
-	                            ? fortran_format(writer, "%s - 1", length)
-	                            : fortran_format(writer, "%" PRIu64, farm_longest_chunk(&writer->loop->farm) - 1);
+	const char *reach =
+		writer->loop->farm.long_chunk
+			? fortran_format(writer, "%s - 1", length)
+			: fortran_format(writer, "%" PRIu64, farm_longest_chunk(&writer->loop->farm) - 1);
 	const char *step = control->step ? operand(writer, control->step) : NULL,
 		   *times = step ? fortran_format(writer, " * %s", step) : "";
 	const char *left =
 		fortran_format(writer, step ? "(%s - %s) / %s" : "%s - %s", control->last, block, step);
 	put_outer(page, "! Blocks are folded in order, so every bit of the result stays the same.");
 	put_directive(page);
-	put_outer(page, fortran_format(writer, "do %s = %s, %s, %s%s", block, control->first,
-	                               control->last, length, times));
+	put_outer(page, fortran_format(writer, "do %s = %s, %s, %s%s", block, control->first, control->last,
+	                               length, times));
 	put_all(page, &writer->block_start);
 	put(page, header_of(writer).begin,
-	    fortran_format(writer, "%s = %s, %s + min(%s, %s)%s%s%s", control->head, block, block,
-	                   reach, left, times, step ? ", " : "", step ? control->step : ""));
+	    fortran_format(writer, "%s = %s, %s + min(%s, %s)%s%s%s", control->head, block, block, reach,
+	                   left, times, step ? ", " : "", step ? control->step : ""));
 	put_do_body(page, control);
 	put_outer(page, "!$omp ordered");
 	put_all(page, &writer->block_end);

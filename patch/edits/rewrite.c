@@ -98,15 +98,15 @@ static void put_blocks(struct loop_writer *writer)
 		         handled->handling == HANDLING_TERMS || handled->handling == HANDLING_SCATTER;
 	put_comment(rewriter, "Blocks are folded in order, so every bit of the result stays the same.");
 	put_directive(writer);
-	put_line(rewriter, "for (%s%s = 0; %s < %s; %s += %s)", counter_type(writer), block, block,
-	         trips, block, writer->block_length);
+	put_line(rewriter, "for (%s%s = 0; %s < %s; %s += %s)", counter_type(writer), block, block, trips,
+	         block, writer->block_length);
 	open_block(rewriter, false);
 	bool is_flat = rewriter_keep_indentation(rewriter);
 	run_handlers(writer, AT_BLOCK_DECLARATIONS);
 	if (has(writer, HAZARD_OLD_C))
 		put_line(rewriter, "long %s;", trip);
-	put_line(rewriter, "for (%s%s = %s; %s < %s + %s && %s < %s; %s++)", counter_type(writer),
-	         trip, block, trip, block, writer->block_length, trip, trips, trip);
+	put_line(rewriter, "for (%s%s = %s; %s < %s + %s && %s < %s; %s++)", counter_type(writer), trip,
+	         block, trip, block, writer->block_length, trip, trips, trip);
 	put_body(rewriter, prologue_for(writer, trip));
 	put_line(rewriter, "#pragma omp ordered");
 	if (folds > 1)
@@ -220,8 +220,9 @@ static void put_whole(struct loop_writer *writer)
 	put_copy_comment(writer);
 	run_handlers(writer, AT_DECLARATIONS);
 	if (farm->long_chunk)
-		put_line(rewriter, "long %s = %s < %" PRIu64 " ? %" PRIu64 " : %" PRIu64 ";", writer->block_length,
-		         writer->texts[TEXT_TRIPS], farm->long_from, farm->chunk, farm->long_chunk);
+		put_line(rewriter, "long %s = %s < %" PRIu64 " ? %" PRIu64 " : %" PRIu64 ";",
+		         writer->block_length, writer->texts[TEXT_TRIPS], farm->long_from, farm->chunk,
+		         farm->long_chunk);
 	if (declares_counter)
 		put_line(rewriter, "long %s;", writer->block ?: writer->trip);
 	if (edit_needs_region(edit))
@@ -263,8 +264,9 @@ const char *edit_rewrite(const struct edit_site *site, struct insertion *ret)
 		              &(struct wrapping){ .directive = "#pragma omp ordered" });
 	writer.trip = writer.edit->has_fresh_counter ? rewriter_name(rewriter, "", "trip") : NULL;
 	writer.block = edit_has_blocks(writer.edit) ? rewriter_name(rewriter, "", "block") : NULL;
-	writer.block_length = loop->farm.long_chunk ? rewriter_name(rewriter, "block", "length")
-	                                            : rewriter_format(rewriter, "%" PRIu64, ph_max(loop->farm.chunk, 1));
+	writer.block_length = loop->farm.long_chunk
+	                              ? rewriter_name(rewriter, "block", "length")
+	                              : rewriter_format(rewriter, "%" PRIu64, ph_max(loop->farm.chunk, 1));
 	put_whole(&writer);
 	vec_each(handler, &writer.handlers)
 		handler_free(handler);

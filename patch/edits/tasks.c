@@ -12,10 +12,10 @@ struct writer {
 	const struct recursion_facts *facts;
 	const byte_buffer *file;
 	const char *serial, *tasks, *entry, *levels; // names
-	const char *newline, *indent, *unit; // the second is the function's own
-	uint64_t at;                         // how far the function has been copied
-	uint64_t line_start;                 // the last text that was moved to a line of its own
-	const char *line_indent;             // and that line's
+	const char *newline, *indent, *unit;         // the second is the function's own
+	uint64_t at;                                 // how far the function has been copied
+	uint64_t line_start;                         // the last text that was moved to a line of its own
+	const char *line_indent;                     // and that line's
 };
 
 static const char *file_at(const struct writer *writer, uint64_t offset)
@@ -210,13 +210,18 @@ static void copy_task(struct writer *writer, const char *path)
 	const struct task_loop_facts *loop = &writer->facts->loop;
 	size_t atomics = 0, mentions = 0, ends = 0; // each call has two
 	for (;;) {
-		const struct self_call *call = ends / 2 < writer->facts->calls.count ? &writer->facts->calls.items[ends / 2] : NULL;
-		uint64_t atomic = next_of(&loop->atomics, atomics), mention = next_of(&loop->path_mentions, mentions),
-			 next = ph_min(ph_min(atomic, mention), !call ? UINT64_MAX : ends % 2 ? call->range.end - 1 : call->name);
+		const struct self_call *call =
+			ends / 2 < writer->facts->calls.count ? &writer->facts->calls.items[ends / 2] : NULL;
+		uint64_t atomic = next_of(&loop->atomics, atomics),
+			 mention = next_of(&loop->path_mentions, mentions),
+			 next = ph_min(ph_min(atomic, mention), !call      ? UINT64_MAX
+		                                                : ends % 2 ? call->range.end - 1
+		                                                           : call->name);
 		if (next == UINT64_MAX)
 			return copy_to(writer, loop->task.end);
 		if (next == atomic) {
-			put(writer, reach_statement(writer, loop->atomics.items[atomics++]), "#pragma omp atomic");
+			put(writer, reach_statement(writer, loop->atomics.items[atomics++]),
+			    "#pragma omp atomic");
 		} else if (next == mention) {
 			copy_to(writer, loop->path_mentions.items[mentions++]);
 			fputs(path, writer->text.out);
@@ -234,7 +239,8 @@ static void put_task_directive(struct writer *writer, const char *indent, const 
 {
 	const struct task_loop_facts *loop = &writer->facts->loop;
 	put(writer, indent, "#pragma omp task default(shared)%s%s%s",
-	    loop->first_privates ? rewriter_format(&writer->text, " firstprivate(%s)", loop->first_privates) : "",
+	    loop->first_privates ? rewriter_format(&writer->text, " firstprivate(%s)", loop->first_privates)
+	                         : "",
 	    loop->privates ? rewriter_format(&writer->text, " private(%s)", loop->privates) : "", more);
 }
 
@@ -249,7 +255,8 @@ static void put_plain_task(struct writer *writer, const char *indent)
 		put(writer, indent, loop->continues ? "do {" : "{");
 	if (path) {
 		put(writer, indent, "__typeof__(*%s) %s[%d];", loop->path, path, LONGEST_PATH);
-		put(writer, indent, "__builtin_memcpy(%s, %s, %s * sizeof *%s);", path, loop->path, loop->depth, loop->path);
+		put(writer, indent, "__builtin_memcpy(%s, %s, %s * sizeof *%s);", path, loop->path,
+		    loop->depth, loop->path);
 	}
 	writer->line_start = loop->task.begin;
 	writer->line_indent = indent;
@@ -262,14 +269,20 @@ static void put_plain_task(struct writer *writer, const char *indent)
 static void put_ordered_tasks(struct writer *writer, const char *indent)
 {
 	const struct self_call *call = writer->facts->calls.items;
-	const char *cursor = writer->facts->loop.cursor, *inner = rewriter_format(&writer->text, "%s%s", indent, writer->unit), *levels = writer->levels,
-		   *arguments = rewriter_text(&writer->text, (struct text_range){ call->name + strlen(writer->facts->name), call->range.end - 1 });
+	const char *cursor = writer->facts->loop.cursor,
+		   *inner = rewriter_format(&writer->text, "%s%s", indent, writer->unit),
+		   *levels = writer->levels,
+		   *arguments = rewriter_text(&writer->text,
+	                                      (struct text_range){ call->name + strlen(writer->facts->name),
+	                                                           call->range.end - 1 });
 	put(writer, inner, "if (!%s) {", levels);
 	put(writer, indent, "%s%s);", writer->serial, arguments);
 	put(writer, inner, "} else {");
 	put_task_directive(writer, inner, rewriter_format(&writer->text, " depend(out: %s[0])", cursor));
 	put(writer, inner, "%s%s, %s - 1);", writer->tasks, arguments, levels);
-	put_task_directive(writer, inner, rewriter_format(&writer->text, " depend(in: %s[0]) depend(inout: %s)", cursor, levels));
+	put_task_directive(
+		writer, inner,
+		rewriter_format(&writer->text, " depend(in: %s[0]) depend(inout: %s)", cursor, levels));
 	put(writer, indent, "%s%s, -1);", writer->tasks, arguments);
 	fputc('}', writer->text.out);
 	writer->at = writer->facts->loop.task.end;
@@ -328,7 +341,8 @@ static const char *cut_off_test(struct writer *writer)
 {
 	const struct task_loop_facts *loop = &writer->facts->loop;
 	return rewriter_format(&writer->text,
-	                       writer->recursion->has_task_loop && loop->path ? "!%s || %s > %s || %s >= %d" : "!%s",
+	                       writer->recursion->has_task_loop && loop->path ? "!%s || %s > %s || %s >= %d"
+	                                                                      : "!%s",
 	                       writer->levels, loop->depth, loop->limit, loop->limit, LONGEST_PATH);
 }
 
@@ -343,18 +357,19 @@ static void put_tasks(struct writer *writer, const char *inner)
 	                                               "As %s, but with tasks for so many levels of calls.",
 	                                               writer->serial)));
 	if (writer->recursion->keeps_order)
-		put_sentence(writer, comment_for(loop, "It ends with its loop. With -1 levels it does the rest, which calls take in turn."));
+		put_sentence(writer, comment_for(loop, "It ends with its loop. With -1 levels it does the "
+		                                       "rest, which calls take in turn."));
 	put_sentence(writer, assumption_comment(loop));
 	copy_head(writer, writer->tasks);
 	copy_to(writer, facts->parameters_end);
 	fprintf(writer->text.out, ", int %s", writer->levels);
 	copy_to(writer, facts->body + 1);
 	if (!writer->recursion->keeps_order)
-	add_line_after(writer, inner,
-	               rewriter_format(&writer->text,
-	                               facts->result_type ? "if (%s) return %s(%s);"
-	                                                  : "if (%s) { %s(%s); return; }",
-	                               cut_off_test(writer), writer->serial, facts->arguments));
+		add_line_after(writer, inner,
+		               rewriter_format(&writer->text,
+		                               facts->result_type ? "if (%s) return %s(%s);"
+		                                                  : "if (%s) { %s(%s); return; }",
+		                               cut_off_test(writer), writer->serial, facts->arguments));
 	for (size_t at = 0; at < facts->calls.count;)
 		if (group < end && group->first == at) {
 			put_group(writer, group);
@@ -377,8 +392,8 @@ static void put_entry(struct writer *writer, const char *inner)
 	put(writer, inner, "#pragma omp parallel");
 	put(writer, inner, "#pragma omp single");
 	bool keeps_order = writer->recursion->keeps_order;
-	put(writer, result || keeps_order ? inner : writer->indent, "%s%s%s(%s, %u);", result ?: "", result ? " = " : "",
-	    writer->tasks, facts->arguments, writer->recursion->levels);
+	put(writer, result || keeps_order ? inner : writer->indent, "%s%s%s(%s, %u);", result ?: "",
+	    result ? " = " : "", writer->tasks, facts->arguments, writer->recursion->levels);
 	if (keeps_order)
 		put(writer, writer->indent, "%s(%s, -1);", writer->tasks, facts->arguments);
 	if (result)
@@ -405,8 +420,9 @@ static void redirect_callers(const struct writer *writer, insertion_list *ret)
 		if (*call + length > writer->file->count)
 			continue;
 		size_t start = line_start(writer->file, *call), end = line_end(writer->file, *call + length);
-		char *line = ph_format("%.*s%s%.*s", (int)(*call - start), file_at(writer, start), writer->entry,
-		                       (int)(end - *call - length), file_at(writer, *call + length));
+		char *line =
+			ph_format("%.*s%s%.*s", (int)(*call - start), file_at(writer, start), writer->entry,
+		                  (int)(end - *call - length), file_at(writer, *call + length));
 		vec_push(ret, (struct insertion){ start, line, .is_verbatim = true, .end = end });
 	}
 }

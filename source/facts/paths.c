@@ -93,9 +93,10 @@ static bool stores_null(struct node *target)
 static bool is_cleared_by_callee(const struct node *use)
 {
 	const struct node *address = use->parent, *call = address->parent;
-	const struct variable *parameter = node_use(use) == USE_ADDRESS && call->kind == NODE_CALL && call->op == CALL_VISIBLE
-	                                           ? parameter_for(call, address)
-	                                           : NULL;
+	const struct variable *parameter =
+		node_use(use) == USE_ADDRESS && call->kind == NODE_CALL && call->op == CALL_VISIBLE
+			? parameter_for(call, address)
+			: NULL;
 	for (size_t at = 0; parameter && at < parameter->uses.count; at++) {
 		struct node *target = parameter->uses.items[at]->parent;
 		if (target->kind != NODE_POINTEE || (node_use(target) != USE_READ && !stores_null(target)))
@@ -112,11 +113,12 @@ static struct changes changes_of(const struct variable *variable, const struct n
 		struct stepping stepping;
 		if (!use_may_change(use))
 			continue;
-		if (variable->type.class == TYPE_POINTER && variable->declaration && use->function == variable->owner &&
-		    (!loop || node_is_in_iteration(use, loop)) && (stores_null(use) || is_cleared_by_callee(use)))
+		if (variable->type.class == TYPE_POINTER && variable->declaration &&
+		    use->function == variable->owner && (!loop || node_is_in_iteration(use, loop)) &&
+		    (stores_null(use) || is_cleared_by_callee(use)))
 			changes.is_cleared = true;
 		else if (use->function != variable->owner ||
-		    (node_use(use) != USE_SET && node_use(use) != USE_UPDATE))
+		         (node_use(use) != USE_SET && node_use(use) != USE_UPDATE))
 			changes.is_lost = true;
 		else if (loop && !node_is_in_iteration(use, loop))
 			continue;
@@ -156,7 +158,8 @@ static const struct changes *changes_in(const struct study *study, struct frame 
 	return changes;
 }
 
-static struct expression definition_unless_null(struct study *study, struct expression use, bool *has_moved, bool *is_cleared)
+static struct expression definition_unless_null(struct study *study, struct expression use, bool *has_moved,
+                                                bool *is_cleared)
 {
 	const struct variable *variable = use.node->variable;
 	struct frame *frame = frame_of_variable(use);

@@ -56,10 +56,10 @@ struct task_study {
 	struct node *loop;
 	node_list statements; // of its body, that make a task
 	bool ends_body, is_proved;
-	struct u64_map variables;           // that have been dealt with
-	const struct variable *result;      // or NULL; a parameter that the tasks fold through
+	struct u64_map variables;            // that have been dealt with
+	const struct variable *result;       // or NULL; a parameter that the tasks fold through
 	const struct variable *path, *depth; // or NULL; two more
-	const struct node *ending;          // the if that bounds the depth
+	const struct node *ending;           // the if that bounds the depth
 };
 
 /** Fills the facts' `loop`. */

@@ -251,7 +251,9 @@ static bool may_meet(const struct node *write, const struct node *read)
 	if (write->kind == NODE_MEMBER && read->kind == NODE_MEMBER && write->value && read->value &&
 	    write->value != read->value && write->type.class < TYPE_ARRAY && read->type.class < TYPE_ARRAY)
 		return false;
-	return read->function->unit->types_may_overlap || (types_may_alias(&write->type, &read->type) && !point_to_other_structs(&write->type, &read->type));
+	return read->function->unit->types_may_overlap ||
+	       (types_may_alias(&write->type, &read->type) &&
+	        !point_to_other_structs(&write->type, &read->type));
 }
 
 bool recursion_may_change(const struct recursion_study *study, struct node *object)
@@ -267,7 +269,8 @@ bool recursion_may_change(const struct recursion_study *study, struct node *obje
 	return false;
 }
 
-static bool writes_only_callers_locals(const struct recursion_study *study, const struct node *call, size_t spared)
+static bool writes_only_callers_locals(const struct recursion_study *study, const struct node *call,
+                                       size_t spared)
 {
 	for (size_t at = 0; at < call->kids.count; at++) {
 		const struct variable *variable = variable_set_through(study, call, at);

@@ -1,5 +1,5 @@
-// A loop around a function's calls of itself that is not safe as a whole. One thread may still run it, and make
-// a task of the part of each iteration that has the calls.
+// A loop around a function's calls of itself that is not safe as a whole. One thread may still run it, and
+// make a task of the part of each iteration that has the calls.
 #include "source/facts/recursion.h"
 #include "source/ir/flow.h"
 
@@ -56,7 +56,8 @@ static struct node *loop_around_calls(const struct recursion_study *study)
 	for (const struct node *outer = loop; outer && (outer = outer->parent);)
 		if (outer->kind == NODE_LOOP)
 			return NULL;
-	return loop && (loop->op == LOOP_FOR || loop->op == LOOP_WHILE) && !has_conditional_text(loop) ? loop : NULL;
+	return loop && (loop->op == LOOP_FOR || loop->op == LOOP_WHILE) && !has_conditional_text(loop) ? loop
+	                                                                                               : NULL;
 }
 
 // A declaration in it must keep its scope, so it then takes the rest of the body.
@@ -72,7 +73,8 @@ static bool find_task(struct task_study *task)
 		first++;
 	bool declares = false;
 	for (size_t at = first; at < end; at++)
-		declares |= all[at]->kind == NODE_DECLARE || (all[at]->kind == NODE_BLOCK && !is_braced(all[at]));
+		declares |=
+			all[at]->kind == NODE_DECLARE || (all[at]->kind == NODE_BLOCK && !is_braced(all[at]));
 	while (!declares && first < end && moves_cursors(task->study, all[end - 1]))
 		end--;
 	for (size_t at = first; at < end; at++)
@@ -93,7 +95,8 @@ static bool always_sets(const struct function *function, size_t argument)
 	struct flow_query query = { .after = function->entry };
 	vec_each(use, &pointer->uses) {
 		struct node *target = (*use)->parent;
-		if (target->kind == NODE_POINTEE && node_is_integer(kid(target, 1), 0) && node_use(target) == USE_SET)
+		if (target->kind == NODE_POINTEE && node_is_integer(kid(target, 1), 0) &&
+		    node_use(target) == USE_SET)
 			vec_push(&query.barriers, target->parent);
 		else if (target->kind != NODE_POINTEE || node_use(target) != USE_SET)
 			vec_push(&query.goals, target);
@@ -110,7 +113,8 @@ static struct node *setter_of(const struct task_study *task, struct node *use)
 	struct node *call = use->parent->parent;
 	if (node_use(use) == USE_SET)
 		return use->parent;
-	for (size_t at = 0; node_use(use) == USE_ADDRESS && call->callee == task->study->function && at < call->kids.count;
+	for (size_t at = 0;
+	     node_use(use) == USE_ADDRESS && call->callee == task->study->function && at < call->kids.count;
 	     at++)
 		if (kid(call, at) == use->parent && always_sets(call->callee, at))
 			return call;
@@ -134,12 +138,14 @@ static struct node *fold_into(struct node *target, int *op)
 {
 	struct node *fold = target->parent;
 	int kind = fold->op == OP_SUBTRACT ? OP_ADD : fold->op;
-	bool is_fold = node_use(target) == USE_UPDATE && target->type.class == TYPE_INTEGER && !target->type.is_volatile &&
-	               kid(fold, 1)->type.class != TYPE_FLOATING && !node_value_is_used(fold) &&
+	bool is_fold = node_use(target) == USE_UPDATE && target->type.class == TYPE_INTEGER &&
+	               !target->type.is_volatile && kid(fold, 1)->type.class != TYPE_FLOATING &&
+	               !node_value_is_used(fold) &&
 	               (fold->parent->kind == NODE_BLOCK || fold->parent->kind == NODE_LOOP ||
 	                (fold->parent->kind == NODE_IF && !node_value_is_used(fold->parent))) &&
 	               statement_range(fold).end &&
-	               (kind == OP_ADD || kind == OP_AND || kind == OP_OR || kind == OP_XOR) && (!*op || *op == kind);
+	               (kind == OP_ADD || kind == OP_AND || kind == OP_OR || kind == OP_XOR) &&
+	               (!*op || *op == kind);
 	*op = kind;
 	return is_fold ? fold : NULL;
 }
@@ -152,9 +158,10 @@ static bool add_atomics(struct task_study *task, const struct variable *variable
 		struct node *target = is_pointer ? (*use)->parent : *use;
 		if (!node_is_within(*use, task->loop) || node_is_within(*use, kid(task->loop, LOOP_INIT)))
 			continue;
-		const struct node *fold = !is_pointer || (target->kind == NODE_POINTEE && node_is_integer(kid(target, 1), 0))
-		                                  ? fold_into(target, &op)
-		                                  : NULL;
+		const struct node *fold =
+			!is_pointer || (target->kind == NODE_POINTEE && node_is_integer(kid(target, 1), 0))
+				? fold_into(target, &op)
+				: NULL;
 		if (!fold || !is_in_task(task, fold))
 			return false;
 		add_offset(&task->facts->atomics, fold);
@@ -204,7 +211,8 @@ static bool allows_store(struct task_study *task, struct node *target)
 static bool allows(struct task_study *task, struct node *node)
 {
 	struct recursion_study *study = task->study;
-	const struct node *owner = node->kind == NODE_BREAK || node->kind == NODE_CONTINUE ? jump_owner(node) : NULL;
+	const struct node *owner =
+		node->kind == NODE_BREAK || node->kind == NODE_CONTINUE ? jump_owner(node) : NULL;
 	if (node->kind == NODE_RETURN || node->kind == NODE_THROW ||
 	    (owner == task->loop && (node->kind == NODE_BREAK || !task->ends_body)))
 		return false;
@@ -212,9 +220,11 @@ static bool allows(struct task_study *task, struct node *node)
 	if (node->kind == NODE_ASSIGN && !allows_store(task, kid(node, 0)))
 		return false;
 	if (node->kind == NODE_CALL && node->callee != study->function &&
-	    (node->flaw || (task->is_proved ? effects_of_call(study, node) != 0 : !is_pure(study, node, false))))
+	    (node->flaw ||
+	     (task->is_proved ? effects_of_call(study, node) != 0 : !is_pure(study, node, false))))
 		return false;
-	if (!task->is_proved && node_is_object(node) && node_use(node) == USE_READ && recursion_may_change(study, node))
+	if (!task->is_proved && node_is_object(node) && node_use(node) == USE_READ &&
+	    recursion_may_change(study, node))
 		return false;
 	const struct variable *variable = node->kind == NODE_VARIABLE ? node->variable : NULL;
 	if (variable && !variable->is_static && !is_in_task(task, variable->declaration) &&
@@ -241,7 +251,8 @@ static bool is_pure_exit(struct recursion_study *study, struct node *node)
 static bool is_set_by_loop(const struct node *node, const void *loop)
 {
 	for (size_t at = 0; node->kind == NODE_VARIABLE && at < node->variable->uses.count; at++)
-		if (node_is_within(node->variable->uses.items[at], loop) && use_may_change(node->variable->uses.items[at]))
+		if (node_is_within(node->variable->uses.items[at], loop) &&
+		    use_may_change(node->variable->uses.items[at]))
 			return true;
 	return false;
 }

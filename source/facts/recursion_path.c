@@ -87,7 +87,8 @@ static struct node *limit_in(const struct task_study *task, const struct node *t
 static bool ends_search(const struct node *node, const void *context)
 {
 	const struct task_study *task = context;
-	if (node->kind != NODE_IF || node->parent->parent != node->function->body || !limit_in(task, kid(node, 0)))
+	if (node->kind != NODE_IF || node->parent->parent != node->function->body ||
+	    !limit_in(task, kid(node, 0)))
 		return false;
 	struct node *test = kid(node, 0), *ending = kid(node, 1), *top = task->loop->top;
 	return !node_is_within(task->loop, ending) && !flow_leads(NULL, node->function->entry, top, test) &&
@@ -95,18 +96,20 @@ static bool ends_search(const struct node *node, const void *context)
 }
 
 /** By how much its value may exceed the depth. */
-static int64_t excess_of(const struct task_study *task, const struct node *node, const struct lending_call *in,
-                         unsigned steps)
+static int64_t excess_of(const struct task_study *task, const struct node *node,
+                         const struct lending_call *in, unsigned steps)
 {
 	if (++steps > MOST_DEPTH)
 		return NO_BOUND;
-	if (node->kind == NODE_CAST && node->type.size >= sizeof(int) && kid(node, 0)->type.class == TYPE_INTEGER)
+	if (node->kind == NODE_CAST && node->type.size >= sizeof(int) &&
+	    kid(node, 0)->type.class == TYPE_INTEGER)
 		return excess_of(task, kid(node, 0), in, steps);
 	if (node->kind == NODE_BINARY && (node->op == OP_ADD || node->op == OP_SUBTRACT)) {
 		struct bounds term = bounds_of(kid(node, 1));
 		__int128 most = node->op == OP_ADD ? term.high : -term.low;
 		int64_t first = excess_of(task, kid(node, 0), in, steps);
-		return first < NO_BOUND && most < NO_BOUND ? first + (int64_t)ph_max(most, -MOST_DEPTH) : NO_BOUND;
+		return first < NO_BOUND && most < NO_BOUND ? first + (int64_t)ph_max(most, -MOST_DEPTH)
+		                                           : NO_BOUND;
 	}
 	if (!in && node_is_within(node, kid(task->ending, 1)) &&
 	    nodes_are_equal(node, limit_in(task, kid(task->ending, 0))))
@@ -114,7 +117,8 @@ static int64_t excess_of(const struct task_study *task, const struct node *node,
 	if (node->kind != NODE_VARIABLE)
 		return NO_BOUND;
 	if (is_fixed_parameter(node))
-		return in ? excess_of(task, kid(in->call, index_of_parameter(node->variable)), in->outer, steps)
+		return in ? excess_of(task, kid(in->call, index_of_parameter(node->variable)), in->outer,
+		                      steps)
 		       : node->variable == task->depth ? 0
 		                                       : NO_BOUND;
 	const struct node *loop = loop_counting(node);
@@ -126,15 +130,19 @@ static int64_t excess_of(const struct task_study *task, const struct node *node,
 }
 
 /** Whether this use of the path, or of a callee's name for it, only reads up to the depth plus `most`. */
-static bool reads_up_to(const struct task_study *task, struct node *use, const struct lending_call *in, int64_t most)
+static bool reads_up_to(const struct task_study *task, struct node *use, const struct lending_call *in,
+                        int64_t most)
 {
 	struct node *user = use->parent;
 	if (user->kind == NODE_POINTEE)
 		return node_use(user) == USE_READ && excess_of(task, kid(user, 1), in, 0) <= most;
 	const struct variable *parameter =
-		user->kind == NODE_CALL && user->op == CALL_VISIBLE && !user->callee->has_self ? parameter_for(user, use) : NULL;
+		user->kind == NODE_CALL && user->op == CALL_VISIBLE && !user->callee->has_self
+			? parameter_for(user, use)
+			: NULL;
 	struct lending_call inner = { user, in, in ? in->depth + 1 : 0 };
-	bool does = parameter && inner.depth < MOST_DEPTH && user->kids.count == user->callee->parameters.count;
+	bool does =
+		parameter && inner.depth < MOST_DEPTH && user->kids.count == user->callee->parameters.count;
 	for (size_t at = 0; does && at < parameter->uses.count; at++)
 		does = reads_up_to(task, parameter->uses.items[at], &inner, most);
 	return does;
@@ -164,9 +172,11 @@ bool describe_path(struct task_study *task)
 		return false;
 	vec_each(each, &task->path->uses) {
 		struct node *use = *each, *user = use->parent;
-		bool is_passed_on = user->callee == task->study->function && parameter_for(user, use) == task->path;
+		bool is_passed_on =
+			user->callee == task->study->function && parameter_for(user, use) == task->path;
 		if (is_passed_on ? !follows_choice(task, user)
-		                 : !is_choice(task, use) && !reads_up_to(task, use, NULL, follows_choice(task, user) ? 0 : -1))
+		                 : !is_choice(task, use) &&
+		                           !reads_up_to(task, use, NULL, follows_choice(task, user) ? 0 : -1))
 			return false;
 		if (!is_in_task(task, use))
 			continue;
@@ -195,7 +205,8 @@ static bool is_spare(struct node *call, struct node *argument)
 	if (!variable || variable->is_static || !variable->declaration || variable->is_reference ||
 	    storage_is_read_after(variable, !argument->is_decay, call))
 		return false;
-	bool is = argument->is_decay || !variable->declaration->kids.count || is_new_block(kid(variable->declaration, 0));
+	bool is = argument->is_decay || !variable->declaration->kids.count ||
+	          is_new_block(kid(variable->declaration, 0));
 	vec_each(use, &variable->uses) {
 		struct node *whole = node_whole_use(*use);
 		if (node_is_within(*use, call))
@@ -203,8 +214,9 @@ static bool is_spare(struct node *call, struct node *argument)
 		else if (argument->is_decay)
 			is &= node_use(whole) != USE_ADDRESS || !address_is_kept(whole->parent);
 		else
-			is &= node_use(*use) == USE_SET ? is_new_block(kid((*use)->parent, 1))
-			                                : node_use(*use) == USE_READ && !address_is_kept(*use);
+			is &= node_use(*use) == USE_SET
+			              ? is_new_block(kid((*use)->parent, 1))
+			              : node_use(*use) == USE_READ && !address_is_kept(*use);
 	}
 	return is;
 }
@@ -213,7 +225,8 @@ static bool is_spare(struct node *call, struct node *argument)
 static bool is_own_result(const struct task_study *task, struct node *call, struct node *argument)
 {
 	const struct variable *variable = argument->kind == NODE_ADDRESS ? kid(argument, 0)->variable : NULL;
-	bool is = variable && kid(argument, 0)->kind == NODE_VARIABLE && !variable->is_shared && !variable_escapes(variable);
+	bool is = variable && kid(argument, 0)->kind == NODE_VARIABLE && !variable->is_shared &&
+	          !variable_escapes(variable);
 	for (size_t at = 0; is && at < variable->uses.count; at++) {
 		const struct node *use = variable->uses.items[at];
 		is = !u64_map_get(&task->study->effects, (uintptr_t)use->function) &&
@@ -235,10 +248,12 @@ bool describe_callers(struct task_study *task)
 		if (call->function == function)
 			continue;
 		are_safe &= call->span.file == function->span.file && call->span.begin > function->span.end &&
-		            is_spelled_out(call) && text_take(&text, function->name) && text_take(&text, "(") &&
-		            !is_in_template(call->function) && call->kids.count == function->parameters.count &&
+		            is_spelled_out(call) && text_take(&text, function->name) &&
+		            text_take(&text, "(") && !is_in_template(call->function) &&
+		            call->kids.count == function->parameters.count &&
 		            (!task->path || is_spare(call, kid(call, index_of_parameter(task->path)))) &&
-		            (!task->result || is_own_result(task, call, kid(call, index_of_parameter(task->result))));
+		            (!task->result ||
+		             is_own_result(task, call, kid(call, index_of_parameter(task->result))));
 		add_offset(&task->facts->callers, call);
 	}
 	vec_free(&calls);

@@ -48,3 +48,51 @@ write_program() {
 	report_has '.loops[] | select(.line == 14) | .verdict == "parallel"'
 	same "$(phtrace patch run.pht -all | grep '^+.*pragma' | tr -d '\t')" '+#pragma omp parallel for schedule(static)'
 }
+
+@test "blocks that are folded in order are longer on a larger input" {
+	cat >nodes.c <<-'EOF'
+		#include <math.h>
+		#include <stdio.h>
+		#include <stdlib.h>
+		static double nodes[101];
+		static void release(double **block) { free(*block); *block = NULL; }
+		static double load(int cell) {
+			double *work = malloc(4 * sizeof(double));
+			work[0] = cell;
+			for (int r = 0; r < 20; r++) work[0] = sqrt(work[0] + r);
+			if (cell > 5000) work[0] /= 7; // never in the trace, but only the call's own block
+			double result = work[0];
+			release(&work);
+			return result;
+		}
+		int main(int argc, char **argv) {
+			int n = argc > 1 ? atoi(argv[1]) : 0;
+			for (int cell = 0; cell < n; cell++) {
+				double term = load(cell);
+				nodes[cell * 7 % 101] += term;
+			}
+			printf("%a %a\n", nodes[0], nodes[100]);
+		}
+	EOF
+	cat >total.f90 <<-'EOF'
+		character(9) :: word
+		real(8) :: total = 0
+		call get_command_argument(1, word)
+		read (word, *) n
+		do i = 1, n
+		  total = total + sqrt(sqrt(sqrt(dble(i)) + 1) + 2)
+		end do
+		print *, total
+		end
+	EOF
+	for source in nodes.c total.f90; do
+		gfortran -O1 -g $source -o serial
+		trace 0 -loops -o run.pht -- ./serial 400
+		phtrace patch run.pht -all | patch -p1
+		grep 'block_length = ' $source
+		gfortran -O1 -fopenmp $source -o threaded
+		for size in 0 400 100001; do
+			same "$(OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive ./threaded $size)" "$(./serial $size)"
+		done
+	done
+}
