@@ -47,15 +47,18 @@ static inline bool is_only_counted(const struct intake *intake, uint32_t instanc
 	return ph_unlikely(intake->slots.items[instance].has_no_track & 1) && !site->tagged;
 }
 
+static inline uint64_t elements_between(uint64_t offset, uint64_t size, uint64_t reciprocal)
+{
+	return divide_by_reciprocal(offset + size - 1, reciprocal) - divide_by_reciprocal(offset, reciprocal) + 1;
+}
+
 /** Returns the elements read plus those written. */
 __attribute__((always_inline)) static inline uint64_t
 count_access(struct intake *intake, const struct site *site, struct access access, uint64_t size)
 {
 	const union instance_slot *slot = &intake->slots.items[access.instance];
 	struct history *history = intake->catalog->objects.items[slot->object];
-	uint64_t reciprocal = history->element_size.reciprocal,
-		 elements = divide_by_reciprocal(access.offset + size - 1, reciprocal) -
-	                    divide_by_reciprocal(access.offset, reciprocal) + 1,
+	uint64_t elements = elements_between(access.offset, size, history->element_size.reciprocal),
 		 reads = site->direction & DIRECTION_READ ? elements : 0,
 		 writes = site->direction & DIRECTION_WRITE ? elements : 0;
 	history->touched[0] += reads;
@@ -109,6 +112,35 @@ static inline const struct access *count_down_accesses(int64_t *countdowns, cons
 	return access;
 }
 
+/**
+ * Sites that are apart only count in an instance too short for long phases. Takes those from `*next` on that
+ * are of this one, up to any that is to be drawn, and returns the elements touched.
+ */
+static inline uint64_t count_in_short_instance(struct intake *intake, struct instance *instance,
+                                               const struct access **next, const struct access *end)
+{
+	const struct site *sites = intake->catalog->sites.items;
+	struct picture *picture = &instance->history->picture;
+	const struct access *access = *next;
+	uint64_t reads = 0, writes = 0, room = picture->next_sample - picture->clock,
+		 reciprocal = instance->track.element_size.reciprocal;
+	for (uint32_t id = access->instance; access < end && access->instance == id; access++) {
+		const struct site *site = &sites[access->site];
+		uint64_t elements = elements_between(access->offset, site->size, reciprocal);
+		if (!site->apart || reads + writes + 2 * elements > room)
+			break;
+		reads += site->write ? 0 : elements;
+		writes += site->direction & DIRECTION_WRITE ? elements : 0;
+	}
+	if (reads)
+		track_count_apart(&instance->track, false, reads);
+	if (writes)
+		track_count_apart(&instance->track, true, writes);
+	picture->clock += reads + writes;
+	*next = access;
+	return reads + writes;
+}
+
 uint64_t intake_add_accesses(struct intake *intake, const struct event_accesses *batch)
 {
 	int64_t *countdowns = intake->separation.countdowns.items;
@@ -121,17 +153,15 @@ uint64_t intake_add_accesses(struct intake *intake, const struct event_accesses 
 			continue;
 		}
 		struct site *site = &intake->catalog->sites.items[access->site];
-		if (is_only_counted(intake, access->instance, site))
-			touched += count_access(intake, site, *access, site->size);
-		else if (site->apart)
-			touched += separation_add_apart(&intake->separation,
-			                                intake_instance(intake, access->instance), site,
-			                                access->offset);
-		else
-			touched += separation_look(&intake->separation,
-			                           intake_instance(intake, access->instance), site,
-			                           access->offset);
-		access++;
+		if (is_only_counted(intake, access->instance, site)) {
+			touched += count_access(intake, site, *access++, site->size);
+			continue;
+		}
+		struct instance *instance = intake_instance(intake, access->instance);
+		uint64_t counted = is_too_short_for_long_phases(instance) && instance->track.element_size.reciprocal
+		                           ? count_in_short_instance(intake, instance, &access, end) : 0;
+		touched += counted ?: site->apart ? separation_add_apart(&intake->separation, instance, site, access++->offset)
+		                                  : separation_look(&intake->separation, instance, site, access++->offset);
 	}
 	return touched;
 }

@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+enum { CACHE_LINE_BYTES = 64 };
+
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define ph_min(a, b) ((a) < (b) ? (a) : (b))
 #define ph_max(a, b) ((a) > (b) ? (a) : (b))

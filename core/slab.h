@@ -4,8 +4,6 @@
 
 #include "core/vec.h"
 
-enum { CACHE_LINE_BYTES = 64 };
-
 /** All zeros is empty. Every call is given the same `size`. */
 struct slab {
 	VEC(void *) chunks;

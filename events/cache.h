@@ -4,7 +4,9 @@
 
 #include <stdint.h>
 
-enum { CACHE_LINE_BYTES = 64, CACHE_PAGE_BYTES = 4096 };
+#include "core/memory.h"
+
+enum { CACHE_PAGE_BYTES = 4096 };
 
 /** A TLB is a cache whose blocks are pages. */
 enum cache_name { CACHE_FIRST, CACHE_SECOND, CACHE_LAST, CACHE_FIRST_TLB, CACHE_SECOND_TLB, CACHE_LEVELS };

@@ -12,6 +12,7 @@ enum {
 	CHUNKS = 32,
 	CHUNKS_TO_WAKE = 6, // since waking a thread costs as much as filling one
 	EVENTS_BEFORE_START = 2000,
+	FETCHED_AHEAD = 2048,
 	QUESTION = EVENT_PACKET + 1,
 };
 
@@ -75,13 +76,13 @@ static void pass_parcel(struct relay *relay, struct parcel *parcel)
 /** Passes one more chunk on, unless `count` have been by then. */
 static void pass_chunk(struct relay *relay, uint64_t count)
 {
-	enum { FETCHED_AHEAD = 1024 };
 	pthread_mutex_lock(&relay->turn);
 	if (relay->passed < count) {
 		struct chunk *chunk = &relay->chunks[relay->passed % CHUNKS];
 		for (char *at = chunk->bytes, *end = chunk->end; at < end;
 		     at += ((struct parcel *)at)->bytes) {
 			__builtin_prefetch(at + FETCHED_AHEAD);
+			__builtin_prefetch(at + FETCHED_AHEAD + CACHE_LINE_BYTES);
 			pass_parcel(relay, (struct parcel *)at);
 		}
 		relay->passed++;
@@ -184,6 +185,9 @@ static inline struct parcel *add_parcel(struct relay *relay, unsigned kind, size
 		hand_over(relay, CHUNKS - 1);
 	struct parcel *parcel = (struct parcel *)relay->open->end;
 	relay->open->end += bytes;
+	// The other thread has last had those lines.
+	for (size_t at = 0; at < ph_min(bytes, FETCHED_AHEAD); at += CACHE_LINE_BYTES)
+		__asm__ volatile("prefetchw %0" : : "m"(relay->open->end[FETCHED_AHEAD - at]));
 	parcel->kind = kind;
 	parcel->bytes = bytes;
 	return parcel;

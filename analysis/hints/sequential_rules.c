@@ -2,7 +2,7 @@
 #include "analysis/hints/source.h"
 #include "analysis/profile/costs.h"
 
-enum { CACHE_LINE_BYTES = 64, LEAST_COLUMNS = 8 };
+enum { LEAST_COLUMNS = 8 };
 
 static bool is_contiguous(enum object_kind kind)
 {

@@ -148,18 +148,21 @@ static void announce_site(struct emitter *emitter, const struct site_key *key, u
 		emitter->error = origin_send(own, &site.place, emitter->sink);
 }
 
+static bool is_same_site(const struct site_key *a, const struct site_key *b)
+{
+	return a->point == b->point && a->caller == b->caller && a->via == b->via && a->size == b->size &&
+	       a->direction == b->direction && a->call == b->call && a->operation == b->operation;
+}
+
 uint32_t emit_site(struct emitter *emitter, const struct site_key *key)
 {
-	uint64_t hash =
-		(((uintptr_t)key->point * 31 + (uintptr_t)key->caller) * 31 + (uintptr_t)key->call) * 31 +
-		(uintptr_t)key->via;
+	uint64_t hash = (((uintptr_t)key->point * 31 + (uintptr_t)key->caller) * 31 + (uintptr_t)key->call) * 31 +
+	                (uintptr_t)key->via + ((uint64_t)(key->size << 8 | key->operation << 2 | key->direction) << 40);
 	struct known_site *first = u64_map_get(&emitter->sites, hash);
 	for (const struct known_site *known = first; known; known = known->next)
-		if (known->key.point == key->point && known->key.caller == key->caller &&
-		    known->key.via == key->via && known->key.size == key->size &&
-		    known->key.direction == key->direction && known->key.call == key->call &&
-		    known->key.operation == key->operation)
+		if (is_same_site(&known->key, key))
 			return known->id;
+
 	struct known_site *added = ph_new(struct known_site);
 	*added = (struct known_site){ *key, emitter->site_count++, first };
 	u64_map_put(&emitter->sites, hash, added);

@@ -10,7 +10,10 @@ static bool is_plausible(struct span span)
 
 void storage_remove(struct traced_process *process, struct region *region)
 {
-	emitter_release_region(&process->trace->emitter, region);
+	if (region->adapter && region->adapter->shares_instance)
+		sweeps_leave_region(&process->trace->emitter.sweeps, region);
+	else
+		emitter_release_region(&process->trace->emitter, region);
 	if (region->adapter && region->adapter->ending)
 		region->adapter->ending(process, region);
 	emit_death(&process->trace->emitter, region);

@@ -62,10 +62,15 @@ void probe_access_slowly(struct traced_thread *thread, struct probe *probe, ph_a
 		access_outside(thread, probe, address);
 		return;
 	}
-	if (!region_holds(region, address, probe->size)) {
+	if (region_holds(region, address, probe->size))
+		probe_access_in(thread, probe, region, address);
+	else
 		access_span(thread, probe, (struct span){ address, probe->size });
-		return;
-	}
+}
+
+void probe_access_in(struct traced_thread *thread, struct probe *probe, struct region *region, ph_addr address)
+{
+	struct traced_process *process = thread->process;
 	probe->region = region;
 	if (!region->object)
 		return;

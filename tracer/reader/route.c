@@ -132,6 +132,11 @@ void tap_miss(struct traced_thread *thread, struct leg *leg, struct tap *tap, ph
 {
 	struct region *region = region_map_find(&thread->process->regions, address);
 	bool is_plain = region && region_holds_plainly(region, address, tap->reach);
+	if (is_plain && tap->kind == TAP_SWEPT && sweep_try_moving(tap->sweep, region)) {
+		struct emitter *emitter = &thread->process->trace->emitter;
+		*emitter->staged_end++ = (struct staged_row){ tap->sweep, address - region->begin };
+		return;
+	}
 	if (is_plain && region->instance == INSTANCE_UNTRACED) {
 		if (tap->kind == TAP_IGNORED)
 			tap->region = region;
@@ -143,7 +148,12 @@ void tap_miss(struct traced_thread *thread, struct leg *leg, struct tap *tap, ph
 	bool lags = tap->kind == TAP_SINGLE &&
 	            thread->process->trace->emitter.sweeps.sites.items[tap->site].sweep;
 	charge(leg, lags ? LONGEST_REVIEW_GAP / 2 : 1);
-	if (!is_plain || tap->kind != TAP_SWEPT || tap->watched & region->watched ||
+	if (region && !is_plain && region_holds(region, address, tap->reach))
+		for (uint32_t members = tap->members; members; members &= members - 1) {
+			struct probe *probe = &route_of(leg)->probes[__builtin_ctz(members)];
+			probe_access_in(thread, probe, region, address + probe->delta);
+		}
+	else if (!is_plain || tap->kind != TAP_SWEPT || tap->watched & region->watched ||
 	    !try_opening(thread, leg, tap, region, address))
 		tap_read_members(thread, leg, tap->members, address);
 }
