@@ -4,9 +4,11 @@
 
 enum { BUSY_VISITS = 32 };
 
-static uint64_t key_of(size_t index, const struct code_point *caller)
+static const bool never;
+
+static uint64_t key_of(const struct block *block, const struct code_point *caller)
 {
-	return index << 32 | (caller ? caller->id : 0);
+	return (uint64_t)block->id << 32 | (caller ? caller->id : 0);
 }
 
 struct interlude agenda_last_interlude(const struct agenda *agenda, size_t count)
@@ -79,7 +81,7 @@ static void add_access(struct traced_thread *thread, struct agenda *agenda, stru
 			probe,
 			.width = shadow_width_of(size),
 		};
-	agenda->has_library_code |= !probe->is_users;
+	agenda->caller_mask |= probe->is_users ? 0 : UINTPTR_MAX;
 }
 
 /** False if the probe must be read in its turn. */
@@ -100,8 +102,8 @@ static bool add_probe(struct traced_thread *thread, struct agenda *agenda, struc
 		return true;
 	case PROBE_MARK:
 		add_other(agenda, probe, TASK_MARK);
-		if (!agenda->header && probe->step->is_header)
-			agenda->header = probe->step;
+		if (agenda->is_costly == &never && probe->step->is_header)
+			agenda->is_costly = &probe->step->is_costly;
 		return true;
 	case PROBE_SYSTEM_CALL:
 	case PROBE_STACK_JUMP:
@@ -121,7 +123,7 @@ static void make_agenda(struct traced_thread *thread, struct block *block)
 	draft.agenda =
 		(struct agenda){ block, thread->caller,
 		                 .tally_word = block->tally_words ? __builtin_ctz(block->tally_words) : 0,
-		                 .end = draft.agenda.tasks };
+		                 .is_costly = &never, .end = draft.agenda.tasks };
 	for (size_t at = 0; at < block->probe_count; at++)
 		if (!add_probe(thread, &draft.agenda, &block->probes[at]))
 			return;
@@ -132,21 +134,21 @@ static void make_agenda(struct traced_thread *thread, struct block *block)
 	for (struct task *task = agenda->tasks; task < agenda->end; task++)
 		if (task->kind <= TASK_SIMPLE)
 			task->agenda = agenda;
-	u64_map_put(&thread->process->agendas, key_of(block_index(block), thread->caller), agenda);
+	u64_map_put(&thread->process->agendas, key_of(block, thread->caller), agenda);
 	block_legs(block, &thread->process->blocks)->agenda = agenda;
 }
 
-const struct agenda *agenda_find(struct traced_thread *thread, size_t index)
+const struct agenda *agenda_find(struct traced_thread *thread, const struct block *block)
 {
-	const struct agenda *agenda = u64_map_get(&thread->process->agendas, key_of(index, thread->caller));
+	const struct agenda *agenda = u64_map_get(&thread->process->agendas, key_of(block, thread->caller));
 	if (agenda)
-		thread->process->blocks.legs.items[index].agenda = agenda;
+		block_legs(block, &thread->process->blocks)->agenda = agenda;
 	return agenda;
 }
 
 void agenda_note_visit(struct traced_thread *thread, struct block *block)
 {
 	if (++block->loop_visits % BUSY_VISITS == 0 && thread_takes_shortcut(thread, SHORTCUT_QUEUE) &&
-	    block->is_judged && !agenda_of(thread, block_index(block)))
+	    block->is_judged && !agenda_of(thread, block))
 		make_agenda(thread, block);
 }

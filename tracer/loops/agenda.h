@@ -43,10 +43,10 @@ struct task {
 struct agenda {
 	const struct block *block;
 	struct code_point *caller;      // that the sites are for, in library code
-	const struct loop_step *header; // the first that it marks, or NULL
+	uintptr_t caller_mask;     // all ones in library code, and else 0
+	const bool *is_costly;     // of the first header that it marks; or false
 	struct interlude after;         // the last task that is no simple access
 	const struct task *end;
-	bool has_library_code;
 	uint8_t tally_word; // or 0
 	struct task tasks[];
 };
@@ -54,17 +54,20 @@ struct agenda {
 enum { AGENDA_MOST_TASKS = 128 };
 
 /** For agenda_of. */
-const struct agenda *agenda_find(struct traced_thread *thread, size_t index);
+const struct agenda *agenda_find(struct traced_thread *thread, const struct block *block);
 /** Call it after the tracker has read the block by itself, and so has met its storage. */
 void agenda_note_visit(struct traced_thread *thread, struct block *block);
 /** What follows the last task that is no simple access, within the first `count` probes. */
 struct interlude agenda_last_interlude(const struct agenda *agenda, size_t count);
 
-/** NULL unless the block with this index has one for the thread's caller. */
-static inline const struct agenda *agenda_of(struct traced_thread *thread, size_t index)
+static inline bool agenda_suits(const struct agenda *agenda, const struct traced_thread *thread)
 {
-	const struct agenda *agenda = thread->process->blocks.legs.items[index].agenda;
-	if (agenda && agenda->has_library_code && ph_unlikely(agenda->caller != thread->caller))
-		return agenda_find(thread, index);
-	return agenda;
+	return agenda && !(((uintptr_t)agenda->caller ^ (uintptr_t)thread->caller) & agenda->caller_mask);
+}
+
+/** NULL unless the block has one for the thread's caller. */
+static inline const struct agenda *agenda_of(struct traced_thread *thread, const struct block *block)
+{
+	const struct agenda *agenda = block_legs(block, &thread->process->blocks)->agenda;
+	return !agenda || agenda_suits(agenda, thread) ? agenda : agenda_find(thread, block);
 }

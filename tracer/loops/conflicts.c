@@ -38,24 +38,16 @@ static bool find_tick(const struct level *level, uint64_t time, uint64_t *tick_r
 	return true;
 }
 
-/** No access before this time can lead to a shorter distance, then or later. */
-static uint64_t telling_time(const struct level *level, uint64_t distance)
+/** For level_has_within: how far back a shorter distance can reach. */
+static uint16_t telling_ticks(const struct level *level, uint64_t distance)
 {
-	uint64_t back = distance - 1;
-	if (level->machine->copies > 1)
-		return 0;
-	if (!distance || distance >= REMEMBERED_ITERATIONS) {
-		back = REMEMBERED_ITERATIONS - 1;
-		if (level->ticks - level->even_ticks < back)
-			return 0;
-	}
-	return level_tick_time(level, level->ticks - ph_min(back, level->ticks));
+	return distance ? ph_min((distance + level->copies - 2) / level->copies, UINT16_MAX) : UINT16_MAX;
 }
 
 static void measure(struct edge *edge, const struct level *level, uint64_t then, uint64_t now)
 {
 	uint64_t tick, begin, copies = level->machine->copies;
-	if (then < telling_time(level, edge->distance) || !find_tick(level, then, &tick, &begin))
+	if ((then < level->iteration_begin && !level_has_within(level, then, telling_ticks(level, edge->distance))) || !find_tick(level, then, &tick, &begin))
 		return;
 	uint64_t from = tick * copies + ph_min(then - begin, copies - 1);
 	uint64_t to = level->ticks * copies + ph_min(now - level->iteration_begin, copies - 1);
@@ -192,23 +184,21 @@ static struct known_conflict *get_to_know(struct tracker *tracker, const struct 
 	return ways;
 }
 
-#define ANY_WORD UINT64_MAX
+enum { NO_LESSON = UINT16_MAX + 1 };
 
-/** Returns the word below which an earlier access could not shorten the edge's distance. */
-static uint64_t measure_edge(const struct tracker *tracker, const struct level *level,
+/** Returns the ticks within which the same again could shorten the edge's distance, or NO_LESSON. */
+static uint32_t measure_edge(const struct tracker *tracker, const struct level *level,
                              const struct conflict *conflict, struct edge *edge)
 {
 	const uint8_t *traits = tracker->survey->traits;
 	uint64_t then = touch_time(conflict->earlier);
 	if (!edge || edge->distance == 1 || conflict->flags & CARRIED_ACROSS_PARTS || !then ||
 	    (level->machine->copies > 1 && !(traits[edge->source] & traits[edge->sink] & SITE_HAS_COPY)))
-		return ANY_WORD;
+		return 0;
 	if (was_read_ahead(tracker, level, conflict))
-		return touch_at(level->last_read_ahead + 1, 0);
+		return NO_LESSON;
 	measure(edge, level, then, touch_time(conflict->touch.word));
-	// A skew's ticks run ahead of the clock.
-	return edge->distance == 1 ? ANY_WORD
-	                           : touch_at(ph_min(telling_time(level, edge->distance), tracker->clock), 0);
+	return telling_ticks(level, edge->distance);
 }
 
 static void narrow(struct lesson *lesson, struct span span)
@@ -232,46 +222,44 @@ static bool is_fresh_for(const struct tracker *tracker, const struct level *leve
 }
 
 /** Returns as measure_edge does. */
-static uint64_t note_conflict(struct tracker *tracker, const struct level *level, struct conflict *conflict,
+static uint32_t note_conflict(struct tracker *tracker, const struct level *level, struct conflict *conflict,
                               struct lesson *lesson)
 {
-	uint64_t then = touch_time(conflict->earlier), below = ANY_WORD;
+	uint64_t then = touch_time(conflict->earlier);
+	uint32_t within = 0;
 	if (is_fresh_for(tracker, level, conflict->touch.address, lesson))
-		return below;
-	if (tracker->is_replaying && level != tracker->reading_ahead)
 		return 0;
-	if (conflict->kind == DEPENDENCE_ANTI && was_read_early(tracker, level, conflict->earlier))
-		return 0;
+	if ((tracker->is_replaying && level != tracker->reading_ahead) ||
+	    (conflict->kind == DEPENDENCE_ANTI && was_read_early(tracker, level, conflict->earlier)))
+		return NO_LESSON;
 	if (level == tracker->reading_ahead) {
 		tracker->has_read_too_early = true;
-		return 0;
+		return NO_LESSON;
 	}
 	if (!level->machine || (then && then < level->part_begin))
 		conflict->flags |= CARRIED_ACROSS_PARTS;
 	if (conflict->kind == DEPENDENCE_FLOW && was_initialised(tracker, level, then))
-		conflict->flags |= INITIALISED, below = 0;
-	for (ph_addr last = conflict->touch.address + conflict->touch.alike;
-	     conflict->touch.address <= last;) {
+		conflict->flags |= INITIALISED, within = NO_LESSON;
+	for (ph_addr last = conflict->touch.address + conflict->touch.alike; conflict->touch.address <= last;) {
 		const struct known_conflict *known = get_to_know(tracker, level, conflict);
-		below = ph_min(below, measure_edge(tracker, level, conflict, known->edge));
+		within = ph_max(within, measure_edge(tracker, level, conflict, known->edge));
 		narrow(lesson, known->span);
-		conflict->touch.address =
-			ph_max(known->span.address + known->span.size, conflict->touch.address + 1);
+		conflict->touch.address = ph_max(known->span.address + known->span.size, conflict->touch.address + 1);
 	}
-	return below;
+	return within;
 }
 
 /** The same for an earlier access that may or may not be carried. */
-static uint64_t compare(struct tracker *tracker, struct conflict conflict, struct lesson *lesson)
+static uint32_t compare(struct tracker *tracker, struct conflict conflict, struct lesson *lesson)
 {
 	const struct level *level = level_of(tracker, conflict.earlier);
 	if (!level)
-		return ANY_WORD;
+		return 0;
 	if (touch_time(conflict.earlier) >= level->iteration_begin &&
 	    !is_other_copy(tracker, conflict.earlier, conflict.touch.word)) {
 		if (!folds_differ(tracker->survey, touch_site(conflict.earlier),
 		                  touch_site(conflict.touch.word)))
-			return ANY_WORD;
+			return 0;
 		conflict.kind = MIXED;
 	}
 	return note_conflict(tracker, level, &conflict, lesson);
@@ -300,30 +288,26 @@ static bool compare_earlier_reads(struct tracker *tracker, const struct level *l
 		bool is_known = displaced->address == touch->address &&
 		                level_of(tracker, displaced->read) == level &&
 		                touch_time(displaced->read) >= touch_time(cell->write);
-		is_lasting &=
-			note_conflict(tracker, level,
-		                      &(struct conflict){ DEPENDENCE_ANTI, is_known ? displaced->read : 0,
-		                                          *touch, exposure(cell, level) },
-		                      lesson) == ANY_WORD;
+		uint32_t within = note_conflict(
+			tracker, level,
+			&(struct conflict){ DEPENDENCE_ANTI, is_known ? displaced->read : 0, *touch, exposure(cell, level) }, lesson);
+		is_lasting &= within != NO_LESSON && !(within && lesson->within.displaced);
+		if (within)
+			lesson->within.displaced = within, lesson->within.displaced_level = level->index;
 	}
 	return is_lasting;
 }
 
-void cell_judge(struct tracker *tracker, const struct cell *cell, const struct timed_access *touch,
+bool cell_judge(struct tracker *tracker, const struct cell *cell, const struct timed_access *touch,
                 enum direction direction, struct lesson *lesson)
 {
 	bool writes = direction == DIRECTION_WRITE;
 	const struct level *level = writes ? level_of(tracker, cell->read) : NULL;
-	*lesson = (struct lesson){ lesson->key, 0, UINT64_MAX, { ANY_WORD, ANY_WORD } };
-	lesson->below.write = compare(
-		tracker,
-		(struct conflict){ writes ? DEPENDENCE_OUTPUT : DEPENDENCE_FLOW, cell->write, *touch, 0 },
-		lesson);
-	if (!level)
-		return;
-	lesson->below.read = compare(
-		tracker, (struct conflict){ DEPENDENCE_ANTI, cell->read, *touch, exposure(cell, level) },
-		lesson);
-	if (!compare_earlier_reads(tracker, level, cell, touch, lesson))
-		lesson->below.read = 0;
+	*lesson = (struct lesson){ lesson->key, .highest = UINT64_MAX };
+	uint32_t write = compare(
+		tracker, (struct conflict){ writes ? DEPENDENCE_OUTPUT : DEPENDENCE_FLOW, cell->write, *touch, 0 }, lesson);
+	uint32_t read = level ? compare(tracker, (struct conflict){ DEPENDENCE_ANTI, cell->read, *touch, exposure(cell, level) }, lesson) : 0;
+	lesson->within.write = write;
+	lesson->within.read = read;
+	return (!level || compare_earlier_reads(tracker, level, cell, touch, lesson)) && ph_max(write, read) != NO_LESSON;
 }

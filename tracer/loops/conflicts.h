@@ -6,9 +6,9 @@
 
 /**
  * `direction` is one of the two. It leaves the cell as it is, and says in `lesson`, but for the key, where
- * the same again would add nothing.
+ * the same again would add nothing. False if there is no such lesson.
  */
-void cell_judge(struct tracker *tracker, const struct cell *cell, const struct timed_access *touch,
+bool cell_judge(struct tracker *tracker, const struct cell *cell, const struct timed_access *touch,
                 enum direction direction, struct lesson *lesson);
 
 /** Within one pass of an unrolled loop, only accesses whose copies are known can be told apart. */

@@ -45,19 +45,34 @@ static inline struct lesson *lessons_for(struct tracker *tracker, uint64_t key)
 }
 
 /** For the bytes from `address` to `last`. */
-static inline bool lesson_covers(const struct lesson *lesson, uint64_t key, const struct cell *cell,
-                                 ph_addr address, ph_addr last)
+static inline bool lesson_covers(const struct lesson *lesson, uint64_t key, ph_addr address, ph_addr last)
 {
-	return lesson->key == key && address >= lesson->lowest && last <= lesson->highest &&
-	       cell->write < lesson->below.write && cell->read < lesson->below.read;
+	return lesson->key == key && address >= lesson->lowest && last <= lesson->highest;
+}
+
+static inline bool is_within(const struct tracker *tracker, uint64_t word, uint16_t ticks)
+{
+	return ticks && level_has_within(level_or_ground(tracker, touch_time(word)), touch_time(word), ticks);
+}
+
+static inline bool may_shorten_distance(struct tracker *tracker, const struct lesson *lesson,
+                                        const struct cell *cell, ph_addr address)
+{
+	if (is_within(tracker, cell->write, lesson->within.write) || is_within(tracker, cell->read, lesson->within.read))
+		return true;
+	const struct level *level = &tracker->levels[lesson->within.displaced_level];
+	const struct displaced_read *displaced = displaced_of(tracker, address, level);
+	return lesson->within.displaced && displaced->address == address &&
+	       level_has_within(level, touch_time(displaced->read), lesson->within.displaced);
 }
 
 __attribute__((always_inline)) static inline bool
 is_familiar(struct tracker *tracker, uint64_t key, const struct cell *cell, ph_addr address, ph_addr last)
 {
-	const struct lesson *lessons = lessons_for(tracker, key);
-	return ph_likely(lesson_covers(&lessons[0], key, cell, address, last)) ||
-	       lesson_covers(&lessons[1], key, cell, address, last);
+	const struct lesson *lesson = lessons_for(tracker, key);
+	if (ph_unlikely(!lesson_covers(lesson, key, address, last)) && !lesson_covers(++lesson, key, address, last))
+		return false;
+	return ph_likely(!lesson->within.any) || !may_shorten_distance(tracker, lesson, cell, address);
 }
 
 static inline bool is_unwritten(const struct tracker *tracker, const struct cell *cell)

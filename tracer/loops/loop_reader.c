@@ -14,16 +14,15 @@ enum { LIBRARY_CALL_COST = 60, ALLOCATOR_COST = 160, BYTES_FOR_COST_UNIT = 4, SY
 static struct loop_step *calling_step(const struct traced_thread *thread)
 {
 	const struct code_point *caller = thread->caller;
-	struct tracker *tracker = thread->tracker;
-	if (caller == tracker->last_caller)
-		return tracker->last_call;
+	struct recent_call *recent = &thread->tracker->recent_calls[caller ? caller->id % RECENT_CALLS : 0];
+	if (caller == recent->caller)
+		return recent->step;
 	struct loop_map *map =
 		caller ? u64_map_get(&caller->image->loop_maps, (uintptr_t)caller->function) : NULL;
-	tracker->last_caller = caller;
-	tracker->last_call = NULL;
-	for (uint64_t back = 0; map && !tracker->last_call && back < INSN_MAX_LENGTH; back++)
-		tracker->last_call = loop_map_step_at(map, caller->pc - back);
-	return tracker->last_call;
+	*recent = (struct recent_call){ caller, NULL };
+	for (uint64_t back = 0; map && !recent->step && back < INSN_MAX_LENGTH; back++)
+		recent->step = loop_map_step_at(map, caller->pc - back);
+	return recent->step;
 }
 
 static struct loop_site site_of_call(const struct traced_thread *thread, const char *via)
@@ -202,7 +201,7 @@ __attribute__((noinline)) static void access_slowly(struct traced_thread *thread
 		tracker_leave_peeled(tracker, step->peeled_bytes);
 }
 
-static void compare_calls(struct tracker *tracker, const struct probe *probe, struct span span)
+void loops_compare_calls(struct tracker *tracker, const struct probe *probe, struct span span)
 {
 	if (probe->step && probe->step->is_widened)
 		span.size = probe->step->lane_bytes;
@@ -214,11 +213,9 @@ static void compare_calls(struct tracker *tracker, const struct probe *probe, st
 		calls_touch(tracker, span, probe->direction);
 }
 
-void loops_read_span(struct traced_thread *thread, struct probe *probe, struct span span, uint64_t first_lane)
+void loops_touch_span(struct traced_thread *thread, struct probe *probe, struct span span, uint64_t first_lane)
 {
 	struct tracker *tracker = thread->tracker;
-	if (ph_unlikely(tracker->compares_calls))
-		compare_calls(tracker, probe, span);
 	if (probe->is_simple && !tracker->has_paused_level && tracker->depth && span.size < LARGEST_RANGE &&
 	    has_current_site(thread, probe))
 		tracker_touch(tracker,
@@ -227,6 +224,13 @@ void loops_read_span(struct traced_thread *thread, struct probe *probe, struct s
 		              probe->direction);
 	else
 		access_slowly(thread, probe, span, first_lane);
+}
+
+void loops_read_span(struct traced_thread *thread, struct probe *probe, struct span span, uint64_t first_lane)
+{
+	if (ph_unlikely(thread->tracker->compares_calls))
+		loops_compare_calls(thread->tracker, probe, span);
+	loops_touch_span(thread, probe, span, first_lane);
 }
 
 static void access_shaped(struct traced_thread *thread, struct probe *probe, const uint64_t *words)

@@ -73,7 +73,7 @@ __attribute__((noinline)) static struct queued_task *take_familiar(struct tracke
 
 static inline bool is_plain(const struct tracker *tracker)
 {
-	return tracker->top && !(tracker->is_sampled | tracker->compares_calls);
+	return tracker->top && !tracker->is_sampled;
 }
 
 static void take_access(struct tracker *tracker, const struct queued_task *item)
@@ -95,7 +95,7 @@ static void take_access(struct tracker *tracker, const struct queued_task *item)
 	} else {
 		struct code_point *caller = thread->caller;
 		thread->caller = task->agenda->caller;
-		loops_read_span(thread, task->probe, (struct span){ item->address, task->size }, task->lane);
+		loops_touch_span(thread, task->probe, (struct span){ item->address, task->size }, task->lane);
 		thread->caller = caller;
 	}
 }
@@ -126,6 +126,15 @@ static void take_other(struct tracker *tracker, const struct queued_task *item)
 		calls_arrive(tracker, probe->step, item->words[1]);
 }
 
+/** The shadow of calls needs no order with that of loops. Returns the first task that may concern both. */
+static const struct queued_task *compare_calls(struct tracker *tracker, const struct queued_task *item)
+{
+	for (; kind_of(item) <= TASK_MARK; item++)
+		if (kind_of(item) <= TASK_SIMPLE)
+			loops_compare_calls(tracker, item->task->probe, (struct span){ item->address, item->task->size });
+	return item;
+}
+
 static void forget_cells(struct queued_task *item)
 {
 	for (; kind_of(item) != TASK_END; item++)
@@ -139,7 +148,10 @@ void queue_run(struct tracker *tracker)
 	bool is_inside = thread->inside;
 	struct queue *queue = &tracker->queue;
 	queue->end->kind = TASK_END;
+	const struct queued_task *compared = queue->items;
 	for (struct queued_task *item = queue->items;; item++) {
+		if (ph_unlikely(tracker->compares_calls) && item >= compared)
+			compared = compare_calls(tracker, item);
 		item = is_plain(tracker) ? take_familiar(tracker, item) : item;
 		if (kind_of(item) == TASK_END)
 			break;
@@ -155,6 +167,17 @@ void queue_run(struct tracker *tracker)
 	queue_begin(queue);
 	thread->caller = caller;
 	thread->inside = is_inside;
+}
+
+void queue_read_record(struct traced_thread *thread, struct block *block, const uint64_t *record)
+{
+	const struct agenda *agenda = agenda_of(thread, block);
+	if (!agenda || queue_record(thread, thread->tracker, agenda, record))
+		queue_settle(thread->tracker);
+	if (agenda)
+		return;
+	loops_read_record(thread, block, record);
+	agenda_note_visit(thread, block);
 }
 
 /** Each task with its cursor. */
@@ -173,7 +196,8 @@ __attribute__((always_inline)) static inline void add_row(struct traced_thread *
 	for (; each < last; each++)
 		end = queue_add(thread, tracker, end, each->task, record,
 		                summary_cursor_at(&each->cursor, row));
-	queue_end_record(tracker, end, after, false);
+	if (queue_end_record(&tracker->queue, end, after))
+		queue_run(tracker);
 }
 
 static struct row_task row_task_of(const struct task *task, struct summary_cursor cursor)
@@ -184,7 +208,7 @@ static struct row_task row_task_of(const struct task *task, struct summary_curso
 
 bool queue_summary(struct traced_thread *thread, struct block *block, const uint64_t *record, uint64_t count)
 {
-	const struct agenda *agenda = count <= MOST_ROWS ? agenda_of(thread, block_index(block)) : NULL;
+	const struct agenda *agenda = count <= MOST_ROWS ? agenda_of(thread, block) : NULL;
 	if (!agenda)
 		return false;
 	struct row_task tasks[AGENDA_MOST_TASKS], *end = tasks, *last_end = tasks;
@@ -204,7 +228,7 @@ bool queue_run_rows(struct traced_thread *thread, const struct repeats *repeats,
                     uint32_t chosen)
 {
 	const struct block *block = repeats->block;
-	const struct agenda *agenda = agenda_of(thread, block_index(block));
+	const struct agenda *agenda = agenda_of(thread, block);
 	if (!agenda)
 		return false;
 	struct row_task tasks[AGENDA_MOST_TASKS], *end = tasks;

@@ -7,8 +7,9 @@
 #include "tracer/loops/agenda.h"
 #include "tracer/loops/loop_reader.h"
 
-/** For queue_record. */
 void queue_run(struct tracker *tracker);
+/** Any record that is no summary, in the queue or at once. */
+void queue_read_record(struct traced_thread *thread, struct block *block, const uint64_t *record);
 /** False, doing nothing, unless the summary is short and its block has an agenda. `count` is its whole rows.
  */
 bool queue_summary(struct traced_thread *thread, struct block *block, const uint64_t *record, uint64_t count);
@@ -90,37 +91,24 @@ queue_add(const struct traced_thread *thread, struct tracker *tracker, struct qu
 	return item;
 }
 
-static inline void queue_end_record(struct tracker *tracker, struct queued_task *end, struct interlude after,
-                                    bool is_due)
+/** True if the queue is full. */
+static inline bool queue_end_record(struct queue *queue, struct queued_task *end, struct interlude after)
 {
-	struct queue *queue = &tracker->queue;
 	queue->end = end;
 	queue->pending.cost += after.cost;
-	queue->pending.exit = after.exit ?: queue->pending.exit;
-	if (ph_unlikely(is_due || end >= queue->items + QUEUED_TASKS))
-		queue_run(tracker);
+	if (after.exit)
+		queue->pending.exit = after.exit;
+	return end >= queue->items + QUEUED_TASKS;
 }
 
-/** `index` is the block's. */
-__attribute__((always_inline)) static inline void queue_record(struct traced_thread *thread, size_t index,
-                                                               const uint64_t *record)
+/** For a record of the agenda's block. True if the queue must now be run. */
+__attribute__((always_inline)) static inline bool queue_record(struct traced_thread *thread, struct tracker *tracker,
+                                                               const struct agenda *agenda, const uint64_t *record)
 {
-	struct tracker *tracker = thread->tracker;
-	struct block *const *block = &thread->process->blocks.items[index];
-	if (!tracker->depth && queue_is_empty(&tracker->queue) &&
-	    loops_pass_over_record(thread, *block, record))
-		return;
-	const struct agenda *agenda = agenda_of(thread, index);
-	if (ph_unlikely(!agenda)) {
-		queue_settle(tracker);
-		loops_read_record(thread, *block, record);
-		agenda_note_visit(thread, *block);
-		return;
-	}
 	queue_take_tally(thread, agenda, record);
 	struct queued_task *end = tracker->queue.end;
 	for (const struct task *task = agenda->tasks, *last = agenda->end; task < last; task++)
 		end = queue_add(thread, tracker, end, task, record, record[task->word] + task->addend);
 	// A period begins just after the record that ends a costly iteration.
-	queue_end_record(tracker, end, agenda->after, agenda->header && agenda->header->is_costly);
+	return queue_end_record(&tracker->queue, end, agenda->after) | *agenda->is_costly;
 }

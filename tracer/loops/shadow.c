@@ -8,6 +8,7 @@ enum {
 	COARSEST_PACKED = 1,
 	MOST_NARROW_USES = 64,
 	MOST_WIDE_USES = 8,
+	MOST_RETURNS = 5,
 	MOST_HOT_PAGES = 64
 };
 
@@ -88,7 +89,7 @@ static void rebuild(struct shadow *shadow, struct shadow_page *page, unsigned sh
 		                   .packed =
 		                           may_pack ? packed_cells_create(SHADOW_PAGE_BYTES >> shift) : NULL,
 		                   .shift = shift,
-		                   .form = FORM_PACKED };
+		                   .form = FORM_PACKED, .returns = ph_min(page->returns + (page->form == FORM_RUNS), MOST_RETURNS) };
 	if (!new.packed || !copy_packed(page, new.packed, shift)) {
 		packed_cells_destroy(new.packed);
 		new.packed = NULL;
@@ -143,7 +144,7 @@ static void give_runs(struct shadow *shadow, struct shadow_page *page, const str
 	release(shadow, page);
 	*page = (struct shadow_page){ .number = page->number,
 		                      .runs = ph_memdup(runs, sizeof(*runs)),
-		                      .form = FORM_RUNS };
+		                      .form = FORM_RUNS, .returns = page->returns };
 	*cached(shadow, page->number) = *page;
 }
 
@@ -163,7 +164,7 @@ static void note_wide_access(struct shadow *shadow, uint64_t number)
 	if (!page)
 		give_runs(shadow, add_page(shadow, number),
 		          &(struct cell_runs){ 1, { SHADOW_PAGE_BYTES }, { { 0 } } });
-	else if (page->form != FORM_RUNS && ++page->other_form_uses >= MOST_WIDE_USES)
+	else if (page->form != FORM_RUNS && ++page->other_form_uses >= MOST_WIDE_USES << 2 * page->returns)
 		try_runs(shadow, page);
 }
 

@@ -82,21 +82,6 @@ static void touch_strided(struct tracker *tracker, const struct repeats *repeats
 	}
 }
 
-/** The first cells have been asked for already. */
-static void touch_listed(struct tracker *tracker, const struct repeats *repeats, const struct strip *strip,
-                         uint64_t word)
-{
-	for (uint64_t at = 0; at < repeats->count; at++) {
-		if (at + FETCHED_AHEAD < repeats->count)
-			shadow_prefetch(&tracker->shadow,
-			                column_address(repeats, strip->column, at + FETCHED_AHEAD));
-		shadow_apply(tracker,
-		             &(struct timed_access){ column_address(repeats, strip->column, at), strip->size,
-		                                     .word = word },
-		             DIRECTION_READ);
-	}
-}
-
 void strip_touch(struct tracker *tracker, const struct repeats *repeats, const struct strip *strip)
 {
 	const struct column *column = strip->column;
@@ -106,7 +91,7 @@ void strip_touch(struct tracker *tracker, const struct repeats *repeats, const s
 	                                                           : tracker->clock,
 	                 strip->probe->loop_site);
 	if (column->listed)
-		touch_listed(tracker, repeats, strip, word);
+		shadow_read_listed(tracker, column->listed, repeats->list_step, repeats->count, &(struct timed_access){ column->first, strip->size, .word = word });
 	else if ((uint64_t)llabs(column->stride) <= strip->size && column->highest < UINT64_MAX)
 		shadow_touch(tracker,
 		             &(struct timed_access){ column->lowest,

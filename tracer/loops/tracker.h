@@ -10,7 +10,7 @@
 #include "tracer/loops/thread_state.h"
 #include "tracer/probes/repeats.h"
 
-enum { REMEMBERED_ITERATIONS = 1024, KNOWN_CONFLICTS = 4096, DISPLACED_READS = 1024, RECENT_SITES = 4096 };
+enum { REMEMBERED_ITERATIONS = 1024, KNOWN_CONFLICTS = 4096, DISPLACED_READS = 1024, RECENT_SITES = 4096, RECENT_CALLS = 256 };
 
 /** One entry of a source loop. It may run in several parts: machine loops, and peeled accesses. */
 struct level {
@@ -52,9 +52,14 @@ struct known_conflict {
 struct lesson {
 	uint64_t key;
 	ph_addr lowest, highest;
-	struct {
-		uint64_t write, read;
-	} below; // the cell's words
+	// An earlier access within so many ticks may yet shorten a distance.
+	union {
+		struct {
+			uint16_t write, read, displaced;
+			uint16_t displaced_level;
+		};
+		uint64_t any;
+	} within;
 };
 
 enum { LESSON_SET_BITS = 12, QUEUED_TASKS = 192, TASK_KIND_BITS = 8 };
@@ -105,8 +110,6 @@ struct tracker {
 	VEC(uint64_t) once_begins;            // of the static locals that are being initialised
 	VEC(struct span) initialised;         // the times of those that have been, ascending by their ends
 	const struct loop_step *exit;         // the branch that may just have left a loop
-	const struct code_point *last_caller; // that was looked up, and its step
-	struct loop_step *last_call;
 	struct survey *survey;
 	struct traced_thread *thread;
 	struct tracker *handler, *interrupted; // see handlers.h; either may be NULL
@@ -127,7 +130,12 @@ struct tracker {
 		const struct code_point *caller;
 		uint16_t site;
 	} recent_sites[RECENT_SITES]; // of library code, which has one for each caller
-	struct lesson lessons[1 << LESSON_SET_BITS][2];
+	struct recent_call {
+		const struct code_point *caller;
+		struct loop_step *step;
+	} recent_calls[RECENT_CALLS];
+	struct lesson (*lessons)[2]; // in the room, so that each set is one cache line
+	char lesson_room[(sizeof(struct lesson[2]) << LESSON_SET_BITS) + CACHE_LINE_BYTES];
 	unsigned unsure_lessons; // so far
 	struct level ground;     // stands for the time before the outermost loop
 	struct level levels[MAX_LEVELS];
@@ -189,6 +197,15 @@ static inline uint64_t level_tick_time(const struct level *level, uint64_t tick)
 {
 	return tick <= level->even_ticks ? level->part_begin + tick * level->copies
 	                                 : level->tick_times[tick % REMEMBERED_ITERATIONS];
+}
+
+/** False if the time lies before the last so many ticks, or too far back to tell its own. UINT16_MAX is all. */
+static inline bool level_has_within(const struct level *level, uint64_t time, uint64_t ticks)
+{
+	enum { TOLD = REMEMBERED_ITERATIONS - 1 };
+	if (ticks > TOLD && level->ticks - level->even_ticks >= TOLD)
+		ticks = TOLD;
+	return ticks && (ticks == UINT16_MAX || time >= level_tick_time(level, level->ticks - ph_min(ticks, level->ticks)));
 }
 
 /** Charges the tick that is ending, and the next `count - 1` alike. */
@@ -253,6 +270,9 @@ void cell_touch(struct tracker *tracker, struct cell *cell, const struct timed_a
                 enum direction direction);
 /** As shadow_touch, for an access that most likely has few cells. */
 void shadow_apply(struct tracker *tracker, const struct timed_access *touch, enum direction direction);
+/** Reads that are `like` this one, each so much further on as every `step`-th word of the list says. */
+void shadow_read_listed(struct tracker *tracker, const uint64_t *listed, size_t step, size_t count,
+                        const struct timed_access *like);
 /** As shadow_touch, but it counts and samples the access too. */
 void tracker_touch(struct tracker *tracker, const struct timed_access *touch, enum direction direction);
 

@@ -169,14 +169,9 @@ static inline struct block *block_table_find(const block_table *blocks, uint64_t
 	                                                                            : NULL;
 }
 
-static inline size_t block_index(const struct block *block)
-{
-	return block->id >> BLOCK_INDEX_SHIFT;
-}
-
 static inline struct leg *block_legs(const struct block *block, const block_table *blocks)
 {
-	return &blocks->legs.items[block_index(block)];
+	return &blocks->legs.items[block->id >> BLOCK_INDEX_SHIFT];
 }
 
 static inline struct probe *leg_probes(const block_table *blocks, const struct leg *leg)

@@ -224,6 +224,27 @@ static inline bool begins_loop(const struct block *block, const uint64_t *record
 	return !differences;
 }
 
+/** False if the tracker has done more than queue it. */
+__attribute__((always_inline)) static inline bool track_record(struct traced_thread *thread, struct tracker *tracker,
+                                                               struct staging *staging, const struct leg *leg,
+                                                               const uint64_t *record)
+{
+	const block_table *blocks = &thread->process->blocks;
+	if (ph_unlikely(!tracker->depth) && queue_is_empty(&tracker->queue) &&
+	    loops_pass_over_record(thread, blocks->items[leg - blocks->legs.items], record))
+		return true;
+	bool is_queued = agenda_suits(leg->agenda, thread);
+	if (ph_likely(is_queued && !queue_record(thread, tracker, leg->agenda, record)))
+		return true;
+	staging_pause(staging);
+	if (is_queued)
+		queue_run(tracker);
+	else
+		queue_read_record(thread, blocks->items[leg - blocks->legs.items], record);
+	staging_resume(staging);
+	return false;
+}
+
 /** Reads records for as long as each is of one run of a block. Returns where it stopped. */
 __attribute__((always_inline)) static inline const uint64_t *read_plain_records(struct traced_thread *thread,
                                                                                 const uint64_t *record,
@@ -233,6 +254,8 @@ __attribute__((always_inline)) static inline const uint64_t *read_plain_records(
 	const block_table *blocks = &thread->process->blocks;
 	struct leg *legs = blocks->legs.items;
 	size_t leg_count = blocks->count;
+	struct tracker *tracker = thread->tracker;
+	bool takes_one = finds_loops && period_takes_each_record(&tracker->period);
 	struct staging staging = staging_of(thread);
 	while (record < end) {
 		uint64_t header = *record, index = header >> BLOCK_INDEX_SHIFT;
@@ -244,14 +267,11 @@ __attribute__((always_inline)) static inline const uint64_t *read_plain_records(
 			if (!block || block->summary || begins_loop(block, record, end))
 				break;
 		}
-		if (finds_loops) {
-			staging_pause(&staging);
-			queue_record(thread, index, record);
-			staging_resume(&staging);
-		}
+		if (finds_loops && ph_unlikely(!track_record(thread, tracker, &staging, &legs[index], record)))
+			takes_one = thread->tracker != tracker || period_takes_each_record(&tracker->period);
 		read_legs(thread, &staging, &legs[index], record);
 		record += header & BLOCK_WORDS_MASK;
-		if (finds_loops && ph_unlikely(period_takes_each_record(&thread->tracker->period)))
+		if (finds_loops && ph_unlikely(takes_one))
 			break;
 	}
 	staging_pause(&staging);
@@ -264,7 +284,7 @@ static const uint64_t *read_untracked(struct traced_thread *thread, const uint64
 	return read_plain_records(thread, record, end, false);
 }
 
-static const uint64_t *read_tracked(struct traced_thread *thread, const uint64_t *record, const uint64_t *end)
+__attribute__((noinline)) static const uint64_t *read_tracked(struct traced_thread *thread, const uint64_t *record, const uint64_t *end)
 {
 	return read_plain_records(thread, record, end, true);
 }
