@@ -49,7 +49,8 @@ static inline bool is_only_counted(const struct intake *intake, uint32_t instanc
 
 static inline uint64_t elements_between(uint64_t offset, uint64_t size, uint64_t reciprocal)
 {
-	return divide_by_reciprocal(offset + size - 1, reciprocal) - divide_by_reciprocal(offset, reciprocal) + 1;
+	return divide_by_reciprocal(offset + size - 1, reciprocal) -
+	       divide_by_reciprocal(offset, reciprocal) + 1;
 }
 
 /** Returns the elements read plus those written. */
@@ -158,10 +159,15 @@ uint64_t intake_add_accesses(struct intake *intake, const struct event_accesses 
 			continue;
 		}
 		struct instance *instance = intake_instance(intake, access->instance);
-		uint64_t counted = is_too_short_for_long_phases(instance) && instance->track.element_size.reciprocal
-		                           ? count_in_short_instance(intake, instance, &access, end) : 0;
-		touched += counted ?: site->apart ? separation_add_apart(&intake->separation, instance, site, access++->offset)
-		                                  : separation_look(&intake->separation, instance, site, access++->offset);
+		uint64_t counted =
+			is_too_short_for_long_phases(instance) && instance->track.element_size.reciprocal
+				? count_in_short_instance(intake, instance, &access, end)
+				: 0;
+		touched += counted
+		                   ?: site->apart ? separation_add_apart(&intake->separation, instance, site,
+		                                                         access++->offset)
+		                                  : separation_look(&intake->separation, instance, site,
+		                                                    access++->offset);
 	}
 	return touched;
 }

@@ -377,4 +377,5 @@ void linked_adopt(struct traced_process *process, struct region *previous, struc
 		chain_append_chain(process, before->chain, node->chain, &nowhere);
 }
 
-const struct list_adapter linked_adapter = { on_access, on_releasing, on_ending, linked_locate, .counts_by_node = true };
+const struct list_adapter linked_adapter = { on_access, on_releasing, on_ending, linked_locate,
+	                                     .counts_by_node = true };

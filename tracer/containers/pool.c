@@ -87,7 +87,9 @@ static void on_ending(struct traced_process *process, struct region *region)
 	region->instance = INSTANCE_UNBORN;
 }
 
-static const struct list_adapter plain_adapter = { .access = on_plain_access, .ending = on_ending, .shares_instance = true };
+static const struct list_adapter plain_adapter = { .access = on_plain_access,
+	                                           .ending = on_ending,
+	                                           .shares_instance = true };
 static const struct list_adapter walked_adapter = { on_walked_access, NULL, on_ending, locate, true, true };
 
 static uint32_t line_of_call(const struct traced_thread *thread)

@@ -42,10 +42,10 @@ struct task {
 
 struct agenda {
 	const struct block *block;
-	struct code_point *caller;      // that the sites are for, in library code
+	struct code_point *caller; // that the sites are for, in library code
 	uintptr_t caller_mask;     // all ones in library code, and else 0
 	const bool *is_costly;     // of the first header that it marks; or false
-	struct interlude after;         // the last task that is no simple access
+	struct interlude after;    // the last task that is no simple access
 	const struct task *end;
 	uint8_t tally_word; // or 0
 	struct task tasks[];

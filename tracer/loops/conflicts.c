@@ -47,7 +47,9 @@ static uint16_t telling_ticks(const struct level *level, uint64_t distance)
 static void measure(struct edge *edge, const struct level *level, uint64_t then, uint64_t now)
 {
 	uint64_t tick, begin, copies = level->machine->copies;
-	if ((then < level->iteration_begin && !level_has_within(level, then, telling_ticks(level, edge->distance))) || !find_tick(level, then, &tick, &begin))
+	if ((then < level->iteration_begin &&
+	     !level_has_within(level, then, telling_ticks(level, edge->distance))) ||
+	    !find_tick(level, then, &tick, &begin))
 		return;
 	uint64_t from = tick * copies + ph_min(then - begin, copies - 1);
 	uint64_t to = level->ticks * copies + ph_min(now - level->iteration_begin, copies - 1);
@@ -240,11 +242,13 @@ static uint32_t note_conflict(struct tracker *tracker, const struct level *level
 		conflict->flags |= CARRIED_ACROSS_PARTS;
 	if (conflict->kind == DEPENDENCE_FLOW && was_initialised(tracker, level, then))
 		conflict->flags |= INITIALISED, within = NO_LESSON;
-	for (ph_addr last = conflict->touch.address + conflict->touch.alike; conflict->touch.address <= last;) {
+	for (ph_addr last = conflict->touch.address + conflict->touch.alike;
+	     conflict->touch.address <= last;) {
 		const struct known_conflict *known = get_to_know(tracker, level, conflict);
 		within = ph_max(within, measure_edge(tracker, level, conflict, known->edge));
 		narrow(lesson, known->span);
-		conflict->touch.address = ph_max(known->span.address + known->span.size, conflict->touch.address + 1);
+		conflict->touch.address =
+			ph_max(known->span.address + known->span.size, conflict->touch.address + 1);
 	}
 	return within;
 }
@@ -288,9 +292,11 @@ static bool compare_earlier_reads(struct tracker *tracker, const struct level *l
 		bool is_known = displaced->address == touch->address &&
 		                level_of(tracker, displaced->read) == level &&
 		                touch_time(displaced->read) >= touch_time(cell->write);
-		uint32_t within = note_conflict(
-			tracker, level,
-			&(struct conflict){ DEPENDENCE_ANTI, is_known ? displaced->read : 0, *touch, exposure(cell, level) }, lesson);
+		uint32_t within =
+			note_conflict(tracker, level,
+		                      &(struct conflict){ DEPENDENCE_ANTI, is_known ? displaced->read : 0,
+		                                          *touch, exposure(cell, level) },
+		                      lesson);
 		is_lasting &= within != NO_LESSON && !(within && lesson->within.displaced);
 		if (within)
 			lesson->within.displaced = within, lesson->within.displaced_level = level->index;
@@ -305,9 +311,16 @@ bool cell_judge(struct tracker *tracker, const struct cell *cell, const struct t
 	const struct level *level = writes ? level_of(tracker, cell->read) : NULL;
 	*lesson = (struct lesson){ lesson->key, .highest = UINT64_MAX };
 	uint32_t write = compare(
-		tracker, (struct conflict){ writes ? DEPENDENCE_OUTPUT : DEPENDENCE_FLOW, cell->write, *touch, 0 }, lesson);
-	uint32_t read = level ? compare(tracker, (struct conflict){ DEPENDENCE_ANTI, cell->read, *touch, exposure(cell, level) }, lesson) : 0;
+		tracker,
+		(struct conflict){ writes ? DEPENDENCE_OUTPUT : DEPENDENCE_FLOW, cell->write, *touch, 0 },
+		lesson);
+	uint32_t read = level ? compare(tracker,
+	                                (struct conflict){ DEPENDENCE_ANTI, cell->read, *touch,
+	                                                   exposure(cell, level) },
+	                                lesson)
+	                      : 0;
 	lesson->within.write = write;
 	lesson->within.read = read;
-	return (!level || compare_earlier_reads(tracker, level, cell, touch, lesson)) && ph_max(write, read) != NO_LESSON;
+	return (!level || compare_earlier_reads(tracker, level, cell, touch, lesson)) &&
+	       ph_max(write, read) != NO_LESSON;
 }

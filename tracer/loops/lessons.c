@@ -9,7 +9,8 @@ static void judge(struct tracker *tracker, const struct cell *cell, const struct
 	bool has_key = !is_in_other_copy(tracker, cell, touch->word);
 	if (has_key && is_familiar(tracker, key, cell, touch->address, touch->address + touch->alike))
 		return;
-	if (!cell_judge(tracker, cell, touch, direction, &lesson) || !has_key)
+	if (!cell_judge(tracker, cell, touch, direction, &lesson) || !has_key ||
+	    !thread_takes_shortcut(tracker->thread, SHORTCUT_LESSONS))
 		return;
 	if (lessons[0].key != key || lessons[0].lowest != lesson.lowest)
 		lessons[1] = lessons[0];
@@ -45,7 +46,7 @@ __attribute__((noinline)) static void touch_unfamiliar(struct tracker *tracker, 
 
 static uint64_t salt_of(const struct tracker *tracker, const struct timed_access *touch)
 {
-	return touch->salt ?: (uint64_t)!!tracker->reading_ahead << 16 | touch_site(touch->word);
+	return touch->salt ?: (uint64_t) !!tracker->reading_ahead << 16 | touch_site(touch->word);
 }
 
 void cell_touch(struct tracker *tracker, struct cell *cell, const struct timed_access *touch,
@@ -98,13 +99,17 @@ void shadow_read_listed(struct tracker *tracker, const uint64_t *listed, size_t 
 {
 	uint64_t salt = salt_of(tracker, like);
 	for (size_t at = 0; at < count; at++) {
-		struct timed_access touch = { like->address + listed[at * step], like->size, .word = like->word };
+		struct timed_access touch = { like->address + listed[at * step], like->size,
+			                      .word = like->word };
 		struct cell *cell = shadow_cached_cell(&tracker->shadow, touch.address, touch.size);
 		if (at + FETCHED_AHEAD < count)
-			shadow_prefetch(&tracker->shadow, like->address + listed[(at + FETCHED_AHEAD) * step]);
+			shadow_prefetch(&tracker->shadow,
+			                like->address + listed[(at + FETCHED_AHEAD) * step]);
 		if (!cell || is_in_other_copy(tracker, cell, touch.word) ||
 		    !cell_try(tracker, cell, touch, DIRECTION_READ, salt))
-			shadow_apply(tracker, &(struct timed_access){ touch.address, touch.size, .word = touch.word }, DIRECTION_READ);
+			shadow_apply(tracker,
+			             &(struct timed_access){ touch.address, touch.size, .word = touch.word },
+			             DIRECTION_READ);
 	}
 }
 

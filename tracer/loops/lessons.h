@@ -58,7 +58,8 @@ static inline bool is_within(const struct tracker *tracker, uint64_t word, uint1
 static inline bool may_shorten_distance(struct tracker *tracker, const struct lesson *lesson,
                                         const struct cell *cell, ph_addr address)
 {
-	if (is_within(tracker, cell->write, lesson->within.write) || is_within(tracker, cell->read, lesson->within.read))
+	if (is_within(tracker, cell->write, lesson->within.write) ||
+	    is_within(tracker, cell->read, lesson->within.read))
 		return true;
 	const struct level *level = &tracker->levels[lesson->within.displaced_level];
 	const struct displaced_read *displaced = displaced_of(tracker, address, level);
@@ -70,7 +71,8 @@ __attribute__((always_inline)) static inline bool
 is_familiar(struct tracker *tracker, uint64_t key, const struct cell *cell, ph_addr address, ph_addr last)
 {
 	const struct lesson *lesson = lessons_for(tracker, key);
-	if (ph_unlikely(!lesson_covers(lesson, key, address, last)) && !lesson_covers(++lesson, key, address, last))
+	if (ph_unlikely(!lesson_covers(lesson, key, address, last)) &&
+	    !lesson_covers(++lesson, key, address, last))
 		return false;
 	return ph_likely(!lesson->within.any) || !may_shorten_distance(tracker, lesson, cell, address);
 }

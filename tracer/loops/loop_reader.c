@@ -213,7 +213,8 @@ void loops_compare_calls(struct tracker *tracker, const struct probe *probe, str
 		calls_touch(tracker, span, probe->direction);
 }
 
-void loops_touch_span(struct traced_thread *thread, struct probe *probe, struct span span, uint64_t first_lane)
+void loops_touch_span(struct traced_thread *thread, struct probe *probe, struct span span,
+                      uint64_t first_lane)
 {
 	struct tracker *tracker = thread->tracker;
 	if (probe->is_simple && !tracker->has_paused_level && tracker->depth && span.size < LARGEST_RANGE &&

@@ -94,7 +94,8 @@ void loops_read_span(struct traced_thread *thread, struct probe *probe, struct s
                      uint64_t first_lane);
 // The two halves of that.
 void loops_compare_calls(struct tracker *tracker, const struct probe *probe, struct span span);
-void loops_touch_span(struct traced_thread *thread, struct probe *probe, struct span span, uint64_t first_lane);
+void loops_touch_span(struct traced_thread *thread, struct probe *probe, struct span span,
+                      uint64_t first_lane);
 /** Under the thread's caller. */
 uint16_t loops_site_of(struct traced_thread *thread, struct probe *probe);
 /** The `chosen` probes of one iteration. */

@@ -131,7 +131,8 @@ static const struct queued_task *compare_calls(struct tracker *tracker, const st
 {
 	for (; kind_of(item) <= TASK_MARK; item++)
 		if (kind_of(item) <= TASK_SIMPLE)
-			loops_compare_calls(tracker, item->task->probe, (struct span){ item->address, item->task->size });
+			loops_compare_calls(tracker, item->task->probe,
+			                    (struct span){ item->address, item->task->size });
 	return item;
 }
 

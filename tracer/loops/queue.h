@@ -102,8 +102,10 @@ static inline bool queue_end_record(struct queue *queue, struct queued_task *end
 }
 
 /** For a record of the agenda's block. True if the queue must now be run. */
-__attribute__((always_inline)) static inline bool queue_record(struct traced_thread *thread, struct tracker *tracker,
-                                                               const struct agenda *agenda, const uint64_t *record)
+__attribute__((always_inline)) static inline bool queue_record(struct traced_thread *thread,
+                                                               struct tracker *tracker,
+                                                               const struct agenda *agenda,
+                                                               const uint64_t *record)
 {
 	queue_take_tally(thread, agenda, record);
 	struct queued_task *end = tracker->queue.end;

@@ -89,7 +89,9 @@ static void rebuild(struct shadow *shadow, struct shadow_page *page, unsigned sh
 		                   .packed =
 		                           may_pack ? packed_cells_create(SHADOW_PAGE_BYTES >> shift) : NULL,
 		                   .shift = shift,
-		                   .form = FORM_PACKED, .returns = ph_min(page->returns + (page->form == FORM_RUNS), MOST_RETURNS) };
+		                   .form = FORM_PACKED,
+		                   .returns =
+		                           ph_min(page->returns + (page->form == FORM_RUNS), MOST_RETURNS) };
 	if (!new.packed || !copy_packed(page, new.packed, shift)) {
 		packed_cells_destroy(new.packed);
 		new.packed = NULL;
@@ -144,7 +146,8 @@ static void give_runs(struct shadow *shadow, struct shadow_page *page, const str
 	release(shadow, page);
 	*page = (struct shadow_page){ .number = page->number,
 		                      .runs = ph_memdup(runs, sizeof(*runs)),
-		                      .form = FORM_RUNS, .returns = page->returns };
+		                      .form = FORM_RUNS,
+		                      .returns = page->returns };
 	*cached(shadow, page->number) = *page;
 }
 

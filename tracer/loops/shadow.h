@@ -33,7 +33,7 @@ struct shadow_page {
 	};
 	uint8_t shift; // a cell covers 1 << shift bytes
 	uint8_t form;
-	uint8_t returns; // from runs, each of which makes it slower to go there again
+	uint8_t returns;          // from runs, each of which makes it slower to go there again
 	bool is_hot;              // so it is not packed
 	bool is_roomy;            // the same, for being one of the first
 	uint16_t other_form_uses; // accesses that the other form would have suited
@@ -161,8 +161,7 @@ static inline bool shadow_use_sole_cell(struct shadow *shadow, ph_addr address, 
 }
 
 /** NULL unless the access is of just one cell, of a page that is at hand. */
-static inline struct cell *shadow_cached_cell(const struct shadow *shadow, ph_addr address,
-                                                    uint64_t size)
+static inline struct cell *shadow_cached_cell(const struct shadow *shadow, ph_addr address, uint64_t size)
 {
 	const struct shadow_page *page = shadow_slot(shadow, address);
 	return page->number == (address >> SHADOW_PAGE_BITS) + 1 && size == 1U << page->shift &&

@@ -91,7 +91,8 @@ void strip_touch(struct tracker *tracker, const struct repeats *repeats, const s
 	                                                           : tracker->clock,
 	                 strip->probe->loop_site);
 	if (column->listed)
-		shadow_read_listed(tracker, column->listed, repeats->list_step, repeats->count, &(struct timed_access){ column->first, strip->size, .word = word });
+		shadow_read_listed(tracker, column->listed, repeats->list_step, repeats->count,
+		                   &(struct timed_access){ column->first, strip->size, .word = word });
 	else if ((uint64_t)llabs(column->stride) <= strip->size && column->highest < UINT64_MAX)
 		shadow_touch(tracker,
 		             &(struct timed_access){ column->lowest,

@@ -55,7 +55,8 @@ struct tracker *tracker_create(struct survey *survey, struct traced_thread *thre
 	tracker->shadow.written_pages = thread->number ? OTHER_THREADS_PAGES : FIRST_THREADS_PAGES;
 	tracker->shadow.round_read = round_read;
 	tracker->shadow.context = tracker;
-	tracker->lessons = (void *)(tracker->lesson_room + -(uintptr_t)tracker->lesson_room % CACHE_LINE_BYTES);
+	tracker->lessons =
+		(void *)(tracker->lesson_room + -(uintptr_t)tracker->lesson_room % CACHE_LINE_BYTES);
 	tracker->ground.kept.write = ~(uint64_t)TOUCH_LEVELS;
 	queue_begin(&tracker->queue);
 	tracker->stack = find_stack(thread);

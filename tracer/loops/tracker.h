@@ -10,7 +10,13 @@
 #include "tracer/loops/thread_state.h"
 #include "tracer/probes/repeats.h"
 
-enum { REMEMBERED_ITERATIONS = 1024, KNOWN_CONFLICTS = 4096, DISPLACED_READS = 1024, RECENT_SITES = 4096, RECENT_CALLS = 256 };
+enum {
+	REMEMBERED_ITERATIONS = 1024,
+	KNOWN_CONFLICTS = 4096,
+	DISPLACED_READS = 1024,
+	RECENT_SITES = 4096,
+	RECENT_CALLS = 256
+};
 
 /** One entry of a source loop. It may run in several parts: machine loops, and peeled accesses. */
 struct level {
@@ -107,9 +113,9 @@ struct tracker {
 	bool has_read_too_early;
 	struct span stack;
 	struct thread_state thread_state;
-	VEC(uint64_t) once_begins;            // of the static locals that are being initialised
-	VEC(struct span) initialised;         // the times of those that have been, ascending by their ends
-	const struct loop_step *exit;         // the branch that may just have left a loop
+	VEC(uint64_t) once_begins;    // of the static locals that are being initialised
+	VEC(struct span) initialised; // the times of those that have been, ascending by their ends
+	const struct loop_step *exit; // the branch that may just have left a loop
 	struct survey *survey;
 	struct traced_thread *thread;
 	struct tracker *handler, *interrupted; // see handlers.h; either may be NULL
@@ -199,13 +205,15 @@ static inline uint64_t level_tick_time(const struct level *level, uint64_t tick)
 	                                 : level->tick_times[tick % REMEMBERED_ITERATIONS];
 }
 
-/** False if the time lies before the last so many ticks, or too far back to tell its own. UINT16_MAX is all. */
+/** False if the time lies before the last so many ticks, or too far back to tell its own. UINT16_MAX is all.
+ */
 static inline bool level_has_within(const struct level *level, uint64_t time, uint64_t ticks)
 {
 	enum { TOLD = REMEMBERED_ITERATIONS - 1 };
 	if (ticks > TOLD && level->ticks - level->even_ticks >= TOLD)
 		ticks = TOLD;
-	return ticks && (ticks == UINT16_MAX || time >= level_tick_time(level, level->ticks - ph_min(ticks, level->ticks)));
+	return ticks && (ticks == UINT16_MAX ||
+	                 time >= level_tick_time(level, level->ticks - ph_min(ticks, level->ticks)));
 }
 
 /** Charges the tick that is ending, and the next `count - 1` alike. */

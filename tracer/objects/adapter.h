@@ -22,7 +22,7 @@ struct list_adapter {
 	 * NULL. */
 	bool (*locate)(struct region *region, struct span span, enum direction direction, struct access *ret);
 	bool shares_instance; // with other regions, so it goes on when this one ends
-	bool counts_by_node; // each access is of one element, whatever its size
+	bool counts_by_node;  // each access is of one element, whatever its size
 };
 
 /** Emits the access as part of `operation`. */

@@ -156,8 +156,10 @@ static bool is_same_site(const struct site_key *a, const struct site_key *b)
 
 uint32_t emit_site(struct emitter *emitter, const struct site_key *key)
 {
-	uint64_t hash = (((uintptr_t)key->point * 31 + (uintptr_t)key->caller) * 31 + (uintptr_t)key->call) * 31 +
-	                (uintptr_t)key->via + ((uint64_t)(key->size << 8 | key->operation << 2 | key->direction) << 40);
+	uint64_t hash =
+		(((uintptr_t)key->point * 31 + (uintptr_t)key->caller) * 31 + (uintptr_t)key->call) * 31 +
+		(uintptr_t)key->via +
+		((uint64_t)(key->size << 8 | key->operation << 2 | key->direction) << 40);
 	struct known_site *first = u64_map_get(&emitter->sites, hash);
 	for (const struct known_site *known = first; known; known = known->next)
 		if (is_same_site(&known->key, key))

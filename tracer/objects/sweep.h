@@ -107,7 +107,8 @@ static inline bool sweep_try_moving(struct sweep *sweep, const struct region *re
 /** Those that were in it stay open, and are in none until they move. */
 static inline void sweeps_leave_region(struct sweeps *sweeps, const struct region *region)
 {
-	for (struct sweep *sweep = sweeps->instances.items[region->instance].first; sweep; sweep = sweep->next)
+	for (struct sweep *sweep = sweeps->instances.items[region->instance].first; sweep;
+	     sweep = sweep->next)
 		if (sweep->begin == region->begin)
 			sweep->begin = UINT64_C(1) << 63;
 }

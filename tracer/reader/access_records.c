@@ -68,7 +68,8 @@ void probe_access_slowly(struct traced_thread *thread, struct probe *probe, ph_a
 		access_span(thread, probe, (struct span){ address, probe->size });
 }
 
-void probe_access_in(struct traced_thread *thread, struct probe *probe, struct region *region, ph_addr address)
+void probe_access_in(struct traced_thread *thread, struct probe *probe, struct region *region,
+                     ph_addr address)
 {
 	struct traced_process *process = thread->process;
 	probe->region = region;

@@ -225,7 +225,8 @@ static inline bool begins_loop(const struct block *block, const uint64_t *record
 }
 
 /** False if the tracker has done more than queue it. */
-__attribute__((always_inline)) static inline bool track_record(struct traced_thread *thread, struct tracker *tracker,
+__attribute__((always_inline)) static inline bool track_record(struct traced_thread *thread,
+                                                               struct tracker *tracker,
                                                                struct staging *staging, const struct leg *leg,
                                                                const uint64_t *record)
 {
@@ -267,7 +268,8 @@ __attribute__((always_inline)) static inline const uint64_t *read_plain_records(
 			if (!block || block->summary || begins_loop(block, record, end))
 				break;
 		}
-		if (finds_loops && ph_unlikely(!track_record(thread, tracker, &staging, &legs[index], record)))
+		if (finds_loops &&
+		    ph_unlikely(!track_record(thread, tracker, &staging, &legs[index], record)))
 			takes_one = thread->tracker != tracker || period_takes_each_record(&tracker->period);
 		read_legs(thread, &staging, &legs[index], record);
 		record += header & BLOCK_WORDS_MASK;
@@ -284,7 +286,8 @@ static const uint64_t *read_untracked(struct traced_thread *thread, const uint64
 	return read_plain_records(thread, record, end, false);
 }
 
-__attribute__((noinline)) static const uint64_t *read_tracked(struct traced_thread *thread, const uint64_t *record, const uint64_t *end)
+__attribute__((noinline)) static const uint64_t *read_tracked(struct traced_thread *thread,
+                                                              const uint64_t *record, const uint64_t *end)
 {
 	return read_plain_records(thread, record, end, true);
 }

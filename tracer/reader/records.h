@@ -29,7 +29,8 @@ size_t records_read_summary(struct traced_thread *thread, struct block *block, c
 void probe_choose_site(struct traced_thread *thread, struct probe *probe);
 void probe_access_slowly(struct traced_thread *thread, struct probe *probe, ph_addr address);
 /** For one that lies wholly in the region. */
-void probe_access_in(struct traced_thread *thread, struct probe *probe, struct region *region, ph_addr address);
+void probe_access_in(struct traced_thread *thread, struct probe *probe, struct region *region,
+                     ph_addr address);
 /** Passes over probes of other kinds. */
 void probes_read_accesses(struct traced_thread *thread, struct probe *probes, size_t count,
                           const uint64_t *record);

@@ -154,6 +154,6 @@ void tap_miss(struct traced_thread *thread, struct leg *leg, struct tap *tap, ph
 			probe_access_in(thread, probe, region, address + probe->delta);
 		}
 	else if (!is_plain || tap->kind != TAP_SWEPT || tap->watched & region->watched ||
-	    !try_opening(thread, leg, tap, region, address))
+	         !try_opening(thread, leg, tap, region, address))
 		tap_read_members(thread, leg, tap->members, address);
 }

@@ -4,7 +4,7 @@
 source "$BATS_TEST_DIRNAME/../loops/helpers.bash"
 
 ROOT=$BATS_TEST_DIRNAME/../../..
-SHORTCUTS=(summaries offsets tally runs sweeps queue columns neighbours periods relay)
+SHORTCUTS=(summaries offsets tally runs sweeps queue lessons columns neighbours periods relay)
 
 # findings "SHORTCUT,..." ARG...: all but what comes from a clock. Addresses are kept the same, since they
 # decide which older reads the shadow memory still knows the line of.
