@@ -31,7 +31,8 @@ static bool is_same_struct(const struct type *a, const struct type *b)
 static void count_links(const struct type *node, const struct type *holder, uint64_t offset, unsigned nesting,
                         struct link_count *count)
 {
-	static const char *const forward[] = { "next", "nxt", "succ", "flink", "cdr" };
+	static const char *const forward[] = { "next", "nxt", "succ", "flink", "cdr", "forw", "fwd" };
+	static const char *const backward[] = { "prev", "pred", "back" };
 	static const char *const elsewhere[] = { "parent", "left", "right", "child", "owner", "root" };
 	const struct member *members;
 	for (size_t at = 0, total = nesting < MAX_NESTING ? type_members(holder, &members) : 0; at < total;
@@ -46,8 +47,10 @@ static void count_links(const struct type *node, const struct type *holder, uint
 		               (is_same_struct(target, holder) && holder->size <= MOST_HOOK_BYTES);
 		uint64_t word = (offset + member->offset) / sizeof(uint64_t);
 		// The macros of sys/queue.h point back to the link itself.
-		if (word < 64 &&
-		    (is_link || (target->kind == TYPE_POINTER && is_same_struct(type_target(target), node))))
+		bool is_back_link = target->kind == TYPE_POINTER &&
+		                    is_same_struct(type_target(target), node) &&
+		                    is_named_like(member->name, backward, ARRAY_LENGTH(backward));
+		if (word < 64 && (is_link || is_back_link))
 			count->words |= UINT64_C(1) << word;
 		if (!is_link)
 			continue;

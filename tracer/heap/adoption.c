@@ -280,6 +280,7 @@ static struct adoption adoption_begin(struct traced_process *process,
 {
 	struct address_space *space = &process->space;
 	struct adoption adoption = { .search = { .space = space,
+		                                 .paths = &process->trace->type_paths,
 		                                 .visit = visit,
 		                                 .max_loads = MAX_LOADS,
 		                                 .max_elements = MAX_ELEMENTS },

@@ -349,4 +349,5 @@ void heap_contexts_free(struct trace *trace)
 {
 	u64_map_free(&trace->heap_contexts, destroy_context);
 	vec_free(&trace->heap_contexts_by_id);
+	type_paths_free(&trace->type_paths);
 }

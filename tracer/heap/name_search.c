@@ -36,11 +36,10 @@ static bool is_declared_by(const struct variable *variable, const struct code_po
 	return place->line == variable->place.line && variable_in_scope(variable, call->pc);
 }
 
-static bool is_node_pointer(const struct found_owner *owner)
+static bool is_node_pointer(const struct look *look, const struct found_owner *owner)
 {
-	struct node_layout node;
 	return owner->layout.kind == OBJECT_ARRAY && !fortran_array_of(owner->type) &&
-	       layout_node(owner->layout.element, &node);
+	       type_path_of(look->search.paths, owner->layout.element)->is_node;
 }
 
 /** A list goes by its head, not by the pointer that received a node or one that runs along it. */
@@ -66,7 +65,7 @@ static int rank_of(const struct look *look, const struct found_owner *owner, boo
 	const struct variable *root = owner->root;
 	bool is_plain_local = root->storage == VARIABLE_LOCAL && strcmp(owner->expression, root->name) == 0 &&
 	                      !owner->layout.has_ends;
-	bool is_node = is_node_pointer(owner);
+	bool is_node = is_node_pointer(look, owner);
 	bool keeps =
 		is_node ? could_be_head(owner, declared_here) : look->pending->was_resized && !is_plain_local;
 	declared_here &= !is_node;
@@ -208,6 +207,7 @@ void name_search_look(struct traced_thread *thread, struct pending_name *pending
                       const struct stack_frame *const *live, bool only_stale)
 {
 	struct look look = { .search = { .space = &thread->process->space,
+		                         .paths = &thread->process->trace->type_paths,
 		                         .visit = consider,
 		                         .sought = pending->block.address,
 		                         .max_loads = MAX_LOADS,

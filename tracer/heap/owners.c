@@ -13,6 +13,7 @@ struct value {
 	size_t length; // of its expression
 	const char *dot;
 	size_t holder_length;
+	struct span within; // the variable or struct in memory that it is a part of
 };
 
 struct walk {
@@ -41,17 +42,16 @@ static void spell(struct walk *walk, struct value *value, const char *separator,
 	value->holder_length = 0;
 }
 
-static bool may_hold_pointers(const struct type *type)
+static const struct type_path *path_of(const struct owner_search *search, const struct type *type)
 {
-	return type->kind == TYPE_POINTER || type->kind == TYPE_STRUCT || type->kind == TYPE_UNION ||
-	       type->kind == TYPE_ARRAY;
+	return type_path_of(search->paths, type);
 }
 
 /** The first elements, and the last, which is where a growing container has its newest. */
 static void search_elements(struct walk *walk, struct value first, uint64_t bytes)
 {
-	first.type = shape_of_block(first.type).element;
-	if (!may_hold_pointers(first.type) || !first.type->size)
+	first.type = path_of(walk->search, first.type)->element;
+	if (!path_of(walk->search, first.type)->kind || !first.type->size)
 		return;
 	spell(walk, &first, "", first.type->is_fortran ? "(:)" : "[]");
 	uint64_t count = bytes / first.type->size, searched = ph_min(count, walk->search->max_elements);
@@ -96,7 +96,7 @@ static void search_block(struct walk *walk, const struct value *value, const str
 		                walk->is_this && !value->loads ? "::"
 		                : value->type->is_reference    ? "."
 		                                               : "->",
-		                0 };
+		                .within = { owner->pointer, element->size } };
 	struct run_shape shape;
 	if (walk->is_this && !value->loads)
 		bytes = 0;
@@ -122,15 +122,6 @@ static void search_nodes(struct walk *walk, struct found_owner owner, const stru
 	     count++)
 		if (walk->search->visit(walk->search, &owner) == OWNER_SKIP)
 			return;
-}
-
-static bool is_node(struct owner_search *search, const struct type *type, struct node_layout *ret)
-{
-	struct node_memo *memo = &search->nodes[u64_mix((uintptr_t)type) % ARRAY_LENGTH(search->nodes)];
-	if (memo->type != type)
-		memo->is_node = layout_node(memo->type = type, &memo->layout);
-	*ret = memo->layout;
-	return memo->is_node;
 }
 
 static struct found_owner owner_at(struct walk *walk, const struct value *value,
@@ -166,10 +157,12 @@ static void search_owner(struct walk *walk, const struct value *value, const str
 		search_nodes(walk, owner, &node);
 	if (bytes == OWNER_SKIP || layout->kind == OBJECT_LINKED || layout->kind == OBJECT_DEQUE)
 		return;
-	if (!layout->has_ends && !value->type->is_reference && !value->type->is_descriptor &&
-	    is_node(walk->search, layout->element, &node))
-		search_nodes(walk, owner, &node);
-	if (value->loads < walk->search->max_loads && may_hold_pointers(layout->element) &&
+	const struct type_path *target = path_of(walk->search, layout->element);
+	if (!layout->has_ends && !value->type->is_reference && !value->type->is_descriptor && target->is_node)
+		search_nodes(walk, owner, &target->node);
+	// What a pointer into its own struct leads to has a shorter name.
+	if (value->loads < walk->search->max_loads && target->kind &&
+	    owner.pointer - value->within.address >= value->within.size &&
 	    !search_static_target(walk, owner.pointer))
 		search_block(walk, value, &owner, layout->has_ends ? owner.used : bytes);
 }
@@ -265,33 +258,21 @@ static void search_handle(struct walk *walk, const struct value *value, const st
 		walk->search->visit(walk->search, &owner);
 }
 
-/** The heads of sys/queue.h are structs with a member such as `tqh_first`. */
-static bool is_queue_head(const char *name)
+static void search_members(struct walk *walk, const struct value *value, const struct type_path *path)
 {
-	const char *suffix = strchr(name, '_');
-	return suffix && suffix > name && suffix[-1] == 'h' && strcmp(suffix, "_first") == 0;
-}
-
-static void search_members(struct walk *walk, const struct value *value)
-{
-	const struct member *members;
-	size_t count = type_members(value->type, &members);
-	struct node_layout node;
-	uint64_t links = value->loads && is_node(walk->search, value->type, &node)
-	                         ? node.link_words
-	                         : 0; // search_nodes follows those
-	bool is_holder = layout_is_holder(value->type);
-	for (size_t at = 0; at < count; at++) {
-		uint64_t word = members[at].offset / sizeof(uint64_t);
-		if (!may_hold_pointers(members[at].type) || (word < 64 && links >> word & 1))
+	uint64_t links =
+		value->loads && path->is_node ? path->node.link_words : 0; // search_nodes follows those
+	vec_each(each, &path->members) {
+		uint64_t word = each->offset / sizeof(uint64_t);
+		if (word < 64 && links >> word & 1)
 			continue;
 		struct value member = *value;
-		member.type = members[at].type;
-		member.at += members[at].offset;
+		member.type = each->type;
+		member.at += each->offset;
 		member.nesting++;
-		if (members[at].name && !is_queue_head(members[at].name))
-			spell(walk, &member, value->type->is_fortran ? "%" : value->dot, members[at].name);
-		if (member.type->kind == TYPE_POINTER && is_holder)
+		if (each->name && path->kind != PATH_ADAPTER)
+			spell(walk, &member, value->type->is_fortran ? "%" : value->dot, each->name);
+		if (member.type->kind == TYPE_POINTER && path->is_holder)
 			member.holder_length = value->length;
 		search_value(walk, member);
 	}
@@ -299,50 +280,51 @@ static void search_members(struct walk *walk, const struct value *value)
 
 static void search_value(struct walk *walk, struct value value)
 {
-	struct block_owner layout;
-	struct chunked_owner chunked;
-	struct member inner;
 	if (walk->search->budget-- <= 0 || value.nesting > MAX_NESTING)
 		return;
-	if (layout_block_owner(value.type, &layout)) {
-		const struct handle_type *handle = handle_type_of(value.type);
-		if (handle)
-			search_handle(walk, &value, handle, &layout);
-		else
-			search_owner(walk, &value, &layout);
-	} else if (container_type_of(value.type)) {
-		search_container(walk, &value, container_type_of(value.type));
-	} else if (layout_chunked_owner(value.type, &chunked)) {
-		search_chunked(walk, &value, &chunked);
-	} else if (layout_adapted_container(value.type, &inner)) {
-		value.type = inner.type;
-		value.at += inner.offset;
-		value.nesting++;
-		search_value(walk, value);
-	} else if (type_is_array(value.type)) {
+	const struct type_path *path = path_of(walk->search, value.type);
+	switch (path->kind) {
+	case PATH_NONE:
+		break;
+	case PATH_OWNER:
+		search_owner(walk, &value, &path->owner);
+		break;
+	case PATH_HANDLE:
+		search_handle(walk, &value, path->handle, &path->owner);
+		break;
+	case PATH_CONTAINER:
+		search_container(walk, &value, path->row);
+		break;
+	case PATH_CHUNKED:
+		search_chunked(walk, &value, &path->chunked);
+		break;
+	case PATH_ELEMENTS:
 		value.nesting++;
 		search_elements(walk, value, value.type->size);
-	} else if (may_hold_pointers(value.type) && value.type->kind != TYPE_POINTER &&
-	           !type_is_library_class(value.type)) {
-		search_members(walk, &value);
+		break;
+	case PATH_ADAPTER:
+	case PATH_MEMBERS:
+		search_members(walk, &value, path);
+		break;
 	}
 }
 
-static bool is_searched(const struct variable *root)
+static bool is_searched(const struct owner_search *search, const struct variable *root)
 {
-	return root->name && !root->in_system_header && may_hold_pointers(root->type) &&
-	       strncmp(root->name, "__", 2) != 0 && (!root->is_artificial || strcmp(root->name, "this") == 0);
+	return root->name && !root->in_system_header && strncmp(root->name, "__", 2) != 0 &&
+	       (!root->is_artificial || strcmp(root->name, "this") == 0) && path_of(search, root->type)->kind;
 }
 
 void owners_search(struct owner_search *search, const struct variable *root, const struct frame_state *frame)
 {
 	bool is_remembered = search->finished && root->storage == VARIABLE_STATIC;
-	if (!is_searched(root) || (is_remembered && u64_map_get(search->finished, (uintptr_t)root)))
+	if (!is_searched(search, root) || (is_remembered && u64_map_get(search->finished, (uintptr_t)root)))
 		return;
 	struct walk walk = { .search = search, .root = root, .frame = frame };
 	struct value value = { .type = root->type };
 	value.in_memory = variable_address(root, frame, &value.at);
 	value.at = value.in_memory ? value.at : 0;
+	value.within = (struct span){ value.at, value.in_memory ? root->type->size : 0 };
 	const char *class = class_of_this(root);
 	walk.is_this = class;
 	spell(&walk, &value, "", class ?: root->name);
@@ -355,7 +337,7 @@ void owners_search_locals(struct owner_search *search, const struct stack_frame 
 {
 	const struct variable *const *locals;
 	for (size_t at = 0, count = function_locals(frame->plan->function, &locals); at < count; at++) {
-		if (!is_searched(locals[at]) || !variable_in_scope(locals[at], frame->state.pc))
+		if (!variable_in_scope(locals[at], frame->state.pc) || !is_searched(search, locals[at]))
 			continue;
 		struct frame_state state = stack_frame_state_for(frame, locals[at]);
 		owners_search(search, locals[at], &state);

@@ -3,8 +3,7 @@
 // method reaches through `this` is `Class::member`.
 #pragma once
 
-#include "dwarf/select/container_types.h"
-#include "dwarf/select/node_layout.h"
+#include "tracer/heap/type_paths.h"
 #include "tracer/objects/traced.h"
 
 struct found_owner {
@@ -29,6 +28,7 @@ struct owner_search {
 	struct u64_map
 		*finished; // or NULL; static variables, so that the many that point into one search it once
 	struct address_space *space;
+	struct u64_map *paths; // for type_path_of
 	/** Returns how many of the block's bytes to search in turn, 0 if its size is not known, or
 	 * OWNER_SKIP. */
 	uint64_t (*visit)(struct owner_search *search, const struct found_owner *owner);
@@ -36,11 +36,6 @@ struct owner_search {
 	unsigned max_loads;
 	uint64_t max_elements; // of one array
 	long budget;           // values left to look at
-	struct node_memo {
-		const struct type *type;
-		bool is_node;
-		struct node_layout layout;
-	} nodes[64]; // large structs are slow to judge, and come up again and again
 };
 
 void owners_search(struct owner_search *search, const struct variable *root, const struct frame_state *frame);

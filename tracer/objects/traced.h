@@ -25,6 +25,7 @@ struct trace {
 	void *listener;
 	struct u64_map heap_contexts;
 	VEC(struct heap_context *) heap_contexts_by_id; // from 1
+	struct u64_map type_paths;
 	uint32_t thread_count;
 	uint64_t began, naming_time; // nanoseconds
 	bool has_unexamined_context;
