@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dwarf/elf/module.h"
+#include "events/event.h"
 
 struct frame_state;
 struct variable;
@@ -41,6 +42,8 @@ struct member {
 const char *type_name(const struct type *type);
 /** A struct's qualified name with no typedef, keyword or template arguments, as "std::vector"; or "". */
 const char *type_template_name(const struct type *type);
+/** Where a struct is defined; its file is NULL if that is not known. */
+struct source_place type_place(const struct type *type);
 /** A struct's first template type argument, or NULL. */
 const struct type *type_first_argument(const struct type *type);
 /** What a pointer points to, or an array's element; never NULL for those. A struct that this unit only

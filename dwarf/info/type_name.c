@@ -2,6 +2,7 @@
 // a pointer never starts a search for what it points to.
 #include "dwarf/elf/libdwarf_api.h"
 #include "dwarf/elf/names.h"
+#include "dwarf/info/lines.h"
 #include "dwarf/info/scope.h"
 #include "dwarf/info/type_record.h"
 
@@ -231,4 +232,15 @@ const char *type_template_name(const struct type *type)
 	if (!record->template_name)
 		record->template_name = read_template_name(record);
 	return record->template_name;
+}
+
+struct source_place type_place(const struct type *type)
+{
+	const struct type_record *record = type_record_of(type)->bare;
+	struct die die;
+	struct file_line declared = { 0 };
+	if (record->die && die_read(record->debug, record->die, &die))
+		declared = die_declared_at(&die);
+	return (struct source_place){ .file = declared.file ? declared.file->name : NULL,
+		                      .line = declared.line };
 }

@@ -38,7 +38,7 @@ static char *with_subscripts(const char *expression)
 	return all;
 }
 
-static char *without_subscripts(const char *expression)
+char *label_without_subscripts(const char *expression)
 {
 	char *bare = replaced(expression, "[0]", "[]"), *all = replaced(bare, "(1)", "(:)");
 	free(bare);
@@ -90,7 +90,7 @@ struct ph_error *labels_resolve(const char *expression, struct module *const *mo
 	selectors found = { 0 };
 	struct ph_error *err = selector_resolve(first, modules, module_count, &found);
 	vec_each(selector, &found)
-		vec_push(ret, (struct label){ expression, without_subscripts(selector->name),
+		vec_push(ret, (struct label){ expression, label_without_subscripts(selector->name),
 		                              .root = selector->root });
 	selectors_free(&found);
 	free(first);

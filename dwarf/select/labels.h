@@ -15,6 +15,8 @@ typedef VEC(struct label) labels;
 
 /** Whether it has the form of a site or has empty brackets, which no other -var may. */
 bool is_label(const char *expression);
+/** With empty brackets in place of each first element. The caller frees it. */
+char *label_without_subscripts(const char *expression);
 /** As selector_resolve, for such a -var. */
 struct ph_error *labels_resolve(const char *expression, struct module *const *modules, size_t module_count,
                                 labels *ret);

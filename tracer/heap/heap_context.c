@@ -1,4 +1,5 @@
 #include "tracer/heap/heap.h"
+#include "tracer/select/selector_cursor.h"
 
 static struct heap_context *intern(struct trace *trace, struct heap_context *parent, struct code_point *point)
 {
@@ -111,11 +112,19 @@ enum block_role heap_context_role(const struct heap_context *context)
 	return context->role;
 }
 
+/** A member is one object, whichever method has found it. */
+static struct source_place place_of_owner(const struct variable *root)
+{
+	struct source_place class =
+		class_of_this(root) ? type_place(type_target(root->type)) : (struct source_place){ 0 };
+	return class.file ? class : root->place;
+}
+
 void heap_name_set(struct heap_name *name, const struct found_owner *owner, int rank)
 {
 	free(name->expression);
 	*name = (struct heap_name){ .expression = ph_strdup(owner->expression),
-		                    .place = owner->root->place,
+		                    .place = place_of_owner(owner->root),
 		                    .type = owner->type,
 		                    .layout = owner->layout,
 		                    .root = owner->root,

@@ -1,8 +1,12 @@
-// gfortran may give an optimised allocatable no location at all. Its ALLOCATE statement then says which
-// variable a block is for: the statement's calls of the allocator run in the order of its objects.
+// An optimised pointer may have no location at all. The statement that allocates then says which variable a
+// block is for. The calls that a Fortran ALLOCATE makes run in the order of its objects.
+#include "source/c_assignment.h"
 #include "source/fortran/allocations.h"
 #include "source/moved_sources.h"
+#include "source/text_file.h"
 #include "tracer/heap/name_search.h"
+#include "tracer/select/labels.h"
+#include "tracer/select/selector_cursor.h"
 
 static bool innermost_frame(struct module *module, ph_addr pc, struct inline_frame *ret, size_t *depth_ret)
 {
@@ -72,4 +76,60 @@ const struct variable *allocated_by_text(struct traced_process *process, const s
 	allocation_text_free(&text);
 	free(moved);
 	return found;
+}
+
+/** The innermost local of that name, else a static variable that the function mentions. */
+static const struct variable *variable_named(const struct name_level *level, const char *name, size_t depth)
+{
+	const struct variable *const *locals, *found = NULL;
+	for (size_t at = 0, count = function_locals(level->plan->function, &locals); at < count; at++)
+		if (locals[at]->inline_depth == depth && strcmp(locals[at]->name ?: "", name) == 0 &&
+		    variable_in_scope(locals[at], level->context->point->pc))
+			found = locals[at];
+	vec_each(variable, &level->plan->statics)
+		if (!found && strcmp(qualified_name_last((*variable)->name ?: ""), name) == 0)
+			found = *variable;
+	return found;
+}
+
+static bool follow(const struct name_level *level, const struct selector_syntax *syntax, size_t depth,
+                   struct found_owner *ret)
+{
+	struct cursor cursor;
+	const struct variable *root = variable_named(level, syntax->root.name, depth);
+	if (!root || root->is_artificial ||
+	    is_allocators_local(root, level->plan->function, level->context->point->pc))
+		return false;
+	struct ph_error *err = cursor_start(root, level->plan->function, &cursor);
+	for (size_t at = 0; !err && at < syntax->steps.count; at++)
+		err = cursor_step(&cursor, &syntax->steps.items[at]);
+	*ret = (struct found_owner){ .root = root, .type = cursor.type };
+	bool is_owner = !err && cursor.type->kind == TYPE_POINTER &&
+	                layout_block_owner(cursor.type, &ret->layout) &&
+	                ret->layout.element->kind != TYPE_VOID;
+	if (is_owner)
+		ret->expression = label_without_subscripts(cursor.selector.name);
+	free(cursor.selector.name);
+	ph_error_free(err);
+	return is_owner;
+}
+
+bool assigned_by_text(const struct name_level *level, struct found_owner *ret)
+{
+	struct inline_frame frame;
+	struct selector_syntax syntax;
+	size_t depth, size;
+	if (!frame_outside_allocators(level->context->point, &frame, &depth) || frame.in_system_header ||
+	    !frame.path || function_unit(level->plan->function).is_fortran)
+		return false;
+	char *text = text_file_read_moved(frame.path, &size);
+	char *target = text ? c_allocation_target(text, size, frame.place.line) : NULL;
+	struct ph_error *err = target ? selector_parse(target, &syntax) : NULL;
+	bool is_found = target && !err && follow(level, &syntax, depth, ret);
+	if (target && !err)
+		selector_syntax_free(&syntax);
+	ph_error_free(err);
+	free(target);
+	free(text);
+	return is_found;
 }

@@ -21,7 +21,7 @@ struct look {
 	struct traced_thread *thread;
 	struct pending_name *pending;
 	size_t level;
-	bool only_stale, renamed, lacks_bounds;
+	bool only_stale, has_owner, renamed, lacks_bounds;
 };
 
 /** True if the variable's declaration is the line of the call, in any function that the call is inlined into.
@@ -162,6 +162,7 @@ static uint64_t consider(struct owner_search *search, const struct found_owner *
 	bool declared_here = is_declared_by(owner->root, pending->levels[look->level].context->point);
 	int rank = rank_of(look, owner, declared_here);
 	if (!look->only_stale && !is_stale(pending, owner)) {
+		look->has_owner = true;
 		offer(look, owner, level, rank);
 	} else if (look->only_stale && !declared_here && !pending->was_resized) {
 		vec_push(&pending->stale, (struct stale_owner){ owner->root, ph_strdup(owner->expression) });
@@ -204,7 +205,7 @@ static void publish(struct traced_thread *thread, struct pending_name *pending)
 }
 
 void name_search_look(struct traced_thread *thread, struct pending_name *pending, const stack_frames *frames,
-                      const struct stack_frame *const *live, bool only_stale)
+                      const struct stack_frame *const *live, enum look_kind kind)
 {
 	struct look look = { .search = { .space = &thread->process->space,
 		                         .paths = &thread->process->trace->type_paths,
@@ -214,7 +215,7 @@ void name_search_look(struct traced_thread *thread, struct pending_name *pending
 		                         .max_elements = MAX_ELEMENTS },
 		             .thread = thread,
 		             .pending = pending,
-		             .only_stale = only_stale };
+		             .only_stale = kind == LOOK_FOR_STALE };
 	pending->awaits_bounds = false;
 	for (; look.level < pending->level_count; look.level++) {
 		if (!live[look.level])
@@ -224,11 +225,13 @@ void name_search_look(struct traced_thread *thread, struct pending_name *pending
 		look.search.budget = VALUES_PER_FRAME;
 		if (pending->settled_level < (int)pending->level_count - 1 || pending->was_resized)
 			owners_search_statics(&look.search, thread, live[look.level]);
+		if (kind == LOOK_BRIEFLY && !look.has_owner)
+			break;
 	}
 	pending->saw_no_bounds |= look.lacks_bounds;
 	if (look.renamed)
 		publish(thread, pending);
-	if (!only_stale && !pending->awaits_bounds)
+	if (!look.only_stale && !pending->awaits_bounds)
 		selected_pointers_visit(thread, frames, consider_selected, &look);
 }
 
@@ -264,36 +267,47 @@ static const struct variable *declared_owner(const struct name_level *level, con
 
 /** A -var cannot be followed to such a variable's block, but is known to mean it. */
 static void bind_unlocated(struct traced_thread *thread, struct pending_name *pending,
-                           const struct variable *local)
+                           const struct found_owner *owner)
 {
 	struct look look = { .thread = thread, .pending = pending };
 	vec_each(selected, &thread->process->trace->program.selection.selected) {
 		const struct selector *selector = &(*selected)->selector;
-		if (selector->root == local && selector->load_count == 1 && !selector->has_subscripts)
+		if (selector->root == owner->root && selector->load_count && !selector->has_subscripts &&
+		    strcmp(selector->name, owner->expression) == 0)
 			consider_selected(&look, *selected, pending->block.address);
 	}
+}
+
+/** The owner that the source names at the watched level's call. The caller frees its expression. */
+static bool find_in_source(struct traced_thread *thread, const struct pending_name *pending, bool is_named,
+                           struct found_owner *ret)
+{
+	const struct name_level *level = &pending->levels[pending->level];
+	const struct type *hint = heap_context_type_hint(pending->context);
+	// A statement speaks only of the allocator's result, or of what an untyped wrapper passes on.
+	bool is_direct =
+		pending->level <= level->context->allocator_depth || (pending->level == 1 && is_named);
+	const struct variable *local = is_direct ? declared_owner(level, hint) : NULL;
+	if (!local && pending->level == 0)
+		local = allocated_by_text(thread->process, level);
+	if (!local)
+		return is_direct && !hint && !pending->context->is_librarys && assigned_by_text(level, ret);
+	*ret = (struct found_owner){ .root = local, .type = local->type };
+	return layout_block_owner(local->type, &ret->layout) && (ret->expression = ph_strdup(local->name));
 }
 
 void name_search_fall_back(struct traced_thread *thread, struct pending_name *pending)
 {
 	const struct heap_name *known = heap_context_name(pending->context);
+	struct found_owner owner;
 	if (known && known->rank & RANK_TYPED)
 		return;
-	const struct name_level *level = &pending->levels[pending->level];
-	// A declaration speaks only of the allocator's result, or of what an untyped wrapper passes on.
-	bool is_direct = pending->level <= level->context->allocator_depth || (pending->level == 1 && known);
-	const struct variable *local =
-		is_direct ? declared_owner(level, heap_context_type_hint(pending->context)) : NULL;
-	if (!local && pending->level == 0 && (local = allocated_by_text(thread->process, level)))
-		bind_unlocated(thread, pending, local);
-	struct heap_name *name =
-		&pending->levels[local ? pending->level : pending->last_resort_level].context->name;
-	struct found_owner owner = { .root = local,
-		                     .expression = local ? local->name : NULL,
-		                     .type = local ? local->type : NULL };
-	if (local && layout_block_owner(local->type, &owner.layout)) {
-		heap_name_set(name, &owner, RANK_TYPED);
+	if (find_in_source(thread, pending, known, &owner)) {
+		bind_unlocated(thread, pending, &owner);
+		heap_name_set(&pending->levels[pending->level].context->name, &owner, RANK_TYPED);
+		free((char *)owner.expression);
 	} else if (pending->last_resort.expression) {
+		struct heap_name *name = &pending->levels[pending->last_resort_level].context->name;
 		free(name->expression);
 		*name = pending->last_resort;
 		pending->last_resort.expression = NULL;

@@ -36,12 +36,21 @@ struct pending_name {
 	int settled_level; // the outermost level with a name that no later look would better, or -1
 };
 
+enum look_kind {
+	LOOK_FOR_STALE, // before the allocator returns
+	LOOK_BRIEFLY,   // between two steps: at the outer frames only if the watched one has the block
+	LOOK_FULLY,
+};
+
 /** `live[n]` is the frame of level n, or NULL if it has returned. */
 void name_search_look(struct traced_thread *thread, struct pending_name *pending, const stack_frames *frames,
-                      const struct stack_frame *const *live, bool only_stale);
-/** Names a still nameless block after a variable that is declared by its call, or a stale owner. */
+                      const struct stack_frame *const *live, enum look_kind kind);
+/** Names a still nameless block after a variable that its call declares or assigns, or a stale owner. */
 void name_search_fall_back(struct traced_thread *thread, struct pending_name *pending);
 
 // name_by_text.c
 /** The local Fortran array that the innermost level allocates, as its source says; or NULL. */
 const struct variable *allocated_by_text(struct traced_process *process, const struct name_level *level);
+/** The typed pointer that the level's C or C++ source assigns its call to. The caller frees its expression.
+ */
+bool assigned_by_text(const struct name_level *level, struct found_owner *ret);

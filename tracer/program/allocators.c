@@ -65,18 +65,29 @@ static bool is_typed_allocator(const struct inline_frame *frame)
 	       strcasestr(frame->place.function ?: "", "alloc");
 }
 
-struct source_place place_outside_allocators(const struct code_point *point)
+bool frame_outside_allocators(const struct code_point *point, struct inline_frame *ret, size_t *depth_ret)
 {
 	struct module *module = point->image->module;
 	struct inline_frame frames[MAX_INLINE_DEPTH];
 	size_t count =
 		point->function ? module_inline_frames(module, point->pc, frames, ARRAY_LENGTH(frames)) : 0;
-	for (size_t depth = 1; depth < count; depth++)
-		if (!frames[count - depth].in_system_header &&
-		    (is_typed_allocator(&frames[count - 1 - depth]) ||
-		     is_allocator_at(module, point->function, point->pc, depth)))
-			return frames[count - depth].place;
-	return point->place;
+	for (size_t depth = 0; depth < count; depth++) {
+		*ret = frames[count - 1 - depth];
+		*depth_ret = depth;
+		if (depth + 1 < count && !ret->in_system_header &&
+		    (is_typed_allocator(&frames[count - 2 - depth]) ||
+		     is_allocator_at(module, point->function, point->pc, depth + 1)))
+			break;
+	}
+	return count;
+}
+
+struct source_place place_outside_allocators(const struct code_point *point)
+{
+	struct inline_frame frame;
+	size_t depth;
+	return frame_outside_allocators(point, &frame, &depth) && !frame.in_system_header ? frame.place
+	                                                                                  : point->place;
 }
 
 /** Where the debug information has it on entry; else where the ABI puts it, unless the function is a clone.

@@ -12,6 +12,9 @@ bool function_is_allocator(struct module *module, const struct function *functio
 bool is_allocators_local(const struct variable *local, const struct function *function, ph_addr pc);
 /** The point's line; or that of the call, if it is in such a function that is inlined. */
 struct source_place place_outside_allocators(const struct code_point *point);
+/** The function that calls the outermost inlined allocator there, else the innermost; and how deep it is
+ * inlined. */
+bool frame_outside_allocators(const struct code_point *point, struct inline_frame *ret, size_t *depth_ret);
 /** For an allocator that is given no old block: the registers whose product is the size, else GPR_NONE. */
 bool allocator_size_registers(struct module *module, const struct function *function,
                               int8_t ret[MOST_SIZE_PARAMETERS]);

@@ -160,7 +160,8 @@ static bool advance(struct traced_thread *thread, struct pending_name *pending, 
 		return true;
 	if (!is_still_there(thread, pending))
 		return false;
-	name_search_look(thread, pending, frames, live, false);
+	bool steps_on = is_current && !must_look && pending->steps_left && !pending->awaits_bounds;
+	name_search_look(thread, pending, frames, live, steps_on ? LOOK_BRIEFLY : LOOK_FULLY);
 	if (pending->settled_level >= (int)pending->level)
 		return move_out_to(thread, pending, pending->settled_level + 1);
 	return !is_current || spend_visit(thread, pending, frames->items) ||
@@ -318,7 +319,7 @@ static void start(struct traced_thread *thread, const struct pending_name *found
 	watch_level(pending, 0);
 	const struct stack_frame *live[CONTEXT_MAX_DEPTH];
 	find_live_frames(pending, frames, sp, live);
-	name_search_look(thread, pending, frames, live, true);
+	name_search_look(thread, pending, frames, live, LOOK_FOR_STALE);
 }
 
 static void begin(struct traced_thread *thread, const struct user_regs_struct *regs,
