@@ -47,12 +47,13 @@ struct source_place catalog_place(struct catalog *catalog, struct source_place p
 static uint32_t line_id(struct catalog *catalog, const struct event_site *site)
 {
 	struct source_line line = { catalog_place(catalog, site->place), catalog_string(catalog, site->via),
-		                    site->operation, 0 };
+		                    .operation = site->operation };
 	uintptr_t key[] = { (uintptr_t)line.place.function, (uintptr_t)line.place.file, line.place.line,
 		            (uintptr_t)line.via, line.operation };
 	uint32_t id = intern(&catalog->line_ids, key, sizeof(key))->number;
 	if (id == catalog->lines.count)
 		vec_push(&catalog->lines, line);
+	catalog->lines.items[id].use = ph_max(catalog->lines.items[id].use, site->use);
 	return id;
 }
 

@@ -9,7 +9,8 @@ struct source_line {
 	struct source_place place;
 	const char *via; // or NULL
 	enum operation operation;
-	uint32_t bare; // 1 more than the id of catalog_bare_line, or 0 until that is asked for
+	enum site_use use; // the highest of its sites'
+	uint32_t bare;     // 1 more than the id of catalog_bare_line, or 0 until that is asked for
 };
 
 /** All zeros is empty. */

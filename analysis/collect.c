@@ -113,8 +113,9 @@ static void add_linear_line(struct object_finding *object, uint64_t length, cons
 	const struct line_tally *tallies[2] = { reads, writes };
 	uint64_t passes[2] = { 0 };
 	struct line_finding *found =
-		vec_push(&object->lines,
-	                 (struct line_finding){ .place = line->place, .is_fill = sets_all_alike(line) });
+		vec_push(&object->lines, (struct line_finding){ .place = line->place,
+	                                                        .use = line->use,
+	                                                        .is_fill = sets_all_alike(line) });
 	for (int write = 0; write < 2; write++)
 		for (int backward = 0; tallies[write] && backward < 2; backward++) {
 			struct phase_totals sum = add_phases(object, line, kinds[write][backward],
@@ -198,6 +199,7 @@ static void fold_lines(struct object_finding *object)
 			work_add(&folded[count - 1].work, &line->work);
 			for (int write = 0; write < 2; write++)
 				folded[count - 1].in_phases[write] += line->in_phases[write];
+			folded[count - 1].use = ph_max(folded[count - 1].use, line->use);
 			folded[count - 1].is_fill |= line->is_fill;
 		} else {
 			folded[count++] = *line;

@@ -43,8 +43,9 @@ struct line_finding {
 	struct source_place place;
 	struct work work;
 	uint64_t in_phases[2]; // [write]: its accesses that lie in linear phases
-	bool is_search;        // a hand-written one
-	bool is_fill;          // its clears are calls of memset
+	enum site_use use;
+	bool is_search; // a hand-written one
+	bool is_fill;   // its clears are calls of memset
 };
 
 struct object_finding {

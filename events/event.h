@@ -43,6 +43,15 @@ struct event_start {
 };
 
 /** One memory operand, or one range of a library or system call, as seen from one line of the user's code. */
+/** What the code does with a site's value. A key is fixed in its loop, and the comparison can end that loop.
+ */
+enum site_use {
+	USE_UNKNOWN,
+	USE_COMPUTED, // it stores the result of arithmetic
+	USE_ORDERED_KEY,
+	USE_EQUAL_KEY,
+};
+
 struct event_site {
 	uint32_t id;
 	uint32_t size; // bytes in each access; 0 for a site that appears only in EVENT_RANGE
@@ -52,6 +61,7 @@ struct event_site {
 	// From the library call that it is in, also by way of a callback such as a comparison, which may
 	// touch other objects too. `place` is then the line of that call, except in a for-each.
 	enum operation operation;
+	enum site_use use;
 };
 
 enum object_kind {
@@ -184,7 +194,13 @@ struct event_warning {
 };
 
 /** Saved files depend on these numbers. */
-enum topic { TOPIC_LOOPS = 1, TOPIC_LAUNCHES = 2, TOPIC_FRAGMENTS = 3, TOPIC_SITES = 4 };
+enum topic {
+	TOPIC_LOOPS = 1,
+	TOPIC_LAUNCHES = 2,
+	TOPIC_FRAGMENTS = 3,
+	TOPIC_SITES = 4,
+	TOPIC_SORTS = 5, // empty; the thread begins a library's sort
+};
 
 enum { PACKET_MAX_BYTES = 4 << 20 };
 

@@ -110,6 +110,8 @@ void activity_count(struct instance *instance, enum operation operation, uint32_
 {
 	struct activity *activity = activity_of(instance);
 	work_at(instance, line)->actions[action_of(operation)].times++;
+	if (operation == OPERATION_SORT && !instance->history->sites->sorted)
+		instance->history->sites->sorted = instance;
 	if (operation == OPERATION_SORT)
 		growth_note_sort(instance, line,
 		                 activity->plain_seen - activity->plain_at_edit + activity->searched);
@@ -229,6 +231,15 @@ size_t operations_add_streak(struct instance *instance, const struct site *sites
 		activity->touched[write] += write ? writes : at - writes;
 	}
 	return at;
+}
+
+void operations_begin_sort(struct site_table *sites, uint32_t thread)
+{
+	struct instance *last = sites->sorted;
+	sites->sorted = NULL;
+	if (last && last->history && last->thread == thread && last->track.has_activity &&
+	    activity_of(last)->burst.operation == OPERATION_SORT)
+		finish_burst(last, &activity_of(last)->burst);
 }
 
 void operations_close(struct instance *instance)

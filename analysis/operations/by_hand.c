@@ -55,7 +55,7 @@ static bool is_search(const struct object_finding *object, size_t at, uint64_t w
 	     near <= at + SCAN_LINE_REACH && near < object->lines.count; near++)
 		if (is_same_loop(&lines[at], &lines[near]))
 			read_shapes_add(&shapes, &lines[near].work.shapes);
-	return scans_are_searches(&shapes, object->about.kind, writes);
+	return scans_are_searches(&shapes, object->about.kind, lines[at].use, writes);
 }
 
 /** The line's scans become searches, and cease to be the object's reads. */

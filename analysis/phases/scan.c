@@ -109,16 +109,19 @@ void scan_note(struct tally *tally, struct scan_memory **memory, const struct pl
 		note_stop(shapes, stops, stop, times);
 }
 
-bool scans_are_searches(const struct read_shapes *shapes, enum object_kind kind, uint64_t writes)
+bool scans_are_searches(const struct read_shapes *shapes, enum object_kind kind, enum site_use use,
+                        uint64_t writes)
 {
 	// Keys that come in even steps are found in even leaps, which wrap round now and then.
 	bool erratic = shapes->erratic_stops >= LEAST_ERRATIC_STOPS &&
 	               (shapes->erratic_stops * 5 >= shapes->new_stops * 2 ||
 	                shapes->leaps * 2 >= shapes->new_stops);
-	// A linked list has no unused tail, and is walked to a place only to find what is there.
-	bool looks_up = (kind == OBJECT_LINKED || object_kind_is_keyed(kind)) &&
+	// A linked list has no unused tail, and is walked to a place only to find what is there. Nor is there
+	// doubt where a key ends the loop, even if one that should be equal is never found.
+	bool seeks_equal = use == USE_EQUAL_KEY && shapes->scans.times >= LEAST_LOOK_UPS;
+	bool looks_up = (use >= USE_ORDERED_KEY || kind == OBJECT_LINKED || object_kind_is_keyed(kind)) &&
 	                shapes->new_stops >= LEAST_LOOK_UPS && shapes->early_stops >= shapes->scans.times / 2;
 	// A buffer that is refilled to varying lengths is also read to varying places, but written as much.
-	return (erratic || looks_up) && shapes->early_stops >= shapes->scans.times / 10 &&
+	return (seeks_equal || ((erratic || looks_up) && shapes->early_stops >= shapes->scans.times / 10)) &&
 	       shapes->scans.accesses / LEAST_READS_PER_WRITE >= writes;
 }

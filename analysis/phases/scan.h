@@ -36,4 +36,5 @@ void scan_note_cover(struct read_shapes *shapes, const struct tally *tally, cons
 /** Allocates `*memory` when it is first needed. */
 void scan_note(struct tally *tally, struct scan_memory **memory, const struct placed_phase *placed);
 /** Whether a line's scans are searches, in an object that was written `writes` times. */
-bool scans_are_searches(const struct read_shapes *shapes, enum object_kind kind, uint64_t writes);
+bool scans_are_searches(const struct read_shapes *shapes, enum object_kind kind, enum site_use use,
+                        uint64_t writes);

@@ -23,7 +23,7 @@ void site_table_add(struct site_table *table, const struct event_site *site, uin
 {
 	struct site *added = vec_push(table, site_of(site, line));
 	if (added->write && !added->tagged)
-		set_suspect(added, true);
+		set_suspect(added, site->use != USE_COMPUTED); // a sort only moves its values
 	else if (!added->tagged)
 		recall_swaps(table);
 }

@@ -17,6 +17,7 @@ struct site_table {
 	size_t count, capacity;
 	uint32_t recalled[RECALLED_SITES]; // the last halves of swaps that were cleared
 	size_t recalled_count;
+	struct instance *sorted; // or NULL; the first that the latest library sort has written
 };
 
 void site_table_add(struct site_table *table, const struct event_site *site, uint32_t line);

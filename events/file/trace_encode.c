@@ -59,7 +59,7 @@ static uint8_t *put_start(uint8_t *at, const struct event_start *start)
 
 static uint8_t *put_site(uint8_t *at, const struct event_site *site)
 {
-	at = put_number(put_number(put_number(at, site->id), site->size), site->direction);
+	at = put_number(put_number(put_number(at, site->id), site->size), site->use << 2 | site->direction);
 	return put_number(put_string(put_place(at, &site->place), site->via), site->operation);
 }
 

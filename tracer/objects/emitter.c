@@ -71,6 +71,12 @@ void emit_thread(struct emitter *emitter, uint32_t thread)
 	emitter->thread = thread;
 }
 
+void emit_sort_begun(struct emitter *emitter)
+{
+	emitter_flush(emitter);
+	emit(emitter, &(struct event){ EVENT_PACKET, .packet = { TOPIC_SORTS, 0, (const uint8_t *)"" } });
+}
+
 void emit_warning(struct emitter *emitter, bool accesses_lost, const char *format, ...)
 {
 	va_list args;
@@ -134,7 +140,8 @@ static void announce_site(struct emitter *emitter, const struct site_key *key, u
 		                   .size = key->size,
 		                   .direction = key->direction,
 		                   .via = key->via,
-		                   .operation = key->operation };
+		                   .operation = key->operation,
+		                   .use = key->point ? key->point->use : USE_UNKNOWN };
 	if (key->point)
 		site.via = code_point_resolve(key->point)->via;
 	bool is_operation = key->call && key->operation && key->operation != OPERATION_FOR_EACH;

@@ -31,6 +31,7 @@ void emitter_send_batch(struct emitter *emitter);
 void emitter_send(struct emitter *emitter, const struct event *event);
 void emit(struct emitter *emitter, const struct event *event);
 void emit_start(struct emitter *emitter, const struct event_start *start);
+void emit_sort_begun(struct emitter *emitter);
 void emit_thread(struct emitter *emitter, uint32_t thread);
 /** Each text is sent once. */
 __attribute__((format(printf, 3, 4))) void emit_warning(struct emitter *emitter, bool accesses_lost,

@@ -46,6 +46,8 @@ static void push_call(struct traced_thread *thread, struct code_point *point, ph
 		entry.enclosing = entry.operation;
 	entry.context = (uint64_t)point->id << CONTEXT_CALLER_SHIFT |
 	                (entry.enclosing ? entry.enclosing->id : 0) << 1 | entry.inside;
+	if (point->begins_sort && !thread->enclosing)
+		emit_sort_begun(&thread->process->trace->emitter);
 	vec_push(&thread->calls, entry);
 	enter_context(thread);
 }

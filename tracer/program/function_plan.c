@@ -1,6 +1,7 @@
 #include "tracer/program/function_plan.h"
 
 #include "dwarf/select/node_layout.h"
+#include "tracer/program/site_uses.h"
 
 bool function_holds(const struct function *function, ph_addr pc)
 {
@@ -96,6 +97,16 @@ const char *library_callee(struct address_space *space, const struct code_mappin
 	return NULL;
 }
 
+/** Of the calls that an inlined std::sort makes, only that of its recursive part is made just once. */
+static bool begins_sort(struct code_point *call, const char *callee)
+{
+	struct inline_frame frames[MAX_INLINE_DEPTH];
+	return (strstr(callee, "::__introsort") || strstr(callee, "::__sort<") ||
+	        strstr(callee, "6__sortI")) &&
+	       module_inline_frames(call->image->module, call->pc, frames, ARRAY_LENGTH(frames)) &&
+	       !strstr(frames[0].place.function ?: "", "::__introsort");
+}
+
 static void note_operation(struct address_space *space, const struct code_mapping *code,
                            const struct function *function, const struct insn *insn)
 {
@@ -103,10 +114,13 @@ static void note_operation(struct address_space *space, const struct code_mappin
 	               insn->flow == FLOW_INDIRECT_JUMP ||
 	               (insn->flow == FLOW_JUMP && !function_holds(function, insn->target));
 	const char *name = is_call ? library_callee(space, code, insn) : NULL;
-	const struct library_operation *operation = name ? library_operation_named(name) : NULL;
+	if (!name)
+		return;
+	const struct library_operation *operation = library_operation_named(name);
+	struct code_point *call = code_point_at(code->placed.image, insn->address + insn->length - 1);
 	if (operation)
-		code_point_note_callee(code_point_at(code->placed.image, insn->address + insn->length - 1),
-		                       operation);
+		code_point_note_callee(call, operation);
+	call->begins_sort = operation ? operation->operation == OPERATION_SORT : begins_sort(call, name);
 }
 
 static bool inlines(const struct function *function, bool (*is_wanted)(const char *name))
@@ -255,6 +269,7 @@ static struct function_plan *build(struct address_space *space, const struct cod
 	find_handled(plan, image);
 	frame_plan_build(plan, image, &insns);
 	note_carvings(plan, space, code, &insns);
+	site_uses_mark(space, image, function, &insns);
 	vec_free(&insns);
 	return plan;
 }

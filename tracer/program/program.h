@@ -51,6 +51,9 @@ struct code_point {
 	ph_addr pc;
 	uint32_t id; // from 1
 	bool resolved;
+	// Set with its function's plan:
+	bool begins_sort; // it is a call that a library's sort makes once, before its work
+	enum site_use use;
 	// Set by code_point_resolve:
 	bool is_users;    // `place` is a line of the user's code; else that comes from the caller
 	bool in_function; // in the function that -function names, perhaps inlined

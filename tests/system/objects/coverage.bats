@@ -34,3 +34,23 @@ load helpers
 	run "$PHTRACE" -var other.c:4 -- ./program
 	[[ $status == 125 && $output == *'no source file named other.c'* ]]
 }
+
+@test "searches, sorts and nodes that their addresses alone would not show" {
+	local compiler
+	for compiler in gcc clang; do
+		compile optimised.c program "$compiler" -O2 -fno-unroll-loops
+		trace translate
+		meets optimised.c translate
+	done
+}
+
+@test "a pointer without a location is named by its assignment, and -var takes that" {
+	printf '%s\n' '#include <stdlib.h>' 'struct grid { short *rows[2]; };' 'int main(int n, char **words) {' \
+		'double *cells; struct grid grid;' 'cells = (double *)' 'malloc(n * 80);' 'grid.rows[1] = calloc(n, 40);' \
+		'((volatile double *)cells)[n] = ((volatile short *)grid.rows[1])[n]; }' >lost.c
+	gcc -O2 -g -fno-var-tracking -fno-builtin -o program lost.c
+	trace all
+	jq -e '[.objects[] | [.name, .length]] | sort == [["cells", 10], ["grid.rows[]", 20]]' all.json
+	trace picked -var cells -var 'grid.rows[]'
+	[ "$(counts picked)" = "$(counts all)" ]
+}

@@ -34,12 +34,9 @@ static double sorts()
 {
 	for (unsigned at = 0; at < sizeof(keys) / sizeof(*keys); at++)
 		keys[at] = at * 2654435761U >> 8;
-	double medians = 0;
-	for (int *part = keys; part < std::end(keys); part += 256) {
+	for (int *part = keys; part < std::end(keys); part += 256)
 		std::sort(part, part + 256);
-		medians += part[128];
-	}
-	return medians;
+	return keys[128];
 }
 
 /** As many accesses in each loop, but only one of them misses. */
