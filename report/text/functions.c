@@ -36,6 +36,17 @@ static void put_title(struct page *page)
 	page_put_paragraph(page, INK_STRONG, "Time of the traced accesses, estimated, by function:");
 }
 
+static void put_objects_that_fit(struct page *page, const struct function_finding *function)
+{
+	bool fits = false;
+	for (size_t most = MOST_OBJECTS; most && !fits; most--) {
+		char *objects = function_objects_words(function, most);
+		if ((fits = strlen("  on ") + utf8_width(objects) <= page_room(page)))
+			page_put(page, INK_FAINT, "  on %s", objects);
+		free(objects);
+	}
+}
+
 void put_main_functions(struct page *page, const struct findings *findings)
 {
 	const struct profile *profile = &findings->profile;
@@ -48,13 +59,10 @@ void put_main_functions(struct page *page, const struct findings *findings)
 		busy += function->cycles > 0;
 		if (shown == MOST_MAIN || (shown && function->cycles < MAIN_SHARE * profile->cycles))
 			continue;
-		char *objects = function_objects_words(function, MOST_OBJECTS);
 		put_share(page, function->cycles, profile);
 		put_name_and_place(page, INK_STRONG, function->place.function, &function->place);
-		if (page_room(page) > strlen("  on a...."))
-			page_put(page, INK_FAINT, "  on %s", objects);
+		put_objects_that_fit(page, function);
 		page_end_line(page);
-		free(objects);
 		shown++;
 		rest -= function->cycles;
 	}

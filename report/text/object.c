@@ -39,9 +39,8 @@ static void put_identity(struct page *page, const struct event_object *about)
 {
 	char *place = page_place(page, &about->place);
 	size_t kept = page->style.all || !place ? 0 : ph_min(utf8_width(place), page->style.width / 3) + 2;
-	page_put_within(page, INK_STRONG, about->name ?: "?",
-	                page->style.all ? SIZE_MAX : page->style.width / 2, false);
-	if (about->type) {
+	page_put_within(page, INK_STRONG, about->name ?: "?", page_room(page) - kept, false);
+	if (about->type && (page->style.all || page_room(page) >= kept + strlen("  int *"))) {
 		put_gap(page);
 		make_room(page, about->type);
 		page_put_within(page, INK_PLAIN, about->type, page_room(page) - ph_min(kept, page_room(page)),
@@ -184,12 +183,21 @@ static void put_pattern(struct page *page, const struct object_finding *object)
 	pattern_deinit(&pattern);
 }
 
+/** Single structs have no index, and many accesses of a few elements only make it black. */
+static bool has_picture(const struct object_finding *object)
+{
+	enum { FEW_ELEMENTS = 8, MANY_ACCESSES = 1000 };
+	return object->about.kind != OBJECT_NODES &&
+	       (object->length >= FEW_ELEMENTS || object_accesses(object) < MANY_ACCESSES);
+}
+
 size_t object_detail_lines(const struct object_finding *object)
 {
 	struct pattern pattern = pattern_of(object);
 	size_t lines = HEADING_LINES + ph_min(pattern.parts.count, MOST_PHASES) + (pattern.unexplained != 0);
 	pattern_deinit(&pattern);
-	return lines + (object->work.upkeep != 0) + has_other_operations(object) + TEXT_PICTURE_LINES;
+	return lines + (object->work.upkeep != 0) + has_other_operations(object) +
+	       (has_picture(object) ? TEXT_PICTURE_LINES : 0);
 }
 
 void put_object_in_words(struct page *page, const struct object_finding *object, uint64_t all_accesses)
@@ -204,7 +212,8 @@ void put_object_in_words(struct page *page, const struct object_finding *object,
 void put_object_in_detail(struct page *page, const struct object_finding *object, uint64_t all_accesses)
 {
 	put_object_in_words(page, object, all_accesses);
-	put_picture(page, object);
+	if (has_picture(object))
+		put_picture(page, object);
 }
 
 struct object_table object_table_for(const struct page *page, const struct object_finding *objects,
@@ -250,9 +259,16 @@ void put_main_kind(struct page *page, const struct object_finding *object)
 	pattern_deinit(&pattern);
 }
 
+size_t object_table_row_lines(struct object_table table, const struct object_finding *object)
+{
+	return 1 + (utf8_width(object->about.name ?: "?") > table.counts);
+}
+
 void put_object_table_row(struct page *page, struct object_table table, const struct object_finding *object)
 {
-	page_put_within(page, INK_STRONG, object->about.name ?: "?", table.counts, false);
+	page_put(page, INK_STRONG, "%s", object->about.name ?: "?");
+	if (page->column > table.counts)
+		page_end_line(page);
 	page_tab(page, table.counts);
 	page_put(page, INK_PLAIN, "%*s%*s", COUNT_WIDTH, figure_count(object->reads).text, COUNT_WIDTH,
 	         figure_count(object->writes).text);

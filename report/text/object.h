@@ -21,4 +21,6 @@ void put_main_kind(struct page *page, const struct object_finding *object);
 struct object_table object_table_for(const struct page *page, const struct object_finding *objects,
                                      size_t count);
 void put_object_table_heading(struct page *page, struct object_table table);
+/** A name that is too long for its column has a line to itself. */
+size_t object_table_row_lines(struct object_table table, const struct object_finding *object);
 void put_object_table_row(struct page *page, struct object_table table, const struct object_finding *object);

@@ -42,7 +42,9 @@ static size_t put_table(struct page *page, const struct findings *findings, size
 	                         ph_min(count - rank, SCREEN_LINES - ph_min(page->lines, SCREEN_LINES)));
 	if (has_rows)
 		put_object_table_heading(page, table);
-	for (; has_rows && rank < count && page->lines + 2 <= SCREEN_LINES; rank++)
+	for (; has_rows && rank < count &&
+	       page->lines + object_table_row_lines(table, &findings->objects.items[rank]) < SCREEN_LINES;
+	     rank++)
 		put_object_table_row(page, table, &findings->objects.items[rank]);
 	return rank;
 }
