@@ -107,8 +107,9 @@ static bool is_single_struct(const struct heap_objects *objects, uint64_t size)
 	    type_is_array(element) || objects->count == COUNT_MANY)
 		return false;
 	bool is_flexible = objects->parts.count && is_open_ended(objects, &vec_last(&objects->parts));
-	bool is_node_with_payload =
-		objects->is_node && size % element->size && size < element->size + MAX_NODE_PAYLOAD;
+	// A struct that begins with a common header may by chance be as large as a few of those.
+	bool is_node_with_payload = objects->is_node && size < element->size + MAX_NODE_PAYLOAD &&
+	                            (*objects->is_header |= size % element->size != 0);
 	return objects->count == COUNT_ONE || size < 2 * element->size || is_flexible || is_node_with_payload;
 }
 

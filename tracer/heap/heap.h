@@ -43,6 +43,7 @@ struct heap_objects {
 	bool is_node;                                        // if the block holds just one
 	bool is_library_node;
 	struct node_layout node;
+	bool *is_header;               // for a node: some block of its type has had more after it
 	struct traced_object *list;    // of nodes
 	struct traced_object *singles; // the blocks that hold one struct and are in no list
 	variable_parts parts;

@@ -181,6 +181,18 @@ static bool is_mostly_arrays(const variable_parts *parts)
 	return bytes > MAX_NODE_ARRAY_BYTES;
 }
 
+/** Each unit has a type of its own, so they go by name. */
+static bool *header_flag_of(struct trace *trace, const struct type *type)
+{
+	uint64_t key = type->size;
+	for (const char *at = type_template_name(type); *at; at++)
+		key = u64_mix(key + *at);
+	bool *flag = u64_map_get(&trace->headers, key);
+	if (!flag)
+		u64_map_put(&trace->headers, key, flag = ph_new(bool));
+	return flag;
+}
+
 static void describe_nodes(struct trace *trace, struct heap_objects *objects, const struct heap_name *name,
                            struct event_object about, const struct type *block_type)
 {
@@ -192,6 +204,7 @@ static void describe_nodes(struct trace *trace, struct heap_objects *objects, co
 		objects->node = layout_node_of_list(name->type);
 	if (!(objects->is_node |= objects->is_library_node))
 		return;
+	objects->is_header = header_flag_of(trace, objects->node.element);
 	about.kind = objects->node.is_hashed ? OBJECT_HASH : OBJECT_LINKED;
 	about.element_size = ph_max(objects->node.element->size, 1);
 	objects->list = describe(trace, objects->list, &about);
@@ -358,5 +371,6 @@ void heap_contexts_free(struct trace *trace)
 {
 	u64_map_free(&trace->heap_contexts, destroy_context);
 	vec_free(&trace->heap_contexts_by_id);
+	u64_map_free(&trace->headers, free);
 	type_paths_free(&trace->type_paths);
 }
