@@ -1,5 +1,5 @@
+#include "dwarf/select/selector_cursor.h"
 #include "tracer/heap/heap.h"
-#include "tracer/select/selector_cursor.h"
 
 static struct heap_context *intern(struct trace *trace, struct heap_context *parent, struct code_point *point)
 {

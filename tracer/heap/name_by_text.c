@@ -1,12 +1,12 @@
 // An optimised pointer may have no location at all. The statement that allocates then says which variable a
 // block is for. The calls that a Fortran ALLOCATE makes run in the order of its objects.
+#include "dwarf/select/labels.h"
+#include "dwarf/select/selector_cursor.h"
 #include "source/c_assignment.h"
 #include "source/fortran/allocations.h"
 #include "source/moved_sources.h"
 #include "source/text_file.h"
 #include "tracer/heap/name_search.h"
-#include "tracer/select/labels.h"
-#include "tracer/select/selector_cursor.h"
 
 static bool innermost_frame(struct module *module, ph_addr pc, struct inline_frame *ret, size_t *depth_ret)
 {
