@@ -66,6 +66,17 @@ static double search_cycles(const struct rule_input *input)
 	return cycles;
 }
 
+/** No hash table finds the first element that passes a bound. */
+static const char *advice_for_bound(const struct object_finding *object, const struct source_place *place)
+{
+	vec_each(line, &object->lines)
+		if (line->use == USE_ORDERED_KEY && place_key(&line->place) == place_key(place))
+			return object->about.kind == OBJECT_LINKED
+			               ? "keep the nodes in a search tree or a heap"
+			               : "bisect, if the elements are in order or can be kept so";
+	return NULL;
+}
+
 static bool is_searched_often(const struct rule_input *input, struct evidence *ret)
 {
 	const struct object_finding *object = input->object;
@@ -75,9 +86,10 @@ static bool is_searched_often(const struct rule_input *input, struct evidence *r
 	    !at_least(searches.times, input->limit[THRESHOLD_SEARCH_COUNT]) ||
 	    !at_least(searches.elements / searches.times, input->limit[THRESHOLD_SEARCH_LENGTH]))
 		return false;
+	struct source_place place = busiest_line(object, linear_searches.accesses);
 	*ret = (struct evidence){
 		searches.accesses,
-		busiest_line(object, linear_searches.accesses),
+		place,
 		ph_format("is searched linearly %" PRIu64 " times, through %" PRIu64 " elements on average",
 		          searches.times, searches.elements / searches.times),
 		// The table takes each search, and each element as it comes.
@@ -85,6 +97,7 @@ static bool is_searched_often(const struct rule_input *input, struct evidence *r
 		         LOOK_UP_CYCLES *
 		                 (double)(searches.times + ph_max(object->work.actions[ACTION_INSERT].times,
 		                                                  object->length * object->instances)),
+		.advice = advice_for_bound(object, &place),
 	};
 	return true;
 }

@@ -10,8 +10,9 @@ bool front_shifted(struct traced_thread *thread, struct span to, ph_addr from, c
 	uint64_t size = region->object->about.element_size, gap = ph_max(to.address, from) - region->begin;
 	struct list_access access = { thread->process, thread, region,
 		                      .site = thread_site(thread, NULL, via, 0, DIRECTION_READ) };
-	if (!access.site.counts || !size || !gap || gap % size || to.size % size ||
-	    gap * LEAST_MOVED_FOR_EACH > to.size || !region_holds(region, region->begin + gap, to.size))
+	if (!access.site.counts || access.site.operation == OPERATION_SORT || !size || !gap || gap % size ||
+	    to.size % size || gap * LEAST_MOVED_FOR_EACH > to.size ||
+	    !region_holds(region, region->begin + gap, to.size))
 		return false;
 	bool inserts = to.address > from;
 	enum operation operation = inserts ? OPERATION_INSERT : OPERATION_DELETE;

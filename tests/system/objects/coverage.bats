@@ -41,6 +41,7 @@ load helpers
 		compile optimised.c program "$compiler" -O2 -fno-unroll-loops
 		trace translate
 		meets optimised.c translate
+		jq -e '.objects[] | select(.name == "rising").hints[0].advice | startswith("bisect")' translate.json
 	done
 }
 

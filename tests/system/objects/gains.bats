@@ -27,6 +27,7 @@ weigh() {
 @test "many small sorts get a hint, which asks whether their loop is safe" {
 	weigh sorts
 	grep -A1 'keys gets 256 small sorts' report.txt | grep 'cores: trace with -loops'
+	jq -e '.objects[] | select(.name == "keys").operations.insert == 0' report.json
 }
 
 @test "a loop's share of the time has its cache misses" {
