@@ -285,7 +285,8 @@ static bool compare_earlier_reads(struct tracker *tracker, const struct level *l
 		if (!is_fresh_for(tracker, level, touch->address, lesson))
 			level->source->record.doubts |= DOUBT_LOST_ACCESSES;
 	// No key says which read was displaced, so some more are looked at.
-	bool is_lasting = !levels || ++tracker->unsure_lessons % UNSURE_GAP == 0;
+	bool is_lasting = !levels || ++tracker->unsure_lessons % UNSURE_GAP == 0,
+	     has_distance_pending = false;
 	for (levels &= ~(1U << SHARED_LEVEL); levels; levels &= levels - 1) {
 		const struct level *level = &tracker->levels[__builtin_ctz(levels)];
 		const struct displaced_read *displaced = displaced_of(tracker, touch->address, level);
@@ -297,9 +298,13 @@ static bool compare_earlier_reads(struct tracker *tracker, const struct level *l
 		                      &(struct conflict){ DEPENDENCE_ANTI, is_known ? displaced->read : 0,
 		                                          *touch, exposure(cell, level) },
 		                      lesson);
-		is_lasting &= within != NO_LESSON && !(within && lesson->within.displaced);
-		if (within)
-			lesson->within.displaced = within, lesson->within.displaced_level = level->index;
+		is_lasting &= within != NO_LESSON && !(within && has_distance_pending);
+		has_distance_pending |= within;
+		// Another time its line may be known.
+		if (within || (!is_known && !has_distance_pending)) {
+			lesson->within.displaced = is_known ? within : UINT16_MAX;
+			lesson->within.displaced_level = level->index;
+		}
 	}
 	return is_lasting;
 }

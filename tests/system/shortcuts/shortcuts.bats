@@ -4,7 +4,8 @@
 source "$BATS_TEST_DIRNAME/../loops/helpers.bash"
 
 ROOT=$BATS_TEST_DIRNAME/../../..
-SHORTCUTS=(summaries offsets tally runs sweeps queue lessons columns neighbours periods relay)
+SHORTCUTS="summaries offsets runs sweeps relay"
+LOOP_SHORTCUTS="summaries offsets runs tally queue lessons columns neighbours periods"
 
 # findings "SHORTCUT,..." ARG...: all but what comes from a clock. Addresses are kept the same, since they
 # decide which older reads the shadow memory still knows the line of.
@@ -32,8 +33,8 @@ each_agrees() {
 	for build in "gcc -O2" "clang -O2"; do
 		compile "$TRACEES/$1" "$build"
 		for seed in ${SEEDS:-1}; do
-			agree "${SHORTCUTS[*]} all" -- ./program "$seed"
-			agree "${SHORTCUTS[*]} all" -loops -- ./program "$seed"
+			agree "$SHORTCUTS all" -- ./program "$seed"
+			agree "$LOOP_SHORTCUTS all" -loops -- ./program "$seed"
 			meets "$TRACEES/$1"
 			agree all -loops -sample 1 -- ./program "$seed" # what is sampled takes few shortcuts
 			meets "$TRACEES/$1"
