@@ -60,6 +60,7 @@ static void on_packet(struct analysis *analysis, const struct event_packet *pack
 	struct findings *findings = &analysis->findings;
 	if (packet->topic == TOPIC_SORTS)
 		operations_begin_sort(&analysis->catalog.sites, analysis->intake.thread);
+	findings->has_fragments |= packet->topic == TOPIC_FRAGMENTS;
 	if (!profiler_add_packet(&analysis->profiler, &analysis->catalog, packet) ||
 	    (packet->topic == TOPIC_LAUNCHES && !launches_add(&findings->launches, packet)) ||
 	    (packet->topic == TOPIC_LOOPS && !loops_add(&findings->loops, &analysis->catalog, packet)))

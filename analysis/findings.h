@@ -102,6 +102,7 @@ struct findings {
 	bool ended;               // whether `end` is known
 	struct event_end end;
 	bool has_threads; // more than one made accesses
+	bool has_fragments;
 	bool complete;
 	VEC(const char *) warnings;
 	uint64_t accesses;

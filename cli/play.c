@@ -78,10 +78,13 @@ static struct ph_error *add_mpirun(word_list *words, const struct play_options *
 	          plan->playback.input.is_read ? "0" : "none", "-n");
 	vec_push(words, ph_format("%u", plan->log.plan.nodes));
 	ADD_WORDS(words, "--mca", "odls_base_sigkill_timeout", "0"); // else any status but 0 takes seconds
-	if (own->hostfile)
+	if (own->hostfile) {
 		ADD_WORDS(words, "--hostfile", own->hostfile);
-	else if (!getenv("OMPI_MCA_pml") && !getenv("SLURM_JOB_ID") && !getenv("PBS_JOBID"))
-		ADD_WORDS(words, "--mca", "pml", "ob1"); // one machine needs no search for networks
+	} else if (!getenv("OMPI_MCA_pml") && !getenv("SLURM_JOB_ID") && !getenv("PBS_JOBID")) {
+		// One machine needs no search for networks or devices.
+		ADD_WORDS(words, "--mca", "pml", "ob1");
+		setenv("HWLOC_COMPONENTS", "-linuxio,-pci,-gl,-opencl", false);
+	}
 	return NULL;
 }
 

@@ -323,7 +323,7 @@ static struct ph_error *prepare(struct session *session, char **path_ret)
 	}
 	if (request->finds_loops)
 		session->trace.survey = survey_create(&session->trace.emitter, request->sample_limit);
-	program->selection.restricted = request->variable_count;
+	program->selection.restricted = request->variable_count || request->fragments;
 	struct ph_error *err = shortcuts_without(getenv(SHORTCUTS_VARIABLE), &program->shortcuts)
 	                               ?: decoder_create(&program->decoder);
 	for (size_t at = 0; !err && at < request->variable_count; at++) {

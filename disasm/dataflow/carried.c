@@ -163,6 +163,25 @@ static bool is_recurrence(const struct loop_motion *motion, uint32_t made)
 	return queue_finish(&queue, false);
 }
 
+/** Whether the code after the loop uses it, or what the loop makes of it, other than through memory. */
+static bool outlives_loop(const struct loop_motion *motion, uint32_t join, uint32_t made)
+{
+	struct queue queue = { 0 };
+	enqueue(&queue, join);
+	enqueue(&queue, made);
+	for (size_t done = 0; done < queue.items.count; done++) {
+		uint32_t index = queue.items.items[done];
+		const struct value *value = value_at(motion, index);
+		if (!motion_holds(motion, index) && index != made)
+			return queue_finish(&queue, true);
+		vec_each(user, &value->users)
+			if (value_at(motion, *user)->liveness == LIVE &&
+			    value_surely_uses(value_at(motion, *user), index))
+				enqueue(&queue, *user);
+	}
+	return queue_finish(&queue, false);
+}
+
 /** As the floating-point copy that clang keeps of a counter. */
 static bool steps_evenly(struct loop_motion *motion, uint32_t join, uint32_t made)
 {
@@ -244,6 +263,7 @@ static void add_carried(struct loop_motion *motion, uint32_t join, struct store_
 			motion, join,
 			value_at(motion, motion->values->stores[carried.sunk_store_step])->operands.items[0]);
 	carried.is_recurrence = is_recurrence(motion, made);
+	carried.outlives_loop = outlives_loop(motion, join, made);
 	classify(motion, join, made, roles, &carried);
 	carried.flags |= !carried.reduction && steps_evenly(motion, join, made) ? CARRIED_STEP : 0;
 	carried.is_guess = value->liveness == PERHAPS_LIVE;

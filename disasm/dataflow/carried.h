@@ -14,6 +14,7 @@ struct carried_value {
 	uint32_t sunk_store_step;        // that stores it after the loop, or NO_INDEX
 	bool is_promoted;       // it was also loaded from there before the loop, so it stands for that memory
 	bool is_recurrence;     // it is made from something else that goes round, or from itself
+	bool outlives_loop;     // in a register or a slot
 	unsigned copies;        // iterations of the machine loop for which it is kept
 	unsigned stored_stages; // how often it is stored on its way round
 };

@@ -41,7 +41,7 @@ struct selection {
 	VEC(const char *) unresolved;
 	VEC(struct selected *) selected;
 	labels labels;
-	bool restricted;       // there is a -var
+	bool restricted;       // only what a -var names is wanted
 	bool follows_pointers; // some -var reads, or may come to read, a pointer
 	struct u64_map parts;  // by variable
 	VEC(struct traced_object *) objects;

@@ -29,10 +29,12 @@ void put_command(struct page *page, const struct event_start *start)
 	page_end_line(page);
 }
 
-/** A host that ran under the shim alone has no engine and no objects. */
+/** A host that ran under the shim alone has no engine and no objects. -fragments follows objects only with
+ * -var. */
 static bool was_traced(const struct findings *findings)
 {
-	return *findings->start.engine || !findings->launches;
+	return findings->has_fragments ? findings->objects.count
+	                               : *findings->start.engine || !findings->launches;
 }
 
 static void put_totals(struct page *page, const struct findings *findings)

@@ -119,11 +119,27 @@ static void begin_chunk(struct strand *strand, struct loop_marker *marker, ph_ad
 	order_chunk(strand, loop->progress);
 }
 
+static void note_needs(const struct recorder *recorder, struct loop_progress *progress, uint32_t serial)
+{
+	const struct recorded_fragment *chunk = recorder->opened.items[serial];
+	bool needs_last = serial < progress->first_serial + 2;
+	vec_each(input, &chunk->inputs) { // with one thread, ids are serials
+		needs_last |= input->producer == serial - 2;
+		progress->is_chain &= input->producer < progress->earlier_serial ||
+		                      input->producer >= progress->first_serial ||
+		                      recorder->opened.items[input->producer]->function != chunk->function;
+	}
+	progress->is_chain &= needs_last;
+	progress->was_cut |= serial >= progress->first_serial + 2;
+}
+
 static void end_chunk(struct strand *strand, struct loop_marker *marker)
 {
+	struct loop_progress *progress = strand->loop->progress;
 	strand->open->stop = (struct play_stop){ marker->address, marker->arrivals.within.count };
 	strand->loop = NULL;
 	strand_next(strand, BETWEEN_CALLS);
+	note_needs(strand->recorder, progress, strand->serial - 1);
 	count_for(&marker->arrivals.between, strand->recorder->chunker.gap_number);
 }
 
@@ -137,7 +153,9 @@ static bool chunk_ends_at(const struct strand *strand, const struct loop_marker 
 {
 	const struct fragment_loop *loop = strand->loop;
 	uint64_t entry_cost = ph_max(loop->progress->entry_cost, cost - loop->progress->began);
-	uint64_t wanted = ph_max(entry_cost / CHUNKS_AN_ENTRY, (uint64_t)LEAST_CHUNK);
+	uint64_t wanted = ph_max(loop->progress->chains >= LEAST_CHAINS ? 2 * loop->progress->entry_cost
+	                                                                : entry_cost / CHUNKS_AN_ENTRY,
+	                         (uint64_t)LEAST_CHUNK);
 	if (marker->host != loop->host || sp != strand->open->stack) // as in a recursion
 		return false;
 	return marker->header_of == loop ? cost - strand->recorder->chunker.chunk_began >= wanted
@@ -166,6 +184,7 @@ static void leave_loop(struct strand *strand, struct loop_progress *progress, ui
 	const struct recorder *recorder = strand->recorder;
 	progress->is_running = false;
 	progress->entry_cost = cost - progress->began;
+	progress->chains = progress->is_chain ? progress->chains + progress->was_cut : 0;
 	for (uint32_t serial = progress->first_serial; progress->has_results && serial < strand->serial;
 	     serial++)
 		if (recorder->opened.items[serial]->function == progress->function - 1) {
@@ -186,7 +205,10 @@ static void follow_loop(struct strand *strand, struct fragment_loop *loop, const
 	} else {
 		progress->is_running = true;
 		progress->began = cost;
+		progress->earlier_serial = progress->first_serial;
 		progress->first_serial = strand->serial;
+		progress->is_chain = true;
+		progress->was_cut = false;
 	}
 	progress->seen_cost = cost;
 	progress->seen_ids = strand->recorder->closed.count;

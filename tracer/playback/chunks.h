@@ -7,14 +7,20 @@
 
 struct strand;
 
+enum { LEAST_CHAINS = 4 }; // after which an entry is one chunk
+
 struct loop_progress {
 	uint32_t function; // its number in the playback plus 1, once it has had a chunk
 	bool is_running, is_batched;
-	bool has_results;             // what follows it needs all its chunks
-	const char *carried;          // or NULL; what makes each chunk need the one before
-	const char *deed;             // the latest reason for abandoning a chunk
-	size_t chunks, abandoned;     // the first includes the second
-	uint32_t first_serial;        // of this entry
+	bool has_results;                      // what follows it needs all its chunks
+	const char *carried;                   // or NULL; what makes each chunk need the one before
+	const char *deed;                      // the latest reason for abandoning a chunk
+	size_t chunks, abandoned;              // the first includes the second
+	uint32_t first_serial, earlier_serial; // of this entry, and of the one before
+	// In a chain, each chunk needs the one before it, and none of the entry before. So cutting it gains
+	// nothing.
+	bool is_chain, was_cut;       // of this entry
+	unsigned chains;              // the entries in a row that were cut and proved so
 	uint64_t began, entry_cost;   // of this entry, and of the one before
 	uint64_t seen_cost, seen_ids; // at its latest marker
 	struct {

@@ -87,7 +87,8 @@ const char *loop_carried_name(const struct fragment_loop *loop)
 bool loop_has_results(const struct fragment_loop *loop)
 {
 	vec_each(value, &loop->machine->carried)
-		if (!value->is_guess && !(value->flags & (CARRIED_STEP | CARRIED_RELOADED)))
+		if (value->outlives_loop && !value->is_guess &&
+		    !(value->flags & (CARRIED_STEP | CARRIED_RELOADED)))
 			return true;
 	return loop->machine->data_exit;
 }

@@ -220,7 +220,7 @@ static void warn_of_loops(struct recording *recording)
 	vec_each(loop, &recorder->chunker.cut) {
 		const struct loop_progress *progress = (*loop)->progress;
 		const char *name = recorder->playback.functions.items[progress->function - 1].name;
-		if (progress->carried)
+		if (progress->carried && progress->chains < LEAST_CHAINS)
 			warn(recording,
 			     "the loop at %s hands %s from one iteration to the next, so its chunks cannot "
 			     "run at once",

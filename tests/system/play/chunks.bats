@@ -78,6 +78,25 @@ loops_spread() {
 	contains "$stderr" "there is no source file named other.c"
 }
 
+@test "rows that are chains apart from each other become one chunk each, and a wavefront stays cut" {
+	local wave
+	compile loops.c "gcc -O0"
+	record 0 "$(loop_named rows)" wave
+	plan 2
+	wave=$(jq '[.balance.schedule[].name // empty] | length' report.json)
+	spreads "$(loop_named rows)" rows
+	report_has "$wave >= 24 and .play.calls == $wave / 3 + 8"
+}
+
+@test "objects are followed only if -var names them" {
+	compile loops.c
+	record 0 "$(loop_named map)" map
+	report_has '.objects == []'
+	same "$(grep -c access <<<"$stderr")" 0
+	trace 0 -fragments "$(loop_named map)" -var cells -- ./program map
+	report_has '[.objects[].name] == ["cells"]'
+}
+
 @test "short calls are batched: in a sum, behind a wrapper, and between lines of progress" {
 	local pair
 	for build in "gcc -O0" "gcc -O2"; do

@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 // MPI's own waits spin, which would take the core from a program on a crowded machine.
-enum { EAGER_TRIES = 200, BUSY_MICROSECONDS = 50, IDLE_MICROSECONDS = 2000 };
+// Each waking takes it too, so a message that does not move is looked at less and less often.
+enum { EAGER_TRIES = 200, BUSY_MICROSECONDS = 50, STALLED_MICROSECONDS = 4000, IDLE_MICROSECONDS = 20000 };
 
 struct flight {
 	MPI_Request request;
@@ -37,6 +38,7 @@ void exchange_open(struct exchange *ret)
 void exchange_send(struct exchange *exchange, int rank, struct parcel *parcel)
 {
 	struct flight *flight = vec_push(&exchange->flights, (struct flight){ .parcel = parcel });
+	exchange->pause = BUSY_MICROSECONDS;
 	MPI_Isend(parcel, (int)words_for(parcel->size), MPI_UINT64_T, rank, 0, MPI_COMM_WORLD,
 	          &flight->request);
 }
@@ -66,9 +68,10 @@ static bool is_done(MPI_Request *request)
 
 long exchange_progress(struct exchange *exchange)
 {
+	size_t kept = 0, before = exchange->flights.count;
 	while (begin_receiving(exchange))
 		continue;
-	size_t kept = 0;
+	bool has_begun = exchange->flights.count > before;
 	vec_each(flight, &exchange->flights)
 		if (!is_done(&flight->request))
 			exchange->flights.items[kept++] = *flight;
@@ -77,7 +80,9 @@ long exchange_progress(struct exchange *exchange)
 		else
 			free(flight->parcel);
 	exchange->flights.count = kept;
-	return kept ? BUSY_MICROSECONDS : IDLE_MICROSECONDS;
+	exchange->pause =
+		has_begun ? BUSY_MICROSECONDS : ph_min(4 * exchange->pause, (long)STALLED_MICROSECONDS);
+	return kept ? exchange->pause : IDLE_MICROSECONDS;
 }
 
 static void rest(struct exchange *exchange, unsigned long tries)

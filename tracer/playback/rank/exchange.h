@@ -16,6 +16,7 @@ struct parcel {
 struct exchange {
 	int rank, ranks;
 	VEC(struct flight) flights;
+	long pause;             // in microseconds, until the flights are looked at again
 	struct u64_map arrived; // by label
 };
 

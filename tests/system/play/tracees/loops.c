@@ -71,6 +71,16 @@ __attribute__((noinline)) static void sweep(void)
 	}
 }
 
+__attribute__((noinline)) static void draw(int rows, int reach)
+{
+	for (int row = 1; row < rows; row++) {
+		volatile double seed = row;
+		for (int at = 0; at < COUNT; at++) // rows
+			grid[row % ROWS][at] = seed =
+				settle(seed + (reach ? grid[(row - 1) % ROWS][at] : 0)) / 2;
+	}
+}
+
 __attribute__((noinline)) static int search(void)
 {
 	for (int at = 0; at < COUNT; at++) // search
@@ -106,6 +116,8 @@ int main(int argc, char **argv)
 	                                                : 0;
 	if (strcmp(kind, "map") == 0)
 		map();
+	if (strcmp(kind, "rows") == 0 || strcmp(kind, "wave") == 0)
+		draw(13, *kind == 'w');
 	if (strcmp(kind, "stencil") == 0)
 		sweep();
 	for (int at = 0; strcmp(kind, "wrapped") == 0 && at < COUNT; at++)
