@@ -27,6 +27,9 @@ save_columns() {
 	phtrace export run.pht -format sarif -force -o report.json
 	report_has '.runs[0].results | map([.ruleId, .locations[0].physicalLocation.region.startLine]) ==
 		[["column-walk", 24]]'
+	# shellcheck disable=SC2016 # jq's own variable
+	report_has '.runs[0] | .originalUriBaseIds as $bases | [.. | .artifactLocation? | values] |
+		length > 0 and all(.uri == "columns.c" and $bases[.uriBaseId])'
 	run -0 phtrace export run.pht -format csv
 	contains "${lines[1]}" "hint,image,int[200][300],column-walk,columns.c,24,main,"
 }
