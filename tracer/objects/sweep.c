@@ -4,6 +4,7 @@
 
 enum {
 	PAYING_ROWS = 12, // fewer are cheaper as single accesses
+	LEAST_PAYING_ROWS = 4, // however many sites share them
 	MOST_FAILURES = 8,
 	SHORTEST_REST = 64,
 	LONGEST_REST = 1 << 13,
@@ -91,7 +92,7 @@ static void send_rows(struct emitter *emitter, struct sweep *sweep)
 	size_t rows = sweep->cursor - offsets;
 	assert(rows <= SWEEP_ROWS + SWEEP_SLACK);
 	sweep->cursor = sweep->offsets;
-	sweep->has_paid |= rows >= PAYING_ROWS;
+	sweep->has_paid |= rows >= LEAST_PAYING_ROWS && rows * sweep->count >= PAYING_ROWS;
 	// Where order matters the analysis walks a listed run, so each long even part goes by itself.
 	bool splits = order_demands_clash(sweep->demands, sweep->demands);
 	for (size_t even; rows > 1; offsets += even, rows -= even) {
