@@ -32,9 +32,9 @@ struct ph_error *saved_run_read(const struct options *options, unsigned parts, s
 		                   .timeline = parts & SAVED_HISTORY
 		                                       ? timeline_create(&(struct timeline_options){ 0 })
 		                                       : NULL };
-	unsigned use = !(parts & SAVED_OBJECTS) ? TRACES_IN_OUTLINE
-	               : parts & SAVED_HISTORY  ? 0
-	                                        : saved_traces_summarise(options->operands, 1, ret->analysis);
+	unsigned use = parts & SAVED_OBJECTS ? saved_traces_summarise(options->operands, 1, ret->analysis)
+	                                     : TRACES_IN_OUTLINE;
+	use &= parts & SAVED_HISTORY ? ~TRACES_IN_OUTLINE : ~0;
 	struct ph_error *err = saved_traces_read(options, options->operands, 1, use, &ret->tee);
 	if (err)
 		return err;

@@ -238,6 +238,12 @@ enum event_kind {
 	EVENT_PACKET,
 };
 
+/** Those that a trace's summary stands for. */
+static inline bool event_is_of_accesses(enum event_kind kind)
+{
+	return kind == EVENT_ACCESSES || kind == EVENT_RANGE || kind == EVENT_RUN || kind == EVENT_EDIT;
+}
+
 struct event {
 	enum event_kind kind;
 	union {
