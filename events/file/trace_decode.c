@@ -224,7 +224,8 @@ enum decoded chunk_decoder_next(struct chunk_decoder *decoder, struct event *ret
 			return DECODED_MALFORMED;
 		struct byte_reader fields = { .at = rest->at, .end = rest->at + length };
 		rest->at += length;
-		if (find_event_kind(kind, &ret->kind) && !(decoder->skips_accesses && event_is_of_accesses(ret->kind))) {
+		if (find_event_kind(kind, &ret->kind) &&
+		    !(decoder->skips_accesses && event_is_of_accesses(ret->kind))) {
 			get_fields(&fields, decoder, ret);
 			return fields.bad ? DECODED_MALFORMED : DECODED_EVENT;
 		}

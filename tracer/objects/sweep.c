@@ -3,7 +3,7 @@
 #include "tracer/objects/emitter.h"
 
 enum {
-	PAYING_ROWS = 12, // fewer are cheaper as single accesses
+	PAYING_ROWS = 12,      // fewer are cheaper as single accesses
 	LEAST_PAYING_ROWS = 4, // however many sites share them
 	MOST_FAILURES = 8,
 	SHORTEST_REST = 64,
