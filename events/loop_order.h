@@ -20,6 +20,7 @@ enum statement_trait {
 	STATEMENT_BREAKS = 1 << 6,
 	STATEMENT_NAMES = 1 << 7, // it declares something that is no variable
 	STATEMENT_DECLARES = 1 << 8,
+	STATEMENT_NEEDS_FIRST_THREAD = 1 << 9, // it draws from a generator that each thread has for itself
 };
 
 struct body_statement {

@@ -96,6 +96,8 @@ static bool try_search(const struct trial *trial, struct ordering *ordering, boo
 	if (!ordering->facts.search.exits.count || !judge_rest(trial, ordering, is_kept, NULL))
 		return false;
 	const struct edit_facts *facts = &ordering->rest.edits.facts;
+	if (trial->loop->about.is_fortran)
+		return needs_only_clauses(&ordering->rest, false) && facts->downward;
 	return needs_only_clauses(&ordering->rest, false) && !(facts->hazards & HAZARD_FALSE_TRIPS) &&
 	       facts->whole.end && facts->texts[TEXT_TRIPS] && facts->texts[TEXT_SETTER] &&
 	       *facts->texts[TEXT_SETTER] && facts->texts[TEXT_SETTER_END];

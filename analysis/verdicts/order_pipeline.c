@@ -229,7 +229,7 @@ static bool try_region(struct cutter *cutter, statement_set tied)
 	ordering->middle = cutter->everything & ~ordering->tail & ~1U;
 	// Another thread may be far ahead when one ends the program.
 	if (!cutter->facts->is_canonical || !tied || !ordering->middle ||
-	    having(cutter, STATEMENT_BREAKS | STATEMENT_EXITS) ||
+	    having(cutter, STATEMENT_BREAKS | STATEMENT_EXITS | STATEMENT_NEEDS_FIRST_THREAD) ||
 	    having(cutter, STATEMENT_CONTINUES) & ordering->tail || !find_middle(cutter, tied) ||
 	    !lies_in(find_middle(cutter, tied), ordering->middle) || !judge(cutter))
 		return false;
@@ -259,7 +259,7 @@ static statement_set pull_into_head(const struct cutter *cutter, statement_set h
 static bool cut_for_tasks(struct cutter *cutter)
 {
 	struct ordering *ordering = cutter->ordering;
-	statement_set jumps = having(cutter, STATEMENT_BREAKS | STATEMENT_CONTINUES), serial = jumps;
+	statement_set jumps = having(cutter, STATEMENT_BREAKS | STATEMENT_CONTINUES | STATEMENT_NEEDS_FIRST_THREAD), serial = jumps;
 	vec_each(tie, &cutter->ties)
 		serial |= tie->writes;
 	if (!(ordering->middle = find_middle(cutter, serial)))

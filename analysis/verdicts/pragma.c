@@ -52,7 +52,7 @@ static bool takes(const struct loop_variable *variable, enum sharing clause, enu
 	       (clause != SHARING_REDUCTION || variable->reduction == reduction);
 }
 
-static const char *operator_in(bool is_fortran, enum reduction reduction)
+const char *operator_in(bool is_fortran, enum reduction reduction)
 {
 	static const char *const fortran[] = { "iand", "ior", "ieor", ".and.", ".or." };
 	return is_fortran && reduction >= REDUCTION_AND ? fortran[reduction - REDUCTION_AND]

@@ -30,6 +30,8 @@ bool atomics_are_cheapest(const struct loop_finding *loop, const struct loop_var
 bool shares_part_of_block(const struct loop_finding *loop, const struct edit *edit);
 struct handled own_copy(const struct loop_finding *loop, const struct loop_variable *variable);
 // pragma.c
+/** As a reduction clause spells it. */
+const char *operator_in(bool is_fortran, enum reduction reduction);
 /** For a loop that has a `pragma`, with a task for each iteration. */
 char *task_loop_directive(const struct loop_finding *loop);
 

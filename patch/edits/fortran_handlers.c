@@ -1,5 +1,6 @@
 // The handlings of handlers.c and terms.c, in Fortran.
 #include <inttypes.h>
+#include <strings.h>
 
 #include "patch/edits/fortran.h"
 
@@ -21,6 +22,16 @@ const char *fortran_piece(struct fortran_writer *writer, const char *begin, cons
 	while (end > begin && end[-1] == ' ')
 		end--;
 	return fortran_format(writer, "%.*s", (int)ph_max(end - begin, 0), begin);
+}
+
+void fortran_add_before(struct fortran_writer *writer, struct text_range range, const char *line)
+{
+	vec_push(&writer->additions, (struct addition){ range.begin, range.begin, line });
+}
+
+void fortran_add_after(struct fortran_writer *writer, struct text_range range, const char *line)
+{
+	vec_push(&writer->additions, (struct addition){ line_end(writer->rewriter.site->text, range.end - 1), range.begin, line });
 }
 
 static line_list *lines_for(struct fortran_writer *writer, struct text_range range)
@@ -103,6 +114,112 @@ static void handle_parts(struct fortran_writer *writer, const struct handled *ha
 	            handled->variable->reduction == REDUCTION_MAX ? '>' : '<', whole, whole, part);
 }
 
+/** Takes the statement out of the lines, which keep only its `if (test)`, as a construct. Gives the rest. */
+static const char *open_branch(struct fortran_writer *writer, line_list *lines)
+{
+	const char *statement = lines->items[0], *action = after_logical_if(statement);
+	lines->count = 0;
+	if (action != statement)
+		fortran_add(writer, lines, "%s then", fortran_piece(writer, statement, action));
+	return action;
+}
+
+static bool follows(const struct handled *handled, const char *leader)
+{
+	return handled->handling == HANDLING_BEST && strcmp(handled->object->leader, leader) == 0;
+}
+
+// Where a tie wins, a block that found nothing must not seem to have one; so all have a flag.
+static void handle_best(struct fortran_writer *writer, const struct handled *handled)
+{
+	const struct edit_object *leader = handled->object;
+	if (!follows(handled, leader->name))
+		return;
+	const char *first = declare(writer, leader->type, leader->name, "first", 0),
+		   *found = declare_private(writer, "logical", leader->name, "found", 0), *best = NULL;
+	line_list results = { 0 };
+	fortran_add(writer, &writer->before, "%s = %s", first, leader->spelling);
+	vec_each(other, &writer->edit->variables) {
+		if (!follows(other, leader->name))
+			continue;
+		const struct edit_object *object = other->object;
+		const char *part = declare_private(writer, object->type, object->name, "part", 0);
+		best = other == handled ? part : best;
+		stand_in(writer, object, part);
+		fortran_add(writer, &writer->block_start, "%s = %s", part,
+		            other == handled ? first : after_word(object->type, "logical") ? ".false." : "0");
+		fortran_add(writer, &results, "%s = %s", object->spelling, part);
+	}
+	fortran_add(writer, lines_for(writer, vec_last(&leader->mentions)), "%s = .true.", found);
+	fortran_add(writer, &writer->block_start, "%s = .false.", found);
+	fortran_add(writer, &writer->block_end, "if (%s .and. %s %c%s %s) then", found, best,
+	            handled->variable->reduction == REDUCTION_MAX ? '>' : '<',
+	            leader->rule == EXTREME_IF_AT_LEAST ? "=" : "", leader->spelling);
+	vec_each(line, &results)
+		vec_push(&writer->block_end, *line);
+	vec_push(&writer->block_end, "end if");
+	vec_free(&results);
+}
+
+static void handle_atomics(struct fortran_writer *writer, const struct handled *handled)
+{
+	vec_each(begin, &handled->object->atomics)
+		fortran_add_before(writer, (struct text_range){ *begin, *begin }, "!$omp atomic");
+}
+
+struct scatter_keeper {
+	const char *count, *index, *places, *terms;
+	const char *array, *subscripts; // of the first fold; the second as the block's end has them
+};
+
+// An element has no address here, so its subscripts are kept. To subtract is to add the negative, to the bit.
+static void keep_scattered(struct fortran_writer *writer, struct scatter_keeper *keeper, const struct scattered_fold *fold)
+{
+	line_list *lines = lines_for(writer, (struct text_range){ fold->target.begin, fold->value.end });
+	const char *statement = lines->items[0], *action = open_branch(writer, lines), *equals = next_operator(action, "="),
+		   *bracket = strchrnul(action, '('), *array = fortran_piece(writer, action, bracket);
+	const char *close = bracket < equals ? after_brackets(bracket) : NULL, *sign = *equals ? next_operator(equals + 1, "+-") : equals;
+	if (!close || close + strspn(close, " ") != equals || !*sign || *next_operator(sign + 1, "+-") || lines->count > 1 ||
+	    strcasecmp(keeper->array ?: array, array) != 0) {
+		writer->why_not = NOT_APART;
+		return;
+	}
+	unsigned rank = 0;
+	keeper->array = array;
+	keeper->subscripts = "";
+	fortran_add(writer, lines, "%s = %s + 1", keeper->count, keeper->count);
+	for (const char *at = bracket + 1, *end; at < close; at = end + 1) {
+		end = ph_min(find_outside_brackets(at, ",)"), close - 1);
+		fortran_add(writer, lines, "%s(%u, %s) = %s", keeper->places, ++rank, keeper->count, fortran_piece(writer, at, end));
+		keeper->subscripts = fortran_format(writer, "%s%s%s(%u, %s)", keeper->subscripts, rank > 1 ? ", " : "", keeper->places, rank, keeper->index);
+	}
+	fortran_add(writer, lines, fold->subtracts ? "%s(%s) = -(%s)" : "%s(%s) = %s", keeper->terms, keeper->count, fortran_piece(writer, sign + 1, strchr(sign, 0)));
+	if (action != statement)
+		vec_push(lines, "end if");
+}
+
+static void handle_scatter(struct fortran_writer *writer, const struct handled *handled)
+{
+	const struct scatter_facts *scatter = &handled->object->scatter;
+	const char *name = handled->object->name, *base = strrchr(name, '%') ?: name;
+	struct scatter_keeper keeper = { declare_private(writer, "integer", name, "count", 0), declare(writer, "integer", name, "term", 0),
+		                         rewriter_name(&writer->rewriter, base, "places"), rewriter_name(&writer->rewriter, base, "terms"), NULL, "" };
+	vec_each(fold, &scatter->folds)
+		keep_scattered(writer, &keeper, fold);
+	const char *length = fortran_format(writer, "%" PRIu64 " * %s", farm_longest_chunk(&writer->loop->farm), fortran_operand(writer, scatter->most_text));
+	unsigned rank = 0;
+	for (const char *at = keeper.subscripts; (at = strchr(at, ')')); at++)
+		rank++;
+	fortran_add(writer, &writer->declarations, "integer(8) :: %s(%u, %s)", keeper.places, rank, length);
+	fortran_add(writer, &writer->declarations, "%s :: %s(%s)", scatter->term_type, keeper.terms, length);
+	writer->privates = fortran_format(writer, "%s, %s, %s", writer->privates, keeper.places, keeper.terms);
+	const char *element = fortran_format(writer, "%s(%s)", keeper.array ?: "", keeper.subscripts);
+	fortran_add(writer, &writer->block_start, "%s = 0", keeper.count);
+	fortran_add(writer, &writer->block_end, "do %s = 1, %s", keeper.index, keeper.count);
+	fortran_add(writer, &writer->block_end, "%s = %s + %s(%s)", element, element, keeper.terms, keeper.index);
+	vec_push(&writer->block_end, "end do");
+}
+
 // The first thread gets the copy of the one that ran the last iteration.
 static void handle_static(struct fortran_writer *writer, const struct handled *handled)
 {
@@ -171,25 +288,20 @@ static void keep_statement(struct term_keeper *keeper, struct text_range range, 
 {
 	struct fortran_writer *writer = keeper->writer;
 	line_list *lines = lines_for(writer, range);
-	const char *statement = lines->items[0], *rest = after_designator(statement, statement, "if");
-	const char *assignment =
-		rest && rest[strspn(rest, " ")] == '(' ? after_brackets(rest + strspn(rest, " ")) : NULL;
-	lines->count = 0;
-	if (assignment)
-		fortran_add(writer, lines, "%s then", fortran_piece(writer, statement, assignment));
+	const char *statement = lines->items[0], *assignment = open_branch(writer, lines);
 	fortran_add(writer, lines, "%s = %s + 1", keeper->count, keeper->count);
 	if (keeper->ways)
 		fortran_add(writer, lines, "%s(%s) = %zu", keeper->ways, keeper->count, way);
-	const char *equals = next_operator(assignment ?: statement, "="),
+	const char *equals = next_operator(assignment, "="),
 		   *fold = *equals ? keep_operands(keeper, lines, equals + 1) : NULL;
-	if (assignment)
+	if (assignment != statement)
 		vec_push(lines, "end if");
 	writer->why_not = fold ? writer->why_not : NOT_APART;
 	fortran_add(writer, &writer->block_end, "%s%s = %s",
 	            keeper->ways
 	                    ? fortran_format(writer, "if (%s(%s) == %zu) ", keeper->ways, keeper->index, way)
 	                    : "",
-	            fortran_piece(writer, assignment ?: statement, equals), fold ?: "");
+	            fortran_piece(writer, assignment, equals), fold ?: "");
 }
 
 static bool starts_statement(const struct edit_object *object, const struct fold_term *term)
@@ -227,6 +339,9 @@ void fortran_handle(struct fortran_writer *writer, const struct handled *handled
 		[HANDLING_STATIC] = handle_static,
 		[HANDLING_PARTS] = handle_parts,
 		[HANDLING_TERMS] = handle_terms,
+		[HANDLING_BEST] = handle_best,
+		[HANDLING_ATOMIC] = handle_atomics,
+		[HANDLING_SCATTER] = handle_scatter,
 	};
 	if (handlers[handled->handling])
 		handlers[handled->handling](writer, handled);

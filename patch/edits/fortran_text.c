@@ -141,6 +141,13 @@ const char *after_designator(const char *statement, const char *at, const char *
 	return is_in_name(*at) ? NULL : at;
 }
 
+const char *after_logical_if(const char *statement)
+{
+	const char *rest = after_designator(statement, statement, "if");
+	rest = rest ? rest + strspn(rest, " \t") : "";
+	return (*rest == '(' ? after_brackets(rest) : NULL) ?: statement;
+}
+
 // The sign of an exponent, as in 1.5d-3.
 static bool is_in_number(const char *start, const char *sign)
 {

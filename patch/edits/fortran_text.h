@@ -28,5 +28,7 @@ bool opens_its_line(const byte_buffer *text, size_t offset);
 char *joined_statement(const byte_buffer *text, struct text_range range, struct source_form form);
 /** Past `designator` if that comes at `at`, whatever its blanks and case; otherwise NULL. */
 const char *after_designator(const char *statement, const char *at, const char *designator);
+/** What follows `if (test)`; or the whole statement, if it does not begin so. */
+const char *after_logical_if(const char *statement);
 /** The next of `operators` outside brackets that has an operand before it, or the end. */
 const char *next_operator(const char *start, const char *operators);

@@ -2,8 +2,6 @@
 // for its middle and for the tail before it; what it needs comes through a ring of slots.
 #include "patch/edits/order.h"
 
-enum { SLOTS = 256 };
-
 struct pipeline_writer {
 	struct rewriter *rewriter;
 	const struct ordering *ordering;
@@ -55,7 +53,7 @@ static void hand_on(struct pipeline_writer *writer, const struct body_variable *
 	const char *name = variable->name, *ring = rewriter_name(rewriter, name, "ring"),
 		   *gap = variable->type[strlen(variable->type) - 1] == '*' ? "" : " ";
 	writer->ring = writer->ring ?: ring;
-	put_line(rewriter, "%s%s%s[%d];", variable->type, gap, ring, SLOTS);
+	put_line(rewriter, "%s%s%s[%d];", variable->type, gap, ring, PIPELINE_SLOTS);
 	append(writer, &writer->stages[MIDDLE].epilogue, "\n",
 	       rewriter_format(rewriter, "%s[%s] = %s;", ring, writer->slot, name));
 	append(writer, &writer->stages[TAIL].prologue, "\n",
@@ -81,7 +79,7 @@ static void declare_slot(struct pipeline_writer *writer)
 {
 	struct rewriter *rewriter = writer->rewriter;
 	if (!writer->ring)
-		put_line(rewriter, "char %s[%d];", writer->ring = rewriter_name(rewriter, "", "ring"), SLOTS);
+		put_line(rewriter, "char %s[%d];", writer->ring = rewriter_name(rewriter, "", "ring"), PIPELINE_SLOTS);
 	put_line(rewriter, "int %s = 0;", writer->slot);
 	if (!rewriter->depth)
 		rewriter_keep_names(rewriter);
@@ -89,7 +87,7 @@ static void declare_slot(struct pipeline_writer *writer)
 	append(writer, &writer->copies[TAIL], ", ", writer->slot);
 	writer->stages[TAIL].after =
 		rewriter_format(rewriter, "if (++%s == %d) {\n%s#pragma omp taskwait\n%s%s = 0;\n}",
-	                        writer->slot, SLOTS, rewriter->unit, rewriter->unit, writer->slot);
+	                        writer->slot, PIPELINE_SLOTS, rewriter->unit, rewriter->unit, writer->slot);
 }
 
 static bool declares(const struct order_facts *facts, statement_set statements)
@@ -185,7 +183,7 @@ static struct change hoist_result(struct pipeline_writer *writer, struct change 
 		argument->text = NULL;
 	}
 	writer->ring = ring;
-	put_line(rewriter, "%s %s[%d];", result->type, ring, SLOTS);
+	put_line(rewriter, "%s %s[%d];", result->type, ring, PIPELINE_SLOTS);
 	append(writer, &writer->stages[MIDDLE].epilogue, "\n",
 	       rewriter_format(rewriter, "%s = %s;", item, call));
 	return (struct change){ result->range, item };
@@ -227,8 +225,8 @@ void put_pipeline(struct rewriter *rewriter, const struct ordering *ordering)
 	put_comment(
 		rewriter,
 		writer.slot
-			? "One thread runs the loop and hands out the work; the second tasks run in order."
-			: "One thread runs the loop and hands out the work.");
+			? ORDERED_PIPELINE_COMMENT
+			: PIPELINE_COMMENT);
 	char *condition = loop_if_clause(&ordering->rest);
 	put_assuming(rewriter, ph_format("#pragma omp parallel%s", condition));
 	free(condition);

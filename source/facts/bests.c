@@ -42,7 +42,7 @@ static bool is_used_only_here(const struct study *study, const struct best *best
 	       !(study->unfollowed.count && variable_is_exposed(study, variable)) &&
 	       (type_is_arithmetic(&variable->type) ||
 	        (class == TYPE_POINTER && !type_details(&variable->type)->is_iterator)) &&
-	       class != TYPE_ENUM;
+	       class != TYPE_ENUM && (!is_in_fortran(assignment) || fortran_declaration(variable));
 }
 
 /** The caller frees `ret->assignments` either way. */
@@ -83,8 +83,7 @@ static void mark(struct study *study, const struct best *best, struct edit_facts
 
 void mark_bests(struct study *study)
 {
-	if (!is_in_fortran(study->loop))
-		visit_bests(study, kid(study->loop, LOOP_BODY), mark, NULL);
+	visit_bests(study, kid(study->loop, LOOP_BODY), mark, NULL);
 }
 
 // `tested` may be NULL.
@@ -126,6 +125,5 @@ static void describe(struct study *study, const struct best *best, struct edit_f
 
 void describe_bests(struct study *study, struct edit_facts *facts)
 {
-	if (!is_in_fortran(study->loop))
-		visit_bests(study, kid(study->loop, LOOP_BODY), describe, facts);
+	visit_bests(study, kid(study->loop, LOOP_BODY), describe, facts);
 }

@@ -131,7 +131,7 @@ void describe_edit(struct study *study, struct loop_source *source)
 	struct edit_facts facts = { 0 };
 	bool is_counted = !study->header.flaw && study->header.start;
 	if (study->loop->is_from_macro || study->loop->op == LOOP_DO ||
-	    (!is_counted && is_in_fortran(study->loop)))
+	    (!is_counted && is_in_fortran(study->loop) && study->loop->op != LOOP_WHILE))
 		return;
 	if (is_in_fortran(study->loop)) {
 		describe_fortran_loop(study, &facts);

@@ -8,7 +8,7 @@ static bool hides_an_intrinsic(const struct node *node, const void *unused)
 	return node->kind == NODE_VARIABLE && is_listed(node->variable->name, " kind min ");
 }
 
-void describe_fortran_loop(const struct study *study, struct edit_facts *facts)
+static void describe_control(const struct study *study, struct edit_facts *facts)
 {
 	struct node *loop = study->loop;
 	const struct header *header = &study->header;
@@ -25,9 +25,16 @@ void describe_fortran_loop(const struct study *study, struct edit_facts *facts)
 		              "OpenMP would count it in the type of its counter, which may be too narrow");
 	facts->hazards |= hazard_if(!header_surely_enters(loop), HAZARD_NO_ITERATION);
 	facts->texts[TEXT_COUNTER] = kid(kid(loop, LOOP_INIT), 0)->name ?: header->counter->name;
+	facts->downward = !header->counts_down && node_is_integer(header->step.amount, 1) ? "" : NULL;
+}
+
+void describe_fortran_loop(const struct study *study, struct edit_facts *facts)
+{
+	struct node *loop = study->loop;
+	if (loop->op != LOOP_WHILE)
+		describe_control(study, facts);
 	facts->hazards |=
 		hazard_if(node_find(loop->function->body, hides_an_intrinsic, NULL), HAZARD_NO_DECLARATION);
-	facts->downward = !header->counts_down && node_is_integer(header->step.amount, 1) ? "" : NULL;
 	facts->whole = node_range(loop);
 	facts->header_end = kid(loop, LOOP_INIT)->span.end;
 	facts->body = (struct text_range){ facts->header_end, facts->whole.end };

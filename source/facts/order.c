@@ -31,9 +31,8 @@ struct packed_facts describe_order(struct study *study, const struct loop_source
 		                     .jumps_out = node_find(loop, jumps_out, loop),
 		                     .is_canonical = !study->header.flaw && !loop->flaw &&
 		                                     source->is_counted && !start_obstacle(study) };
-	if (!is_in_fortran(loop))
-		describe_pipeline(study, source, &facts);
-	if (facts.is_canonical && loop->op == LOOP_FOR && source->leaving_line && !is_in_fortran(loop))
+	describe_pipeline(study, source, &facts);
+	if (facts.is_canonical && loop->op == LOOP_FOR && source->leaving_line)
 		describe_search(study, source, &facts.search);
 	else if (facts.is_canonical && loop->op == LOOP_FOR && !source->leaving_line)
 		describe_wavefront(study, source, &facts.wavefront);

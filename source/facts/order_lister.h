@@ -20,6 +20,13 @@ uint32_t library_trait(const struct node *call);
 /** Also one that declares a type, of which the tree keeps nothing. */
 bool is_declaration_statement(const struct node *part);
 bool really_writes(const struct touch *touch);
+/** Adds the node's weight, traits and callees to that statement. */
+void survey_statement(struct lister *lister, size_t index, struct expression at);
+
+// order_fortran.c
+uint32_t fortran_trait(const struct node *call);
+/** After the header. Each range is whole lines. False if the body cannot be cut. */
+bool add_fortran_statements(struct lister *lister);
 
 // order_variables.c
 /** After the rows. */

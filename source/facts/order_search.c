@@ -27,13 +27,24 @@ static bool continues(const struct node *node, const void *loop)
 	return node->kind == NODE_CONTINUE && jump_owner(node) == loop;
 }
 
+// In Fortran, a logical IF has the place of its action.
+static struct text_range range_of_exit(struct node *branch)
+{
+	if (!is_in_fortran(branch))
+		return statement_range(branch);
+	const struct node *first = kid(branch, 0);
+	return first->kind == NODE_IF || first->kind == NODE_BLOCK || last_statement(branch)->parent != branch
+	               ? (struct text_range){ 0 }
+	               : (struct text_range){ first->span.begin, last_statement(branch)->span.end };
+}
+
 // False if it may leave in any other way than at the end of a branch.
 static bool find_exits(struct probe *probe, struct node *node)
 {
 	const struct node *loop = probe->study->loop;
 	if (node->parent->kind == NODE_IF && leaves_loop(last_statement(node), loop)) {
 		vec_push(&probe->exits, node);
-		return !node_find(node, continues, loop) && statement_range(node).end;
+		return !node_find(node, continues, loop) && range_of_exit(node).end;
 	}
 	if (node->kind != NODE_BLOCK && node->kind != NODE_IF)
 		return !node_find(node, leaves_loop, loop);
@@ -129,7 +140,8 @@ static bool is_there(struct study *study, struct expression object)
 	struct node *node = object.node, *base = kid(node, 0);
 	if (node->kind == NODE_ELEMENT && !node->is_owned && node->type.size) {
 		struct bounds subscript = bounds_in(study, kid_of(object, 1));
-		if (subscript.low >= 0 && subscript.high < base->type.size / node->type.size &&
+		int64_t first = type_details(&base->type)->first_index;
+		if (subscript.low >= first && subscript.high - first < base->type.size / node->type.size &&
 		    !type_details(&base->type)->is_size_guessed)
 			return true;
 	}
@@ -155,6 +167,8 @@ static bool call_is_harmless(const struct probe *probe, struct expression call)
 	vec_each(argument, &call.node->kids)
 		if (!type_is_arithmetic(&(*argument)->type))
 			return false;
+	if (is_listed(call.node->name, " mod modulo ") && (call.node->kids.count != 2 || !divides_safely(probe->study, call)))
+		return false;
 	// Those of <ctype.h> look in a table.
 	return call.node->op == CALL_LIBRARY && !call.node->never_returns && call.node->kids.count &&
 	       !strstr(call.node->name, "div") && strncmp(call.node->name, "to", 2) != 0 &&
@@ -251,9 +265,9 @@ void describe_search(struct study *study, const struct loop_source *source, stru
 	struct node *body = kid(study->loop, LOOP_BODY);
 	if (find_exits(&probe, body) && probe.exits.count && writes_only_scratch(&probe, source) &&
 	    is_harmless(&probe, (struct expression){ body, &study->own }) &&
-	    !node_find(body, serves_only_exits, &probe) && split_header(study, search)) {
+	    !node_find(body, serves_only_exits, &probe) && (is_in_fortran(body) || split_header(study, search))) {
 		vec_each(exit, &probe.exits)
-			vec_push(&search->exits, statement_range(*exit));
+			vec_push(&search->exits, range_of_exit(*exit));
 		search->ends_with_exit = ends_with(vec_last(&probe.exits), body);
 	}
 	vec_free(&probe.exits);

@@ -43,6 +43,8 @@ static bool is_of_stream(const struct node *call)
 
 uint32_t library_trait(const struct node *call)
 {
+	if (is_in_fortran(call))
+		return fortran_trait(call);
 	if (is_listed(call->name, readers) ||
 	    (is_listed(call->name, " getline ") && call->kids.count > 1 && kid(call, 1)->is_single))
 		return STATEMENT_READS;
@@ -92,7 +94,7 @@ static bool is_abort(const struct node *call)
 	       call->function->is_system;
 }
 
-static void survey(struct lister *lister, size_t index, struct expression at)
+void survey_statement(struct lister *lister, size_t index, struct expression at)
 {
 	const struct node *node = at.node;
 	struct body_statement *statement = &lister->facts->statements.items[index];
@@ -100,7 +102,7 @@ static void survey(struct lister *lister, size_t index, struct expression at)
 	uint32_t weight = node->kind == NODE_LOOP ? LOOP_WEIGHT : 1;
 	if (callee) {
 		note_callee(lister, callee->function, 1U << index);
-		survey(lister, index, (struct expression){ callee->function->body, callee });
+		survey_statement(lister, index, (struct expression){ callee->function->body, callee });
 	} else if (node->kind == NODE_CALL && node_never_returns(at.node)) {
 		statement->traits |= is_abort(node) ? 0 : STATEMENT_EXITS;
 	} else if (node->kind == NODE_CALL) {
@@ -112,7 +114,7 @@ static void survey(struct lister *lister, size_t index, struct expression at)
 	statement->weight = ph_min(statement->weight + weight, MOST_WEIGHT);
 	for (size_t child = 0; child < node->kids.count; child++)
 		if (at.frame->caller || !u64_map_get(&lister->indices, (uintptr_t)kid(node, child)))
-			survey(lister, index, kid_of(at, child));
+			survey_statement(lister, index, kid_of(at, child));
 }
 
 static void add_header(struct lister *lister)
@@ -124,7 +126,7 @@ static void add_header(struct lister *lister)
 	for (unsigned part = LOOP_TEST; loop->op != LOOP_RANGE && part < LOOP_BODY; part++)
 		if (!node_is_empty(kid(loop, part))) {
 			header->last_line = node_last_line(kid(loop, part));
-			survey(lister, 0, (struct expression){ kid(loop, part), &lister->study->own });
+			survey_statement(lister, 0, (struct expression){ kid(loop, part), &lister->study->own });
 		}
 }
 
@@ -136,6 +138,8 @@ static bool opens_with(const struct node *node, const char *word)
 
 bool is_declaration_statement(const struct node *part)
 {
+	if (is_in_fortran(part))
+		return false;
 	return part->kind == NODE_DECLARE ||
 	       (part->kind == NODE_BLOCK && !opens_with(part, "{") && !opens_with(part, ";"));
 }
@@ -167,7 +171,7 @@ static bool add_statements(struct lister *lister)
 		statement->last_line = node_last_line(part);
 		statement->traits |= hazard_if(is_declaration_statement(part), STATEMENT_DECLARES) |
 		                     hazard_if(names_type(part), STATEMENT_NAMES);
-		survey(lister, index, (struct expression){ part, &lister->study->own });
+		survey_statement(lister, index, (struct expression){ part, &lister->study->own });
 	}
 	return true;
 }
@@ -292,11 +296,12 @@ void describe_pipeline(struct study *study, const struct loop_source *source, st
 {
 	struct lister lister = { .study = study, .facts = facts };
 	struct node *loop = study->loop;
-	list_parts(&lister, true);
+	if (!is_in_fortran(loop))
+		list_parts(&lister, true);
 	add_header(&lister);
 	statement_set hiders = 0;
-	if (!lister.parts.count || node_find(loop, declares_oddly, kid(loop, LOOP_TEST)) ||
-	    !add_statements(&lister))
+	if (is_in_fortran(loop) ? !add_fortran_statements(&lister)
+	                        : !lister.parts.count || node_find(loop, declares_oddly, kid(loop, LOOP_TEST)) || !add_statements(&lister))
 		facts->statements.count = 0;
 	for (size_t at = 0; facts->statements.count && at < study->unfollowed.count; at++) {
 		uint32_t trait = trait_of_unfollowed(study->unfollowed.items[at].at);

@@ -41,6 +41,10 @@ static bool is_used_elsewhere(const struct study *study, const struct variable *
 
 static const char *assignable_type(const struct variable *variable)
 {
+	if (variable->owner->unit->is_fortran)
+		return variable->type.class < TYPE_ARRAY && fortran_declaration(variable)
+		               ? keep_format("%s(kind(%s))", fortran_declaration(variable), variable->name)
+		               : NULL;
 	const char *spelling = type_details(&variable->type)->spelling;
 	// A struct of C++ may have no default constructor.
 	bool is_c = variable->span.file && is_listed(strrchr(variable->span.file->path, '.'), " .c ");
@@ -94,7 +98,7 @@ static uint32_t add_variable(struct lister *lister, const struct variable *varia
 		.name = variable->name,
 		.declared = is_own ? statement_bit(lister, variable->declaration) : 0,
 		.is_copyable = has_value_semantics(&variable->type) && !variable->is_reference &&
-		               !variable->is_member && !variable->is_binding &&
+		               !variable->overlay && !variable->is_allocatable && !variable->is_member && !variable->is_binding &&
 		               !(is_own && variable->is_static) && !is_used_elsewhere(study, variable),
 		.is_element = is_range_element(study, variable),
 	};

@@ -1,4 +1,5 @@
 // Folds into elements that the text cannot tell apart, such as a histogram's or those of a mesh's nodes.
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "source/facts/edit.h"
@@ -33,15 +34,35 @@ static bool is_after_statement(const struct node *node)
 	return !memchr(text + line, '#', at - line) && !memchr(text + line, '\\', at - line);
 }
 
+/** In Fortran: an assignment to one element, in the loop's own text. */
+static bool is_own_element(const struct touch *write)
+{
+	const struct node *block = write->at.node->parent->parent;
+	return !write->at.frame->caller && block->kind == NODE_BLOCK && write->at.node->kind != NODE_MEMBER &&
+	       !(block->parent->kind == NODE_LOOP && block->parent->op != LOOP_FOR) && is_spelled_out(write->at.node) &&
+	       !type_details(&write->type)->is_complex;
+}
+
+/** So a directive can stand before it. One in a logical IF shares the place of that. */
+static bool has_line_to_itself(const struct node *statement)
+{
+	const char *text = file_text(statement->span.file).bytes;
+	size_t at = statement->span.begin;
+	while (at && strchr(" \t", text[at - 1]))
+		at--;
+	return (!at || text[at - 1] == '\n') && isalpha((unsigned char)text[statement->span.begin]) &&
+	       statement->parent->parent->span.begin != statement->span.begin;
+}
+
 // `x op= value`, `x++` or `x = x op value`, as a statement that no macro made.
-static bool suits_atomic(const struct node *loop, const struct touch *write)
+static bool is_plain_fold(const struct node *loop, const struct touch *write)
 {
 	struct node *target = write->at.node, *assignment = target->parent, *value = kid(assignment, 1);
 	bool is_plain = assignment->op != OP_ASSIGN ||
 	                (value->kind == NODE_BINARY && nodes_are_equal(kid(value, 0), target) &&
 	                 !value->in_parentheses);
 	struct text text = span_text(&assignment->span);
-	bool is_written_out =
+	bool is_written_out = is_in_fortran(target) ? is_own_element(write) :
 		text.size &&
 		(target->span.begin > assignment->span.begin || target->span.end < assignment->span.end) &&
 		statement_range(assignment).end && is_after_statement(assignment);
@@ -56,10 +77,18 @@ static bool suits_atomic(const struct node *loop, const struct touch *write)
 	       !text_has_word(span_text(&target->function->span), "constexpr");
 }
 
+static bool are_plain_folds(const struct study *study, const touch_list *writes)
+{
+	vec_each(write, writes)
+		if ((*write)->is_by_argument || !(*write)->fold || !is_plain_fold(study->loop, *write))
+			return false;
+	return true;
+}
+
 static void find_atomics(const struct study *study, const touch_list *writes, struct edit_object *object)
 {
 	vec_each(write, writes) {
-		if ((*write)->is_by_argument || !(*write)->fold || !suits_atomic(study->loop, *write)) {
+		if (is_in_fortran(study->loop) && (!has_line_to_itself((*write)->at.node->parent) || (*write)->fold > REDUCTION_PRODUCT)) {
 			vec_free(&object->atomics);
 			return;
 		}
@@ -83,15 +112,17 @@ static struct count trips_of(const struct node *inner, const struct node *loop)
 {
 	struct header header = inner->op == LOOP_FOR ? header_of(inner) : (struct header){ .flaw = "" };
 	if (header.flaw || !header.start || header_counter_change(inner, &header) || header.counts_down ||
-	    !node_is_integer(header.step.amount, 1) || bounds_of(header.start).low < 0)
+	    !node_is_integer(header.step.amount, 1) || bounds_of(header.start).low < is_in_fortran(inner))
 		return (struct count){ 0 };
 	struct node *bound = node_without_casts(header.bound);
 	struct bounds values = bounds_of(bound);
 	bool is_constant = bound->kind == NODE_INTEGER ||
 	                   (bound->kind == NODE_VARIABLE &&
 	                    !node_is_within(bound->variable->declaration, loop) && !loop_counting(bound));
+	if (is_in_fortran(inner) && (bound->kind != NODE_INTEGER || !bound->spelling.bytes))
+		return (struct count){ 0 };
 	if (!is_constant || values.low != values.high || values.low < 1 || values.low > MOST_SCATTERED ||
-	    !is_spelled_out(bound) || header.comparison != OP_LESS ||
+	    !is_spelled_out(bound) || header.comparison != (is_in_fortran(inner) ? OP_AT_MOST : OP_LESS) ||
 	    text_has_word(span_text(&loop->span), "enum"))
 		return (struct count){ 0 };
 	return (struct count){ (uint64_t)values.low, as_operand(node_spelling(bound)) };
@@ -131,6 +162,23 @@ static uint64_t after_operator(const struct node *assignment, uint64_t at, const
 	return text_take(&text, sign) ? rest.end - text.size : 0;
 }
 
+// The patch takes the statement apart.
+static bool add_fortran_fold(const struct touch *write, struct edit_object *object)
+{
+	struct scatter_facts *scatter = &object->scatter;
+	struct node *target = write->at.node, *assignment = target->parent, *sum = kid(assignment, 1);
+	if ((sum->op != OP_ADD && sum->op != OP_SUBTRACT) || !float_type(&target->type) || !float_type(&kid(sum, 1)->type) ||
+	    type_details(&kid(sum, 1)->type)->is_size_guessed || type_details(&target->type)->is_size_guessed)
+		return false;
+	const char *type = ph_max(target->type.size, kid(sum, 1)->type.size) == sizeof(float) ? "real(4)" : "real(8)";
+	if (scatter->folds.count && (scatter->type != type || vec_last(&scatter->folds).value.end > assignment->span.begin))
+		return false;
+	scatter->type = scatter->term_type = type;
+	object->hazards |= hazard_if(may_be_product(kid(sum, 1)), OBJECT_HAS_PRODUCT);
+	vec_push(&scatter->folds, (struct scattered_fold){ node_range(assignment), { assignment->span.end, assignment->span.end }, sum->op == OP_SUBTRACT });
+	return true;
+}
+
 static bool add_scattered_fold(const struct touch *write, struct edit_object *object)
 {
 	struct scatter_facts *scatter = &object->scatter;
@@ -157,14 +205,13 @@ static bool add_scattered_fold(const struct touch *write, struct edit_object *ob
 	return true;
 }
 
-// For folds that suit atomics.
 static void find_scatter(const struct study *study, const touch_list *writes, struct edit_object *object)
 {
 	struct scatter_facts *scatter = &object->scatter;
 	uint64_t plain = 0;
 	bool suits = !study->own.has_labels && !has_conditional_text(study->loop);
 	vec_each(write, writes) {
-		struct count count = suits && add_scattered_fold(*write, object)
+		struct count count = suits && (is_in_fortran(study->loop) ? add_fortran_fold : add_scattered_fold)(*write, object)
 		                             ? count_of((*write)->at.node, study->loop)
 		                             : (struct count){ 0 };
 		suits = count.number;
@@ -223,7 +270,7 @@ static void find_vector(const struct study *study, const touch_list *writes, str
 
 void describe_scatters(const struct study *study, struct loop_source *source, struct edit_facts *facts)
 {
-	for (uint32_t row = 1; !is_in_fortran(study->loop) && row <= source->written.count; row++) {
+	for (uint32_t row = 1; row <= source->written.count; row++) {
 		struct written *written = &source->written.items[row - 1];
 		struct edit_object *object = (struct edit_object *)edit_object_named(facts, written->name);
 		if (written->role != ROLE_REDUCTION || written->is_flag || written->is_fixed || !object)
@@ -233,10 +280,11 @@ void describe_scatters(const struct study *study, struct loop_source *source, st
 			if (strcmp(touch_name(*write), written->name) == 0)
 				vec_push(&writes, *write);
 		if (writes.count && writes.items[0]->row == row && vec_last(&writes)->row == row) {
-			find_atomics(study, &writes, object);
-			written->takes_atomics = object->atomics.count;
-			if (object->atomics.count)
+			if (are_plain_folds(study, &writes)) {
+				find_atomics(study, &writes, object);
 				find_scatter(study, &writes, object);
+			}
+			written->takes_atomics = object->atomics.count;
 			if (written->is_bypassed)
 				object->hazards |= OBJECT_UNNAMEABLE;
 			if (!object->mentions.count)

@@ -46,3 +46,13 @@ patched_alike() {
 		$'threadprivate(/named/)\tthreadprivate(/named/)\tthreadprivate(pivots)\tthreadprivate(scale)'
 	prints_the_same scratch.f90 gfortran -O1 externals.f
 }
+
+@test "Fortran gets the edits that keep an order" {
+	cp "$TRACEES/kept_order.f90" .
+	trace_built kept_order.f90 gfortran -O1
+	marks_hold kept_order.f90
+	phtrace patch run.pht -all | patch -p1
+	same "$(grep -oP '(subroutine|function) \K\w+|omp \K(ordered|atomic|task\b)|reduction\(min' kept_order.f90 | paste -sd ' ')" \
+		"work extremes ordered scatter ordered histogram atomic prints task task filters ordered draws task streams task task first_at reduction(min"
+	prints_the_same kept_order.f90 gfortran -O2
+}
