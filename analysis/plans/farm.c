@@ -14,7 +14,7 @@ static const double TERM_CYCLES = 6, LEAST_BLOCK_CYCLES = 10000;
 // The elements that a block folds into must first come from another core's cache.
 static const double LEAST_SCATTER_CYCLES = 50000, LONG_SCATTER_CYCLES = 1e6, LONG_SCATTER_TERMS = 16384;
 static const double LONG_FORTRAN_TERMS = 2700; // gfortran warns of a local array over 64 KiB
-static const double LEAST_GROWTH = 4; // that is worth a second length of blocks
+static const double LEAST_GROWTH = 4;          // that is worth a second length of blocks
 // Of the time for new pages. The kernel's locks, and giving the pages back, take the rest.
 static const double SHARED_TOUCH = 0.5;
 
@@ -126,7 +126,8 @@ static uint64_t chunk_when_larger(const struct loop_finding *loop)
 		return 0;
 	double chunk = edit_handles(farm_edit(loop), HANDLING_SCATTER)
 	                       ? fmin(LONG_SCATTER_CYCLES / mean_cycles(loop),
-	                              (loop->about.is_fortran ? LONG_FORTRAN_TERMS : LONG_SCATTER_TERMS) / terms_of_iteration(loop))
+	                              (loop->about.is_fortran ? LONG_FORTRAN_TERMS : LONG_SCATTER_TERMS) /
+	                                      terms_of_iteration(loop))
 	                       : longest_packet(loop);
 	return chunk >= LEAST_GROWTH * (double)loop->farm.chunk ? (uint64_t)chunk : 0;
 }

@@ -7,7 +7,7 @@
 // In cycles.
 static const double LEAST_ENTRY = 20000;              // that is worth waking other threads for
 static const double LEAST_ENTRY_AMONG_THREADS = 8000; // which are awake, and have its data in their caches
-static const double SURE_ENTRY = 20 * LEAST_ENTRY, FAILED_TEST = 700, FORK = 3000;
+static const double SURE_ENTRY = 20 * LEAST_ENTRY, FAILED_TEST = 700, FORK = 3000, COSTLY_ITERATION = 500;
 static const double MOST_TESTING_SHARE = 0.05, MOST_TESTING = 3e6;
 
 static const double LEAST_SHARE = 0.005, LEAST_SHARE_AMONG_THREADS = 0.001;
@@ -30,13 +30,18 @@ static double entry_cycles(const struct loop_finding *loop)
 bool loop_is_tiny(const struct loop_finding *loop)
 {
 	return loop->about.parent != NO_LOOP && loop->about.longest <= FEW_ITERATIONS &&
-	       entry_cycles(loop) < LEAST_ENTRY;
+	       entry_cycles(loop) < LEAST_ENTRY && !may_get_longer(loop);
 }
 
+// A few iterations may be a constant of the problem, but not if they are costly and their number varies, as
+// that of the tiles on a diagonal does.
 bool may_get_longer(const struct loop_finding *loop)
 {
-	return loop->about.longest > FEW_ITERATIONS && loop->source && loop->source->lengths.count &&
-	       loop->source->lengths.items->line == loop->about.place.line;
+	const struct loop_record *about = &loop->about;
+	bool varies = (double)about->longest >= iterations_of_entry(loop) + 1 &&
+	              entry_cycles(loop) >= COSTLY_ITERATION * iterations_of_entry(loop);
+	return (about->longest > FEW_ITERATIONS || varies) && loop->source && loop->source->lengths.count &&
+	       loop->source->lengths.items->line == about->place.line;
 }
 
 bool is_worth_waking(const struct loop_finding *loop)

@@ -4,8 +4,7 @@
 #include "analysis/plans/choice.h"
 #include "analysis/verdicts/nest_doubts.h"
 
-static const double LEAST_GAIN = 1.25;  // over those edits, since it changes more lines
-static const double THREAD_WORTH = 0.8; // of each core after the first
+static const double LEAST_GAIN = 1.25; // over those edits, since it changes more lines
 // The run's cost leaves out the misses. A nest that is priced at yet more was traced at a smaller size.
 static const double MOST_MISSES = 16;
 

@@ -57,12 +57,21 @@ static candidate_list choose_patches(const struct planner *planner)
 	return choose(&informed, true);
 }
 
+// A loop that is repeated exchanges data between the cores, and its threads wait for each other, at any size.
+static double saving_in_practice(const struct plan *plan, const struct loop_finding *loop)
+{
+	double saving = saving_when_larger(plan, loop), worth = 1 + THREAD_WORTH * (plan->cores - 1);
+	return loop->farm.nest || loop->about.entries < LEAST_STEPS
+	               ? saving
+	               : saving * (1 - 1 / worth) / (1 - 1.0 / ph_max(plan->cores, 2));
+}
+
 static double larger_speedup(const struct loop_findings *loops)
 {
 	const struct plan *plan = &loops->plan;
 	double seconds = plan->seconds - PROCESS_SECONDS, saving = 0;
 	vec_each(loop, &loops->loops)
-		saving += loop->farm.is_patched ? saving_when_larger(plan, loop) : 0;
+		saving += loop->farm.is_patched ? saving_in_practice(plan, loop) : 0;
 	vec_each(recursion, &plan->recursions)
 		saving += (*recursion)->loop.farm.is_patched ? saving_when_larger(plan, &(*recursion)->loop)
 		                                             : 0;

@@ -22,6 +22,9 @@ enum { MOST_NESTING = 256 };
 /** A loop with so many entries is a repeated one. */
 enum { LEAST_STEPS = 4 };
 
+/** Of each core after the first, where the model knows no better. */
+#define THREAD_WORTH 0.8
+
 struct loop_notes {
 	VEC(struct use) uses;
 	VEC(struct loop_finding *) children; // in the order of their first entry

@@ -259,7 +259,9 @@ static statement_set pull_into_head(const struct cutter *cutter, statement_set h
 static bool cut_for_tasks(struct cutter *cutter)
 {
 	struct ordering *ordering = cutter->ordering;
-	statement_set jumps = having(cutter, STATEMENT_BREAKS | STATEMENT_CONTINUES | STATEMENT_NEEDS_FIRST_THREAD), serial = jumps;
+	statement_set jumps = having(cutter,
+	                             STATEMENT_BREAKS | STATEMENT_CONTINUES | STATEMENT_NEEDS_FIRST_THREAD),
+		      serial = jumps;
 	vec_each(tie, &cutter->ties)
 		serial |= tie->writes;
 	if (!(ordering->middle = find_middle(cutter, serial)))

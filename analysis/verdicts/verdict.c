@@ -198,7 +198,9 @@ void loop_judge(struct loop_finding *loop, const struct coverage *coverage)
 	weigh_vector_math(&trial);
 	order_dependences(loop);
 	conclude(&trial);
-	if (loop_edit(loop)->is_possible)
+	// Atomics that add half to the loop gain next to nothing, where an ordered region may.
+	if (loop_edit(loop)->is_possible &&
+	    2 * atomic_cycles(loop, loop_edit(loop)) <= (double)loop->about.cost)
 		ordering_destroy(ordering);
 	else
 		loop->ordering = ordering;

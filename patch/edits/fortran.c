@@ -13,8 +13,8 @@ static const char *trips_of(struct fortran_writer *writer, const struct control 
 	if (!control->step && strcmp(control->first, "1") == 0)
 		return control->last;
 	const char *step = fortran_operand(writer, control->step ?: "1");
-	const char *distance =
-		fortran_format(writer, "%s - %s + %s", control->last, fortran_operand(writer, control->first), step);
+	const char *distance = fortran_format(writer, "%s - %s + %s", control->last,
+	                                      fortran_operand(writer, control->first), step);
 	return control->step ? fortran_format(writer, "(%s) / %s", distance, step) : distance;
 }
 
@@ -28,7 +28,8 @@ static const char *test_of(struct fortran_writer *writer, const struct control *
 
 static void put_do_directive(struct output *output)
 {
-	output_put_directive(output, edit_directive(output->writer->loop, output->writer->edit, output->writer->locals));
+	output_put_directive(
+		output, edit_directive(output->writer->loop, output->writer->edit, output->writer->locals));
 }
 
 // What follows the DO statement.
@@ -38,8 +39,8 @@ static void put_do_body(struct output *output, const struct control *control)
 	size_t at = line_end(writer->rewriter.site->text, fortran_header(writer).end - 1);
 	if (writer->ran_last)
 		output_put(output, skip_all(writer->rewriter.site->text, fortran_header(writer).begin, " \t"),
-		    fortran_format(writer, "%s%s = %s == %s", writer->rewriter.unit, writer->ran_last,
-		                   writer->rewriter.facts->texts[TEXT_COUNTER], control->last));
+		           fortran_format(writer, "%s%s = %s == %s", writer->rewriter.unit, writer->ran_last,
+		                          writer->rewriter.facts->texts[TEXT_COUNTER], control->last));
 	output_copy_loop(output, at, writer->rewriter.end);
 }
 
@@ -48,12 +49,13 @@ static void open_region(struct output *output)
 	struct fortran_writer *writer = output->writer;
 	char *names = own_copy_names(writer->edit), *condition = loop_if_clause(writer->loop),
 	     *clauses = own_copy_clauses(writer->edit);
-	output_put_outer(output,
-	          fortran_format(writer,
-	                         "! Each thread has its own %s; what the last iteration leaves is kept.",
-	                         names));
+	output_put_outer(
+		output,
+		fortran_format(writer,
+	                       "! Each thread has its own %s; what the last iteration leaves is kept.",
+	                       names));
 	output_put_outer(output, fortran_format(writer, "!$omp parallel%s%s private(%s)", condition, clauses,
-	                               writer->ran_last));
+	                                        writer->ran_last));
 	output_put_outer(output, fortran_format(writer, "%s = .false.", writer->ran_last));
 	free(names);
 	free(condition);
@@ -89,12 +91,12 @@ static void put_blocks(struct output *output, const struct control *control, con
 		fortran_format(writer, step ? "(%s - %s) / %s" : "%s - %s", control->last, block, step);
 	output_put_outer(output, "! Blocks are folded in order, so every bit of the result stays the same.");
 	put_do_directive(output);
-	output_put_outer(output, fortran_format(writer, "do %s = %s, %s, %s%s", block, control->first, control->last,
-	                               length, times));
+	output_put_outer(output, fortran_format(writer, "do %s = %s, %s, %s%s", block, control->first,
+	                                        control->last, length, times));
 	output_put_all(output, &writer->block_start);
 	output_put(output, fortran_header(writer).begin,
-	    fortran_format(writer, "%s = %s, %s + min(%s, %s)%s%s%s", control->head, block, block, reach,
-	                   left, times, step ? ", " : "", step ? control->step : ""));
+	           fortran_format(writer, "%s = %s, %s + min(%s, %s)%s%s%s", control->head, block, block,
+	                          reach, left, times, step ? ", " : "", step ? control->step : ""));
 	put_do_body(output, control);
 	output_put_outer(output, "!$omp ordered");
 	output_put_all(output, &writer->block_end);
@@ -110,7 +112,7 @@ static void put_downward_loop(struct output *output)
 	output_put_outer(output, "! " DOWNWARD_COMMENT);
 	put_do_directive(output);
 	output_put(output, header.begin,
-	    fortran_format(writer, "%s = %s, %s, -1", control.head, control.last, control.first));
+	           fortran_format(writer, "%s = %s, %s, -1", control.head, control.last, control.first));
 	put_do_body(output, &control);
 }
 
@@ -120,15 +122,16 @@ static void put_last_count(struct output *output, const struct control *control)
 	const char *counter = writer->rewriter.facts->texts[TEXT_COUNTER];
 	if (edit_has_blocks(writer->edit) && control->step)
 		output_put_outer(output, fortran_format(writer, "%s = %s + %s * %s", counter, control->first,
-		                               trips_of(writer, control), fortran_operand(writer, control->step)));
+		                                        trips_of(writer, control),
+		                                        fortran_operand(writer, control->step)));
 	else if (edit_has_blocks(writer->edit))
 		output_put_outer(output, fortran_format(writer, "%s = %s + 1", counter, control->last));
 	if (!writer->edit->has_guard)
 		return;
-	output_put_outer(output,
-	          fortran_format(writer, "! OpenMP does not set %s if there is no iteration.", counter));
-	output_put_outer(output, fortran_format(writer, "if (%s) %s = %s", test_of(writer, control, false), counter,
-	                               control->first));
+	output_put_outer(output, fortran_format(writer, "! OpenMP does not set %s if there is no iteration.",
+	                                        counter));
+	output_put_outer(output, fortran_format(writer, "if (%s) %s = %s", test_of(writer, control, false),
+	                                        counter, control->first));
 }
 
 static void put_whole(struct output *output)
@@ -148,7 +151,8 @@ static void put_whole(struct output *output)
 		            writer->rewriter.facts->texts[TEXT_COUNTER] ?: "0", block);
 	const char *length = block ? block_length(writer, &control) : NULL;
 	if (is_guarded)
-		output_put_outer(output, fortran_format(writer, "if (%s) then", test_of(writer, &control, true)));
+		output_put_outer(output,
+		                 fortran_format(writer, "if (%s) then", test_of(writer, &control, true)));
 	if (writer->declarations.count)
 		output_put_outer(output, "block");
 	output_put_all(output, &writer->declarations);
@@ -162,7 +166,7 @@ static void put_whole(struct output *output)
 	} else {
 		put_do_directive(output);
 		output_copy_loop(output, writer->rewriter.start,
-		          line_end(writer->rewriter.site->text, fortran_header(writer).end - 1));
+		                 line_end(writer->rewriter.site->text, fortran_header(writer).end - 1));
 		put_do_body(output, &control);
 	}
 	output_put_all(output, &writer->thread_end);
@@ -203,15 +207,17 @@ static void writer_free(struct fortran_writer *writer)
 static void add_ordered_region(struct fortran_writer *writer)
 {
 	const struct edit_site *site = writer->rewriter.site;
-	struct text_range range = site->ordering ? statements_range(&site->ordering->facts, site->ordering->tail)
-	                                         : writer->rewriter.facts->folding;
+	struct text_range range = site->ordering
+	                                  ? statements_range(&site->ordering->facts, site->ordering->tail)
+	                                  : writer->rewriter.facts->folding;
 	// A fold must not have a label, which may end the loop.
 	for (size_t at = line_start(site->text, range.begin); !site->ordering && at < range.end;
 	     at = line_end(site->text, at))
 		if (skip_all(site->text, at, " \t0123456789") > skip_all(site->text, at, " \t") ||
 		    !opens_its_line(site->text, range.begin) ||
 		    skip_all(site->text, range.end, " \t\r\n") < line_end(site->text, range.end - 1))
-			writer->why_not = "it needs a rewrite, and a statement that folds has a label or shares a line";
+			writer->why_not =
+				"it needs a rewrite, and a statement that folds has a label or shares a line";
 	fortran_add_before(writer, range, "!$omp ordered");
 	fortran_add_after(writer, range, "!$omp end ordered");
 }
@@ -234,7 +240,7 @@ static const char *rewrite(const struct edit_site *site, struct source_form form
 	vec_each(handled, &writer.edit->variables)
 		fortran_handle(&writer, handled);
 	struct output output = { &writer, writer.rewriter.out,
-		             can_move_lines(&writer) ? writer.rewriter.unit : "", 0 };
+		                 can_move_lines(&writer) ? writer.rewriter.unit : "", 0 };
 	fortran_open_allocatables(&writer);
 	output_put_all(&output, &writer.opening);
 	if (site->ordering && site->ordering->kind != ORDER_REGION)

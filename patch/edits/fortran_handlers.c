@@ -31,7 +31,8 @@ void fortran_add_before(struct fortran_writer *writer, struct text_range range, 
 
 void fortran_add_after(struct fortran_writer *writer, struct text_range range, const char *line)
 {
-	vec_push(&writer->additions, (struct addition){ line_end(writer->rewriter.site->text, range.end - 1), range.begin, line });
+	vec_push(&writer->additions, (struct addition){ line_end(writer->rewriter.site->text, range.end - 1),
+	                                                range.begin, line });
 }
 
 static line_list *lines_for(struct fortran_writer *writer, struct text_range range)
@@ -147,7 +148,9 @@ static void handle_best(struct fortran_writer *writer, const struct handled *han
 		best = other == handled ? part : best;
 		stand_in(writer, object, part);
 		fortran_add(writer, &writer->block_start, "%s = %s", part,
-		            other == handled ? first : after_word(object->type, "logical") ? ".false." : "0");
+		            other == handled                      ? first
+		            : after_word(object->type, "logical") ? ".false."
+		                                                  : "0");
 		fortran_add(writer, &results, "%s = %s", object->spelling, part);
 	}
 	fortran_add(writer, lines_for(writer, vec_last(&leader->mentions)), "%s = .true.", found);
@@ -173,14 +176,17 @@ struct scatter_keeper {
 };
 
 // An element has no address here, so its subscripts are kept. To subtract is to add the negative, to the bit.
-static void keep_scattered(struct fortran_writer *writer, struct scatter_keeper *keeper, const struct scattered_fold *fold)
+static void keep_scattered(struct fortran_writer *writer, struct scatter_keeper *keeper,
+                           const struct scattered_fold *fold)
 {
 	line_list *lines = lines_for(writer, (struct text_range){ fold->target.begin, fold->value.end });
-	const char *statement = lines->items[0], *action = open_branch(writer, lines), *equals = next_operator(action, "="),
-		   *bracket = strchrnul(action, '('), *array = fortran_piece(writer, action, bracket);
-	const char *close = bracket < equals ? after_brackets(bracket) : NULL, *sign = *equals ? next_operator(equals + 1, "+-") : equals;
-	if (!close || close + strspn(close, " ") != equals || !*sign || *next_operator(sign + 1, "+-") || lines->count > 1 ||
-	    strcasecmp(keeper->array ?: array, array) != 0) {
+	const char *statement = lines->items[0], *action = open_branch(writer, lines),
+		   *equals = next_operator(action, "="), *bracket = strchrnul(action, '('),
+		   *array = fortran_piece(writer, action, bracket);
+	const char *close = bracket < equals ? after_brackets(bracket) : NULL,
+		   *sign = *equals ? next_operator(equals + 1, "+-") : equals;
+	if (!close || close + strspn(close, " ") != equals || !*sign || *next_operator(sign + 1, "+-") ||
+	    lines->count > 1 || strcasecmp(keeper->array ?: array, array) != 0) {
 		writer->why_not = NOT_APART;
 		return;
 	}
@@ -190,10 +196,14 @@ static void keep_scattered(struct fortran_writer *writer, struct scatter_keeper 
 	fortran_add(writer, lines, "%s = %s + 1", keeper->count, keeper->count);
 	for (const char *at = bracket + 1, *end; at < close; at = end + 1) {
 		end = ph_min(find_outside_brackets(at, ",)"), close - 1);
-		fortran_add(writer, lines, "%s(%u, %s) = %s", keeper->places, ++rank, keeper->count, fortran_piece(writer, at, end));
-		keeper->subscripts = fortran_format(writer, "%s%s%s(%u, %s)", keeper->subscripts, rank > 1 ? ", " : "", keeper->places, rank, keeper->index);
+		fortran_add(writer, lines, "%s(%u, %s) = %s", keeper->places, ++rank, keeper->count,
+		            fortran_piece(writer, at, end));
+		keeper->subscripts =
+			fortran_format(writer, "%s%s%s(%u, %s)", keeper->subscripts, rank > 1 ? ", " : "",
+		                       keeper->places, rank, keeper->index);
 	}
-	fortran_add(writer, lines, fold->subtracts ? "%s(%s) = -(%s)" : "%s(%s) = %s", keeper->terms, keeper->count, fortran_piece(writer, sign + 1, strchr(sign, 0)));
+	fortran_add(writer, lines, fold->subtracts ? "%s(%s) = -(%s)" : "%s(%s) = %s", keeper->terms,
+	            keeper->count, fortran_piece(writer, sign + 1, strchr(sign, 0)));
 	if (action != statement)
 		vec_push(lines, "end if");
 }
@@ -202,21 +212,29 @@ static void handle_scatter(struct fortran_writer *writer, const struct handled *
 {
 	const struct scatter_facts *scatter = &handled->object->scatter;
 	const char *name = handled->object->name, *base = strrchr(name, '%') ?: name;
-	struct scatter_keeper keeper = { declare_private(writer, "integer", name, "count", 0), declare(writer, "integer", name, "term", 0),
-		                         rewriter_name(&writer->rewriter, base, "places"), rewriter_name(&writer->rewriter, base, "terms"), NULL, "" };
+	struct scatter_keeper keeper = { declare_private(writer, "integer", name, "count", 0),
+		                         declare(writer, "integer", name, "term", 0),
+		                         rewriter_name(&writer->rewriter, base, "places"),
+		                         rewriter_name(&writer->rewriter, base, "terms"),
+		                         NULL,
+		                         "" };
 	vec_each(fold, &scatter->folds)
 		keep_scattered(writer, &keeper, fold);
-	const char *length = fortran_format(writer, "%" PRIu64 " * %s", farm_longest_chunk(&writer->loop->farm), fortran_operand(writer, scatter->most_text));
+	const char *length =
+		fortran_format(writer, "%" PRIu64 " * %s", farm_longest_chunk(&writer->loop->farm),
+	                       fortran_operand(writer, scatter->most_text));
 	unsigned rank = 0;
 	for (const char *at = keeper.subscripts; (at = strchr(at, ')')); at++)
 		rank++;
 	fortran_add(writer, &writer->declarations, "integer(8) :: %s(%u, %s)", keeper.places, rank, length);
 	fortran_add(writer, &writer->declarations, "%s :: %s(%s)", scatter->term_type, keeper.terms, length);
-	writer->privates = fortran_format(writer, "%s, %s, %s", writer->privates, keeper.places, keeper.terms);
+	writer->privates =
+		fortran_format(writer, "%s, %s, %s", writer->privates, keeper.places, keeper.terms);
 	const char *element = fortran_format(writer, "%s(%s)", keeper.array ?: "", keeper.subscripts);
 	fortran_add(writer, &writer->block_start, "%s = 0", keeper.count);
 	fortran_add(writer, &writer->block_end, "do %s = 1, %s", keeper.index, keeper.count);
-	fortran_add(writer, &writer->block_end, "%s = %s + %s(%s)", element, element, keeper.terms, keeper.index);
+	fortran_add(writer, &writer->block_end, "%s = %s + %s(%s)", element, element, keeper.terms,
+	            keeper.index);
 	vec_push(&writer->block_end, "end do");
 }
 

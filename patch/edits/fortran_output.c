@@ -50,7 +50,8 @@ static void put_additions(struct output *output, size_t start)
 	unsigned depth = output->depth;
 	vec_each(addition, &output->writer->additions)
 		if (line_start(text, addition->before) == start) {
-			output_put(output, skip_all(text, line_start(text, addition->model), " \t0123456789"), addition->line);
+			output_put(output, skip_all(text, line_start(text, addition->model), " \t0123456789"),
+			           addition->line);
 			output->depth += opens_construct(addition->line);
 		}
 	output->depth = depth;
@@ -75,7 +76,7 @@ static void put_replacement(struct output *output, const struct replacement *rep
 	const char *old = rewriter_text(&writer->rewriter, replacement->range), *comment = strchr(old, '!');
 	if (comment && comment[1] != '$')
 		output_put(output, replacement->range.begin,
-		    fortran_format(writer, "%.*s", (int)strcspn(comment, "\r\n"), comment));
+		           fortran_format(writer, "%.*s", (int)strcspn(comment, "\r\n"), comment));
 	vec_each(line, &replacement->lines) {
 		output_put(output, replacement->range.begin, *line);
 		output->depth += replacement->lines.count > 1 && opens_construct(*line);
@@ -132,8 +133,8 @@ void output_put_directive(struct output *output, char *directive)
 	if (assumption)
 		output_put_outer(output, assumption);
 	output_put_outer(output, *writer->privates ? fortran_format(writer, "%s private(%s)", directive,
-	                                                   writer->privates + strlen(", "))
-	                                  : directive);
+	                                                            writer->privates + strlen(", "))
+	                                           : directive);
 	free(directive);
 	free(assumption);
 }

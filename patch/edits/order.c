@@ -75,8 +75,7 @@ void put_search(struct rewriter *rewriter, const struct ordering *ordering, uint
 	const char *trips = rewriter->facts->texts[TEXT_TRIPS], *first = rewriter_name(rewriter, "", "first");
 	prepare_declarations(rewriter);
 	const char *block = rewriter_name(rewriter, "", "block");
-	put_comment(rewriter,
-	            SEARCH_COMMENT);
+	put_comment(rewriter, SEARCH_COMMENT);
 	if (hazards & HAZARD_NO_ITERATION)
 		trips = rewriter_format(rewriter, "%s > 0 ? %s : 0", trips, trips);
 	put_line(rewriter, "long %s = %s%s%s;", first, trips, hazards & HAZARD_OLD_C ? ", " : "",

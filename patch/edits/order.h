@@ -7,7 +7,8 @@
 enum { PIPELINE_SLOTS = 256 };
 
 #define PIPELINE_COMMENT "One thread runs the loop and hands out the work."
-#define ORDERED_PIPELINE_COMMENT "One thread runs the loop and hands out the work; the second tasks run in order."
+#define ORDERED_PIPELINE_COMMENT                                                                             \
+	"One thread runs the loop and hands out the work; the second tasks run in order."
 #define SEARCH_COMMENT "Threads look for the first iteration that leaves the loop, which then starts there."
 #define WAVEFRONT_SCHEDULE "ordered(2) schedule(static, 1)"
 #define WAVEFRONT_COMMENT "A wavefront: each block waits for what it needs of the iteration before."

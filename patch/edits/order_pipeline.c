@@ -79,7 +79,8 @@ static void declare_slot(struct pipeline_writer *writer)
 {
 	struct rewriter *rewriter = writer->rewriter;
 	if (!writer->ring)
-		put_line(rewriter, "char %s[%d];", writer->ring = rewriter_name(rewriter, "", "ring"), PIPELINE_SLOTS);
+		put_line(rewriter, "char %s[%d];", writer->ring = rewriter_name(rewriter, "", "ring"),
+		         PIPELINE_SLOTS);
 	put_line(rewriter, "int %s = 0;", writer->slot);
 	if (!rewriter->depth)
 		rewriter_keep_names(rewriter);
@@ -222,11 +223,7 @@ void put_pipeline(struct rewriter *rewriter, const struct ordering *ordering)
 	for (size_t at = 0; at < ARRAY_LENGTH(hoisted); at++)
 		if (hoisted[at].text)
 			rewriter_change(rewriter, hoisted[at].range, hoisted[at].text);
-	put_comment(
-		rewriter,
-		writer.slot
-			? ORDERED_PIPELINE_COMMENT
-			: PIPELINE_COMMENT);
+	put_comment(rewriter, writer.slot ? ORDERED_PIPELINE_COMMENT : PIPELINE_COMMENT);
 	char *condition = loop_if_clause(&ordering->rest);
 	put_assuming(rewriter, ph_format("#pragma omp parallel%s", condition));
 	free(condition);

@@ -26,9 +26,15 @@ static bool cannot_come_first(const struct node *node, const void *context)
 	return node->kind == NODE_CALL || node->kind == NODE_ASSIGN || (may_fault && !spelling->is_own);
 }
 
+static const char *length_text(const struct spelling *spelling, struct polynomial room, int64_t step);
+
 static const char *symbol_text(const struct spelling *spelling, const struct symbol *symbol)
 {
 	struct node *use = symbol->use;
+	if (symbol->divisor) {
+		const char *quotient = length_text(spelling, symbol->dividend, symbol->divisor);
+		return quotient ? keep_format("(%s)", quotient) : NULL;
+	}
 	if (!use || use->type.class != TYPE_INTEGER || !is_spelled_out(use) ||
 	    (is_in_fortran(use) && !use->spelling.bytes) || node_find(use, cannot_come_first, spelling))
 		return NULL;

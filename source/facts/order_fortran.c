@@ -8,7 +8,7 @@ uint32_t fortran_trait(const struct node *call)
 {
 	if (is_listed(call->name, " random_number "))
 		return STATEMENT_READS | STATEMENT_NEEDS_FIRST_THREAD;
-	return is_listed(call->name, " read rand irand ")    ? STATEMENT_READS
+	return is_listed(call->name, " read rand irand ")     ? STATEMENT_READS
 	       : is_listed(call->name, " write print flush ") ? STATEMENT_PRINTS
 	                                                      : STATEMENT_FOREIGN;
 }
@@ -40,7 +40,8 @@ static const char *word_at(const struct node *node, uint64_t offset)
 static bool is_masking(const struct node *node)
 {
 	char *text = ph_format("%.*s", (int)span_text(&node->span).size, span_text(&node->span).bytes);
-	bool is = node->kind != NODE_LOOP && node->kind != NODE_IF && (strcasestr(text, "where") || strcasestr(text, "forall"));
+	bool is = node->kind != NODE_LOOP && node->kind != NODE_IF &&
+	          (strcasestr(text, "where") || strcasestr(text, "forall"));
 	free(text);
 	return is;
 }
@@ -49,7 +50,8 @@ static bool is_masking(const struct node *node)
 static bool has_lasting_counter(const struct node *node, const void *context)
 {
 	const struct study *study = context;
-	const struct variable *counter = node->kind == NODE_LOOP && node->op == LOOP_FOR ? header_of(node).counter : NULL;
+	const struct variable *counter =
+		node->kind == NODE_LOOP && node->op == LOOP_FOR ? header_of(node).counter : NULL;
 	return counter && (variable_is_read_later(study, counter, true) ||
 	                   (node != study->loop && flow_reads_after(counter, study->loop->top, study->loop)));
 }
@@ -94,11 +96,15 @@ bool add_fortran_statements(struct lister *lister)
 		uint64_t start = start_of_line(part, part->span.begin);
 		if (node_is_empty(part))
 			continue;
-		if (part->span.file != loop->span.file || start < last || start < kid(loop, LOOP_INIT)->span.end || start >= end || is_masking(part))
+		if (part->span.file != loop->span.file || start < last ||
+		    start < kid(loop, LOOP_INIT)->span.end || start >= end || is_masking(part))
 			return false;
-		if (start > last && !follows_another(part, part->span.begin) && facts->statements.count < MOST_STATEMENTS) {
+		if (start > last && !follows_another(part, part->span.begin) &&
+		    facts->statements.count < MOST_STATEMENTS) {
 			vec_last(&facts->statements).range.end = last ? start : 0;
-			vec_push(&facts->statements, (struct body_statement){ .range = { start, end }, .first_line = part->span.line });
+			vec_push(&facts->statements,
+			         (struct body_statement){ .range = { start, end },
+			                                  .first_line = part->span.line });
 		}
 		size_t index = facts->statements.count - 1;
 		last = start;

@@ -167,7 +167,8 @@ static bool call_is_harmless(const struct probe *probe, struct expression call)
 	vec_each(argument, &call.node->kids)
 		if (!type_is_arithmetic(&(*argument)->type))
 			return false;
-	if (is_listed(call.node->name, " mod modulo ") && (call.node->kids.count != 2 || !divides_safely(probe->study, call)))
+	if (is_listed(call.node->name, " mod modulo ") &&
+	    (call.node->kids.count != 2 || !divides_safely(probe->study, call)))
 		return false;
 	// Those of <ctype.h> look in a table.
 	return call.node->op == CALL_LIBRARY && !call.node->never_returns && call.node->kids.count &&
@@ -265,7 +266,8 @@ void describe_search(struct study *study, const struct loop_source *source, stru
 	struct node *body = kid(study->loop, LOOP_BODY);
 	if (find_exits(&probe, body) && probe.exits.count && writes_only_scratch(&probe, source) &&
 	    is_harmless(&probe, (struct expression){ body, &study->own }) &&
-	    !node_find(body, serves_only_exits, &probe) && (is_in_fortran(body) || split_header(study, search))) {
+	    !node_find(body, serves_only_exits, &probe) &&
+	    (is_in_fortran(body) || split_header(study, search))) {
 		vec_each(exit, &probe.exits)
 			vec_push(&search->exits, range_of_exit(*exit));
 		search->ends_with_exit = ends_with(vec_last(&probe.exits), body);

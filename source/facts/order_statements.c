@@ -126,7 +126,8 @@ static void add_header(struct lister *lister)
 	for (unsigned part = LOOP_TEST; loop->op != LOOP_RANGE && part < LOOP_BODY; part++)
 		if (!node_is_empty(kid(loop, part))) {
 			header->last_line = node_last_line(kid(loop, part));
-			survey_statement(lister, 0, (struct expression){ kid(loop, part), &lister->study->own });
+			survey_statement(lister, 0,
+			                 (struct expression){ kid(loop, part), &lister->study->own });
 		}
 }
 
@@ -300,8 +301,10 @@ void describe_pipeline(struct study *study, const struct loop_source *source, st
 		list_parts(&lister, true);
 	add_header(&lister);
 	statement_set hiders = 0;
-	if (is_in_fortran(loop) ? !add_fortran_statements(&lister)
-	                        : !lister.parts.count || node_find(loop, declares_oddly, kid(loop, LOOP_TEST)) || !add_statements(&lister))
+	if (is_in_fortran(loop)
+	            ? !add_fortran_statements(&lister)
+	            : !lister.parts.count || node_find(loop, declares_oddly, kid(loop, LOOP_TEST)) ||
+	                      !add_statements(&lister))
 		facts->statements.count = 0;
 	for (size_t at = 0; facts->statements.count && at < study->unfollowed.count; at++) {
 		uint32_t trait = trait_of_unfollowed(study->unfollowed.items[at].at);

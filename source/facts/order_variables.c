@@ -98,8 +98,9 @@ static uint32_t add_variable(struct lister *lister, const struct variable *varia
 		.name = variable->name,
 		.declared = is_own ? statement_bit(lister, variable->declaration) : 0,
 		.is_copyable = has_value_semantics(&variable->type) && !variable->is_reference &&
-		               !variable->overlay && !variable->is_allocatable && !variable->is_member && !variable->is_binding &&
-		               !(is_own && variable->is_static) && !is_used_elsewhere(study, variable),
+		               !variable->overlay && !variable->is_allocatable && !variable->is_member &&
+		               !variable->is_binding && !(is_own && variable->is_static) &&
+		               !is_used_elsewhere(study, variable),
 		.is_element = is_range_element(study, variable),
 	};
 	facts.type = facts.is_copyable && variable->owner ? assignable_type(variable) : NULL;

@@ -39,8 +39,8 @@ static bool is_own_element(const struct touch *write)
 {
 	const struct node *block = write->at.node->parent->parent;
 	return !write->at.frame->caller && block->kind == NODE_BLOCK && write->at.node->kind != NODE_MEMBER &&
-	       !(block->parent->kind == NODE_LOOP && block->parent->op != LOOP_FOR) && is_spelled_out(write->at.node) &&
-	       !type_details(&write->type)->is_complex;
+	       !(block->parent->kind == NODE_LOOP && block->parent->op != LOOP_FOR) &&
+	       is_spelled_out(write->at.node) && !type_details(&write->type)->is_complex;
 }
 
 /** So a directive can stand before it. One in a logical IF shares the place of that. */
@@ -62,10 +62,12 @@ static bool is_plain_fold(const struct node *loop, const struct touch *write)
 	                (value->kind == NODE_BINARY && nodes_are_equal(kid(value, 0), target) &&
 	                 !value->in_parentheses);
 	struct text text = span_text(&assignment->span);
-	bool is_written_out = is_in_fortran(target) ? is_own_element(write) :
-		text.size &&
-		(target->span.begin > assignment->span.begin || target->span.end < assignment->span.end) &&
-		statement_range(assignment).end && is_after_statement(assignment);
+	bool is_written_out = is_in_fortran(target) ? is_own_element(write)
+	                                            : text.size &&
+	                                                      (target->span.begin > assignment->span.begin ||
+	                                                       target->span.end < assignment->span.end) &&
+	                                                      statement_range(assignment).end &&
+	                                                      is_after_statement(assignment);
 	return write->fold &&
 	       (write->fold < REDUCTION_MIN ||
 	        (write->fold > REDUCTION_MAX && write->fold < REDUCTION_ALL)) &&
@@ -88,7 +90,8 @@ static bool are_plain_folds(const struct study *study, const touch_list *writes)
 static void find_atomics(const struct study *study, const touch_list *writes, struct edit_object *object)
 {
 	vec_each(write, writes) {
-		if (is_in_fortran(study->loop) && (!has_line_to_itself((*write)->at.node->parent) || (*write)->fold > REDUCTION_PRODUCT)) {
+		if (is_in_fortran(study->loop) &&
+		    (!has_line_to_itself((*write)->at.node->parent) || (*write)->fold > REDUCTION_PRODUCT)) {
 			vec_free(&object->atomics);
 			return;
 		}
@@ -167,15 +170,20 @@ static bool add_fortran_fold(const struct touch *write, struct edit_object *obje
 {
 	struct scatter_facts *scatter = &object->scatter;
 	struct node *target = write->at.node, *assignment = target->parent, *sum = kid(assignment, 1);
-	if ((sum->op != OP_ADD && sum->op != OP_SUBTRACT) || !float_type(&target->type) || !float_type(&kid(sum, 1)->type) ||
-	    type_details(&kid(sum, 1)->type)->is_size_guessed || type_details(&target->type)->is_size_guessed)
+	if ((sum->op != OP_ADD && sum->op != OP_SUBTRACT) || !float_type(&target->type) ||
+	    !float_type(&kid(sum, 1)->type) || type_details(&kid(sum, 1)->type)->is_size_guessed ||
+	    type_details(&target->type)->is_size_guessed)
 		return false;
-	const char *type = ph_max(target->type.size, kid(sum, 1)->type.size) == sizeof(float) ? "real(4)" : "real(8)";
-	if (scatter->folds.count && (scatter->type != type || vec_last(&scatter->folds).value.end > assignment->span.begin))
+	const char *type =
+		ph_max(target->type.size, kid(sum, 1)->type.size) == sizeof(float) ? "real(4)" : "real(8)";
+	if (scatter->folds.count &&
+	    (scatter->type != type || vec_last(&scatter->folds).value.end > assignment->span.begin))
 		return false;
 	scatter->type = scatter->term_type = type;
 	object->hazards |= hazard_if(may_be_product(kid(sum, 1)), OBJECT_HAS_PRODUCT);
-	vec_push(&scatter->folds, (struct scattered_fold){ node_range(assignment), { assignment->span.end, assignment->span.end }, sum->op == OP_SUBTRACT });
+	vec_push(&scatter->folds, (struct scattered_fold){ node_range(assignment),
+	                                                   { assignment->span.end, assignment->span.end },
+	                                                   sum->op == OP_SUBTRACT });
 	return true;
 }
 
@@ -211,9 +219,11 @@ static void find_scatter(const struct study *study, const touch_list *writes, st
 	uint64_t plain = 0;
 	bool suits = !study->own.has_labels && !has_conditional_text(study->loop);
 	vec_each(write, writes) {
-		struct count count = suits && (is_in_fortran(study->loop) ? add_fortran_fold : add_scattered_fold)(*write, object)
-		                             ? count_of((*write)->at.node, study->loop)
-		                             : (struct count){ 0 };
+		struct count count =
+			suits && (is_in_fortran(study->loop) ? add_fortran_fold : add_scattered_fold)(*write,
+		                                                                                      object)
+				? count_of((*write)->at.node, study->loop)
+				: (struct count){ 0 };
 		suits = count.number;
 		scatter->most += count.number;
 		plain += !count.text;

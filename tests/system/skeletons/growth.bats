@@ -96,3 +96,21 @@ write_program() {
 		done
 	done
 }
+
+@test "a few tiles on a diagonal are patched, since a larger input has more" {
+	cat >tiles.c <<-'EOF'
+		#include <stdlib.h>
+		double tiles[99][99];
+		int main(int argc, char **argv) {
+			for (int diagonal = 1, n = atoi(argv[argc - 1]); diagonal <= n / 16; diagonal++)
+				for (int row = diagonal - 1; row < n / 16; row++) {
+					double value = row ? tiles[diagonal - 1][row - 1] : 1;
+					for (int round = 0; round < 150; round++) value = 1 / (value + round);
+					tiles[diagonal][row] = value + tiles[diagonal - 1][row];
+				}
+		}
+	EOF
+	gcc -O1 -g tiles.c -o tiles
+	trace 0 -loops -o run.pht -- ./tiles 112
+	contains "$(phtrace patch run.pht)" 'parallel for if((n / 16) - diagonal > '
+}
