@@ -121,7 +121,7 @@ program unsafe
   do i = 1, m ! unsafe
     if (a(i) > t) then
       t = a(i)
-      last = i
+      last = last + i
     end if
   end do
   print *, t, last
