@@ -83,6 +83,11 @@ struct inline_frame {
  */
 size_t module_inline_frames(struct module *module, ph_addr pc, struct inline_frame *ret, size_t capacity);
 
+/** Visits the statements that begin at the instruction, also those that have no code left. */
+void module_each_marker(struct module *module, ph_addr pc,
+                        void (*visit)(void *context, const char *path, uint32_t line, uint32_t column),
+                        void *context);
+
 /**
  * The static variable that holds `address`, or NULL. `*extent_ret` holds `address`, and is a range over
  * which the answer is the same, as wide as is cheap to know.

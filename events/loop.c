@@ -4,8 +4,8 @@
 
 const char *reduction_operator(enum reduction reduction)
 {
-	static const char *const names[REDUCTION_KINDS] = { "",  "+", "*", "min", "max",
-		                                            "&", "|", "^", "&&",  "||" };
+	static const char *const names[REDUCTION_KINDS] = { "",  "+", "*",  "min", "max", "&",
+		                                            "|", "^", "&&", "||",  "^" };
 	return names[reduction];
 }
 

@@ -30,8 +30,9 @@ enum reduction {
 	REDUCTION_AND,
 	REDUCTION_OR,
 	REDUCTION_XOR,
-	REDUCTION_ALL, // &&
-	REDUCTION_ANY, // ||
+	REDUCTION_ALL,    // &&
+	REDUCTION_ANY,    // ||
+	REDUCTION_PARITY, // != of truth values
 	REDUCTION_KINDS,
 };
 

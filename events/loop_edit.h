@@ -47,7 +47,7 @@ enum object_hazard {
 	OBJECT_UNNAMEABLE = 1 << 0, // by a clause
 	OBJECT_UNASSIGNABLE = 1 << 1,
 	OBJECT_UNKNOWN_SIZE = 1 << 2,
-	OBJECT_WIDE = 1 << 3,       // clang needs libatomic to combine its copies
+	OBJECT_WIDE = 1 << 3,       // no clause can combine its copies, or with clang only by libatomic
 	OBJECT_MAY_NOT_BE = 1 << 4, // a pointer or subscript that leads to it may be bad if no iteration runs
 	OBJECT_SELDOM_USED = 1 << 5,  // or even if some do
 	OBJECT_USED_WHOLE = 1 << 6,   // an array that is not only subscripted or passed as a pointer

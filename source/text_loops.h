@@ -21,6 +21,7 @@ static inline uint32_t text_line(text_position position)
 struct text_loop {
 	text_position begin, end;
 	text_position start_begin, start_end;     // what a `for` does first, and only once
+	text_position step_begin;                 // or 0; the last part of a `for`'s header
 	text_position control_begin, control_end; // the header, or the `while` of a `do`
 	int parent;                               // or -1
 	bool is_macro;                            // written NAME(...) STATEMENT, so it may be no loop

@@ -117,15 +117,19 @@ static size_t statement_end(const struct scanner *scanner, size_t at, int depth)
 	return past_group(scanner, at) - 1;
 }
 
-static void find_start(const struct scanner *scanner, size_t open, struct text_loop *loop)
+static void find_parts(const struct scanner *scanner, size_t open, struct text_loop *loop)
 {
 	size_t at = open + 1, close = token_at(scanner, open)->partner;
 	while (at < close && token_at(scanner, at)->kind != ';')
 		at = past_group(scanner, at);
 	if (at < close) {
 		loop->start_begin = token_at(scanner, open + 1)->position;
-		loop->start_end = token_at(scanner, at)->position;
+		loop->start_end = token_at(scanner, at++)->position;
 	}
+	while (at < close && token_at(scanner, at)->kind != ';')
+		at = past_group(scanner, at);
+	if (at + 1 < close)
+		loop->step_begin = token_at(scanner, at + 1)->position;
 }
 
 static bool may_be_macro_loop(const struct scanner *scanner, size_t at)
@@ -164,7 +168,7 @@ static void add_loop(const struct scanner *scanner, size_t at, bool is_macro, st
 		    (outer <= loop.parent && ++depth == MAX_NESTING))
 			return;
 	if (is_word(token, "for"))
-		find_start(scanner, at + 1, &loop);
+		find_parts(scanner, at + 1, &loop);
 	vec_push(&loops->loops, loop);
 }
 

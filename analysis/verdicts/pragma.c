@@ -54,7 +54,7 @@ static bool takes(const struct loop_variable *variable, enum sharing clause, enu
 
 const char *operator_in(bool is_fortran, enum reduction reduction)
 {
-	static const char *const fortran[] = { "iand", "ior", "ieor", ".and.", ".or." };
+	static const char *const fortran[] = { "iand", "ior", "ieor", ".and.", ".or.", ".neqv." };
 	return is_fortran && reduction >= REDUCTION_AND ? fortran[reduction - REDUCTION_AND]
 	                                                : reduction_operator(reduction);
 }

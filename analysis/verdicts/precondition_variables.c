@@ -77,7 +77,7 @@ static const char *why_no_clause(const struct subject *subject)
 	if (has(subject, OBJECT_UNASSIGNABLE) && subject->sharing != SHARING_FIRST_PRIVATE)
 		return "it has a const member, so the last iteration's copy cannot be assigned to it";
 	return is_fold(subject) && has(subject, OBJECT_WIDE)
-	               ? "clang would need libatomic to combine its copies"
+	               ? "no clause can combine copies of its type with both compilers"
 	               : NULL;
 }
 

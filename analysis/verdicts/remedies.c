@@ -70,11 +70,11 @@ static void doubt_site(struct trial *trial, const struct storage_row *row, const
 	char *place =
 		ph_format("%s%s%u", is_here ? "line " : site->file, is_here ? "" : ":", site->first_line);
 	if (row->untaken)
-		trial_doubt(
-			trial,
-			"%s can reach %s, which %s but did not run with this input; trace one that takes it",
-			title, place,
-			site->kind == SITE_STORE ? "writes static data" : "does input or output");
+		trial_doubt(trial,
+		            "%s can reach %s, which %s %s but did not run with this input; trace one that "
+		            "takes it",
+		            title, place, site->kind == SITE_STORE ? "writes" : "calls",
+		            site->kind == SITE_STORE ? "static data" : site->callee);
 	else if (row->run == RUN_NEVER_RAN)
 		trial_doubt(trial, "%s %s %s, but did not run with this input; trace one that takes it",
 		            place, row->written ? "writes" : "calls", row->name ? title : "a function");

@@ -189,6 +189,40 @@ void fold_of_join(struct loop_motion *motion, uint32_t join, struct fold *ret)
 	walk_from(&(struct walk){ .values = motion->values, .motion = motion, .seed = join, .fold = ret });
 }
 
+/** Takes off the constants that were added to `*value`, and gives their sum. */
+static uint64_t peel_offset(const struct values *values, uint32_t *value)
+{
+	uint64_t offset = 0;
+	while (*value != NO_INDEX) {
+		const struct value *sum = &values->all.items[*value];
+		enum computation computation = value_computation(values, sum);
+		if ((computation != COMPUTE_ADD && computation != COMPUTE_SUBTRACT) ||
+		    sum->operands.count != 2 || !value_effect(values, sum)->is_64_bit ||
+		    values->all.items[sum->operands.items[1]].kind != VALUE_CONSTANT)
+			break;
+		uint64_t constant = values->all.items[sum->operands.items[1]].constant;
+		offset += computation == COMPUTE_ADD ? constant : -constant;
+		*value = sum->operands.items[0];
+	}
+	return offset;
+}
+
+// A loop may step its pointer between the load and the store, and make up for that in the displacement.
+static bool are_one_address(const struct values *values, uint32_t first, uint32_t second)
+{
+	const struct value *a = &values->all.items[first], *b = &values->all.items[second];
+	if (a->kind != VALUE_ADDRESS || b->kind != VALUE_ADDRESS || a->scale != b->scale)
+		return values_are_alike(values, first, second);
+	uint64_t gap = (uint64_t)a->constant - (uint64_t)b->constant;
+	for (size_t at = 0; at < 2; at++) {
+		uint32_t in_a = a->operands.items[at], in_b = b->operands.items[at];
+		gap += (peel_offset(values, &in_a) - peel_offset(values, &in_b)) * (at ? a->scale : 1);
+		if (!values_are_alike(values, in_a, in_b))
+			return false;
+	}
+	return !gap;
+}
+
 bool fold_of_load(const struct values *values, const struct loop_motion *motion, uint32_t load,
                   struct fold *ret)
 {
@@ -197,8 +231,8 @@ bool fold_of_load(const struct values *values, const struct loop_motion *motion,
 	    ret->is_compared)
 		return false;
 	vec_each(store, &ret->stores)
-		if (!values_are_alike(values, values->all.items[load].operands.items[0],
-		                      values->all.items[*store].operands.items[0]))
+		if (!are_one_address(values, values->all.items[load].operands.items[0],
+		                     values->all.items[*store].operands.items[0]))
 			return false;
 	return true;
 }

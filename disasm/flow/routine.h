@@ -14,6 +14,7 @@ typedef VEC(struct insn) insn_list;
 struct call_effects {
 	uint64_t reads, may_read, writes;
 	bool never_returns;
+	bool shares; // it may do input or output or write static data, and then return
 };
 
 /** For a callee of which only the calling convention is known. */

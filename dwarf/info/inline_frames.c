@@ -138,3 +138,17 @@ size_t module_inline_frames(struct module *module, ph_addr pc, struct inline_fra
 		line = call->site;
 	}
 }
+
+void module_each_marker(struct module *module, ph_addr pc,
+                        void (*visit)(void *context, const char *path, uint32_t line, uint32_t column),
+                        void *context)
+{
+	struct function_record *function = function_record_of(module_function_at(module, pc));
+	struct line_rows rows = function ? unit_rows_in(function->unit, (struct address_range){ pc, pc + 1 })
+	                                 : (struct line_rows){ 0 };
+	for (size_t at = 0; at < rows.count; at++) {
+		const struct source_file *file = unit_file(function->unit, rows.items[at].file);
+		if (file && !rows.items[at].is_no_statement)
+			visit(context, file->path, rows.items[at].line, rows.items[at].column);
+	}
+}

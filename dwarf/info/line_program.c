@@ -215,6 +215,9 @@ static void run_standard(struct line_machine *machine, uint8_t opcode)
 		machine->row.column = column <= MAX_ROW_COLUMN ? column : 0;
 		break;
 	}
+	case DW_LNS_negate_stmt:
+		machine->row.is_no_statement ^= true;
+		break;
 	case DW_LNS_set_prologue_end:
 		machine->row.ends_prologue = true;
 		break;

@@ -9,8 +9,9 @@ enum { MAX_ROW_COLUMN = 4095 };
 struct line_row {
 	ph_addr address;
 	uint32_t line;
-	uint32_t file : 18;
-	uint32_t column : 12; // 0 if it is not given, or too large
+	uint32_t file : 17;
+	uint32_t column : 12;         // 0 if it is not given, or too large
+	uint32_t is_no_statement : 1; // compilers make it one by default
 	uint32_t ends_sequence : 1;
 	uint32_t ends_prologue : 1;
 };

@@ -1,8 +1,8 @@
 #include "source/c/build.h"
 
-// The name or member that is called, or a null cursor if the callee is computed.
-static CXCursor callee_expression(CXCursor cursor)
+CXCursor callee_expression(CXCursor call)
 {
+	CXCursor cursor = call;
 	do {
 		cursor_list operands = cursor_operands(cursor);
 		cursor = operands.count ? operands.items[0] : clang_getNullCursor();
@@ -128,10 +128,15 @@ static void choose_kind(struct function *function, CXCursor cursor, const struct
 	if (is_listed(call->name,
 	              " alloca __builtin_alloca setjmp _setjmp __sigsetjmp longjmp siglongjmp vfork "))
 		node->flaw = keep_format("it calls %s", call->name);
-	if (node->op != CALL_UNKNOWN || may_be_overridden(cursor, call) || does_more_than_it_shows(call))
+	if (node->op != CALL_UNKNOWN)
 		return;
-	node->callee = unit_function(function->unit, call->callee);
-	if (node->callee && !type_has_destructor(clang_type(&node->type)))
+	struct function *callee = unit_function(function->unit, call->callee);
+	call_may_run(node, callee);
+	hidden_callees(call, cursor);
+	if (may_be_overridden(cursor, call) || does_more_than_it_shows(call) || library_calls_wrapped(call))
+		return;
+	node->callee = callee;
+	if (callee && !type_has_destructor(clang_type(&node->type)))
 		node->op = CALL_VISIBLE;
 }
 
@@ -170,6 +175,8 @@ static struct node *build_indirect_call(struct function *function, CXCursor curs
 		operand->is_readonly = !at;
 		node_add(node, may_bind ? make_address(operand) : operand);
 	}
+	if (!is_elided)
+		hidden_operands(node, cursor);
 	vec_free(&operands);
 	return node;
 }

@@ -75,6 +75,47 @@ static struct node *build_literal(struct function *function, CXCursor cursor)
 	return node;
 }
 
+static enum CXChildVisitResult find_effect(CXCursor cursor, CXCursor parent, CXClientData unused)
+{
+	(void)parent, (void)unused;
+	bool is_effect = cursor.kind == CXCursor_CallExpr || cursor.kind == CXCursor_CompoundAssignOperator ||
+	                 (cursor.kind == CXCursor_UnaryOperator && unary_operator(cursor) <= OP_DECREMENT) ||
+	                 (cursor.kind == CXCursor_BinaryOperator && binary_operator(cursor) == OP_ASSIGN);
+	return is_effect ? CXChildVisit_Break : CXChildVisit_Recurse;
+}
+
+struct node *build_length(struct function *function, CXCursor cursor)
+{
+	struct node *length = build_expression(function, cursor);
+	bool is_set = node_without_casts(length)->kind == NODE_ASSIGN;
+	return is_set ? node_like(length, NODE_OTHER, length, NULL) : length;
+}
+
+struct node *with_lengths(struct node *node, CXCursor cursor, CXCursor except)
+{
+	cursor_list operands = cursor_operands(cursor);
+	vec_each(operand, &operands)
+		if (operand->data[1] != except.data[1] && !build_number(node->function, *operand) &&
+		    (find_effect(*operand, cursor, NULL) == CXChildVisit_Break ||
+		     clang_visitChildren(*operand, find_effect, NULL)))
+			node_add(node, build_length(node->function, *operand));
+	vec_free(&operands);
+	return node;
+}
+
+static struct node *after_lengths(struct node *value, CXCursor cursor, CXCursor except)
+{
+	struct node *lengths = with_lengths(node_like(value, NODE_OTHER, NULL, NULL), cursor, except);
+	return lengths->kids.count ? make_binary(value, OP_COMMA, lengths, value) : value;
+}
+
+// Only the size of a variable-length array is worked out at run time.
+static struct node *build_size(struct function *function, CXCursor cursor)
+{
+	return build_number(function, cursor)
+	               ?: after_lengths(build_literal(function, cursor), cursor, clang_getNullCursor());
+}
+
 static struct node *build_name(struct function *function, CXCursor cursor)
 {
 	CXCursor declaration = clang_getCursorReferenced(cursor);
@@ -197,6 +238,8 @@ static struct node *build_unexposed(struct function *function, CXCursor cursor)
 	vec_free(&operands);
 	if (node->kind == NODE_CAST && is_va_arg(kid(node, 0))) {
 		node->kind = NODE_CALL;
+		node->op = CALL_LIBRARY;
+		node->name = "va_arg";
 		node->flaw = "it takes arguments with va_arg";
 	}
 	return node;
@@ -283,6 +326,7 @@ static struct node *build_wrapper(struct function *function, CXCursor cursor)
 		node->in_parentheses = true;
 	} else {
 		node = build_cast(function, cursor, vec_last(&operands));
+		node = operands.count > 1 ? after_lengths(node, cursor, vec_last(&operands)) : node;
 	}
 	vec_free(&operands);
 	return node;
@@ -312,6 +356,10 @@ static struct node *build_aggregate(struct function *function, CXCursor cursor)
 		vec_free(&parts);
 	}
 	vec_free(&operands);
+	// libclang shows neither the members that it leaves out, nor the end of a temporary.
+	CXType type = clang_type(&node->type);
+	if (node->type.class >= TYPE_ARRAY && (type_has_destructor(type) || type_hides_construction(type)))
+		node_add(node, hidden_lifetime(node_like(node, NODE_CALL, NULL, NULL), &node->type));
 	return node->kids.count == 1 && node->type.class < TYPE_ARRAY ? kid(node, 0) : node;
 }
 
@@ -322,8 +370,43 @@ static struct node *build_allocation(struct function *function, CXCursor cursor)
 	struct text text = span_text(&node->span);
 	text_take(&text, "::");
 	bool is_placed = is_new && (!text_take(&text, "new") || text_take(&text, "("));
-	if (!is_placed && (is_new || (node->kids.count && type_is_inert(clang_type(&kid(node, 0)->type)))))
+	const struct type *pointer = is_new || !node->kids.count ? &node->type : &kid(node, 0)->type;
+	struct type made = type_target(pointer);
+	if (!is_placed &&
+	    (is_new ? !type_has_allocator(clang_type(&made)) : type_is_inert(clang_type(pointer))))
 		node->op = CALL_ALLOCATE;
+	return node->op ? node : is_new ? hidden_lifetime(node, &made) : hidden_ending(node, &made);
+}
+
+static bool is_init_capture(CXCursor capture, const struct span *lambda)
+{
+	struct span place = span_of(clang_getCursorReferenced(capture));
+	return capture.kind == CXCursor_VariableRef && span_holds(lambda, &place);
+}
+
+// Of what a capture is set with, libclang shows only the operands. So `[j = k++]` is read as a declaration.
+static struct node *build_lambda(struct function *function, CXCursor cursor)
+{
+	struct node *node = node_new(function, NODE_OTHER, cursor);
+	cursor_list children = cursor_children(cursor);
+	VEC(struct span) declared = { 0 };
+	unit_function(function->unit, cursor);
+	vec_each(child, &children) {
+		struct span place = span_of(*child);
+		bool is_copied = clang_isExpression(child->kind);
+		vec_each(span, &declared)
+			is_copied &= !span_holds(span, &place);
+		if (is_init_capture(*child, &node->span)) {
+			node_add(node, build_statement(function, clang_getCursorReferenced(*child)));
+			vec_push(&declared, span_of(clang_getCursorReferenced(*child)));
+		} else if (is_copied) {
+			node_add(node, build_expression(function, *child));
+		}
+	}
+	if (type_hides_copying(clang_type(&node->type)) || type_has_destructor(clang_type(&node->type)))
+		node_add(node, hidden_lifetime(node_like(node, NODE_CALL, NULL, NULL), &node->type));
+	vec_free(&declared);
+	vec_free(&children);
 	return node;
 }
 
@@ -348,8 +431,9 @@ struct node *build_expression(struct function *function, CXCursor cursor)
 	case CXCursor_GNUNullExpr:
 	case CXCursor_SizeOfPackExpr:
 	case CXCursor_AddrLabelExpr:
-	case CXCursor_UnaryExpr: // sizeof
 		return build_literal(function, cursor);
+	case CXCursor_UnaryExpr:
+		return build_size(function, cursor);
 	case CXCursor_UnaryOperator:
 	case CXCursor_BinaryOperator:
 	case CXCursor_CompoundAssignOperator:
@@ -377,9 +461,8 @@ struct node *build_expression(struct function *function, CXCursor cursor)
 	case CXCursor_CXXNewExpr:
 	case CXCursor_CXXDeleteExpr:
 		return build_allocation(function, cursor);
-	case CXCursor_LambdaExpr: // the operands are what it copies
-		unit_function(function->unit, cursor);
-		return with_operands(function, NODE_OTHER, cursor);
+	case CXCursor_LambdaExpr:
+		return build_lambda(function, cursor);
 	default:
 		return build_opaque(function, cursor);
 	}

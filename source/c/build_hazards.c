@@ -58,7 +58,7 @@ struct node *note_throwing(struct node *node, const struct call *call)
 	if (promise == CXCursor_ExceptionSpecificationKind_BasicNoexcept ||
 	    promise == CXCursor_ExceptionSpecificationKind_DynamicNone)
 		return node;
-	if (is_known && *standard_name(call->callee))
+	if (is_known && *standard_name(call->callee) && !library_calls_wrapped(call))
 		node->throws = library_throws(call->name);
 	else if (call->node->op == CALL_UNKNOWN && !call->node->callee && node->kind != NODE_OTHER)
 		node->may_throw = is_in_cxx_unit(node) && !(is_known && has_c_linkage(call->callee));

@@ -45,7 +45,8 @@ static struct node *build_element(struct node *loop, CXCursor variable, struct n
 	}
 	if (iterator.class == TYPE_POINTER)
 		return make_pointee(&model, make_notional_member(range, range, TYPE_POINTER), index);
-	return make_pointee(&model, node_like(&model, NODE_CALL, range, index), NULL);
+	return make_pointee(&model, hidden_iteration(node_like(&model, NODE_CALL, range, index), &iterator),
+	                    NULL);
 }
 
 struct node *build_range_loop(struct node *loop, const cursor_list *children)
@@ -56,6 +57,11 @@ struct node *build_range_loop(struct node *loop, const cursor_list *children)
 	struct node model = *range, *init = node_like(loop, NODE_BLOCK, NULL, NULL);
 	struct variable *pointer = declare(init, TYPE_POINTER, make_address(range));
 	struct variable *counter = declare(init, TYPE_INTEGER, make_integer(loop, 0));
+	if (range->type.class != TYPE_ARRAY && !*type_library_name(&model.type)) {
+		struct node *ends = node_like(loop, NODE_CALL, NULL, NULL);
+		ends->op = CALL_LIBRARY;
+		node_add(init, hidden_iteration(ends, &model.type));
+	}
 	struct node *size = make_notional_member(
 		loop, make_pointee(&model, make_variable(&model, pointer), NULL), TYPE_INTEGER);
 	struct node *element =

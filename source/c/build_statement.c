@@ -33,9 +33,10 @@ struct node *build_declaration(struct function *function, CXCursor cursor, struc
 		value->is_readonly = clang_isConstQualifiedType(target_of(clang_getCursorType(cursor)));
 	}
 	node_add(node, value);
-	if (!type_has_destructor(clang_getCursorType(cursor)))
-		return node;
-	return node_like(node, NODE_BLOCK, node, node_like(node, NODE_CALL, NULL, NULL));
+	struct node *ending = type_has_destructor(clang_getCursorType(cursor))
+	                              ? hidden_ending(node_like(node, NODE_CALL, NULL, NULL), &variable->type)
+	                              : hidden_cleanup(node, cursor);
+	return ending ? node_like(node, NODE_BLOCK, node, ending) : node;
 }
 
 static struct node *build_variable(struct function *function, CXCursor cursor)
@@ -47,8 +48,10 @@ static struct node *build_variable(struct function *function, CXCursor cursor)
 	if (clang_getCursorType(cursor).kind == CXType_VariableArray) {
 		cursor_list lengths = cursor_operands(cursor);
 		vec_each(length, &lengths)
-			node_add(block, build_expression(function, *length));
+			node_add(block, build_length(function, *length));
 		vec_free(&lengths);
+	} else {
+		with_lengths(block, cursor, first);
 	}
 	struct node *value = clang_Cursor_isNull(first) ? NULL : build_expression(function, first);
 	struct node *declaration = build_declaration(function, cursor, value);
@@ -207,6 +210,21 @@ static const char *number_text(const struct function *function, CXCursor constan
 	return text;
 }
 
+/** A case within another statement, as in Duff's device, is entered as a label is. */
+static void note_inner_cases(struct node *node, bool is_top)
+{
+	if (node->kind == NODE_CASE && !is_top) {
+		struct node *label = node_like(node, NODE_LABEL, NULL, NULL);
+		label->name = "case";
+		node_add(node, label);
+		vec_push(&node->function->labels, label);
+	}
+	is_top &= node->kind == NODE_CASE || (node->kind == NODE_BLOCK && node->parent->kind == NODE_SWITCH);
+	for (size_t at = 0; node->kind <= NODE_TRY && node->kind != NODE_SWITCH && at < node->kids.count;
+	     at++)
+		note_inner_cases(kid(node, at), is_top);
+}
+
 static struct node *build_with_children(struct function *function, CXCursor cursor,
                                         const cursor_list *children)
 {
@@ -223,8 +241,10 @@ static struct node *build_with_children(struct function *function, CXCursor curs
 	case CXCursor_SwitchStmt:
 		node = node_new(function, NODE_SWITCH, cursor);
 		check_header(node, children->items[0]);
-		return with_children(node_add(node, build_test(node, children, count - 2)), children,
-		                     count - 1, count);
+		with_children(node_add(node, build_test(node, children, count - 2)), children, count - 1,
+		              count);
+		note_inner_cases(kid(node, 1), true);
+		return node;
 	case CXCursor_CaseStmt:
 	case CXCursor_DefaultStmt:
 		node = node_new(function, NODE_CASE, cursor);
@@ -263,6 +283,8 @@ struct node *build_statement(struct function *function, CXCursor cursor)
 		return build_variable(function, cursor);
 	if (cursor.kind == CXCursor_GCCAsmStmt || cursor.kind == CXCursor_MSAsmStmt)
 		return build_opaque(function, cursor);
+	if (cursor.kind == CXCursor_TypedefDecl)
+		return with_lengths(node_new(function, NODE_BLOCK, cursor), cursor, clang_getNullCursor());
 	if (!clang_isStatement(cursor.kind))
 		return node_new(function, NODE_BLOCK, cursor);
 	cursor_list children = cursor_children(cursor);

@@ -29,12 +29,15 @@ bool type_is_reference(CXType type);
 /** What a pointer, reference or iterator points to, or an array's element. */
 CXType target_of(CXType type);
 const char *standard_name_of(CXType type);
+/** Goes through the members of a class, its fields, bases and the arguments of the library's templates. */
+bool type_find_member(CXType type, bool (*matches)(CXCursor member, void *context), void *context);
 /** Whether making, copying, comparing and destroying it runs none of the program's own code. */
 bool type_is_inert(CXType type);
 /** Whether it may have a member that is a reference. */
 bool type_may_bind(CXType type);
 /** Whether a destructor of the program's runs when it ends. */
 bool type_has_destructor(CXType type);
+bool type_has_allocator(CXType type);
 /** Whether the compiler's own copy of it calls a constructor or assignment of the program's. */
 bool type_hides_copying(CXType type);
 /** Whether what libclang does not show of its construction may reach beyond the object. */

@@ -22,7 +22,7 @@ static const char self_contained[] =
 	" atof strtol strtoul strtod isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct"
 	" isspace isupper isxdigit tolower toupper __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc "
 	"htonl"
-	" htons ntohl ntohs rand_r sprintf snprintf __assert_fail ";
+	" htons ntohl ntohs va_start va_end va_copy rand_r sprintf snprintf __assert_fail ";
 static const char allocators[] = " malloc calloc aligned_alloc strdup strndup free ";
 static const char algorithms[] = " min max clamp gcd lcm swap fill fill_n copy copy_n iota reverse sort "
 				 "stable_sort nth_element accumulate"
@@ -84,6 +84,9 @@ static struct node *indexed_operation(const struct call *call, struct node *argu
 	const struct node *model = call->node;
 	if (argument && is_named(call, " operator[] at ") && argument->type.class < TYPE_FLOATING)
 		return element_of(call, argument);
+	if (is_named(call, " fill ") && type_is_inert(class_of(call)))
+		return make_assignment(model, OP_ASSIGN, call->object,
+		                       node_like(call->object, NODE_OTHER, argument, NULL));
 	if (is_named(call, " front "))
 		return element_of(call, make_integer(model, 0));
 	if (is_named(call, " back ") && strcmp(standard_name_of(class_of(call)), "array") == 0 &&
@@ -181,6 +184,19 @@ static struct node *bit_operation(const struct call *call, struct node *argument
 	return node_like(call->node, NODE_OTHER, lookup, argument);
 }
 
+static struct node *complex_operation(const struct call *call, struct node *first, struct node *second)
+{
+	static const char signs[] = "+-*/=";
+	static const enum binary operators[] = { OP_ADD, OP_SUBTRACT, OP_MULTIPLY, OP_DIVIDE, OP_ASSIGN };
+	if (!first || !(call->object || second) ||
+	    !is_named(call, " operator+ operator- operator* operator/ operator= operator+= operator-= "
+	                    "operator*= operator/= "))
+		return NULL;
+	enum binary op = operators[strchr(signs, call->name[strlen("operator")]) - signs];
+	return call->object ? make_assignment(call->node, op, call->object, first)
+	                    : make_binary(call->node, op, first, second);
+}
+
 struct node *library_operation(const struct call *call)
 {
 	if (!*standard_name(call->callee))
@@ -188,6 +204,8 @@ struct node *library_operation(const struct call *call)
 	const char *class = standard_name_of(class_of(call));
 	struct node *first = call->arguments.count ? call->arguments.items[0] : NULL;
 	struct node *second = call->arguments.count > 1 ? call->arguments.items[1] : NULL;
+	if (type_details(&call->node->type)->is_complex && (!call->object || is_listed(class, " complex ")))
+		return complex_operation(call, first, second);
 	if (!call->object) {
 		bool is_iterator = first && (type_details(&first->type)->is_iterator ||
 		                             (call->node->is_constructor && is_reversed(call->node)));
@@ -288,4 +306,9 @@ bool library_ends_program(const struct call *call)
 	return is_c &&
 	       (text_has_word(span_text(&span), "_Noreturn") || text_has_word(span_text(&span), "noreturn") ||
 	        strstr(keep_string(clang_getTypeSpelling(clang_getCursorType(call->callee))), "noreturn"));
+}
+
+bool library_calls_wrapped(const struct call *call)
+{
+	return is_named(call, " operator() ") && strcmp(standard_name_of(class_of(call)), "function") == 0;
 }

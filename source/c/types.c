@@ -43,8 +43,19 @@ CXType target_of(CXType type)
 	                                             : clang_getPointeeType(type));
 }
 
+static bool is_complex(CXType type)
+{
+	enum CXTypeKind part =
+		strcmp(standard_name_of(type), "complex") == 0
+			? clang_getCanonicalType(clang_Type_getTemplateArgumentAsType(type, 0)).kind
+			: CXType_Invalid;
+	return type.kind == CXType_Complex || (part >= CXType_Float && part <= CXType_LongDouble);
+}
+
 static enum type_class class_of(CXType type)
 {
+	if (is_complex(type))
+		return TYPE_FLOATING;
 	if (type.kind >= CXType_Char_U && type.kind <= CXType_Int128)
 		return TYPE_INTEGER;
 	switch (type.kind) {
@@ -56,7 +67,6 @@ static enum type_class class_of(CXType type)
 	case CXType_Double:
 	case CXType_LongDouble:
 	case CXType_Float128:
-	case CXType_Complex:
 		return TYPE_FLOATING;
 	case CXType_Pointer:
 		return TYPE_POINTER;
@@ -94,7 +104,7 @@ const struct type_details *details_of(CXType type)
 		.spelling = keep_string(clang_getTypeSpelling(type)),
 		.library_name = standard_name_of(type),
 		.target = type_of(target_of(type)),
-		.is_complex = type.kind == CXType_Complex,
+		.is_complex = is_complex(type),
 		.is_function = type.kind == CXType_FunctionProto,
 		.is_iterator = is_contiguous_iterator(type),
 		.is_reversed = is_reversed_iterator(type),
@@ -119,53 +129,72 @@ struct type type_of(CXType type)
 }
 
 struct search {
-	bool (*matches)(CXCursor member);
+	bool (*matches)(CXCursor member, void *context);
+	void *context;
 	unsigned depth;
 	bool found;
 };
 
-static bool has_member(CXType type, bool (*matches)(CXCursor member), unsigned depth);
+static void search_type(struct search *search, CXType type);
 
 static enum CXChildVisitResult search_member(CXCursor member, CXCursor parent, CXClientData data)
 {
 	(void)parent;
 	struct search *search = data;
 	if (member.kind == CXCursor_CXXBaseSpecifier)
-		search->found |= has_member(clang_getCursorType(member), search->matches, search->depth);
+		search_type(search, clang_getCursorType(member));
 	else
-		search->found |= search->matches(member);
+		search->found |= search->matches(member, search->context);
 	return CXChildVisit_Continue;
 }
 
-static enum CXVisitorResult search_field(CXCursor field, CXClientData data)
+static enum CXVisitorResult search_field(CXCursor field, CXClientData search)
 {
-	struct search *search = data;
-	search->found |= has_member(clang_getCursorType(field), search->matches, search->depth);
+	search_type(search, clang_getCursorType(field));
 	return CXVisit_Continue;
 }
 
-// Looks through arrays, fields, bases and the arguments of the library's templates.
-static bool has_member(CXType type, bool (*matches)(CXCursor member), unsigned depth)
+static void search_class(struct search *search, CXType type)
+{
+	if (*standard_name_of(type)) {
+		for (int at = 0; at < clang_Type_getNumTemplateArguments(type); at++)
+			search_type(search, clang_Type_getTemplateArgumentAsType(type, at));
+		return;
+	}
+	CXCursor class = clang_getTypeDeclaration(type), text = clang_getSpecializedCursorTemplate(class);
+	clang_visitChildren(class, search_member, search);
+	if (!clang_Cursor_isNull(text))
+		clang_visitChildren(text, search_member, search);
+	clang_Type_visitFields(type, search_field, search);
+}
+
+static void search_type(struct search *search, CXType type)
 {
 	type = clang_getCanonicalType(type);
-	if (is_array(type))
-		return has_member(target_of(type), matches, depth);
-	if (type.kind != CXType_Record)
-		return false;
-	struct search search = { matches, depth + 1, depth > MOST_TYPE_DEPTH };
-	if (*standard_name_of(type)) {
-		for (int at = 0; !search.found && at < clang_Type_getNumTemplateArguments(type); at++)
-			search.found = has_member(clang_Type_getTemplateArgumentAsType(type, at), matches,
-			                          depth + 1);
-	} else if (!search.found) {
-		CXCursor class = clang_getTypeDeclaration(type),
-			 text = clang_getSpecializedCursorTemplate(class);
-		clang_visitChildren(class, search_member, &search);
-		if (!clang_Cursor_isNull(text))
-			clang_visitChildren(text, search_member, &search);
-		clang_Type_visitFields(type, search_field, &search);
-	}
+	while (is_array(type))
+		type = target_of(type);
+	if (type.kind != CXType_Record || (search->found |= search->depth > MOST_TYPE_DEPTH))
+		return;
+	search->depth++;
+	search_class(search, type);
+	search->depth--;
+}
+
+bool type_find_member(CXType type, bool (*matches)(CXCursor member, void *context), void *context)
+{
+	struct search search = { .matches = matches, .context = context };
+	search_type(&search, type);
 	return search.found;
+}
+
+static bool is_such(CXCursor member, void *is)
+{
+	return (*(bool (**)(CXCursor))is)(member);
+}
+
+static bool has_member(CXType type, bool (*is)(CXCursor member))
+{
+	return type_find_member(type, is_such, (void *)&is);
 }
 
 static bool is_destructor(CXCursor member)
@@ -173,11 +202,17 @@ static bool is_destructor(CXCursor member)
 	return member.kind == CXCursor_Destructor && !clang_CXXMethod_isDefaulted(member);
 }
 
+static bool is_allocator(CXCursor member)
+{
+	return member.kind == CXCursor_CXXMethod && (strstr(cursor_name(member), "operator new") ||
+	                                             strstr(cursor_name(member), "operator delete"));
+}
+
 static bool is_called_unasked(CXCursor member)
 {
 	if (!cursor_is_function(member) || clang_CXXMethod_isDefaulted(member))
 		return false;
-	return member.kind != CXCursor_CXXMethod ||
+	return member.kind != CXCursor_CXXMethod || is_allocator(member) ||
 	       is_listed(cursor_name(member), " operator= operator< operator== operator() ");
 }
 
@@ -211,12 +246,12 @@ static bool initialises_from_outside(CXCursor member)
 
 bool type_hides_copying(CXType type)
 {
-	return has_member(type, is_copier, 0);
+	return has_member(type, is_copier);
 }
 
 bool type_hides_construction(CXType type)
 {
-	return has_member(type, initialises_from_outside, 0);
+	return has_member(type, initialises_from_outside);
 }
 
 static bool is_reference_field(CXCursor member)
@@ -228,12 +263,17 @@ bool type_may_bind(CXType type)
 {
 	return *standard_name_of(type) ||
 	       !clang_Cursor_isNull(clang_getSpecializedCursorTemplate(clang_getTypeDeclaration(type))) ||
-	       has_member(type, is_reference_field, 0);
+	       has_member(type, is_reference_field);
 }
 
 bool type_has_destructor(CXType type)
 {
-	return has_member(type, is_destructor, 0);
+	return has_member(type, is_destructor);
+}
+
+bool type_has_allocator(CXType type)
+{
+	return has_member(type, is_allocator);
 }
 
 bool type_is_inert(CXType type)
@@ -241,10 +281,10 @@ bool type_is_inert(CXType type)
 	struct type value = type_of(type);
 	if (value.class == TYPE_POINTER)
 		return target_of(clang_type(&value)).kind != CXType_FunctionProto &&
-		       !has_member(target_of(clang_type(&value)), is_called_unasked, 0);
+		       !has_member(target_of(clang_type(&value)), is_called_unasked);
 	if (value.class < TYPE_ARRAY)
 		return clang_type(&value).kind != CXType_FunctionProto;
 	const char *spelling = keep_string(clang_getTypeSpelling(clang_type(&value)));
 	return !strstr(spelling, "(") &&
-	       !has_member(clang_type(&value), is_called_unasked, 0); // lambdas and functions
+	       !has_member(clang_type(&value), is_called_unasked); // lambdas and functions
 }

@@ -66,7 +66,8 @@ static CXCursor body_of(CXCursor cursor)
 	cursor_list children = cursor_children(cursor);
 	CXCursor body = clang_getNullCursor();
 	vec_each(child, &children)
-		if (child->kind == CXCursor_CompoundStmt || child->kind == CXCursor_CXXTryStmt)
+		if (child->kind == CXCursor_CompoundStmt || child->kind == CXCursor_CXXTryStmt ||
+		    (cursor.kind == CXCursor_FieldDecl && clang_isExpression(child->kind)))
 			body = *child;
 	vec_free(&children);
 	return body;
@@ -118,6 +119,7 @@ static struct function *function_new(struct unit *unit, CXCursor cursor, CXCurso
 	if (cursor.kind == CXCursor_CXXMethod && !*cursor_name(clang_getCursorSemanticParent(cursor)))
 		function->is_lambda =
 			strcmp(cursor_name(cursor), "operator()") == 0; // a generic one's instance
+	offer_overrider(function, cursor);
 	vec_push(&unit->functions, function);
 	return function;
 }
@@ -203,6 +205,7 @@ static struct node *build_first_value(struct unit *unit, struct variable *variab
 struct survey {
 	struct unit *unit;
 	bool in_template, in_function;
+	CXCursor callee; // of the latest call
 };
 
 static bool is_in_another_unit(CXCursor declaration)
@@ -225,6 +228,8 @@ static void note_mention(const struct survey *survey, CXCursor cursor)
 	                                    : NULL;
 	if (function)
 		function->mention_count++;
+	if (function && !function->has_self && cursor.data[1] != survey->callee.data[1])
+		offer_by_pointer(function, declaration);
 	if (declaration.kind != CXCursor_VarDecl || clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1)
 		return;
 	struct variable *variable = unit_variable(survey->unit, declaration);
@@ -267,6 +272,8 @@ static enum CXChildVisitResult survey_cursor(CXCursor cursor, CXCursor parent, C
 	if (parent.kind == CXCursor_TranslationUnit &&
 	    (clang_isPreprocessing(cursor.kind) || cursor_is_system(cursor)))
 		return CXChildVisit_Continue;
+	if (cursor.kind == CXCursor_CallExpr)
+		((struct survey *)data)->callee = callee_expression(cursor);
 	if (clang_isDeclaration(cursor.kind))
 		note_declaration(&survey, cursor, parent);
 	if (cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_MemberRefExpr)

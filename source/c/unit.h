@@ -30,7 +30,7 @@ static inline CXTranslationUnit clang_unit(const struct unit *unit)
 
 /** Sets `clang`, or else `error`. */
 void unit_parse(const struct unit_request *request, struct c_unit *ret);
-/** NULL if the unit has no body for it. Takes a function or a lambda. */
+/** NULL if the unit has no body for it. Takes a function, a lambda, or a field for its default value. */
 struct function *unit_function(struct unit *unit, CXCursor cursor);
 struct variable *unit_variable(struct unit *unit, CXCursor declaration);
 struct span span_of(CXCursor cursor);

@@ -78,8 +78,8 @@ bool may_be_product(const struct node *term)
 		       (term->op != OP_DIVIDE || !isnan(constant_of(kid(term, 1)))); // x / 2 becomes one
 	if (term->kind == NODE_CAST)
 		return is_floating(kid(term, 0)) && may_be_product(kid(term, 0));
-	return term->kind != NODE_CALL || term->op != CALL_LIBRARY || strstr(term->name, "pow") ||
-	       is_listed(term->name, " ** dot_product sum dble real ");
+	return term->kind != NODE_CALL || term->op != CALL_LIBRARY || type_details(&term->type)->is_complex ||
+	       strstr(term->name, "pow") || is_listed(term->name, " ** dot_product sum dble real ");
 }
 
 static void add_operands(struct node *value, const struct node *target, node_list *operands,
@@ -87,7 +87,8 @@ static void add_operands(struct node *value, const struct node *target, node_lis
 {
 	if (is_own_mention(value, target))
 		return;
-	if (node_find(value, is_own_mention, target)) {
+	// A choice is no term, and those in its branches may not be worked out beforehand.
+	if (value->kind != NODE_IF && node_find(value, is_own_mention, target)) {
 		vec_each(child, &value->kids)
 			add_operands(*child, target, operands, object);
 		return;
@@ -138,7 +139,7 @@ static bool add_terms(const struct study *study, struct node *assignment, struct
 		struct fold_term term = { statement, node_range(*operand),
 			                  term_type(*operand, target, object) };
 		is_whole &=
-			is_floating(*operand) &&
+			is_floating(*operand) && !node_find(*operand, is_own_mention, target) &&
 			(is_in_fortran(target) ? !type_details(&target->type)->is_complex &&
 		                                         !node_find(*operand, is_of_inner_scope, study->loop)
 		                               : is_spelled_out(*operand) && last <= term.range.begin &&

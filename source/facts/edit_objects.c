@@ -78,7 +78,9 @@ static uint32_t hazards_of_type(const struct node *loop, const struct type *type
 	struct type element = innermost_type(*type);
 	return hazard_if(!type->size, OBJECT_UNKNOWN_SIZE) |
 	       hazard_if(!type_is_arithmetic(&element), OBJECT_NOT_NUMBERS) |
-	       hazard_if(type_is_arithmetic(&element) && element.size > sizeof(long) && !is_in_fortran(loop),
+	       hazard_if(type_is_arithmetic(&element) &&
+	                         (element.size > sizeof(long) || *type_library_name(&element)) &&
+	                         !is_in_fortran(loop),
 	                 OBJECT_WIDE);
 }
 

@@ -86,13 +86,71 @@ static struct node *own_term(struct node *node, const struct node *target, enum 
 	return own || node->op == OP_SUBTRACT ? own : own_term(kid(node, 1), target, reduction);
 }
 
+static bool is_truth_value(const struct node *node)
+{
+	if (node->kind == NODE_UNARY && node->op == OP_NOT)
+		return true;
+	return node->type.class == TYPE_BOOL ||
+	       (node->kind == NODE_BINARY &&
+	        ((node->op >= OP_LESS && node->op <= OP_UNEQUAL) || is_logical(reduction_of(node->op))));
+}
+
+// Each of `!b`, `b != c` and `b == c` either turns b over or leaves it.
+static struct node *own_truth(struct node *node, const struct node *target)
+{
+	while (node->kind == NODE_CAST && is_truth_value(kid(node, 0)))
+		node = kid(node, 0);
+	if (node->kind == NODE_UNARY && node->op == OP_NOT)
+		return own_truth(kid(node, 0), target);
+	if (node->kind != NODE_BINARY || (node->op != OP_EQUAL && node->op != OP_UNEQUAL))
+		return nodes_are_equal(node, target) ? node : NULL;
+	return is_truth_value(kid(node, 0)) && is_truth_value(kid(node, 1))
+	               ? own_truth(kid(node, 0), target) ?: own_truth(kid(node, 1), target)
+	               : NULL;
+}
+
+/** The first of the two kids that it chooses between, as ?: and Fortran's MERGE do; or NULL. */
+static struct node **alternatives_of(const struct node *node)
+{
+	if (node->kind == NODE_CALL)
+		return node->op == CALL_LIBRARY && is_listed(node->name, " merge ") && node->kids.count == 3
+		               ? node->kids.items
+		               : NULL;
+	return node->kind == NODE_IF ? node->kids.items + 1 : NULL;
+}
+
+/** Whether each way to work out `value` leaves the target as it is, or folds into it with the one operator.
+ */
+static bool find_chains(struct node *value, const struct node *target, enum reduction *reduction,
+                        node_list *own)
+{
+	struct node *top = without_harmless_casts(value, target, REDUCTION_NONE),
+		    **ways = alternatives_of(top);
+	if (ways)
+		return suits(target, &top->type, REDUCTION_OR) &&
+		       find_chains(ways[0], target, reduction, own) &&
+		       find_chains(ways[1], target, reduction, own);
+	if (nodes_are_equal(top, target))
+		return vec_push(own, top);
+	top = node_without_casts(value);
+	enum reduction found = top->kind == NODE_BINARY ? reduction_of(top->op) : REDUCTION_NONE;
+	struct node *term = found ? own_term(value, target, found) : NULL;
+	if (!found && target->type.class == TYPE_BOOL && (term = own_truth(value, target)))
+		found = REDUCTION_PARITY;
+	if (!term || (*reduction && *reduction != found) || (is_logical(found) && has_effects(value)))
+		return false;
+	*reduction = found;
+	return vec_push(own, term);
+}
+
 static void mark_chain(struct node *target, struct node *value)
 {
-	struct node *top = node_without_casts(value);
-	enum reduction reduction = top->kind == NODE_BINARY ? reduction_of(top->op) : REDUCTION_NONE;
-	struct node *own = reduction ? own_term(value, target, reduction) : NULL;
-	if (own && !(is_logical(reduction) && has_effects(value)))
-		target->fold = own->fold = reduction;
+	node_list own = { 0 };
+	enum reduction reduction = REDUCTION_NONE;
+	if (find_chains(value, target, &reduction, &own) && reduction)
+		vec_each(mention, &own)
+			target->fold = (*mention)->fold = reduction;
+	vec_free(&own);
 }
 
 enum reduction extreme_of(struct node *test, const struct node *target, struct node *value, struct node **own)

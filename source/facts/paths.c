@@ -7,14 +7,8 @@ enum { MOST_FRAME_DEPTH = 10, MOST_POINTER_DEPTH = 32 };
 static const struct path unknown_path = { .root = ROOT_UNKNOWN };
 static const struct path fresh_path = { .root = ROOT_LOCAL, .is_blurred = true };
 
-struct frame *frame_of_call(struct frame *caller, struct node *call)
+static struct frame *frame_new(struct frame *caller, struct node *call, struct function *callee)
 {
-	struct frame *known = u64_map_get(&caller->callees, (uintptr_t)call);
-	if (known)
-		return known;
-	struct function *callee = call->callee;
-	if (call->op != CALL_VISIBLE || caller->depth >= MOST_FRAME_DEPTH)
-		return NULL;
 	struct node *body = function_body(callee);
 	if (callee->error || callee->is_dependent)
 		return NULL;
@@ -22,6 +16,7 @@ struct frame *frame_of_call(struct frame *caller, struct node *call)
 	*frame = (struct frame){ .function = callee,
 		                 .call = call,
 		                 .caller = caller,
+		                 .is_hidden = caller->is_hidden,
 		                 .depth = caller->depth + 1,
 		                 .has_labels = callee->labels.count };
 	for (const struct frame *outer = caller; outer->caller; outer = outer->caller)
@@ -29,7 +24,23 @@ struct frame *frame_of_call(struct frame *caller, struct node *call)
 	if (!callee->has_marked_folds)
 		folds_mark(body);
 	callee->has_marked_folds = true;
-	u64_map_put(&caller->callees, (uintptr_t)call, frame);
+	return frame;
+}
+
+struct frame *frame_of_call(struct frame *caller, struct node *call)
+{
+	struct frame *frame = u64_map_get(&caller->callees, (uintptr_t)call);
+	if (!frame && call->op == CALL_VISIBLE && caller->depth < MOST_FRAME_DEPTH &&
+	    (frame = frame_new(caller, call, call->callee)))
+		u64_map_put(&caller->callees, (uintptr_t)call, frame);
+	return frame;
+}
+
+struct frame *frame_of_hidden(struct frame *caller, struct node *call, struct function *callee)
+{
+	struct frame *frame = frame_new(caller, call, callee);
+	if (frame)
+		frame->is_hidden = frame->is_unbound = true;
 	return frame;
 }
 
@@ -70,7 +81,7 @@ static struct expression argument_of(const struct variable *variable, const stru
 		at += first;
 	else
 		return (struct expression){ 0 };
-	bool is_bound = at < frame->call->kids.count &&
+	bool is_bound = at < frame->call->kids.count && !frame->is_unbound &&
 	                (!frame->is_recursive ||
 	                 (variable->type.class == TYPE_POINTER && is_out_parameter(frame->function, at)));
 	return (struct expression){ is_bound ? kid(frame->call, at) : NULL, frame->caller };
@@ -271,7 +282,7 @@ static struct path path_of_variable_target(struct study *study, struct expressio
                                            struct expression value)
 {
 	const struct frame *frame = frame_of_variable(use);
-	if (frame && frame->call && frame->call->is_constructor &&
+	if (frame && frame->call && frame->call->is_constructor && !frame->is_unbound &&
 	    use.node->variable == frame->function->self)
 		return fresh_path;
 	bool has_moved = false, is_cleared;

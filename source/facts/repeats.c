@@ -83,7 +83,7 @@ static bool argument_varies(struct search *search, const struct variable *parame
                             const struct frame *frame)
 {
 	vec_each(argument, &frame->call->kids)
-		if (parameter_for(frame->call, *argument) == parameter)
+		if (!frame->is_unbound && parameter_for(frame->call, *argument) == parameter)
 			return value_varies(search, (struct expression){ *argument, frame->caller });
 	return true;
 }

@@ -74,8 +74,8 @@ static bool is_plain_fold(const struct node *loop, const struct touch *write)
 	       is_plain && is_written_out && is_statement(assignment) && !target->is_bit_field &&
 	       !has_effects(target) && !has_effects(value) &&
 	       (target->type.class == TYPE_INTEGER || target->type.class == TYPE_FLOATING) &&
-	       target->type.size <= sizeof(long) && target->span.file == loop->span.file &&
-	       !is_in_template(target->function) &&
+	       !type_details(&target->type)->is_complex && target->type.size <= sizeof(long) &&
+	       target->span.file == loop->span.file && !is_in_template(target->function) &&
 	       !text_has_word(span_text(&target->function->span), "constexpr");
 }
 

@@ -32,7 +32,9 @@ static bool is_guessed(const struct touch *touch)
 		return false;
 	if (call->kind != NODE_CALL || call->op < CALL_LIBRARY)
 		return true;
-	return !is_listed(call->name, " swap pop pop_back pop_front ") &&
+	return !is_listed(call->name,
+	                  " swap pop pop_back pop_front flip operator+= operator-= operator*= operator/= "
+	                  "operator&= operator|= operator^= operator<<= operator>>= ") &&
 	       (call->op != CALL_LIBRARY || touch->is_write == argument->is_readonly);
 }
 

@@ -17,7 +17,11 @@ struct frame {
 	struct node *call;    // or NULL
 	struct frame *caller; // or NULL
 	bool is_recursive;    // so its parameters may hold anything
-	bool has_labels;      // in the part of it that is studied
+	// No text shows that `call`, or one further out, leads here, nor with which arguments. So only what
+	// it does to variables that it names is studied, and the rest is left to that call's own row.
+	bool is_hidden;
+	bool is_unbound; // it is the outermost such, so the arguments of `call` are not its own
+	bool has_labels; // in the part of it that is studied
 	unsigned depth;
 	struct u64_map callees, values, contexts, counters; // by node
 	struct u64_map changes;                             // by variable
@@ -148,7 +152,8 @@ struct study {
 	VEC(struct symbol) symbols;
 	symbol_id driver, any_subscripts[MOST_STEPS];
 	struct u64_map named_symbols, linears, overlaps, coverings, companies; // what has been worked out
-	size_t visits;
+	struct u64_map hidden_functions;                                       // that have been visited
+	size_t visits[2]; // of callees' nodes, by `is_hidden`
 	unsigned time, questions;
 	VEC(struct unfollowed)
 	unfollowed; // calls, and callees' stores, that may write more than `writes` lists
@@ -183,6 +188,8 @@ static inline struct variable *path_variable(const struct path *path)
 // paths.c
 /** NULL if the call cannot be followed, or need not be because it repeats a recursive one. */
 struct frame *frame_of_call(struct frame *caller, struct node *call);
+/** For one of the call's `may_run`. NULL if its text cannot be read. */
+struct frame *frame_of_hidden(struct frame *caller, struct node *call, struct function *callee);
 /** The one expression that gives a variable its value there. A pointer may have moved since. */
 struct expression definition_of(struct study *study, struct expression use, bool *has_moved);
 /** What a followed call gives, if it has one return statement. */

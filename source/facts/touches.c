@@ -1,4 +1,5 @@
 // Goes through an iteration and the callees that can be followed, and lists what each part touches.
+#include "core/text.h"
 #include "source/facts/folds.h"
 #include "source/facts/study.h"
 
@@ -40,9 +41,16 @@ static void index_touch(struct study *study, struct touch *touch)
 	}
 }
 
+static bool is_named_by_hidden(const struct study *study, const struct path *path)
+{
+	const struct variable *variable = path_variable(path);
+	return path->root == ROOT_OUTER && (variable->is_static || variable->owner == study->own.function);
+}
+
 static void add_touch(struct study *study, struct touch touch)
 {
-	if (touch.path.root == ROOT_LOCAL)
+	if (touch.path.root == ROOT_LOCAL ||
+	    (touch.at.frame->is_hidden && !is_named_by_hidden(study, &touch.path)))
 		return;
 	if (touch.is_write && touch.path.root == ROOT_UNKNOWN && touch.at.frame->caller) {
 		add_unfollowed(study, touch.at);
@@ -57,7 +65,10 @@ static void touch_object(struct study *study, struct expression object)
 {
 	struct node *node = object.node;
 	enum use use = node_use(node);
-	if (use == USE_PART || use == USE_ADDRESS)
+	// As the reference that `a += b;` gives.
+	bool is_discarded = use == USE_READ && node->kind == NODE_POINTEE &&
+	                    kid(node, 0)->kind == NODE_CALL && !node_value_is_used(node);
+	if (use == USE_PART || use == USE_ADDRESS || is_discarded)
 		return;
 	struct touch touch = {
 		.path = path_of_object(study, object), .at = object, .type = node->type, .fold = node->fold
@@ -82,10 +93,24 @@ static bool is_block_call(const struct node *call)
 	return call->op == CALL_LIBRARY && is_listed(call->name, " memset memcpy memmove bzero ");
 }
 
-/** The object that `memset(t, 0, sizeof t)` and the like take whole, or NULL. */
-static struct node *whole_block(const struct node *call, struct node *pointer)
+/** Whether the library's function sets what the argument points to, without reading it. */
+static bool is_output(const struct node *call, size_t at)
 {
-	pointer = node_without_casts(pointer);
+	const char *name = call->name ?: "";
+	name += starts_with(name, "__builtin_") ? strlen("__builtin_") : 0;
+	if (is_block_call(call))
+		return at == 0;
+	return call->op == CALL_LIBRARY && at > 0 &&
+	       is_listed(name, " frexp frexpf frexpl modf modff modfl sincos sincosf sincosl strtod strtol "
+	                       "strtoul add_overflow sub_overflow mul_overflow ");
+}
+
+/** The object that `memset(t, 0, sizeof t)`, `frexp(x, &e)` and the like take whole, or NULL. */
+static struct node *whole_block(const struct node *call, size_t at)
+{
+	struct node *pointer = node_without_casts(kid(call, at));
+	if (!is_block_call(call) && is_output(call, at))
+		return kid(call, at)->kind == NODE_ADDRESS ? kid(pointer, 0) : NULL;
 	if (!is_block_call(call) || pointer->kind != NODE_ADDRESS)
 		return NULL;
 	struct node *object = pointer->is_decay ? kid(kid(pointer, 0), 0) : kid(pointer, 0);
@@ -97,8 +122,7 @@ static struct node *whole_block(const struct node *call, struct node *pointer)
 
 static void touch_argument(struct study *study, struct expression call, size_t at, bool is_write)
 {
-	struct expression argument = kid_of(call, at),
-			  block = { whole_block(call.node, argument.node), call.frame };
+	struct expression argument = kid_of(call, at), block = { whole_block(call.node, at), call.frame };
 	struct touch touch = { .path = block.node ? path_of_object(study, block)
 		                                  : path_of_target(study, argument),
 		               .at = argument,
@@ -114,8 +138,8 @@ static void touch_argument(struct study *study, struct expression call, size_t a
 
 static void touch_arguments(struct study *study, struct expression call)
 {
-	for (size_t at = is_block_call(call.node); at < call.node->kids.count; at++)
-		if (kid(call.node, at)->type.class == TYPE_POINTER)
+	for (size_t at = 0; at < call.node->kids.count; at++)
+		if (kid(call.node, at)->type.class == TYPE_POINTER && !is_output(call.node, at))
 			touch_argument(study, call, at, false);
 	for (size_t at = 0; at < call.node->kids.count; at++)
 		if (kid(call.node, at)->type.class == TYPE_POINTER && !kid(call.node, at)->is_readonly)
@@ -185,10 +209,14 @@ static unsigned visit_sequence(struct study *study, struct expression block)
 	unsigned all = 0;
 	for (size_t at = 0; at < block.node->kids.count; at++) {
 		struct node *part = kid(block.node, at);
+		if (has_cases && part->kind == NODE_CASE) { // the cases before it need not have run
+			study->context = outer;
+			guard(study, (struct expression){ NULL, block.frame }, false);
+		}
 		unsigned exits = visit(study, kid_of(block, at));
 		bool is_plain =
 			part->kind == NODE_IF && ends_in_jump(kid(part, 1)) && node_is_empty(kid(part, 2));
-		if (exits && !has_cases)
+		if (exits)
 			guard(study, (struct expression){ is_plain ? kid(part, 0) : NULL, block.frame },
 			      true);
 		all |= exits;
@@ -245,6 +273,19 @@ static bool repeats_recursion(const struct frame *frame, const struct function *
 	return false;
 }
 
+static void visit_hidden(struct study *study, struct expression call, const function_list *callees)
+{
+	for (size_t at = 0; callees && at < callees->count && study->visits[true] < MOST_CALLEE_NODES; at++) {
+		struct function *callee = callees->items[at];
+		if (u64_map_get(&study->hidden_functions, (uintptr_t)callee))
+			continue;
+		u64_map_put(&study->hidden_functions, (uintptr_t)callee, callee);
+		struct frame *frame = frame_of_hidden(call.frame, call.node, callee);
+		if (frame)
+			visit_guarded(study, (struct expression){ callee->body, frame }, NULL, false);
+	}
+}
+
 static void visit_call(struct study *study, struct expression call)
 {
 	struct node *node = call.node;
@@ -252,16 +293,21 @@ static void visit_call(struct study *study, struct expression call)
 		study->flaw = node->flaw;
 	if (node->op == CALL_VISIBLE && repeats_recursion(call.frame, node->callee))
 		return;
-	struct frame *frame = study->visits < MOST_CALLEE_NODES ? frame_of_call(call.frame, node) : NULL;
+	struct frame *frame = study->visits[call.frame->is_hidden] < MOST_CALLEE_NODES
+	                              ? frame_of_call(call.frame, node)
+	                              : NULL;
 	if (frame) {
 		study->follows_library |=
 			!frame->function->is_system && file_is_library(frame->function->span.file);
 		visit(study, (struct expression){ frame->function->body, frame });
 		return;
 	}
-	if (node->op < CALL_LIBRARY)
+	bool is_own_library_call = node->calls_library && !call.frame->function->is_system;
+	if (node->op < CALL_LIBRARY && (!call.frame->is_hidden || is_own_library_call))
 		add_unfollowed(study, call);
 	touch_arguments(study, call);
+	vec_each(key, &node->may_run)
+		visit_hidden(study, call, u64_map_get(&node->function->unit->targets, *key));
 }
 
 static unsigned visit_kids(struct study *study, struct expression parent)
@@ -283,7 +329,7 @@ static unsigned visit(struct study *study, struct expression expression)
 {
 	struct node *node = expression.node;
 	bool is_in_callee = expression.frame->caller != NULL;
-	study->visits += is_in_callee;
+	study->visits[expression.frame->is_hidden] += is_in_callee;
 	if (!node->parent || node->parent->kind <= NODE_TRY || node->parent->kind == NODE_BINARY)
 		u64_map_put(&expression.frame->contexts, (uintptr_t)node, study->context);
 	if (node->kind == NODE_BLOCK)

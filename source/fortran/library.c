@@ -234,6 +234,7 @@ void fortran_library_destroy(struct fortran_library *library)
 		return;
 	arena_free(&library->arena);
 	preprocessor_free(&library->preprocessor);
+	vec_free(&library->bindings);
 	vec_free(&library->modules);
 	vec_free(&library->unlisted_units);
 	vec_free(&library->procedures);

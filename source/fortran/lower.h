@@ -168,7 +168,18 @@ bool is_intrinsic_name(const char *name);
 /** Of one that has effects, or depends on more than its arguments. */
 bool is_runtime_name(const char *name);
 
+// lower_hidden.c
+/** The call may lead to the procedures that have these names in `home`. */
+void lower_may_run(struct instance *in, struct node *call, struct scope *home,
+                   const struct expression *names);
+/** The same for those of all bindings of that name. Returns `call`. */
+struct node *lower_binding(struct instance *in, struct node *call, const char *binding);
+/** The call that ends it, if its type or a part has a final procedure; or NULL. `entity` may be NULL. */
+struct node *lower_finals(struct instance *in, const struct entity *entity);
+
 // lower_callees.c
+/** NULL unless `entity` names just one. */
+struct scope *procedure_of(struct scope *scope, const struct entity *entity);
 /** NULL if it is not known. `entity` is what the call names, or NULL. */
 struct scope *procedure_called(struct scope *scope, const struct expression *call,
                                const struct entity *entity);

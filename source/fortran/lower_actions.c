@@ -93,12 +93,15 @@ static void lower_assignment(struct instance *in, const struct expression *targe
                              const struct expression *source)
 {
 	const struct entity *entity = last_entity(in->scope, target);
+	const struct entity *given = is_variable(in->scope, source) ? last_entity(in->scope, source) : NULL;
+	add(in, lower_finals(in, entity));
 	if (in->scope->file->library->defines_assignment &&
-	    (!entity || !entity_type(entity).class || entity_type(entity).class == CLASS_DERIVED)) {
+	    (!entity || !entity_type(entity).class || entity_type(entity).class == CLASS_DERIVED ||
+	     (given && entity_type(given).class == CLASS_DERIVED))) {
 		struct node *call =
 			lower_items(in, lower_call_node(in, CALL_UNKNOWN, ANY_CALLEE, TYPE_NONE), source);
 		lower_loosely(in, call, target);
-		return add(in, call);
+		return add(in, lower_binding(in, call, BINDING_ASSIGNMENT));
 	}
 	// Element by element where that may show a fold. Any other operand is read whole, before the first
 	// store.
@@ -158,9 +161,11 @@ static void lower_storage(struct instance *in, const char *word, const char *bra
 		} else if (item->keyword || !expression_root(item)) {
 			add(in, lower_value(in, item));
 		} else {
-			if (*word == 'd') // it takes what an earlier statement left
+			if (*word == 'd') { // it takes what an earlier statement left
 				add(in,
 				    lower_object(in, item, &(struct reference){ .extent = EXTENT_ITSELF }));
+				add(in, lower_finals(in, last_entity(in->scope, item)));
+			}
 			move_storage(in, item, call);
 		}
 	}

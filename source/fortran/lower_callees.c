@@ -18,7 +18,7 @@ static bool suits_interface(const struct expression *call, const struct scope *p
 	return count == items_count(call->items);
 }
 
-static struct scope *procedure_of(struct scope *scope, const struct entity *entity)
+struct scope *procedure_of(struct scope *scope, const struct entity *entity)
 {
 	if (!entity || entity->traits & (TRAIT_POINTER | TRAIT_TYPE | TRAIT_UNSEEN | TRAIT_GENERIC))
 		return NULL;

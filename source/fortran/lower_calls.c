@@ -275,8 +275,10 @@ struct node *lower_call(struct instance *in, const struct expression *call)
 	} else {
 		each_item(argument, call->items)
 			pass(in, node, (struct passing){ .actual = argument });
+		if (entity)
+			lower_may_run(in, node, entity->scope, entity->specifics);
 		if (!entity) // it is bound to the type of an object
-			lower_loosely(in, node, name->left);
+			lower_loosely(in, lower_binding(in, node, name->name ?: ""), name->left);
 		else if (may_be_array)
 			node_add(node, lower_opaque(in, TYPE_NONE,
 			                            lower_object(in, call, &(struct reference){ 0 })));

@@ -209,6 +209,9 @@ void lower_entry(struct instance *in, struct scope *scope)
 			struct node *bound = lower_value(in, range);
 			node_add(in->block, bound->kind == NODE_INTEGER ? NULL : bound);
 		}
+		if (!(entity->traits & (TRAIT_POINTER | TRAIT_SAVED)) &&
+		    (!(entity->traits & TRAIT_DUMMY) || entity->traits & TRAIT_OUT))
+			node_add(in->block, lower_finals(in, entity));
 		if (scope->kind == SCOPE_BLOCK && (variable_of(in, entity)->owner || !in->is_callee))
 			node_add(in->block, lower_declaration(in, variable_of(in, entity), NULL));
 	}

@@ -141,7 +141,7 @@ static struct node *defined_operation(struct instance *in, struct node *left, st
 {
 	struct node *call = lower_call_node(in, CALL_UNKNOWN, ANY_CALLEE, TYPE_NONE);
 	call->calls_library = may_be_intrinsic;
-	return node_add(node_add(call, left), right);
+	return node_add(node_add(lower_binding(in, call, BINDING_OPERATOR), left), right);
 }
 
 static struct node *lower_operation(struct instance *in, const struct expression *operation,
@@ -283,8 +283,12 @@ static struct node *lower_designator(struct instance *in, const struct expressio
 {
 	const struct entity *root = scope_find(in->scope, expression_root(designator)->name);
 	if (root->traits & TRAIT_PROCEDURE &&
-	    designator->kind == EXPRESSION_NAME) // it is passed on, and may be called
-		return lower_call_node(in, CALL_UNKNOWN, ANY_CALLEE, TYPE_NONE);
+	    designator->kind == EXPRESSION_NAME) { // it is passed on, and may be called
+		struct node *call = lower_call_node(in, CALL_UNKNOWN, ANY_CALLEE, TYPE_NONE);
+		lower_may_run(in, call, in->scope,
+		              &(struct expression){ EXPRESSION_NAME, .name = designator->name });
+		return call;
+	}
 	if (root->traits & TRAIT_CONSTANT && !root->rank && designator->kind == EXPRESSION_NAME)
 		return literal(in, type_of_part(root, 0),
 		               keep_format("%s %p", root->name, (const void *)root));

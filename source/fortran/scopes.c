@@ -146,7 +146,7 @@ struct value_type entity_type(const struct entity *entity)
 	return *entity->name ? entity->scope->implicit[*entity->name - 'a'] : entity->type;
 }
 
-static struct scope *definition_of(struct scope *scope, const char *type_name)
+struct scope *type_definition(struct scope *scope, const char *type_name)
 {
 	const struct entity *type =
 		type_name ? scope_find(scope->kind == SCOPE_TYPE ? scope->host : scope, type_name) : NULL;
@@ -156,8 +156,8 @@ static struct scope *definition_of(struct scope *scope, const char *type_name)
 struct entity *entity_component(const struct entity *entity, const char *name)
 {
 	entity = entity->selector ?: entity;
-	struct scope *type = definition_of(entity->scope, entity_type(entity).name);
-	for (int depth = 0; type && depth < MAX_DEPTH; depth++, type = definition_of(type, type->extends)) {
+	struct scope *type = type_definition(entity->scope, entity_type(entity).name);
+	for (int depth = 0; type && depth < MAX_DEPTH; depth++, type = type_definition(type, type->extends)) {
 		struct entity *component = scope_own(type, name);
 		if (component)
 			return component->traits & TRAIT_PROCEDURE ? NULL : component;
@@ -218,7 +218,7 @@ static uint64_t size_within(const struct entity *entity, int *budget)
 {
 	uint64_t size = entity_type(entity).size;
 	const struct scope *type =
-		--*budget > 0 ? definition_of(entity->scope, entity_type(entity).name) : NULL;
+		--*budget > 0 ? type_definition(entity->scope, entity_type(entity).name) : NULL;
 	for (const struct entity *component = type ? type->entities : NULL; component;
 	     component = component->next)
 		size += component->traits & (TRAIT_POINTER | TRAIT_ALLOCATABLE)

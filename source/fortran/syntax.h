@@ -122,6 +122,17 @@ struct module_place {
 	const char *name, *path;
 };
 
+#define BINDING_OPERATOR "operator("
+#define BINDING_ASSIGNMENT "assignment("
+#define BINDING_FINAL "final::"
+
+/** Procedures that are called by another name, or by none. */
+struct procedure_binding {
+	const char *name;    // of a type-bound procedure, or a BINDING_
+	struct scope *scope; // the type or interface block
+	const struct expression *procedures;
+};
+
 struct fortran_library {
 	struct arena arena;
 	struct fortran_file *files;
@@ -134,7 +145,8 @@ struct fortran_library {
 	struct preprocessor preprocessor;
 	unsigned real_size, integer_size; // of the default kinds, where options change them; else 0
 	bool keeps_double;                // at 8 bytes all the same
-	bool defines_assignment;
+	bool defines_assignment, has_finals;
+	VEC(struct procedure_binding) bindings;
 };
 
 // library.c
@@ -173,6 +185,8 @@ struct entity *scope_own(const struct scope *scope, const char *name);
 struct entity *scope_find(struct scope *scope, const char *name);
 /** Whether its name may also stand for another entity there, as a generic name can. */
 bool scope_has_namesake(struct scope *scope, const char *name, const struct entity *entity);
+/** The derived type of that name, which may be NULL; or NULL. */
+struct scope *type_definition(struct scope *scope, const char *type_name);
 /** A data component of a derived type; or NULL. */
 struct entity *entity_component(const struct entity *entity, const char *name);
 struct value_type entity_type(const struct entity *entity);

@@ -100,8 +100,62 @@ static void declare_dummies(struct scope *scope, const char *text, bool is_funct
 }
 
 /** `names` are separated by commas. */
-static void add_specifics(const struct scope *interface, const char *names)
+static void add_binding(struct scope *scope, const char *name, const char *names)
 {
+	struct expression *procedures;
+	if (expression_parse(scope_arena(scope), after_word(names, "::") ?: names, NULL, &procedures))
+		vec_push(&scope->file->library->bindings,
+		         (struct procedure_binding){ name, scope, procedures });
+}
+
+static const char *unnamed_binding(const char *text)
+{
+	return after_word(text, BINDING_OPERATOR)     ? BINDING_OPERATOR
+	       : after_word(text, BINDING_ASSIGNMENT) ? BINDING_ASSIGNMENT
+	                                              : NULL;
+}
+
+/** GENERIC gives more names to the bindings of its type, which must come before it. */
+static void add_generic_binding(struct scope *type, const char *name, const char *bindings)
+{
+	struct fortran_library *library = type->file->library;
+	struct expression *names = NULL;
+	expression_parse(scope_arena(type), bindings, NULL, &names);
+	for (size_t at = library->bindings.count; at--;) {
+		struct procedure_binding known = library->bindings.items[at];
+		each_item(item, names)
+			if (item->name && strcmp(item->name, known.name) == 0) {
+				known.name = name;
+				vec_push(&library->bindings, known);
+			}
+	}
+}
+
+/** A statement after the CONTAINS of a derived type. */
+static void read_bindings(struct scope *type, const char *text)
+{
+	const char *colons = strstr(text, "::"), *final = after_word(text, "final");
+	const char *rest = colons ? colons + 2 : after_word(text, "procedure") ?: "";
+	type->file->library->has_finals |= final != NULL;
+	if (final)
+		return add_binding(type, BINDING_FINAL, final);
+	if (after_word(text, "generic") && strstr(rest, "=>"))
+		return add_generic_binding(type,
+		                           unnamed_binding(rest)
+		                                   ?: name_between(scope_arena(type), rest, after_name(rest)),
+		                           strstr(rest, "=>") + 2);
+	for (; after_name(rest) != rest; rest += *rest == ',') {
+		const char *name = name_between(scope_arena(type), rest, after_name(rest));
+		const char *target = after_word(after_name(rest), "=>") ?: rest;
+		rest = after_name(target);
+		add_binding(type, name, name_between(scope_arena(type), target, rest));
+	}
+}
+
+static void add_specifics(struct scope *interface, const char *names)
+{
+	if (unnamed_binding(interface->name))
+		return add_binding(interface, interface->name, names);
 	struct entity *generic = scope_own(interface->host, interface->name);
 	struct expression *first, *last;
 	if (!generic || !(generic->traits & TRAIT_GENERIC) ||
@@ -213,6 +267,7 @@ static bool read_interface_header(struct unit_reader *reader, const char *text)
 		return false;
 	bool is_generic = !*open_unit(reader, SCOPE_INTERFACE, name) && *name;
 	struct scope *scope = innermost(reader)->scope;
+	scope->name = unnamed_binding(name) ?: scope->name;
 	if (is_generic)
 		scope_declare(scope->host, scope->name)->traits |= TRAIT_PROCEDURE | TRAIT_GENERIC;
 	return true;
@@ -302,7 +357,9 @@ static bool read_structure(struct unit_reader *reader, const struct statement_te
 	} else if (unit->scope->kind == SCOPE_INTERFACE && (separate || after_word(text, "procedure"))) {
 		add_specifics(unit->scope, separate ?: after_word(text, "procedure"));
 	} else if (unit->is_past_contains || unit->scope->kind == SCOPE_INTERFACE) {
-		if (unit->scope->kind != SCOPE_TYPE && !read_procedure_header(reader, text))
+		if (unit->scope->kind == SCOPE_TYPE)
+			read_bindings(unit->scope, text);
+		else if (!read_procedure_header(reader, text))
 			reader->file->failure = "a procedure's first line was not understood";
 	} else {
 		return after_construct_name(text) == text &&

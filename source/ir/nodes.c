@@ -98,3 +98,21 @@ struct node *make_notional_member(const struct node *model, struct node *object,
 		node->type = (struct type){ .class = class, .size = sizeof(void *) };
 	return node;
 }
+
+void unit_offer(struct unit *unit, uint64_t key, struct function *function)
+{
+	if (!function || function->is_system)
+		return;
+	function_list *known = u64_map_get(&unit->targets, key);
+	if (!known)
+		u64_map_put(&unit->targets, key, known = keep_new(function_list));
+	if (!known->count || vec_last(known) != function)
+		vec_push(known, function);
+}
+
+void call_may_run(struct node *call, struct function *function)
+{
+	unit_offer(call->function->unit, (uintptr_t)function, function);
+	if (function)
+		vec_push(&call->may_run, (uintptr_t)function);
+}

@@ -99,6 +99,9 @@ struct node {
 	node_list kids;
 	struct variable *variable;
 	struct function *callee;
+	// Of a call that is not followed: keys of the unit's `targets`, for the functions that it may lead
+	// to.
+	VEC(uint64_t) may_run;
 	const char *name;
 	int64_t value;
 	const char *flaw;     // why OpenMP cannot take this loop, or a loop around this call

@@ -36,6 +36,8 @@ struct declaration {
 	bool is_value; // a variable or an enumerator
 };
 
+typedef VEC(struct function *) function_list;
+
 struct unit {
 	const char *error; // or NULL; one that may touch every function
 	bool is_fortran;
@@ -45,7 +47,8 @@ struct unit {
 	bool is_whole_program;  // it has main, and needs nothing of another unit
 	VEC(struct span) templates;
 	VEC(struct span) line_uses; // where a line's number may get into the output, as by __LINE__
-	VEC(struct function *) functions;
+	function_list functions;
+	struct u64_map targets; // a function_list for each key; see `may_run` of a node
 	VEC(struct file *) files;
 	// These tell source/config which macros matter, and whether the reading fits the program.
 	VEC(struct own_file) own_files;
@@ -65,6 +68,11 @@ bool own_file_skips(const struct own_file *file, uint32_t line);
 /** One that the compiler, its options or the system's headers define. */
 void unit_add_outside_macro(struct unit *unit, const char *name);
 bool unit_has_outside_macro(const struct unit *unit, const char *name);
+
+/** Calls that have the key may lead to the function, which may be NULL. */
+void unit_offer(struct unit *unit, uint64_t key, struct function *function);
+/** The same for just one call. */
+void call_may_run(struct node *call, struct function *function);
 
 /** Builds the tree at the first call. */
 struct node *function_body(struct function *function);

@@ -1,37 +1,9 @@
 // Says what an address is to the user, and whether its storage outlives an iteration.
 #include "tracer/heap/heap.h"
 #include "tracer/loops/tracker.h"
+#include "tracer/program/sharing.h"
 
 enum { UNNAMED_BYTES = 8, BLOCK_ALIGNMENT = 16, MAX_BLOCK_SEARCH = 64, STACK_ARGUMENT_BYTES = 512 };
-
-bool names_stream_function(const char *name)
-{
-	static const char *const parts[] = { "printf",
-		                             "scanf",
-		                             "puts",
-		                             "putc",
-		                             "gets",
-		                             "getc",
-		                             "getline",
-		                             "fwrite",
-		                             "fread",
-		                             "fflush",
-		                             "perror",
-		                             "ostream",
-		                             "istream",
-		                             "_ZNSo",
-		                             "_ZNSi",
-		                             "__uflow",
-		                             "__overflow",
-		                             "_gfortran_st_",
-		                             "_gfortran_transfer_" };
-	if (strstr(name, "sprintf") || strstr(name, "snprintf") || strstr(name, "sscanf"))
-		return false;
-	for (size_t at = 0; at < ARRAY_LENGTH(parts); at++)
-		if (strstr(name, parts[at]))
-			return true;
-	return false;
-}
 
 /** A mangled one would not help. */
 static const char *callee_name(const struct loop_site *site)

@@ -1,6 +1,7 @@
 #include "tracer/loops/survey.h"
 
 #include "tracer/loops/sampler.h"
+#include "tracer/program/sharing.h"
 
 struct survey *survey_create(struct emitter *emitter, uint64_t sample_limit)
 {

@@ -105,7 +105,6 @@ static inline struct holder holder_of_variable(const struct variable *variable, 
 void survey_send_untaken(struct survey *survey, const struct loop_map *map);
 /** Of a call or tail call; NULL if it is not known. */
 const char *loop_step_callee(const struct loop_step *step);
-bool names_stream_function(const char *name);
 void survey_send_coverage(struct survey *survey, const loop_maps *maps);
 
 // survey_packets.c

@@ -2,37 +2,9 @@
 // iterations. The text of a callee in another unit is not read, so only its code can tell.
 #include "events/loop_run.h"
 #include "tracer/loops/survey.h"
+#include "tracer/program/sharing.h"
 
 enum { MOST_SITES = 4096 };
-
-/** By block. The others end the program, which is harmless in any order. The caller frees it. */
-static bool *blocks_that_return(const struct routine *routine)
-{
-	bool *returns = ph_calloc(routine->blocks.count + 1, sizeof(bool));
-	index_list pending = { 0 };
-	vec_each(step, &routine->steps)
-		if (step->insn.flow == FLOW_RETURN || (step->is_tail_call && !step->call.never_returns))
-			vec_push(&pending, step->block);
-	while (pending.count) {
-		uint32_t block = pending.items[--pending.count];
-		if (returns[block])
-			continue;
-		returns[block] = true;
-		vec_each(before, &routine->blocks.items[block].predecessors)
-			vec_push(&pending, *before);
-	}
-	vec_free(&pending);
-	return returns;
-}
-
-static bool writes_a_static(const struct insn *insn)
-{
-	for (const struct mem_operand *operand = insn->operands;
-	     operand < insn->operands + insn->operand_count; operand++)
-		if (operand->direction & DIRECTION_WRITE && operand->address.base == GPR_NONE)
-			return true;
-	return false;
-}
 
 static void add_site(struct function_record *record, const struct loop_step *step, struct text_site site)
 {
@@ -55,16 +27,16 @@ static void add_step(struct function_record *record, const struct loop_step *ste
 	const char *callee = insn_is_call(&code->insn) || code->is_tail_call ? loop_step_callee(step) : NULL;
 	if (step->has_run && callee)
 		add_site(record, step, (struct text_site){ .kind = SITE_CALL, .callee = callee });
-	else if (!step->has_run && returns && callee && names_stream_function(callee))
+	else if (!step->has_run && returns && callee && code->call.shares)
 		add_site(record, step, (struct text_site){ .kind = SITE_LIBRARY_CALL, .callee = callee });
-	else if (!step->has_run && returns && writes_a_static(&code->insn))
+	else if (!step->has_run && returns && step_writes_static(&step->map->routine, code))
 		add_site(record, step, (struct text_site){ .kind = SITE_STORE });
 }
 
 void survey_send_untaken(struct survey *survey, const struct loop_map *map)
 {
 	struct function_record record = { .name = map->function->place.function };
-	bool *returns = blocks_that_return(&map->routine);
+	bool *returns = routine_returning_blocks(&map->routine);
 	for (const struct loop_step *step = map->steps; step < map->steps + map->routine.steps.count;
 	     step++) {
 		uint32_t block = loop_step_code(step)->block;

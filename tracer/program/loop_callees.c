@@ -1,5 +1,6 @@
 // Builds a function's routine, for which it must know what each callee does to the registers.
 #include "tracer/program/loop_map.h"
+#include "tracer/program/sharing.h"
 
 enum { MAX_CALL_DEPTH = 6, MAX_CALLEE_BYTES = 1 << 14 };
 
@@ -26,6 +27,7 @@ static struct call_effects effects_of_code(struct caller *self, const insn_list 
 	struct routine routine;
 	build(self, insns, self->function, &routine);
 	struct call_effects effects = routine_call_effects(&routine);
+	effects.shares = routine_shares(&routine);
 	routine_free(&routine);
 	return effects;
 }
@@ -71,9 +73,12 @@ static struct call_effects effects_of_call(void *context, const struct insn *ins
 		caller->calls_itself = true;
 		return *caller->of_itself;
 	}
-	return callee && callee->entry == insn->target
-	               ? effects_of_function(caller, callee)
-	               : call_effects_named(library_callee(caller->space, caller->code, insn));
+	if (callee && callee->entry == insn->target)
+		return effects_of_function(caller, callee);
+	const char *name = library_callee(caller->space, caller->code, insn);
+	struct call_effects effects = call_effects_named(name);
+	effects.shares = names_sharing_function(name);
+	return effects;
 }
 
 static void build(struct caller *caller, const insn_list *insns, const struct function *function,

@@ -244,9 +244,14 @@ void loop_map_judge_counts(struct loop_map *map)
 		source->record.has_unsure_count |= loop->has_unsure_copies || source->peeled_bytes ||
 		                                   loop->escapes || has_exit_among_copies(map, loop) ||
 		                                   (!map->is_unoptimised && has_other_loops_work(map, loop));
+		// Its entries run into each other where the loop around it is not followed.
+		source->record.has_unsure_count |=
+			source->parent && source->parent->record.doubts & DOUBT_REORDERED;
 		if (loop->escapes)
 			loop->escapes->record.has_unsure_count = true;
 	}
-	if (map->routine.loops.count && !map->is_unoptimised)
-		doubt_peeled_loops(map);
+	if (!map->routine.loops.count || map->is_unoptimised)
+		return;
+	doubt_peeled_loops(map);
+	loop_map_doubt_empty_iterations(map);
 }

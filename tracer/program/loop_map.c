@@ -149,23 +149,28 @@ static bool leads_on(const struct routine *routine, const struct machine_loop *l
 	return true;
 }
 
+/** Whether each way from the header to this block's end holds only the loop's test, which may branch. */
+static bool is_only_tested(struct loop_map *map, const struct machine_loop *loop, uint32_t block, int *budget)
+{
+	const struct routine *routine = &map->routine;
+	const struct basic_block *self = &routine->blocks.items[block];
+	for (const struct loop_step *step = map->steps + self->first; step < map->steps + self->end; step++)
+		if (step->position && step->source && !step->in_control)
+			return false;
+	if (block == routine->loops.items[loop->index].header)
+		return true;
+	vec_each(from, &self->predecessors)
+		if (--*budget < 0 || !loop_holds(routine, loop->index, *from) ||
+		    !is_only_tested(map, loop, *from, budget))
+			return false;
+	return true;
+}
+
 /** True if nothing of the body can have run between the header and this block's end. */
 static bool precedes_body(struct loop_map *map, const struct machine_loop *loop, uint32_t block)
 {
-	const struct routine *routine = &map->routine;
-	for (bool leads_into_body = leads_on(routine, loop, block); leads_into_body;) {
-		const struct basic_block *self = &routine->blocks.items[block];
-		for (const struct loop_step *step = map->steps + self->first; step < map->steps + self->end;
-		     step++)
-			if (step->position && step->source && !step->in_control)
-				return false;
-		if (block == routine->loops.items[loop->index].header)
-			return true;
-		if (self->predecessors.count != 1)
-			break;
-		block = self->predecessors.items[0];
-	}
-	return false;
+	return leads_on(&map->routine, loop, block) &&
+	       is_only_tested(map, loop, block, &(int){ MAX_ORIGIN_SEARCH });
 }
 
 /** Whether straight code leads from `block` to the header of another machine loop of the same source. */

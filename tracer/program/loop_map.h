@@ -194,6 +194,9 @@ static inline ph_addr machine_loop_address(const struct loop_map *map, const str
 // loop_sources.c
 /** Sets each step's `source` and `position`, and each machine loop's `source`. It may dissolve loops. */
 void loop_map_find_sources(struct loop_map *map);
+/** As text_loop_at, in a file that some step has lines of. */
+const struct text_loop *loop_map_text_at(const struct loop_map *map, const char *path, uint32_t line,
+                                         uint32_t column);
 /** Also true of itself. */
 bool source_loop_encloses(const struct source_loop *outer, const struct source_loop *inner);
 /** The line of a step within the loop's own function, or 0 if it is elsewhere. */
@@ -280,6 +283,10 @@ void machine_loop_count_peeled(struct loop_map *map, const struct machine_loop *
 // loop_counts.c
 /** When the run has ended. Sets `has_unsure_count` and `has_unsure_distances`. */
 void loop_map_judge_counts(struct loop_map *map);
+
+// loop_empties.c
+/** The same, for iterations that did nothing and so left no access to count. */
+void loop_map_doubt_empty_iterations(struct loop_map *map);
 
 // forks.c
 /** Sets `forks_plainly`. It must come before the image's first map. */

@@ -64,6 +64,13 @@ static const struct source_text *text_of(const struct loop_map *map, const struc
 	return text;
 }
 
+const struct text_loop *loop_map_text_at(const struct loop_map *map, const char *path, uint32_t line,
+                                         uint32_t column)
+{
+	const struct source_text *text = u64_map_get(&map->image->texts, (uintptr_t)path);
+	return text ? text_loop_at(&text->loops, line, column) : NULL;
+}
+
 void source_text_destroy(void *text)
 {
 	text_loops_free(&((struct source_text *)text)->loops);

@@ -32,6 +32,16 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 	OMP_NUM_THREADS=4 OMP_WAIT_POLICY=passive limited ./parallel | tail -n +3 | diff - <(tail -n +3 expected)
 }
 
+@test "std::complex is a number, and its folds need no clause" {
+	cp "$TRACEES/complexes.cpp" .
+	trace_built complexes.cpp g++ -O1
+	marks_hold complexes.cpp
+	phtrace patch run.pht -all -reassociate | patch -p1 -o free.cpp
+	g++ -fopenmp -fsyntax-only free.cpp
+	phtrace patch run.pht -all | patch -p1
+	prints_the_same complexes.cpp g++ -O1
+}
+
 @test "rewrites keep to C89, the file's style and its line ends" {
 	sed 's/$/\r/' "$TRACEES/copies.c" >copies.c
 	trace_built copies.c gcc -O0

@@ -22,6 +22,11 @@ load helpers
 	check_case containers.cpp
 }
 
+@test "destructors, overriders, callbacks and other code that a loop does not name" {
+	check_case unnamed.cpp
+	check_case unnamed.f90
+}
+
 @test "Fortran: statements and array expressions" {
 	check_case statements.f90
 }

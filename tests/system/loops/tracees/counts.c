@@ -77,6 +77,31 @@ APART void columns(double (*matrix)[40], double (*factors)[40], int n)
 			matrix[i][j] -= factors[i][0] * sums[j];
 }
 
+// Its first iteration does nothing.
+APART void triangle(void)
+{
+	for (int i = 0; i < 40; i++) { // shows iterations=40.|unsure
+		for (int j = 0; j < i; j++)
+			grid[i][j] /= grid[j][j] + 2;
+		for (int j = i; j < 40; j++) // shows iterations=820.|unsure
+			for (int k = 0; k < i; k++)
+				grid[i][j] -= grid[i][k] * grid[k][j];
+	}
+}
+
+APART long odd_tests(int n)
+{
+	long sum = 0;
+	for (int i = 0; i < n; i++) { // shows iterations=1003.|unsure
+		sum += words[i];
+		if (sum < 0)
+			__builtin_abort();
+	}
+	for (int i = 0; i < (sum > 9999 ? 7 : n); i++) // shows iterations=1003.|unsure
+		words[i] += i;
+	return sum;
+}
+
 int main(int argc, char **argv)
 {
 	int n = N - 1 + argc;
@@ -84,6 +109,8 @@ int main(int argc, char **argv)
 	words[argc] = 4;
 	long total = widening(n) + without_memory(n);
 	byte_loops(n);
+	total += odd_tests(n);
+	triangle();
 	side_by_side(sums, grid, &points[0].re);
 	fields(n);
 	nests(39 + argc);

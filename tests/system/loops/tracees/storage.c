@@ -140,6 +140,12 @@ KERNEL void other_unit(int n)
 		out[i] += halved(in[i]);
 	for (int i = 0; i < n; i++) // expect unknown reason=writes_static_data
 		out[i] += clamped(in[i]);
+	for (int i = 0; i < n; i++) // expect unknown reason=writes_static_data
+		out[i] += tallied(in[i]);
+	for (int i = 0; i < n; i++) // expect unknown reason=calls_note
+		out[i] += noted(in[i]);
+	for (int i = 0; i < n; i++) // expect unknown reason=calls_rand
+		out[i] += redrawn(in[i]);
 	for (int i = 0; i < n; i++) { // expect parallel pragma=lastprivate(latest)
 		latest = 1000 % (i + 2);
 		out[i] += latest;

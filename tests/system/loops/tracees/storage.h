@@ -12,3 +12,6 @@ int scaled(int value);
 int latest_seen(void);
 int halved(int value);
 int clamped(int value);
+int tallied(int value);
+int noted(int value);
+int redrawn(int value);

@@ -42,3 +42,30 @@ __attribute__((noinline)) int clamped(int value)
 		return value;
 	return -++overflows;
 }
+
+__attribute__((noinline)) int tallied(int value)
+{
+	static int tallies[8];
+	if (value <= 1000000)
+		return value;
+	return tallies[value % 8]++;
+}
+
+__attribute__((noinline)) static int note(void)
+{
+	return ++overflows;
+}
+
+__attribute__((noinline)) int noted(int value)
+{
+	if (value <= 1000000)
+		return value;
+	return -note();
+}
+
+__attribute__((noinline)) int redrawn(int value)
+{
+	if (value <= 1000000)
+		return value;
+	return -rand();
+}

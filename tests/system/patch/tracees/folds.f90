@@ -68,11 +68,17 @@ program folds
   implicit none
   real(dp) :: a(2000000)
   integer :: b(500), i, n
+  logical :: odd
   n = 500 + command_argument_count()
   do i = 1, n !/= plain
     a(i) = sin(dble(i)) * 3
     b(i) = i
   end do
+  odd = .false.
+  do i = 1, n !/= plain
+    odd = odd .eqv. a(i) > 1
+  end do
+  print *, odd
   call sums(a, 1, n, 3)
   call sums(a, 7, n - 500, 3)
   call bump(b, 1, n)

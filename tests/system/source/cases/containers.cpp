@@ -101,7 +101,7 @@ double containers(int n)
 		std::swap(v[i], w[i]);
 	for (int i = 0; i < n; i++) //= hides
 		Noisy noisy;
-	for (int i = 0; i < n; i++) //= std::cout*=obscure hides aliases
+	for (int i = 0; i < n; i++) //= std::cout*=obscure hides
 		std::cout << i;
 	for (int i{ 0 }; i < n; i++) //= obstacle: its counter is not initialised with =
 		;
@@ -203,7 +203,7 @@ struct Holder {
 
 void unseen(int n, int t, int k, const Holder &holder, std::vector<int> &v)
 {
-	for (int i = 0; i < n; i++) //= hides
+	for (int i = 0; i < n; i++) //= made=reduction(+),bypassed hides
 		Numbered one;
 	for (int i = 0; i < n; i++) //= hides
 		Holder copy = holder;

@@ -68,7 +68,7 @@ void jumps(int n, ...)
 	}
 	va_list arguments;
 	va_start(arguments, n);
-	for (int i = 0; i < n; i++) //= v[]=disjoint arguments[]=obscure,reachable hides obstacle: it takes arguments
+	for (int i = 0; i < n; i++) //= v[]=disjoint arguments[]=obscure obstacle: it takes arguments
 		v[i] = va_arg(arguments, int);
 	va_end(arguments);
 	for (int i = 0; i < n; i++) //= v[]=disjoint obstacle: it uses the thread-local variable mine

@@ -314,7 +314,7 @@ subroutine extended(a, n)
   use more_generic
   use generic
   real(kind(1d0)) :: a(n)
-  do i = 1, n !//= a[]=obscure i=counter hides
+  do i = 1, n !//= a[]=obscure count=reduction(+),bypassed i=counter hides
     call put(a(i))
   end do
 end

@@ -223,4 +223,89 @@ void linear(int n, int k, int step, double *p)
 		for (int j = 0; j < n; j++)
 			v[k++] = 0;
 }
+
+void choices(int n, long sum, _Bool odd, double x)
+{
+	for (int i = 0; i < n; i++) //= sum=reduction(+)
+		sum = a[i] > 0 ? sum + i : sum;
+	for (int i = 0; i < n; i++) //= sum=carried
+		sum = a[i] > 0 ? sum + i : sum * 2;
+	for (int i = 0; i < n; i++) //= sum=carried
+		sum = a[i] > 0 ? sum + i : 0;
+	for (int i = 0; i < n; i++) //= sum=carried
+		sum = sum > 0 ? sum + i : sum;
+	for (int i = 0; i < n; i++) //= sum=carried
+		sum = a[i] > 0 ? sum + x : sum;
+	for (int i = 0; i < n; i++) //= odd=reduction(^)
+		odd = odd != (a[i] > 0);
+	for (int i = 0; i < n; i++) //= odd=reduction(^)
+		if (a[i] > 0)
+			odd = !odd;
+	for (int i = 0; i < n; i++) //= odd=carried
+		odd = odd != i;
+}
+
+void cases(int n, double t)
+{
+	for (int i = 0; i < n; i++) //= t=carried a[]=disjoint
+		switch (i / 50) {
+		case 0:
+			t = i;
+		case 1:
+			a[i] = t;
+		}
+	for (int i = 0; i < n; i++) //= t=carried a[]=disjoint
+		switch (i / 50) {
+		case 0:
+			if (i) {
+				t = i;
+			case 1:
+				a[i] = t;
+			}
+		}
+	for (int i = 0; i < n; i++) //= t=private a[]=disjoint
+		switch (i / 50) {
+		case 0:
+			t = i;
+			a[i] = t;
+			break;
+		default:
+			t = 1;
+			a[i] = -t;
+		}
+}
+
+static int released;
+
+static void release(int *held)
+{
+	released += *held;
+}
+
+static double last_of(int count, ...)
+{
+	__builtin_va_list list;
+	__builtin_va_start(list, count);
+	double value = __builtin_va_arg(list, double);
+	__builtin_va_end(list);
+	return value;
+}
+
+void unspoken(int n, int k, int exponent)
+{
+	for (int i = 0; i < n; i++) //= a[]=disjoint k=carried
+		a[i] = sizeof(char[k *= 2]);
+	for (int i = 0; i < n; i++) { //= k=carried
+		double (*rows)[k *= 2] = 0;
+	}
+	for (int i = 0; i < n; i++) { //= released=reduction(+),bypassed hides
+		int held __attribute__((cleanup(release))) = i;
+	}
+	for (int i = 0; i < n; i++) //= a[]=disjoint
+		a[i] = last_of(1, a[i]);
+	for (int i = 0; i < n; i++) { //= exponent=private a[]=disjoint
+		__builtin_frexp(a[i], &exponent);
+		a[i] = exponent;
+	}
+}
 // NOLINTEND
