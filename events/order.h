@@ -40,3 +40,9 @@ static inline bool order_demands_clash(unsigned a, unsigned b)
 {
 	return order_clashes_of(a) & b;
 }
+
+/** Whether accesses with these demands must keep their order among themselves. */
+static inline bool order_is_needed(unsigned demands)
+{
+	return order_demands_clash(demands, demands);
+}

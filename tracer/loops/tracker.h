@@ -3,46 +3,20 @@
 // loops, if any, has gone round since; that loop carries the dependence. Threads are not compared.
 #pragma once
 
-#include "tracer/loops/agenda.h"
 #include "tracer/loops/calls.h"
+#include "tracer/loops/level.h"
 #include "tracer/loops/period.h"
+#include "tracer/loops/queued.h"
 #include "tracer/loops/shadow.h"
 #include "tracer/loops/thread_state.h"
 #include "tracer/probes/repeats.h"
 
 enum {
-	REMEMBERED_ITERATIONS = 1024,
 	KNOWN_CONFLICTS = 4096,
 	DISPLACED_READS = 1024,
 	RECENT_SITES = 4096,
-	RECENT_CALLS = 256
-};
-
-/** One entry of a source loop. It may run in several parts: machine loops, and peeled accesses. */
-struct level {
-	uint64_t entry, part_begin, iteration_begin; // times
-	uint64_t key;          // the same for the same stack of machine loops and frames
-	struct cell kept, bit; // what a read keeps of a cell that was last read in it; and its own bit
-	uint32_t displacement; // its place among the displaced reads
-	uint32_t copies;       // as its machine loop's when it began, or 1
-	struct source_loop *source;
-	struct machine_loop *machine; // NULL for a peeled access
-	uint64_t context;             // the same for the same stack of loops
-	ph_addr cfa, sp;              // 0 for a leaf
-	ph_addr floor;                // the stack below this is new in each iteration
-	uint64_t fresh_bytes;         // of that, if it is the thread's own stack
-	unsigned index;               // in the tracker
-	uint64_t ticks;               // in this part
-	uint64_t even_ticks;          // how many of those came at even times, with no loop inside
-	uint64_t iterations;          // in the parts that have ended
-	uint64_t cost_at_entry, cost_at_tick, read_at_entry, written_at_entry;
-	unsigned __int128 cost_squares,
-		cost_moment;                     // over this part; the second weighs each tick by its number
-	uint64_t blocks_at_tick, last_blocks[2]; // as in struct tracker; the second is of the last two ticks
-	uint64_t last_cost;                      // of a tick
-	uint64_t last_read_ahead;                // the time that those reads were given
-	bool is_recursive;                       // a level below is the same loop
-	uint64_t tick_times[REMEMBERED_ITERATIONS]; // from the last even one on
+	RECENT_CALLS = 256,
+	LESSON_SET_BITS = 12,
 };
 
 /** What became of a conflict like this the last time. */
@@ -67,36 +41,6 @@ struct lesson {
 		uint64_t any;
 	} within;
 };
-
-enum { LESSON_SET_BITS = 12, QUEUED_TASKS = 192, TASK_KIND_BITS = 8 };
-
-/** See queue.h. */
-struct queue {
-	struct queued_task *end;
-	struct interlude pending; // since the last task that is no simple access
-	uint64_t context;         // the thread's at that task
-	struct queued_task {
-		uint64_t kind; // and above that its cells, its interlude's cost, or whether it is inside
-		               // -function
-		const struct task *task;
-		union {
-			ph_addr address;
-			const uint64_t *words;
-			struct code_point *caller;
-		};
-		union {
-			struct cell *cell;
-			const struct loop_step *exit;
-		};
-	} items[QUEUED_TASKS + AGENDA_MOST_TASKS + 2];
-};
-
-static inline void queue_begin(struct queue *queue)
-{
-	queue->end = queue->items;
-	queue->pending = (struct interlude){ 0 };
-	queue->context = LEG_NO_CONTEXT;
-}
 
 struct tracker {
 	uint64_t clock;
@@ -196,33 +140,6 @@ static inline const struct level *level_of(const struct tracker *tracker, uint64
 {
 	return touch_time(word) < tracker->levels[0].entry ? NULL
 	                                                   : level_or_ground(tracker, touch_time(word));
-}
-
-/** Of this part; one of the last REMEMBERED_ITERATIONS, or an even one. */
-static inline uint64_t level_tick_time(const struct level *level, uint64_t tick)
-{
-	return tick <= level->even_ticks ? level->part_begin + tick * level->copies
-	                                 : level->tick_times[tick % REMEMBERED_ITERATIONS];
-}
-
-/** False if the time lies before the last so many ticks, or too far back to tell its own. UINT16_MAX is all.
- */
-static inline bool level_has_within(const struct level *level, uint64_t time, uint64_t ticks)
-{
-	enum { TOLD = REMEMBERED_ITERATIONS - 1 };
-	if (ticks > TOLD && level->ticks - level->even_ticks >= TOLD)
-		ticks = TOLD;
-	return ticks && (ticks == UINT16_MAX ||
-	                 time >= level_tick_time(level, level->ticks - ph_min(ticks, level->ticks)));
-}
-
-/** Charges the tick that is ending, and the next `count - 1` alike. */
-static inline void level_charge_ticks(struct level *level, uint64_t cost, uint64_t count)
-{
-	level->cost_squares += (unsigned __int128)(cost * count) * cost;
-	level->cost_moment += (unsigned __int128)cost * level->ticks * count;
-	level->cost_moment += (unsigned __int128)(cost * count) * (count - 1) / 2;
-	level->last_cost = cost;
 }
 
 /** As tracker_tick, where neither a period nor a sample is concerned. */

@@ -94,7 +94,7 @@ static void send_rows(struct emitter *emitter, struct sweep *sweep)
 	sweep->cursor = sweep->offsets;
 	sweep->has_paid |= rows >= LEAST_PAYING_ROWS && rows * sweep->count >= PAYING_ROWS;
 	// Where order matters the analysis walks a listed run, so each long even part goes by itself.
-	bool splits = order_demands_clash(sweep->demands, sweep->demands);
+	bool splits = order_is_needed(sweep->demands);
 	for (size_t even; rows > 1; offsets += even, rows -= even) {
 		even = is_even(offsets, rows) ? rows : splits ? count_even(offsets, rows) : 0;
 		// The first may be the end of a longer one.

@@ -51,19 +51,14 @@ static bool find_distance(const struct planner *planner, size_t from, size_t to,
 	       columns[from].stride.constant == columns[to].stride.constant;
 }
 
-static bool needs_order(unsigned demand)
-{
-	return order_demands_clash(demand, demand);
-}
-
 static bool try_joining(struct planner *planner, struct group *group, size_t index, unsigned demand)
 {
 	const struct probe *probe = &planner->probes[index];
 	int64_t distance;
 	if (group->is_closed || !demand != !group->demands ||
-	    needs_order(demand) != needs_order(group->demands) ||
+	    order_is_needed(demand) != order_is_needed(group->demands) ||
 	    (demand && probe->region != planner->probes[group->first].region) ||
-	    (!needs_order(demand) && order_demands_clash(demand, group->demands)) ||
+	    (!order_is_needed(demand) && order_demands_clash(demand, group->demands)) ||
 	    !find_distance(planner, group->first, index, &distance) || distance > WIDEST ||
 	    distance < -WIDEST)
 		return false;
@@ -86,7 +81,7 @@ static void place(struct planner *planner, size_t index, unsigned demand, bool s
 	     !stays_alone && group-- > planner->groups;) {
 		if (try_joining(planner, group, index, demand))
 			return;
-		if (needs_order(demand) || needs_order(group->demands) ||
+		if (order_is_needed(demand) || order_is_needed(group->demands) ||
 		    order_demands_clash(demand, group->demands))
 			break;
 	}
