@@ -149,7 +149,8 @@ static double saved_by_interchange(const struct object_finding *object)
 	return cycles;
 }
 
-/** A loop that also goes along the rows of as large an object would only trade one walk for another. */
+/** A loop that also goes along the rows of as large an object, at the same pace, would only trade one walk
+ * for another. */
 static bool also_walks_rows(const struct rule_input *input, const struct phase_finding *walk)
 {
 	vec_each(other, &input->run->objects) {
@@ -160,6 +161,8 @@ static bool also_walks_rows(const struct rule_input *input, const struct phase_f
 			    phase->long_ones.stride == 1 &&
 			    phase_action(phase->kind) != phase_action(walk->kind) &&
 			    phase->long_ones.accesses >= walk->long_ones.accesses / 2 &&
+			    phase->long_ones.repeats * phase->long_ones.longest >=
+			            walk->long_ones.repeats * walk->long_ones.longest / 2 &&
 			    other->footprint >= input->object->footprint / 2)
 				return true;
 	}
@@ -221,14 +224,21 @@ static struct column_walks walks_in_steps(const struct rule_input *input)
 	return walks;
 }
 
+/** A walk costs more than other accesses, so fewer of them may be much of the object's time. */
+static bool weighs_enough(const struct rule_input *input, const struct column_walks *walks)
+{
+	double share = input->limit[THRESHOLD_COLUMN_SHARE];
+	return has_share(walks->accesses, object_accesses(input->object), share) ||
+	       (walks->accesses && saved_by_interchange(input->object) >= share * input->object->cycles);
+}
+
 static bool is_walked_by_column(const struct rule_input *input, struct evidence *ret)
 {
 	const struct object_finding *object = input->object;
 	struct column_walks walks = walks_in_phases(input);
-	if (!has_share(walks.accesses, object_accesses(object), input->limit[THRESHOLD_COLUMN_SHARE]))
+	if (!weighs_enough(input, &walks))
 		walks = walks_in_steps(input);
-	if (!is_contiguous(object->about.kind) ||
-	    !has_share(walks.accesses, object_accesses(object), input->limit[THRESHOLD_COLUMN_SHARE]))
+	if (!is_contiguous(object->about.kind) || !weighs_enough(input, &walks))
 		return false;
 	char *step = walks.step_bytes ? ph_format("%" PRIu64 " bytes a step", walks.step_bytes)
 	                              : ph_strdup("from row to row");
