@@ -116,8 +116,7 @@ static bool is_never_read(const struct rule_input *input, struct evidence *ret)
 		// Elements that are written again and again are running results, which some other run will
 		// want.
 		.saved = object->cycles * ph_min(1, (double)object->length * (double)object->instances /
-		                                            (double)object->writes) +
-		         (double)object->footprint * typical_cycles(MACHINE_FIRST_TOUCH),
+		                                            (double)object->writes),
 	};
 	return true;
 }

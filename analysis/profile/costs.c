@@ -118,11 +118,37 @@ static void share_stream(struct priced_flow *first, const struct priced_flow *en
 	for (struct priced_flow *each = first; each < end; each++) {
 		each->cost.memory_cycles *= sum ? longest / sum : 0;
 		// Whole cycles add up the same in any order.
-		each->cost.memory_cycles = round(each->cost.memory_cycles);
+		each->cost.memory_cycles = round(each->cost.memory_cycles) + each->fault_cycles;
 		each->cost.strided_cycles = round(each->cost.strided_cycles);
 		each->cost.wait_cycles = round(each->cost.wait_cycles) + each->cost.memory_cycles;
 		each->cost.cycles = round(each->cost.cycles) + each->cost.memory_cycles;
 	}
+}
+
+/** Flows come in an order that depends on how the accesses were grouped, but sites in that of their first
+ * use. */
+static int writers_first(const void *left, const void *right)
+{
+	const struct priced_flow *a = left, *b = right;
+	return a->writes != b->writes ? b->writes - a->writes
+	                              : (a->flow->site > b->flow->site) - (a->flow->site < b->flow->site);
+}
+
+/** An object's page faults go to its earliest writers, as far as each can reach. */
+static void charge_first_touches(priced_flows *flows, const struct site_traffic *traffic)
+{
+	double *touched = ph_calloc(traffic->footprints.count + 1, sizeof(*touched));
+	vec_sort(flows, writers_first);
+	vec_each(priced, flows) {
+		const struct flow *flow = priced->flow;
+		double reach = (double)(flow->near_bytes + flow->range_bytes) +
+		               (double)(flow->scattered + flow->strided + flow->crossings) * CACHE_PAGE_BYTES;
+		double bytes = fmin(reach, (double)traffic->footprints.items[flow->object].peak -
+		                                   touched[flow->object]);
+		touched[flow->object] += bytes;
+		priced->fault_cycles = round(bytes * typical_cycles(MACHINE_FIRST_TOUCH));
+	}
+	free(touched);
 }
 
 void price_flows(priced_flows *flows, const struct site_traffic *traffic, const struct catalog *catalog)
@@ -130,6 +156,7 @@ void price_flows(priced_flows *flows, const struct site_traffic *traffic, const 
 	vec_each(priced, flows)
 		price(priced, &catalog->lines.items[priced->line],
 		      (double)traffic->footprints.items[priced->flow->object].peak);
+	charge_first_touches(flows, traffic);
 	vec_sort(flows, by_object_and_line);
 	for (size_t first = 0, end = 0; first < flows->count; first = end) {
 		while (end < flows->count && flows->items[end].object == flows->items[first].object &&

@@ -16,7 +16,7 @@ struct line_cost {
 		stride;        // those that take long, even steps; a step's bytes, or 0 between separate rows
 	double cycles;         // with these:
 	double wait_cycles;    // for caches, memory and page tables; the next two are part of it
-	double memory_cycles;  // waiting for a stream from memory, which more threads do not speed up
+	double memory_cycles;  // waiting for new pages or a stream, which more threads do not speed up
 	double strided_cycles; // that long, even steps cost more than short ones would
 };
 

@@ -7,7 +7,9 @@ struct priced_flow {
 	const struct flow *flow;
 	struct object_finding *object;
 	uint32_t line; // in the catalog
+	bool writes;
 	struct line_cost cost;
+	double fault_cycles; // of the pages that it touches first
 };
 
 typedef VEC(struct priced_flow) priced_flows;

@@ -92,17 +92,15 @@ static void charge_objects(const priced_flows *flows, struct profile *profile)
 /** -loops counts every instruction, but no miss. Without it only the traced accesses are known. */
 static double run_cycles(const struct findings *findings)
 {
-	double counted = 0, traced = findings->profile.cycles, pages = 0;
+	double counted = 0, traced = findings->profile.cycles;
 	if (findings->loops)
 		vec_each(loop, &findings->loops->loops)
 			counted = fmax(counted, (double)loop->about.run_cost);
-	vec_each(object, &findings->objects) {
-		pages += round((double)object->footprint * typical_cycles(MACHINE_FIRST_TOUCH));
+	vec_each(object, &findings->objects)
 		traced += object->about.storage == STORAGE_HEAP
 		                  ? (double)object->instances * ALLOCATION_CYCLES
 		                  : 0;
-	}
-	return PROCESS_CYCLES + pages + fmax(traced, counted + findings->profile.wait_cycles);
+	return PROCESS_CYCLES + fmax(traced, counted + findings->profile.wait_cycles);
 }
 
 void profiler_finish(struct profiler *profiler, const struct catalog *catalog, struct findings *findings)
@@ -118,7 +116,9 @@ void profiler_finish(struct profiler *profiler, const struct catalog *catalog, s
 		if (objects[flow->object])
 			vec_push(&flows,
 			         (struct priced_flow){ flow, objects[flow->object],
-			                               .line = catalog->sites.items[flow->site].line });
+			                               .line = catalog->sites.items[flow->site].line,
+			                               .writes = catalog->sites.items[flow->site].direction &
+			                                         DIRECTION_WRITE });
 	price_flows(&flows, traffic, catalog);
 	charge_objects(&flows, &findings->profile);
 	findings->profile.run_cycles = run_cycles(findings);

@@ -37,3 +37,17 @@ weigh() {
 	weigh misses -loops
 	jq -e "def share(\$line): .loops[] | select(.line == \$line).time_share; share($far) > 4 * share($near)" report.json
 }
+
+@test "a product is no transposition" {
+	weigh xproduct
+	grep -A1 'matrix is walked across' report.txt | grep 'swap the loops'
+}
+
+@test "the loop that writes new pages has their faults, and a column walk counts by its time" {
+	local fresh used
+	fresh=$(grep -n '// fresh' "$TRACEES/gains.cpp" | cut -d: -f1)
+	used=$(grep -n '// used' "$TRACEES/gains.cpp" | cut -d: -f1)
+	weigh passes -loops -threshold column-share=0.22
+	jq -e "def share(\$line): .loops[] | select(.line == \$line).time_share; share($fresh) > 2 * share($used)" report.json
+	jq -e '.objects[] | select(.name == "large").hints | any(.kind == "column-walk" and (.reason | test("in 20% of")))' report.json
+}

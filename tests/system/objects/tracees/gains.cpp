@@ -30,6 +30,36 @@ static double separate_rows()
 	return sum;
 }
 
+/** The result is written along its rows, but only once for each walk down a column. */
+static double product()
+{
+	static double left[8][SIDE];
+	static volatile double result[SIDE][SIDE];
+	left[1][1] = matrix[1][1];
+	for (int i = 0; i < 8; i++)
+		for (int j = 0; j < SIDE; j++)
+			for (int k = 0; k < SIDE; k++)
+				result[i][j] = result[i][j] + left[i][k] * matrix[k][j];
+	return result[1][1];
+}
+
+/** A fifth of the accesses go down the columns. The first pass has the page faults. */
+static double passes()
+{
+	static volatile double large[5 * SIDE][4 * SIDE];
+	double sum = 0;
+	for (auto &row : large) // fresh
+		for (auto &cell : row)
+			cell = 1;
+	for (auto &row : large) // used
+		for (auto &cell : row)
+			cell = 2;
+	for (int j = 0; j < 4 * SIDE; j += 2)
+		for (auto &row : large)
+			sum += row[j];
+	return sum;
+}
+
 static double sorts()
 {
 	for (unsigned at = 0; at < sizeof(keys) / sizeof(*keys); at++)
@@ -58,6 +88,8 @@ int main(int argc, char **argv)
 		grown.push_back(at);
 	double sum = *argv[1] == 'c'   ? columns()
 	             : *argv[1] == 'r' ? separate_rows()
+	             : *argv[1] == 'x' ? product()
+	             : *argv[1] == 'p' ? passes()
 	             : *argv[1] == 's' ? sorts()
 	                               : misses(argc);
 	std::printf("%g %d\n", sum, grown[argc]);
