@@ -250,6 +250,18 @@ void heap_add_wrapped(struct traced_thread *thread, struct heap_block block, str
 		growable_block_added(thread, region, false);
 }
 
+void heap_block_renamed(struct traced_thread *thread, ph_addr address)
+{
+	struct heap_block block = heap_block_at(thread->process, address);
+	const struct region *region = region_map_find(&thread->process->regions, address);
+	const struct heap_objects *objects =
+		block.context && region && !region->object && region->size == block.size
+			? objects_of(thread->process->trace, block.context)
+			: NULL;
+	if (objects)
+		heap_add_block(thread->process, thread, block, objects);
+}
+
 static void add_allocated(struct traced_thread *thread, struct heap_block block, bool by_realloc)
 {
 	struct traced_process *process = thread->process;

@@ -99,6 +99,8 @@ void heap_allocator_returned(struct traced_thread *thread, const struct library_
 /** The live one that begins there, or all zeros. */
 struct heap_block heap_block_at(struct traced_process *process, ph_addr address);
 void heap_release(struct traced_thread *thread, ph_addr address, bool by_realloc);
+/** Begins to trace the block if -var asks for the name that it has got since its allocation. */
+void heap_block_renamed(struct traced_thread *thread, ph_addr address);
 /** A block that the program's own allocator has cut from a larger one. */
 void heap_add_carved(struct traced_thread *thread, struct span span, struct code_point *call);
 /** Gives `block`, which a wrapper has from malloc, its objects. Only `span` is the caller's. */

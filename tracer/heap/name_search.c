@@ -202,6 +202,8 @@ static void publish(struct traced_thread *thread, struct pending_name *pending)
 {
 	if (pending->context->objects.whole)
 		heap_context_describe(thread->process->trace, pending->context);
+	if (thread->process->trace->program.selection.labels.count && !thread->held)
+		heap_block_renamed(thread, pending->block.address);
 }
 
 void name_search_look(struct traced_thread *thread, struct pending_name *pending, const stack_frames *frames,

@@ -55,3 +55,12 @@ load helpers
 	trace picked -var cells -var 'grid.rows[]'
 	[ "$(counts picked)" = "$(counts all)" ]
 }
+
+@test "-var takes a name that a block gets only once its maker has returned" {
+	printf '%s\n' '#include <stdlib.h>' 'struct grid { int *rows[1]; };' \
+		'struct grid *make(void) { struct grid *made = malloc(8); made->rows[0] = malloc(40); return made; }' \
+		'int main(void) { struct grid *grid = make(); grid->rows[0][3] = 1; }' >late.c
+	gcc -g -o program late.c
+	trace picked -var 'grid->rows[]'
+	[[ $(counts picked) == *"grid->rows[] 0 1"* ]]
+}
