@@ -24,7 +24,7 @@ static inline uint32_t script_site(struct script *script, enum direction directi
 		                   direction,
 		                   { "shop::Stock<a::b>::add", script->object.place.file, line },
 		                   NULL,
-		                   operation };
+		                   .operation = operation };
 	emit(&script->stream, (struct event){ EVENT_SITE, .site = site });
 	return site.id;
 }

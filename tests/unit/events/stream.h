@@ -37,9 +37,8 @@ static inline void emit_end(struct stream *stream)
 static inline uint32_t emit_site_in(struct stream *stream, enum operation operation, enum direction direction,
                                     uint32_t size, uint32_t line)
 {
-	struct event_site site = {
-		stream->sites++, size, direction, { "main", "a.c", line }, NULL, operation
-	};
+	struct event_site site = { stream->sites++,         size, direction,
+		                   { "main", "a.c", line }, NULL, .operation = operation };
 	emit(stream, (struct event){ EVENT_SITE, .site = site });
 	return site.id;
 }
