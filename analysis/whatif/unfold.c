@@ -121,15 +121,28 @@ static bool is_own_access_to(const struct sampled_step *step, uint32_t variable)
 	return is_access(step) && !step->is_moved && step->id == variable;
 }
 
-/** Whether the iteration that `at` begins has a write of the same line to the same variable. */
-static bool has_twin_write(const struct unfolding *unfolding, uint32_t at, uint32_t end,
-                           const struct sampled_step *like)
+/** Whether the iteration that `at` begins has such an access, of the same line and variable. */
+static bool has_twin(const struct unfolding *unfolding, uint32_t at, uint32_t end,
+                     const struct sampled_step *like)
 {
 	const struct samples *samples = unfolding->samples;
 	for (end = end_of_search(samples, at, end); at < end; at = step_after(samples, at)) {
 		const struct sampled_step *step = &samples->steps.items[at];
-		if (is_own_access_to(step, like->id) && step->kind == SAMPLED_WRITE &&
+		if (is_own_access_to(step, like->id) && step->kind == like->kind &&
 		    site_of(unfolding, step)->place.line == site_of(unfolding, like)->place.line)
+			return true;
+	}
+	return false;
+}
+
+/** Whether the iteration that `at` begins writes the place of that access. */
+static bool writes_place(const struct samples *samples, uint32_t at, uint32_t end,
+                         const struct sampled_step *like)
+{
+	for (end = end_of_search(samples, at, end); at < end; at = step_after(samples, at)) {
+		const struct sampled_step *step = &samples->steps.items[at];
+		if (is_own_access_to(step, like->id) && step->kind == SAMPLED_WRITE &&
+		    step->offset == like->offset)
 			return true;
 	}
 	return false;
@@ -182,7 +195,61 @@ static bool is_sunk(const struct unfolding *unfolding, const struct sampled_entr
 	return step->is_moved && step->kind == SAMPLED_WRITE && entry->iterations &&
 	       step > &unfolding->samples->steps.items[first] &&
 	       step->size <= unfolding->samples->variables.items[step->id].element_size &&
-	       !has_twin_write(unfolding, first, entry->end, step);
+	       !has_twin(unfolding, first, entry->end, step);
+}
+
+/** Whether the compiler has put a copy of the first iteration before the machine's. */
+static bool is_peeled(const struct unfolding *unfolding, const struct sampled_entry *entry)
+{
+	const struct samples *samples = unfolding->samples;
+	uint32_t first = find_step(samples, entry->begin, entry->end, SAMPLED_ITERATE);
+	for (uint32_t at = entry->begin; at < first; at = step_after(samples, at)) {
+		const struct sampled_step *step = &samples->steps.items[at];
+		if (step->kind == SAMPLED_WRITE &&
+		    step->size <= samples->variables.items[step->id].element_size &&
+		    has_twin(unfolding, first, entry->end, step))
+			return true;
+	}
+	return false;
+}
+
+/** For a load before a loop that was peeled or rotated, whose later iterations have their own. */
+static bool is_of_first_iteration(const struct unfolding *unfolding, const struct sampled_entry *entry,
+                                  const struct sampled_step *load)
+{
+	const struct samples *samples = unfolding->samples;
+	uint32_t first = find_step(samples, entry->begin, entry->end, SAMPLED_ITERATE);
+	uint32_t second = find_step(samples, first + 1, entry->end, SAMPLED_ITERATE);
+	return has_twin(unfolding, first, entry->end, load) &&
+	       (is_peeled(unfolding, entry) || (writes_place(samples, first, entry->end, load) &&
+	                                        !writes_place(samples, second, entry->end, load)));
+}
+
+// A rotated loop goes round in the middle of its body. The source's next iteration then begins where an inner
+// loop follows something that stands after it in the text. Returns that step, or `end`.
+static uint32_t end_of_rotated(const struct unfolding *unfolding, uint32_t begin, uint32_t end)
+{
+	const struct samples *samples = unfolding->samples;
+	const struct loop_finding *outer = top_facts(unfolding)->finding;
+	uint32_t first_line = 0, after = end;
+	for (uint32_t at = begin; at < end; at = step_after(samples, at)) {
+		const struct sampled_step *step = &samples->steps.items[at];
+		const struct loop_finding *inner =
+			step->kind == SAMPLED_ENTER
+				? entry_finding(samples, unfolding->recording->findings, step->id)
+				: NULL;
+		const struct source_place *place = inner ? &inner->about.place
+		                                   : step->kind == SAMPLED_WRITE
+		                                           ? &site_of(unfolding, step)->place
+		                                           : NULL;
+		if (!place || !place_is_in_loop(place, outer))
+			continue;
+		if (inner && inner->about.last_line >= place->line && inner->about.last_line < first_line)
+			return after;
+		first_line = first_line ? ph_min(first_line, place->line) : place->line;
+		after = step_after(samples, at);
+	}
+	return end;
 }
 
 static void find_moved(const struct unfolding *unfolding, const struct sampled_entry *entry,
@@ -199,9 +266,12 @@ static void find_moved(const struct unfolding *unfolding, const struct sampled_e
 	for (struct moved_access *store = sunk->items; store < sunk->items + sunk->count; store++)
 		store->fold = sunk_fold(unfolding, &store->step);
 	for (struct moved_access *load = hoisted->items; load < hoisted->items + hoisted->count; load++) {
+		struct sampled_step own = load->step;
 		load->stride = forwarded_stride(unfolding, entry, &load->step);
 		load->is_once = site_of(unfolding, &load->step)->place.line <= about->place.line &&
 		                about->last_line > about->place.line && !load->stride;
+		if (is_of_first_iteration(unfolding, entry, &own))
+			*load = (struct moved_access){ own, .is_once = true };
 		for (const struct moved_access *store = sunk->items; store < sunk->items + sunk->count;
 		     store++)
 			if (store->step.id == load->step.id && store->step.offset == load->step.offset)
@@ -227,8 +297,16 @@ static bool is_hoisted(const struct unfolding *unfolding, const struct sampled_s
 {
 	const struct source_place *place = &site_of(unfolding, step)->place;
 	// What fills a register for the inner loop may have the line of the outer one's header, or none.
-	return step->kind == SAMPLED_READ && inner->finding &&
-	       (place_is_in_loop(place, inner->finding) ||
+	// So may the load of what it updates have that of a later statement.
+	if (step->kind != SAMPLED_READ || !inner->finding)
+		return false;
+	const struct samples *samples = unfolding->samples;
+	const struct sampled_entry *entry = &samples->entries.items[samples->steps.items[inner->step].id];
+	return (place_is_in_loop(place, inner->finding) ||
+	        (place->line > inner->finding->about.last_line &&
+	         is_same_function(place, &inner->finding->about.place) &&
+	         writes_place(samples, find_step(samples, entry->begin, entry->end, SAMPLED_ITERATE),
+	                      entry->end, step)) ||
 	        (inner->forwards && place->line <= top_facts(unfolding)->finding->about.place.line));
 }
 
@@ -309,6 +387,7 @@ static uint32_t unfold_iterations(struct unfolding *unfolding, const struct samp
 		uint32_t begin = find_step(unfolding->samples, at, entry->end, SAMPLED_ITERATE);
 		uint32_t end = find_step(unfolding->samples, begin + 1, entry->end, SAMPLED_ITERATE);
 		size_t rows = order->rows.count;
+		end = !number && is_peeled(unfolding, entry) ? begin : end_of_rotated(unfolding, begin, end);
 		look_ahead(unfolding, at, end, &inner);
 		add_hoisted(unfolding, &moved->hoisted, number, &inner);
 		unfold_steps(unfolding, entry, at, end, &inner);
@@ -359,9 +438,10 @@ static void unfold(struct unfolding *unfolding, uint32_t index, struct next_inne
 		unfold_between(unfolding, entry->begin, entry->end);
 		return;
 	}
-	unfolding->path[unfolding->depth++] =
-		(struct coordinate){ facts->loop, index,
-		                     facts->ends_alike ? -(int32_t)entry->iterations : 0 };
+	unfolding->path[unfolding->depth++] = (struct coordinate){
+		facts->loop, index,
+		facts->ends_alike ? -(int32_t)entry->iterations - is_peeled(unfolding, entry) : 0
+	};
 	uint32_t iterations = unfold_iterations(unfolding, entry, moved);
 	if (!--unfolding->depth && finding == recording->root) {
 		recording->coverage.entries++;

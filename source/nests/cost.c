@@ -242,6 +242,19 @@ static double memory_cycles(struct pricing *pricing, const struct walk *access)
 	return cycles;
 }
 
+/** A compiler makes an instruction or two of these. */
+static double call_cycles(const struct node *call)
+{
+	if (is_listed(call->name, " sqrt sqrtf dsqrt mod modulo "))
+		return DIVISION_CYCLES;
+	return call->op == CALL_CONTAINER ||
+	                       is_listed(call->name, " min max fmin fmax fminf fmaxf abs fabs fabsf dabs "
+	                                             "sign merge real dble "
+	                                             "float int iand ior ieor ishft size lbound ubound move ")
+	               ? OPERATION_CYCLES
+	               : CALL_CYCLES;
+}
+
 static double operation_cycles(const struct node *node, unsigned depth)
 {
 	bool is_operation =
@@ -253,7 +266,7 @@ static double operation_cycles(const struct node *node, unsigned depth)
 	else if (node->kind == NODE_CALL)
 		cycles = node->op == CALL_VISIBLE && depth < 3
 		                 ? operation_cycles(function_body(node->callee), depth + 1)
-		                 : CALL_CYCLES;
+		                 : call_cycles(node);
 	for (size_t at = 0; !node_is_object(node) && at < node->kids.count; at++)
 		cycles += operation_cycles(kid(node, at), depth);
 	return cycles;

@@ -248,6 +248,8 @@ node_list part_declarations(const struct loop_nest *nest, const struct part *sta
 bool part_declares(const struct loop_nest *nest, const struct part *statement);
 
 // sizes.c
+enum { GUESSED_SIZE = 1000 };
+
 /** Gives each invariant and atom a value, and returns those that the bounds use. */
 nest_sizes sizes_settle(struct loop_nest *nest, const struct nest_question *question);
 /** `point` has a value for each symbol, by its id. */

@@ -5,11 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "source/facts/edit.h"
-#include "source/facts/sets.h"
 #include "source/nests/answer.h"
+#include "source/nests/nest.h"
 
-enum { MOST_FOLLOWERS = 8, MOST_RIVALS = 32 };
+enum { MOST_FOLLOWERS = 8, MOST_RIVALS = 32, LEAST_SIZE = 8 /* a shorter loop may be so by nature */ };
 
 /** Gives what `work` wrote in a process of its own; nothing if that ended badly. */
 static struct byte_reader in_child(void (*work)(const void *subject, byte_buffer *out), const void *subject)
@@ -87,6 +86,28 @@ static bool has_edit(const struct nest_answer *answer)
 	return !answer->failure && answer->variants.items[0].edit.lines;
 }
 
+// A run is mostly traced on a small input, which fits any cache. So where the source gives no larger size, a
+// user's search that finds nothing tries again with guesses.
+static struct nest_answer answer_or_guess(struct attempt attempt)
+{
+	struct nest_answer answer = answer_instance(attempt);
+	struct nest_question question = *attempt.question;
+	bool is_as_run = false;
+	vec_each(size, &answer.sizes)
+		is_as_run |= size->origin == SIZE_FROM_RUN && size->value < GUESSED_SIZE;
+	if (!is_as_run || question.is_for_plan || answer.failure || !answer.variants.items[0].choice ||
+	    answer.variants.items[0].refusal || has_edit(&answer))
+		return answer;
+	question.loops.items =
+		keep(ph_memdup(question.loops.items, question.loops.count * sizeof(*question.loops.items)));
+	vec_each(loop, &question.loops)
+		loop->longest =
+			loop->longest >= LEAST_SIZE && loop->longest < GUESSED_SIZE ? 0 : loop->longest;
+	attempt.question = &question;
+	struct nest_answer guessed = answer_instance(attempt);
+	return has_edit(&guessed) ? guessed : answer;
+}
+
 /** Takes the other's doubts, if it has the same edits. */
 static bool confirm(struct nest_answer *answer, const struct nest_answer *other)
 {
@@ -117,7 +138,7 @@ static struct nest_answer answer_place(struct unit *unit, const struct unit_requ
 	node_list loops = loops_at(unit, unit_file(unit, place->path), place);
 	if (!loops.count)
 		return (struct nest_answer){ .failure = "the source has no loop there" };
-	struct nest_answer answer = answer_instance(
+	struct nest_answer answer = answer_or_guess(
 		(struct attempt){ request, loops.items[0], question, .operations = operations });
 	const struct function *function = loops.items[0]->function;
 	if (has_edit(&answer) && is_in_template(function) && function->is_in_header &&

@@ -3,7 +3,7 @@
 
 #include "source/nests/nest.h"
 
-enum { MOST_HOPS = 12, GUESSED_SIZE = 1000, PROBED_SIZE = 1 << 22, SAMPLES = 6 };
+enum { MOST_HOPS = 12, PROBED_SIZE = 1 << 22, SAMPLES = 6 };
 
 static const double LARGEST_SIZE = 1e12;
 

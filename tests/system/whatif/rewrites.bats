@@ -95,6 +95,23 @@ trace_small() {
 	report_has '.whatif.steps[-1].step | startswith("tile")'
 }
 
+@test "a search guesses large sizes where only a small run gives them" {
+	cat >image.c <<-'END'
+		struct image { int width, height; float *pixels; };
+		__attribute__((noipa)) void dim(struct image *image)
+		{
+			for (int x = 0; x < image->width; x++)
+				for (int y = 0; y < image->height; y++)
+					image->pixels[y * image->width + x] /= 2;
+		}
+		float pixels[400];
+		int main(void) { dim(&(struct image){ 20, 20, pixels }); }
+	END
+	trace_built image.c gcc -O1
+	phtrace whatif run.pht -loop image.c:4 search -json - >report.json
+	report_has '.whatif | .steps[0].step == "order y x" and ([.predicted.sizes[].origin] | unique == ["guess"])'
+}
+
 @test "a macro that the build may have had otherwise, or a changed file, stops the diff" {
 	cat >skew.c <<-'END'
 		#ifndef AHEAD
@@ -205,4 +222,39 @@ trace_small() {
 	END
 	trace_built many.c gcc -O1
 	report_has '[.loops[] | select(.rewrite) | [.line, .rewrite]] == [[7, "order i j"]]'
+}
+
+@test "the cuts do not depend on how the optimiser rotates or peels a triangular loop" {
+	cat >solve.c <<-'END'
+		__attribute__((noipa)) void solve(int n, double a[][12], double *y)
+		{
+			for (int i = 0; i < 12; i++) {
+				for (int j = 0; j < i; j++) {
+					for (int k = 0; k < j; k++)
+						a[i][j] -= a[i][k] * a[k][j];
+					a[i][j] /= a[j][j];
+				}
+				for (int j = i; j < n; j++)
+					for (int k = 0; k < i; k++)
+						a[i][j] -= a[i][k] * a[k][j];
+			}
+			for (int i = 0; i < 12; i++) {
+				double rest = y[i];
+				for (int j = 0; j < i; j++)
+					rest -= a[i][j] * y[j];
+				y[i] = rest;
+			}
+		}
+		double a[12][12], y[12];
+		int main(void) { solve(12, a, y); }
+	END
+	local level
+	for level in 1 2; do
+		trace_built solve.c gcc "-O$level"
+		# Row k has 12 - k values for each later block of three rows, but row 0 is never written.
+		phtrace whatif run.pht -loop solve.c:3 -json - >report.json
+		report_has '.whatif.before.bytes_between_processors == 8 * (3 * 21 + 2 * 24 + 15)'
+		phtrace whatif run.pht -loop solve.c:13 -json - >report.json
+		report_has '.whatif.before.bytes_between_processors == 8 * (3 * 3 + 2 * 3 + 3)'
+	done
 }

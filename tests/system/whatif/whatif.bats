@@ -118,6 +118,8 @@ reported_for() {
 	verdicts_are dependent
 	run -125 ask tidy pairs reroll 3
 	contains "$output" "the body is not 3 copies of one"
+	run -125 ask tidy pairs_rewritten reroll 2 -patch
+	contains "$output" "a rerolled body has to be written by hand"
 }
 
 @test "fusion" {
