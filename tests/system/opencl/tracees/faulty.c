@@ -13,7 +13,12 @@ static _Atomic(cl_event) doomed;
 
 static bool is_fault(const char *name)
 {
-	return strcmp(getenv("FAULT"), name) == 0;
+	return strcmp(getenv("FAULT") ?: "", name) == 0;
+}
+
+static int faulty_launch(void)
+{
+	return atoi(getenv("FAULTY_LAUNCH") ?: "0");
 }
 
 static bool is_of_second_device(cl_command_queue queue)
@@ -31,7 +36,7 @@ static cl_int enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensio
                       cl_event *event)
 {
 	// The shim's own small kernels, which ask for the device's macros, have no event.
-	bool fails = event && is_of_second_device(queue) && ++launches == atoi(getenv("FAULTY_LAUNCH"));
+	bool fails = event && is_of_second_device(queue) && ++launches == faulty_launch();
 	if (fails && is_fault("refuses"))
 		return CL_OUT_OF_RESOURCES;
 	cl_int status = below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count,
@@ -53,7 +58,7 @@ static cl_int wait_for(cl_uint count, const cl_event *events)
 static cl_int finish(cl_command_queue queue)
 {
 	cl_int status = below.clFinish(queue);
-	return is_fault("dies") && launches >= atoi(getenv("FAULTY_LAUNCH")) && is_of_second_device(queue)
+	return is_fault("dies") && launches >= faulty_launch() && is_of_second_device(queue)
 	               ? CL_OUT_OF_RESOURCES
 	               : status;
 }
