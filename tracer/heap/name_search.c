@@ -152,8 +152,10 @@ static uint64_t consider(struct owner_search *search, const struct found_owner *
 {
 	struct look *look = (struct look *)search;
 	struct pending_name *pending = look->pending;
-	if (owner->pointer - pending->block.address > pending->most_offset || owner->is_this ||
-	    !is_plausible(pending, owner) ||
+	if (owner->pointer - pending->block.address > pending->most_offset)
+		return 0;
+	search->finds++;
+	if (owner->is_this || !is_plausible(pending, owner) ||
 	    (!owner->loads && is_allocators_local(owner->root, pending->levels[look->level].plan->function,
 	                                          owner->place.frame->pc)))
 		return 0;
@@ -209,7 +211,10 @@ static void publish(struct traced_thread *thread, struct pending_name *pending)
 void name_search_look(struct traced_thread *thread, struct pending_name *pending, const stack_frames *frames,
                       const struct stack_frame *const *live, enum look_kind kind)
 {
-	struct look look = { .search = { .space = &thread->process->space,
+	struct u64_map barren = { 0 };
+	struct look look = { .search = { .barren = &barren,
+		                         .full_budget = VALUES_PER_FRAME,
+		                         .space = &thread->process->space,
 		                         .paths = &thread->process->trace->type_paths,
 		                         .visit = consider,
 		                         .sought = pending->block.address,
@@ -230,6 +235,7 @@ void name_search_look(struct traced_thread *thread, struct pending_name *pending
 		if (kind == LOOK_BRIEFLY && !look.has_owner)
 			break;
 	}
+	u64_map_free(&barren, NULL);
 	pending->saw_no_bounds |= look.lacks_bounds;
 	if (look.renamed)
 		publish(thread, pending);

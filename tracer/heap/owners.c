@@ -2,7 +2,7 @@
 
 #include "dwarf/select/selector_cursor.h"
 
-enum { MAX_EXPRESSION = 256, MAX_NESTING = 12 };
+enum { MAX_EXPRESSION = 256, MAX_NESTING = 12, WORTH_REMEMBERING = 32 /* values */ };
 
 /** A value: part of the root variable, which may be in registers, or else in memory. */
 struct value {
@@ -83,6 +83,23 @@ static bool search_static_target(struct walk *walk, ph_addr pointer)
 	return variable;
 }
 
+/** Many variables of many frames lead to the same large structs. */
+static void search_once(struct walk *walk, struct value value)
+{
+	struct owner_search *search = walk->search;
+	uint64_t key = u64_mix(value.at) + (uintptr_t)value.type + UINT64_C(2) * value.loads +
+	               (walk->root->storage == VARIABLE_LOCAL),
+		 finds = search->finds;
+	if (search->barren && u64_map_get(search->barren, key))
+		return;
+	long budget = search->budget;
+	search_value(walk, value);
+	if (search->barren && search->finds == finds &&
+	    (search->budget > 0 || budget > search->full_budget / 2) &&
+	    budget - search->budget >= WORTH_REMEMBERING)
+		u64_map_put(search->barren, key, search);
+}
+
 static void search_block(struct walk *walk, const struct value *value, const struct found_owner *owner,
                          uint64_t bytes)
 {
@@ -106,7 +123,7 @@ static void search_block(struct walk *walk, const struct value *value, const str
 		search_elements(walk, inside, bytes ? bytes : element->size);
 	else if (value->type->is_reference || value->type->is_fortran ||
 	         (!owner->layout.has_ends && element->kind != TYPE_POINTER && bytes < 2 * element->size))
-		search_value(walk, inside);
+		search_once(walk, inside);
 	else
 		search_elements(walk, inside, bytes ? bytes : 2 * element->size);
 }
@@ -328,7 +345,10 @@ void owners_search(struct owner_search *search, const struct variable *root, con
 	const char *class = class_of_this(root);
 	walk.is_this = class;
 	spell(&walk, &value, "", class ?: root->name);
-	search_value(&walk, value);
+	if (value.in_memory)
+		search_once(&walk, value);
+	else
+		search_value(&walk, value);
 	if (is_remembered && search->budget > 0)
 		u64_map_put(search->finished, (uintptr_t)root, search);
 }

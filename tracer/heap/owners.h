@@ -27,6 +27,8 @@ struct found_owner {
 struct owner_search {
 	struct u64_map
 		*finished; // or NULL; static variables, so that the many that point into one search it once
+	struct u64_map *barren; // or NULL; structs whose search has added nothing to `finds`
+	uint64_t finds;         // `visit` counts those
 	struct address_space *space;
 	struct u64_map *paths; // for type_path_of
 	/** Returns how many of the block's bytes to search in turn, 0 if its size is not known, or
@@ -35,6 +37,7 @@ struct owner_search {
 	uint64_t sought; // or 0; a block that a container may hold far from its own words
 	unsigned max_loads;
 	uint64_t max_elements; // of one array
+	long full_budget;      // what `budget` starts from, if there is `barren`
 	long budget;           // values left to look at
 };
 
