@@ -92,7 +92,7 @@ static struct ph_error *accept_event(struct event_sink *sink, const struct event
 		break;
 	case EVENT_THREAD:
 		analysis->intake.thread = event->thread;
-		analysis->findings.has_threads |= event->thread != 0;
+		analysis->findings.last_thread = ph_max(analysis->findings.last_thread, event->thread);
 		break;
 	case EVENT_ACCESSES:
 		analysis->findings.accesses += intake_add_accesses(&analysis->intake, &event->accesses);

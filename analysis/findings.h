@@ -101,7 +101,7 @@ struct findings {
 	struct event_start start; // its strings are never NULL
 	bool ended;               // whether `end` is known
 	struct event_end end;
-	bool has_threads; // more than one made accesses
+	uint32_t last_thread; // from 0; each merged run has its own
 	bool has_fragments;
 	bool complete;
 	VEC(const char *) warnings;

@@ -259,7 +259,7 @@ void plan_make(struct loop_findings *loops, const struct findings *findings, uns
 	set_cores(&loops->plan, cores);
 	vec_each(loop, &loops->loops)
 		nest_in_parents(&planner, loop);
-	loops->plan.has_threads = findings->has_threads;
+	loops->plan.has_threads = findings->last_thread >= ph_max(loops->runs, 1);
 	mark_threaded(loops);
 	find_uses(&planner);
 	vec_each(loop, &loops->loops) {

@@ -42,7 +42,9 @@ static void add_to_sight(struct sight *sight, const struct loop_record *about,
 	sight->all_fold &= carried->reduction && carried->reduction == sight->reduction;
 	if (carried->medium == MEDIUM_REGISTER) {
 		sight->in_register = true;
-		sight->has_sure_register |= !is_weak(carried, written);
+		// The code says what a register would carry. Only a second iteration shows it.
+		sight->has_sure_register |=
+			(about->longest > 1 || about->has_unsure_count) && !is_weak(carried, written);
 		return;
 	}
 	bool is_in_text = (!carried->source.line || is_in_loop_text(about, &carried->source)) &&

@@ -31,6 +31,11 @@ bool text_proves_independence(const struct loop_source *source)
 	return true;
 }
 
+const char *name_in_words(const struct loop_record *about, const char *name)
+{
+	return name && !about->is_fortran && strcmp(name, "this") == 0 ? "the object *this" : name;
+}
+
 static const char *unqualified(const char *name)
 {
 	const char *colon = strrchr(name, ':');
@@ -226,8 +231,8 @@ static uint32_t row_of_its_own(struct trial *trial, const struct carried_record 
 	if (!known)
 		u64_map_put(&trial->own_rows, key,
 		            ph_memdup(&(uint32_t){ loop->storage.count }, sizeof(uint32_t)));
-	vec_push(&loop->storage,
-	         (struct storage_row){ .name = carried->object, .line = writer_of(carried)->line });
+	vec_push(&loop->storage, (struct storage_row){ .name = name_in_words(&loop->about, carried->object),
+	                                               .line = writer_of(carried)->line });
 	return loop->storage.count - 1;
 }
 
@@ -313,9 +318,10 @@ void join_storage(struct trial *trial)
 	for (size_t at = 0; (trial->source || loop->about.via) && source && at < source->written.count;
 	     at++) {
 		const struct written *written = &source->written.items[at];
-		vec_push(&loop->storage, (struct storage_row){ .name = written->name,
-		                                               .written = written,
-		                                               .line = written->write_line });
+		vec_push(&loop->storage,
+		         (struct storage_row){ .name = name_in_words(&loop->about, written->name),
+		                               .written = written,
+		                               .line = written->write_line });
 	}
 	vec_each(carried, &loop->dependences) {
 		uint32_t row = row_for(trial, carried);

@@ -389,7 +389,7 @@ void loops_finish(struct loop_findings *loops, bool is_complete, bool reassociat
 		loop->about.doubts |= is_complete ? 0 : DOUBT_LOST_ACCESSES;
 		find_shares(loop, ((struct gatherer *)loops)->run_cost);
 		loop->edits.setting = &loops->setting;
-		loop_judge(loop,
+		loop_judge(loop, loops,
 		           loops->setting.runs_with_traits ? &((struct gatherer *)loops)->coverage : NULL);
 		loop->is_in_parallel_loop =
 			parent && (loop_edit(parent)->is_possible || parent->is_in_parallel_loop);

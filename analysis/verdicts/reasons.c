@@ -1,6 +1,7 @@
 // The one dependence to blame, in the source's terms.
 #include <inttypes.h>
 
+#include "analysis/verdicts/recursion.h"
 #include "analysis/verdicts/verdict.h"
 
 static int compare(uint64_t a, uint64_t b)
@@ -8,10 +9,15 @@ static int compare(uint64_t a, uint64_t b)
 	return (a > b) - (a < b);
 }
 
+static int compare_lines(uint32_t a, uint32_t b)
+{
+	return compare(a ?: UINT32_MAX, b ?: UINT32_MAX);
+}
+
 static int by_identity(const void *left, const void *right)
 {
 	const struct carried_record *a = left, *b = right;
-	return strcmp(a->object ?: "", b->object ?: "") ?: compare(a->kind, b->kind) ?: compare(a->sink.line, b->sink.line) ?:
+	return strcmp(a->object ?: "", b->object ?: "") ?: compare(a->kind, b->kind) ?: compare_lines(a->sink.line, b->sink.line) ?:
 	       compare(b->source.line, a->source.line) ?: compare(a->medium, b->medium);
 }
 
@@ -33,13 +39,30 @@ static int by_blame(const void *left, const void *right)
 static bool repeats(const struct carried_record *kept, const struct carried_record *next)
 {
 	return kept->object == next->object && kept->kind == next->kind &&
-	       kept->sink.line == next->sink.line &&
+	       (kept->sink.line == next->sink.line || !next->sink.line) &&
 	       (kept->source.line == next->source.line || !next->source.line);
 }
 
-void order_dependences(struct loop_finding *loop)
+// An instruction that the optimiser made has the line of whatever lies before it, even above the loop.
+static void forget_inherited_lines(struct loop_finding *loop, const struct loop_findings *all)
+{
+	const struct loop_record *about = &loop->about;
+	vec_each(recursion, &all->recursions)
+		if ((*recursion)->loop.about.place.function == about->place.function)
+			return; // an iteration may run the rest of its function
+	vec_each(carried, &loop->dependences)
+		for (size_t end = 0; about->column && end < 2; end++) {
+			struct source_place *place = end ? &carried->sink : &carried->source;
+			if (place->function == about->place.function && place->file == about->place.file &&
+			    !is_in_loop_text(about, place))
+				place->line = 0;
+		}
+}
+
+void order_dependences(struct loop_finding *loop, const struct loop_findings *all)
 {
 	size_t count = 0;
+	forget_inherited_lines(loop, all);
 	vec_sort(&loop->dependences, by_identity);
 	vec_each(next, &loop->dependences) {
 		struct carried_record *kept = count ? &loop->dependences.items[count - 1] : NULL;
@@ -72,8 +95,8 @@ static char *when(const struct carried_record *carried)
 	return ph_strdup(carried->distance ? "in the iteration before" : "in an earlier iteration");
 }
 
-static char *word(const struct carried_record *carried, const char *source, const char *sink,
-                  const char *before)
+static char *word(const struct loop_record *about, const struct carried_record *carried, const char *source,
+                  const char *sink, const char *before)
 {
 	static const char *const unnamed[MEDIUM_KINDS] = { "a value",
 		                                           "a variable on the stack",
@@ -81,7 +104,7 @@ static char *word(const struct carried_record *carried, const char *source, cons
 		                                           "memory on the heap",
 		                                           "a library function",
 		                                           "a call" };
-	const char *object = carried->object ?: unnamed[carried->medium];
+	const char *object = name_in_words(about, carried->object) ?: unnamed[carried->medium];
 	if (carried->medium == MEDIUM_IO)
 		return ph_format("%s does input or output on %s, which must keep its order", object, sink);
 	if (carried->medium == MEDIUM_LIBRARY)
@@ -108,7 +131,7 @@ char *dependence_reason(const struct loop_finding *loop, const struct carried_re
 {
 	char *source = line_of(loop, &carried->source), *sink = line_of(loop, &carried->sink),
 	     *before = when(carried);
-	char *fact = word(carried, source, sink, before);
+	char *fact = word(&loop->about, carried, source, sink, before);
 	char *reason = ph_format("%s%s", fact,
 	                         is_scratch(loop, carried)
 	                                 ? "; it is set before each use, so each thread could have its own"

@@ -215,7 +215,7 @@ void apply_remedies(struct trial *trial)
 	fold_calls(loop);
 }
 
-static char *assumption_of_row(const struct storage_row *row)
+static char *assumption_of_row(const struct loop_record *about, const struct storage_row *row)
 {
 	const struct written *written = row->written;
 	char *title = storage_title(row), *text;
@@ -230,9 +230,9 @@ static char *assumption_of_row(const struct storage_row *row)
 		text = ph_format("no iteration reads what another left in %s", title);
 	else if (written->alias && (written->role <= ROLE_DISJOINT || written->apart_if) &&
 	         row->text != TEXT_CARRIED && !(row->text == TEXT_SCATTER && row->run == RUN_DISJOINT))
-		text = written->alias == written->name
-		               ? ph_format("the rows of %s do not overlap", title)
-		               : ph_format("%s does not overlap %s", title, written->alias);
+		text = written->alias == written->name ? ph_format("the rows of %s do not overlap", title)
+		                                       : ph_format("%s does not overlap %s", title,
+		                                                   name_in_words(about, written->alias));
 	else
 		text = row->resolution.remedy == REMEDY_REDUCTION
 		               ? ph_format("%s is only folded into", title)
@@ -248,7 +248,7 @@ char *assumption_of(const struct loop_finding *loop)
 	vec_each(row, &loop->storage) {
 		if (row->resolution.is_proved || row->run == RUN_PER_THREAD || ++count > MOST_ASSUMPTIONS)
 			continue;
-		char *one = assumption_of_row(row),
+		char *one = assumption_of_row(&loop->about, row),
 		     *longer = all ? ph_format("%s; %s", all, one) : ph_strdup(one);
 		free(one);
 		free(all);

@@ -179,7 +179,7 @@ static void conclude(struct trial *trial)
 	}
 }
 
-void loop_judge(struct loop_finding *loop, const struct coverage *coverage)
+void loop_judge(struct loop_finding *loop, const struct loop_findings *all, const struct coverage *coverage)
 {
 	struct trial trial = { .loop = loop,
 		               .source = loop->source && !loop->source->unread ? loop->source : NULL,
@@ -196,7 +196,7 @@ void loop_judge(struct loop_finding *loop, const struct coverage *coverage)
 	weigh_copy(&trial);
 	weigh_rewriting(&trial);
 	weigh_vector_math(&trial);
-	order_dependences(loop);
+	order_dependences(loop, all);
 	conclude(&trial);
 	// Atomics that add half to the loop gain next to nothing, where an ordered region may.
 	if (loop_edit(loop)->is_possible &&

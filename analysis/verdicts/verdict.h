@@ -24,7 +24,7 @@ __attribute__((format(printf, 2, 3))) void trial_obstruct(struct trial *trial, c
 const char *trial_advice(const struct trial *trial);
 
 /** On entry the loop's `dependences` are all that was seen. */
-void loop_judge(struct loop_finding *loop, const struct coverage *coverage);
+void loop_judge(struct loop_finding *loop, const struct loop_findings *all, const struct coverage *coverage);
 
 /** Whether it is the loop of a standard algorithm, and the text of that call was at hand. */
 static inline bool is_read_algorithm(const struct loop_finding *loop)
@@ -33,6 +33,8 @@ static inline bool is_read_algorithm(const struct loop_finding *loop)
 }
 
 bool is_in_loop_text(const struct loop_record *about, const struct source_place *place);
+/** `name`, unless a sentence would read as if it were a plain word. */
+const char *name_in_words(const struct loop_record *about, const char *name);
 const struct source_place *writer_of(const struct carried_record *carried);
 
 // join.c
@@ -56,7 +58,7 @@ char *assumption_of(const struct loop_finding *loop);
 
 // reasons.c
 /** Folds those that differ only in their site, and puts the one to blame first. */
-void order_dependences(struct loop_finding *loop);
+void order_dependences(struct loop_finding *loop, const struct loop_findings *all);
 char *dependence_reason(const struct loop_finding *loop, const struct carried_record *carried);
 
 // verdict.c

@@ -95,16 +95,21 @@ void put_loop_verdict(struct page *page, size_t indent, const struct plan *plan,
 	free(detail);
 }
 
-static void put_footing(struct page *page, const struct loop_findings *loops, size_t shown)
+static void put_footing(struct page *page, const struct loop_findings *loops, const loop_list *shown)
 {
-	if (shown < loops->loops.count) {
+	bool has_observed = false;
+	vec_each(loop, shown)
+		has_observed |= (*loop)->assumption != NULL;
+	if (shown->count < loops->loops.count) {
 		page_put(page, INK_PLAIN, "%s, small or inside a parallel one; -all shows them.",
-		         figure_counted(loops->loops.count - shown, "more loop", "more loops").text);
+		         figure_counted(loops->loops.count - shown->count, "more loop", "more loops").text);
 		page_end_line(page);
 	}
-	page_put_paragraph(
-		page, INK_FAINT,
-		loops->runs > 1 ? "Observed verdicts hold for the inputs that were run."
+	if (has_observed)
+		page_put_paragraph(
+			page, INK_FAINT,
+			loops->runs > 1
+				? "Observed verdicts hold for the inputs that were run."
 				: "Observed verdicts hold for this input; `phtrace report A B` merges runs.");
 }
 
@@ -209,7 +214,7 @@ void put_verdicts(struct page *page, const struct loop_findings *loops)
 {
 	loop_list shown = loops_to_show(loops, page->style.all);
 	put_shown(page, loops, &shown);
-	put_footing(page, loops, shown.count);
+	put_footing(page, loops, &shown);
 	vec_free(&shown);
 }
 

@@ -32,10 +32,63 @@ loop_has() {
 	trace 0 -loops -o run.pht -- ./program
 	loop_has 5 '.verdict == "parallel" and (.pragma | startswith("#pragma omp parallel for "))'
 	contains "$stderr" "shift.c:5: parallel: "
-	contains "$stderr" "Observed verdicts hold for this input"
 	jq .loops report.json >live.json
 	rm program shift.c
 	phtrace report run.pht -json - | jq .loops | diff live.json -
+}
+
+@test "the report says no more than the run showed, in words that can be read" {
+	cat >words.cpp <<'END'
+struct Table {
+	double (Table::*kernel)(int) const, cells[300];
+	double square(int i) const { return i * i; }
+	__attribute__((noinline)) void fill(double *out, int n)
+	{
+		for (int i = 0; i < n; i++)
+			out[i] = (this->*kernel)(i);
+	}
+} table = { &Table::square };
+double out[300];
+int main(int argc, char **)
+{
+	unsigned state = 1;
+	for (int i = 0; i < argc; i++)
+		out[i] = state = state * state + 3;
+	if (argc == 2)
+		table.fill(out, 150 * argc);
+}
+END
+	compile words.cpp "gcc -O1"
+	trace 0 -loops -all -- ./program
+	loop_has 14 '.verdict == "unknown" and (.reason | contains("twice"))'
+	[[ $stderr != *"Observed verdicts"* ]]
+	trace 0 -loops -all -o run.pht -- ./program again
+	loop_has 14 '.verdict == "dependent"'
+	loop_has 6 '.assumption | contains("meet in the object *this")'
+	contains "$stderr" "Observed verdicts hold for this input"
+	contains "$(phtrace report -all run.pht run.pht)" "Observed verdicts hold for the inputs that were run"
+}
+
+@test "a load that inherits a line from above its loop is not blamed on that line" {
+	gfortran -O2 -g "$BATS_TEST_DIRNAME/../../../examples/heat.f90" -o program
+	trace 0 -loops -- ./program
+	loop_has 11 '(.reason | startswith("line 14 reads grid")) and ([.dependences[].sink_line] | sort == [14, 17])'
+}
+
+@test "a recursion's loop may be blamed on a line above it" {
+	cat >walk.c <<'END'
+unsigned state;
+void walk(int depth)
+{
+	state = state * state + depth;
+	for (int i = 0; i < depth; i++)
+		walk(depth - 1);
+}
+int main(void) { walk(4); }
+END
+	compile walk.c "gcc -O0"
+	trace 0 -loops -- ./program
+	loop_has 5 '.reason | startswith("line 4 reads state")'
 }
 
 @test "merged runs count any dependence that one of them saw" {
@@ -44,7 +97,7 @@ loop_has() {
 	loop_has 5 '.verdict == "parallel"'
 	trace 0 -loops -o near.pht -- ./program 4
 	run -0 phtrace report apart.pht near.pht apart.pht -json report.json
-	contains "$output" "the inputs that were run"
+	[[ $output != *"threads of its own"* ]]
 	loop_has 5 '.verdict == "dependent" and .entries == 3 and .iterations == 156 and .dependences[0].distance == 4'
 	report_has '.complete and (.objects | length == 1)'
 	counts cells 156 $((3 * 201 + 156))
