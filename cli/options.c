@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/shared_options.h"
 #include "core/sizes.h"
+#include "core/text.h"
 #include "source/moved_sources.h"
 
 const struct command *const commands[] = {
@@ -64,7 +65,7 @@ static const struct option_row *find_row(const struct option_row *rows, char *wo
 		if (strlen(row->name) == length && strncmp(row->name, word, length) == 0)
 			return row;
 	for (const struct option_row *row = rows; row && row->name; row++)
-		if (row->may_be_joined && strncmp(row->name, word, strlen(row->name)) == 0) {
+		if (row->may_be_joined && starts_with(word, row->name)) {
 			*value_ret = word + strlen(row->name);
 			return row;
 		}

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/text.h"
+
 static bool are_one_file(const struct stat *a, const struct stat *b)
 {
 	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
@@ -188,7 +190,7 @@ static bool can_be_renamed(const struct output *output)
 {
 	static const char *const descriptors[] = { "/dev/fd/", "/dev/std", "/proc/" };
 	for (size_t at = 0; at < ARRAY_LENGTH(descriptors); at++)
-		if (strncmp(output->path, descriptors[at], strlen(descriptors[at])) == 0)
+		if (starts_with(output->path, descriptors[at]))
 			return false;
 	return output->target;
 }

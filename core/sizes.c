@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/memory.h"
+#include "core/text.h"
 
 static const char *after_blanks(const char *text)
 {
@@ -40,7 +41,7 @@ static const char *after_separator(const char *text)
 {
 	static const char *const separators[] = { ",", "x", "X", "*", "×" };
 	for (size_t at = 0; at < ARRAY_LENGTH(separators); at++)
-		if (strncmp(text, separators[at], strlen(separators[at])) == 0)
+		if (starts_with(text, separators[at]))
 			return text + strlen(separators[at]);
 	return NULL;
 }

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/text.h"
 #include "core/utf8.h"
 #include "source/moved_sources.h"
 
@@ -186,7 +187,7 @@ struct loop_header loop_header_scan(const struct source_text *text, const struct
 	if (!about->column || about->column > rest.end - rest.begin)
 		return header;
 	rest.begin += about->column - 1;
-	if (strncmp(rest.begin, "for", strlen("for")) == 0)
+	if (starts_with(rest.begin, "for"))
 		scan_for(rest, &header);
 	else if (strncasecmp(rest.begin, "do ", strlen("do ")) == 0)
 		scan_do(rest, &header);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/whatif/recording.h"
+#include "core/text.h"
 #include "core/u64_map.h"
 
 struct usage {
@@ -67,8 +68,7 @@ static void classify(struct recording *recording, struct recorded_variable *vari
 {
 	const char *name = variable->about->name;
 	// The compilers name the cursor of a range-for so.
-	bool is_counter = name && (!strncmp(name, "__for_", strlen("__for_")) ||
-	                           !strncmp(name, "__begin", strlen("__begin")));
+	bool is_counter = name && (starts_with(name, "__for_") || starts_with(name, "__begin"));
 	vec_each(facts, &recording->facts) {
 		is_counter |=
 			name && is_scalar(variable) && is_counter_of(facts->finding, name, usage->is_stepped);

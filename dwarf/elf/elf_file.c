@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/text.h"
+
 static struct ph_error *refuse_other_format(const struct elf_file *file, const char *path)
 {
 	char magic[2];
@@ -137,7 +139,7 @@ bool elf_section_by_index(const struct elf_file *file, size_t index, struct elf_
 
 static bool has_gnu_compressed_name(const struct elf_section *section)
 {
-	return strncmp(section->name, ".zdebug", strlen(".zdebug")) == 0;
+	return starts_with(section->name, ".zdebug");
 }
 
 bool elf_section_by_name(const struct elf_file *file, const char *name, struct elf_section *ret)

@@ -8,6 +8,7 @@
 #include <ctype.h>
 #include <errno.h>
 
+#include "core/text.h"
 #include "dwarf/select/selector.h"
 
 enum { MAX_NESTING = 64 };
@@ -23,8 +24,7 @@ struct parser {
 static size_t space_length(const char *text)
 {
 	static const char no_break[] = "\xc2\xa0";
-	return strncmp(text, no_break, strlen(no_break)) == 0 ? strlen(no_break)
-	                                                      : isspace((unsigned char)*text) != 0;
+	return starts_with(text, no_break) ? strlen(no_break) : isspace((unsigned char)*text) != 0;
 }
 
 size_t identifier_length(const char *text)
@@ -39,8 +39,7 @@ size_t identifier_length(const char *text)
 
 const char *qualified_name_next(const char *name)
 {
-	if (identifier_length(name) == strlen("operator") &&
-	    strncmp(name, "operator", strlen("operator")) == 0)
+	if (identifier_length(name) == strlen("operator") && starts_with(name, "operator"))
 		return NULL; // its brackets need not pair
 	for (int depth = 0; *name; name++) {
 		if (*name == '<' || *name == '(' || *name == '{')
@@ -83,7 +82,7 @@ static void skip_spaces(struct parser *parser)
 static bool take(struct parser *parser, const char *token)
 {
 	skip_spaces(parser);
-	if (strncmp(parser->at, token, strlen(token)) != 0)
+	if (!starts_with(parser->at, token))
 		return false;
 	parser->at += strlen(token);
 	return true;
@@ -165,7 +164,7 @@ static uint32_t cut_line(char *file)
 static bool looks_like_file(const char *word)
 {
 	return strpbrk(word, "./") && !strstr(word, "::") && !strchr(word, '<') &&
-	       strncmp(word, "operator/", strlen("operator/")) != 0;
+	       !starts_with(word, "operator/");
 }
 
 /** Takes `word`. */

@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "core/text.h"
 #include "patch/check/metadata.h"
 
 // Some versions of clang's OpenMP abort unless they can make a file with this name there.
@@ -44,7 +45,7 @@ static bool shared_memory_is_unused(const char *own)
 	for (const struct dirent *entry; is_unused && (entry = readdir(folder));)
 		is_unused = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
 		            strcmp(entry->d_name, basename(own)) == 0 ||
-		            strncmp(entry->d_name, RUNTIME_FILE, strlen(RUNTIME_FILE)) == 0;
+		            starts_with(entry->d_name, RUNTIME_FILE);
 	if (folder)
 		closedir(folder);
 	return is_unused;

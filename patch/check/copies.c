@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "core/text.h"
 #include "patch/check/layers.h"
 #include "patch/check/mirror.h"
 #include "patch/check/written.h"
@@ -29,8 +30,8 @@ static bool begins_path(const char *text, const char *at)
 static bool names_copied(const struct sandbox *sandbox, const char *at)
 {
 	vec_each(path, &sandbox->copied)
-		if (strncmp(at, *path, strlen(*path)) == 0 && !is_in_name(at[strlen(*path)]))
-			return strncmp(at, sandbox->scratch, strlen(sandbox->scratch)) != 0;
+		if (starts_with(at, *path) && !is_in_name(at[strlen(*path)]))
+			return !starts_with(at, sandbox->scratch);
 	return false;
 }
 

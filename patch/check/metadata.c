@@ -12,6 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "core/text.h"
 #include "patch/check/folders.h"
 
 enum { FCHMODAT2 = 452, SETXATTRAT = 463, REMOVEXATTRAT = 466 }; // older headers lack these
@@ -59,7 +60,7 @@ int metadata_intercept(void)
 /** The same file's name for this process. */
 static char *name_from_outside(pid_t pid, int descriptor, const char *path)
 {
-	if (strncmp(path, "/proc/self/", strlen("/proc/self/")) == 0)
+	if (starts_with(path, "/proc/self/"))
 		return ph_format("/proc/%d/%s", pid, path + strlen("/proc/self/"));
 	return *path == '/' ? ph_strdup(path)
 	       : descriptor == AT_FDCWD

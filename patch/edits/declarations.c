@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "analysis/verdicts/order.h"
+#include "core/text.h"
 
 typedef VEC(const struct copy_facts *) copy_list;
 
@@ -142,9 +143,8 @@ static size_t place_for_header(const byte_buffer *text, size_t limit)
 		if (word + strlen("include") >= text->count || text->items[sign] != '#')
 			continue;
 		const char *directive = (const char *)text->items + word;
-		depth += (strncmp(directive, "if", strlen("if")) == 0) -
-		         (strncmp(directive, "endif", strlen("endif")) == 0);
-		if (!depth && strncmp(directive, "include", strlen("include")) == 0)
+		depth += starts_with(directive, "if") - starts_with(directive, "endif");
+		if (!depth && starts_with(directive, "include"))
 			return at;
 	}
 	return 0;

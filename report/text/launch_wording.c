@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "core/text.h"
 #include "events/figures.h"
 #include "report/text/launch_phrases.h"
 
@@ -83,7 +84,7 @@ static void say_direction(struct wording *wording, const struct launch_argument 
 		   *listed = ranges(wording, argument, all);
 	if (argument->kind == ARGUMENT_IMAGE || argument->kind == ARGUMENT_PIPE)
 		say(wording->out, ink, depth, "%c: possibly any part", letter);
-	else if (pattern && strncmp(listed, "byte", strlen("byte")) == 0)
+	else if (pattern && starts_with(listed, "byte"))
 		say(wording->out, ink, depth, "%c: %s (within %s)", letter, pattern, listed);
 	else if (pattern)
 		say(wording->out, ink, depth, "%c: %s", letter, pattern);

@@ -1,3 +1,4 @@
+#include "core/text.h"
 #include "source/c/build.h"
 
 CXCursor callee_expression(CXCursor call)
@@ -27,7 +28,7 @@ static CXCursor argument_cursor(CXCursor cursor, unsigned at, CXCursor parameter
 static bool read_call(struct function *function, CXCursor cursor, struct call *call)
 {
 	int count = clang_Cursor_getNumArguments(cursor), first = 0;
-	bool is_operator = strncmp(call->name, "operator", strlen("operator")) == 0;
+	bool is_operator = starts_with(call->name, "operator");
 	bool is_method =
 		call->callee.kind != CXCursor_FunctionDecl && !clang_CXXMethod_isStatic(call->callee);
 	CXCursor named = callee_expression(cursor);

@@ -1,4 +1,5 @@
 // What a name or a call means for an edit around it: whether a clause can take it, and whether it may throw.
+#include "core/text.h"
 #include "source/c/build.h"
 
 static bool is_unassignable(CXType type);
@@ -33,7 +34,7 @@ void note_naming(struct variable *variable, CXCursor declaration)
 // Running out of memory does not count.
 static bool library_throws(const char *name)
 {
-	if (strncmp(name, "__throw_", strlen("__throw_")) == 0)
+	if (starts_with(name, "__throw_"))
 		return !is_listed(name,
 		                  " __throw_bad_alloc __throw_bad_array_new_length __throw_length_error ");
 	return is_listed(name, " at substr test rethrow_exception ");

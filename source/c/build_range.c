@@ -1,4 +1,5 @@
 // `for (x : r) body` becomes `for (p = &r, i = 0; i < size of *p; i++) { x = (*p)[i]; body }`.
+#include "core/text.h"
 #include "source/c/build.h"
 
 static struct variable *declare(struct node *init, enum type_class class, struct node *value)
@@ -17,8 +18,7 @@ static struct variable *declare(struct node *init, enum type_class class, struct
 static enum CXChildVisitResult find_iterator(CXCursor cursor, CXCursor parent, CXClientData type)
 {
 	(void)parent;
-	if (cursor.kind != CXCursor_DeclRefExpr ||
-	    strncmp(cursor_name(cursor), "__begin", strlen("__begin")) != 0)
+	if (cursor.kind != CXCursor_DeclRefExpr || !starts_with(cursor_name(cursor), "__begin"))
 		return CXChildVisit_Recurse;
 	*(struct type *)type = type_of(clang_getCursorType(cursor));
 	return CXChildVisit_Break;

@@ -1,4 +1,5 @@
 // What the C and C++ libraries' functions are known to do. errno does not count as a write.
+#include "core/text.h"
 #include "source/c/build.h"
 
 // Each also with the suffix f or l.
@@ -259,7 +260,7 @@ static bool has_known_arguments(const struct call *call)
 enum call_kind library_call_kind(const struct call *call)
 {
 	const char *name = call->name;
-	bool is_builtin = strncmp(name, "__builtin_", strlen("__builtin_")) == 0;
+	bool is_builtin = starts_with(name, "__builtin_");
 	if (call->callee.kind != CXCursor_FunctionDecl) {
 		if (!library_is_container(class_of(call)))
 			return CALL_UNKNOWN;

@@ -1,4 +1,5 @@
 // Finds a unit's functions and variables, and which of them its errors touch.
+#include "core/text.h"
 #include "core/utf8.h"
 #include "source/c/build.h"
 #include "source/c_lexer.h"
@@ -215,7 +216,7 @@ static bool is_in_another_unit(CXCursor declaration)
 	       !cursor_is_system(declaration) &&
 	       (declaration.kind != CXCursor_VarDecl ||
 	        clang_Cursor_hasVarDeclExternalStorage(declaration) == 1) &&
-	       strncmp(cursor_name(declaration), "__builtin_", strlen("__builtin_")) != 0;
+	       !starts_with(cursor_name(declaration), "__builtin_");
 }
 
 static void note_mention(const struct survey *survey, CXCursor cursor)

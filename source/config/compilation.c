@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "core/text.h"
 #include "core/words.h"
 #include "source/c_lexer.h"
 #include "source/config/database.h"
@@ -144,7 +145,7 @@ static void add_include_folder(struct compilation *compilation, const char *incl
 {
 	const char *name = keep_format("%.*s", (int)strcspn(first->text + 1, "\">\n"), first->text + 1);
 	const char *folder = folder_of_built(compilation->request.build, name);
-	if (!folder || strncmp(folder, "/usr/include/", strlen("/usr/include/")) == 0 ||
+	if (!folder || starts_with(folder, "/usr/include/") ||
 	    (first->kind == TOKEN_STRING && access(path_in(parent_of(includer), name), R_OK) == 0))
 		return;
 	// <time.h> is not the project's own lib/time.h.

@@ -1,5 +1,7 @@
 #include "source/config/directives.h"
 
+#include "core/text.h"
+
 struct scanner {
 	struct directives *found;
 	const struct own_file *file;
@@ -133,7 +135,7 @@ static void read_directive(struct scanner *scanner, const struct c_token *hash)
 		close_conditional(scanner, hash);
 	else if (line.count > 1 && is_listed(keyword, " define undef "))
 		add_definition(scanner, hash, &line);
-	else if (scanner->open && strncmp(keyword, "include", strlen("include")) == 0)
+	else if (scanner->open && starts_with(keyword, "include"))
 		scanner->open->has_include |= !includes_standard_header(&line);
 	vec_free(&line);
 }

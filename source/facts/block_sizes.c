@@ -1,4 +1,5 @@
 // The size of a block in the words of its allocation or declaration, if those mean the same before a loop.
+#include "core/text.h"
 #include "source/c_lexer.h"
 #include "source/facts/copies.h"
 #include "source/ir/flow.h"
@@ -59,7 +60,7 @@ static bool may_come_between(const struct move *move, struct node *change)
 
 static bool keeps_its_value(const struct move *move, const struct variable *variable)
 {
-	bool is_constant = strncmp(variable->type_spelling ?: "", "const ", strlen("const ")) == 0;
+	bool is_constant = starts_with(variable->type_spelling ?: "", "const ");
 	if (variable->type.is_volatile || variable->is_reference || variable->is_thread_local)
 		return false;
 	if (!is_constant && (variable_escapes(variable) ||
@@ -185,7 +186,7 @@ static const char *size_of_call(const struct node *call)
 		   *second = first && call->kids.count == 2 ? take_operand(&lexer) : NULL;
 	if (call->kids.count == 1)
 		return first;
-	if (second && strncmp(second, "sizeof", strlen("sizeof")) == 0) // so the product is a size_t
+	if (second && starts_with(second, "sizeof")) // so the product is a size_t
 		return keep_format("%s * %s", as_operand(first),
 		                   strpbrk(second, "+-/%<>?&|^") ? as_operand(second) : second);
 	return second ? keep_format("sizeof(char) * %s * %s", as_operand(first), as_operand(second)) : NULL;

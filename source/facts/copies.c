@@ -1,6 +1,7 @@
 // Storage of which each thread can have a copy, though no plain clause gives it one.
 #include "source/facts/copies.h"
 
+#include "core/text.h"
 #include "source/ir/flow.h"
 
 enum { MOST_COMPARED_TOUCHES = 100 };
@@ -134,7 +135,7 @@ static bool is_only_way(struct subject *subject, bool *is_read_later)
 	struct block block = { .bytes = variable->type.size };
 	if (subject->copy.form == COPY_BLOCK) {
 		const char *type = variable->type_spelling ?: "", *star = strrchr(type, '*');
-		if ((star && strncmp(star, "*const", strlen("*const")) == 0) ||
+		if ((star && starts_with(star, "*const")) ||
 		    !find_block(subject->study, variable, is_only_folded(subject), &block))
 			return false;
 	} else {

@@ -2,6 +2,7 @@
 // divides the distance by the step in that type. The original is taken to end, and not to overflow.
 #include <inttypes.h>
 
+#include "core/text.h"
 #include "source/facts/edit.h"
 
 enum { NEAR_ZERO = 1 << 20 };
@@ -259,7 +260,7 @@ static const char *first_value(const struct course *course)
 	struct bounds value = bounds_of(start);
 	bool is_kept =
 		is_number(text) && is_known(value) && value.low == strtol(text, NULL, 10) && !converts_bound;
-	bool is_cast = strncmp(text, cast, strlen(cast)) == 0 && as_operand(text) == text;
+	bool is_cast = starts_with(text, cast) && as_operand(text) == text;
 	if (is_of_its_type || is_kept || is_cast || course->type->class != TYPE_INTEGER)
 		return text;
 	return keep_format("%s%s", cast, as_operand(text));

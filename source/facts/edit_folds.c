@@ -1,6 +1,7 @@
 // What it takes for a floating-point fold to give the serial result to the bit.
 #include <math.h>
 
+#include "core/text.h"
 #include "source/facts/edit.h"
 
 enum { MOST_DEPTH = 6 };
@@ -108,7 +109,7 @@ static const char *term_type(const struct node *term, const struct node *target,
 	if ((term->type.size == target->type.size || is_widened) &&
 	    type_details(&term->type)->is_complex == type_details(&target->type)->is_complex)
 		return object->type;
-	return strncmp(spelling, "const ", strlen("const ")) == 0 ? spelling + strlen("const ") : spelling;
+	return starts_with(spelling, "const ") ? spelling + strlen("const ") : spelling;
 }
 
 static bool is_statement_of(const struct node *assignment, const struct node *loop)

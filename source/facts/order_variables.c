@@ -1,4 +1,5 @@
 // Which statements use each variable of a body, and whether a task can have a copy of it.
+#include "core/text.h"
 #include "source/facts/order_lister.h"
 
 enum { LARGEST_COPY = 1 << 16, LARGEST_SLOT = 256 };
@@ -56,7 +57,7 @@ static const char *assignable_type(const struct variable *variable)
 	                   : spelling;
 	if (!spelling || strpbrk(spelling, "([") || is_in_template(variable->owner))
 		return NULL;
-	if (!strncmp(spelling, "const ", strlen("const ")) && variable->type.class != TYPE_POINTER)
+	if (starts_with(spelling, "const ") && variable->type.class != TYPE_POINTER)
 		spelling += strlen("const ");
 	return (is_simple || is_listed(type_library_name(&variable->type), " basic_string ")) &&
 	                       !strstr(spelling, "*const")

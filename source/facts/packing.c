@@ -1,5 +1,6 @@
 // Whether a filter is plain enough to be rewritten so that each packet of iterations keeps what it finds,
 // and hands that over in order. Only the append is then shared, so all else must be the iteration's own.
+#include "core/text.h"
 #include "source/facts/shape.h"
 
 enum { LARGEST_ELEMENT = 4096 };
@@ -98,7 +99,7 @@ static bool pack_push(const struct study *study, const struct appender *appender
 	packing->target = range_of(container);
 	packing->is_container = true;
 	const char *start = keep_format("%s.%s(", packing->element, call->name);
-	return strncmp(without_blanks(node_spelling(call)), start, strlen(start)) == 0 &&
+	return starts_with(without_blanks(node_spelling(call)), start) &&
 	       is_listed(type_library_name(&container->type), " vector deque list ") &&
 	       !node_find(container, is_from_loop, study->loop);
 }

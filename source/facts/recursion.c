@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "core/text.h"
 #include "source/c_lexer.h"
 
 static const char NOT_COPIED[] = "it would have to be copied under another name, and %s";
@@ -193,7 +194,7 @@ static void find_calls(struct recursion_study *study, struct node *node)
 	if (node->kind == NODE_CALL && node->callee == study->function)
 		vec_push(&study->calls, node);
 	if (node->kind == NODE_DECLARE && node->variable && node->variable->is_static &&
-	    strncmp(node->variable->type_spelling ?: "", "const ", strlen("const ")) != 0)
+	    !starts_with(node->variable->type_spelling ?: "", "const "))
 		refuse_copy(study, keep_format("it has the static variable %s", node->variable->name));
 	vec_each(child, &node->kids)
 		find_calls(study, *child);

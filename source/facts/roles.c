@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "core/text.h"
 #include "source/facts/storage.h"
 
 enum { SMALL_ARRAY_BYTES = 4096 };
@@ -134,7 +135,7 @@ static const char *element_of(const struct study *study, const struct group *gro
 		return name; // a reference
 	if (strcmp(spelling, keep_format("*%s", name)) == 0)
 		return keep_format("%s[0]", name);
-	bool is_plain = strncmp(spelling, keep_format("%s[", name), strlen(name) + 1) == 0;
+	bool is_plain = starts_with(spelling, keep_format("%s[", name));
 	struct type target = type_target(&group->variable->type);
 	return is_plain && !*type_library_name(&target) && group->variable->type.class != TYPE_PLAIN
 	               ? spelling

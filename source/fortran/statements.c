@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "core/text.h"
 #include "core/utf8.h"
 #include "source/text_file.h"
 
@@ -269,7 +270,7 @@ void statements_free(statement_texts *statements)
 
 const char *after_word(const char *text, const char *word)
 {
-	return strncmp(text, word, strlen(word)) == 0 ? text + strlen(word) : NULL;
+	return starts_with(text, word) ? text + strlen(word) : NULL;
 }
 
 const char *after_name(const char *text)

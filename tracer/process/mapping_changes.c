@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "core/text.h"
 #include "tracer/process/lifecycle.h"
 #include "tracer/process/procfs.h"
 
@@ -147,7 +148,7 @@ static int written_descriptor(const struct tracee *tracee)
 static bool is_process_memory(const char *link)
 {
 	char path[64] = "";
-	return readlink(link, path, sizeof(path) - 1) > 0 && strncmp(path, "/proc/", strlen("/proc/")) == 0 &&
+	return readlink(link, path, sizeof(path) - 1) > 0 && starts_with(path, "/proc/") &&
 	       strcmp(strrchr(path, '/'), "/mem") == 0;
 }
 

@@ -5,6 +5,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "core/text.h"
+
 static FILE *open_entry(pid_t tid, const char *name)
 {
 	char path[64];
@@ -61,8 +63,7 @@ const struct mapping *mappings_find(const mappings *list, ph_addr address)
 static bool is_of_file(const struct mapping *mapping)
 {
 	const char *path = mapping->path;
-	return path[0] == '/' && (strncmp(path, "/dev/", strlen("/dev/")) != 0 ||
-	                          strncmp(path, "/dev/shm/", strlen("/dev/shm/")) == 0 ||
+	return path[0] == '/' && (!starts_with(path, "/dev/") || starts_with(path, "/dev/shm/") ||
 	                          strcmp(path, "/dev/zero (deleted)") == 0);
 }
 

@@ -1,5 +1,6 @@
 // Finds which source iteration each access of an unrolled or vectorised loop stands for. The copies of one
 // expression share a line and column; their addresses, or else their order, tell them apart.
+#include "core/text.h"
 #include "tracer/program/loop_map.h"
 
 enum { MAX_LANE_SEARCH = 4 };
@@ -132,7 +133,7 @@ static bool is_own_access(const struct loop_step *step, const struct machine_loo
 static bool is_own_call(const struct loop_step *step, const struct machine_loop *loop)
 {
 	return insn_is_call(&loop_step_code(step)->insn) && step->position && step->source == loop->source &&
-	       !(step->callee && strncmp(step->callee, "_ZGV", strlen("_ZGV")) == 0); // a vector of calls
+	       !(step->callee && starts_with(step->callee, "_ZGV")); // a vector of calls
 }
 
 void machine_loop_study_accesses(struct loop_map *map, struct machine_loop *loop, struct loop_motion *motion)

@@ -1,5 +1,6 @@
 // Judges whether what was counted in the machine code is the source's iterations. That takes evidence, since
 // an optimiser has many ways to put several iterations in one pass, or some outside the loop.
+#include "core/text.h"
 #include "tracer/program/loop_map.h"
 
 static bool is_arithmetic(const struct effect *effect)
@@ -207,7 +208,7 @@ static bool is_in_counted_block(const struct loop_step *peeled_from)
 static bool is_uncounted_iteration(const struct loop_step *peeled_from, const struct u64_map *work)
 {
 	const struct source_loop *source = peeled_from->peeled_from;
-	if (peeled_from->callee && strncmp(peeled_from->callee, "mem", strlen("mem")) == 0)
+	if (peeled_from->callee && starts_with(peeled_from->callee, "mem"))
 		return true;
 	if (source == peeled_from->source && source->iteration_bytes &&
 	    source->counted_direction == DIRECTION_WRITE)

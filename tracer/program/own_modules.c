@@ -4,13 +4,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/text.h"
 #include "tracer/program/address_space.h"
 
 bool path_is_system_library(const char *path)
 {
 	static const char *const system_folders[] = { "/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/" };
 	for (size_t at = 0; at < ARRAY_LENGTH(system_folders); at++)
-		if (strncmp(path, system_folders[at], strlen(system_folders[at])) == 0)
+		if (starts_with(path, system_folders[at]))
 			return true;
 	return false;
 }

@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/text.h"
 #include "tracer/process/arena.h"
 #include "tracer/process/driver.h"
 #include "tracer/process/procfs.h"
@@ -23,7 +24,7 @@ static struct cache_view *view_of(const struct tracee *tracee)
 
 static bool is_injected(const struct mapping *mapping)
 {
-	return mapping && strncmp(mapping->path, INJECTED_PATH, strlen(INJECTED_PATH)) == 0;
+	return mapping && starts_with(mapping->path, INJECTED_PATH);
 }
 
 /** Filters that we run under too are a container's, which allow what we inject. Linux 5.9 began to count
