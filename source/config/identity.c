@@ -80,7 +80,7 @@ static bool is_spelled_in(struct text text, const char *name)
 	return false;
 }
 
-/** The compiler makes up names, as for an operator or a program with none, and so may `##`. */
+/** The compiler makes up names, as for an operator or a program with none. */
 static bool may_be_declared(const struct unit *unit, struct text line, const char *name)
 {
 	bool is_possible = is_spelled_in(line, name) || *name == '_' || strcasecmp(name, "main") == 0 ||
@@ -88,8 +88,7 @@ static bool may_be_declared(const struct unit *unit, struct text line, const cha
 	for (const char *at = name; *at; at++)
 		is_possible |= !c_is_word_part(*at);
 	vec_each(own, &unit->own_files)
-		is_possible = is_possible || is_spelled_in(own->file->text, name) ||
-		              is_spelled_in(own->file->text, "##");
+		is_possible = is_possible || is_spelled_in(own->file->text, name);
 	vec_each(variable, &unit->variables)
 		is_possible = is_possible || strcmp((*variable)->name, name) == 0;
 	vec_each(function, &unit->functions)
@@ -101,6 +100,9 @@ static bool has_names(const struct unit *unit, struct text text, const struct bu
 {
 	struct text line = { "", 0 };
 	uint32_t number = 0;
+	vec_each(own, &unit->own_files)
+		if (is_spelled_in(own->file->text, "##")) // it can make any name
+			return true;
 	vec_each(variable, &built->variables) {
 		for (; number < variable->line && text.size; number++)
 			line = next_line(&text);
