@@ -38,7 +38,7 @@ struct written {
 	enum reduction reduction; // also for shifted, reused and obscure elements that are only folded into
 	const char *step;         // or NULL
 	enum dependence_kind kind;
-	uint64_t distance;
+	uint64_t distance; // if it is obscure, that which a step of 1 would give; or 0
 	uint32_t write_line,
 		read_line;    // the second is 0 if the loop never reads it, nor an alias of its elements
 	uint64_t write_lines; // a loop_line_bit for each line of the loop that writes it

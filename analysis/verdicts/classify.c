@@ -319,6 +319,8 @@ static enum text_class class_of_text(const struct trial *trial, const struct sto
 	case ROLE_SHIFTED:
 		return just_fits ? TEXT_UNKNOWN : TEXT_CARRIED;
 	case ROLE_OBSCURE:
+		if (longest + SLACK < written->distance && !sight->in_memory)
+			return TEXT_CARRIED;
 		// An inlined callee may use a small one as scratch, in registers. With no flow, a copy does
 		// no harm.
 		if (is_copyable && !written->read_later && !written->is_reachable && written->size &&

@@ -99,7 +99,7 @@ static void doubt_text(struct trial *trial, const struct storage_row *row)
 	if (row->run == RUN_FOLD)
 		trial_doubt(trial, "this run only folded into %s, but line %u may use it in another way",
 		            row->name, written->read_line ?: row->line);
-	else if (written->role == ROLE_SHIFTED)
+	else if (written->distance)
 		trial_doubt(trial,
 		            "the subscripts of %s (line %u) show a dependence at distance %llu, which this "
 		            "run did not meet",

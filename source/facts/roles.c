@@ -264,6 +264,37 @@ static enum written_role role_of(struct study *study, struct group *group)
 	return read ? ROLE_CARRIED : role == ROLE_OBSCURE && written->distance ? ROLE_SHIFTED : role;
 }
 
+/** How far apart a write and another touch are, if they differ by a constant and move with the loop. */
+static uint64_t gap_between(const struct study *study, const struct touch *write, const struct touch *other)
+{
+	uint64_t widest = 0;
+	for (unsigned at = 0; at < comparable_steps(&write->path, &other->path); at++) {
+		int64_t gap;
+		if (!polynomial_is_number(polynomial_subtract(write->subscripts[at], other->subscripts[at]),
+		                          &gap) ||
+		    (gap && !(symbol_kinds(study, write->subscripts[at]) & SYMBOL_DRIVER)))
+			return 0;
+		widest = ph_max(widest, (uint64_t)llabs(gap));
+	}
+	return widest;
+}
+
+// With `i += step`, a[i] and a[i + 40] meet for some steps. Only a run that is long enough shows that they do
+// not.
+static uint64_t distance_at_unit_step(struct study *study, const struct group *group)
+{
+	uint64_t widest = 0;
+	int64_t step;
+	if (!study->header.counter ||
+	    polynomial_is_number(value_of_step(study, &study->header.step, &study->own), &step))
+		return 0;
+	vec_each(write, &group->writes)
+		vec_each(other, &group->related)
+			if (paths_may_meet(&(*write)->path, &(*other)->path))
+				widest = ph_max(widest, gap_between(study, *write, *other));
+	return widest;
+}
+
 void find_role(struct study *study, struct group *group)
 {
 	struct written *written = &group->written;
@@ -275,4 +306,6 @@ void find_role(struct study *study, struct group *group)
 		written->apart_if = condition_to_stay_apart(study, group);
 	if (written->role != ROLE_SHIFTED)
 		written->kind = written->distance = 0;
+	if (written->role == ROLE_OBSCURE)
+		written->distance = distance_at_unit_step(study, group);
 }

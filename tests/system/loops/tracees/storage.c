@@ -146,6 +146,8 @@ KERNEL void other_unit(int n)
 		out[i] += noted(in[i]);
 	for (int i = 0; i < n; i++) // expect unknown reason=calls_rand
 		out[i] += redrawn(in[i]);
+	for (int i = 0; i < 9; i += 1 + (n < 9)) // expect unknown reason=distance_40
+		out[i] = out[i + 40] / 2;
 	for (int i = 0; i < n; i++) { // expect parallel pragma=lastprivate(latest)
 		latest = 1000 % (i + 2);
 		out[i] += latest;
