@@ -9,6 +9,7 @@ int main(int argc, char **)
 	std::vector<std::complex<double>> waves(n);
 	std::complex<double> sum = 1, turned, bins[4];
 	std::complex<float> narrow;
+	std::vector<std::complex<double>> more(4);
 	for (int i = 0; i < n; i++) { //= plain
 		turned = std::polar(1.0, i * 0.1);
 		waves[i] = turned * turned;
@@ -19,6 +20,8 @@ int main(int argc, char **)
 		narrow = narrow + 0.5F * std::complex<float>(waves[i]);
 	for (int i = 0; i < n; i++)
 		bins[i * i % 4] += waves[i];
+	for (int i = 0; i < n; i++)
+		more[i * i % 4] += waves[i];
 	bool odd = argc > 1;
 	long count = 0;
 	for (int i = 0; i < n; i++) { //= plain
@@ -29,5 +32,5 @@ int main(int argc, char **)
 	for (int i = 0; i < n; i++) //= would round
 		part = i % 3 ? part + waves[i].real() : part;
 	std::printf("%d %ld\n", odd, count);
-	std::printf("%a %a %a %a %a\n", sum.real(), turned.imag(), narrow.imag(), bins[1].real(), part);
+	std::printf("%a %a %a %a %a\n", sum.real(), turned.imag(), narrow.imag(), (bins[1] + more[0]).real(), part);
 }
