@@ -70,8 +70,8 @@ void scatter_fold(struct handler *handler)
 void vector_declare(struct handler *handler)
 {
 	const char *vector = handler->handled->object->vector;
-	put_line(handler->rewriter, "std::vector<__typeof__(+%s[0])> %s(%s.size());", vector,
-	         handler->local, vector);
+	put_line(handler->rewriter, "std::vector<__typeof__(+%s[0])> %s(%s.size());", vector, handler->local,
+	         vector);
 }
 
 void vector_merge(struct handler *handler)
