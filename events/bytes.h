@@ -31,7 +31,8 @@ struct byte_reader {
 
 static inline struct byte_reader packet_reader(const struct event_packet *packet)
 {
-	return (struct byte_reader){ .at = packet->bytes, .end = packet->bytes + packet->size };
+	const uint8_t *bytes = packet->size ? packet->bytes : (const uint8_t *)""; // not NULL
+	return (struct byte_reader){ .at = bytes, .end = bytes + packet->size };
 }
 
 static inline uint64_t reader_fail(struct byte_reader *in)

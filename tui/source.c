@@ -133,7 +133,7 @@ static struct notes notes_for(struct scene *scene, const char *file)
 static void add_code(struct text *text, const struct source_text *source, uint32_t line)
 {
 	struct text_span span = source_text_span(source, line, line);
-	size_t size = span.begin ? span.end - span.begin : 0;
+	size_t size = span.end - span.begin;
 	size -= size && span.begin[size - 1] == '\n';
 	vec_push(&text->lines, (struct text_line){ ph_format("%*u ", NUMBER_COLUMNS, line), STYLE_FAINT,
 	                                           text_expand_tabs(span.begin, size), .is_code = true });

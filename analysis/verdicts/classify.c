@@ -136,10 +136,10 @@ static enum run_class class_of_sites(const struct trial *trial, struct storage_r
 {
 	const struct loop_record *about = &trial->loop->about;
 	const struct text_site *first = row->written ? trial->source->sites.items : row->site;
-	const struct text_site *end = row->written ? first + trial->source->sites.count : first + 1;
+	size_t count = row->written ? trial->source->sites.count : 1;
 	enum run_class least = RUN_SWITCHED_OFF;
 	bool has_site = false, has_run = false;
-	for (const struct text_site *site = first; site < end; site++) {
+	for (const struct text_site *site = first; count--; site++) {
 		if (row->written && site->row != number)
 			continue;
 		bool is_in_loop = site->first_line >= about->place.line &&

@@ -60,9 +60,10 @@ void source_text_free(struct source_text *text)
 
 struct text_span source_text_span(const struct source_text *text, uint32_t first, uint32_t last)
 {
+	static const char nothing[] = "";
 	last = ph_min(last, source_text_lines(text));
 	if (!first || first > last)
-		return (struct text_span){ 0 };
+		return (struct text_span){ nothing, nothing };
 	return (struct text_span){ text->bytes + text->line_starts.items[first - 1],
 		                   text->bytes + text->line_starts.items[last] };
 }
