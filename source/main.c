@@ -119,11 +119,11 @@ static void write_packet(const struct loop_source *source)
 	write_and_free(&packet);
 }
 
-static void write_answers(const struct nest_inquiry *inquiry, const struct reading *reading)
+static void write_answers(const struct errand *errand, const struct reading *reading)
 {
-	size_t count = inquiry->count;
+	size_t count = ((const struct nest_inquiry *)errand->subject)->count;
 	fflush(stdout);
-	const struct nest_answer *answers = nests_answer(inquiry, reading);
+	const struct nest_answer *answers = nests_answer(errand, reading);
 	for (size_t at = 0; at < count; at++) {
 		byte_buffer packet = { 0 };
 		nest_answer_encode(&packet, &answers[at]);
@@ -162,11 +162,11 @@ int main(int argc, char **argv)
 	front_end *read = is_fortran ? fortran_read_unit : c_read_unit;
 	struct nest_inquiry inquiry = { read, &compilation, arguments.questions.items,
 		                        arguments.questions.count };
-	struct reading reading = search_readings(read, &compilation, &arguments.places,
-	                                         &(struct errand){ nests_answer_early, &inquiry });
+	struct errand errand = { nests_answer_early, .subject = &inquiry };
+	struct reading reading = search_readings(read, &compilation, &arguments.places, &errand);
 	write_facts(&arguments, &reading);
 	if (arguments.questions.count)
-		write_answers(&inquiry, &reading);
+		write_answers(&errand, &reading);
 	bool has_failed = reading.failure && !arguments.places.count;
 	if (has_failed)
 		fprintf(stderr, "%s\n", reading.failure);

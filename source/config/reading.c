@@ -153,7 +153,7 @@ static struct reading read_here(const struct reading_order *order)
 	describe_places(&reader, rank < 0 ? NULL : order->matters);
 	byte_buffer out = { 0 };
 	if (order->errand)
-		order->errand->run(order->errand->subject, reader.unit, reading, &out);
+		order->errand->run(order->errand, reader.unit, reading, &out);
 	reading->errand = (struct byte_reader){ .at = keep(out.items), .end = out.items + out.count };
 	return *reading;
 }

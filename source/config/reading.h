@@ -15,8 +15,11 @@ struct reading;
 
 /** More work on a reading's tree, which saves reading the unit again. What it writes comes back. */
 struct errand {
-	void (*run)(const void *subject, struct unit *unit, const struct reading *reading, byte_buffer *out);
+	void (*run)(const struct errand *errand, struct unit *unit, const struct reading *reading,
+	            byte_buffer *out);
 	const void *subject;
+	bool is_later;            // the first reading is over
+	struct byte_reader first; // what it wrote there
 };
 
 struct reading_order {
@@ -33,6 +36,7 @@ struct reading_order {
 struct rival {
 	setting_list settings;
 	const byte_buffer *matters; // the places that it may change
+	struct byte_reader errand;
 };
 
 struct reading {
@@ -45,7 +49,7 @@ struct reading {
 	alternative_list alternatives;
 	place_list places;
 	VEC(struct loop_source *) facts; // for each place, or NULL
-	struct byte_reader errand;       // what that wrote; from search_readings, in the first reading
+	struct byte_reader errand;       // what that wrote
 	// Only search_readings sets these.
 	setting_list settings;
 	VEC(struct rival) rivals;

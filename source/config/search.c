@@ -16,6 +16,7 @@ struct trial {
 struct search {
 	front_end *read;
 	struct compilation *compilation;
+	const struct errand *errand;
 	struct reading best;
 	VEC(struct trial) trials;
 	VEC(const struct alternative *) lone; // all so far that set one macro
@@ -174,7 +175,7 @@ static void start_from(struct search *search, const struct trial *trial, const s
 static void compare(struct search *search, const struct trial *trial, const struct reading *reading)
 {
 	const char *macro = vec_last(&trial->settings).name;
-	vec_push(&search->best.rivals, (struct rival){ trial->settings, trial->matters });
+	vec_push(&search->best.rivals, (struct rival){ trial->settings, trial->matters, reading->errand });
 	for (size_t at = 0; at < search->best.facts.count; at++)
 		if (reading->failure && trial->matters->items[at])
 			facts_agree(search->best.facts.items[at],
@@ -216,7 +217,7 @@ static void start_trials(struct search *search)
 		struct trial *trial = &search->trials.items[search->started];
 		trial->process = reading_start(&(struct reading_order){
 			search->read, search->compilation, &search->best.places, trial->settings,
-			&search->best.mismatch, .matters = still_open(search, trial->matters) });
+			&search->best.mismatch, still_open(search, trial->matters), search->errand });
 	}
 }
 
@@ -253,11 +254,13 @@ static void leave_undecided(struct search *search)
 }
 
 struct reading search_readings(front_end *read, struct compilation *compilation, const place_list *places,
-                               const struct errand *errand)
+                               struct errand *errand)
 {
-	struct search search = { .read = read, .compilation = compilation };
+	struct search search = { .read = read, .compilation = compilation, .errand = errand };
 	struct reading first = reading_finish(reading_start(&(struct reading_order){
 		.read = read, .compilation = compilation, .places = places, .errand = errand }));
+	errand->is_later = true;
+	errand->first = first.errand;
 	vec_each(flag, &first.found_flags)
 		vec_push(&compilation->request.flags, *flag);
 	compilation->request.is_trial = true;
@@ -271,6 +274,5 @@ struct reading search_readings(front_end *read, struct compilation *compilation,
 	vec_free(&search.lone);
 	u64_map_free(&search.offered, NULL);
 	u64_map_free(&search.tried, NULL);
-	search.best.errand = first.errand;
 	return search.best;
 }

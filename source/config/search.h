@@ -8,4 +8,4 @@
 
 /** The result has facts for each of its places, or else a failure. With no `places`, it has every loop. */
 struct reading search_readings(front_end *read, struct compilation *compilation, const place_list *places,
-                               const struct errand *errand);
+                               struct errand *errand);

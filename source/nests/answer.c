@@ -25,11 +25,16 @@ static const char *take_step(struct schedule *schedule, struct nest_step step,
 	return NULL;
 }
 
-static struct nest_variant written(const struct schedule *schedule, const struct nest_question *question,
+static struct nest_variant written(const struct trial *judged, const struct nest_question *question,
                                    double own_cycles, bool has_threads)
 {
-	struct trial trial = trial_of(schedule, question);
+	const struct schedule *schedule = &judged->schedule;
+	struct trial trial = { schedule_copy(schedule), .variant = judged->variant };
 	struct nest_variant *variant = &trial.variant;
+	trial.schedule.promotions = schedule->promotions;
+	variant->doubts = (typeof(variant->doubts)){ 0 };
+	vec_each(doubt, &judged->variant.doubts)
+		vec_push(&variant->doubts, *doubt);
 	variant->serial_cycles = variant->cycles;
 	if (!variant->is_proved || !schedule->is_changed ||
 	    (question->is_for_plan && !question->threaded &&
@@ -47,12 +52,13 @@ static struct nest_variant written(const struct schedule *schedule, const struct
 static void add_variants(struct nest_answer *answer, const struct schedule *schedule,
                          const struct nest_question *question, const trial_list *trials)
 {
+	struct trial judged = trial_of(schedule, question);
 	if (question->is_for_plan) {
-		struct nest_variant threaded = written(schedule, question, answer->cycles, true);
+		struct nest_variant threaded = written(&judged, question, answer->cycles, true);
 		if (threaded.edit.lines && threaded.threaded)
 			vec_push(&answer->variants, threaded);
 	}
-	vec_push(&answer->variants, written(schedule, question, answer->cycles, false))->choice =
+	vec_push(&answer->variants, written(&judged, question, answer->cycles, false))->choice =
 		trials->count ? trials->items[0].variant.choice : NULL;
 	for (size_t at = 1; !question->is_for_plan && at < trials->count; at++)
 		vec_push(&answer->variants, trials->items[at].variant);

@@ -11,11 +11,11 @@ struct nest_inquiry {
 	size_t count;
 };
 
-/** The errand of the first reading, which is mostly the only one that matters. Its subject is an inquiry. */
-void nests_answer_early(const void *subject, struct unit *unit, const struct reading *first,
+/** An errand, whose subject is an inquiry. The first reading answers, and later ones try a plan's steps. */
+void nests_answer_early(const struct errand *errand, struct unit *unit, const struct reading *reading,
                         byte_buffer *out);
-/** An answer for each question. Like all else in phtrace-source, they are kept. */
-const struct nest_answer *nests_answer(const struct nest_inquiry *inquiry, const struct reading *best);
+/** After the readings: an answer for each question. Like all else in phtrace-source, they are kept. */
+const struct nest_answer *nests_answer(const struct errand *errand, const struct reading *best);
 
 // The rest is private to source/nests.
 

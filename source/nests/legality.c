@@ -172,21 +172,25 @@ static unsigned directions_in(struct loop_nest *nest, struct conflict *conflict,
 	return *known;
 }
 
+/** The same for the variable of a level, as far as that tells. */
+static unsigned directions_at(struct loop_nest *nest, struct conflict *conflict, const struct level *level)
+{
+	if (level->is_fused || level->is_skewed || (level->strips && level->loop->counted->stride > 1) ||
+	    !part_is_within(conflict->first, level->loop) || !part_is_within(conflict->second, level->loop))
+		return MAY_FALL | MAY_STAY | MAY_RISE;
+	return directions_in(nest, conflict, level->loop) | (level->strips ? MAY_STAY : 0);
+}
+
 /** The test of direction vectors, which spares most questions to isl. False is no answer. */
 static bool clearly_keeps_order(struct loop_nest *nest, struct conflict *conflict, const struct spot *first,
                                 const struct spot *second)
 {
 	for (unsigned at = 0; at < shared_depth(&first->route, &second->route); at++) {
 		const struct level *level = &first->route.loops[at]->level;
-		if (level->is_fused || level->is_skewed ||
-		    (level->strips && level->loop->counted->stride > 1) ||
-		    !part_is_within(conflict->first, level->loop) ||
-		    !part_is_within(conflict->second, level->loop))
-			return false;
-		unsigned directions = directions_in(nest, conflict, level->loop);
+		unsigned directions = directions_at(nest, conflict, level);
 		if (directions & (level->is_down ? MAY_RISE : MAY_FALL))
 			return false;
-		if (!level->strips && !(directions & MAY_STAY))
+		if (!(directions & MAY_STAY))
 			return true;
 	}
 	return first <= second;
@@ -303,9 +307,14 @@ void schedule_judge(const struct schedule *schedule, const struct nest_question 
 	vec_free(&spots);
 }
 
-static bool may_carry(struct loop_nest *nest, const struct conflict *conflict, const struct spot *first,
+static bool may_carry(struct loop_nest *nest, struct conflict *conflict, const struct spot *first,
                       const struct spot *second, unsigned depth)
 {
+	for (unsigned at = 0; at <= depth; at++) {
+		unsigned directions = directions_at(nest, conflict, &first->route.loops[at]->level);
+		if (at < depth ? !(directions & MAY_STAY) : directions == MAY_STAY)
+			return false;
+	}
 	isl_set *set = pairs_in(nest, conflict, first, second);
 	for (unsigned at = 0; at < depth; at++)
 		set = isl_set_intersect(
@@ -331,11 +340,13 @@ bool loop_carries_nothing(const struct schedule *schedule, const struct item *lo
 	size_t doubts = variant->doubts.count;
 	bool is_free = true;
 	vec_each(each, &schedule->nest->conflicts) {
-		const struct conflict *conflict = *each;
+		struct conflict *conflict = *each;
 		const struct spot *first = spot_of(&spots, conflict->first),
 				  *second = spot_of(&spots, conflict->second);
 		if (!is_free || !runs_in(first, loop, depth) || !runs_in(second, loop, depth) ||
 		    !applies(schedule, conflict) || moved_end(schedule, conflict) ||
+		    (conflict->doubt == NEST_DOUBT_OVERLAP && conflict->carrier &&
+		     variant_has_doubt(variant, doubt_of(conflict))) ||
 		    !may_carry(schedule->nest, conflict, first, second, depth))
 			continue;
 		is_free = conflict->doubt == NEST_DOUBT_OVERLAP && conflict->carrier;

@@ -181,7 +181,7 @@ static const char *why_not_asked(const struct reading *reading, const struct nes
 {
 	const struct loop_source *facts = reading->failure ? NULL : reading->facts.items[question->place];
 	if (!facts || facts->unread)
-		return facts ? facts->unread : reading->failure;
+		return facts ? facts->unread : reading->failure ?: "it was not read";
 	return question->is_for_plan && (!facts->is_counted || facts->leaving_line || facts->hides_writes)
 	               ? "it is no plain nest"
 	               : NULL;
@@ -203,13 +203,6 @@ static void answer_round(const struct round *round, struct unit *unit, byte_buff
 			searched = place;
 		nest_answer_encode(out, &answer);
 	}
-}
-
-void nests_answer_early(const void *subject, struct unit *unit, const struct reading *first, byte_buffer *out)
-{
-	const struct nest_inquiry *inquiry = subject;
-	struct round round = round_of(inquiry, first);
-	answer_round(&round, unit, out);
 }
 
 static void read_and_answer(const void *subject, byte_buffer *out)
@@ -300,12 +293,29 @@ static bool take_sizes(struct nest_question *question, const struct nest_answer 
 	return has_grown;
 }
 
+void nests_answer_early(const struct errand *errand, struct unit *unit, const struct reading *reading,
+                        byte_buffer *out)
+{
+	struct nest_inquiry inquiry = *(const struct nest_inquiry *)errand->subject;
+	struct round round = round_of(&inquiry, reading);
+	const struct nest_answer *firsts = answers_from(errand->first, inquiry.count);
+	struct nest_question *asked = keep(ph_calloc(inquiry.count + 1, sizeof(*asked)));
+	for (size_t at = 0; errand->is_later && at < inquiry.count; at++)
+		if (inquiry.questions[at].is_for_plan && has_edit(&firsts[at])) {
+			asked[at] = settled(inquiry.questions[at], &firsts[at]);
+			take_sizes(&asked[at], &firsts[at], &firsts[at].sizes);
+		}
+	inquiry.questions = errand->is_later ? asked : inquiry.questions;
+	answer_round(&round, unit, out);
+}
+
 // A program is often traced with a macro that makes it small, and then the text's defaults are the real
-// sizes. So a plan takes the steps that the first reading chose, and the best one has only to write them.
+// sizes. So a plan takes the steps that the first reading chose, if the best one can write them too.
 static void ask_best(struct hearing *hearing)
 {
 	const struct nest_answer *defaults = answers_by_default(hearing);
 	struct nest_question *asked = no_questions(hearing);
+	const struct nest_answer *tried = answers_from(hearing->best->errand, hearing->inquiry->count);
 	bool is_first_best = !hearing->best->settings.count;
 	for (size_t at = 0; at < hearing->inquiry->count; at++) {
 		struct nest_question *question = &hearing->questions[at];
@@ -313,9 +323,10 @@ static void ask_best(struct hearing *hearing)
 		bool has_grown = take_sizes(question, first, &defaults[at].sizes);
 		if (has_grown || (!is_first_best && (first->failure || !question->is_for_plan))) {
 			asked[at] = *question;
+		} else if (!is_first_best && has_edit(first) && has_edit(&tried[at])) {
+			hearing->answers[at] = tried[at];
 		} else if (!is_first_best && has_edit(first)) {
 			asked[at] = *question;
-			asked[at].steps = first->variants.items[0].steps;
 		}
 	}
 	const struct nest_answer *answers = ask_reading(hearing, &hearing->best->settings, asked);
@@ -330,9 +341,11 @@ static void ask_rival(struct hearing *hearing, const struct rival *rival)
 {
 	struct nest_question *asked = no_questions(hearing);
 	struct nest_answer *answers = hearing->answers;
+	const struct nest_answer *tried = answers_from(rival->errand, hearing->inquiry->count);
 	bool is_beyond = rival - hearing->best->rivals.items >= MOST_RIVALS;
 	for (size_t at = 0; at < hearing->inquiry->count; at++)
-		if (has_edit(&answers[at]) && rival->matters->items[hearing->questions[at].place])
+		if (has_edit(&answers[at]) && rival->matters->items[hearing->questions[at].place] &&
+		    !confirm(&answers[at], &tried[at]))
 			asked[at] = settled(hearing->questions[at], &answers[at]);
 	const struct nest_answer *others = is_beyond ? NULL : ask_reading(hearing, &rival->settings, asked);
 	for (size_t at = 0; at < hearing->inquiry->count; at++)
@@ -342,12 +355,13 @@ static void ask_rival(struct hearing *hearing, const struct rival *rival)
 			                                   vec_last(&rival->settings).name));
 }
 
-const struct nest_answer *nests_answer(const struct nest_inquiry *inquiry, const struct reading *best)
+const struct nest_answer *nests_answer(const struct errand *errand, const struct reading *best)
 {
+	const struct nest_inquiry *inquiry = errand->subject;
 	struct hearing hearing = { inquiry, best,
 		                   keep(ph_memdup(inquiry->questions,
 		                                  inquiry->count * sizeof(*inquiry->questions))),
-		                   answers_from(best->errand, inquiry->count) };
+		                   answers_from(errand->first, inquiry->count) };
 	ask_best(&hearing);
 	vec_each(rival, &best->rivals)
 		ask_rival(&hearing, rival);
