@@ -194,8 +194,12 @@ static bool may_pass_on(const struct written *written, const struct carried_reco
 /** The compiler may know that two names are one array. */
 static bool may_pass_by_alias(const struct written *written, const struct carried_record *carried)
 {
-	return written->role == ROLE_DISJOINT && written->alias && !carried->reduction &&
-	       (carried->flags & (CARRIED_STORED | CARRIED_DOUBTFUL | CARRIED_RELOADED)) == CARRIED_STORED;
+	// It may keep the value from before a conversion, rather than the one that it stores.
+	bool is_stored = carried->flags & CARRIED_STORED ||
+	                 (written->read_line && !(carried->flags & CARRIED_STEP) &&
+	                  written->write_lines & loop_line_bit(carried->source.line));
+	return written->role == ROLE_DISJOINT && written->alias && !carried->reduction && is_stored &&
+	       !(carried->flags & (CARRIED_DOUBTFUL | CARRIED_RELOADED));
 }
 
 static const struct written *written_for_register(const struct trial *trial, struct carried_record *carried)

@@ -90,13 +90,22 @@ static uint32_t next_value(const struct loop_motion *motion, uint32_t join)
 	return queue_finish(&queue, NO_INDEX);
 }
 
+/** Also one that comes after branches have joined. */
 static uint32_t store_of(const struct loop_motion *motion, uint32_t index)
 {
-	vec_each(user, &value_at(motion, index)->users)
-		if (value_at(motion, *user)->kind == VALUE_STORE && motion_holds(motion, *user) &&
-		    value_at(motion, *user)->operands.items[1] == index)
-			return *user;
-	return NO_INDEX;
+	struct queue queue = { 0 };
+	enqueue(&queue, index);
+	for (size_t done = 0; done < queue.items.count; done++) {
+		uint32_t value = queue.items.items[done];
+		vec_each(user, &value_at(motion, value)->users)
+			if (is_inner_join(motion, *user))
+				enqueue(&queue, *user);
+			else if (value_at(motion, *user)->kind == VALUE_STORE &&
+			         motion_holds(motion, *user) &&
+			         value_at(motion, *user)->operands.items[1] == value)
+				return queue_finish(&queue, *user);
+	}
+	return queue_finish(&queue, NO_INDEX);
 }
 
 /** Its first use in the loop other than by a join, or NO_INDEX. */
