@@ -321,13 +321,12 @@ static void ask_best(struct hearing *hearing)
 		struct nest_question *question = &hearing->questions[at];
 		const struct nest_answer *first = &hearing->answers[at];
 		bool has_grown = take_sizes(question, first, &defaults[at].sizes);
-		if (has_grown || (!is_first_best && (first->failure || !question->is_for_plan))) {
+		bool is_carried_over = !first->failure && question->is_for_plan &&
+		                       (!has_edit(first) || has_edit(&tried[at]));
+		if (has_grown || (!is_first_best && !is_carried_over))
 			asked[at] = *question;
-		} else if (!is_first_best && has_edit(first) && has_edit(&tried[at])) {
+		else if (!is_first_best && has_edit(first))
 			hearing->answers[at] = tried[at];
-		} else if (!is_first_best && has_edit(first)) {
-			asked[at] = *question;
-		}
 	}
 	const struct nest_answer *answers = ask_reading(hearing, &hearing->best->settings, asked);
 	for (size_t at = 0; at < hearing->inquiry->count; at++) {
