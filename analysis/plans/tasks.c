@@ -136,11 +136,6 @@ void plan_add_tasks(struct loop_findings *findings)
 	}
 }
 
-static struct figure figure_of_seconds(double seconds)
-{
-	return figure_duration((uint64_t)fmin(seconds * 1e9, 1e18));
-}
-
 static void add_recursion(const struct recursion_finding *recursion, const struct plan_style *style,
                           plan_lines *lines)
 {
@@ -158,8 +153,8 @@ static void add_recursion(const struct recursion_finding *recursion, const struc
 	}
 	plan_lines_add(lines, style, PLAN_LINE_TEXT, INDENT,
 	               "its calls are independent (%s): work %s, span %s with tasks for %s",
-	               loop->assumption ? "observed" : "proved", figure_of_seconds(loop->farm.seconds).text,
-	               figure_of_seconds(recursion_span_seconds(recursion)).text,
+	               loop->assumption ? "observed" : "proved", figure_estimate(loop->farm.seconds).text,
+	               figure_estimate(recursion_span_seconds(recursion)).text,
 	               figure_counted(recursion->levels, "level", "levels").text);
 	if (loop->farm.is_patched && !loop->farm.pays)
 		plan_lines_add(lines, style, PLAN_LINE_NOTE, INDENT,

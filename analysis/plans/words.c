@@ -23,7 +23,9 @@ struct figure figure_speedup(double speedup)
 struct figure figure_estimate(double seconds)
 {
 	struct figure figure = figure_duration((uint64_t)ph_min(seconds * 1e9, 1e18));
-	if (seconds < 1e-3)
+	if (seconds < 1e-7)
+		snprintf(figure.text, sizeof(figure.text), "%.0f ns", ph_max(seconds * 1e9, 1.0));
+	else if (seconds < 1e-3)
 		snprintf(figure.text, sizeof(figure.text), "%.*f us", seconds < 1e-5 ? 2 : 0, seconds * 1e6);
 	return figure;
 }

@@ -59,10 +59,29 @@ static void forget_inherited_lines(struct loop_finding *loop, const struct loop_
 		}
 }
 
+// The optimiser moves the steps of a register to other lines, and makes registers of its own from it.
+static void take_lines_from_text(const struct loop_finding *loop, struct carried_record *carried)
+{
+	if (carried->medium != MEDIUM_REGISTER || carried->kind != DEPENDENCE_FLOW ||
+	    !is_in_loop_text(&loop->about, &carried->source))
+		return;
+	vec_each(row, &loop->storage) {
+		const struct written *written = row->written;
+		if (!written || !written->is_declared || written->name != carried->object ||
+		    !written->read_line || written->write_lines & loop_line_bit(carried->source.line))
+			continue;
+		carried->source.line = written->write_line;
+		carried->sink = carried->source;
+		carried->sink.line = written->read_line;
+	}
+}
+
 void order_dependences(struct loop_finding *loop, const struct loop_findings *all)
 {
 	size_t count = 0;
 	forget_inherited_lines(loop, all);
+	vec_each(carried, &loop->dependences)
+		take_lines_from_text(loop, carried);
 	vec_sort(&loop->dependences, by_identity);
 	vec_each(next, &loop->dependences) {
 		struct carried_record *kept = count ? &loop->dependences.items[count - 1] : NULL;

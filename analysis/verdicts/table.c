@@ -86,12 +86,22 @@ char *storage_title(const struct storage_row *row)
 	                 : ph_format("the call on line %u", row->site->first_line);
 }
 
+/** As a pointer and what it leads to do. */
+static bool reads_like_earlier(const struct storage_row *rows, const struct storage_row *row)
+{
+	for (; row->written && rows < row; rows++)
+		if (rows->written && rows->name == row->name && rows->run == row->run &&
+		    rows->resolution.remedy == row->resolution.remedy)
+			return true;
+	return false;
+}
+
 static void put_group(FILE *out, const struct storage_row *rows, size_t count, enum remedy remedy,
                       bool needs_copy)
 {
 	bool is_open = false;
 	for (const struct storage_row *row = rows; row < rows + count; row++) {
-		if (row->resolution.remedy != remedy ||
+		if (row->resolution.remedy != remedy || reads_like_earlier(rows, row) ||
 		    needs_copy != (remedy == REMEDY_BLOCKED && row->run == RUN_PRIVATE))
 			continue;
 		char *title = storage_title(row);

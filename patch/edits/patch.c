@@ -524,7 +524,7 @@ void patch_print_usage(const struct patch_summary *summary, FILE *notes)
 	size_t pragmas = summary->loops.count - summary->nests;
 	if (summary->loops.count)
 		note(&(struct patch){ .notes = notes }, "%s%s%s; apply with `patch -p1` in %s%s",
-		     pragmas ? figure_counted(pragmas, "pragma", "pragmas").text : "",
+		     pragmas ? figure_counted(pragmas, "OpenMP edit", "OpenMP edits").text : "",
 		     pragmas && summary->nests ? " and " : "",
 		     summary->nests ? figure_counted(summary->nests, "rewritten nest", "rewritten nests").text
 		                    : "",

@@ -75,6 +75,32 @@ END
 	loop_has 11 '(.reason | startswith("line 14 reads grid")) and ([.dependences[].sink_line] | sort == [14, 17])'
 }
 
+@test "a register is blamed on the lines that use its variable" {
+	cat >jobs.c <<'END'
+#include <math.h>
+#include <stdlib.h>
+struct job { double seed, result; struct job *next; };
+static double heavy(double x) { for (int r = 0; r < 200; r++) x = sin(x) + 1; return x; }
+int main(int argc, char **argv)
+{
+	struct job *first = 0;
+	for (int i = 0; i < 8 * argc; i++) {
+		struct job *new = malloc(sizeof *new);
+		new->seed = i, new->next = first, first = new;
+	}
+	struct job *job = first;
+	while (job) {
+		job->result = heavy(job->seed);
+		job = job->next;
+	}
+	return first->result < 0;
+}
+END
+	compile jobs.c "gcc -O2"
+	trace 0 -loops -- ./program
+	loop_has 13 '.reason | test("^line 1[345] reads job, which line 15 wrote")'
+}
+
 @test "a recursion's loop may be blamed on a line above it" {
 	cat >walk.c <<'END'
 unsigned state;
