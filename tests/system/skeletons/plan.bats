@@ -109,7 +109,7 @@ rewritten() {
 	cp "$PROGRAMS/mandelbrot.c" .
 	plan mandelbrot.c "gcc -O2 -DSIZE=150" -o quiet.pht
 	mv report.json quiet.json
-	sed -i -E 's/^(deal|fork|thread_start)_seconds .*/\1_seconds 5e-4/' "$XDG_CACHE_HOME"/phtrace/machine-*
+	sed -i -E 's/^(deal|fork|thread_start)_seconds .*/\1_seconds 5e-4/' "$BATS_FILE_TMPDIR"/cache/phtrace/machine-*
 	survey -o disturbed.pht
 	report_has ".plan.speedup[\"2\"] < $(jq '.plan.speedup["2"]' quiet.json)"
 	phtrace patch quiet.pht >quiet.diff
