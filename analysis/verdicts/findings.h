@@ -112,3 +112,10 @@ static inline const struct loop_finding *loop_parent(const struct loop_findings 
 {
 	return loop->about.parent == NO_LOOP ? NULL : &loops->loops.items[loop->about.parent];
 }
+
+/** As `time_share`, but with no waiting for memory. */
+static inline double loop_instruction_share(const struct loop_finding *loop)
+{
+	const struct loop_record *about = &loop->about;
+	return about->run_cost ? (double)ph_min(about->cost, about->run_cost) / (double)about->run_cost : 0;
+}

@@ -367,7 +367,7 @@ static void find_shares(struct loop_finding *loop, uint64_t run_cost)
 	struct loop_record *about = &loop->about;
 	double mean = about->iterations ? (double)about->cost / (double)about->iterations : 0;
 	loop->run_cycles = about->run_cost = run_cost;
-	loop->time_share = run_cost ? fmin(1, (double)about->cost / (double)run_cost) : 0;
+	loop->time_share = loop_instruction_share(loop);
 	// Differences between entries are no imbalance.
 	double count = (double)about->iterations,
 	       even = count ? fmax(about->mean_squares / count, mean * mean) : 0;

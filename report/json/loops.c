@@ -63,6 +63,7 @@ static void set_measures(json_t *json, const struct loop_finding *loop)
 	json_put(json, "iterations", count_json(about, about->iterations));
 	json_put(json, "longest", count_json(about, about->longest));
 	json_put(json, "time_share", json_real(loop->time_share));
+	json_put(json, "instruction_share", json_real(loop_instruction_share(loop)));
 	json_put(json, "cost_spread", json_real(loop->cost_spread));
 	json_put_number(json, "early_exits", about->early_exits);
 }

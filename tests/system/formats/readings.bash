@@ -6,6 +6,7 @@ READINGS=(objects loops samples launches fragments plan graph-plan)
 recorded_part() {
 	jq 'del(.. | objects | .reason, .advice, .why_no_pragma, .conditions, .candidates) |
 		del(.loops[]? | .pragma, .outermost_safe, .seconds, .chunk, .limit, .pays, .speedup, .program_speedup) |
+		if .loops then .loops |= map(.time_share = .instruction_share) else . end |
 		if .plan then .plan |= {machine} else . end |
 		if .balance then .balance |= del(.algorithm, .after, .moved, .corrections, .schedule[].node,
 			.schedule[].start, .schedule[].end) else . end'

@@ -32,5 +32,6 @@ int main(int argc, char **)
 	for (int i = 0; i < n; i++) //= would round
 		part = i % 3 ? part + waves[i].real() : part;
 	std::printf("%d %ld\n", odd, count);
-	std::printf("%a %a %a %a %a\n", sum.real(), turned.imag(), narrow.imag(), (bins[1] + more[0]).real(), part);
+	std::printf("%a %a %a %a %a\n", sum.real(), turned.imag(), narrow.imag(), (bins[1] + more[0]).real(),
+	            part);
 }
