@@ -109,8 +109,10 @@ KEPT unsigned digest(const struct node *node) // none
 
 static void churn(unsigned *value)
 {
+	unsigned mixed = *value;
 	for (int round = 0; round < 300; round++)
-		*value = (*value ^ *value >> 15) * 2246822519u + 1;
+		mixed = (mixed ^ mixed >> 15) * 2246822519U + 1;
+	*value = mixed;
 }
 
 KEPT void push_down(struct node *node, int depth) // observed
