@@ -31,3 +31,7 @@ counted() {
 	PHTRACE=$PWD/careless run -1 generated 79 82
 	[[ $output == *'FAIL seed '*' prints '* ]]
 }
+
+@test "an element that a register passes on, between two names for one array, is not missed" {
+	generated 3170 --kernel 2
+}

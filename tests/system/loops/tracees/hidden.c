@@ -158,19 +158,8 @@ KERNEL double triangle(void)
 	return grid[b[1] & 31][3];
 }
 
-// gcc knows that the two names are one array, and passes on what either branch stores.
-__attribute__((noinline)) double passed_on(int count)
-{
-	double cells[count + 1], *next = cells + 1;
-	cells[0] = count;
-	for (int i = 0; i < count; i++) // expect unsafe
-		next[i] = ((cells[i] >= 0 && cells[i] < 1e9 ? (unsigned)cells[i] : 7) + 1) % 1000 * 0.37;
-	return cells[count / 2];
-}
-
 int main(int argc, char **argv)
 {
-	printf("%g\n", passed_on(40));
 	(void)argv;
 	int n = N - 1 + argc;
 	for (int i = 0; i < n; i++)
