@@ -424,6 +424,22 @@ static void describe_range(const struct course *course, struct edit_facts *facts
 	facts->texts[TEXT_SETTER_END] = "];";
 }
 
+/** Also those of the C++ library that the trees have as plain operations. */
+static bool is_spelled_as_call(const struct node *node, const void *unused)
+{
+	(void)unused;
+	return node->kind == NODE_CALL || (node->kids.count && *type_library_name(&kid(node, 0)->type));
+}
+
+// As `i += block.size()` with an int counter, which g++ does not take.
+static bool converts_call_for_step(const struct header *header)
+{
+	const struct type *from = &header->step.amount->type, *to = &header->counter->type;
+	return to->class == TYPE_INTEGER && !is_in_fortran(header->step.amount) &&
+	       (from->class != to->class || from->size != to->size || from->is_signed != to->is_signed) &&
+	       node_find(header->step.amount, is_spelled_as_call, NULL);
+}
+
 void describe_counting(const struct study *study, struct edit_facts *facts)
 {
 	const struct header *header = &study->header;
@@ -441,7 +457,8 @@ void describe_counting(const struct study *study, struct edit_facts *facts)
 	facts->hazards |= hazard_if(!surely_enters(&course), HAZARD_NO_ITERATION) |
 	                  hazard_if(may_enter_falsely(&course), HAZARD_FALSE_ENTRY) |
 	                  hazard_if(may_have_false_trips(&course), HAZARD_FALSE_TRIPS) |
-	                  hazard_if(may_miscount(&course) || is_captured, HAZARD_MISCOUNT) |
+	                  hazard_if(may_miscount(&course) || is_captured || converts_call_for_step(header),
+	                            HAZARD_MISCOUNT) |
 	                  hazard_if(is_misdealt, HAZARD_MISDEALT);
 	if (!node_is_within(header->counter->declaration, study->loop))
 		facts->texts[TEXT_COUNTER] = header->counter->name;

@@ -28,6 +28,8 @@ int main(int argc, char **)
 		odd = odd != (waves[i].real() > 0.3);
 		count = waves[i].imag() > 0 ? count + i : count;
 	}
+	for (int i = 0; i < n; i += more.size()) //= a fresh counter
+		waves[i] *= 2;
 	double part = 0;
 	for (int i = 0; i < n; i++) //= would round
 		part = i % 3 ? part + waves[i].real() : part;

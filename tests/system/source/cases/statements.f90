@@ -58,7 +58,7 @@ subroutine loops(a, g, n, order)
   do i = 2, n !//= u=carried i=counter
     if (u < a(i)) u = a(i - 1)
   end do
-  do i = 2, n !//= u=carried t=sometimes i=counter
+  do i = 2, n !//= u=reduction(max) t=reduction(max) i=counter
     if (u < a(i)) then; u = a(i); t = 1; endif
   end do
   do i = 2, n !//= k=linear(-3),later t=private,later i=counter
