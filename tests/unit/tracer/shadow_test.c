@@ -94,7 +94,9 @@ static void a_page_changes_between_runs_and_cells_without_loss(void **state)
 		                                 : 1U << next_random(&seed) % 4,
 			 at = next_random(&seed) % (SHADOW_PAGE_BYTES - size + 1);
 		struct cell cell = { touch_at(round, 1), round % 2 };
-		if (round % 500 == 60)
+		if (round % 300 == 0) // since a page grows slower to change, the more it has
+			at = 0, size = SHADOW_PAGE_BYTES;
+		if (round % 500 == 60 || round % 300 == 0)
 			shadow_clear(shadow, BASE + at, size), cell = (struct cell){ 0 };
 		else
 			set_span(shadow, BASE + at, size, cell);
