@@ -54,6 +54,8 @@ static void round_of_counting(void)
 	pthread_t other = start_thread(count, NULL);
 	count(NULL);
 	join_thread(other);
+	// Code that ran untraced is traced again after a system call, which joining need not make.
+	sched_yield();
 	CHECK(total == 2L * STEPS);
 }
 
