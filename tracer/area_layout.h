@@ -50,10 +50,11 @@
 #define SCANS_TLS_INDEX 0x2000000      // measured[1] is the offset in the tls_index at args[0]
 #define SCANS_RESULT_THROUGH 0x4000000 // on success, measured[1] is the word at args[0]
 
-// The control block, one to a process: three look-up tables, then a byte for each call path.
+// The control block, one to a process: three look-up tables, then the 32-bit hashes of the call paths seen.
 #define LOOKUP_SLOTS 65536
 #define CONTROL_SEEN_PATHS (3 * LOOKUP_SLOTS * 8)
-#define CONTROL_PATH_MASK (CONTROL_SEEN_PATHS + 65536) // 0 while only new allocation sites may stop
+#define CONTROL_PATH_MASK (CONTROL_SEEN_PATHS + 65536 * 4) // 0 while only new sites may stop
+#define SEVERAL_PATHS 0xffffffff // in a slot that two paths share, which would else stop in turn
 
 // Flags of a cache_state.
 #define STATE_PC_IN_TARGET 1

@@ -39,7 +39,7 @@ struct thread_area {
 	ph_addr target;     // the original address to go on at
 	ph_addr resume;
 	uint64_t reason;
-	uint64_t call_path; // the low 16 bits hash the calls on the stack
+	uint64_t call_path; // the low 32 bits hash the calls on the stack
 	ph_addr wrapper_return;
 	uint64_t threaded;
 	uint64_t control;

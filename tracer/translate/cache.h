@@ -58,7 +58,7 @@ void cache_update_gate(const struct code_cache *cache, const struct translation 
 /** What a recorded call that returns to `return_address` adds to the call path. */
 static inline int32_t call_path_key(ph_addr return_address)
 {
-	return (int32_t)(return_address * UINT64_C(0x9e3779b97f4a7c15) >> 48);
+	return (int32_t)(return_address * UINT64_C(0x9e3779b97f4a7c15) >> 33);
 }
 
 // One request may use this much of an arena.

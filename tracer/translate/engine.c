@@ -42,7 +42,7 @@ void translate_end(struct traced_process *process)
 static void start_seeing_paths(struct code_cache *cache, uint32_t mask)
 {
 	*path_mask(cache) = mask;
-	memset(cache->control + CONTROL_SEEN_PATHS, false, CONTROL_PATH_MASK - CONTROL_SEEN_PATHS);
+	memset(cache->control + CONTROL_SEEN_PATHS, 0, CONTROL_PATH_MASK - CONTROL_SEEN_PATHS);
 }
 
 void translate_review_naming(struct traced_process *process)
@@ -73,6 +73,12 @@ void translate_end_thread(struct traced_thread *thread)
 		arm_wanted_traps(thread);
 }
 
+static void note_path_seen(struct code_cache *cache, uint32_t path)
+{
+	uint32_t *slot = (uint32_t *)(cache->control + CONTROL_SEEN_PATHS) + (uint16_t)path;
+	*slot = *slot && *slot != path ? SEVERAL_PATHS : path;
+}
+
 static void examine_allocation(struct traced_thread *thread, const struct user_regs_struct *regs)
 {
 	enum { MOST_EMPTY_BLOCKS = 1024 };
@@ -83,9 +89,9 @@ static void examine_allocation(struct traced_thread *thread, const struct user_r
 	// An empty block has no owner to find, so its path gets another chance.
 	struct span block;
 	bool is_empty = library_function_numbered(call.function) && !library_call_block(&call, &block);
-	cache->control[CONTROL_SEEN_PATHS +
-	               (uint16_t)((area->call_path & *path_mask(cache)) + regs->rip + area->wrapper_return)] =
-		!is_empty || cache->empty_blocks++ >= MOST_EMPTY_BLOCKS;
+	if (!is_empty || cache->empty_blocks++ >= MOST_EMPTY_BLOCKS)
+		note_path_seen(cache, (uint32_t)((area->call_path & *path_mask(cache)) + regs->rip +
+		                                 area->wrapper_return));
 	if (library_function_numbered(call.function))
 		naming_begin(thread, regs, &call);
 	if (*path_mask(cache) && !naming_has_time(thread->process->trace))

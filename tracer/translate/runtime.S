@@ -196,9 +196,13 @@ entry runtime_quiet_return
 	and CONTROL_PATH_MASK(%r11), %ecx
 	add %gs:AREA_TARGET, %ecx
 	add %gs:AREA_WRAPPER_RETURN, %ecx
-	movzwl %cx, %ecx
-	cmpb $0, CONTROL_SEEN_PATHS(%r11, %rcx)
-	jne .Lrecord
+	movzwl %cx, %r11d
+	shl $2, %r11d
+	add %gs:AREA_CONTROL, %r11
+	cmp %ecx, CONTROL_SEEN_PATHS(%r11)
+	je .Lrecord
+	cmpl $SEVERAL_PATHS, CONTROL_SEEN_PATHS(%r11)
+	je .Lrecord
 	movl $REASON_ALLOCATION, %gs:AREA_REASON
 	jmp doorbell
 
