@@ -1,4 +1,6 @@
 // Turns a compiler's options into libclang's.
+#include <sys/stat.h>
+
 #include "core/text.h"
 #include "source/c/cursors.h"
 #include "source/config/macro_names.h"
@@ -14,6 +16,13 @@ const char *last_option(const string_list *options, const char *prefix)
 	return last;
 }
 
+/** libclang would wait for a pipe's writer, and read a device without end. */
+static bool is_special_file(const char *path)
+{
+	struct stat status;
+	return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
 // Only what decides the meaning of the text: the rest may be gcc's own, or write files or load plug-ins.
 static bool is_meaningful(const char *option)
 {
@@ -22,7 +31,8 @@ static bool is_meaningful(const char *option)
 		                                "--sysroot=", "-fpack-struct" };
 	for (size_t at = 0; at < ARRAY_LENGTH(prefixes); at++)
 		if (starts_with(option, prefixes[at]))
-			return !starts_with(option, "-include-pch");
+			return !starts_with(option, "-include-pch") &&
+			       !is_special_file(option + strlen(prefixes[at]));
 	if (starts_with(option, "-m"))
 		return is_listed(option + strlen(starts_with(option, "-mno-") ? "-mno-" : "-m"),
 		                 " sse3 ssse3 sse4 sse4.1 sse4.2 sse4a avx avx2 avxvnni avx512f avx512vl "

@@ -2,6 +2,7 @@
 
 #include <jansson.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "core/utf8.h"
 #include "core/words.h"
@@ -60,7 +61,8 @@ static void add_entry(const json_t *entry, const char *folder, const char *path,
 static void read_database(const char *file, const char *path, command_list *commands)
 {
 	char mark[3];
-	FILE *in = fopen(file, "re");
+	struct stat status;
+	FILE *in = stat(file, &status) == 0 && S_ISREG(status.st_mode) ? fopen(file, "re") : NULL;
 	if (!in)
 		return;
 	fseek(in, (long)utf8_mark_size(mark, fread(mark, 1, sizeof(mark), in)), SEEK_SET);

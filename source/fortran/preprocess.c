@@ -6,6 +6,8 @@
 #include "core/subprocess.h"
 #include "core/utf8.h"
 
+enum { MOST_SECONDS = 10 }; // for an #include of a pipe, or macros that double each other
+
 /** Follows the line markers of the output. */
 struct follower {
 	struct preprocessor *preprocessor;
@@ -169,7 +171,9 @@ static char *without_line_directives(const char *path, const char *text)
 const char *preprocess(struct preprocessor *preprocessor, struct arena *arena, const char *path,
                        const char *text, struct source_form form, statement_texts *ret)
 {
-	static const char *const first[] = { "gfortran", "-E", "-dD", "-w", "-xf95-cpp-input" };
+	// Past its first error, a header that includes itself twice would be read 2^200 times.
+	static const char *const first[] = { "gfortran",       "-E", "-dD", "-w", "-Wfatal-errors",
+		                             "-xf95-cpp-input" };
 	text_list command = { 0 };
 	for (size_t at = 0; at < ARRAY_LENGTH(first); at++)
 		vec_push(&command, first[at]);
@@ -184,13 +188,17 @@ const char *preprocess(struct preprocessor *preprocessor, struct arena *arena, c
 	struct subprocess_result result;
 	struct ph_error *err = subprocess_run(&(struct subprocess){ .command = command.items,
 	                                                            .input = input,
-	                                                            .input_size = input ? strlen(input) : 0 },
+	                                                            .input_size = input ? strlen(input) : 0,
+	                                                            .seconds = MOST_SECONDS },
 	                                      &result);
 	char *why = err ? ph_format("it needs the preprocessor, but phtrace %s", err->message)
+	            : result.timed_out
+	                    ? ph_format("gfortran's preprocessor took more than %d seconds", MOST_SECONDS)
 	            : result.wait_status ? why_failed((char *)result.errors.items)
 	                                 : NULL;
-	read_output(&(struct follower){ preprocessor, arena, .file = SIZE_MAX }, (char *)result.output.items,
-	            text, form, ret);
+	if (!result.timed_out)
+		read_output(&(struct follower){ preprocessor, arena, .file = SIZE_MAX },
+		            (char *)result.output.items, text, form, ret);
 	ph_error_free(err);
 	subprocess_result_free(&result);
 	vec_free(&command);

@@ -298,3 +298,18 @@ fortran_says() {
 	contains "$(read_source a.c a.c:20:0)" "out[]=obscure"
 	contains "$(read_source -known a.c a.c:20:0)" "out[]=disjoint"
 }
+
+@test "a build's options make the reader wait for nothing, write nothing and run nothing" {
+	local unit options='-include pipe -imacros /dev/zero @pipe - -MD -MF made -o made -save-temps -wrapper touch,made
+		-B. -specs=pipe -fplugin=./pipe -Xclang -load -Xclang ./pipe -Wp,-MD,made -I @pipe -fmodules'
+	mkdir build
+	mkfifo pipe build/compile_commands.json
+	printf 'int a[9];\nvoid f(void) {\nfor (int i = 0; i < 9; i++) a[i] = N;\n}\n' >a.c
+	printf '#define M N\ninteger a(9)\ndo i = 1, 9\na(i) = M\nend do\nend\n' >a.F90
+	same "$(facts a.c 3 -flag -DN=1)" 'a[]=disjoint'
+	for unit in a.c a.F90; do
+		jq -n --arg file "$unit" --arg command "cc -DN=1 $options" '[{directory: ".", $file, $command}]' >compile_commands.json
+		contains "$(facts "$unit" 3)" 'a[]=disjoint'
+	done
+	same "$(echo made* a.*)" 'made* a.F90 a.c'
+}
