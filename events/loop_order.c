@@ -140,6 +140,47 @@ static void wavefront_decode(struct byte_reader *in, struct wavefront_facts *wav
 	wave->rows = get_number(in);
 }
 
+static void bands_encode(byte_buffer *out, const struct band_facts *bands)
+{
+	append_number(out, bands->passes.count);
+	vec_each(pass, &bands->passes) {
+		append_number(out, pass->digest);
+		text_range_encode(out, pass->whole);
+		append_number(out, pass->header_end);
+		append_number(out, pass->body);
+		append_number(out, pass->waits | !!pass->reversed << 1);
+		append_string(out, pass->reversed);
+	}
+	append_number(out, bands->switches.count);
+	vec_each(condition, &bands->switches)
+		append_string(out, *condition);
+	append_number(out, bands->rows);
+}
+
+static void bands_decode(struct byte_reader *in, struct band_facts *bands)
+{
+	for (uint64_t left = get_up_to(in, MOST_PASSES); left && !in->bad; left--) {
+		struct band_pass *pass =
+			vec_push(&bands->passes, (struct band_pass){ .digest = get_number(in) });
+		pass->whole = text_range_decode(in);
+		pass->header_end = get_number(in);
+		pass->body = get_number(in);
+		uint64_t flags = get_number(in);
+		const char *reversed = get_line(in) ?: "";
+		pass->waits = flags & 1;
+		pass->reversed = flags & 2 ? reversed : NULL;
+	}
+	for (uint64_t left = get_number(in); left && !in->bad; left--)
+		vec_push(&bands->switches, get_line(in) ?: "");
+	bands->rows = get_number(in);
+}
+
+void band_facts_free(struct band_facts *bands)
+{
+	vec_free(&bands->passes);
+	vec_free(&bands->switches);
+}
+
 void order_facts_encode(byte_buffer *out, const struct order_facts *facts)
 {
 	append_string(out, facts->obstacle);
@@ -149,6 +190,8 @@ void order_facts_encode(byte_buffer *out, const struct order_facts *facts)
 	uses_encode(out, facts);
 	search_encode(out, &facts->search);
 	wavefront_encode(out, &facts->wavefront);
+	if (facts->bands.passes.count)
+		bands_encode(out, &facts->bands);
 }
 
 bool order_facts_decode(struct packed_facts packed, struct order_facts *ret)
@@ -164,6 +207,8 @@ bool order_facts_decode(struct packed_facts packed, struct order_facts *ret)
 	uses_decode(&in, ret);
 	search_decode(&in, &ret->search);
 	wavefront_decode(&in, &ret->wavefront);
+	if (in.at < in.end)
+		bands_decode(&in, &ret->bands);
 	return !in.bad;
 }
 
@@ -174,4 +219,5 @@ void order_facts_free(struct order_facts *facts)
 	vec_free(&facts->rows);
 	vec_free(&facts->variables);
 	vec_free(&facts->search.exits);
+	band_facts_free(&facts->bands);
 }

@@ -5,7 +5,7 @@
 
 #include "events/loop_edit.h"
 
-enum { MOST_STATEMENTS = 32 };
+enum { MOST_STATEMENTS = 32, MOST_PASSES = 32, MOST_WAVEFRONT_ROWS = 64 };
 
 /** Bit 0 is the header, and the others are the body's own statements. */
 typedef uint32_t statement_set;
@@ -80,6 +80,22 @@ struct wavefront_facts {
 /** No dependence of a wavefront looks further ahead than this, so no block is shorter. */
 enum { WAVEFRONT_REACH = 2 };
 
+/** A loop over the rows, perhaps in another function or file. */
+struct band_pass {
+	uint64_t digest; // of its file
+	struct text_range whole;
+	uint64_t header_end, body; // the second is where the statement begins that it repeats
+	bool waits;                // for the rows before
+	const char *reversed;      // or NULL; as `downward` of the edit's facts, if it must turn round
+};
+
+/** A wavefront whose iterations each make passes over the same rows. */
+struct band_facts {
+	VEC(struct band_pass) passes; // none if it is no such loop
+	VEC(const char *) switches;   // conditions that must hold
+	uint64_t rows;                // as a wavefront's
+};
+
 struct order_facts {
 	const char *obstacle; // or NULL; one that has nothing to do with its header or its breaks
 	bool jumps_out;       // by a return or goto
@@ -90,9 +106,11 @@ struct order_facts {
 	VEC(struct body_variable) variables;
 	struct search_facts search;
 	struct wavefront_facts wavefront;
+	struct band_facts bands;
 };
 
 void order_facts_encode(byte_buffer *out, const struct order_facts *facts);
 /** False if they are absent or malformed. It points into `packed`. Free `ret` either way. */
 bool order_facts_decode(struct packed_facts packed, struct order_facts *ret);
 void order_facts_free(struct order_facts *facts);
+void band_facts_free(struct band_facts *bands);

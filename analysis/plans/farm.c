@@ -276,8 +276,9 @@ static enum limit limit_of(const struct plan *plan, const struct loop_finding *l
 	    (times.memory >= times.work ||
 	     alone > (1 - NOTABLE_SHARE) * (loop->farm.seconds - loop->farm.touch_seconds)))
 		return LIMIT_MEMORY;
-	return largest_share(loop, cores) * cores > 1 / (1 - NOTABLE_SHARE) &&
-	                       iterations_of_entry(loop) < PACKETS_IN_ENTRY * cores
+	double share = loop->farm.skeleton == SKELETON_WAVEFRONT ? times.work / loop->farm.seconds
+	                                                         : largest_share(loop, cores);
+	return share * cores > 1 / (1 - NOTABLE_SHARE) && iterations_of_entry(loop) < PACKETS_IN_ENTRY * cores
 	               ? LIMIT_ITERATIONS
 	               : LIMIT_NONE;
 }

@@ -6,6 +6,7 @@
 
 // In cycles.
 static const double SEARCH_BLOCK = 4e6, WAVE_BLOCK = 20000, LEAST_WAVE_BLOCK = 1500, LEAST_STRIP_ROW = 1000;
+static const double ORDERED_ROW = 20;
 static const double BLOCKS_IN_ENTRY = 8, LEAST_SEARCH_TRIPS = 64;
 // In hand-overs between two threads.
 static const double TURN_DEALS = 2, TASK_DEALS = 4, CHAINED_TASK_DEALS = 16, WAVE_DEALS = 2;
@@ -38,9 +39,9 @@ static bool suits_strips(const struct loop_finding *loop, const struct loop_find
 
 void adopt_ordering(const struct planner *planner, struct loop_finding *loop)
 {
-	static const enum skeleton skeletons[] = {
-		[ORDER_SEARCH] = SKELETON_SEARCH, [ORDER_WAVEFRONT] = SKELETON_WAVEFRONT
-	};
+	static const enum skeleton skeletons[] = { [ORDER_SEARCH] = SKELETON_SEARCH,
+		                                   [ORDER_WAVEFRONT] = SKELETON_WAVEFRONT,
+		                                   [ORDER_BANDS] = SKELETON_WAVEFRONT };
 	struct farm *farm = &loop->farm;
 	if (!loop->ordering || farm->packet_pragma)
 		return;
@@ -96,6 +97,31 @@ static struct ordered_times strip_times(const struct machine *machine, const str
 		                                    turns * WAVE_DEALS * machine->figures[MACHINE_DEAL]) };
 }
 
+// Each thread starts one iteration after the one before it.
+static struct ordered_times band_times(const struct machine *machine, const struct loop_finding *loop,
+                                       unsigned cores)
+{
+	const struct ordering *ordering = loop->ordering;
+	double rows = 1, waiting = 0, cycles = 0,
+	       length = fmax(1, (double)ordering->passes[0]->about.entries /
+	                                (double)ph_max(loop->about.entries, 1));
+	for (size_t at = 0; at < ordering->facts.bands.passes.count; at++) {
+		const struct loop_finding *pass = ordering->passes[at];
+		rows = fmax(rows, iterations_of_entry(pass));
+		if (!ordering->facts.bands.passes.items[at].waits)
+			continue;
+		cycles += ORDERED_ROW * rows * (double)pass->about.entries;
+		waiting += (double)pass->about.cost / fmax(1, (double)loop->about.cost);
+	}
+	return (struct ordered_times){
+		.work = (loop->farm.seconds + cycles * machine->figures[MACHINE_CYCLE]) * ceil(rows / cores) /
+		        rows * (length + fmin(waiting, 1) * (fmin(cores, rows) - 1)) / length,
+		.overhead =
+			(double)loop->about.entries *
+			(fork_seconds(machine, cores) + length * TASK_DEALS * machine->figures[MACHINE_DEAL])
+	};
+}
+
 static struct ordered_times wavefront_times(const struct machine *machine, const struct loop_finding *loop,
                                             unsigned cores)
 {
@@ -134,6 +160,7 @@ struct ordered_times ordering_times(const struct machine *machine, const struct 
 {
 	enum order_kind kind = loop->ordering->kind;
 	return (kind == ORDER_SEARCH      ? search_times
+	        : kind == ORDER_BANDS     ? band_times
 	        : loop->farm.has_strips   ? strip_times
 	        : kind == ORDER_WAVEFRONT ? wavefront_times
 	                                  : pipeline_times)(machine, loop, cores);

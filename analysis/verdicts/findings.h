@@ -93,8 +93,8 @@ char *directive_ending_with(const struct loop_finding *loop, const struct edit *
                             const char *ending);
 /** Its `pragma`, for a parallel region that is there already. The caller frees it. */
 char *shared_loop_directive(const struct loop_finding *loop);
-/** That of a parallel region around the loop, with all its clauses. */
-char *region_directive(const struct loop_finding *loop, const char *ending);
+/** That of a parallel region around the loop, with all its clauses, and with `is_counting` its counter. */
+char *region_directive(const struct loop_finding *loop, bool is_counting, const char *ending);
 
 static inline bool verdict_is_safe(enum verdict verdict)
 {

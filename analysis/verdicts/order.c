@@ -1,8 +1,6 @@
 #include "analysis/verdicts/order_trial.h"
 #include "analysis/verdicts/preconditions.h"
 
-enum { MOST_WAVEFRONT_ROWS = 64 };
-
 // With these the run may have missed dependences, so the text must prove every row.
 static const uint32_t MUDDLING_DOUBTS = DOUBT_NO_MACHINE_LOOP | DOUBT_REORDERED | DOUBT_MERGED_STORES |
                                         DOUBT_UNREAD_CODE | DOUBT_LOST_ACCESSES | DOUBT_MOVED_STORE;
@@ -26,6 +24,7 @@ const char *ordering_words(const struct ordering *ordering)
 		[ORDER_TASKS] = "let one thread run its serial part, and make tasks of the rest",
 		[ORDER_SEARCH] = "let threads look for the first iteration that leaves it",
 		[ORDER_WAVEFRONT] = "let each row follow the one before it, block by block",
+		[ORDER_BANDS] = "let each thread keep a band of rows, and follow the thread before it",
 	};
 	return words[ordering->kind];
 }
@@ -103,15 +102,19 @@ static bool try_search(const struct trial *trial, struct ordering *ordering, boo
 	       *facts->texts[TEXT_SETTER] && facts->texts[TEXT_SETTER_END];
 }
 
+static bool is_among(const struct trial *trial, const struct storage_row *row, uint64_t rows)
+{
+	size_t number = row->written ? (size_t)(row->written - trial->source->written.items) : SIZE_MAX;
+	return number < MOST_WAVEFRONT_ROWS && rows >> number & 1;
+}
+
 static bool try_wavefront(const struct trial *trial, struct ordering *ordering, bool *is_kept)
 {
 	const struct written *aliased = NULL;
 	bool is_needed = false;
 	uint64_t kept_lines = 0, observed_lines = 0; // on one line, the run cannot tell whose a dependence is
 	vec_each(row, &trial->loop->storage) {
-		size_t number =
-			row->written ? (size_t)(row->written - trial->source->written.items) : SIZE_MAX;
-		bool fits = number < MOST_WAVEFRONT_ROWS && ordering->facts.wavefront.rows >> number & 1 &&
+		bool fits = is_among(trial, row, ordering->facts.wavefront.rows) &&
 		            row->resolution.remedy != REMEDY_PRIVATE;
 		is_kept[row - trial->loop->storage.items] = fits;
 		if (row->written && (fits || (row->resolution.remedy == REMEDY_SHARED &&
@@ -130,6 +133,49 @@ static bool try_wavefront(const struct trial *trial, struct ordering *ordering, 
 	       !edit->has_fresh_counter && ordering->rest.edits.facts.whole.end;
 }
 
+/** NULL unless just one loop has that text, and it ran nowhere else. */
+static const struct loop_finding *loop_of_pass(const struct trial *trial, const struct band_pass *pass)
+{
+	const struct loop_finding *found = NULL;
+	vec_each(loop, &trial->all->loops) {
+		if (!loop->source || loop->source->unread || loop->source->digest != pass->digest ||
+		    loop->source->offset != pass->whole.begin)
+			continue;
+		if (found || !loop->about.path || loop->about.parent != trial->loop->about.id ||
+		    loop->about.other_parent_count)
+			return NULL;
+		found = loop;
+	}
+	return found;
+}
+
+static bool has_condition(const struct loop_finding *loop, const char *wanted)
+{
+	vec_each(condition, &loop->conditions)
+		if (strcmp(*condition, wanted) == 0)
+			return true;
+	return false;
+}
+
+static bool try_bands(const struct trial *trial, struct ordering *ordering, bool *is_kept)
+{
+	const struct band_facts *bands = &ordering->facts.bands;
+	bool suits = bands->passes.count, is_aliased = false;
+	vec_each(pass, &bands->passes)
+		suits = suits && (ordering->passes[pass - bands->passes.items] = loop_of_pass(trial, pass));
+	vec_each(condition, &bands->switches)
+		suits &= has_condition(trial->loop, *condition);
+	vec_each(row, &trial->loop->storage) {
+		bool fits = is_among(trial, row, bands->rows);
+		is_kept[row - trial->loop->storage.items] = fits;
+		is_aliased |= fits && row->written->alias;
+	}
+	ordering->kind = ORDER_BANDS;
+	return suits &&
+	       judge_rest(trial, ordering, is_kept, is_aliased ? "its arrays do not overlap" : NULL) &&
+	       needs_only_clauses(&ordering->rest, false) && ordering->rest.edits.facts.whole.end;
+}
+
 static bool read_facts(const struct loop_source *source, struct order_facts *ret)
 {
 	struct edit_facts facts;
@@ -141,13 +187,16 @@ static bool read_facts(const struct loop_source *source, struct order_facts *ret
 struct ordering *choose_ordering(const struct trial *trial)
 {
 	const struct loop_record *about = &trial->loop->about;
-	if (!trial->source || about->via || about->longest < 2 || about->doubts & DOUBT_UNWOUND)
+	if (!trial->source || about->via || about->doubts & DOUBT_UNWOUND)
 		return NULL;
 	struct ordering *ordering = ph_new(struct ordering);
 	bool *is_kept = ph_calloc(trial->loop->storage.count + 1, sizeof(bool));
+	// The text proves bands, so the run need not have told their iterations apart.
 	bool suits = read_facts(trial->source, &ordering->facts) &&
-	             (try_search(trial, ordering, is_kept) || try_wavefront(trial, ordering, is_kept) ||
-	              try_pipeline(trial, ordering));
+	             (try_bands(trial, ordering, is_kept) ||
+	              (about->longest >= 2 &&
+	               (try_search(trial, ordering, is_kept) || try_wavefront(trial, ordering, is_kept) ||
+	                try_pipeline(trial, ordering))));
 	free(is_kept);
 	if (suits)
 		return ordering;

@@ -11,6 +11,7 @@ enum order_kind {
 	ORDER_TASKS,  // one thread runs the head, and makes tasks of the middle and the tail
 	ORDER_SEARCH,
 	ORDER_WAVEFRONT,
+	ORDER_BANDS, // a wavefront of passes over the same rows
 };
 
 enum task_stage { MIDDLE, TAIL };
@@ -31,6 +32,7 @@ struct ordering {
 	// Or NULL; the expressions that the cuts before and after the middle take out of their statements.
 	const struct body_statement *argument, *result;
 	VEC(struct passing) passings;
+	const struct loop_finding *passes[MOST_PASSES]; // one for each of the bands' facts
 };
 
 /** The text from the first of the whole statements to the last; empty if there is none. */

@@ -212,9 +212,12 @@ char *shared_loop_directive(const struct loop_finding *loop)
 	return text;
 }
 
-char *region_directive(const struct loop_finding *loop, const char *ending)
+char *region_directive(const struct loop_finding *loop, bool is_counting, const char *ending)
 {
-	return directive(loop, CONSTRUCT_PARALLEL, clauses_of(loop_edit(loop), NULL), ending);
+	variable_list variables = clauses_of(loop_edit(loop), NULL);
+	if (is_counting)
+		add_counter(loop, &variables);
+	return directive(loop, CONSTRUCT_PARALLEL, variables, ending);
 }
 
 char *task_loop_directive(const struct loop_finding *loop)

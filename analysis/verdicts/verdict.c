@@ -182,6 +182,7 @@ static void conclude(struct trial *trial)
 void loop_judge(struct loop_finding *loop, const struct loop_findings *all, const struct coverage *coverage)
 {
 	struct trial trial = { .loop = loop,
+		               .all = all,
 		               .source = loop->source && !loop->source->unread ? loop->source : NULL,
 		               .coverage = coverage };
 	weigh_source(&trial);

@@ -8,6 +8,7 @@ enum { NO_ROW = UINT32_MAX };
 
 struct trial {
 	struct loop_finding *loop;
+	const struct loop_findings *all;
 	const struct loop_source *source; // NULL unless it was read
 	const struct coverage *coverage;  // NULL unless some run has it
 	VEC(uint32_t) owners;     // the row of each dependence; NO_ROW for what only the machine code has

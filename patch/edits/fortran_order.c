@@ -83,7 +83,7 @@ static void put_strips(struct output *output, const struct wavefront_facts *wave
 	output_put_outer(output, fortran_format(writer, "%s = %" PRIu64 " - min(0, %s - %s) / %d", width,
 	                                        writer->loop->farm.chunk, low, fortran_operand(writer, high),
 	                                        MOST_STRIPS));
-	output_put_directive(output, region_directive(writer->loop, ""));
+	output_put_directive(output, region_directive(writer->loop, false, ""));
 	output_put_outer(output, fortran_format(writer, "do %s = %s, %s, %s%s", strip, control->first,
 	                                        control->last, wave->inner_descends ? "-" : "", width));
 	output_put_outer(output, "!$omp do " STRIP_SCHEDULE);

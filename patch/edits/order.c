@@ -123,6 +123,8 @@ const char *edit_ordering(const struct edit_site *site, struct insertion *ret)
 	rest.ordering = ordering;
 	if (!ranges_fit(ordering))
 		return "the trace does not fit its text";
+	if (ordering->kind == ORDER_BANDS)
+		return edit_bands(&rest, ret);
 	if (site->loop->about.is_fortran)
 		return edit_fortran(&rest, ret);
 	if (ordering->kind == ORDER_REGION)

@@ -19,6 +19,11 @@ enum { PIPELINE_SLOTS = 256 };
 
 const char *edit_ordering(const struct edit_site *site, struct insertion *ret);
 
+// order_bands.c
+const char *edit_bands(const struct edit_site *site, struct insertion *ret);
+/** This site's loop is the pass. Adds to `ret` even if it says why the text does not allow that. */
+const char *edit_pass(const struct edit_site *site, const struct band_pass *pass, insertion_list *ret);
+
 /** Makes it an ordered region. */
 void order_tail(struct rewriter *rewriter, const struct ordering *ordering);
 void put_pipeline(struct rewriter *rewriter, const struct ordering *ordering);

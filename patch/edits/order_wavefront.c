@@ -81,8 +81,9 @@ static void put_strips(struct rewriter *rewriter, const struct loop_finding *res
 	put_line(rewriter, "long %s%s%s = (%s - %s) / %d + %" PRIu64 ";", is_old ? strip : "",
 	         is_old ? ", " : "", width, wave->inner_descends ? start : bound,
 	         wave->inner_descends ? bound : start, MOST_STRIPS, rest->farm.chunk);
-	put_assuming(rewriter,
-	             region_directive(rest, is_old ? rewriter_format(rewriter, "private(%s)", strip) : ""));
+	put_assuming(
+		rewriter,
+		region_directive(rest, false, is_old ? rewriter_format(rewriter, "private(%s)", strip) : ""));
 	put_line(rewriter, "%s", block_header(rewriter, wave, strip, width));
 	open_block(rewriter, false);
 	bool is_flat = rewriter_keep_indentation(rewriter);

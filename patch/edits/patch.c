@@ -10,8 +10,11 @@
 #include "events/figures.h"
 #include "patch/edits/declarations.h"
 #include "patch/edits/nests.h"
+#include "patch/edits/order.h"
 #include "patch/edits/regions.h"
 #include "patch/edits/saves.h"
+
+static const char SHARES_LINE[] = "it shares a line with another loop that is changed";
 
 struct file {
 	char *path; // without links, which patch does not follow
@@ -214,33 +217,103 @@ static const char *why_homeless(const struct loop_finding *loop)
 	return are_found ? NULL : "it needs a threadprivate variable, whose declaration was not found";
 }
 
-static void edit(struct patch *patch, const struct loop_finding *loop, struct file *file)
+static uint32_t hazards_of(const struct loop_finding *loop)
+{
+	return (loop->farm.is_ordered ? &loop->ordering->rest : loop)->edits.facts.hazards;
+}
+
+static size_t pass_count(const struct loop_finding *loop)
+{
+	return loop->farm.is_ordered && loop->ordering->kind == ORDER_BANDS
+	               ? loop->ordering->facts.bands.passes.count
+	               : 0;
+}
+
+// After open_source.
+static struct file *file_of(struct patch *patch, const struct loop_finding *loop)
+{
+	return file_at(patch, realpath(loop->about.path, NULL) ?: ph_strdup(loop->about.path));
+}
+
+/** The changes of one edit, which are made all or not at all. */
+typedef VEC(struct change_of_file {
+	struct file *file;
+	struct insertion insertion;
+}) change_list;
+
+// Empties the list.
+static void add_changes(change_list *changes, struct file *file, insertion_list *insertions)
+{
+	vec_each(insertion, insertions)
+		vec_push(changes, (struct change_of_file){ file, *insertion });
+	vec_free(insertions);
+}
+
+static const char *edit_passes(struct patch *patch, const struct loop_finding *loop, change_list *changes)
+{
+	const char *why_not = NULL;
+	for (size_t at = 0; !why_not && at < pass_count(loop); at++) {
+		struct loop_finding pass = *loop->ordering->passes[at];
+		struct file *file = file_of(patch, &pass);
+		insertion_list insertions = { 0 };
+		pass.edits = loop->ordering->rest.edits;
+		why_not = edit_pass(&(struct edit_site){ &pass, &file->text, &file->names, NULL, NULL },
+		                    &loop->ordering->facts.bands.passes.items[at], &insertions);
+		add_changes(changes, file, &insertions);
+	}
+	return why_not;
+}
+
+static bool changes_collide(const change_list *changes)
+{
+	vec_each(change, changes) {
+		vec_each(other, &change->file->insertions)
+			if (overlap(other, &change->insertion))
+				return true;
+		for (const struct change_of_file *other = changes->items; other < change; other++)
+			if (other->file == change->file && overlap(&other->insertion, &change->insertion))
+				return true;
+	}
+	return false;
+}
+
+static const char *make_changes(struct patch *patch, const struct loop_finding *loop, struct file *file,
+                                change_list *changes, insertion_list *others)
 {
 	struct insertion insertion;
+	const char *why_not = why_homeless(loop) ?: make_edit(patch, loop, file, &insertion, others);
+	if (why_not)
+		return why_not;
+	vec_push(changes, (struct change_of_file){ file, insertion });
+	if (hazards_of(loop) & HAZARD_USES_LINES && insertion.is_verbatim && insertion.end > insertion.offset)
+		return "it uses __LINE__, which its rewrite would change";
+	if (pass_count(loop))
+		add_changes(changes, file, others);
+	return edit_passes(patch, loop, changes) ?: changes_collide(changes) ? SHARES_LINE : NULL;
+}
+
+static void edit(struct patch *patch, const struct loop_finding *loop, struct file *file)
+{
+	change_list changes = { 0 };
 	insertion_list others = { 0 };
 	if (is_edited(patch, loop))
 		return;
-	const char *why_not = why_homeless(loop) ?: make_edit(patch, loop, file, &insertion, &others);
-	uint32_t hazards = (loop->farm.is_ordered ? &loop->ordering->rest : loop)->edits.facts.hazards;
-	if (!why_not && hazards & HAZARD_USES_LINES && insertion.is_verbatim &&
-	    insertion.end > insertion.offset) {
-		why_not = "it uses __LINE__, which its rewrite would change";
-		insertion_free(&insertion);
-	}
-	if (!why_not && !insert(file, insertion))
-		why_not = "it shares a line with another loop that is changed";
-	vec_each(other, &others)
+	const char *why_not = make_changes(patch, loop, file, &changes, &others);
+	// Without one of these, the program only stays serial there.
+	add_changes(&changes, file, &others);
+	if (!why_not)
+		note_directories(patch, loop, file);
+	vec_each(change, &changes)
 		if (why_not)
-			insertion_free(other);
-		else
-			insert(file, *other); // without it, the program only stays serial there
-	vec_free(&others);
+			insertion_free(&change->insertion);
+		else if (insert(change->file, change->insertion))
+			widen_to_file(patch, change->file);
+	vec_free(&changes);
 	if (why_not) {
 		note_skipped(patch, loop, why_not);
 		return;
 	}
-	file->keeps_numbers |= hazards & HAZARD_FILE_USES_LINES;
-	note_directories(patch, loop, file);
+	file->keeps_numbers |= hazards_of(loop) & HAZARD_FILE_USES_LINES;
 	patch->summary->has_directives = true;
 	vec_push(&file->loops, loop);
 	vec_push(&patch->summary->loops, loop);
@@ -257,7 +330,7 @@ static void rewrite_nest(struct patch *patch, const struct loop_finding *loop, s
 {
 	const struct nest_change *nest = nest_of(patch, loop);
 	if (!insert(file, nest_insertion(loop, nest, &file->text))) {
-		note_skipped(patch, loop, "it shares a line with another loop that is changed");
+		note_skipped(patch, loop, SHARES_LINE);
 		return;
 	}
 	note_directories(patch, loop, file);
@@ -274,23 +347,32 @@ static bool is_in_part(const struct patch_choice *choice, const struct loop_find
 	return !choice->part_count;
 }
 
-static struct ph_error *add_pragma(struct patch *patch, const struct loop_finding *loop)
+static struct ph_error *open_source(struct patch *patch, const struct loop_finding *loop, uint64_t digest)
 {
-	if (!is_in_part(&patch->choice, loop))
-		return NULL;
 	char *path = realpath(loop->about.path, NULL);
 	if (!path)
 		return ph_error_hint(ph_error_os(errno, "cannot read %s", loop->about.path),
 		                     "say where it is now with -source-dir, or trace the program again");
 	struct file *file = file_at(patch, path);
 	struct ph_error *err = file->text.items ? NULL : read_file(file);
-	if (err)
-		return err;
-	const struct nest_change *nest = nest_of(patch, loop);
-	if (loop_source_digest(file->text.items, file->text.count) !=
-	    (nest ? nest->digest : loop->source->digest))
+	if (!err && loop_source_digest(file->text.items, file->text.count) != digest)
 		return ph_error_hint(ph_error_new("%s has changed since it was traced", file->path),
 		                     "build and trace the program again, or put the file back as it was");
+	return err;
+}
+
+static struct ph_error *add_pragma(struct patch *patch, const struct loop_finding *loop)
+{
+	if (!is_in_part(&patch->choice, loop))
+		return NULL;
+	const struct nest_change *nest = nest_of(patch, loop);
+	struct ph_error *err = open_source(patch, loop, nest ? nest->digest : loop->source->digest);
+	for (size_t at = 0; !err && at < pass_count(loop); at++)
+		err = open_source(patch, loop->ordering->passes[at],
+		                  loop->ordering->passes[at]->source->digest);
+	if (err)
+		return err;
+	struct file *file = file_of(patch, loop);
 	if (nest ? !nest_fits(&nest->edit, &file->text) : !fits(loop, &file->text))
 		return ph_error_hint(ph_error_new("the trace does not fit the loop at %s:%u", file->path,
 		                                  loop->about.place.line),

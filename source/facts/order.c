@@ -36,6 +36,8 @@ struct packed_facts describe_order(struct study *study, const struct loop_source
 		describe_search(study, source, &facts.search);
 	else if (facts.is_canonical && loop->op == LOOP_FOR && !source->leaving_line)
 		describe_wavefront(study, source, &facts.wavefront);
+	if (facts.is_canonical && loop->op == LOOP_FOR && !source->leaving_line && !facts.wavefront.rows)
+		describe_bands(study, source, &facts.bands);
 	byte_buffer bytes = { 0 };
 	order_facts_encode(&bytes, &facts);
 	order_facts_free(&facts);

@@ -1,4 +1,4 @@
-// source/facts/order.h: finds the facts of events/loop_order.h, of which Fortran has only wavefronts.
+// source/facts/order.h: finds the facts of events/loop_order.h.
 #pragma once
 
 #include "events/loop_order.h"
@@ -26,3 +26,13 @@ void describe_search(struct study *study, const struct loop_source *source, stru
 /** The offset of the loop that is all of the body, if OpenMP can collapse the two; or 0. */
 uint64_t collapsible_loop(struct study *study);
 void describe_wavefront(struct study *study, const struct loop_source *source, struct wavefront_facts *wave);
+struct node *only_statement(struct node *body);
+bool steps_by_one(const struct header *header);
+bool counts_plainly(const struct header *header);
+/** The caller frees the list. */
+node_list calls_in_unit(const struct function *callee);
+/** Of those, the ones that the loop reaches by no second name. */
+uint64_t unaliased_rows(struct study *study, const struct loop_source *source, uint64_t rows);
+
+// order_bands.c
+void describe_bands(struct study *study, const struct loop_source *source, struct band_facts *ret);

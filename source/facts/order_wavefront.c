@@ -2,16 +2,14 @@
 // a little ahead of itself.
 #include "source/facts/order.h"
 
-enum { MOST_ROWS = 64 };
-
-static struct node *only_statement(struct node *body)
+struct node *only_statement(struct node *body)
 {
 	while (body->kind == NODE_BLOCK && body->kids.count == 1)
 		body = kid(body, 0);
 	return body;
 }
 
-static bool steps_by_one(const struct header *header)
+bool steps_by_one(const struct header *header)
 {
 	return !header->flaw && header->counter->type.class == TYPE_INTEGER &&
 	       header->counter->type.size >= sizeof(int) && header->comparison != OP_UNEQUAL &&
@@ -153,21 +151,27 @@ static bool may_be_aliased(struct study *study, const struct touch *write, const
 	return false;
 }
 
-static void drop_aliased_rows(struct study *study, const struct loop_source *source,
-                              struct wavefront_facts *wave)
+node_list calls_in_unit(const struct function *callee)
 {
-	const struct unit *unit = study->loop->function->unit;
+	const struct unit *unit = callee->unit;
 	node_list calls = { 0 };
-	for (size_t at = 0; source->may_alias && at < unit->functions.count; at++)
+	for (size_t at = 0; at < unit->functions.count; at++)
 		if (!unit->functions.items[at]->is_system)
-			find_calls(function_body(unit->functions.items[at]), study->loop->function, &calls);
+			find_calls(function_body(unit->functions.items[at]), callee, &calls);
+	return calls;
+}
+
+uint64_t unaliased_rows(struct study *study, const struct loop_source *source, uint64_t rows)
+{
+	node_list calls = source->may_alias ? calls_in_unit(study->loop->function) : (node_list){ 0 };
 	vec_each(write, &study->writes) {
 		unsigned row = (*write)->row - 1;
-		if (row < MOST_ROWS && wave->rows >> row & 1 && source->written.items[row].alias &&
+		if (row < MOST_WAVEFRONT_ROWS && rows >> row & 1 && source->written.items[row].alias &&
 		    may_be_aliased(study, *write, &calls))
-			wave->rows &= ~(UINT64_C(1) << row);
+			rows &= ~(UINT64_C(1) << row);
 	}
 	vec_free(&calls);
+	return rows;
 }
 
 static bool is_wide_unsigned(const struct type *type)
@@ -176,7 +180,7 @@ static bool is_wide_unsigned(const struct type *type)
 }
 
 // As a long, the start and the bound must be what they are to the counter.
-static bool counts_plainly(const struct header *header)
+bool counts_plainly(const struct header *header)
 {
 	const struct node *test = header->bound->parent;
 	struct bounds all = bounds_of_type(&header->counter->type),
@@ -234,13 +238,13 @@ void describe_wavefront(struct study *study, const struct loop_source *source, s
 	    !(is_in_fortran(inner) ? describe_do(study, inner, &found)
 	                           : describe_header(inner, &header, &found)))
 		return;
-	for (unsigned row = 0; row < ph_min(source->written.count, MOST_ROWS); row++)
+	for (unsigned row = 0; row < ph_min(source->written.count, MOST_WAVEFRONT_ROWS); row++)
 		if ((source->written.items[row].role > ROLE_REDUCTION &&
 		     source->written.items[row].role != ROLE_DISJOINT) ||
 		    (source->written.items[row].role == ROLE_REDUCTION &&
 		     !source->written.items[row].is_fixed))
 			try_row(study, row + 1, column->symbol, &found);
-	drop_aliased_rows(study, source, &found);
+	found.rows = unaliased_rows(study, source, found.rows);
 	if (found.rows)
 		*wave = found;
 }

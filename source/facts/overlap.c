@@ -277,6 +277,23 @@ bool may_meet_ahead(struct study *study, const struct touch *a, const struct tou
 	return may_meet;
 }
 
+bool may_cross_rows(struct study *study, const struct touch *first, const struct touch *second,
+                    const struct crossing *crossing)
+{
+	struct pair pair = pair_of(study, first, second);
+	if (pair.first || !sets_afford(study))
+		return true;
+	struct polynomial rise = polynomial_subtract(primed(study, crossing->to), crossing->from);
+	isl_set *set = isl_set_intersect(
+		apart_by(study, meetings(&pair, PRECISION_COVER), crossing->is_later),
+		set_at_least_zero(study,
+	                          polynomial_subtract(crossing->goes_down ? polynomial_negate(rise) : rise,
+	                                              polynomial_number(1))));
+	bool may_cross = !set_is_empty(set);
+	isl_set_free(set);
+	return may_cross;
+}
+
 bool touches_never_meet(struct study *study, const struct touch *a, const struct touch *b)
 {
 	struct pair pair = pair_of(study, a, b);

@@ -273,6 +273,15 @@ bool touch_covers(const struct touch *write, const struct touch *other);
  */
 bool may_meet_ahead(struct study *study, const struct touch *a, const struct touch *b, symbol_id column,
                     int64_t reach);
+/** From the row of one touch to that of another. */
+struct crossing {
+	struct polynomial from, to;
+	bool goes_down;
+	bool is_later; // by an iteration or more; otherwise it may also be in the same one
+};
+
+bool may_cross_rows(struct study *study, const struct touch *first, const struct touch *second,
+                    const struct crossing *crossing);
 /** Not even within one iteration. */
 bool touches_never_meet(struct study *study, const struct touch *a, const struct touch *b);
 /** The same, where a glance at their constants tells. */

@@ -8,13 +8,17 @@ others=()
 # Lists each function whose edit is not that of its mark.
 wrong_edits() {
 	tr -d '\r' <"$1" | awk '
-		/^(\/\/|!\/)= / { wanted = $2; got = "none"; is_in_strips = 0; getline name }
+		/^(\/\/|!\/)= / { wanted = $2; got = "none"; is_in_strips = is_in_band = 0; getline name }
 		/omp ordered$/ { got = "region" }
 		/omp task/ { got = "tasks" }
 		/reduction\(min:first/ { got = "search" }
 		/ordered\(2\)/ { got = "wavefront" }
 		/ordered schedule\(static\)/ { is_in_strips = 1 }
 		/omp (end )?ordered$/ && is_in_strips { got = "strips" }
+		/omp (for|do) schedule\(static\)( nowait)?$/ { got = "band" }
+		/omp (for|do) ordered schedule\(static\)/ && wanted == "waiting" { got = "waiting"; is_in_strips = 0; is_in_band = 1 }
+		/omp (end )?ordered$/ && is_in_band { got = "waiting" }
+		/all threads run this loop/ { got = "bands" }
 		/^(}|end subroutine)/ { if (wanted && got != wanted) print name ": " got; wanted = "" }'
 }
 
@@ -65,4 +69,10 @@ edits_hold() {
 @test "a wavefront waits for all that a block needs" {
 	cp "$TRACEES/wavefronts.c" .
 	edits_hold wavefronts.c -O1 gcc clang
+}
+
+@test "a wavefront may span functions, if every thread can keep its rows" {
+	cp "$TRACEES"/bands.{c,f90} .
+	edits_hold bands.c -O1 gcc clang
+	edits_hold bands.f90 -O1 gfortran
 }
