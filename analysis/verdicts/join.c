@@ -78,8 +78,10 @@ static bool is_written_at(const struct trial *trial, const struct written *writt
 static unsigned likeness(const struct trial *trial, const struct written *written,
                          const struct carried_record *carried)
 {
-	bool is_named = has_name(written, carried),
-	     is_there = is_written_at(trial, written, writer_of(carried));
+	bool is_named = has_name(written, carried);
+	if (!is_named && written->is_declared && carried->object)
+		return 0;
+	bool is_there = is_written_at(trial, written, writer_of(carried));
 	// A function that was not followed may be the writer. The run names a block after its pointer.
 	is_there |= written->has_copy && is_named && trial->source->hides_writes &&
 	            carried->medium == MEDIUM_HEAP && carried->flags & CARRIED_IN_CALLEE &&

@@ -1,7 +1,7 @@
 // The data that crosses cuts between processors, and cuts in time.
 #include "analysis/whatif/attempt.h"
 
-enum { CACHE_LINE = 64, NO_PROCESSOR = UINT16_MAX };
+enum { CACHE_LINE = 64, RECENT_LINES = 8, NO_PROCESSOR = UINT16_MAX };
 
 /** A processor's read of one value: a cell's write, by its row. */
 struct delivery {
@@ -72,24 +72,66 @@ static uint64_t bytes_between(const struct recording *recording, const struct or
 	return bytes;
 }
 
+struct cache_line {
+	uint32_t array;
+	uint64_t number; // from 1
+};
+
+typedef VEC(struct cache_line) cache_lines;
+
+static int by_address(const void *left, const void *right)
+{
+	const struct cache_line *a = left, *b = right;
+	return a->array != b->array ? a->array < b->array ? -1 : 1
+	                            : (a->number > b->number) - (a->number < b->number);
+}
+
+/** Each once and in the order of their addresses, since the compiler chooses the order and number of loads.
+ */
+static void list_lines(const struct nest *nest, uint64_t plane, cache_lines *lines)
+{
+	size_t count = lines->count = 0;
+	for (uint32_t at = nest->planes.items[plane].first_access; at < nest_plane_end(nest, plane); at++) {
+		const struct nest_access *access = &nest->accesses.items[at];
+		const struct nest_array *array = &nest->arrays.items[access->array];
+		uint64_t offset =
+			(access->position - array->first + array->first_index) * array->element_size;
+		struct cache_line line = { access->array, offset / CACHE_LINE + 1 };
+		if (!lines->count || by_address(&line, &vec_last(lines)))
+			vec_push(lines, line);
+	}
+	vec_sort(lines, by_address);
+	vec_each(line, lines)
+		if (!count || by_address(line, &lines->items[count - 1]))
+			lines->items[count++] = *line;
+	lines->count = count;
+}
+
+static unsigned place_among(const uint64_t recent[static RECENT_LINES], uint64_t number)
+{
+	unsigned at = 0;
+	while (at < RECENT_LINES - 1 && recent[at] != number)
+		at++;
+	return at;
+}
+
 /** A statement may walk several rows of one array, so a few recent places of each array count as near. */
 static uint64_t count_jumps(const struct nest *nest)
 {
-	enum { RECENT = 8 };
-	uint64_t(*recent)[RECENT] = ph_calloc(nest->arrays.count + 1, sizeof(*recent)), jumps = 0;
-	vec_each(access, &nest->accesses) {
-		const struct nest_array *array = &nest->arrays.items[access->array];
-		uint64_t line = (access->position - array->first + array->first_index) * array->element_size /
-		                        CACHE_LINE +
-		                1,
-			 *lines = recent[access->array];
-		unsigned at = 0;
-		while (at < RECENT - 1 && lines[at] != line)
-			at++;
-		jumps += lines[at] != line;
-		memmove(lines + 1, lines, at * sizeof(*lines));
-		lines[0] = line;
+	uint64_t(*recent)[RECENT_LINES] = ph_calloc(nest->arrays.count + 1, sizeof(*recent)), jumps = 0;
+	cache_lines lines = { 0 };
+	for (uint64_t plane = 0; plane < nest->planes.count; plane++) {
+		list_lines(nest, plane, &lines);
+		vec_each(line, &lines)
+			jumps += recent[line->array][place_among(recent[line->array], line->number)] !=
+			         line->number;
+		vec_each(line, &lines) {
+			uint64_t *own = recent[line->array];
+			memmove(own + 1, own, place_among(own, line->number) * sizeof(*own));
+			own[0] = line->number;
+		}
 	}
+	vec_free(&lines);
 	free(recent);
 	return jumps;
 }

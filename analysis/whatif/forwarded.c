@@ -4,17 +4,43 @@
 
 enum { NEAREST_ROWS = 64 };
 
-static const struct assignment *assignment_at(struct recording *recording, const struct loop_facts *facts,
-                                              uint32_t site)
+static struct site_text *text_at(struct recording *recording, const struct loop_facts *facts, uint32_t site)
 {
 	const struct source_place *place = &recording->samples->sites.items[site].place;
-	struct assignment *assignment = u64_map_get(&recording->assignments, site);
-	if (assignment)
-		return assignment;
-	u64_map_put(&recording->assignments, site, assignment = ph_new(struct assignment));
-	if (place->file && strcmp(place->file, facts->finding->about.place.file ?: "") == 0)
-		*assignment = assignment_scan(facts->text, place->line);
-	return assignment;
+	recording->sites =
+		recording->sites ?: ph_calloc(recording->samples->sites.count, sizeof(*recording->sites));
+	struct site_text *text = &recording->sites[site];
+	if (!text->is_scanned && place->file &&
+	    strcmp(place->file, facts->finding->about.place.file ?: "") == 0) {
+		text->assignment = assignment_scan(facts->text, place->line);
+		text->reads_target = text->assignment.target &&
+		                     assignment_reads(&text->assignment, text->assignment.target);
+	}
+	text->is_scanned = true;
+	return text;
+}
+
+void site_texts_free(struct recording *recording)
+{
+	for (size_t at = 0; recording->sites && at < recording->samples->sites.count; at++) {
+		assignment_free(&recording->sites[at].assignment);
+		u64_map_free(&recording->sites[at].reads, free);
+	}
+	free(recording->sites);
+	recording->sites = NULL;
+}
+
+static bool reads_other_target(struct recording *recording, const struct loop_facts *facts,
+                               struct site_text *own, uint32_t site)
+{
+	const bool *known = u64_map_get(&own->reads, site);
+	if (known)
+		return *known;
+	const char *target = text_at(recording, facts, site)->assignment.target;
+	bool reads = target && strcmp(target, own->assignment.target) != 0 &&
+	             assignment_reads(&own->assignment, target);
+	u64_map_put(&own->reads, site, ph_memdup(&reads, sizeof(reads)));
+	return reads;
 }
 
 static bool are_at_one_place(const struct recorded_access *a, const struct recorded_access *b)
@@ -59,18 +85,16 @@ static void add_read(struct recording *recording, const struct coordinate *path,
 void restore_reads(struct recording *recording, const struct loop_facts *facts, const struct coordinate *path,
                    unsigned depth, const struct recorded_access *write)
 {
-	const struct assignment *own = assignment_at(recording, facts, write->site);
-	if (!own->target)
+	struct site_text *own = text_at(recording, facts, write->site);
+	if (!own->assignment.target)
 		return;
 	size_t first = first_of_iteration(recording, path, depth);
 	const struct recorded_access *last = last_at(recording, first, write);
-	if (assignment_reads(own, own->target) && (!last || last->is_write))
+	if (own->reads_target && (!last || last->is_write))
 		add_read(recording, path, depth, *write);
 	for (size_t at = first, end = recording->accesses.count; at < end; at++) {
 		struct recorded_access earlier = recording->accesses.items[at];
-		const char *target =
-			earlier.is_write ? assignment_at(recording, facts, earlier.site)->target : NULL;
-		if (!target || strcmp(target, own->target) == 0 || !assignment_reads(own, target) ||
+		if (!earlier.is_write || !reads_other_target(recording, facts, own, earlier.site) ||
 		    last_at(recording, at + 1, &earlier))
 			continue;
 		earlier.site = write->site;

@@ -243,9 +243,8 @@ bool assignment_reads(const struct assignment *assignment, const char *element)
 	return false;
 }
 
-void assignment_destroy(void *assignment)
+void assignment_free(struct assignment *assignment)
 {
-	free(((struct assignment *)assignment)->target);
-	free(((struct assignment *)assignment)->value);
-	free(assignment);
+	free(assignment->target);
+	free(assignment->value);
 }

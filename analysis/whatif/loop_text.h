@@ -51,5 +51,4 @@ struct assignment {
 
 struct assignment assignment_scan(const struct source_text *text, uint32_t line);
 bool assignment_reads(const struct assignment *assignment, const char *element);
-/** For u64_map_free. */
-void assignment_destroy(void *assignment);
+void assignment_free(struct assignment *assignment);

@@ -10,6 +10,7 @@ struct plane_origin {
 };
 
 struct nest_details {
+	unsigned sharers; // besides the first owner
 	struct recording *recording;
 	struct order order;
 	VEC(struct plane_origin) origins; // by plane
@@ -171,6 +172,7 @@ struct nest *nest_create(struct recording *recording, struct order order)
 	nest->details->order = order;
 	vec_each(array, &recording->arrays)
 		nest->positions += vec_push(&nest->arrays, *array)->count;
+	vec_reserve(&nest->accesses, recording->accesses.count);
 	lay_out(nest);
 	nest->details->crossings = sum_crossings(nest);
 	return nest;
@@ -189,9 +191,15 @@ struct ph_error *nest_open(const struct samples *samples, const struct loop_find
 	return NULL;
 }
 
+struct nest *nest_share(struct nest *nest)
+{
+	nest->details->sharers++;
+	return nest;
+}
+
 void nest_destroy(struct nest *nest)
 {
-	if (!nest)
+	if (!nest || nest->details->sharers--)
 		return;
 	recording_release(nest->details->recording);
 	order_free(&nest->details->order);

@@ -53,10 +53,8 @@ bool order_next_iteration(const struct order *order, struct row_range entry, uns
 	return iteration->begin < iteration->end;
 }
 
-static int by_key(const void *left, const void *right, void *context)
+static int compare_rows(const struct sort_key *key, const struct row *a, const struct row *b)
 {
-	const struct row *a = left, *b = right;
-	const struct sort_key *key = context;
 	if (a->group != b->group)
 		return a->group - b->group;
 	for (unsigned depth = key->from; depth < key->to; depth++) {
@@ -65,17 +63,34 @@ static int by_key(const void *left, const void *right, void *context)
 		if (first != second)
 			return first < second ? -1 : 1;
 	}
-	return a->rank < b->rank ? -1 : 1;
+	return 0;
 }
 
+static int by_key(const void *left, const void *right, void *key)
+{
+	const struct row_range *a = left, *b = right;
+	return compare_rows(key, a->begin, b->begin) ?: a->begin < b->begin ? -1 : 1;
+}
+
+// Neighbours with equal keys stay together, so only such runs are sorted.
 void order_sort(struct order *order, struct row_range rows, unsigned from, unsigned to)
 {
-	for (struct row *row = rows.begin; row < rows.end; row++)
-		row->rank = row - rows.begin;
-	qsort_r(rows.begin, rows.end - rows.begin, sizeof(*rows.begin), by_key,
-	        &(struct sort_key){ order, from, to });
-	for (struct row *row = rows.begin; row < rows.end; row++)
-		row->group = 0;
+	struct sort_key key = { order, from, to };
+	size_t count = rows.end - rows.begin;
+	struct row *old = ph_memdup(rows.begin, count * sizeof(*old));
+	VEC(struct row_range) runs = { 0 };
+	for (struct row *row = old; row < old + count; row++) {
+		if (row == old || compare_rows(&key, row - 1, row))
+			vec_push(&runs, (struct row_range){ row, row });
+		vec_last(&runs).end++;
+	}
+	if (runs.count)
+		qsort_r(runs.items, runs.count, sizeof(*runs.items), by_key, &key);
+	vec_each(run, &runs)
+		for (const struct row *row = run->begin; row < run->end; row++)
+			*rows.begin++ = (struct row){ row->access, row->path, .depth = row->depth };
+	vec_free(&runs);
+	free(old);
 }
 
 void order_push_row(struct order *order, uint32_t access, const struct coordinate *path, unsigned depth)
@@ -197,8 +212,11 @@ char *order_iteration_name(const struct order *order, const struct row *row, con
 struct order order_copy(const struct order *order)
 {
 	struct order copy = { .focus = order->focus };
-	vec_each(row, &order->rows)
-		order_push_row(&copy, row->access, row_path(order, row), row->depth);
+	copy.rows.items = ph_memdup(order->rows.items, order->rows.count * sizeof(*order->rows.items));
+	copy.rows.count = copy.rows.capacity = order->rows.count;
+	copy.coordinates.items = ph_memdup(order->coordinates.items,
+	                                   order->coordinates.count * sizeof(*order->coordinates.items));
+	copy.coordinates.count = copy.coordinates.capacity = order->coordinates.count;
 	vec_each(loop, &order->loops)
 		vec_push(&copy.loops, *loop)->name = ph_strdup(loop->name);
 	return copy;

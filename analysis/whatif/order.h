@@ -15,8 +15,7 @@ struct coordinate {
 struct row {
 	uint32_t access; // NO_ACCESS stands for an iteration that has none
 	uint32_t path;   // its first coordinate, the outermost
-	uint32_t rank;   // these two are for sorting
-	uint16_t group;
+	uint16_t group;  // for sorting
 	uint8_t depth;
 };
 

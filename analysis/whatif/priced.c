@@ -1,8 +1,10 @@
 #include "analysis/whatif/priced.h"
 
 #include <assert.h>
+#include <pthread.h>
 
 #include "analysis/verdicts/nest_doubts.h"
+#include "analysis/whatif/recording.h"
 #include "source/nest_steps.h"
 
 static const struct loop_finding *loop_of(const struct priced_request *request)
@@ -10,12 +12,10 @@ static const struct loop_finding *loop_of(const struct priced_request *request)
 	return &request->findings->loops->loops.items[request->index];
 }
 
-static const char *recorded_name(const struct nest *nest, const struct loop_finding *finding)
+static const char *recorded_name(const struct recording *outline, const struct loop_finding *finding)
 {
-	for (size_t at = 0; nest && at < nest->loops.count; at++)
-		if (nest->loops.items[at].finding == finding)
-			return nest->loops.items[at].name;
-	return NULL;
+	const struct loop_facts *facts = recording_facts(outline, finding);
+	return facts ? outline->order.loops.items[facts->loop].name : NULL;
 }
 
 static uint32_t id_in_last_run(const struct priced_request *request)
@@ -35,18 +35,18 @@ static struct nest_answer ask(const struct priced_request *request, const char *
 		                          .operations = WHATIF_OPERATIONS,
 		                          .reassociates = loops->setting.reassociates,
 		                          .sizes = request->sizes };
-	struct nest *nest = NULL;
-	ph_error_free(nest_open(request->samples, loops, request->index, &nest));
+	struct recording *outline = recording_outline(
+		&(struct recording_request){ request->samples, loops, .index = request->index });
 	vec_each(loop, &loops->loops)
 		if (loop->about.place.file == place->file && loop->about.place.line >= place->line)
 			vec_push(&question.loops,
-			         (struct traced_loop){ loop->about.place.line, recorded_name(nest, loop),
+			         (struct traced_loop){ loop->about.place.line, recorded_name(outline, loop),
 			                               loop->about.longest,
 			                               loop->verdict == VERDICT_DEPENDENT });
 	struct nest_answer answer =
 		nest_reader_ask(request->reader, id_in_last_run(request), request->flags, &question);
 	vec_free(&question.loops);
-	nest_destroy(nest);
+	recording_release(outline);
 	return answer;
 }
 
@@ -135,18 +135,11 @@ static struct whatif *joined(const struct priced_request *request, struct whatif
 	return whatif;
 }
 
-static struct ph_error *try_on_record(const struct priced_request *request, const char *steps,
-                                      struct whatif **ret)
+static struct whatif *try_variant(const struct priced_request *request, struct workbench *bench,
+                                  const struct nest_variant *variant)
 {
-	*ret = NULL;
-	return whatif_try(request->samples, request->findings->loops, request->index, steps,
-	                  request->processors, ret);
-}
-
-static struct whatif *try_variant(const struct priced_request *request, const struct nest_variant *variant)
-{
-	struct whatif *whatif;
-	ph_error_free(try_on_record(request, variant->steps, &whatif));
+	struct whatif *whatif = NULL;
+	ph_error_free(workbench_try(bench, variant->steps, &whatif));
 	return joined(request, whatif, variant);
 }
 
@@ -170,14 +163,14 @@ static unsigned rank_of(const struct whatif_candidate *candidate)
 }
 
 /** The text has ranked them by time. Those that the run speaks against go behind the others. */
-static const struct nest_variant *rank(const struct priced_request *request, const struct nest_answer *answer,
-                                       struct whatif **ret)
+static const struct nest_variant *rank(const struct priced_request *request, struct workbench *bench,
+                                       const struct nest_answer *answer, struct whatif **ret)
 {
 	const struct nest_variant *best = NULL;
 	whatif_candidates candidates = { 0 };
 	bool needs_objects = false;
 	vec_each(variant, &answer->variants) {
-		struct whatif *whatif = try_variant(request, variant);
+		struct whatif *whatif = try_variant(request, bench, variant);
 		struct whatif_candidate candidate = { ph_strdup(variant->choice ?: ""),
 			                              whatif->ruling.legality,
 			                              parallel_depth(whatif, variant->choice ?: ""),
@@ -202,20 +195,20 @@ static const struct nest_variant *rank(const struct priced_request *request, con
 	return best;
 }
 
-static struct ph_error *without_text(const struct priced_request *request, const char *why,
-                                     struct whatif **ret)
+static struct ph_error *without_text(const struct priced_request *request, struct workbench *bench,
+                                     const char *why, struct whatif **ret)
 {
-	struct ph_error *err = try_on_record(request, request->steps, ret);
+	struct ph_error *err = workbench_try(bench, request->steps, ret);
 	if (!err)
 		(*ret)->text.why_no_edit =
 			ph_strdup((*ret)->ruling.legality == LEGALITY_ILLEGAL ? (*ret)->ruling.reason : why);
 	return err;
 }
 
-static struct ph_error *take_steps(const struct priced_request *request, const struct nest_variant *variant,
-                                   struct whatif **ret)
+static struct ph_error *take_steps(const struct priced_request *request, struct workbench *bench,
+                                   const struct nest_variant *variant, struct whatif **ret)
 {
-	struct ph_error *err = try_on_record(request, *variant->steps ? variant->steps : request->steps, ret);
+	struct ph_error *err = workbench_try(bench, *variant->steps ? variant->steps : request->steps, ret);
 	bool is_proved = variant->is_proved && !open_doubt(request, variant, LEGALITY_UNKNOWN);
 	if (err && !request->wants_edit && !(is_proved && *request->steps))
 		return err;
@@ -239,21 +232,39 @@ static void take_edit(const struct priced_request *request, const struct nest_an
 	nest_answer_free(&again);
 }
 
-struct ph_error *whatif_priced(const struct priced_request *request, struct whatif **ret)
+static void *prepare(void *bench)
 {
+	workbench_prepare(bench);
+	return NULL;
+}
+
+/** The record is unfolded while phtrace-source reads the text. */
+static struct nest_answer ask_and_prepare(const struct priced_request *request, struct workbench *bench)
+{
+	pthread_t thread;
+	bool has_thread = pthread_create(&thread, NULL, prepare, bench) == 0;
 	struct nest_answer answer = ask(request, request->steps);
+	if (has_thread)
+		pthread_join(thread, NULL);
+	return answer;
+}
+
+static struct ph_error *price(const struct priced_request *request, struct workbench *bench,
+                              struct whatif **ret)
+{
+	struct nest_answer answer = ask_and_prepare(request, bench);
 	const struct nest_variant *variant = answer.variants.items;
 	struct ph_error *err = NULL;
 	*ret = NULL;
 	if (answer.failure || !variant->cycles) {
-		err = answer.failure && request->wants_edit ? ph_error_new("the nest was not rewritten: %s", answer.failure) : without_text(request, answer.failure ?: variant->refusal ?: "", ret);
+		err = answer.failure && request->wants_edit ? ph_error_new("the nest was not rewritten: %s", answer.failure) : without_text(request, bench, answer.failure ?: variant->refusal ?: "", ret);
 		nest_answer_free(&answer);
 		return err;
 	}
 	if (variant->choice)
-		variant = rank(request, &answer, ret);
+		variant = rank(request, bench, &answer, ret);
 	else
-		err = take_steps(request, variant, ret);
+		err = take_steps(request, bench, variant, ret);
 	if (!err) {
 		take_edit(request, &answer, variant, *ret);
 		(*ret)->text.digest = answer.digest;
@@ -262,5 +273,14 @@ struct ph_error *whatif_priced(const struct priced_request *request, struct what
 		answer.sizes = (nest_sizes){ 0 };
 	}
 	nest_answer_free(&answer);
+	return err;
+}
+
+struct ph_error *whatif_priced(const struct priced_request *request, struct whatif **ret)
+{
+	struct workbench *bench = workbench_create(request->samples, request->findings->loops, request->index,
+	                                           request->processors);
+	struct ph_error *err = price(request, bench, ret);
+	workbench_destroy(bench);
 	return err;
 }

@@ -151,19 +151,44 @@ static void take_entry(const struct recording_request *request, struct recording
 	}
 }
 
-static struct recording *record(const struct recording_request *request, const entry_list *entries,
-                                size_t budget)
+static struct recording *empty_recording(const struct recording_request *request)
 {
 	struct recording *recording = ph_new(struct recording);
 	const struct loop_finding *root = &request->findings->loops.items[request->index];
 	*recording = (struct recording){ 1, request->samples, request->findings, root,
 		                         .coverage = { .run_entries = root->about.entries,
 		                                       .run_iterations = root->about.iterations } };
+	return recording;
+}
+
+struct recording *recording_outline(const struct recording_request *request)
+{
+	const struct samples *samples = request->samples;
+	struct recording *recording = empty_recording(request);
+	entry_list chosen = choose_entries(request);
+	vec_each(root, &chosen)
+		for (uint32_t at = *root;
+		     at < samples->entries.count &&
+		     samples->entries.items[at].begin <= samples->entries.items[*root].end;
+		     at++) {
+			const struct loop_finding *finding = entry_finding(samples, request->findings, at);
+			if (finding)
+				facts_for(recording, finding, NULL, 0);
+		}
+	vec_free(&chosen);
+	return recording;
+}
+
+static struct recording *record(const struct recording_request *request, const entry_list *entries,
+                                size_t budget)
+{
+	struct recording *recording = empty_recording(request);
 	struct unfolding *unfolding = unfolding_begin(recording, budget);
 	vec_each(entry, entries)
 		if (recording->order.rows.count < budget)
 			take_entry(request, recording, unfolding, *entry);
 	unfolding_end(unfolding);
+	site_texts_free(recording);
 	return recording;
 }
 
@@ -232,6 +257,5 @@ void recording_release(struct recording *recording)
 	vec_free(&recording->facts);
 	vec_free(&recording->counters);
 	vec_free(&recording->texts);
-	u64_map_free(&recording->assignments, assignment_destroy);
 	free(recording);
 }

@@ -44,6 +44,13 @@ struct loop_facts {
 	uint64_t entries;
 };
 
+/** What the line of an access says. */
+struct site_text {
+	struct assignment assignment;
+	bool is_scanned, reads_target;
+	struct u64_map reads; // by another site: whether this reads that one's target, as a bool
+};
+
 struct recording {
 	unsigned references;
 	const struct samples *samples;
@@ -58,8 +65,8 @@ struct recording {
 	VEC(struct loop_facts) facts;
 	VEC(const char *) counters; // that were left out
 	VEC(struct source_text *) texts;
-	struct u64_map assignments; // by site
-	bool misses_between;        // what ran between the loop and a follower was not recorded
+	struct site_text *sites; // while it is unfolded; one for each of the samples'
+	bool misses_between;     // what ran between the loop and a follower was not recorded
 };
 
 struct recording_request {
@@ -72,6 +79,8 @@ struct recording_request {
 
 // recording.c
 struct ph_error *recording_create(const struct recording_request *request, struct recording **ret);
+/** One with the facts and names of the loops, but no rows. It takes O(entries). */
+struct recording *recording_outline(const struct recording_request *request);
 /** Drops a reference. Takes NULL. */
 void recording_release(struct recording *recording);
 struct loop_facts *recording_facts(const struct recording *recording, const struct loop_finding *finding);
@@ -98,6 +107,7 @@ void unfolding_end(struct unfolding *unfolding);
 /** Before a write in the loop of `facts` is added: adds the reads that its statement took from registers. */
 void restore_reads(struct recording *recording, const struct loop_facts *facts, const struct coordinate *path,
                    unsigned depth, const struct recorded_access *write);
+void site_texts_free(struct recording *recording);
 
 // facts.c
 /** Adds it and its loop if it is new. `around` are the facts of the `depth` loops that it runs in. */
@@ -127,3 +137,5 @@ char *element_name(const struct nest_array *array, uint64_t index);
 // nest.c
 /** Takes over the order, and adds a reference to the recording. */
 struct nest *nest_create(struct recording *recording, struct order order);
+/** Returns it, to be destroyed once more. */
+struct nest *nest_share(struct nest *nest);

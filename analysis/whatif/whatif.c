@@ -4,11 +4,18 @@
 struct subject {
 	struct recording *recording;
 	carryings original;
-	struct attempt attempt;
+};
+
+struct workbench {
+	struct recording_request request;
+	unsigned processors;
+	struct subject all, longest; // the second is unused if there is one entry
+	struct nest *before;         // NULL until it is laid out
+	struct cuts cuts_before;
 };
 
 struct inquiry {
-	struct subject all, longest; // the second is unused if there is one entry
+	struct attempt all, longest;
 	struct attempt *checked, *shown;
 	struct whatif *whatif;
 };
@@ -26,16 +33,64 @@ static struct ph_error *subject_open(struct recording_request request, bool take
 	if (err)
 		return err;
 	ret->original = find_carryings(ret->recording, &ret->recording->order);
-	ret->attempt = (struct attempt){ ret->recording, &ret->original,
-		                         .order = order_copy(&ret->recording->order) };
 	return NULL;
 }
 
 static void subject_close(struct subject *subject)
 {
-	attempt_free(&subject->attempt);
 	vec_free(&subject->original);
 	recording_release(subject->recording);
+	subject->recording = NULL;
+}
+
+static struct attempt attempt_on(const struct subject *subject)
+{
+	return (struct attempt){ subject->recording, &subject->original,
+		                 .order = order_copy(&subject->recording->order) };
+}
+
+static void clear(struct workbench *bench)
+{
+	subject_close(&bench->all);
+	subject_close(&bench->longest);
+	nest_destroy(bench->before);
+	bench->before = NULL;
+}
+
+static struct ph_error *lay_out(struct workbench *bench, unsigned followers)
+{
+	if (bench->before && bench->request.followers == followers)
+		return NULL;
+	clear(bench);
+	bench->request.followers = followers;
+	struct ph_error *err = subject_open(bench->request, true, &bench->all);
+	if (!err && bench->all.recording->coverage.entries > 1)
+		err = subject_open(bench->request, false, &bench->longest);
+	if (err)
+		return err;
+	struct recording *shown = bench->longest.recording ?: bench->all.recording;
+	bench->before = nest_create(shown, order_copy(&shown->order));
+	bench->cuts_before = measure_cuts(shown, &shown->order, bench->before, bench->processors);
+	return NULL;
+}
+
+struct workbench *workbench_create(const struct samples *samples, const struct loop_findings *loops,
+                                   uint32_t index, unsigned processors)
+{
+	struct workbench bench = { { samples, loops, .index = index },
+		                   .processors = ph_max(1, ph_min(processors, WHATIF_MAX_PROCESSORS)) };
+	return ph_memdup(&bench, sizeof(bench));
+}
+
+void workbench_prepare(struct workbench *bench)
+{
+	ph_error_free(lay_out(bench, 0));
+}
+
+void workbench_destroy(struct workbench *bench)
+{
+	clear(bench);
+	free(bench);
 }
 
 static struct ph_error *take_step(struct inquiry *inquiry, struct nest_step step)
@@ -69,7 +124,7 @@ static void judge_loops(const struct inquiry *inquiry)
 	vec_free(&carried);
 }
 
-static void conclude(const struct inquiry *inquiry)
+static void conclude(const struct workbench *bench, const struct inquiry *inquiry)
 {
 	struct whatif *whatif = inquiry->whatif;
 	struct recording *recording = inquiry->shown->recording;
@@ -83,52 +138,59 @@ static void conclude(const struct inquiry *inquiry)
 	vec_each(facts, &inquiry->checked->recording->facts)
 		whatif->is_by_number |= facts->start_varies;
 	whatif->coverage = inquiry->checked->recording->coverage;
-	whatif->before = nest_create(recording, order_copy(&recording->order));
+	whatif->before = nest_share(bench->before);
 	whatif->after = nest_create(recording, order_copy(&inquiry->shown->order));
-	whatif->cuts_before = measure_cuts(recording, &recording->order, whatif->before, whatif->processors);
+	whatif->cuts_before = bench->cuts_before;
 	whatif->cuts_after =
 		measure_cuts(recording, &inquiry->shown->order, whatif->after, whatif->processors);
 	judge_loops(inquiry);
 }
 
-static struct ph_error *inquire(const struct recording_request *request, const struct nest_steps *steps,
+static struct ph_error *inquire(const struct workbench *bench, const struct nest_steps *steps,
                                 struct whatif *whatif, bool *lacks_follower)
 {
-	struct inquiry inquiry = { .checked = &inquiry.all.attempt,
-		                   .shown = &inquiry.all.attempt,
-		                   .whatif = whatif };
-	struct ph_error *err = subject_open(*request, true, &inquiry.all);
-	if (!err && inquiry.all.recording->coverage.entries > 1 &&
-	    !(err = subject_open(*request, false, &inquiry.longest)))
-		inquiry.shown = &inquiry.longest.attempt;
+	struct inquiry inquiry = { attempt_on(&bench->all), .checked = &inquiry.all, &inquiry.all, whatif };
+	struct ph_error *err = NULL;
+	if (bench->longest.recording) {
+		inquiry.longest = attempt_on(&bench->longest);
+		inquiry.shown = &inquiry.longest;
+	}
 	vec_each(step, &steps->list)
 		err = err ?: take_step(&inquiry, *step);
 	if (!err)
-		conclude(&inquiry);
+		conclude(bench, &inquiry);
 	*lacks_follower = err && inquiry.shown->lacks_follower;
-	subject_close(&inquiry.all);
-	subject_close(&inquiry.longest);
+	attempt_free(&inquiry.all);
+	attempt_free(&inquiry.longest);
+	return err;
+}
+
+struct ph_error *workbench_try(struct workbench *bench, const char *text, struct whatif **ret)
+{
+	struct nest_steps steps;
+	struct ph_error *err = steps_parse(text, &steps);
+	bool again = !err;
+	for (unsigned followers = 0; again && followers <= steps.list.count; followers++) {
+		struct whatif *whatif = ph_new(struct whatif);
+		whatif->loop = &bench->request.findings->loops.items[bench->request.index];
+		whatif->processors = bench->processors;
+		ph_error_free(err);
+		again = false;
+		if ((err = lay_out(bench, followers) ?: inquire(bench, &steps, whatif, &again)))
+			whatif_destroy(whatif);
+		else
+			*ret = whatif;
+	}
+	steps_free(&steps);
 	return err;
 }
 
 struct ph_error *whatif_try(const struct samples *samples, const struct loop_findings *loops, uint32_t index,
                             const char *text, unsigned processors, struct whatif **ret)
 {
-	struct recording_request request = { samples, loops, .index = index };
-	struct nest_steps steps;
-	struct ph_error *err = steps_parse(text, &steps);
-	for (bool again = !err; again; request.followers++) {
-		struct whatif *whatif = ph_new(struct whatif);
-		whatif->loop = &loops->loops.items[index];
-		whatif->processors = ph_max(1, ph_min(processors, WHATIF_MAX_PROCESSORS));
-		ph_error_free(err);
-		if ((err = inquire(&request, &steps, whatif, &again)))
-			whatif_destroy(whatif);
-		else
-			*ret = whatif;
-		again &= request.followers < steps.list.count;
-	}
-	steps_free(&steps);
+	struct workbench *bench = workbench_create(samples, loops, index, processors);
+	struct ph_error *err = workbench_try(bench, text, ret);
+	workbench_destroy(bench);
 	return err;
 }
 

@@ -45,7 +45,7 @@ struct whatif_loop {
 struct cuts {
 	uint64_t between_processors; // bytes, when each outermost loop is dealt out in blocks
 	uint64_t peak_live;          // bytes that cross the worst cut in time, inputs included
-	uint64_t jumps;              // accesses that leave the last eight 64-byte lines used of their array
+	uint64_t jumps;              // a plane's 64-byte lines that their array has not used of late
 };
 
 struct whatif_candidate {
@@ -99,6 +99,16 @@ struct whatif {
  */
 struct ph_error *whatif_try(const struct samples *samples, const struct loop_findings *loops, uint32_t index,
                             const char *text, unsigned processors, struct whatif **ret);
+
+/** A loop's record, unfolded once for any number of trials. */
+struct workbench *workbench_create(const struct samples *samples, const struct loop_findings *loops,
+                                   uint32_t index, unsigned processors);
+/** Does now what the first trial would have to. */
+void workbench_prepare(struct workbench *bench);
+/** As whatif_try. An answer may outlive the bench. */
+struct ph_error *workbench_try(struct workbench *bench, const char *text, struct whatif **ret);
+void workbench_destroy(struct workbench *bench);
+
 /** Only parses. */
 struct ph_error *whatif_check_syntax(const char *text);
 /** Takes NULL. */

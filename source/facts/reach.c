@@ -49,13 +49,10 @@ static bool owns_its_block(const struct variable *pointer)
 	if (pointer->is_shared || (!pointer->is_static && !pointer->declaration) || is_addressed(pointer) ||
 	    (first && !is_new_or_null(first)))
 		return false;
-	bool is_set = first;
-	vec_each(use, &pointer->uses) {
-		if (node_use(*use) == USE_SET && !is_new_or_null(kid((*use)->parent, 1)))
+	vec_each(set, variable_sets(pointer))
+		if (!is_new_or_null(kid((*set)->parent, 1)))
 			return false;
-		is_set |= node_use(*use) == USE_SET;
-	}
-	return is_set;
+	return first || variable_sets(pointer)->count;
 }
 
 enum place { PLACE_DECLARED, PLACE_OWN_BLOCK, PLACE_RESTRICTED, PLACE_ANY };

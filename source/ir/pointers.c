@@ -116,8 +116,16 @@ const node_list *variable_addresses(const struct variable *variable)
 		struct node *whole = node_whole_use(self->uses.items[self->sifted_uses]);
 		if (node_use(whole) == USE_ADDRESS)
 			vec_push(&self->addresses, whole->parent);
+		if (node_use(self->uses.items[self->sifted_uses]) == USE_SET)
+			vec_push(&self->sets, whole);
 	}
 	return &self->addresses;
+}
+
+const node_list *variable_sets(const struct variable *variable)
+{
+	variable_addresses(variable);
+	return &variable->sets;
 }
 
 bool variable_escapes(const struct variable *variable)

@@ -148,6 +148,7 @@ struct variable {
 	struct node *declaration; // or NULL
 	node_list uses;
 	node_list addresses;       // see variable_addresses
+	node_list sets;            // see variable_sets
 	size_t sifted_uses;        // for those
 	VEC(struct span) mentions; // of a static one, also in code that has no tree
 	bool is_static, is_thread_local, is_reference, is_restrict;
@@ -244,5 +245,7 @@ bool use_may_change(struct node *use);
 bool address_is_kept(struct node *address);
 /** The nodes that take its address, or that of a part. Reading a callee may add more. */
 const node_list *variable_addresses(const struct variable *variable);
+/** The uses that assign all of it. */
+const node_list *variable_sets(const struct variable *variable);
 /** Whether a pointer to it may be around when no call is using one. */
 bool variable_escapes(const struct variable *variable);
