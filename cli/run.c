@@ -37,10 +37,10 @@ static void print_notice(void *context, const char *text)
 	fprintf(stderr, "phtrace: %s\n", text);
 }
 
-static void show_progress(void *context, double seconds)
+static void show_progress(void *context, double seconds, uint64_t unreported)
 {
 	struct run *run = context;
-	progress_show(&run->progress, seconds, analysis_access_count(run->analysis));
+	progress_show(&run->progress, seconds, unreported ?: analysis_access_count(run->analysis));
 }
 
 static void yield_terminal(void *context)

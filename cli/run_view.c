@@ -32,9 +32,10 @@ static void show_notice(void *context, const char *text)
 }
 
 /** The tracer detaches when its time is up. A launched program is traced to its end, as without the view. */
-static void stop_if_asked(void *context, double seconds)
+static void stop_if_asked(void *context, double seconds, uint64_t unreported)
 {
 	(void)seconds;
+	(void)unreported;
 	struct viewed_run *viewed = context;
 	if (!viewed->streams && tui_wants_stop(viewed->tui))
 		viewed->run->request.seconds = DBL_MIN;

@@ -112,7 +112,8 @@ static void tick(struct loop *loop, uint64_t now)
 	relay_drain(session->relay);
 	if (session->request->on_progress)
 		session->request->on_progress(session->request->context,
-		                              (double)(now - session->trace.began) / 1e9);
+		                              (double)(now - session->trace.began) / 1e9,
+		                              session->trace.listened);
 }
 
 static void read_each_process(void *context)
@@ -320,6 +321,7 @@ static struct ph_error *prepare(struct session *session, char **path_ret)
 		program->fragments = &request->fragments->recorder->entries;
 		session->trace.listener = request->fragments->recorder;
 		session->trace.listener_ops = &fragment_reader;
+		session->trace.only_listens = !request->variable_count;
 	}
 	if (request->finds_loops)
 		session->trace.survey = survey_create(&session->trace.emitter, request->sample_limit);

@@ -41,8 +41,9 @@ struct trace_request {
 	struct ph_error *(*on_target)(void *context, pid_t pid);
 	/** Something that the user should hear now, and not only in the report. */
 	void (*on_notice)(void *context, const char *text);
-	/** Called several times a second. */
-	void (*on_progress)(void *context, double seconds);
+	/** Called several times a second. It is told of the accesses that -fragments has seen, which are no
+	 * events. */
+	void (*on_progress)(void *context, double seconds, uint64_t unreported);
 	/** Called before the program reads or writes a standard stream that has its bit in
 	 * `terminal_streams`. */
 	void (*on_terminal_use)(void *context);

@@ -11,8 +11,9 @@ struct traced_thread;
 /** Follows each thread's records in a pass of its own, as -fragments does. */
 struct listener_ops {
 	void (*begin)(void *listener, struct traced_thread *thread);
-	/** The records from `record` up to `end` have been found to make sense. */
-	void (*read)(struct traced_thread *thread, const uint64_t *record, const ph_addr *end);
+	/** As records_read. */
+	const uint64_t *(*read)(struct traced_thread *thread, const uint64_t *record, const uint64_t *end,
+	                        uint64_t until);
 	void (*end)(struct traced_thread *thread);
 };
 
@@ -23,6 +24,8 @@ struct trace {
 	struct survey *survey;                   // NULL without -loops
 	const struct listener_ops *listener_ops; // or NULL
 	void *listener;
+	uint64_t listened; // the accesses that it has counted
+	bool only_listens; // no object is wanted, so the records need no other pass
 	struct u64_map heap_contexts;
 	VEC(struct heap_context *) heap_contexts_by_id; // from 1
 	struct u64_map type_paths;

@@ -182,7 +182,7 @@ static size_t read_partial(struct traced_thread *thread, const uint64_t *record)
 	const struct block *block = block_table_find(&thread->process->blocks, (uint32_t)record[0]);
 	uint32_t finished = (record[0] >> RECORD_PARTIAL_SHIFT) - 1;
 	if (!block || finished > block->probe_count)
-		return 1;
+		return 0;
 	uint64_t whole[RECORD_MAX_WORDS + 1] = { 0 };
 	memcpy(whole, record, block->words * sizeof(*record));
 	whole[0] = block->id;
@@ -190,12 +190,13 @@ static size_t read_partial(struct traced_thread *thread, const uint64_t *record)
 	return block->words;
 }
 
-/** Returns its length in words. */
+/** Returns its length in words, or 0 if it makes no sense. */
 static size_t read_special(struct traced_thread *thread, const uint64_t *record)
 {
 	const struct system_call_record *transfer = (const void *)record;
 	switch (*record) {
 	case RECORD_STAMP:
+		thread->clock = ((const struct stamp_record *)record)->time;
 		if (thread->strand->recorder->is_threaded)
 			strand_settle(thread->strand);
 		return WORDS_OF(struct stamp_record);
@@ -207,23 +208,31 @@ static size_t read_special(struct traced_thread *thread, const uint64_t *record)
 		      transfer->direction);
 		return WORDS_OF(struct system_call_record);
 	case RECORD_THREAD_POINTER:
+		thread->fs_base = ((const struct thread_pointer_record *)record)->fs_base;
 		return WORDS_OF(struct thread_pointer_record);
 	default:
 		return read_partial(thread, record);
 	}
 }
 
-static void fragments_read(struct traced_thread *thread, const uint64_t *record, const uint64_t *end)
+static const uint64_t *fragments_read(struct traced_thread *thread, const uint64_t *record,
+                                      const uint64_t *end, uint64_t until)
 {
 	while (record < end) {
 		const struct block *block = block_table_find(&thread->process->blocks, *record);
-		if (!block) {
-			record += read_special(thread, record);
+		__builtin_prefetch(record + RECORD_PREFETCH_WORDS);
+		if (block) {
+			read_probes(thread, block, block->probe_count, record);
+			thread->process->trace->listened += block->access_count;
+			record += *record & BLOCK_WORDS_MASK;
 			continue;
 		}
-		read_probes(thread, block, block->probe_count, record);
-		record += block->words;
+		size_t words = read_special(thread, record);
+		if (!words || (*record == RECORD_STAMP && thread->clock > until))
+			return words ? record + words : NULL;
+		record += words;
 	}
+	return record;
 }
 
 static void begin_thread(void *recorder, struct traced_thread *thread)

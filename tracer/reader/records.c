@@ -337,6 +337,8 @@ static const uint64_t *read_with_tracker(struct traced_thread *thread, const uin
 const uint64_t *records_read(struct traced_thread *thread, const uint64_t *record, const uint64_t *end,
                              uint64_t until)
 {
+	if (thread->process->trace->only_listens)
+		return thread->process->trace->listener_ops->read(thread, record, end, until);
 	const uint64_t *first = record;
 	struct block *picked = record < end ? block_table_find(&thread->process->blocks, *record) : NULL;
 	if (picked)
@@ -354,6 +356,6 @@ const uint64_t *records_read(struct traced_thread *thread, const uint64_t *recor
 		return NULL;
 	sweeps_tidy(&thread->process->trace->emitter);
 	if (thread->process->trace->listener_ops)
-		thread->process->trace->listener_ops->read(thread, first, record);
+		thread->process->trace->listener_ops->read(thread, first, record, UINT64_MAX);
 	return record;
 }

@@ -64,6 +64,15 @@ resumes_and_ends() {
 	run ! shows 'million accesses'
 }
 
+@test "progress counts the accesses of fragments" {
+	open_terminal
+	gcc -O1 -g -o rows "$BATS_TEST_DIRNAME/../play/tracees/rows.c"
+	enter "./phtrace -fragments draw -- ./rows 400000 2000 >/dev/null"
+	await shows 'phtrace: [0-9]+ s, [0-9.]*[1-9][0-9.]* million accesses'
+	terminal send-keys C-c
+	await is_at_prompt
+}
+
 @test "an attached phtrace whose report is redirected shows progress while the process is idle" {
 	open_terminal
 	start ./interactive
