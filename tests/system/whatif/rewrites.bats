@@ -224,6 +224,28 @@ trace_small() {
 	report_has '[.loops[] | select(.rewrite) | [.line, .rewrite]] == [[7, "order i j"]]'
 }
 
+@test "the jumps do not depend on the order in which the optimiser loads" {
+	cat >paths.c <<-'END'
+		__attribute__((noipa)) void paths(int n, int path[][60])
+		{
+			for (int k = 0; k < 4; k++)
+				for (int i = 0; i < n; i++)
+					for (int j = 0; j < n; j++)
+						path[i][j] = path[i][j] < path[i][k] + path[k][j] ? path[i][j] : path[i][k] + path[k][j];
+		}
+		int path[60][60];
+		int main(void) { paths(60, path); }
+	END
+	local level
+	for level in 1 2; do
+		trace_built paths.c gcc "-O$level"
+		phtrace whatif run.pht -loop paths.c:3 interchange i j -json - >report.json
+		report_has '.whatif | .before.jumps >= 4 * 60 * 60 * 4 / 64 and .after.jumps > 4 * .before.jumps'
+		jq '.whatif | [.before.jumps, .after.jumps]' report.json >"$level.json"
+	done
+	cmp 1.json 2.json
+}
+
 @test "the cuts do not depend on how the optimiser rotates or peels a triangular loop" {
 	cat >solve.c <<-'END'
 		__attribute__((noipa)) void solve(int n, double a[][12], double *y)
