@@ -103,6 +103,9 @@ static struct ph_error *accept_event(struct event_sink *sink, const struct event
 	case EVENT_RUN:
 		analysis->findings.accesses += intake_add_run(&analysis->intake, &event->run);
 		break;
+	case EVENT_COUNT:
+		analysis->findings.accesses += intake_add_count(&analysis->intake, &event->count);
+		break;
 	case EVENT_RESIZE:
 		instance_resize(intake_instance(&analysis->intake, event->resize.instance), &event->resize);
 		break;

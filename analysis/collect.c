@@ -229,7 +229,8 @@ void collect_objects(struct findings *findings, const struct catalog *catalog)
 {
 	VEC(const struct history *) accessed = { 0 };
 	vec_each(history, &catalog->objects)
-		if ((*history)->picture.clock || (*history)->ledger.lines.count)
+		if ((*history)->picture.clock || (*history)->touched[0] || (*history)->touched[1] ||
+		    (*history)->ledger.lines.count)
 			vec_push(&accessed, *history);
 	vec_sort(&accessed, by_identity);
 	struct object_finding *object = NULL;

@@ -340,6 +340,19 @@ uint64_t intake_add_run(struct intake *intake, const struct event_run *run)
 	                                        : add_by_instance(intake, run);
 }
 
+uint64_t intake_add_count(struct intake *intake, const struct event_count *count)
+{
+	union instance_slot slot = intake->slots.items[count->instance];
+	struct history *history =
+		slot_instance(slot) ? slot.instance->history : intake->catalog->objects.items[slot.object];
+	enum direction direction = intake->catalog->sites.items[count->site].direction;
+	uint64_t reads = direction & DIRECTION_READ ? count->accesses : 0,
+		 writes = direction & DIRECTION_WRITE ? count->accesses : 0;
+	history->touched[0] += reads;
+	history->touched[1] += writes;
+	return reads + writes;
+}
+
 void intake_finish(struct intake *intake)
 {
 	separation_tally(&intake->separation, intake->catalog->sites.items, NULL);

@@ -39,6 +39,7 @@ struct instance *intake_give_track(struct intake *intake, uint32_t id);
 uint64_t intake_add_accesses(struct intake *intake, const struct event_accesses *batch);
 uint64_t intake_add_range(struct intake *intake, const struct event_range *range);
 uint64_t intake_add_run(struct intake *intake, const struct event_run *run);
+uint64_t intake_add_count(struct intake *intake, const struct event_count *count);
 /** Ends all phases. */
 void intake_finish(struct intake *intake);
 void intake_deinit(struct intake *intake);

@@ -48,3 +48,9 @@ void u64_map_free(struct u64_map *map, void (*destroy)(void *));
 	for (struct u64_map_slot *slot = u64_map_next(map, NULL); slot; slot = u64_map_next(map, slot))
 // NOLINTEND(bugprone-macro-parentheses)
 struct u64_map_slot *u64_map_next(const struct u64_map *map, struct u64_map_slot *after);
+
+/** Where a key is a hash and nothing is removed: the key to try when another value has this one. */
+static inline uint64_t u64_next_key(uint64_t key)
+{
+	return u64_mix(key + 1);
+}

@@ -153,6 +153,12 @@ struct event_range {
 	uint64_t size;
 };
 
+/** So many accesses of the site, each to one element. Their places and their order are not kept. */
+struct event_count {
+	uint32_t instance, site;
+	uint64_t accesses; // at least 1
+};
+
 /**
  * One site of a loop. Iteration i is at `offset + i * stride`, or, if `listed` is not NULL, at
  * `offset + listed[i * stride]` (both modulo 2^64).
@@ -236,12 +242,14 @@ enum event_kind {
 	EVENT_RESIZE,
 	EVENT_EDIT,
 	EVENT_PACKET,
+	EVENT_COUNT,
 };
 
 /** Those that a trace's summary stands for. */
 static inline bool event_is_of_accesses(enum event_kind kind)
 {
-	return kind == EVENT_ACCESSES || kind == EVENT_RANGE || kind == EVENT_RUN || kind == EVENT_EDIT;
+	return kind == EVENT_ACCESSES || kind == EVENT_RANGE || kind == EVENT_RUN || kind == EVENT_EDIT ||
+	       kind == EVENT_COUNT;
 }
 
 struct event {
@@ -256,6 +264,7 @@ struct event {
 		struct event_accesses accesses;
 		struct event_range range;
 		struct event_run run;
+		struct event_count count;
 		struct event_warning warning;
 		struct event_end end;
 		struct event_resize resize;

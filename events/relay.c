@@ -13,7 +13,7 @@ enum {
 	CHUNKS_TO_WAKE = 6, // since waking a thread costs as much as filling one
 	EVENTS_BEFORE_START = 2000,
 	FETCHED_AHEAD = 2048,
-	QUESTION = EVENT_PACKET + 1,
+	QUESTION = EVENT_COUNT + 1,
 };
 
 /** Its accesses, or its columns and their lists, follow it. */
@@ -243,6 +243,7 @@ static size_t bytes_beside(const struct event *event)
 	case EVENT_RANGE:
 	case EVENT_RESIZE:
 	case EVENT_EDIT:
+	case EVENT_COUNT:
 		return 0;
 	default:
 		return CHUNK_BYTES;

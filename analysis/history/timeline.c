@@ -166,12 +166,26 @@ static void add_elements(struct timeline *timeline, struct trail *trail, uint64_
 		trail_add(trail, &(struct stroke){ time, 1, first * size, (int64_t)size, count });
 }
 
+/** For a site's accesses of whole elements. */
+static struct trail *element_trail_of(struct timeline *timeline, uint32_t instance, uint32_t site)
+{
+	struct trail_kind kind = timeline->sites.items[site].kind;
+	kind.size = 0;
+	return trail_at(timeline, timeline->instances.items[instance], (uint64_t)site << VARIANT_BITS | 1,
+	                &kind);
+}
+
+static void on_count(struct timeline *timeline, const struct event_count *count)
+{
+	uint64_t time = timeline->now;
+	if (advance(timeline, count->accesses))
+		trail_add(element_trail_of(timeline, count->instance, count->site),
+		          &(struct stroke){ time, 1, 0, 0, count->accesses });
+}
+
 static void on_range(struct timeline *timeline, const struct event_range *range)
 {
-	struct trail_kind kind = timeline->sites.items[range->access.site].kind;
-	kind.size = 0;
-	struct trail *trail = trail_at(timeline, timeline->instances.items[range->access.instance],
-	                               (uint64_t)range->access.site << VARIANT_BITS | 1, &kind);
+	struct trail *trail = element_trail_of(timeline, range->access.instance, range->access.site);
 	uint64_t first = range->access.offset / trail->element_size;
 	add_elements(timeline, trail, first,
 	             (range->access.offset + range->size - 1) / trail->element_size - first + 1);
@@ -223,6 +237,9 @@ static struct ph_error *record_event(struct event_sink *sink, const struct event
 		break;
 	case EVENT_RUN:
 		on_run(timeline, &event->run);
+		break;
+	case EVENT_COUNT:
+		on_count(timeline, &event->count);
 		break;
 	case EVENT_EDIT:
 		on_edit(timeline, &event->edit);

@@ -5,20 +5,35 @@
 // A sample stands for about a 64th of its site's accesses so far, so their number grows with the logarithm.
 enum { GAP_DIVISOR = 32, LEAST_GAPS = 8 };
 
-static struct flow *flow_of(struct site_traffic *traffic, struct access access)
+/** As `flow` in struct site_sampler. */
+static uint32_t flow_number_of(struct site_traffic *traffic, struct access access)
 {
-	struct site_sampler *sampler = &traffic->samplers.items[access.site];
-	uint32_t object = traffic->instances.items[access.instance].object;
-	if (sampler->flow && traffic->flows.items[sampler->flow - 1].object == object)
-		return &traffic->flows.items[sampler->flow - 1];
+	uint32_t latest = traffic->samplers.items[access.site].flow,
+		 object = traffic->instances.items[access.instance].object;
+	if (latest && traffic->flows.items[latest - 1].object == object)
+		return latest;
 	uint64_t key = (uint64_t)access.site << 32 | object;
 	const uint32_t *known = u64_map_get(&traffic->flow_indices, key);
-	if (!known)
-		vec_push(&traffic->flows, (struct flow){ .site = access.site, .object = object });
-	sampler->flow = known ? *known : traffic->flows.count;
-	if (!known)
-		u64_map_put(&traffic->flow_indices, key, ph_memdup(&sampler->flow, sizeof(sampler->flow)));
-	return &traffic->flows.items[sampler->flow - 1];
+	if (known)
+		return *known;
+	vec_push(&traffic->flows, (struct flow){ .site = access.site, .object = object });
+	uint32_t number = traffic->flows.count;
+	u64_map_put(&traffic->flow_indices, key, ph_memdup(&number, sizeof(number)));
+	return number;
+}
+
+/** It becomes the site's latest. */
+static struct flow *flow_of(struct site_traffic *traffic, struct access access)
+{
+	uint32_t number = traffic->samplers.items[access.site].flow = flow_number_of(traffic, access);
+	return &traffic->flows.items[number - 1];
+}
+
+/** Counts come in no order, so they must not affect the samples. */
+static void add_count(struct site_traffic *traffic, const struct event_count *count)
+{
+	uint32_t number = flow_number_of(traffic, (struct access){ count->instance, count->site, 0 });
+	traffic->flows.items[number - 1].accesses += count->accesses;
 }
 
 static void record(struct site_traffic *traffic, struct site_sampler *sampler, struct access access)
@@ -158,6 +173,9 @@ void traffic_add(struct site_traffic *traffic, const struct event *event)
 		break;
 	case EVENT_RUN:
 		add_run(traffic, &event->run);
+		break;
+	case EVENT_COUNT:
+		add_count(traffic, &event->count);
 		break;
 	case EVENT_START: // No default, so that a new kind of event with accesses cannot go uncounted.
 	case EVENT_THREAD:

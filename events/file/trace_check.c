@@ -134,6 +134,14 @@ static const char *check_range(struct stream_check *check, const struct event_ra
 	return count_bytes(check, range->size);
 }
 
+static const char *check_count(struct stream_check *check, const struct event_count *count)
+{
+	if (count->site >= check->site_sizes.count || !instance_size(check, count->instance) ||
+	    !count->accesses)
+		return bad_access;
+	return count_bytes(check, count->accesses);
+}
+
 static bool column_fits(const struct run_column *column, uint64_t iterations, uint64_t size, uint64_t whole)
 {
 	if (column->listed) {
@@ -184,6 +192,8 @@ const char *stream_check_event(struct stream_check *check, const struct event *e
 		return check_range(check, &event->range);
 	case EVENT_RUN:
 		return check_run(check, &event->run);
+	case EVENT_COUNT:
+		return check_count(check, &event->count);
 	case EVENT_RESIZE:
 		return check_resize(check, &event->resize);
 	case EVENT_EDIT:

@@ -171,6 +171,11 @@ static void get_fields(struct byte_reader *in, struct chunk_decoder *decoder, st
 	case EVENT_RUN:
 		get_run(in, decoder, &event->run);
 		break;
+	case EVENT_COUNT:
+		event->count.instance = get_u32(in);
+		event->count.site = get_u32(in);
+		event->count.accesses = get_number(in);
+		break;
 	case EVENT_WARNING:
 		get_warning(in, &event->warning);
 		break;
@@ -199,6 +204,7 @@ static bool find_event_kind(uint64_t record_kind, enum event_kind *ret)
 		[RECORD_RUN] = EVENT_RUN,           [RECORD_WARNING] = EVENT_WARNING,
 		[RECORD_END] = EVENT_END,           [RECORD_RESIZE] = EVENT_RESIZE,
 		[RECORD_EDIT] = EVENT_EDIT,         [RECORD_PACKET] = EVENT_PACKET,
+		[RECORD_COUNT] = EVENT_COUNT,
 	};
 	if (record_kind < RECORD_START || record_kind >= ARRAY_LENGTH(kinds))
 		return false;

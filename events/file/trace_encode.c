@@ -136,6 +136,9 @@ static uint8_t *put_fields(uint8_t *at, struct predictions *predictions, const s
 		return put_number(put_access(at, predictions, event->range.access), event->range.size);
 	case EVENT_RUN:
 		return put_run(at, predictions, &event->run);
+	case EVENT_COUNT:
+		return put_number(put_number(put_number(at, event->count.instance), event->count.site),
+		                  event->count.accesses);
 	case EVENT_WARNING:
 		return put_number(put_string(at, event->warning.text), event->warning.accesses_lost);
 	case EVENT_END:
@@ -169,6 +172,7 @@ void chunk_encoder_add(struct chunk_encoder *encoder, const struct event *event)
 		[EVENT_RUN] = RECORD_RUN,           [EVENT_WARNING] = RECORD_WARNING,
 		[EVENT_END] = RECORD_END,           [EVENT_RESIZE] = RECORD_RESIZE,
 		[EVENT_EDIT] = RECORD_EDIT,         [EVENT_PACKET] = RECORD_PACKET,
+		[EVENT_COUNT] = RECORD_COUNT,
 	};
 	// The length comes first but is known last. Most take one byte; for the others the fields move.
 	uint8_t *record = encoder->bytes + encoder->size, *fields = record + 2;

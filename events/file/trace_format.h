@@ -44,6 +44,7 @@ enum record_kind {
 	RECORD_RESIZE = 12,
 	RECORD_EDIT = 13,
 	RECORD_PACKET = 14,
+	RECORD_COUNT = 15,
 };
 
 /** Each site's last access in this chunk; the next is stored as a difference. All zeros at first. */

@@ -75,6 +75,9 @@ static struct ph_error *accept_event(struct event_sink *sink, const struct event
 	case EVENT_RANGE:
 		event.range.access.site += merger->first_site;
 		break;
+	case EVENT_COUNT:
+		event.count.site += merger->first_site;
+		break;
 	case EVENT_EDIT:
 		event.edit.site += merger->first_site;
 		break;

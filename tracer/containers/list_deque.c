@@ -263,7 +263,7 @@ static void take_block(struct traced_process *process, struct region *region)
 	region->list = ph_new(struct deque_block);
 	region->adapter = &deque_adapter;
 	region->plain_size = 0;
-	process->has_sequences = true;
+	hull_add(&process->sequence_hull, region);
 }
 
 void deque_adopt(struct traced_process *process, struct region *const *blocks, size_t count,

@@ -360,7 +360,7 @@ void growable_block_added(struct traced_thread *thread, struct region *region, b
 		return;
 	struct growable *list = region->list = ph_new(struct growable);
 	region->adapter = &growable_adapter;
-	thread->process->has_sequences = true;
+	hull_add(&thread->process->sequence_hull, region);
 	if (continues)
 		take_over(thread, region, list);
 	else

@@ -216,8 +216,6 @@ void linked_pointer_stored(const struct stored_pointer *stored, struct region *h
 {
 	struct traced_process *process = stored->thread->process;
 	struct node *node = holder->list;
-	if (stored->address != node->link_at)
-		return;
 	struct chain *chain = settled_chain(process, node, &stored->site);
 	node->link = stored->value;
 	struct node *next = linked_from(process, node);
@@ -357,6 +355,7 @@ void linked_node_added(struct traced_process *process, struct traced_thread *thr
 		               .link_at = region->begin + layout->next_at,
 		               .region = region };
 	region->adapter = &linked_adapter;
+	hull_add(&process->node_hull, region);
 	region->plain_size = 0;
 }
 

@@ -340,7 +340,7 @@ void vector_block_added(struct traced_process *process, struct traced_thread *th
 		                   .announced_size = region->size,
 		                   .change = { .action = action, .site = site } };
 	region->adapter = &vector_adapter;
-	process->has_sequences = true;
+	hull_add(&process->sequence_hull, region);
 	region->watched = WATCH_EDITS;
 	region->plain_size = 0;
 	if (thread && action == ACTION_CONSTRUCT)

@@ -1,4 +1,4 @@
-#include "tracer/containers/lists.h"
+#include "tracer/containers/chain.h"
 
 enum list_action action_of(const struct site_key *site)
 {
@@ -41,23 +41,27 @@ static bool is_of(const struct region *region, const struct list_adapter *adapte
 	return region && region->adapter == adapter;
 }
 
+static inline struct region *region_within(struct traced_process *process, struct span hull, ph_addr address)
+{
+	return address - hull.address < hull.size ? region_map_find(&process->regions, address) : NULL;
+}
+
 void lists_value_stored(struct traced_thread *thread, const struct probe *probe, ph_addr address,
                         uint64_t value)
 {
 	struct traced_process *process = thread->process;
 	bool is_pointer = probe->size >= sizeof(uint64_t);
 	struct region *counted = u64_map_get(&process->count_words, address);
-	struct region *holder =
-		is_pointer && process->node_count ? region_map_find(&process->regions, address) : NULL;
-	struct region *target =
-		is_pointer && process->has_sequences ? region_map_find(&process->regions, value) : NULL;
+	struct region *holder = is_pointer ? region_within(process, process->node_hull, address) : NULL;
+	struct region *target = is_pointer ? region_within(process, process->sequence_hull, value) : NULL;
 	bool is_splice = thread->splice.first && value == thread->splice.first && probe->point->splices;
-	if (!counted && !is_splice && !is_of(holder, &linked_adapter) &&
-	    (!target || !target->adapter || is_of(target, &linked_adapter)))
+	bool is_link = is_of(holder, &linked_adapter) && address == ((struct node *)holder->list)->link_at;
+	if (!counted && !is_splice && !is_link &&
+	    (!target || !target->adapter || target->is_pooled || is_of(target, &linked_adapter)))
 		return;
 	struct stored_pointer stored = { thread, address, is_pointer ? value : (uint32_t)value, target,
 		                         probe_site(thread, probe) };
-	if (is_of(holder, &linked_adapter))
+	if (is_link)
 		linked_pointer_stored(&stored, holder);
 	if (is_splice)
 		linked_spliced(&stored, is_of(holder, &linked_adapter) ? holder : NULL);

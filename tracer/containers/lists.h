@@ -34,6 +34,13 @@ static inline void list_set_plain_size(struct traced_process *process, struct re
 	region->plain_size = size;
 }
 
+static inline void hull_add(struct span *hull, const struct region *region)
+{
+	ph_addr end = ph_max(hull->address + hull->size, region->begin + region->size);
+	hull->address = hull->size ? ph_min(hull->address, region->begin) : region->begin;
+	hull->size = end - hull->address;
+}
+
 // list_vector.c
 /** `thread` is NULL for one that is found on attaching; vector_adopt then gives its length. */
 void vector_block_added(struct traced_process *process, struct traced_thread *thread, struct region *region);
@@ -63,6 +70,7 @@ bool front_shifted(struct traced_thread *thread, struct span to, ph_addr from, c
 // list_linked.c
 void linked_node_added(struct traced_process *process, struct traced_thread *thread, struct region *region,
                        const struct node_layout *layout);
+/** In the holder's link. */
 void linked_pointer_stored(const struct stored_pointer *stored, struct region *holder);
 /** A splice has stored its first node's address, in `holder` or else in a list's header. */
 void linked_spliced(const struct stored_pointer *stored, struct region *holder);
@@ -77,7 +85,6 @@ enum pool_part { POOL_NODE, POOL_BUCKETS, POOL_REST };
 /** `thread` may be NULL. */
 void pool_block_added(struct traced_process *process, struct traced_thread *thread, struct region *region,
                       enum pool_part part);
-bool region_is_pooled(const struct region *region);
 void pools_free(struct traced_process *process);
 
 // list_deque.c

@@ -1,9 +1,11 @@
 // Objects of many small blocks that have no order: maps, hash tables and plain structs. All the blocks of one
-// share an instance, so that an allocation is no event. Each block of `nodes` is its element 0. In a map or a
-// hash table an access has the position that an iterator has reached, so a walk shows as a linear phase.
+// share an instance, so that an allocation is no event, and their accesses are only counted. But while an
+// iterator walks a map or a hash table, an access has the position that it has reached, and so makes a phase.
 #include "tracer/containers/lists.h"
 
 struct pool {
+	struct pool_head head; // first
+	uint32_t label;
 	struct region instance; // in no map: its size covers the most nodes that there have been at once
 	uint64_t count;
 	const struct region *first, *last; // of the walk; only compared
@@ -35,40 +37,62 @@ static struct pool *pool_for(struct traced_process *process, const struct region
 		                          .object = object };
 	u64_map_put(&process->pools, (uintptr_t)object, pool);
 	storage_announce(process, &pool->instance, 0);
+	pool->label = ph_min(process->pools.count, LABELS);
+	pool->head = (struct pool_head){ pool->instance.instance, pool->label };
 	return pool;
 }
 
-static uint64_t walk_to(struct pool *pool, const struct region *region)
+/** False if the access is no part of the walk, which then ends. */
+static bool walk_to(struct pool *pool, const struct region *region)
 {
 	if (region == pool->last)
-		return pool->position;
-	bool goes_on = pool->has_advanced && region != pool->first && pool->position + 1 < pool->count;
-	pool->position = goes_on ? pool->position + 1 : 0;
-	pool->first = goes_on ? pool->first : region;
+		return true;
+	if (!pool->has_advanced || region == pool->first || pool->position + 1 >= pool->count) {
+		pool->head.label = pool->label;
+		return false;
+	}
+	pool->position++;
 	pool->last = region;
 	pool->has_advanced = false;
-	return pool->position;
+	return true;
 }
 
 static bool locate(struct region *region, struct span span, enum direction direction, struct access *ret)
 {
 	(void)span, (void)direction;
-	*ret = (struct access){ region->instance, 0,
-		                walk_to(region->list, region) * region->object->about.element_size };
+	struct pool *pool = region->list;
+	if (!walk_to(pool, region))
+		return false;
+	*ret = (struct access){ region->instance, 0, pool->position * region->object->about.element_size };
 	return true;
+}
+
+static void count_access(const struct list_access *access)
+{
+	struct emitter *emitter = &access->process->trace->emitter;
+	if (access->site.counts)
+		emit_counted(emitter, access->region->list, emit_site(emitter, &access->site), 1);
 }
 
 static void on_walked_access(const struct list_access *access)
 {
 	struct region *region = access->region;
 	struct pool *pool = region->list;
+	bool is_walked = pool->head.label == NO_LABEL;
+	// The nodes that an iterator passes through are not those that it stops at.
+	if (action_of(&access->site) == ACTION_ADVANCE) {
+		if (!is_walked) {
+			pool->first = pool->last = region;
+			pool->position = 0;
+			pool->head.label = NO_LABEL;
+		}
+		pool->has_advanced = true;
+	} else if (!is_walked || !walk_to(pool, region)) {
+		count_access(access);
+		return;
+	}
 	struct list_access as_element = *access;
 	as_element.site.size = 1;
-	// The nodes that an iterator passes through are not those that it stops at.
-	if (action_of(&access->site) == ACTION_ADVANCE)
-		pool->has_advanced = true;
-	else
-		walk_to(pool, region);
 	list_emit_access(&as_element, region->instance, pool->position * region->object->about.element_size,
 	                 1, access->site.operation);
 }
@@ -76,21 +100,22 @@ static void on_walked_access(const struct list_access *access)
 static void on_plain_access(const struct list_access *access)
 {
 	const struct region *region = access->region;
-	list_emit_access(access, region->instance, access->span.address - region->begin, access->span.size,
-	                 access->site.operation);
+	if (access->span.size <= access->site.size)
+		count_access(access);
+	else
+		list_emit_access(access, region->instance, access->span.address - region->begin,
+		                 access->span.size, access->site.operation);
 }
 
 static void on_ending(struct traced_process *process, struct region *region)
 {
 	(void)process;
-	((struct pool *)region->list)->count -= region->is_counted;
+	((struct pool *)region->list)->count -= region->is_node;
 	region->instance = INSTANCE_UNBORN;
 }
 
-static const struct list_adapter plain_adapter = { .access = on_plain_access,
-	                                           .ending = on_ending,
-	                                           .shares_instance = true };
-static const struct list_adapter walked_adapter = { on_walked_access, NULL, on_ending, locate, true, true };
+static const struct list_adapter plain_adapter = { .access = on_plain_access, .ending = on_ending };
+static const struct list_adapter walked_adapter = { on_walked_access, NULL, on_ending, locate, true };
 
 static uint32_t line_of_call(const struct traced_thread *thread)
 {
@@ -106,10 +131,13 @@ void pool_block_added(struct traced_process *process, struct traced_thread *thre
 	region->list = pool;
 	region->instance = pool->instance.instance;
 	region->adapter = is_walked ? &walked_adapter : &plain_adapter;
-	region->plain_size = is_walked ? 0 : region->size;
-	region->is_counted = part == POOL_NODE;
-	pool->count += region->is_counted;
-	grow(process, pool, ph_max(pool->count * about->element_size, region->plain_size), false);
+	region->plain_size = 0;
+	region->is_pooled = true;
+	region->watched = is_walked ? WATCH_EDITS : 0;
+	region_map_label(&process->regions, region, pool->label);
+	region->is_node = part == POOL_NODE;
+	pool->count += region->is_node;
+	grow(process, pool, ph_max(pool->count * about->element_size, is_walked ? 0 : region->size), false);
 	if (!thread || about->kind != OBJECT_HASH)
 		return;
 	// An insert makes its node first, and then finds that the table is too small.
@@ -121,12 +149,8 @@ void pool_block_added(struct traced_process *process, struct traced_thread *thre
 
 void pools_free(struct traced_process *process)
 {
+	pool_counts_send(&process->trace->emitter);
 	u64_map_each(slot, &process->pools)
 		emit_death(&process->trace->emitter, &((struct pool *)slot->value)->instance);
 	u64_map_free(&process->pools, free);
-}
-
-bool region_is_pooled(const struct region *region)
-{
-	return region->adapter == &plain_adapter || region->adapter == &walked_adapter;
 }

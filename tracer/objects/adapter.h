@@ -21,8 +21,7 @@ struct list_adapter {
 	/** A short cut for an access outside any edit: where it falls. False if it needs `access`. May be
 	 * NULL. */
 	bool (*locate)(struct region *region, struct span span, enum direction direction, struct access *ret);
-	bool shares_instance; // with other regions, so it goes on when this one ends
-	bool counts_by_node;  // each access is of one element, whatever its size
+	bool counts_by_node; // each access is of one element, whatever its size
 };
 
 /** Emits the access as part of `operation`. */

@@ -4,17 +4,12 @@
 
 enum { MAX_WARNINGS = 50 };
 
-struct known_site {
-	struct site_key key;
-	uint32_t id;
-	struct known_site *next; // with the same hash
-};
-
 void emitter_init(struct emitter *emitter, struct event_sink *sink, apartness_query *ask, void *context)
 {
 	emitter->sink = sink;
 	emitter->batch_end = emitter->batch;
 	emitter->staged_end = emitter->staged;
+	emitter->counted_end = emitter->counted;
 	emitter->sweeps.ask = ask;
 	emitter->sweeps.context = context;
 }
@@ -46,6 +41,7 @@ void emitter_flush(struct emitter *emitter)
 {
 	sweeps_close_all(emitter);
 	emitter_send_batch(emitter);
+	pool_counts_send(emitter);
 }
 
 void emit(struct emitter *emitter, const struct event *event)
@@ -66,8 +62,10 @@ void emit_start(struct emitter *emitter, const struct event_start *start)
 
 void emit_thread(struct emitter *emitter, uint32_t thread)
 {
-	if (thread != emitter->thread)
-		emit(emitter, &(struct event){ EVENT_THREAD, .thread = thread });
+	if (thread == emitter->thread)
+		return;
+	pool_counts_send(emitter);
+	emit(emitter, &(struct event){ EVENT_THREAD, .thread = thread });
 	emitter->thread = thread;
 }
 
@@ -155,43 +153,30 @@ static void announce_site(struct emitter *emitter, const struct site_key *key, u
 		emitter->error = origin_send(own, &site.place, emitter->sink);
 }
 
-static bool is_same_site(const struct site_key *a, const struct site_key *b)
-{
-	return a->point == b->point && a->caller == b->caller && a->via == b->via && a->size == b->size &&
-	       a->direction == b->direction && a->call == b->call && a->operation == b->operation;
-}
-
-uint32_t emit_site(struct emitter *emitter, const struct site_key *key)
+const struct known_site *emitter_find_site(struct emitter *emitter, const struct site_key *key)
 {
 	uint64_t hash =
 		(((uintptr_t)key->point * 31 + (uintptr_t)key->caller) * 31 + (uintptr_t)key->call) * 31 +
 		(uintptr_t)key->via +
 		((uint64_t)(key->size << 8 | key->operation << 2 | key->direction) << 40);
-	struct known_site *first = u64_map_get(&emitter->sites, hash);
-	for (const struct known_site *known = first; known; known = known->next)
-		if (is_same_site(&known->key, key))
-			return known->id;
+	for (const struct known_site *known; (known = u64_map_get(&emitter->sites, hash));
+	     hash = u64_next_key(hash))
+		if (sites_are_equal(&known->key, key))
+			return known;
 
 	struct known_site *added = ph_new(struct known_site);
-	*added = (struct known_site){ *key, emitter->site_count++, first };
+	*added = (struct known_site){ *key, emitter->site_count++ };
 	u64_map_put(&emitter->sites, hash, added);
 	sweeps_add_site(&emitter->sweeps, key->direction);
 	announce_site(emitter, key, added->id);
-	return added->id;
-}
-
-static void destroy_sites(void *first)
-{
-	for (struct known_site *site = first, *next; site; site = next) {
-		next = site->next;
-		free(site);
-	}
+	return added;
 }
 
 void emitter_free(struct emitter *emitter)
 {
-	u64_map_free(&emitter->sites, destroy_sites);
+	u64_map_free(&emitter->sites, free);
 	sweeps_free(&emitter->sweeps);
+	pool_counts_free(&emitter->counts);
 	vec_each(warning, &emitter->warnings)
 		free((char *)warning->text);
 	vec_free(&emitter->warnings);

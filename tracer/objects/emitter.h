@@ -2,17 +2,21 @@
 // The sink's first error is kept, and nothing but the end is sent after it.
 #pragma once
 
+#include "tracer/objects/pool_counts.h"
 #include "tracer/objects/sweep.h"
 #include "tracer/program/program.h"
 
-enum { EMITTER_BATCH = 512, EMITTER_SLACK = 96 };
+// The slack lets a reader go through many records between two looks at the room.
+enum { EMITTER_BATCH = 512, EMITTER_SLACK = 4096 + 96 };
 
 struct emitter {
 	// No access in the batch must come after a row that is staged or in a sweep.
 	struct access *batch_end, batch[EMITTER_BATCH + EMITTER_SLACK];
 	struct staged_row *staged_end, staged[EMITTER_BATCH + EMITTER_SLACK];
-	uint64_t batch_number, singles; // so far
+	struct pool_count **counted_end, *counted[EMITTER_BATCH + EMITTER_SLACK]; // staged as rows are
+	uint64_t batch_number, singles;                                           // so far
 	struct sweeps sweeps;
+	struct pool_counts counts;
 	struct event_sink *sink;
 	struct ph_error *error;
 	uint32_t thread, site_count, object_count;
@@ -53,7 +57,29 @@ struct site_key {
 	bool counts; // false outside -function
 };
 
-uint32_t emit_site(struct emitter *emitter, const struct site_key *key);
+struct known_site {
+	struct site_key key;
+	uint32_t id;
+};
+
+/** For emit_site. */
+const struct known_site *emitter_find_site(struct emitter *emitter, const struct site_key *key);
+
+static inline bool sites_are_equal(const struct site_key *a, const struct site_key *b)
+{
+	return a->point == b->point && a->caller == b->caller && a->via == b->via && a->size == b->size &&
+	       a->direction == b->direction && a->call == b->call && a->operation == b->operation;
+}
+
+static inline uint32_t emit_site(struct emitter *emitter, const struct site_key *key)
+{
+	if (!key->point)
+		return emitter_find_site(emitter, key)->id;
+	const struct known_site **recent = &key->point->recent_sites[!key->size];
+	if (ph_unlikely(!*recent || !sites_are_equal(&(*recent)->key, key)))
+		*recent = emitter_find_site(emitter, key);
+	return (*recent)->id;
+}
 
 static inline void emit_access(struct emitter *emitter, struct access access)
 {
@@ -62,6 +88,12 @@ static inline void emit_access(struct emitter *emitter, struct access access)
 	*emitter->batch_end++ = access;
 	if (ph_unlikely(emitter->batch_end >= emitter->batch + EMITTER_BATCH))
 		emitter_send_batch(emitter);
+}
+
+static inline void emit_counted(struct emitter *emitter, const struct pool_head *pool, uint32_t site,
+                                uint64_t times)
+{
+	pool_count_add(&emitter->counts, pool_counts_find(&emitter->counts, pool, &site, 1), times);
 }
 
 /** Call it before the region's plain size falls, or its instance or what its adapter watches changes. */

@@ -4,7 +4,7 @@
 
 // A large region is listed in each bucket that it touches, at the first level where those are few.
 static const unsigned bucket_shifts[REGION_LEVELS] = { 18, 30 };
-enum { MAX_BUCKETS = 256 };
+enum { MAX_BUCKETS = 256, FINDS_TO_RECALL = 256 };
 
 static const struct region_page no_small_regions;
 
@@ -79,7 +79,7 @@ static void remove_large(struct region_map *map, const struct region *region)
 /** Makes it if need be. */
 static struct region_page *page_at(struct region_map *map, ph_addr address)
 {
-	const struct cached_page *cached = region_map_slot(map, address);
+	struct cached_page *cached = region_map_slot(map, address);
 	if (cached_page_holds(cached, address) && cached->small != &no_small_regions)
 		return (struct region_page *)cached->small;
 	struct region_page *page = u64_map_get(&map->pages, address / REGION_PAGE_BYTES);
@@ -92,7 +92,9 @@ static struct region_page *page_at(struct region_map *map, ph_addr address)
 
 static void set_lowest(struct region_page *page, size_t granule, struct region *region)
 {
-	page->lowest[granule] = region;
+	if (granule_region(page->granules[granule]) == region)
+		return;
+	page->granules[granule] = (uintptr_t)region / CACHE_LINE_BYTES;
 	page->occupied[granule / 8] =
 		(page->occupied[granule / 8] & ~(1 << granule % 8)) | !!region << granule % 8;
 }
@@ -107,7 +109,7 @@ __attribute__((always_inline)) static inline void relink_small(struct region_map
 		size_t at = granule % PAGE_GRANULES;
 		if (!at && granule != first)
 			page = page_at(map, granule * GRANULE_BYTES);
-		struct region *lowest = page->lowest[at], **link = &lowest;
+		struct region *lowest = granule_region(page->granules[at]), **link = &lowest;
 		while (granule == first && *link && (*link)->begin < region->begin)
 			link = &(*link)->neighbour;
 		if (adds && granule == last)
@@ -117,18 +119,45 @@ __attribute__((always_inline)) static inline void relink_small(struct region_map
 	}
 }
 
+/** What lies above is kept, since a new frame's arrays lie below the frames that go on. */
+static void occupy(struct cached_page *page, const struct region *region)
+{
+	ph_addr end = page->vacant.address + page->vacant.size;
+	if (region->begin < end && page->vacant.address < end_of(region))
+		page->vacant = (struct span){ end_of(region), end - ph_min(end, end_of(region)) };
+}
+
 struct region *region_map_add(struct region_map *map, const struct region *region)
 {
 	struct region *kept = slab_take(&map->slab, sizeof(*kept));
-	assert(region->size);
+	assert(region->size && granule_region((uintptr_t)kept / CACHE_LINE_BYTES) == kept);
 	*kept = *region;
 	kept->plain_size = kept->size;
 	kept->neighbour = NULL;
-	if (kept->size < REGION_PAGE_BYTES)
+	if (kept->size < REGION_PAGE_BYTES) {
 		relink_small(map, kept, true);
-	else
+		occupy(region_map_slot(map, kept->begin), kept);
+		occupy(region_map_slot(map, end_of(kept) - 1), kept);
+	} else {
 		add_large(map, kept);
+	}
 	return kept;
+}
+
+void region_map_label(struct region_map *map, const struct region *region, uint32_t label)
+{
+	if (region->size >= REGION_PAGE_BYTES || label >= LABELS)
+		return;
+	struct region_page *page = NULL;
+	for (ph_addr at = (region->begin + GRANULE_BYTES - 1) & -(uint64_t)GRANULE_BYTES; at < end_of(region);
+	     at += GRANULE_BYTES) {
+		if (!page || at % REGION_PAGE_BYTES == 0)
+			page = page_at(map, at);
+		page->granules[at % REGION_PAGE_BYTES / GRANULE_BYTES] =
+			(uint64_t)(label * LABEL_REACH + ph_min(end_of(region) - at, LABEL_REACH - 1))
+				<< GRANULE_REGION_BITS |
+			(uintptr_t)region / CACHE_LINE_BYTES;
+	}
 }
 
 void region_map_remove(struct region_map *map, struct region *region)
@@ -163,7 +192,7 @@ static struct region *first_in_page(const void *part, uint64_t key, ph_addr begi
 		uint64_t bits;
 		memcpy(&bits, &page->occupied[at / 8], sizeof(bits));
 		at += __builtin_ctzll(bits >> at % 8 | UINT64_C(1) << 48);
-		for (struct region *region = at <= last ? page->lowest[at] : NULL;
+		for (struct region *region = at <= last ? granule_region(page->granules[at]) : NULL;
 		     region && region->begin < end; region = region->neighbour)
 			if (end_of(region) > begin)
 				return region;
@@ -242,6 +271,33 @@ struct region *region_map_first_in(struct region_map *map, ph_addr begin, ph_add
 		if (end_of(*large) > begin && (*large)->begin < (found ? found->begin : end))
 			found = *large;
 	return found;
+}
+
+static bool is_occupied(const struct region_page *page, size_t granule)
+{
+	return page->occupied[granule / 8] >> granule % 8 & 1;
+}
+
+bool cached_page_find_vacant(struct cached_page *page, ph_addr address, uint64_t size)
+{
+	enum { WIDEST = 48 * GRANULE_BYTES }; // its bits fit a word, wherever they begin in a byte
+	uint64_t base = page->end - REGION_PAGE_BYTES, offset = address - base, bits;
+	if (offset >= page->free_end || offset < page->free_begin ||
+	    size > ph_min(page->free_end - offset, WIDEST))
+		return false;
+	size_t first = offset / GRANULE_BYTES, last = (offset + size - 1) / GRANULE_BYTES;
+	memcpy(&bits, &page->small->occupied[first / 8], sizeof(bits));
+	if (bits >> first % 8 << (63 - (last - first)))
+		return false;
+	if (++page->finds % FINDS_TO_RECALL)
+		return true;
+	while (first && !is_occupied(page->small, first - 1))
+		first--;
+	while (last < PAGE_GRANULES && !is_occupied(page->small, last))
+		last++;
+	uint64_t begin = ph_max(first * GRANULE_BYTES, page->free_begin);
+	page->vacant = (struct span){ base + begin, ph_min(last * GRANULE_BYTES, page->free_end) - begin };
+	return true;
 }
 
 void region_map_note_explored(struct region_map *map, ph_addr address)

@@ -7,7 +7,7 @@
 
 #include "core/slab.h"
 #include "core/u64_map.h"
-#include "events/address.h"
+#include "disasm/decode/insn.h"
 #include "events/event.h"
 
 enum { INSTANCE_UNBORN = UINT32_MAX - 1, INSTANCE_UNTRACED = UINT32_MAX };
@@ -22,8 +22,9 @@ struct region {
 	unsigned storage : 2;         // enum storage
 	unsigned watched : 2;         // the accesses that its adapter sees even inside `plain_size`
 	bool is_gap : 1;              // known to hold no array
-	bool is_counted : 1;          // in its pool
-	unsigned block_context : 26;  // if it stands for a small heap block, the id of that one's context
+	bool is_pooled : 1;           // see pool_counts.h
+	bool is_node : 1;             // one of its pool's elements
+	unsigned block_context : 25;  // if it stands for a small heap block, the id of that one's context
 	struct region *neighbour;     // the map's: the next one in the granule where this ends
 	struct traced_object *object; // NULL if it is not traced
 	const struct list_adapter *adapter; // or NULL
@@ -45,14 +46,25 @@ enum {
 
 struct region_page {
 	uint8_t occupied[PAGE_GRANULES / 8 + sizeof(uint64_t)]; // a bit for each granule; read by words
-	struct region *lowest[PAGE_GRANULES];
+	uint64_t granules[PAGE_GRANULES];
 };
+
+// A granule has a label, the bytes from its start that have that label, and its lowest region's address. So a
+// label is checked without a visit to the region, which is seldom in the processor's cache.
+enum { LABELS = 1 << 13, LABEL_REACH = 1 << 10, NO_LABEL = LABELS + 1, GRANULE_REGION_BITS = 41 };
+
+static inline struct region *granule_region(uint64_t granule)
+{
+	return (struct region *)((granule & ((UINT64_C(1) << GRANULE_REGION_BITS) - 1)) * CACHE_LINE_BYTES);
+}
 
 struct cached_page {
 	ph_addr end; // the address after the page, or 0
 	const struct region_page *small;
+	struct span vacant;            // a part that is often asked about; or empty
 	struct region *large[2];       // at its two ends, or NULL
 	uint16_t free_begin, free_end; // between those; empty until region_map_note_explored
+	uint32_t finds;                // of vacant bytes outside `vacant`
 };
 
 /** All zeros is empty. */
@@ -67,6 +79,8 @@ struct region_map {
 /** Nothing may overlap it. */
 struct region *region_map_add(struct region_map *map, const struct region *region);
 void region_map_remove(struct region_map *map, struct region *region);
+/** For region_map_has_label. A label is from 1 to LABELS - 1, or else it is not kept. */
+void region_map_label(struct region_map *map, const struct region *region, uint32_t label);
 /** For region_map_find. */
 void region_map_cache_page(struct region_map *map, ph_addr address);
 /** The lowest region that overlaps the range, or NULL. */
@@ -104,18 +118,36 @@ static inline bool cached_page_holds(const struct cached_page *page, ph_addr add
 	return page->end == (address | (REGION_PAGE_BYTES - 1)) + 1 && page->end;
 }
 
+/** For region_map_knows_vacant. */
+bool cached_page_find_vacant(struct cached_page *page, ph_addr address, uint64_t size);
+
+/** The same part of the stack is asked about again and again. */
+static inline bool region_map_recalls_vacant(struct region_map *map, ph_addr address, uint64_t size)
+{
+	const struct span *vacant = &region_map_slot(map, address)->vacant;
+	uint64_t offset = address - vacant->address;
+	return offset < vacant->size && size <= vacant->size - offset;
+}
+
 /** A quick test. False where it would take longer to be sure. */
 static inline bool region_map_knows_vacant(struct region_map *map, ph_addr address, uint64_t size)
 {
-	enum { WIDEST = 48 * GRANULE_BYTES }; // its bits fit a word, wherever they begin in a byte
+	return region_map_recalls_vacant(map, address, size) ||
+	       cached_page_find_vacant(region_map_slot(map, address), address, size);
+}
+
+/** True if one region has all these bytes, and that label. False also where it would take longer to be sure.
+ */
+static inline bool region_map_has_label(struct region_map *map, ph_addr address, uint32_t size,
+                                        uint32_t label)
+{
 	const struct cached_page *page = region_map_slot(map, address);
-	uint64_t offset = address - (page->end - REGION_PAGE_BYTES), bits;
-	if (offset >= page->free_end || offset < page->free_begin ||
-	    size > ph_min(page->free_end - offset, WIDEST))
+	if (ph_unlikely(!cached_page_holds(page, address)))
 		return false;
-	size_t first = offset / GRANULE_BYTES, last = (offset + size - 1) / GRANULE_BYTES;
-	memcpy(&bits, &page->small->occupied[first / 8], sizeof(bits));
-	return !(bits >> first % 8 << (63 - (last - first)));
+	uint32_t room =
+		(page->small->granules[address % REGION_PAGE_BYTES / GRANULE_BYTES] >> GRANULE_REGION_BITS) -
+		label * LABEL_REACH;
+	return room < LABEL_REACH && room >= address % GRANULE_BYTES + size;
 }
 
 static inline struct region *region_map_find(struct region_map *map, ph_addr address)
@@ -123,7 +155,8 @@ static inline struct region *region_map_find(struct region_map *map, ph_addr add
 	const struct cached_page *page = region_map_slot(map, address);
 	if (ph_unlikely(!cached_page_holds(page, address)))
 		region_map_cache_page(map, address);
-	for (struct region *region = page->small->lowest[address % REGION_PAGE_BYTES / GRANULE_BYTES];
+	for (struct region *region =
+	             granule_region(page->small->granules[address % REGION_PAGE_BYTES / GRANULE_BYTES]);
 	     region && region->begin <= address; region = region->neighbour)
 		if (address - region->begin < region->size)
 			return region;

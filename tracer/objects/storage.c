@@ -10,9 +10,7 @@ static bool is_plausible(struct span span)
 
 void storage_remove(struct traced_process *process, struct region *region)
 {
-	if (region->adapter && region->adapter->shares_instance)
-		sweeps_leave_region(&process->trace->emitter.sweeps, region);
-	else
+	if (!region->is_pooled)
 		emitter_release_region(&process->trace->emitter, region);
 	if (region->adapter && region->adapter->ending)
 		region->adapter->ending(process, region);
@@ -127,7 +125,7 @@ void list_emit_access(const struct list_access *access, uint32_t instance, uint6
 void storage_access_range(struct traced_thread *thread, struct span span, const struct site_key *site)
 {
 	struct traced_process *process = thread->process;
-	if (!is_plausible(span))
+	if (!is_plausible(span) || region_map_knows_vacant(&process->regions, span.address, span.size))
 		return;
 	for (uint64_t at = span.address, end = at + span.size; at < end;) {
 		struct region *region = storage_find(process, at);

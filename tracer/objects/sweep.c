@@ -42,14 +42,13 @@ struct sweep *sweeps_find(struct sweeps *sweeps, const struct sweep_member *memb
 	uint64_t hash = 0;
 	for (uint32_t at = 0; at < count; at++)
 		hash = u64_mix(hash ^ ((uint64_t)members[at].site << 32 | members[at].delta));
-	struct sweep *first = u64_map_get(&sweeps->known, hash), *sweep = first;
+	struct sweep *sweep;
 	size_t bytes = count * sizeof(*members);
-	while (sweep && (sweep->count != count || memcmp(sweep->members, members, bytes) != 0))
-		sweep = sweep->twin;
-	if (sweep)
-		return sweep;
+	for (; (sweep = u64_map_get(&sweeps->known, hash)); hash = u64_next_key(hash))
+		if (sweep->count == count && memcmp(sweep->members, members, bytes) == 0)
+			return sweep;
 	sweep = ph_calloc(1, sizeof(*sweep) + bytes);
-	*sweep = (struct sweep){ .reach = reach, .twin = first, .count = count };
+	*sweep = (struct sweep){ .reach = reach, .count = count };
 	memcpy(sweep->members, members, bytes);
 	u64_map_put(&sweeps->known, hash, sweep);
 	return sweep;
@@ -314,18 +313,15 @@ void sweeps_make_way_for(struct emitter *emitter, const struct event *event)
 	emitter->sweeps.age++;
 }
 
-static void destroy_twins(void *first)
+static void destroy_sweep(void *sweep)
 {
-	for (struct sweep *sweep = first, *twin; sweep; sweep = twin) {
-		twin = sweep->twin;
-		free(sweep->offsets);
-		free(sweep);
-	}
+	free(((struct sweep *)sweep)->offsets);
+	free(sweep);
 }
 
 void sweeps_free(struct sweeps *sweeps)
 {
-	u64_map_free(&sweeps->known, destroy_twins);
+	u64_map_free(&sweeps->known, destroy_sweep);
 	vec_free(&sweeps->sites);
 	vec_free(&sweeps->instances);
 	vec_free(&sweeps->open);

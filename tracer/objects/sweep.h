@@ -26,7 +26,6 @@ struct sweep {
 	bool has_paid;      // it has sent enough rows since then
 	bool is_busy;       // it has been full since the last tidying
 	struct sweep *next; // open on the same instance
-	struct sweep *twin; // with the same hash
 	uint64_t *offsets;  // or NULL before it first opens
 	uint32_t count;
 	struct sweep_member members[];
@@ -93,25 +92,6 @@ void sweeps_close_instance(struct emitter *emitter, uint32_t instance);
 void sweeps_tidy(struct emitter *emitter);
 void sweeps_close_all(struct emitter *emitter);
 void sweeps_free(struct sweeps *sweeps);
-
-/** An open sweep goes on in another region of its instance, as among a pool's blocks. */
-static inline bool sweep_try_moving(struct sweep *sweep, const struct region *region)
-{
-	if (!sweep->limit || sweep->instance != region->instance || region->watched)
-		return false;
-	sweep->begin = region->begin;
-	sweep->limit = region->plain_size - sweep->reach + 1;
-	return true;
-}
-
-/** Those that were in it stay open, and are in none until they move. */
-static inline void sweeps_leave_region(struct sweeps *sweeps, const struct region *region)
-{
-	for (struct sweep *sweep = sweeps->instances.items[region->instance].first; sweep;
-	     sweep = sweep->next)
-		if (sweep->begin == region->begin)
-			sweep->begin = UINT64_C(1) << 63;
-}
 
 static inline bool sweeps_are_in_way(const struct sweeps *sweeps, uint32_t instance, uint32_t site)
 {

@@ -142,7 +142,8 @@ struct traced_process {
 	struct chain_pool *chains;
 	struct u64_map pools; // by object
 	uint64_t node_count;
-	bool has_sequences;         // vectors, deques or growable arrays
+	struct span node_hull,
+		sequence_hull; // round all the linked nodes so far; and vectors, deques and growable arrays
 	struct u64_map count_words; // the growable array whose count may be at each address
 	struct u64_map deque_words; // the deque that each word of a header belongs to
 	block_table blocks;

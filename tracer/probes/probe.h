@@ -49,9 +49,11 @@ struct probe {
 	bool is_users;                         // which of its two contexts
 	uint8_t watched;                       // what it is in that context, as in struct region
 	uint8_t kind, word, direction;
-	bool counts;    // outside -function, only a call from inside makes an access count
-	uint32_t delta; // in a route: bytes from its tap's address
+	bool counts;         // outside -function, only a call from inside makes an access count
+	bool has_kept_order; // some access of it was more than counted
+	uint32_t delta;      // in a route: bytes from its tap's address
 	struct code_point *point;
+	const struct known_site *known; // `site`, as the emitter has it
 	union {
 		struct mem_operand *operand; // owned by the block
 		const struct function_plan *plan;

@@ -65,6 +65,7 @@ struct code_point {
 	struct source_place operation_place; // that line
 	bool splices;                        // it is in the function behind std::list::splice
 	bool stores_links;                   // see function_stores_links
+	const struct known_site *recent_sites[2]; // the emitter's; the second is an edit's
 };
 
 struct program {

@@ -5,7 +5,8 @@
 void probe_choose_site(struct traced_thread *thread, struct probe *probe)
 {
 	struct site_key site = probe_site(thread, probe);
-	probe->site = emit_site(&thread->process->trace->emitter, &site);
+	probe->known = emitter_find_site(&thread->process->trace->emitter, &site);
+	probe->site = probe->known->id;
 	probe->node_site = 0;
 	probe->is_users = site.point->is_users;
 	probe->site_context = thread->contexts[probe->is_users];
@@ -52,6 +53,16 @@ static bool access_located(struct traced_thread *thread, struct probe *probe, st
 	return true;
 }
 
+static void access_by_adapter(struct traced_thread *thread, const struct probe *probe, struct region *region,
+                              ph_addr address)
+{
+	struct list_access access = {
+		thread->process, thread, region, { address, probe->size }, probe->known->key
+	};
+	access.site.counts = probe->counts || thread->inside;
+	region->adapter->access(&access);
+}
+
 void probe_access_slowly(struct traced_thread *thread, struct probe *probe, ph_addr address)
 {
 	struct traced_process *process = thread->process;
@@ -77,14 +88,15 @@ void probe_access_in(struct traced_thread *thread, struct probe *probe, struct r
 		return;
 	if (!probe_site_is_current(thread, probe))
 		probe_choose_site(thread, probe);
-	if (region->adapter &&
-	    (probe->watched & region->watched || !region_holds_plainly(region, address, probe->size))) {
+	const struct pool_head *pool = region_counting_pool(region, probe->watched);
+	probe->has_kept_order |= !pool;
+	if (pool) {
+		if (probe->counts || thread->inside)
+			emit_counted(&process->trace->emitter, pool, probe->site, 1);
+	} else if (region->adapter && (probe->watched & region->watched ||
+	                               !region_holds_plainly(region, address, probe->size))) {
 		if (!access_located(thread, probe, region, address))
-			region->adapter->access(&(struct list_access){ process,
-			                                               thread,
-			                                               region,
-			                                               { address, probe->size },
-			                                               probe_site(thread, probe) });
+			access_by_adapter(thread, probe, region, address);
 	} else if (probe->counts || thread->inside) {
 		storage_announce(process, region, probe->size);
 		emit_access(&process->trace->emitter,

@@ -40,7 +40,7 @@ void process_destroy(struct traced_process *process)
 	u64_map_free(&process->heap_blocks, free);
 	u64_map_free(&process->allocation_sites, NULL);
 	u64_map_free(&process->likely_owners, NULL);
-	routes_free(&process->routes);
+	u64_map_free(&process->routes, free);
 	u64_map_free(&process->agendas, free);
 	block_table_free(&process->blocks);
 	address_space_close(&process->space);
@@ -58,7 +58,6 @@ void process_inherit(struct traced_process *child, const struct traced_thread *t
 		struct region region = *region_map_item(&parent->regions, at);
 		region.instance = region.object ? INSTANCE_UNBORN : INSTANCE_UNTRACED;
 		bool is_piece = region.adapter == &linked_adapter || region.adapter == &deque_adapter;
-		bool is_pooled = region_is_pooled(&region);
 		if (region.adapter)
 			region.list = NULL;
 		region.adapter = NULL;
@@ -67,9 +66,9 @@ void process_inherit(struct traced_process *child, const struct traced_thread *t
 			emit_warning(&child->trace->emitter, true,
 			             "a child's accesses to the linked lists and deques that it inherits are "
 			             "not traced");
-		else if (region.size && is_pooled)
+		else if (region.size && region.is_pooled)
 			pool_block_added(child, NULL, region_map_add(&child->regions, &region),
-			                 region.is_counted ? POOL_NODE : POOL_REST);
+			                 region.is_node ? POOL_NODE : POOL_REST);
 		else if (region.size && region.storage != STORAGE_THREAD)
 			region_map_add(&child->regions, &region);
 	}

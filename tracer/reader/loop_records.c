@@ -37,12 +37,17 @@ static size_t count_repeats(const uint64_t *first, size_t words, size_t limit)
 	return count;
 }
 
-static inline void emit_run(struct traced_thread *thread, const struct placed_run *placed, uint64_t rows)
+static inline void emit_run(struct traced_thread *thread, const struct repeats *repeats,
+                            const struct placed_run *placed, uint64_t rows)
 {
+	struct emitter *emitter = &thread->process->trace->emitter;
 	struct event event;
 	if (placed->count && rows)
-		emit(&thread->process->trace->emitter,
-		     EVENT_OF(event, EVENT_RUN, run, rows, placed->count, placed->columns));
+		emit(emitter, EVENT_OF(event, EVENT_RUN, run, rows, placed->count, placed->columns));
+	for (uint32_t counted = rows ? placed->counted : 0; counted; counted &= counted - 1) {
+		const struct probe *probe = &repeats->block->probes[__builtin_ctz(counted)];
+		emit_counted(emitter, probe->region->list, probe->site, rows);
+	}
 }
 
 static void read_row(struct traced_thread *thread, const struct repeats *repeats, uint64_t iteration)
@@ -57,17 +62,17 @@ static void read_row(struct traced_thread *thread, const struct repeats *repeats
 static inline uint64_t read_as_run(struct traced_thread *thread, const struct repeats *repeats)
 {
 	struct placed_run run;
-	run.count = 0;
+	run.count = run.counted = 0;
 	if (repeats_place(thread, repeats, &run)) {
-		emit_run(thread, &run, repeats->count);
+		emit_run(thread, repeats, &run, repeats->count);
 		return repeats->count;
 	}
 	if (!thread->process->chains)
 		return 0;
 	read_row(thread, repeats, 0);
-	run.count = 0;
+	run.count = run.counted = 0;
 	uint64_t rows = repeats_place_walk(thread, repeats, &run);
-	emit_run(thread, &run, rows);
+	emit_run(thread, repeats, &run, rows);
 	return 1 + rows;
 }
 

@@ -4,7 +4,12 @@
 
 enum { MAX_EMPTY_CHECK = 1 << 16 }; // bytes; for a wider range, single look-ups are cheaper
 
-enum column_fate { COLUMN_TRACED, COLUMN_UNTRACED, COLUMN_SCATTERED /* to be read access by access */ };
+enum column_fate {
+	COLUMN_TRACED,
+	COLUMN_COUNTED,
+	COLUMN_UNTRACED,
+	COLUMN_SCATTERED /* to be read access by access */
+};
 
 static inline enum column_fate find_fate(struct traced_thread *thread, struct probe *probe,
                                          const struct column *column)
@@ -27,6 +32,9 @@ static inline enum column_fate find_fate(struct traced_thread *thread, struct pr
 		return COLUMN_UNTRACED;
 	if (!probe_site_is_current(thread, probe))
 		probe_choose_site(thread, probe);
+	if (region_counting_pool(region, probe->watched))
+		return probe->counts || thread->inside ? COLUMN_COUNTED : COLUMN_UNTRACED;
+	probe->has_kept_order = true;
 	if (region->adapter &&
 	    (probe->watched & region->watched || !region_holds_plainly(region, begin, size)))
 		return COLUMN_SCATTERED;
@@ -57,8 +65,9 @@ static inline bool add_column(struct traced_thread *thread, const struct repeats
 	enum column_fate fate = column_place(
 		thread, &repeats->block->probes[index], &repeats->columns[index], repeats->list_step,
 		run->count < RUN_MAX_COLUMNS ? &run->columns[run->count] : &placed);
+	run->counted |= (uint32_t)(fate == COLUMN_COUNTED) << index;
 	if (fate != COLUMN_TRACED || run->count == RUN_MAX_COLUMNS)
-		return fate == COLUMN_UNTRACED;
+		return fate == COLUMN_UNTRACED || fate == COLUMN_COUNTED;
 	run->probes[run->count++] = index;
 	return true;
 }

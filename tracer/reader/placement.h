@@ -6,6 +6,7 @@
 
 /** The columns that fall in objects. */
 struct placed_run {
+	uint32_t counted; // a bit for each probe that stays in one block of a pool
 	uint32_t count;
 	uint8_t probes[RUN_MAX_COLUMNS];
 	struct run_column columns[RUN_MAX_COLUMNS];

@@ -8,7 +8,10 @@
 #include "tracer/process/io_ranges.h"
 #include "tracer/reader/route.h"
 
-enum { LINE_WORDS = 8 };
+enum { LINE_WORDS = 8, WORDS_BETWEEN_LOOKS = 128 /* at the emitter's room */ };
+
+_Static_assert(WORDS_BETWEEN_LOOKS *BLOCK_MAX_PROBES < EMITTER_SLACK,
+               "accesses are written past the batch's end");
 
 static void read_variable(struct traced_thread *thread, const struct probe *probe, const uint64_t *words)
 {
@@ -99,7 +102,7 @@ __attribute__((always_inline)) static inline void
 read_legs(struct traced_thread *thread, struct staging *staging, struct leg *leg, const uint64_t *record)
 {
 	do {
-		if (leg->kind == PROBE_ACCESS) {
+		if (ph_likely(leg->kind == PROBE_ACCESS)) {
 			leg_read_accesses(thread, staging, leg, record);
 		} else if (leg->kind != PROBE_OTHER_ACCESS &&
 		           !(leg->kind == PROBE_RETURNED && stack_try_returning(thread, record[leg->word])) &&
@@ -118,8 +121,11 @@ void records_read_rows(struct traced_thread *thread, struct block *block, const 
                        size_t count)
 {
 	struct staging staging = staging_of(thread);
-	for (; count; count--, record += block->words)
-		read_legs(thread, &staging, block_legs(block, &thread->process->blocks), record);
+	struct leg *leg = block_legs(block, &thread->process->blocks);
+	for (; count; count--, record += block->words) {
+		read_legs(thread, &staging, leg, record);
+		staging_make_room(&staging, leg);
+	}
 	staging_pause(&staging);
 }
 
@@ -258,24 +264,32 @@ __attribute__((always_inline)) static inline const uint64_t *read_plain_records(
 	struct tracker *tracker = thread->tracker;
 	bool takes_one = finds_loops && period_takes_each_record(&tracker->period);
 	struct staging staging = staging_of(thread);
-	while (record < end) {
+	struct leg *leg = &legs[*record >> BLOCK_INDEX_SHIFT];
+	for (const uint64_t *look = ph_min(end, record + WORDS_BETWEEN_LOOKS);;) {
+		if (ph_unlikely(record >= look)) {
+			if (record >= end)
+				break;
+			staging_make_room(&staging, leg);
+			look = ph_min(end, record + WORDS_BETWEEN_LOOKS);
+		}
 		uint64_t header = *record, index = header >> BLOCK_INDEX_SHIFT;
 		__builtin_prefetch(record + RECORD_PREFETCH_WORDS);
-		if (ph_unlikely(index >= leg_count))
+		if (ph_unlikely(index - 1 >= leg_count - 1))
 			break;
-		if (legs[index].header != header) {
+		leg = &legs[index];
+		if (ph_unlikely(leg->header != header)) {
 			const struct block *block = block_table_find(blocks, header);
 			if (!block || block->summary || begins_loop(block, record, end))
 				break;
 		}
-		if (finds_loops &&
-		    ph_unlikely(!track_record(thread, tracker, &staging, &legs[index], record)))
+		if (finds_loops && ph_unlikely(!track_record(thread, tracker, &staging, leg, record)))
 			takes_one = thread->tracker != tracker || period_takes_each_record(&tracker->period);
-		read_legs(thread, &staging, &legs[index], record);
+		read_legs(thread, &staging, leg, record);
 		record += header & BLOCK_WORDS_MASK;
 		if (finds_loops && ph_unlikely(takes_one))
 			break;
 	}
+	staging_make_room(&staging, leg);
 	staging_pause(&staging);
 	return record;
 }
@@ -355,6 +369,7 @@ const uint64_t *records_read(struct traced_thread *thread, const uint64_t *recor
 	if (!record)
 		return NULL;
 	sweeps_tidy(&thread->process->trace->emitter);
+	pool_counts_tidy(&thread->process->trace->emitter);
 	if (thread->process->trace->listener_ops)
 		thread->process->trace->listener_ops->read(thread, first, record, UINT64_MAX);
 	return record;

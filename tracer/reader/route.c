@@ -1,5 +1,7 @@
 #include "tracer/reader/route.h"
 
+#include "tracer/containers/chain.h"
+
 enum {
 	BUSY_VISITS = 48,
 	MISSES_PER_PICK = 1024,
@@ -7,8 +9,6 @@ enum {
 	FIRST_REVIEW = 2,
 	LONGEST_REVIEW_GAP = 1 << 15
 };
-
-_Static_assert(BLOCK_MAX_PROBES <= (int)EMITTER_SLACK, "a leg's accesses are written past the batch's end");
 
 static struct route *make_route(const block_table *blocks, const struct leg *leg, uint64_t context)
 {
@@ -46,13 +46,12 @@ bool leg_find_taps(struct traced_thread *thread, struct leg *leg)
 		return false;
 	uint64_t context = leg_context_of(thread, leg), index = leg - process->blocks.legs.items,
 		 hash = context * 0x9e3779b97f4a7c15U + index;
-	struct route *first = u64_map_get(&process->routes, hash), *route = first;
-	while (route && (route->leg != index || route->context != context))
-		route = route->twin;
-	if (!route) {
+	struct route *route;
+	while ((route = u64_map_get(&process->routes, hash)) &&
+	       (route->leg != index || route->context != context))
+		hash = u64_next_key(hash);
+	if (!route)
 		u64_map_put(&process->routes, hash, route = make_route(&process->blocks, leg, context));
-		route->twin = first;
-	}
 	if (route->credit <= 0) {
 		const struct summary *summary = process->blocks.items[index]->summary;
 		route_choose_taps(&process->trace->emitter, route,
@@ -66,19 +65,6 @@ bool leg_find_taps(struct traced_thread *thread, struct leg *leg)
 	return true;
 }
 
-static void destroy_twins(void *first)
-{
-	for (struct route *route = first, *twin; route; route = twin) {
-		twin = route->twin;
-		free(route);
-	}
-}
-
-void routes_free(struct u64_map *routes)
-{
-	u64_map_free(routes, destroy_twins);
-}
-
 /** The taps may be in use, so the review waits for leg_find_taps. */
 static inline void charge(struct leg *leg, int32_t misses)
 {
@@ -88,19 +74,25 @@ static inline void charge(struct leg *leg, int32_t misses)
 		leg->context = LEG_NO_CONTEXT;
 }
 
-void routes_age(const struct block *block, const block_table *blocks)
+/** From this one to its block's last. */
+static void age_legs(struct leg *leg, int32_t misses)
 {
-	struct leg *leg = block_legs(block, blocks);
 	do
 		if (leg->kind == PROBE_ACCESS && leg->taps)
-			charge(leg, MISSES_PER_PICK);
+			charge(leg, misses);
 	while (!leg++->is_last);
+}
+
+void routes_age(const struct block *block, const block_table *blocks)
+{
+	age_legs(block_legs(block, blocks), MISSES_PER_PICK);
 }
 
 void leg_send_batch(struct emitter *emitter, struct leg *leg)
 {
 	if (emitter->batch_end >= emitter->batch + EMITTER_BATCH)
-		charge(leg, MISSES_PER_BATCH);
+		age_legs(leg, MISSES_PER_BATCH);
+	pool_counts_add_staged(emitter);
 	emitter_send_batch(emitter);
 }
 
@@ -110,6 +102,13 @@ void tap_read_members(struct traced_thread *thread, const struct leg *leg, uint3
 		struct probe *probe = &route_of(leg)->probes[__builtin_ctz(members)];
 		probe_access(thread, &thread->process->trace->emitter, probe, address + probe->delta);
 	}
+}
+
+/** For the next review. */
+static void note_region(const struct leg *leg, const struct tap *tap, struct region *region)
+{
+	for (uint32_t members = tap->members; members; members &= members - 1)
+		route_of(leg)->probes[__builtin_ctz(members)].region = region;
 }
 
 static bool try_opening(struct traced_thread *thread, struct leg *leg, const struct tap *tap,
@@ -122,21 +121,43 @@ static bool try_opening(struct traced_thread *thread, struct leg *leg, const str
 		charge(leg, LONGEST_REVIEW_GAP);
 		return false;
 	}
-	for (uint32_t members = tap->members; members; members &= members - 1)
-		probes[__builtin_ctz(members)].region = region;
+	note_region(leg, tap, region);
 	*tap->sweep->cursor++ = address - region->begin;
 	return true;
+}
+
+struct pool_count *tap_count_in(struct emitter *emitter, const struct route *route, const struct tap *tap,
+                                const struct pool_head *pool)
+{
+	uint32_t sites[BLOCK_MAX_PROBES], count = 0;
+	for (uint32_t members = tap->members; members; members &= members - 1)
+		sites[count++] = route->probes[__builtin_ctz(members)].site;
+	return pool_counts_find(&emitter->counts, pool, sites, count);
+}
+
+static void count_in(struct emitter *emitter, struct leg *leg, struct tap *tap, struct region *region)
+{
+	const struct pool_head *pool = region->list;
+	bool is_known = tap->kind == TAP_COUNTED && tap->count->pool == pool;
+	struct pool_count *count = is_known ? tap->count : tap_count_in(emitter, route_of(leg), tap, pool);
+	pool_count_add(&emitter->counts, count, 1);
+	if (tap->kind == TAP_COUNTED) {
+		tap->count = count;
+		return;
+	}
+	charge(leg, 1);
+	note_region(leg, tap, region);
 }
 
 void tap_miss(struct traced_thread *thread, struct leg *leg, struct tap *tap, ph_addr address)
 {
 	struct region *region = region_map_find(&thread->process->regions, address);
-	bool is_plain = region && region_holds_plainly(region, address, tap->reach);
-	if (is_plain && tap->kind == TAP_SWEPT && sweep_try_moving(tap->sweep, region)) {
-		struct emitter *emitter = &thread->process->trace->emitter;
-		*emitter->staged_end++ = (struct staged_row){ tap->sweep, address - region->begin };
+	if (region && tap->kind != TAP_IGNORED && tap->kind != TAP_GENERAL &&
+	    region_holds(region, address, tap->reach) && region_counting_pool(region, tap->watched)) {
+		count_in(&thread->process->trace->emitter, leg, tap, region);
 		return;
 	}
+	bool is_plain = region && region_holds_plainly(region, address, tap->reach);
 	if (is_plain && region->instance == INSTANCE_UNTRACED) {
 		if (tap->kind == TAP_IGNORED)
 			tap->region = region;
@@ -156,4 +177,40 @@ void tap_miss(struct traced_thread *thread, struct leg *leg, struct tap *tap, ph
 	else if (!is_plain || tap->kind != TAP_SWEPT || tap->watched & region->watched ||
 	         !try_opening(thread, leg, tap, region, address))
 		tap_read_members(thread, leg, tap->members, address);
+}
+
+/** A walk's next node has been fetched ahead, and its place in the map has not. */
+static inline struct region *find_node(struct traced_process *process, const struct region *last,
+                                       ph_addr address)
+{
+	if (region_holds(last, address, 1))
+		return (struct region *)last;
+	const struct node *next =
+		last->size && last->adapter == &linked_adapter ? ((struct node *)last->list)->next : NULL;
+	return next && region_holds(next->region, address, 1) ? next->region
+	                                                      : region_map_find(&process->regions, address);
+}
+
+void tap_add_linked(struct traced_thread *thread, struct leg *leg, struct tap *tap, ph_addr address)
+{
+	struct emitter *emitter = &thread->process->trace->emitter;
+	struct region *region = find_node(thread->process, tap->region, address);
+	struct access access;
+	if (!region || region->adapter != &linked_adapter || !region_holds(region, address, tap->reach) ||
+	    !linked_locate(region, (struct span){ address, tap->reach }, DIRECTION_READ, &access)) {
+		tap_miss(thread, leg, tap, address);
+		return;
+	}
+	for (uint32_t members = tap->members; members; members &= members - 1) {
+		struct probe *probe = &route_of(leg)->probes[__builtin_ctz(members)];
+		if (!probe->node_site ||
+		    (probe->direction != DIRECTION_READ &&
+		     node_has_link_at(region->list, address + probe->delta - region->begin))) {
+			tap_read_members(thread, leg, members, address);
+			break;
+		}
+		access.site = probe->node_site;
+		emit_access(emitter, access);
+	}
+	tap->region = region;
 }

@@ -10,8 +10,10 @@ enum { ROUTE_MOST_ROWS = 32 }; // of a loop; more are cheaper as a run
 
 enum tap_kind {
 	TAP_SWEPT,
+	TAP_COUNTED, // in a pool
 	TAP_IGNORED, // it has reached no object so far
 	TAP_SINGLE,  // its accesses are sent one by one, since a sweep does not pay
+	TAP_LINKED,  // the same, on the nodes of linked lists
 	TAP_GENERAL,
 };
 
@@ -19,6 +21,7 @@ struct tap {
 	uint64_t addend;
 	union {
 		struct sweep *sweep;
+		struct pool_count *count;
 		const struct region *region; // the last that it fell in, or an empty one
 	};
 	uint32_t reach;   // bytes
@@ -36,7 +39,6 @@ struct route {
 	int32_t credit; // the misses that may come before the taps are chosen again
 	uint8_t tap_count, probe_count;
 	bool is_inside;       // -function
-	struct route *twin;   // with the same hash
 	struct probe *probes; // copies of the leg's, which keep their sites
 	struct tap taps[];
 };
@@ -45,11 +47,14 @@ struct route {
 bool leg_find_taps(struct traced_thread *thread, struct leg *leg);
 /** For a block that was picked at random: routes that never miss need reviews too. */
 void routes_age(const struct block *block, const block_table *blocks);
-/** The leg has just filled the batch, so it is likely to be one that sends many single accesses. */
+/** The leg ran as the batch filled, so it is likely to be one that sends many single accesses. */
 void leg_send_batch(struct emitter *emitter, struct leg *leg);
-void routes_free(struct u64_map *routes);
-/** For tap_add. */
+// These two are for tap_add.
+void tap_add_linked(struct traced_thread *thread, struct leg *leg, struct tap *tap, ph_addr address);
 void tap_miss(struct traced_thread *thread, struct leg *leg, struct tap *tap, ph_addr address);
+/** The count of its members in that pool. */
+struct pool_count *tap_count_in(struct emitter *emitter, const struct route *route, const struct tap *tap,
+                                const struct pool_head *pool);
 /** The general way, for some of a tap's members. */
 void tap_read_members(struct traced_thread *thread, const struct leg *leg, uint32_t members, ph_addr address);
 
@@ -85,13 +90,14 @@ struct staging {
 	// The emitter's own are stale until staging_pause.
 	struct access *end;
 	struct staged_row *staged_end;
+	struct pool_count **counted_end;
 };
 
 static inline struct staging staging_of(struct traced_thread *thread)
 {
 	struct emitter *emitter = &thread->process->trace->emitter;
-	return (struct staging){ emitter, &thread->process->regions, emitter->batch_end,
-		                 emitter->staged_end };
+	return (struct staging){ emitter, &thread->process->regions, emitter->batch_end, emitter->staged_end,
+		                 emitter->counted_end };
 }
 
 // These go round all that may use the emitter.
@@ -99,19 +105,22 @@ static inline void staging_pause(const struct staging *staging)
 {
 	staging->emitter->batch_end = staging->end;
 	staging->emitter->staged_end = staging->staged_end;
+	staging->emitter->counted_end = staging->counted_end;
 }
 
 static inline void staging_resume(struct staging *staging)
 {
 	staging->end = staging->emitter->batch_end;
 	staging->staged_end = staging->emitter->staged_end;
+	staging->counted_end = staging->emitter->counted_end;
 }
 
-/** Leaves room for an access from each of a block's probes. */
+/** Leaves the emitter's slack free. */
 static inline void staging_make_room(struct staging *staging, struct leg *leg)
 {
 	if (ph_unlikely(staging->end >= staging->emitter->batch + EMITTER_BATCH ||
-	                staging->staged_end >= staging->emitter->staged + EMITTER_BATCH)) {
+	                staging->staged_end >= staging->emitter->staged + EMITTER_BATCH ||
+	                staging->counted_end >= staging->emitter->counted + EMITTER_BATCH)) {
 		staging_pause(staging);
 		leg_send_batch(staging->emitter, leg);
 		staging_resume(staging);
@@ -121,8 +130,9 @@ static inline void staging_make_room(struct staging *staging, struct leg *leg)
 static inline bool tap_ignores(const struct tap *tap, struct region_map *regions, ph_addr address,
                                uint64_t size)
 {
-	return region_map_knows_vacant(regions, address, size) ||
-	       (region_holds(tap->region, address, size) && tap->region->instance == INSTANCE_UNTRACED);
+	return region_map_recalls_vacant(regions, address, size) ||
+	       (region_holds(tap->region, address, size) && tap->region->instance == INSTANCE_UNTRACED) ||
+	       cached_page_find_vacant(region_map_slot(regions, address), address, size);
 }
 
 static inline bool tap_may_send(const struct tap *tap, const struct region *region)
@@ -174,13 +184,22 @@ __attribute__((always_inline)) static inline void tap_add(struct traced_thread *
 			*staging->staged_end++ = (struct staged_row){ tap->sweep, offset };
 			return;
 		}
+	} else if (tap->kind == TAP_COUNTED) {
+		if (ph_likely(region_map_has_label(staging->regions, address, tap->reach,
+		                                   tap->count->pool->label))) {
+			*staging->counted_end++ = tap->count;
+			return;
+		}
 	} else if (tap->kind == TAP_IGNORED
 	                   ? tap_ignores(tap, staging->regions, address, tap->reach)
 	                   : tap->kind == TAP_SINGLE && tap_try_single(staging, leg, tap, address)) {
 		return;
 	}
 	staging_pause(staging);
-	tap_miss(thread, leg, tap, address);
+	if (tap->kind == TAP_LINKED)
+		tap_add_linked(thread, leg, tap, address);
+	else
+		tap_miss(thread, leg, tap, address);
 	staging_resume(staging);
 }
 
@@ -198,5 +217,4 @@ __attribute__((always_inline)) static inline void leg_read_accesses(struct trace
 	do
 		tap_add(thread, staging, leg, tap, record[tap->word] + tap->addend);
 	while (++tap < end);
-	staging_make_room(staging, leg);
 }

@@ -1,5 +1,6 @@
 // Chooses a route's taps. A probe joins an earlier tap if it lies a fixed way from that one's members, last
 // fell in the same region, and need not come after any tap in between.
+#include "tracer/containers/lists.h"
 #include "tracer/reader/route.h"
 
 enum { WIDEST_IGNORED = 256, WIDEST = 1 << 30 }; // bytes
@@ -17,7 +18,8 @@ struct group {
 	uint32_t members;
 	uint8_t first, lowest;
 	int64_t low, end; // from the first member
-	unsigned demands; // 0 if no member has reached an object
+	unsigned demands; // 0 if no member has needed any order
+	bool has_sites;   // else no member has reached an object
 	bool is_closed;
 };
 
@@ -51,19 +53,24 @@ static bool find_distance(const struct planner *planner, size_t from, size_t to,
 	       columns[from].stride.constant == columns[to].stride.constant;
 }
 
+static bool has_site(const struct probe *probe)
+{
+	return probe->site_context != probe->point;
+}
+
 static bool try_joining(struct planner *planner, struct group *group, size_t index, unsigned demand)
 {
 	const struct probe *probe = &planner->probes[index];
 	int64_t distance;
-	if (group->is_closed || !demand != !group->demands ||
+	if (group->is_closed || has_site(probe) != group->has_sites || !demand != !group->demands ||
 	    order_is_needed(demand) != order_is_needed(group->demands) ||
-	    (demand && probe->region != planner->probes[group->first].region) ||
+	    (group->has_sites && probe->region != planner->probes[group->first].region) ||
 	    (!order_is_needed(demand) && order_demands_clash(demand, group->demands)) ||
 	    !find_distance(planner, group->first, index, &distance) || distance > WIDEST ||
 	    distance < -WIDEST)
 		return false;
 	int64_t low = ph_min(group->low, distance), end = ph_max(group->end, distance + (int64_t)probe->size);
-	if (end - low > (demand ? WIDEST : WIDEST_IGNORED))
+	if (end - low > (group->has_sites ? WIDEST : WIDEST_IGNORED))
 		return false;
 	*group = (struct group){ group->members | 1U << index,
 		                 group->first,
@@ -71,6 +78,7 @@ static bool try_joining(struct planner *planner, struct group *group, size_t ind
 		                 low,
 		                 end,
 		                 group->demands | demand,
+		                 group->has_sites,
 		                 false };
 	return true;
 }
@@ -85,9 +93,14 @@ static void place(struct planner *planner, size_t index, unsigned demand, bool s
 		    order_demands_clash(demand, group->demands))
 			break;
 	}
-	planner->groups[planner->count++] = (struct group){
-		1U << index, index, index, 0, planner->probes[index].size, demand, stays_alone
-	};
+	planner->groups[planner->count++] = (struct group){ 1U << index,
+		                                            index,
+		                                            index,
+		                                            0,
+		                                            planner->probes[index].size,
+		                                            demand,
+		                                            has_site(&planner->probes[index]),
+		                                            stays_alone };
 }
 
 static struct tap tap_for(struct emitter *emitter, struct route *route, const struct planner *planner,
@@ -99,7 +112,7 @@ static struct tap tap_for(struct emitter *emitter, struct route *route, const st
 		           .reach = group->end - group->low,
 		           .members = group->members,
 		           .site = route->probes[group->first].site,
-		           .kind = group->demands ? TAP_GENERAL : TAP_IGNORED,
+		           .kind = group->has_sites ? TAP_GENERAL : TAP_IGNORED,
 		           .word = lowest->word,
 		           .lowest = group->lowest };
 	struct sweep_member members[BLOCK_MAX_PROBES];
@@ -114,7 +127,18 @@ static struct tap tap_for(struct emitter *emitter, struct route *route, const st
 		tap.watched |= probe->watched;
 		all_count &= probe->counts || route->is_inside;
 	}
-	if (!group->demands || !all_count)
+	if (!group->has_sites || !all_count)
+		return tap;
+	// A dead region still knows its pool.
+	const struct region *region = route->probes[group->first].region;
+	if (region && region->is_pooled && !(tap.watched & region->watched)) {
+		tap.kind = TAP_COUNTED;
+		tap.count = tap_count_in(emitter, route, &tap, region->list);
+		return tap;
+	}
+	if (region && region->adapter == &linked_adapter && !(tap.watched & WATCH_EDITS))
+		tap.kind = TAP_LINKED;
+	if (!group->demands || tap.kind == TAP_LINKED)
 		return tap;
 	struct sweep *sweep = sweeps_find(&emitter->sweeps, members, count, tap.reach);
 	tap.kind = !is_young(emitter) && sweep_deserves_a_tap(emitter, sweep) ? TAP_SWEPT : TAP_SINGLE;
@@ -134,11 +158,12 @@ void route_choose_taps(struct emitter *emitter, struct route *route, const struc
 	planner.count = 0;
 	for (size_t at = 0; at < route->probe_count; at++) {
 		const struct probe *probe = &route->probes[at];
-		bool has_site = probe->site_context != probe->point;
+		bool is_ordered = has_site(probe) && probe->has_kept_order;
 		if (probe->kind == PROBE_ACCESS)
-			place(&planner, at, has_site ? sweeps_demand_of(sweeps, probe->site) : 0,
-			      !route->review_gap || (has_site && (is_young(emitter) ||
-			                                          sweeps_is_disputed(sweeps, probe->site))));
+			place(&planner, at, is_ordered ? sweeps_demand_of(sweeps, probe->site) : 0,
+			      !route->review_gap ||
+			              (is_ordered &&
+			               (is_young(emitter) || sweeps_is_disputed(sweeps, probe->site))));
 	}
 	route->tap_count = planner.count;
 	for (size_t at = 0; at < planner.count; at++)

@@ -16,14 +16,19 @@ static inline bool fits_sweep(const struct sweep *sweep, struct summary_cursor *
 	       column->stride + MAX_STRIDE <= 2 * MAX_STRIDE;
 }
 
-static inline bool ignores_rows(const struct tap *tap, struct region_map *regions,
-                                const struct summary_cursor *column, uint64_t rows)
+/** For a tap that needs no row by itself. */
+static inline bool takes_all_rows(const struct tap *tap, struct region_map *regions,
+                                  const struct summary_cursor *column, uint64_t rows)
 {
-	uint64_t travel = (rows - 1) * column->stride;
-	if (tap->kind != TAP_IGNORED || column->listed || column->stride + MAX_STRIDE > 2 * MAX_STRIDE)
+	if (column->listed || column->stride + MAX_STRIDE > 2 * MAX_STRIDE)
 		return false;
-	return (int64_t)travel < 0 ? tap_ignores(tap, regions, column->first + travel, tap->reach - travel)
-	                           : tap_ignores(tap, regions, column->first, tap->reach + travel);
+	uint64_t travel = (rows - 1) * column->stride;
+	struct span span = (int64_t)travel < 0 ? (struct span){ column->first + travel, tap->reach - travel }
+	                                       : (struct span){ column->first, tap->reach + travel };
+	return tap->kind == TAP_COUNTED
+	               ? span.size < LABEL_REACH && region_map_has_label(regions, span.address, span.size,
+	                                                                 tap->count->pool->label)
+	               : tap->kind == TAP_IGNORED && tap_ignores(tap, regions, span.address, span.size);
 }
 
 /** A short loop ends at random, so a few rows are written whether they ran or not. */
@@ -59,13 +64,15 @@ static inline bool add_by_taps(struct traced_thread *thread, const struct block 
 		struct sweep *sweep;
 		uint64_t *cursor;
 	} parts[BLOCK_MAX_PROBES], *end = parts;
+	bool has_counts = false;
 	for (const struct tap *tap = leg->taps; tap < leg->taps + leg->tap_count; tap++) {
 		struct summary_cursor column = summary_cursor_of(block, leg->first + tap->lowest, record);
-		if (tap->kind != TAP_SWEPT ? !ignores_rows(tap, &thread->process->regions, &column, rows)
+		if (tap->kind != TAP_SWEPT ? !takes_all_rows(tap, &thread->process->regions, &column, rows)
 		                           : !fits_sweep(tap->sweep, &column, rows))
 			return false;
 		if (tap->kind == TAP_SWEPT)
 			*end++ = (struct part){ column, tap->sweep, tap->sweep->cursor };
+		has_counts |= tap->kind == TAP_COUNTED;
 	}
 	for (struct part *part = parts; part < end; part++) {
 		if (ph_unlikely(part->sweep->staged_in >= emitter->batch_number)) {
@@ -83,6 +90,9 @@ static inline bool add_by_taps(struct traced_thread *thread, const struct block 
 	for (const struct part *part = parts; part < end; part++)
 		if (ph_unlikely((part->sweep->cursor = part->cursor + rows) >= part->sweep->end))
 			sweep_send(emitter, part->sweep);
+	for (const struct tap *tap = leg->taps; has_counts && tap < leg->taps + leg->tap_count; tap++)
+		if (tap->kind == TAP_COUNTED)
+			pool_count_add(&emitter->counts, tap->count, rows);
 	return true;
 }
 

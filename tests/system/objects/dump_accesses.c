@@ -53,6 +53,10 @@ static struct ph_error *accept_event(struct event_sink *sink, const struct event
 		print_access(event->accesses.items[at], 0);
 	if (event->kind == EVENT_RANGE)
 		print_access(event->range.access, event->range.size);
+	for (uint64_t at = 0; event->kind == EVENT_COUNT && at < event->count.accesses; at++) {
+		printf("counted ");
+		print_access((struct access){ event->count.instance, event->count.site, 0 }, 0);
+	}
 	if (event->kind == EVENT_EDIT)
 		print_edit(&event->edit);
 	if (event->kind == EVENT_RUN)

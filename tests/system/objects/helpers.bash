@@ -40,11 +40,13 @@ meets() {
 	[[ -z $faults ]]
 }
 
-# accesses NAME: each thread's accesses in order.
+# accesses NAME: each thread's accesses in order, and then those that have none.
 accesses() {
 	local dump=$BATS_FILE_TMPDIR/dump_accesses
 	[[ -x $dump ]] || gcc -std=gnu11 -D_GNU_SOURCE -I"$ROOT" "$BATS_TEST_DIRNAME/dump_accesses.c" "$ROOT"/{core,events,events/file}/*.c -lzstd -o "$dump"
-	"$dump" "$1.pht" | sort -s -n -k1,1
+	"$dump" "$1.pht" >"$1.dump"
+	sed '/^counted/d' "$1.dump" | sort -s -n -k1,1
+	sed '/^counted/!d' "$1.dump" | sort
 }
 
 # engines_agree [OPTION...]: after `trace translate` with the same options.

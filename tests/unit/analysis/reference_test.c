@@ -125,6 +125,9 @@ static struct ph_error *accept_event(struct event_sink *sink, const struct event
 		end_instance(&naive->objects[event->dead_instance]);
 	if (event->kind == EVENT_RANGE)
 		add_access(naive, event->range.access, event->range.size);
+	for (int write = 0; event->kind == EVENT_COUNT && write < 2; write++)
+		if (naive->sites[event->count.site].direction & (write ? DIRECTION_WRITE : DIRECTION_READ))
+			naive->objects[event->count.instance].touched[write] += event->count.accesses;
 	if (event->kind == EVENT_RUN)
 		add_run(naive, &event->run);
 	for (uint32_t at = 0; event->kind == EVENT_ACCESSES && at < event->accesses.count; at++)

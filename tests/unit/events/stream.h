@@ -188,6 +188,9 @@ static inline void emit_random_event(struct random_program *program, bool simple
 	} else if (choice == 2) {
 		emit(&program->stream,
 		     (struct event){ EVENT_RANGE, .range = { access, simple ? 1 : 1 + pick(program, 99) } });
+	} else if (choice == 3 && !simple) {
+		emit(&program->stream,
+		     (struct event){ EVENT_COUNT, .count = { instance, site, 1 + pick(program, 99) } });
 	} else if (choice < 6) {
 		emit_access(&program->stream, instance, site, access.offset);
 	} else {

@@ -31,6 +31,8 @@ static struct ph_error *digest_event(struct event_sink *sink, const struct event
 			                                       run_column_offset(column, at) });
 	if (event->kind == EVENT_RANGE)
 		digest_access(digest, event->range.access);
+	for (uint64_t at = 0; event->kind == EVENT_COUNT && at < event->count.accesses; at++)
+		digest_access(digest, (struct access){ event->count.instance, event->count.site, 0 });
 	if (event->kind == EVENT_WARNING) {
 		digest->losses += event->warning.accesses_lost;
 		snprintf(digest->warning, sizeof(digest->warning), "%s", event->warning.text);
