@@ -1,7 +1,10 @@
 #include "cli/run.h"
 
+#include <signal.h>
+
 #include "analysis/calibration/calibration.h"
 #include "analysis/summary.h"
+#include "core/clock.h"
 #include "core/program_path.h"
 #include "events/file/trace_summary.h"
 #include "source/loop_sources.h"
@@ -82,6 +85,22 @@ static struct trace_request request_for(struct run *run)
 	};
 }
 
+// The tracer holds these signals back. Ctrl-C is the usual end of an attach; after any other signal that
+// ended the trace, the source gets only a moment.
+static bool must_stop_reading(void *context)
+{
+	enum { GRACE_SECONDS = 3 };
+	struct run *run = context;
+	int signal = run->outcome ? run->outcome->stop_signal : 0;
+	sigset_t pending;
+	sigpending(&pending);
+	run->reading_began = run->reading_began ?: monotonic_seconds();
+	return sigismember(&pending, SIGINT) || sigismember(&pending, SIGQUIT) ||
+	       sigismember(&pending, SIGTERM) || sigismember(&pending, SIGHUP) ||
+	       (signal && !(signal == SIGINT && run->options->pid) &&
+	        monotonic_seconds() > run->reading_began + GRACE_SECONDS);
+}
+
 struct ph_error *run_open(const struct options *options, struct run *ret)
 {
 	*ret = (struct run){ .tee = { save_and_analyse },
@@ -94,6 +113,7 @@ struct ph_error *run_open(const struct options *options, struct run *ret)
 		ret->sink = ret->machine = machine_sink_create(ret->sink);
 		ret->sink = ret->loop_sources =
 			loop_sources_create(ret->sink, READ_LIVE_RUN, options->compiler_flags);
+		loop_sources_stop_if(ret->loop_sources, must_stop_reading, ret);
 	}
 	ret->request = request_for(ret);
 	if (!options->pid)

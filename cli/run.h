@@ -17,6 +17,8 @@ struct run {
 	struct event_sink *loop_sources; // or NULL
 	struct event_sink *machine;      // or NULL
 	struct progress progress;
+	const struct trace_outcome *outcome; // or NULL; so far
+	double reading_began;
 	// A mode may change these two before it runs the program, and pass on to what was there.
 	struct event_sink *sink;
 	struct trace_request request;

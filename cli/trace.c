@@ -46,7 +46,9 @@ static struct ph_error *run_trace(const struct options *options, struct trace_ou
 	if (err)
 		return err;
 	struct run run;
-	if (!(err = run_open(options, &run)))
+	err = run_open(options, &run);
+	run.outcome = outcome;
+	if (!err)
 		err = run_report(&run, outcome, run_in_mode(&run, outcome));
 	run_close(&run);
 	return err;

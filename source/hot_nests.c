@@ -1,6 +1,7 @@
 #include "source/hot_nests.h"
 
 enum { MOST_NESTS = 8, LEAST_PERCENT = 5 }; // in a unit, and of the run
+enum { COLD_PERCENT = 1 };
 
 static bool lies_in(const struct run_loop *inner, const struct run_loop *outer)
 {
@@ -40,6 +41,7 @@ void hot_nests_ask(struct run_units *run)
 		double *hottest = &shares[unit - run->units.items];
 		size_t count = 0;
 		vec_each(place, &unit->places) {
+			place->is_cold = 100 * share_of(run, place) < COLD_PERCENT;
 			if (count < MOST_NESTS && 100 * share_of(run, place) >= LEAST_PERCENT)
 				place->question =
 					question_about(run, &run->loops.items[place->loops.items[0]]);

@@ -13,6 +13,8 @@ struct loop_sources {
 	struct event_sink *next;
 	enum source_reading reading;
 	char *flags;
+	bool (*must_stop)(void *context);
+	void *context;
 	struct run_units run;
 };
 
@@ -102,6 +104,8 @@ static struct ph_error *read_run(struct loop_sources *sources)
 	vec_each(unit, &sources->run.units)
 		err = err ?: prepare_unit(sources, unit);
 	hot_nests_ask(&sources->run);
+	sources->run.must_stop = sources->must_stop;
+	sources->run.context = sources->context;
 	if (!err)
 		readers_run(&sources->run);
 	vec_each(unit, &sources->run.units)
@@ -194,6 +198,13 @@ struct event_sink *loop_sources_create(struct event_sink *next, enum source_read
 		.sink = { accept_event }, .next = next, .reading = reading, .flags = ph_strdup(flags)
 	};
 	return &sources->sink;
+}
+
+void loop_sources_stop_if(struct event_sink *sink, bool (*must_stop)(void *context), void *context)
+{
+	struct loop_sources *sources = (struct loop_sources *)sink;
+	sources->must_stop = must_stop;
+	sources->context = context;
 }
 
 void loop_sources_destroy(struct event_sink *sink)

@@ -16,5 +16,7 @@ enum source_reading {
  */
 struct event_sink *loop_sources_create(struct event_sink *next, enum source_reading reading,
                                        const char *flags);
+/** `must_stop` is asked often while the source is read. Once it says so, the other loops are left unread. */
+void loop_sources_stop_if(struct event_sink *sink, bool (*must_stop)(void *context), void *context);
 /** Takes NULL. */
 void loop_sources_destroy(struct event_sink *sink);

@@ -1,8 +1,11 @@
 // phtrace-source: says what the source text of a unit's loops shows. See docs/internals/source.md.
 #include <errno.h>
 #include <getopt.h>
+#include <signal.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
+#include "core/text.h"
 #include "core/words.h"
 #include "source/c/unit.h"
 #include "source/config/paths.h"
@@ -13,7 +16,7 @@
 
 static const char usage[] =
 	"usage: phtrace-source [-packets] [-build] [-known] [-directory DIR] [-headers DIR]... "
-	"[-flag OPTION]... [-linked UNIT]... UNIT [FILE:LINE:COLUMN]...\n";
+	"[-flag OPTION]... [-linked UNIT]... UNIT [[cold:]FILE:LINE:COLUMN]...\n";
 
 struct arguments {
 	struct unit_request request;
@@ -25,7 +28,8 @@ struct arguments {
 
 static bool parse_place(const char *text, struct loop_place *ret)
 {
-	char *path = keep(ph_strdup(text));
+	ret->is_cold = starts_with(text, "cold:");
+	char *path = keep(ph_strdup(text + (ret->is_cold ? strlen("cold:") : 0)));
 	unsigned *const numbers[] = { &ret->column, &ret->line };
 	for (size_t at = 0; at < ARRAY_LENGTH(numbers); at++) {
 		char *colon = strrchr(path, ':'), *end;
@@ -149,6 +153,7 @@ static void write_facts(const struct arguments *arguments, const struct reading 
 int main(int argc, char **argv)
 {
 	static struct arguments arguments;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (!parse_arguments(argc, argv, &arguments)) {
 		fputs(usage, stderr);
 		return 2;

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "core/companion.h"
 #include "core/cores.h"
@@ -19,7 +20,8 @@ struct readers {
 	owned_words module_folders; // wherever the run's Fortran came from
 	struct run_unit *units;
 	size_t count;
-	_Atomic size_t taken; // units
+	_Atomic size_t taken;       // units
+	volatile sig_atomic_t stop; // the signal for the readers, once they are to end
 };
 
 static void add_option(owned_words *command, const char *name, const char *value)
@@ -65,7 +67,8 @@ static owned_words command_for(const struct readers *readers, const struct run_u
 	add_option(&command, "--", unit->build.path);
 	for (size_t at = first; at < batch_end(unit, first); at++) {
 		const struct run_place *place = &unit->places.items[at];
-		vec_push(&command, ph_format("%s:%u:%u", place->path, place->line, place->column));
+		vec_push(&command, ph_format("%s%s:%u:%u", place->is_cold ? "cold:" : "", place->path,
+		                             place->line, place->column));
 	}
 	vec_push(&command, NULL);
 	return command;
@@ -124,10 +127,11 @@ static size_t read_places(const struct readers *readers, struct run_unit *unit, 
 	struct ph_error *err =
 		subprocess_run(&(struct subprocess){ .command = (const char *const *)command.items,
 	                                             .input = build.items,
-	                                             .input_size = build.count },
+	                                             .input_size = build.count,
+	                                             .stop = &readers->stop },
 	                       &result);
 	size_t end = err ? first : take_answers(unit, first, &result.output);
-	if (end < batch_end(unit, first))
+	if (end < batch_end(unit, first) && !readers->stop)
 		unit->why_unread = arena_take_text(&unit->arena,
 		                                   err ? ph_strdup(err->message) : why_unanswered(&result));
 	ph_error_free(err);
@@ -143,20 +147,36 @@ static void *read_units(void *subject)
 	for (size_t at; (at = readers->taken++) < readers->count;) {
 		struct run_unit *unit = &readers->units[at];
 		for (size_t first = 0; !unit->why_unread && first < unit->places.count;)
-			first = read_places(readers, unit, first);
+			if (readers->stop)
+				unit->why_unread = "phtrace was stopped first; have report or patch read it "
+						   "with -source-dir .";
+			else
+				first = read_places(readers, unit, first);
 	}
 	return NULL;
+}
+
+static void await_reader(struct readers *readers, pthread_t reader)
+{
+	enum { NAP_MICROSECONDS = 1000 };
+	const struct run_units *run = readers->run;
+	while (pthread_tryjoin_np(reader, NULL) != 0) {
+		if (run->must_stop && run->must_stop(run->context))
+			readers->stop = SIGKILL;
+		usleep(NAP_MICROSECONDS);
+	}
 }
 
 static void read_side_by_side(struct readers *readers)
 {
 	size_t wanted = ph_min(ph_min(allowed_cores(), MOST_READERS), readers->count), started = 0;
-	pthread_t others[MOST_READERS];
-	while (started + 1 < wanted && pthread_create(&others[started], NULL, read_units, readers) == 0)
+	pthread_t threads[MOST_READERS];
+	while (started < wanted && pthread_create(&threads[started], NULL, read_units, readers) == 0)
 		started++;
-	read_units(readers);
+	if (!started)
+		read_units(readers);
 	while (started)
-		pthread_join(others[--started], NULL);
+		await_reader(readers, threads[--started]);
 }
 
 static bool is_c_or_cxx(const char *path)

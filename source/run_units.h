@@ -21,6 +21,7 @@ struct run_place {
 	const char *path;
 	uint32_t line, column;
 	VEC(uint32_t) loops;
+	bool is_cold;                   // so its macros get fewer trials
 	struct event_packet answer;     // a source packet, once the unit is read
 	struct nest_question *question; // or NULL; about the nest that begins there
 	struct event_packet nest_answer;
@@ -40,7 +41,9 @@ struct run_units {
 	VEC(struct run_loop) loops; // by id
 	VEC(const char *) headers;  // the folders that the program's own files came from
 	VEC(struct run_unit) units;
-	bool has_builds; // the traces of release 0.1 have none
+	bool has_builds;                  // the traces of release 0.1 have none
+	bool (*must_stop)(void *context); // or NULL; asked while the units are read
+	void *context;
 };
 
 /** Takes note of a packet of TOPIC_LOOPS. `*loop` has the path that its file is to be read from, or none. */

@@ -2,6 +2,7 @@
 
 #include "source/c_lexer.h"
 #include "source/config/macro_names.h"
+#include "source/config/paths.h"
 #include "source/text_file.h"
 
 enum { CHANGED_LETTER = 2, CASE_BIT = 'a' ^ 'A' };
@@ -31,11 +32,14 @@ void aliases_define(string_list *options, bool is_cxx)
 		vec_push(options, keep_format("-D%s=%s", alias_of("__GNUG__"), major));
 }
 
-static bool put_aliases(char *text, size_t size)
+/** Also lists the names of `#include "NAME"`. */
+static bool put_aliases(char *text, size_t size, string_list *included)
 {
 	struct c_lexer lexer = c_lexer_open(text, size);
 	bool is_changed = false;
-	for (struct c_token token; c_lexer_next(&lexer, &token);) {
+	for (struct c_token token, last = { 0 }; c_lexer_next(&lexer, &token); last = token) {
+		if (token.kind == TOKEN_STRING && token.length > 2 && c_token_is(&last, "include"))
+			vec_push(included, keep_format("%.*s", (int)token.length - 2, token.text + 1));
 		if (token.kind != TOKEN_WORD || strncmp(token.text, "__", 2) != 0 ||
 		    !has_alias(keep_format("%.*s", (int)token.length, token.text)))
 			continue;
@@ -63,7 +67,12 @@ static struct CXUnsavedFile *copy_of(struct file_copies *files, const char *path
 bool copies_add_aliases(struct file_copies *files, const char *path)
 {
 	struct CXUnsavedFile *copy = copies_original(files, path) ? NULL : copy_of(files, path);
-	return copy && put_aliases((char *)copy->Contents, copy->Length);
+	string_list included = { 0 };
+	bool is_changed = copy && put_aliases((char *)copy->Contents, copy->Length, &included);
+	vec_each(name, &included) // a header that only the parse finds costs another parse
+		is_changed |= copies_add_aliases(files, path_resolved(path_in(parent_of(path), *name)));
+	vec_free(&included);
+	return is_changed;
 }
 
 bool copies_deduce_type(struct file_copies *files, const char *path, size_t offset)

@@ -17,7 +17,7 @@ struct file_copies {
 const char *alias_of(const char *macro);
 /** Adds the -D options for aliases that no build gives. */
 void aliases_define(string_list *options, bool is_cxx);
-/** True if the file is new, and has macros with aliases. `path` has no links. */
+/** Also for the headers beside it. True if one is new, and has macros with aliases. `path` has no links. */
 bool copies_add_aliases(struct file_copies *files, const char *path);
 /**
  * g++ takes `double (*rows)[n] = (double (*)[n])p`, while to clang each mention of `n` makes another type.

@@ -148,7 +148,7 @@ static void try_guesses(struct parser *parser)
 void unit_parse(const struct unit_request *request, struct c_unit *ret)
 {
 	struct parser parser = { request, ret, clang_createIndex(0, 0), options_for(request), false };
-	ret->has_libraries = request->lacks_macros && options_say_cxx(&parser.options, request->path);
+	ret->has_libraries = request->lacks_macros;
 	copies_add_aliases(&ret->copies, request->path);
 	vec_each(file, &request->build->files)
 		if (!is_library_path(ret, file->path))

@@ -6,23 +6,28 @@ struct inclusions {
 	CXTranslationUnit unit;
 	void (*visit)(void *subject, CXFile file);
 	void *subject;
+	uint64_t system_size;
 };
 
 static void visit_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data)
 {
 	(void)stack, (void)depth;
-	const struct inclusions *inclusions = data;
+	struct inclusions *inclusions = data;
 	size_t size = 0;
 	clang_getFileContents(inclusions->unit, file, &size);
 	// `#pragma GCC system_header` holds from its own line on.
 	if (size &&
 	    !clang_Location_isInSystemHeader(clang_getLocationForOffset(inclusions->unit, file, size - 1)))
 		inclusions->visit(inclusions->subject, file);
+	else
+		inclusions->system_size += size;
 }
 
-void each_own_inclusion(CXTranslationUnit unit, void (*visit)(void *subject, CXFile file), void *subject)
+uint64_t each_own_inclusion(CXTranslationUnit unit, void (*visit)(void *subject, CXFile file), void *subject)
 {
-	clang_getInclusions(unit, visit_inclusion, &(struct inclusions){ unit, visit, subject });
+	struct inclusions inclusions = { unit, visit, subject, 0 };
+	clang_getInclusions(unit, visit_inclusion, &inclusions);
+	return inclusions.system_size;
 }
 
 static void note_inclusion(void *subject, CXFile handle)
@@ -61,7 +66,7 @@ static enum CXChildVisitResult note_macro(CXCursor cursor, CXCursor parent, CXCl
 
 void unit_note_preprocessing(struct unit *unit)
 {
-	each_own_inclusion(clang_unit(unit), note_inclusion, unit);
+	unit->system_text_size = each_own_inclusion(clang_unit(unit), note_inclusion, unit);
 	note_skipped(unit);
 	clang_visitChildren(clang_getTranslationUnitCursor(clang_unit(unit)), note_macro, unit);
 }

@@ -46,8 +46,8 @@ const char *last_option(const string_list *options, const char *prefix);
 bool options_say_cxx(const string_list *options, const char *path);
 
 // preprocessing.c
-/** A file is visited each time that it is included. */
-void each_own_inclusion(CXTranslationUnit unit, void (*visit)(void *subject, CXFile file), void *subject);
+/** A file is visited each time that it is included. Returns the size of the system's files. */
+uint64_t each_own_inclusion(CXTranslationUnit unit, void (*visit)(void *subject, CXFile file), void *subject);
 void unit_note_preprocessing(struct unit *unit);
 
 bool is_library_path(const struct c_unit *unit, const char *path);

@@ -185,6 +185,22 @@ static void add_conjunction(struct free_macros *macros, const token_list *test, 
 		vec_push(list, all);
 }
 
+static const char *why_contradicted(const struct free_macros *macros, const struct name *name)
+{
+	vec_each(conditional, &name->tested_by)
+		vec_each(branch, &(*conditional)->branches) {
+			uint32_t line = own_file_skips((*conditional)->file, branch->line + 1)
+			                        ? compiled_line(macros, *conditional, branch)
+			                        : 0;
+			if (line && own_file_skips((*conditional)->file, line))
+				return keep_format("no macros were found that compile %s:%u, as the "
+				                   "program's did; give the "
+				                   "compiler's options with -cflags",
+				                   basename((*conditional)->file->file->path), line);
+		}
+	return NULL;
+}
+
 alternative_list alternatives_for(struct free_macros *macros, const struct span *spans, size_t count)
 {
 	struct u64_map matters = { 0 }; // by name
@@ -192,7 +208,8 @@ alternative_list alternatives_for(struct free_macros *macros, const struct span 
 	for (size_t at = 0; at < count && macros->names.directives.conditionals.count; at++) {
 		if (!at || memcmp(&spans[at], &spans[at - 1], sizeof(*spans)) != 0) {
 			vec_free(&reached);
-			if (!file_is_library(spans[at].file)) // it gets no edit until the macros are known
+			// A library's loop gets no edit until the macros are known.
+			if (spans[at].line != NO_SPAN && !file_is_library(spans[at].file))
 				reached = names_reached(&macros->names, &spans[at]);
 		}
 		vec_each(name, &reached) {
@@ -209,8 +226,12 @@ alternative_list alternatives_for(struct free_macros *macros, const struct span 
 		}
 	}
 	alternative_list list = { 0 };
-	vec_each(name, &found)
-		add_alternatives(macros, *name, u64_map_get(&matters, (uintptr_t)*name), &list);
+	for (int are_suspects = 1; are_suspects >= 0;
+	     are_suspects--) // the likeliest to be the build's go first
+		vec_each(name, &found)
+			if (!!why_contradicted(macros, *name) == are_suspects)
+				add_alternatives(macros, *name, u64_map_get(&matters, (uintptr_t)*name),
+				                 &list);
 	vec_each(conditional, &macros->names.directives.conditionals)
 		for (size_t at = 0; (*conditional)->is_live && at < (*conditional)->branches.count; at++)
 			add_conjunction(macros, &(*conditional)->branches.items[at].test, &matters, &list);
@@ -218,22 +239,6 @@ alternative_list alternatives_for(struct free_macros *macros, const struct span 
 	vec_free(&reached);
 	u64_map_free(&matters, NULL);
 	return list;
-}
-
-static const char *why_contradicted(const struct free_macros *macros, const struct name *name)
-{
-	vec_each(conditional, &name->tested_by)
-		vec_each(branch, &(*conditional)->branches) {
-			uint32_t line = own_file_skips((*conditional)->file, branch->line + 1)
-			                        ? compiled_line(macros, *conditional, branch)
-			                        : 0;
-			if (line && own_file_skips((*conditional)->file, line))
-				return keep_format("no macros were found that compile %s:%u, as the "
-				                   "program's did; give the "
-				                   "compiler's options with -cflags",
-				                   basename((*conditional)->file->file->path), line);
-		}
-	return NULL;
 }
 
 const char *why_undecidable(struct free_macros *macros, const struct span *span, bool *trusts_library)

@@ -27,6 +27,8 @@ struct free_macros {
 	struct names names;
 };
 
+enum { NO_SPAN = INT32_MAX }; // as the line of a span that is to be passed over
+
 struct free_macros free_macros_of(const struct unit *unit, const struct compilation *compilation);
 /** Those that may change the meaning of one of the spans. */
 alternative_list alternatives_for(struct free_macros *macros, const struct span *spans, size_t count);

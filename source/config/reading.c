@@ -37,8 +37,9 @@ static place_list all_loops(const struct unit *unit, const char *path)
 	vec_each(function, &unit->functions)
 		vec_each(loop, &(*function)->loops)
 			if (file && (*loop)->span.file == file)
-				vec_push(&all, (struct loop_place){ path, (*loop)->span.line,
-				                                    (*loop)->span.column });
+				vec_push(&all, (struct loop_place){ .path = path,
+				                                    .line = (*loop)->span.line,
+				                                    .column = (*loop)->span.column });
 	vec_sort(&all, compare_places);
 	vec_each(place, &all)
 		if (!places.count || compare_places(place, &vec_last(&places)))
@@ -83,20 +84,25 @@ static void describe_place(void *subject)
 		allow_for_variable(facts, span_text(&loop), variable);
 }
 
-static void add_facts(struct reader *reader, const struct span *loop)
+/** False if no choice of macros would give it facts. */
+static bool add_facts(struct reader *reader, const struct span *loop)
 {
+	bool is_found = loop->line; // or else it is the whole file
 	struct loop_source *facts = reader->reading.facts.items[reader->place] = keep_new(struct loop_source);
-	if (!recovery_run(describe_place, reader))
+	bool trusts_library = file_is_library(loop->file);
+	const char *why = why_undecidable(&reader->macros, loop, &trusts_library);
+	if (why && is_found && !reader->unit->error) // its study would be in vain
+		*facts = (struct loop_source){ .digest = file_digest(loop->file) };
+	else if (!recovery_run(describe_place, reader))
 		*facts = (struct loop_source){ .unread = "phtrace-source failed on it" };
 	facts->is_unverified = reader->is_unverified;
-	facts->trusts_library |= file_is_library(loop->file);
+	facts->trusts_library |= trusts_library;
 	if (file_is_library(loop->file))
 		facts->obstacle = "it is in an installed header, and the build's macros are not known; give "
 				  "them with -cflags";
-	const char *why =
-		facts->unread ? NULL : why_undecidable(&reader->macros, loop, &facts->trusts_library);
-	if (why)
+	if (why && !facts->unread)
 		give_up(facts, why);
+	return !why || !is_found || reader->evidence.is_contradicted || reader->unit->error_count;
 }
 
 static void describe_places(struct reader *reader, const byte_buffer *matters)
@@ -104,13 +110,21 @@ static void describe_places(struct reader *reader, const byte_buffer *matters)
 	VEC(struct span) functions = { 0 };
 	vec_each(place, &reader->reading.places) {
 		struct extent extent = extent_of(reader->unit, place);
-		vec_push(&functions, extent.function);
 		reader->place = place - reader->reading.places.items;
-		if (!matters || matters->items[reader->place])
-			add_facts(reader, &extent.loop);
+		bool has_hope =
+			(matters && !matters->items[reader->place]) || add_facts(reader, &extent.loop);
+		vec_push(&functions, has_hope ? extent.function : (struct span){ .line = NO_SPAN });
 	}
 	reader->reading.alternatives = alternatives_for(&reader->macros, functions.items, functions.count);
 	vec_free(&functions);
+}
+
+static uint64_t text_size_of(const struct unit *unit)
+{
+	uint64_t size = unit->system_text_size;
+	vec_each(own, &unit->own_files)
+		size += own->file->text.size;
+	return size;
 }
 
 static struct reading read_here(const struct reading_order *order)
@@ -136,6 +150,7 @@ static struct reading read_here(const struct reading_order *order)
 	*reading = (struct reading){ .failure = identity_check(reader.unit, compilation.request.build),
 		                     .mismatch = reader.evidence.mismatch,
 		                     .is_contradicted = reader.evidence.is_contradicted,
+		                     .text_size = text_size_of(reader.unit),
 		                     .sizes = reader.evidence.sizes,
 		                     .found_flags = reader.unit->found_flags };
 	int rank = order->to_beat ? mismatches_compare(&reading->mismatch, order->to_beat) : -1;
@@ -225,6 +240,8 @@ struct reading reading_finish(struct reading_process process)
 
 void reading_abandon(struct reading_process process)
 {
+	if (!process.pid) // it was never started
+		return;
 	if (process.pid > 0)
 		kill(process.pid, SIGKILL);
 	await(process);

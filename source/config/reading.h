@@ -44,6 +44,7 @@ struct reading {
 	bool is_lost;        // with its process, so it has nothing but that
 	struct mismatch mismatch;
 	bool is_contradicted;
+	uint64_t text_size;      // with all its headers
 	size_list sizes;         // as in struct evidence
 	string_list found_flags; // that made the unit compile
 	alternative_list alternatives;

@@ -64,6 +64,7 @@ void reading_encode(byte_buffer *out, const struct reading *reading)
 	append_number(out, reading->mismatch.errors);
 	append_number(out, reading->mismatch.uncompiled);
 	append_number(out, reading->is_contradicted);
+	append_number(out, reading->text_size);
 	append_number(out, reading->sizes.count);
 	vec_each(size, &reading->sizes)
 		append_number(out, *size);
@@ -87,6 +88,7 @@ bool reading_decode(struct byte_reader *in, struct reading *ret)
 	ret->mismatch.errors = get_number(in);
 	ret->mismatch.uncompiled = get_number(in);
 	ret->is_contradicted = get_number(in);
+	ret->text_size = get_number(in);
 	for (uint64_t left = get_number(in); left && !in->bad; left--)
 		vec_push(&ret->sizes, get_number(in));
 	for (uint64_t left = get_number(in); left && !in->bad; left--)

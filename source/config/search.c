@@ -3,7 +3,10 @@
 #include "core/cores.h"
 #include "source/config/agreement.h"
 
-enum { MOST_READINGS = 200, MOST_SOLUTIONS = 2, MOST_AT_ONCE = 4 };
+enum { MOST_SOLUTIONS = 2, MOST_AT_ONCE = 4 };
+// A larger text has more macros too, so the bytes that are parsed in all are bounded: for any loop, and then
+// for the hot ones.
+enum { LEAST_READINGS = 6, MOST_READINGS = 200, BYTES_FOR_ANY = 8 << 20, BYTES_FOR_HOT = 48 << 20 };
 
 /** A reading to make. */
 struct trial {
@@ -17,6 +20,8 @@ struct search {
 	front_end *read;
 	struct compilation *compilation;
 	const struct errand *errand;
+	const place_list *places; // as they were asked for
+	size_t readings, most_for_any, most_for_hot;
 	struct reading best;
 	VEC(struct trial) trials;
 	VEC(const struct alternative *) lone; // all so far that set one macro
@@ -185,6 +190,11 @@ static void compare(struct search *search, const struct trial *trial, const stru
 	add_alternatives(search, &trial->settings, reading);
 }
 
+static bool is_open(const struct search *search, size_t place)
+{
+	return !search->best.facts.items[place]->unread || search->best.facts.items[place]->written.count;
+}
+
 /** Those of the places whose facts another reading could still change. */
 static const byte_buffer *still_open(const struct search *search, const byte_buffer *matters)
 {
@@ -192,8 +202,7 @@ static const byte_buffer *still_open(const struct search *search, const byte_buf
 	*open = (byte_buffer){ keep(ph_memdup(matters->items, matters->count)), matters->count,
 		               matters->count };
 	for (size_t at = 0; at < search->best.facts.count; at++)
-		open->items[at] &=
-			!search->best.facts.items[at]->unread || search->best.facts.items[at]->written.count;
+		open->items[at] &= is_open(search, at);
 	return open;
 }
 
@@ -210,14 +219,49 @@ static void add_to_together(struct search *search, const struct trial *trial)
 	all->settings = with_setting(&all->settings, vec_last(&trial->settings));
 }
 
+static bool is_hot(const struct search *search, size_t place)
+{
+	return place >= search->places->count || !search->places->items[place].is_cold;
+}
+
+/** Where the program contradicts the best reading, a trial may also mend a place that is not open. */
+static bool is_worth_making(const struct search *search, const struct trial *trial)
+{
+	bool is_wrong = search->best.is_contradicted || search->best.mismatch.errors, is_wanted = false;
+	for (size_t at = 0; at < search->best.facts.count; at++)
+		is_wanted |=
+			trial->matters->items[at] && is_hot(search, at) && (is_wrong || is_open(search, at));
+	return search->readings < (is_wanted ? search->most_for_hot : search->most_for_any);
+}
+
+static void give_up_on(struct search *search, size_t place)
+{
+	if (!search->best.facts.items[place]->unread)
+		give_up(search->best.facts.items[place],
+		        "it depends on too many macros; give the compiler's options with -cflags");
+}
+
+/** Their trials would be made in vain, and leave too few for the other places. */
+static void give_up_on_hopeless(struct search *search)
+{
+	for (size_t at = 0; at < search->best.facts.count; at++) {
+		size_t needed = 0;
+		for (size_t next = search->next; next < search->trials.count; next++)
+			needed += search->trials.items[next].matters->items[at];
+		if (needed && search->readings + needed > search->most_for_hot)
+			give_up_on(search, at);
+	}
+}
+
 static void start_trials(struct search *search)
 {
 	size_t end = ph_min(search->trials.count, search->next + ph_min(allowed_cores(), MOST_AT_ONCE));
 	for (; search->started < end; search->started++) {
 		struct trial *trial = &search->trials.items[search->started];
-		trial->process = reading_start(&(struct reading_order){
-			search->read, search->compilation, &search->best.places, trial->settings,
-			&search->best.mismatch, still_open(search, trial->matters), search->errand });
+		if (is_worth_making(search, trial))
+			trial->process = reading_start(&(struct reading_order){
+				search->read, search->compilation, &search->best.places, trial->settings,
+				&search->best.mismatch, still_open(search, trial->matters), search->errand });
 	}
 }
 
@@ -225,6 +269,7 @@ static void start_trials(struct search *search)
 static void run_trial(struct search *search)
 {
 	start_trials(search);
+	search->readings++;
 	struct trial trial = search->trials.items[search->next++];
 	struct reading reading = reading_finish(trial.process);
 	int rank = reading.is_lost ? 0 : mismatches_compare(&reading.mismatch, &search->best.mismatch);
@@ -238,25 +283,29 @@ static void run_trial(struct search *search)
 		compare(search, &trial, &reading);
 	if (!rank && !reading.failure && !trial.around)
 		add_to_together(search, &trial);
-	if (search->next == search->trials.count && search->together.matters)
-		add_trial(search, search->together);
 }
 
 static void leave_undecided(struct search *search)
 {
-	const struct trial *trial = &search->trials.items[search->next];
-	if (search->next++ < search->started)
-		reading_abandon(trial->process);
+	const struct trial *trial = &search->trials.items[search->next++];
+	search->started = ph_max(search->started, search->next);
+	reading_abandon(trial->process);
 	for (size_t at = 0; at < search->best.facts.count; at++)
-		if (trial->matters->items[at] && !search->best.facts.items[at]->unread)
-			give_up(search->best.facts.items[at],
-			        "it depends on too many macros; give the compiler's options with -cflags");
+		if (trial->matters->items[at])
+			give_up_on(search, at);
+}
+
+static size_t readings_within(uint64_t bytes, const struct reading *reading)
+{
+	return ph_min(ph_max(bytes / (reading->text_size + 1), LEAST_READINGS), MOST_READINGS);
 }
 
 struct reading search_readings(front_end *read, struct compilation *compilation, const place_list *places,
                                struct errand *errand)
 {
-	struct search search = { .read = read, .compilation = compilation, .errand = errand };
+	struct search search = {
+		.read = read, .compilation = compilation, .errand = errand, .places = places, .readings = 1
+	};
 	struct reading first = reading_finish(reading_start(&(struct reading_order){
 		.read = read, .compilation = compilation, .places = places, .errand = errand }));
 	errand->is_later = true;
@@ -265,11 +314,18 @@ struct reading search_readings(front_end *read, struct compilation *compilation,
 		vec_push(&compilation->request.flags, *flag);
 	compilation->request.is_trial = true;
 	start_from(&search, &(struct trial){ 0 }, &first);
-	for (size_t readings = 1; search.next < search.trials.count; readings++)
-		if (readings < MOST_READINGS)
+	search.most_for_any = readings_within(BYTES_FOR_ANY, &first);
+	search.most_for_hot = readings_within(BYTES_FOR_HOT, &first);
+	while (search.next < search.trials.count) {
+		if (search.readings >= search.most_for_any)
+			give_up_on_hopeless(&search);
+		if (is_worth_making(&search, &search.trials.items[search.next]))
 			run_trial(&search);
 		else
 			leave_undecided(&search);
+		if (search.next == search.trials.count && search.together.matters)
+			add_trial(&search, search.together);
+	}
 	vec_free(&search.trials);
 	vec_free(&search.lone);
 	u64_map_free(&search.offered, NULL);

@@ -4,6 +4,10 @@
 #include "source/facts/recursion.h"
 #include "source/facts/shape.h"
 
+// A large unit has many cold loops that each reach most of it. Once they have had their share of the
+// visits, the others get few.
+enum { VISITS_OF_COLD_LOOPS = 200000 };
+
 static bool starts_at(const struct node *loop, const struct file *file, const struct loop_place *place)
 {
 	return loop->span.file == file && loop->span.line == place->line &&
@@ -64,12 +68,18 @@ static const char *why_unread(const struct node *loop, const struct node *first)
 	return NULL;
 }
 
-static struct loop_source describe_instance(struct node *loop)
+static struct loop_source describe_instance(struct node *loop, bool is_cold)
 {
+	static size_t cold_visits;
 	struct loop_source source = { .offset = loop->span.begin };
 	struct study *study = keep_new(struct study);
 	study->loop = loop;
+	study->is_hurried = is_cold && cold_visits > VISITS_OF_COLD_LOOPS;
 	study_loop(study);
+	cold_visits += is_cold ? study->visits[false] + study->visits[true] : 0;
+	if (study->is_hurried && (study_is_full(study, false) || study_is_full(study, true)))
+		return (struct loop_source){ .unread =
+			                             "it took under 1% of the run, and calls too much code" };
 	source.trusts_library = study->follows_library;
 	mark_bests(study);
 	describe_writes(study, &source);
@@ -159,7 +169,7 @@ void merge_loop_sources(struct loop_source *into, struct loop_source *other)
 	loop_source_free(other);
 }
 
-static uint64_t digest_of(const struct file *file)
+uint64_t file_digest(const struct file *file)
 {
 	static const struct file *last;
 	static uint64_t digest;
@@ -187,8 +197,8 @@ struct loop_source describe_loop(struct unit *unit, const struct loop_place *pla
 	for (size_t at = 0; !source.unread && at < loops.count; at++)
 		source.unread = why_unread(loops.items[at], loops.items[0]);
 	for (size_t at = 0; !source.unread && at < loops.count; at++) {
-		struct loop_source instance = describe_instance(loops.items[at]);
-		if (at)
+		struct loop_source instance = describe_instance(loops.items[at], place->is_cold);
+		if (at && !instance.unread)
 			merge_loop_sources(&source, &instance);
 		else
 			source = instance;
@@ -196,6 +206,6 @@ struct loop_source describe_loop(struct unit *unit, const struct loop_place *pla
 	if (!loops.count)
 		describe_algorithm(unit, file, place, &source);
 	vec_free(&loops);
-	source.digest = digest_of(file);
+	source.digest = file_digest(file);
 	return source;
 }

@@ -7,6 +7,7 @@
 struct loop_place {
 	const char *path;
 	unsigned line, column; // column 0 means the outermost loop on the line
+	bool is_cold;          // it took little of the run, so its macros get fewer trials
 };
 
 /** One for each instance of a template. The caller frees the list. */
@@ -22,3 +23,5 @@ void print_loop_source(const struct loop_place *place, const struct loop_source 
 /** If a standard algorithm is called there, adds the state that its function keeps. */
 void describe_algorithm(struct unit *unit, const struct file *file, const struct loop_place *place,
                         struct loop_source *source);
+/** For `digest` of the facts. */
+uint64_t file_digest(const struct file *file);

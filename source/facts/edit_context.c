@@ -16,7 +16,7 @@ static const char float_environment[] =
 /** Of the unit's own functions. */
 struct survey {
 	const struct unit *unit;
-	node_list calls;
+	struct u64_map calls_in, calls_of; // a node_list for each function
 	bool has_try, reads_errno;
 	uint32_t hazards;
 };
@@ -32,6 +32,14 @@ static bool is_errno(const struct node *node)
 	       strcmp(kid(node, 0)->name ?: "", ERRNO) == 0;
 }
 
+static node_list *calls_for(struct u64_map *lists, const struct function *function)
+{
+	node_list *calls = u64_map_get(lists, (uintptr_t)function);
+	if (!calls)
+		u64_map_put(lists, (uintptr_t)function, calls = keep_new(node_list));
+	return calls;
+}
+
 static void survey_node(struct survey *survey, struct node *node)
 {
 	vec_each(child, &node->kids)
@@ -41,15 +49,16 @@ static void survey_node(struct survey *survey, struct node *node)
 	survey->hazards |= hazard_if(is_call_of(node, " fork daemon forkpty "), HAZARD_UNIT_FORKS) |
 	                   hazard_if(is_call_of(node, float_environment), HAZARD_UNIT_SETS_FLOAT_MODE);
 	if (node->kind == NODE_CALL)
-		vec_push(&survey->calls, node);
+		vec_push(calls_for(&survey->calls_in, node->function), node);
+	if (node->kind == NODE_CALL && node->callee)
+		vec_push(calls_for(&survey->calls_of, node->callee), node);
 }
 
-static const struct survey *survey_of(const struct unit *unit)
+static struct survey *survey_of(const struct unit *unit)
 {
 	static struct survey survey;
 	if (survey.unit == unit)
 		return &survey;
-	vec_free(&survey.calls);
 	survey = (struct survey){ .unit = unit };
 	for (size_t at = 0; at < unit->functions.count; at++)
 		if (!unit->functions.items[at]->is_system)
@@ -141,13 +150,12 @@ static bool takes_over_errno(struct node *call)
 }
 
 // In the function of `start`, or in what that calls.
-static bool errno_is_read_after(const struct survey *survey, struct node *start, unsigned depth)
+static bool errno_is_read_after(struct survey *survey, struct node *start, unsigned depth)
 {
 	struct flow_query query = { .after = start };
-	vec_each(each, &survey->calls) {
+	const node_list *calls = calls_for(&survey->calls_in, start->function);
+	vec_each(each, calls) {
 		struct node *call = *each;
-		if (call->function != start->function)
-			continue;
 		if (is_errno(call->parent) && node_use(call->parent) == USE_SET)
 			vec_push(&query.barriers, call->parent->parent);
 		else if (is_errno(call->parent) || is_call_of(call, errno_readers) ||
@@ -160,15 +168,16 @@ static bool errno_is_read_after(const struct survey *survey, struct node *start,
 	return flow_reaches(&query);
 }
 
-static bool errno_is_read_later(const struct survey *survey, struct node *start, struct u64_map *seen)
+static bool errno_is_read_later(struct survey *survey, struct node *start, struct u64_map *seen)
 {
 	if (errno_is_read_after(survey, start, 1))
 		return true;
 	if (u64_map_get(seen, (uintptr_t)start->function))
 		return false;
 	u64_map_put(seen, (uintptr_t)start->function, start);
-	vec_each(call, &survey->calls)
-		if ((*call)->callee == start->function && errno_is_read_later(survey, *call, seen))
+	const node_list *calls = calls_for(&survey->calls_of, start->function);
+	vec_each(call, calls)
+		if (errno_is_read_later(survey, *call, seen))
 			return true;
 	return false;
 }
@@ -195,7 +204,7 @@ static uint32_t hazards_of_line_uses(const struct node *edited)
 /** `loop` is where threads would have ended: a loop, or a function's entry. */
 static void describe_surroundings(struct node *loop, struct walk walk, struct edit_facts *facts)
 {
-	const struct survey *survey = survey_of(loop->function->unit);
+	struct survey *survey = survey_of(loop->function->unit);
 	struct u64_map callers = { 0 };
 	bool is_called = strcmp(loop->function->name ?: "", "main") != 0;
 	facts->hazards |=

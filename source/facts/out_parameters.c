@@ -32,10 +32,15 @@ static bool passes_other(const struct node *call, const void *context)
 
 bool is_out_parameter(struct function *function, size_t argument)
 {
+	static struct u64_map answers;
+	uint64_t key = u64_mix((uintptr_t)function) + argument;
+	bool *is_out = u64_map_get(&answers, key);
+	if (is_out)
+		return *is_out;
 	struct u64_map seen = { 0 };
-	bool is_out =
-		!function->unit->is_fortran && !node_find(function_body(function), passes_other,
-	                                                  &(struct search){ function, argument, &seen });
+	u64_map_put(&answers, key, is_out = keep_new(bool));
+	*is_out = !function->unit->is_fortran && !node_find(function_body(function), passes_other,
+	                                                    &(struct search){ function, argument, &seen });
 	u64_map_free(&seen, NULL);
-	return is_out;
+	return *is_out;
 }

@@ -220,23 +220,51 @@ static struct pair pair_of(struct study *study, const struct touch *a, const str
 	return (struct pair){ study, a, b, depth ? depth - 1 : 0, comparable_steps(&a->path, &b->path) };
 }
 
+/** Subscripts before the last pointer choose a pointer, and two pointers may be equal. True if that settles
+ * it. */
+static bool compare_pointers(const struct pair *pair, struct overlap *ret)
+{
+	bool is_same_pointer = true;
+	*ret = (struct overlap){ .kind = OVERLAP_UNKNOWN };
+	for (unsigned at = 0; at < pair->first; at++) {
+		const struct polynomial *a = &pair->a->subscripts[at], *b = &pair->b->subscripts[at];
+		if (!is_invariant(pair->study, *a))
+			return true;
+		if (differ_by_number(pair->study, a, b)) {
+			*ret = (struct overlap){ .kind = OVERLAP_NONE, .may_alias = true };
+			return true;
+		}
+		is_same_pointer &= polynomials_are_equal(a, b);
+	}
+	ret->may_alias = !is_same_pointer;
+	return false;
+}
+
 struct overlap overlap_of(struct study *study, const struct touch *write, const struct touch *other)
 {
-	// Subscripts before the last pointer choose a pointer, and two pointers may be equal.
 	struct pair pair = pair_of(study, write, other);
-	bool is_same_pointer = true;
-	for (unsigned at = 0; at < pair.first; at++) {
-		if (!is_invariant(study, write->subscripts[at]))
-			return (struct overlap){ .kind = OVERLAP_UNKNOWN };
-		if (differ_by_number(study, &write->subscripts[at], &other->subscripts[at]))
-			return (struct overlap){ .kind = OVERLAP_NONE, .may_alias = true };
-		is_same_pointer &= polynomials_are_equal(&write->subscripts[at], &other->subscripts[at]);
-	}
+	struct overlap pointers;
+	if (compare_pointers(&pair, &pointers))
+		return pointers;
 	struct overlap overlap = compare_elements(&pair);
-	overlap.may_alias = !is_same_pointer;
-	if (!is_same_pointer && overlap.kind == OVERLAP_SHIFTED)
+	overlap.may_alias = pointers.may_alias;
+	if (overlap.may_alias && overlap.kind == OVERLAP_SHIFTED)
 		overlap.kind = OVERLAP_UNKNOWN;
 	return overlap;
+}
+
+struct overlap overlap_at_a_glance(struct study *study, const struct touch *write, const struct touch *other)
+{
+	struct pair pair = pair_of(study, write, other);
+	struct overlap overlap;
+	compare_pointers(&pair, &overlap);
+	return overlap;
+}
+
+bool touches_may_shift(struct study *study, const struct touch *write, const struct touch *other)
+{
+	struct pair pair = pair_of(study, write, other);
+	return is_spelled_out(&pair) || shows_its_motion(&pair);
 }
 
 isl_set *sizes_that_meet(struct study *study, const struct touch *write, const struct touch *other)

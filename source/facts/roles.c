@@ -5,7 +5,7 @@
 #include "core/text.h"
 #include "source/facts/storage.h"
 
-enum { SMALL_ARRAY_BYTES = 4096 };
+enum { SMALL_ARRAY_BYTES = 4096, MANY_PAIRS = 2000 };
 
 static void note_shift(struct written *written, const struct touch *write, const struct touch *other,
                        int64_t shift)
@@ -48,30 +48,64 @@ static bool share_a_telling_subscript(const struct study *study, const struct gr
 	return false;
 }
 
+static void note_alias(struct written *written, bool may_alias)
+{
+	written->alias = written->alias ?: may_alias ? written->name : NULL;
+	written->alias_lines |= may_alias ? UINT64_MAX : 0;
+}
+
+static bool shows_motion(const struct study *study, const struct touch *touch)
+{
+	for (unsigned at = 0; at < touch->path.count; at++)
+		if (!touch->subscripts[at].is_unknown &&
+		    symbol_kinds(study, touch->subscripts[at]) & SYMBOL_DRIVER)
+			return true;
+	return false;
+}
+
+/** Only pairs that move can show a shift, so once the proof has failed the others are not solved. False if no
+ * later write matters. */
+static bool compare_write(struct study *study, struct written *written, const struct touch *write,
+                          const touch_list *others, bool *is_proven)
+{
+	bool write_moves = moves_with_loop(study, write), write_repeats = touch_repeats(study, write);
+	vec_each(other, others) {
+		if (!paths_may_meet(&write->path, &(*other)->path))
+			continue;
+		bool may_shift = touches_may_shift(study, write, *other) &&
+		                 (write_moves || moves_with_loop(study, *other));
+		struct overlap overlap =
+			(*is_proven || may_shift ? overlap_of : overlap_at_a_glance)(study, write, *other);
+		*is_proven &= overlap.kind == OVERLAP_NONE;
+		note_alias(written, overlap.may_alias);
+		if (overlap.kind == OVERLAP_SHIFTED && may_shift)
+			note_shift(written, write, *other, overlap.distance);
+		bool is_worst = written->distance == 1 && written->kind == DEPENDENCE_FLOW;
+		if (is_worst || (!*is_proven && write_repeats && touch_repeats(study, *other)))
+			return false;
+	}
+	return true;
+}
+
 // Also notes the shift to blame, if there is one.
 static bool is_disjoint(struct study *study, struct group *group)
 {
-	struct written *written = &group->written;
-	bool is_proven = !group->meets_unknown;
+	bool is_proven = !group->meets_unknown, goes_on = true;
+	bool is_large = group->writes.count * group->related.count > MANY_PAIRS;
+	touch_list movers = { 0 };
 	if (share_a_telling_subscript(study, group))
 		return is_proven;
-	vec_each(write, &group->writes)
-		vec_each(other, &group->related) {
-			if (!paths_may_meet(&(*write)->path, &(*other)->path))
-				continue;
-			struct overlap overlap = overlap_of(study, *write, *other);
-			is_proven &= overlap.kind == OVERLAP_NONE;
-			written->alias = written->alias ?: overlap.may_alias ? written->name : NULL;
-			written->alias_lines |= overlap.may_alias ? UINT64_MAX : 0;
-			if (overlap.kind == OVERLAP_SHIFTED &&
-			    (moves_with_loop(study, *write) || moves_with_loop(study, *other)))
-				note_shift(written, *write, *other, overlap.distance);
-			bool is_worst = written->distance == 1 && written->kind == DEPENDENCE_FLOW;
-			if (is_worst ||
-			    (!is_proven && touch_repeats(study, *write) && touch_repeats(study, *other)))
-				return false;
-		}
-	return is_proven;
+	vec_each(other, &group->related)
+		if (is_large && shows_motion(study, *other))
+			vec_push(&movers, *other);
+	vec_each(write, &group->writes) {
+		bool needs_all = is_proven || !is_large || shows_motion(study, *write);
+		note_alias(&group->written, !needs_all && path_depth(&(*write)->path) > 1);
+		goes_on = goes_on && compare_write(study, &group->written, *write,
+		                                   needs_all ? &group->related : &movers, &is_proven);
+	}
+	vec_free(&movers);
+	return is_proven && goes_on;
 }
 
 static bool is_apart_from_writes(struct study *study, const struct group *group, const struct touch *read)

@@ -153,6 +153,7 @@ struct study {
 	symbol_id driver, any_subscripts[MOST_STEPS];
 	struct u64_map named_symbols, linears, overlaps, coverings, companies; // what has been worked out
 	struct u64_map hidden_functions;                                       // that have been visited
+	bool is_hurried;                                                       // it follows far fewer calls
 	size_t visits[2]; // of callees' nodes, by `is_hidden`
 	unsigned time, questions;
 	VEC(struct unfollowed)
@@ -166,6 +167,8 @@ struct study {
 
 /** Collects the touches and their subscripts. */
 void study_loop(struct study *study);
+/** Whether it has visited as much of the callees as it may. */
+bool study_is_full(const struct study *study, bool is_hidden);
 
 /** Those whose paths begin with it. NULL gives those that could not be followed. */
 const struct variable_touches *touches_of(const struct study *study, const struct variable *variable);
@@ -260,6 +263,10 @@ struct overlap {
 
 /** For touches whose paths may meet. */
 struct overlap overlap_of(struct study *study, const struct touch *write, const struct touch *other);
+/** The same without a look at the elements, so it is mostly unknown. */
+struct overlap overlap_at_a_glance(struct study *study, const struct touch *write, const struct touch *other);
+/** Whether their subscripts could show a fixed distance. */
+bool touches_may_shift(struct study *study, const struct touch *write, const struct touch *other);
 /** Whether it reaches the same elements in each iteration. */
 bool touch_repeats(const struct study *study, const struct touch *touch);
 /** Whether it is one object, the same in each iteration. */

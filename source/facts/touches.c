@@ -3,7 +3,7 @@
 #include "source/facts/folds.h"
 #include "source/facts/study.h"
 
-enum { MOST_CALLEE_NODES = 60000 };
+enum { MOST_CALLEE_NODES = 60000, FEW_CALLEE_NODES = 2000 };
 
 /** The jumps that may leave a node. */
 enum exit { EXIT_BREAK = 1, EXIT_CONTINUE = 2, EXIT_FUNCTION = 4 };
@@ -273,9 +273,14 @@ static bool repeats_recursion(const struct frame *frame, const struct function *
 	return false;
 }
 
+bool study_is_full(const struct study *study, bool is_hidden)
+{
+	return study->visits[is_hidden] >= (study->is_hurried ? FEW_CALLEE_NODES : MOST_CALLEE_NODES);
+}
+
 static void visit_hidden(struct study *study, struct expression call, const function_list *callees)
 {
-	for (size_t at = 0; callees && at < callees->count && study->visits[true] < MOST_CALLEE_NODES; at++) {
+	for (size_t at = 0; callees && at < callees->count && !study_is_full(study, true); at++) {
 		struct function *callee = callees->items[at];
 		if (u64_map_get(&study->hidden_functions, (uintptr_t)callee))
 			continue;
@@ -293,9 +298,8 @@ static void visit_call(struct study *study, struct expression call)
 		study->flaw = node->flaw;
 	if (node->op == CALL_VISIBLE && repeats_recursion(call.frame, node->callee))
 		return;
-	struct frame *frame = study->visits[call.frame->is_hidden] < MOST_CALLEE_NODES
-	                              ? frame_of_call(call.frame, node)
-	                              : NULL;
+	struct frame *frame =
+		!study_is_full(study, call.frame->is_hidden) ? frame_of_call(call.frame, node) : NULL;
 	if (frame) {
 		study->follows_library |=
 			!frame->function->is_system && file_is_library(frame->function->span.file);

@@ -55,7 +55,8 @@ struct unit {
 	VEC(struct declaration) declarations;
 	VEC(struct variable *) variables;
 	struct u64_map outside_macros;
-	string_list found_flags; // what the front end added to the request's
+	string_list found_flags;   // what the front end added to the request's
+	uint64_t system_text_size; // of the headers that are not own files
 	uint32_t error_count;
 	/** Or NULL. Gives what a variable outside all functions is defined with, or NULL. */
 	struct node *(*build_first_value)(struct unit *unit, struct variable *variable);

@@ -313,3 +313,36 @@ fortran_says() {
 	done
 	same "$(echo made* a.*)" 'made* a.F90 a.c'
 }
+
+@test "SIGTERM ends the reading of the source, and the trace can be read later" {
+	write_loop 'enum { STEP = 2 };\n#include "pipe.h"' "$STEPPED"
+	touch pipe.h
+	gcc -g -O1 a.c -o program
+	rm pipe.h
+	mkfifo pipe.h
+	"$PHTRACE" -loops -batch -o run.pht -- ./program >/dev/null 2>log 3>&- &
+	local tracer=$!
+	started+=("$tracer")
+	await pgrep -P "$tracer" -x phtrace-source
+	kill -TERM "$tracer"
+	reap "$tracer"
+	contains "$(tr -s ' \n' ' ' <log)" 'phtrace was stopped first'
+	rm pipe.h
+	touch -r a.c pipe.h
+	contains "$(say_again -source-dir .)" "linear(k:2)"
+}
+
+@test "a large unit gets few trials of macros, and those go to its hot loops" {
+	local macro tests=
+	for macro in {1..8}; do
+		tests+="#ifdef M$macro\nenum { UNUSED$macro };\n#endif\n"
+	done
+	{
+		printf 'int out[9];\nvoid f(void) {\nfor (int i = 0; i < 9; i++) {\n%bout[i] = i; } }\n' "$tests"
+		printf '/* %02000000d */\n' 0
+	} >a.c
+	contains "$(read_source a.c a.c:3:0)" 'out[]=disjoint'
+	contains "$(read_source a.c cold:a.c:3:0)" 'too many macros'
+	sed -i '$d' a.c
+	contains "$(read_source a.c cold:a.c:3:0)" 'out[]=disjoint'
+}
