@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/clock.h"
+#include "core/companion.h"
 #include "events/figures.h"
 #include "patch/check/probe.h"
 
@@ -22,7 +23,8 @@ struct side {
 
 struct sides {
 	struct side original, patched, existing;
-	bool is_whole; // a part of the diff may hold only loops that this input leaves serial
+	struct side jumped; // the original with clocks that jump; it has at most one run
+	bool is_whole;      // a part of the diff may hold only loops that this input leaves serial
 };
 
 static struct figure figure_ending(int status)
@@ -168,39 +170,78 @@ static struct ph_error *run_in_turns(struct check *check, struct sides *sides)
 	return err;
 }
 
-static struct ph_error *compare_sides(const struct check *check, const struct side *original,
+/** A timing that is too coarse to vary between the original's runs does vary in this one. False if it failed.
+ */
+static bool run_with_jumps(const struct check *check, struct sides *sides)
+{
+	char *library = NULL, *before = ph_strdup(getenv("LD_PRELOAD"));
+	struct run_record run = { 0 };
+	struct ph_error *err = companion_find("libphtrace-clock.so", &library);
+	char *both = ph_format("%s %s", before ?: "", library ?: "");
+	step_show(check, "looking for timings");
+	setenv("LD_PRELOAD", both, true);
+	err = err ?: step_run(check, sides->original.built, check->most_patched_seconds, &run);
+	before ? setenv("LD_PRELOAD", before, true) : unsetenv("LD_PRELOAD");
+	if (!err && run.printed.wait_status == sides->original.runs.items->printed.wait_status)
+		vec_push(&sides->jumped.runs, run);
+	else
+		run_record_free(&run);
+	ph_error_free(err);
+	free(both);
+	free(before);
+	free(library);
+	return sides->jumped.runs.count;
+}
+
+static struct ph_error *compare_sides(const struct check *check, const struct sides *sides,
                                       const struct side *side, struct tally *tally)
 {
-	struct comparison comparison = { side->name, check->request->tolerance,
-		                         .references = original->runs.count,
-		                         .count = original->runs.count + side->runs.count, .tally = tally };
-	struct text outputs[2 * MOST_RUNS + 1], errors[2 * MOST_RUNS + 1];
-	struct written files[2 * MOST_RUNS + 1];
-	for (size_t at = 0; at < comparison.count; at++) {
-		const struct run_record *run = at < comparison.references
-		                                       ? &original->runs.items[at]
-		                                       : &side->runs.items[at - comparison.references];
-		outputs[at] = text_of(&run->printed.output);
-		errors[at] = text_of(&run->printed.errors);
-		files[at] = run->written;
-		// A program may print the processor time of all its threads.
-		comparison.longest_seconds =
-			fmax(comparison.longest_seconds, run->printed.seconds * check->request->threads);
-	}
+	const struct side *const all[] = { &sides->original, side, &sides->jumped };
+	struct comparison comparison = { side->name,
+		                         check->request->tolerance,
+		                         .references = sides->original.runs.count,
+		                         .count = sides->original.runs.count + side->runs.count,
+		                         .tally = tally,
+		                         .is_other_build = side == &sides->existing,
+		                         .has_jumped = sides->jumped.runs.count };
+	struct text outputs[2 * MOST_RUNS + 2], errors[2 * MOST_RUNS + 2];
+	struct written files[2 * MOST_RUNS + 2];
+	for (size_t at = 0, each = 0; each < ARRAY_LENGTH(all); each++)
+		vec_each(run, &all[each]->runs) {
+			outputs[at] = text_of(&run->printed.output);
+			errors[at] = text_of(&run->printed.errors);
+			files[at++] = run->written;
+			// A program may print the processor time of all its threads.
+			comparison.longest_seconds = fmax(comparison.longest_seconds,
+			                                  run->printed.seconds * check->request->threads);
+		}
 	return compare_texts(&comparison, "", outputs)
 	               ?: compare_written(&comparison, files, check->sandbox->directory)
 	                          ?: compare_texts(&comparison, " in standard error", errors);
 }
 
-static struct ph_error *compare_all(const struct check *check, const struct sides *sides)
+/** Only a difference is worth the run with jumps. */
+static struct ph_error *compare_but_for_timings(const struct check *check, struct sides *sides,
+                                                const struct side *side, struct tally *tally)
+{
+	struct ph_error *err = compare_sides(check, sides, side, tally);
+	if (!err || sides->jumped.runs.count || !run_with_jumps(check, sides))
+		return err;
+	ph_error_free(err);
+	tally_free(tally);
+	*tally = (struct tally){ 0 };
+	return compare_sides(check, sides, side, tally);
+}
+
+static struct ph_error *compare_all(const struct check *check, struct sides *sides)
 {
 	struct tally ignored = { 0 }, *tally = &check->result->tally;
 	struct ph_error *err =
 		sides->existing.runs.count
-			? blame_build(compare_sides(check, &sides->original, &sides->existing, &ignored))
+			? blame_build(compare_but_for_timings(check, sides, &sides->existing, &ignored))
 			: NULL;
 	tally_free(&ignored);
-	err = err ?: step_blame_patch(check, compare_sides(check, &sides->original, &sides->patched, tally));
+	err = err ?: step_blame_patch(check, compare_but_for_timings(check, sides, &sides->patched, tally));
 	if (err || tally_shows_results(tally))
 		return err;
 	return ph_error_hint(
@@ -253,6 +294,7 @@ struct ph_error *check_patch(struct sandbox *sandbox, const struct check_request
 	side_free(&sides.original);
 	side_free(&sides.patched);
 	side_free(&sides.existing);
+	side_free(&sides.jumped);
 	layer_discard(&patched);
 	layer_discard(&existing);
 	return err;

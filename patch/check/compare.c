@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/utf8.h"
+#include "patch/check/build_notes.h"
 
 enum { MOST_QUOTED = 60, QUOTED_BEFORE = 30 };
 
@@ -24,6 +25,7 @@ struct reading {
 	struct tally *tally;
 	const char *where;
 	struct cursor *runs, *subjects, *end; // the reference's, the subject's, and their end
+	struct cursor jumped;                 // its line is empty if its text does not pair up with theirs
 	size_t line_number;
 	bool is_unsteady, is_tolerated; // some field of this line
 };
@@ -86,6 +88,22 @@ static bool is_timing(const struct reading *reading, const struct field *field)
 	               reading->comparison->longest_seconds;
 }
 
+// The reference's own runs show any finer timing. So a result that a time limit cut short is still compared.
+static bool is_coarse_timing(const struct reading *reading)
+{
+	enum { MOST_STEPS = 10000 }; // of its last digit, as in 100.00
+	const struct field *field = reading->runs->field;
+	if (reading->jumped.fields.count != reading->runs->fields.count)
+		return false;
+	const struct field *jumped = &reading->jumped.fields.items[field - reading->runs->fields.items];
+	bool is_infinite = field->kind == FIELD_WORD && field->text.size == strlen("inf") &&
+	                   (strncasecmp(field->text.bytes, "inf", 3) == 0 ||
+	                    strncasecmp(field->text.bytes, "nan", 3) == 0);
+	return field_is_number(jumped) && !texts_are_equal(field->text, jumped->text) &&
+	       (is_infinite ||
+	        (field_is_number(field) && fabs(field->value) < (MOST_STEPS + 0.5) * field->last_digit));
+}
+
 static void count_as_same(struct reading *reading, const struct field *field)
 {
 	reading->tally->has_words |= field->kind == FIELD_WORD;
@@ -121,6 +139,10 @@ static struct ph_error *compare_field(struct reading *reading)
 			               relative_error(first, run->field) <= ROUNDING_SPREAD;
 		}
 	}
+	bool is_coarse = is_coarse_timing(reading);
+	are_timings |= is_coarse;
+	if (is_same && is_coarse)
+		return NULL;
 	if (!is_same && (are_timings || (!is_steady && !is_rounding))) {
 		reading->is_unsteady = true;
 		reading->tally->has_unsteady_fields |= !are_timings;
@@ -181,6 +203,7 @@ static struct ph_error *compare_ends(struct reading *reading)
 	size_t least = SIZE_MAX, paired = 0;
 	for (struct cursor *run = reading->runs; run < reading->end; run++)
 		drop_signs(&run->fields);
+	reading->jumped.fields.count = 0;
 	for (const struct cursor *run = reading->runs; run < reading->subjects; run++)
 		least = ph_min(least, run->fields.count);
 	reading->is_unsteady = reading->tally->has_unsteady_fields = true;
@@ -221,6 +244,15 @@ static void note_unsteady_line(struct reading *reading)
 	free(line);
 }
 
+static bool is_build_note(const struct reading *reading)
+{
+	bool is_note = first_other(reading) >= reading->subjects;
+	for (const struct cursor *run = reading->subjects; is_note && run < reading->end; run++)
+		is_note = differ_in_build_notes(reading->runs->line, run->line,
+		                                reading->comparison->is_other_build);
+	return is_note;
+}
+
 static struct ph_error *compare_line(struct reading *reading)
 {
 	const struct cursor *other = first_other(reading);
@@ -229,7 +261,13 @@ static struct ph_error *compare_line(struct reading *reading)
 	for (struct cursor *run = reading->runs; run < reading->end; run++)
 		split_fields(run->line, &run->fields);
 	reading->is_unsteady = reading->is_tolerated = false;
+	split_fields(reading->jumped.line, &reading->jumped.fields);
 	struct ph_error *err = compare_fields(reading);
+	if (err && is_build_note(reading)) {
+		ph_error_free(err);
+		err = NULL;
+		reading->is_unsteady = true;
+	}
 	if (err || other == reading->end)
 		return err;
 	// White space may differ only as the padding of a field that does.
@@ -292,6 +330,7 @@ static void skip_surplus_lines(struct reading *reading)
 	reading->tally->has_unsteady_fields = true;
 	tally_add_example(reading->tally, ph_format("the lines that only some runs have, from line %zu%s",
 	                                            reading->line_number, reading->where));
+	reading->jumped.line.size = reading->jumped.rest.size = 0;
 	reading->line_number += lines_from_here(reading->runs) - least;
 	for (struct cursor *run = reading->runs; run < reading->end; run++)
 		while (lines_from_here(run) > least)
@@ -306,6 +345,7 @@ static bool advance(struct reading *reading)
 		next_line(run);
 		has_line |= run->line.size > 0;
 	}
+	next_line(&reading->jumped);
 	reading->line_number++;
 	return has_line;
 }
@@ -322,6 +362,9 @@ struct ph_error *compare_texts(const struct comparison *comparison, const char *
 		                   .end = runs + comparison->count };
 	for (size_t at = 0; at < comparison->count; at++)
 		runs[at] = cursor_for(texts[at]);
+	reading.jumped = cursor_for(comparison->has_jumped ? texts[comparison->count] : (struct text){ 0 });
+	if (reading.jumped.lines_left != runs->lines_left)
+		reading.jumped.rest.size = 0;
 	struct ph_error *err = NULL;
 	while (!err && advance(&reading)) {
 		if (references_part_here(&reading))
@@ -330,6 +373,7 @@ struct ph_error *compare_texts(const struct comparison *comparison, const char *
 	}
 	for (size_t at = 0; at < comparison->count; at++)
 		vec_free(&runs[at].fields);
+	vec_free(&reading.jumped.fields);
 	free(runs);
 	return err;
 }

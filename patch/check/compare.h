@@ -1,7 +1,7 @@
 // patch/check/compare.h: compares one output, such as standard output or a file, between two programs.
 // The *reference* is the unpatched rebuild. A field is *unsteady* if the reference's own runs differ in it,
-// as in a process id. Only such fields and timings are left out; the rest of their line is compared. The time
-// is linear in the size of all the texts.
+// as in a process id. Only such fields and timings are left out, with notes on the build; the rest of their
+// line is compared. The time is linear in the size of all the texts.
 #pragma once
 
 #include "core/error.h"
@@ -31,6 +31,8 @@ struct comparison {
 	double longest_seconds;   // no timing can be more
 	size_t references, count; // of runs: the reference's come first, and then the subject's
 	struct tally *tally;
+	bool is_other_build; // the subject may have had other compiler options
+	bool has_jumped;     // one more run follows the subject's: the reference's, with clocks that jump
 };
 
 /** `texts` has one for each run. A difference is an error. `where` is as " in a.txt", or empty. */

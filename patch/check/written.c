@@ -91,6 +91,16 @@ static struct ph_error *compare_contents(const struct comparison *comparison, co
 	               : NULL;
 }
 
+/** The file that a later run wrote in place of `path`. Its name may have another date in it. */
+static struct ph_error *map_twin(const struct written *first, const char *path, const struct written *later,
+                                 struct text *ret)
+{
+	for (size_t at = 0; !holds(later, path) && at < ph_min(first->paths.count, later->paths.count); at++)
+		if (strcmp(first->paths.items[at], path) == 0 && !holds(first, later->paths.items[at]))
+			path = later->paths.items[at];
+	return map_file(later->folder, path, ret);
+}
+
 static struct ph_error *compare_file(const struct comparison *comparison, const struct written *runs,
                                      const char *path, const char *name)
 {
@@ -102,12 +112,14 @@ static struct ph_error *compare_file(const struct comparison *comparison, const 
 		leave_out(comparison->tally, name);
 		return NULL;
 	}
-	struct text *texts = ph_calloc(comparison->count, sizeof(*texts));
+	struct text *texts = ph_calloc(comparison->count + 1, sizeof(*texts));
 	struct ph_error *err = NULL;
 	for (size_t run = 0; !err && run < comparison->count; run++)
 		err = map_file(runs[run].folder, path, &texts[run]);
+	if (!err && comparison->has_jumped)
+		ph_error_free(map_twin(runs, path, &runs[comparison->count], &texts[comparison->count]));
 	err = err ?: compare_contents(comparison, name, texts);
-	for (size_t run = 0; run < comparison->count; run++)
+	for (size_t run = 0; run <= comparison->count; run++)
 		unmap(texts[run]);
 	free(texts);
 	return err;

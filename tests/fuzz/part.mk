@@ -8,7 +8,7 @@ PACKAGES_fuzz = gfortran clang libclang-rt-dev llvm
 PACKAGES_test-sanitized = $(PACKAGES_test) $(PACKAGES_fuzz)
 
 # The shim is loaded into programs that have no sanitizer's runtime.
-$(BUILD)/pic/%.o $(BUILD)/libphtrace-opencl.so: override CFLAGS += -fno-sanitize=all
+$(BUILD)/pic/%.o $(BUILD)/libphtrace-%.so: override CFLAGS += -fno-sanitize=all
 ifneq ($(findstring -fsanitize=address,$(CFLAGS)),)
 $(BUILD)/phtrace-play: $(BUILD)/tests/fuzz/no_leak_check.o
 endif

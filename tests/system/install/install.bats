@@ -71,7 +71,7 @@ files_in() {
 	copy_checkout
 	prefix=$place/prefix
 	make_there install PREFIX="$prefix" OPENMPI="$place/none"
-	same "$(files_in "$prefix/lib/phtrace" | xargs)" "libphtrace-opencl.so phtrace-analyser phtrace-source"
+	same "$(files_in "$prefix/lib/phtrace" | xargs)" "libphtrace-clock.so libphtrace-opencl.so phtrace-analyser phtrace-source"
 	makes_a_plan
 	installed 125 play plan -- ./rows 8 20
 	contains "$stderr" "phtrace-play is not installed"

@@ -124,3 +124,27 @@ check() {
 	check 125 "$BUILD" -- sh -c './roots in /dev/null | cut -d" " -f4-'
 	contains "$output" "gives no result that is the same from run to run"
 }
+
+@test "a table of coarse timings and the compiler's options are left out, but no result among them" {
+	trace_project
+	cat >table.c <<-'EOF'
+		#include <stdio.h>
+		#include <time.h>
+		__attribute__((destructor)) static void table(void)
+		{
+			struct timespec from, to;
+			clock_gettime(CLOCK_MONOTONIC, &from);
+			clock_gettime(CLOCK_MONOTONIC, &to);
+			double spent = to.tv_sec - from.tv_sec + (to.tv_nsec - from.tv_nsec) / 1e9;
+			printf("Flags: '%s'\nStep  Error  Total\nsolve 0.25 %.0f\n", FLAGS, spent);
+		}
+	EOF
+	gcc -g -O2 -DFLAGS='"-g -O2"' roots.c table.c -o roots -lm
+	local build="$BUILD table.c -DFLAGS='\"-g -O2 -fopenmp\"'" slow="sed -i -e 's/spent)/spent + 1)/' table.c"
+	check 0 "$IF_PATCHED $slow; $build" -- ./roots in /dev/null
+	contains "$output" '"solve 0.25 0"'
+	check 125 "$IF_PATCHED $slow -e s/0.25/0.26/; $build" -- ./roots in /dev/null
+	contains "$output" '"solve 0.26 1" instead of'
+	check 125 "$BUILD table.c -DFLAGS='\"-g -O2 -DFAST\"'" -- ./roots in /dev/null
+	contains "$output" "your existing binary's output differs"
+}

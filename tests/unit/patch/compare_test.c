@@ -18,7 +18,7 @@ static void check_all(const struct example *examples, size_t count, struct toler
 {
 	for (const struct example *example = examples; example < examples + count; example++) {
 		struct tally tally = { 0 };
-		struct comparison comparison = { "it", tolerance, 2.0, 2, 3, &tally };
+		struct comparison comparison = { "it", tolerance, 2.0, 2, 3, .tally = &tally };
 		struct text texts[3];
 		for (size_t at = 0; at < ARRAY_LENGTH(texts); at++)
 			texts[at] = (struct text){ example->texts[at], strlen(example->texts[at]) };
@@ -53,6 +53,12 @@ static void only_what_varies_is_left_out(void **state)
 		{ { "1\n", "1\n", "1\n2\n" }, DIFFERS },
 		{ { "1 2\n", "1 2\n", "1  2\n" }, DIFFERS },
 		{ { "1\n", "1\n", "1" }, DIFFERS },
+		{ { "built Jan  2 2027 10:00:59\n7", "built Jan  2 2027 10:00:59\n7",
+		    "built Jan  2 2027 10:01:00\n7" },
+		  PASSES },
+		{ { "built 10:00:59 7", "built 10:00:59 7", "built 10:01:00 8" }, DIFFERS },
+		{ { "sunrise 10:00:59 7", "sunrise 10:00:59 7", "sunrise 10:01:00 7" }, DIFFERS },
+		{ { "7 -O2\n", "7 -O2\n", "7 -O3\n" }, DIFFERS },
 	};
 	check_all(examples, ARRAY_LENGTH(examples), (struct tolerance){ 0 });
 }
