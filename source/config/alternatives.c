@@ -185,7 +185,7 @@ static void add_conjunction(struct free_macros *macros, const token_list *test, 
 		vec_push(list, all);
 }
 
-static const char *why_contradicted(const struct free_macros *macros, const struct name *name)
+static const char *find_contradiction(const struct free_macros *macros, const struct name *name)
 {
 	vec_each(conditional, &name->tested_by)
 		vec_each(branch, &(*conditional)->branches) {
@@ -199,6 +199,12 @@ static const char *why_contradicted(const struct free_macros *macros, const stru
 				                   basename((*conditional)->file->file->path), line);
 		}
 	return NULL;
+}
+
+static const char *why_contradicted(const struct free_macros *macros, struct name *name)
+{
+	name->contradiction = name->contradiction ?: find_contradiction(macros, name) ?: "";
+	return *name->contradiction ? name->contradiction : NULL;
 }
 
 alternative_list alternatives_for(struct free_macros *macros, const struct span *spans, size_t count)

@@ -11,6 +11,7 @@ struct name {
 	VEC(struct conditional *) tested_by; // the live ones, also through other macros
 	bool is_value;                       // a variable or an enumerator
 	bool is_in_code;                     // outside a conditional's test, in what has been followed
+	const char *contradiction; // for alternatives.c: NULL until it is sought, and empty if there is none
 	// For names.c:
 	VEC(struct name *) uses;
 	bool has_uses;

@@ -17,6 +17,7 @@ static const char float_environment[] =
 struct survey {
 	const struct unit *unit;
 	struct u64_map calls_in, calls_of; // a node_list for each function
+	struct u64_map errno_answers;      // by node and depth
 	bool has_try, reads_errno;
 	uint32_t hazards;
 };
@@ -152,6 +153,9 @@ static bool takes_over_errno(struct node *call)
 // In the function of `start`, or in what that calls.
 static bool errno_is_read_after(struct survey *survey, struct node *start, unsigned depth)
 {
+	bool *answer = u64_map_get(&survey->errno_answers, (uintptr_t)start + depth);
+	if (answer)
+		return *answer;
 	struct flow_query query = { .after = start };
 	const node_list *calls = calls_for(&survey->calls_in, start->function);
 	vec_each(each, calls) {
@@ -165,7 +169,8 @@ static bool errno_is_read_after(struct survey *survey, struct node *start, unsig
 		else if (takes_over_errno(call))
 			vec_push(&query.barriers, call);
 	}
-	return flow_reaches(&query);
+	u64_map_put(&survey->errno_answers, (uintptr_t)start + depth, answer = keep_new(bool));
+	return *answer = flow_reaches(&query);
 }
 
 static bool errno_is_read_later(struct survey *survey, struct node *start, struct u64_map *seen)

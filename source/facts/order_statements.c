@@ -213,23 +213,26 @@ static void describe_rows(struct lister *lister, const struct loop_source *sourc
 	struct study *study = lister->study;
 	for (size_t at = 0; at < source->written.count; at++)
 		vec_push(&lister->facts->rows, (struct row_use){ 0 });
+	struct u64_map seen = { 0 };
+	struct row_use *rows = lister->facts->rows.items;
 	vec_each(each, &study->touches) {
 		const struct touch *touch = *each;
 		statement_set bit = statement_bit(lister, touch->site);
-		vec_each(write, &touches_of(study, path_variable(&touch->path))->writes) {
-			struct row_use *row =
-				(*write)->row ? &lister->facts->rows.items[(*write)->row - 1] : NULL;
-			if (row && *write == touch) {
-				row->uses |= bit;
-				row->writes |= really_writes(touch) ? bit : 0;
-				row->is_stream |= is_stream(touch);
-				row->is_lent |= is_lent(touch) && really_writes(touch);
-			} else if (row && !(row->uses & bit) &&
-			           paths_may_meet(&(*write)->path, &touch->path)) {
-				row->uses |= bit;
-			}
+		if (touch->is_write && touch->row) {
+			struct row_use *row = &rows[touch->row - 1];
+			row->uses |= bit;
+			row->writes |= really_writes(touch) ? bit : 0;
+			row->is_stream |= is_stream(touch);
+			row->is_lent |= is_lent(touch) && really_writes(touch);
 		}
+		if (u64_map_get(&seen, likeness_key(touch) + bit))
+			continue;
+		u64_map_put(&seen, likeness_key(touch) + bit, *each);
+		vec_each(write, &touches_of(study, path_variable(&touch->path))->writes)
+			if ((*write)->row && paths_may_meet(&(*write)->path, &touch->path))
+				rows[(*write)->row - 1].uses |= bit;
 	}
+	u64_map_free(&seen, NULL);
 }
 
 // Two uses of one variable are left to its own facts.

@@ -28,7 +28,7 @@ struct likeness {
 
 typedef VEC(struct likeness) likeness_list;
 
-static uint64_t likeness_key(const struct touch *touch)
+uint64_t likeness_key(const struct touch *touch)
 {
 	const struct path *path = &touch->path;
 	uint64_t key = u64_mix(u64_mix((uintptr_t)path_variable(path)) + (uintptr_t)touch->type.details);

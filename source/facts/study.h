@@ -304,6 +304,10 @@ uint64_t question_key(const struct study *study, const struct touch *a, const st
 /** Whether the iteration is sure to have written all that `read` touches. */
 bool read_is_covered(struct study *study, const touch_list *writes, const struct touch *read);
 
+// storage.c
+/** Equal for touches that are alike in all that decides which others they may meet. */
+uint64_t likeness_key(const struct touch *touch);
+
 // reach.c
 /** By EQUIVALENCE, or two layouts of a COMMON block. Either may be NULL. */
 bool are_overlaid(const struct variable *a, const struct variable *b);
