@@ -3,7 +3,7 @@
 #include "tracer/containers/lists.h"
 #include "tracer/heap/heap.h"
 
-enum { STEP_BYTES = 4096 }; // a large remainder is slow to move, so it gives way in such steps
+enum { STEP_BYTES = REGION_PAGE_BYTES }; // a large remainder is slow to move, so it gives way in such steps
 
 static void end_call(struct traced_thread *thread, struct span span)
 {
@@ -60,6 +60,11 @@ static void cut_out(struct traced_process *process, struct region *region, struc
 	struct region arena = *region;
 	uint64_t end = arena.begin + arena.size, after = span.address + span.size;
 	uint64_t step_end = ph_min(end, (after | (STEP_BYTES - 1)) + 1);
+	if (region->is_pooled && !region->is_node && !region->block_context && arena.size < STEP_BYTES && span.address >= arena.begin && after < end) {
+		region_map_drop_front(&process->regions, region, after);
+		keep(process, &arena, arena.begin, span.address);
+		return;
+	}
 	storage_remove(process, region);
 	keep(process, &arena, arena.begin, span.address);
 	keep(process, &arena, after, step_end);

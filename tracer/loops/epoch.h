@@ -60,3 +60,37 @@ static inline bool precedent_apply(const struct precedent *precedent, struct cel
 		               precedent->after.read };
 	return true;
 }
+
+/** The last two, since loops with a stride of two leave cells of two kinds in turn. */
+struct precedents {
+	struct precedent latest, earlier;
+	unsigned misses; // in a row
+};
+
+static inline void precedents_begin(struct precedents *known)
+{
+	known->latest = known->earlier = (struct precedent){ .writes.first = IMPOSSIBLE_CELL.write };
+	known->misses = 0;
+}
+
+/** Returns the first of the cells that is like neither. */
+static inline struct cell *precedents_apply(struct precedents *known, struct cell *cell, const struct cell *end)
+{
+	const struct precedent latest = known->latest, earlier = known->earlier;
+	const struct cell *first = cell;
+	while (cell < end && (precedent_apply(&latest, cell) || precedent_apply(&earlier, cell)))
+		cell++;
+	known->misses *= cell == first;
+	return cell;
+}
+
+/** Few are worked out while none serves. False if this one was not. */
+static inline bool precedents_note(struct precedents *known, const struct tracker *tracker, struct cell before, struct cell after, enum direction direction)
+{
+	enum { HOPEFUL_MISSES = 4, RETRY_MISSES = 32 };
+	if (known->misses++ % RETRY_MISSES >= HOPEFUL_MISSES)
+		return false;
+	known->earlier = known->latest;
+	known->latest = precedent_of(tracker, before, after, direction);
+	return true;
+}

@@ -23,16 +23,6 @@ replace_equal(struct cell *cell, const struct cell *end, struct cell before, str
 	return cell;
 }
 
-/** For cells that an earlier loop went through one by one. Returns the first of another epoch. */
-static struct cell *replace_alike(const struct tracker *tracker, struct cell *cell, const struct cell *end,
-                                  struct cell before, struct cell after, enum direction direction)
-{
-	struct precedent precedent = precedent_of(tracker, before, after, direction);
-	while (cell < end && precedent_apply(&precedent, cell))
-		cell++;
-	return cell;
-}
-
 static void touch_cells(struct tracker *tracker, const struct shadow_page *page, struct timed_access *touch,
                         enum direction direction)
 {
@@ -40,13 +30,16 @@ static void touch_cells(struct tracker *tracker, const struct shadow_page *page,
 		    *last = shadow_cell(page, touch->address + touch->size - 1);
 	bool groups =
 		last - cell >= WORTH_GROUPS && thread_takes_shortcut(tracker->thread, SHORTCUT_NEIGHBOURS);
+	struct precedents known;
+	precedents_begin(&known);
 	for (unsigned shift = page->shift; cell <= last;) {
 		struct cell before = *cell, *next = cell + 1;
 		cell_touch(tracker, cell, touch, direction);
 		if (groups && next <= last && cells_are_equal(next, &before))
 			next = replace_equal(next, last + 1, before, *cell);
-		if (groups && last - next >= WORTH_GROUPS)
-			next = replace_alike(tracker, next, last + 1, before, *cell, direction);
+		// An earlier loop may have gone through them one by one.
+		if (groups && last - next >= WORTH_GROUPS && precedents_note(&known, tracker, before, *cell, direction))
+			next = precedents_apply(&known, next, last + 1);
 		touch->address += (uint64_t)(next - cell) << shift;
 		cell = next;
 	}

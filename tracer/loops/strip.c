@@ -2,7 +2,7 @@
 
 #include "tracer/loops/epoch.h"
 
-enum { FEW_BYTES = 64, HOPEFUL_MISSES = 4, RETRY_MISSES = 32 };
+enum { FEW_BYTES = 64 };
 
 bool strips_are_apart(const struct strip *a, const struct strip *b)
 {
@@ -23,8 +23,7 @@ struct strided_touch {
 	struct timed_access touch; // the next
 	int64_t stride;
 	enum direction direction;
-	struct precedent precedent;
-	unsigned misses; // in a row
+	struct precedents known;
 };
 
 __attribute__((noinline)) static void touch_unlike(struct strided_touch *walk, struct cell *cell,
@@ -33,8 +32,7 @@ __attribute__((noinline)) static void touch_unlike(struct strided_touch *walk, s
 	struct cell before = *cell;
 	cell_touch(walk->tracker, cell, &(struct timed_access){ address, size, .word = walk->touch.word },
 	           walk->direction);
-	if (++walk->misses % RETRY_MISSES < HOPEFUL_MISSES)
-		walk->precedent = precedent_of(walk->tracker, before, *cell, walk->direction);
+	precedents_note(&walk->known, walk->tracker, before, *cell, walk->direction);
 }
 
 /** Takes up to `most` accesses, which lie wholly in the page. Returns how many. */
@@ -44,15 +42,15 @@ static uint64_t touch_in_page(struct strided_touch *walk, const struct shadow_pa
 	uint64_t size = walk->touch.size, stride = walk->stride, count = 0;
 	unsigned shift = page->shift;
 	struct cell *cells = page->cells;
-	struct precedent precedent = walk->precedent;
+	struct precedent precedent = walk->known.latest;
 	for (; count < most && offset <= SHADOW_PAGE_BYTES - size; count++, offset += stride)
 		for (uint64_t at = offset >> shift, end = (offset + size) >> shift; at < end; at++) {
-			if (ph_likely(precedent_apply(&precedent, &cells[at]))) {
-				walk->misses = 0;
+			if (ph_likely(precedent_apply(&precedent, &cells[at])) || precedent_apply(&walk->known.earlier, &cells[at])) {
+				walk->known.misses = 0;
 				continue;
 			}
 			touch_unlike(walk, &cells[at], base + (at << shift), 1U << shift);
-			precedent = walk->precedent;
+			precedent = walk->known.latest;
 		}
 	return count;
 }
@@ -62,9 +60,8 @@ static void touch_strided(struct tracker *tracker, const struct repeats *repeats
 {
 	struct strided_touch walk = { tracker,
 		                      { strip->column->first, strip->size, .word = word },
-		                      strip->column->stride,
-		                      strip->probe->direction,
-		                      .precedent.writes.first = IMPOSSIBLE_CELL.write };
+		                      strip->column->stride, .direction = strip->probe->direction };
+	precedents_begin(&walk.known);
 	for (uint64_t left = repeats->count, count; left;
 	     left -= count, walk.touch.address += count * walk.stride) {
 		ph_addr address = walk.touch.address;

@@ -144,6 +144,25 @@ struct region *region_map_add(struct region_map *map, const struct region *regio
 	return kept;
 }
 
+void region_map_drop_front(struct region_map *map, struct region *region, ph_addr begin)
+{
+	assert(region->size < REGION_PAGE_BYTES && !region->plain_size && begin - region->begin < region->size);
+	for (uint64_t granule = region->begin / GRANULE_BYTES; granule * GRANULE_BYTES < begin; granule++) {
+		struct region_page *page = page_at(map, granule * GRANULE_BYTES);
+		size_t at = granule % PAGE_GRANULES;
+		struct region *lowest = granule_region(page->granules[at]), **link = &lowest;
+		while (*link != region)
+			link = &(*link)->neighbour;
+		if (granule < begin / GRANULE_BYTES)
+			*link = NULL;
+		else if (lowest == region)
+			set_lowest(page, at, NULL); // so that its label goes
+		set_lowest(page, at, lowest);
+	}
+	region->size -= begin - region->begin;
+	region->begin = begin;
+}
+
 void region_map_label(struct region_map *map, const struct region *region, uint32_t label)
 {
 	if (region->size >= REGION_PAGE_BYTES || label >= LABELS)

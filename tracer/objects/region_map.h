@@ -79,6 +79,8 @@ struct region_map {
 /** Nothing may overlap it. */
 struct region *region_map_add(struct region_map *map, const struct region *region);
 void region_map_remove(struct region_map *map, struct region *region);
+/** For one that is smaller than a page, and has no plain size. It must keep a byte. */
+void region_map_drop_front(struct region_map *map, struct region *region, ph_addr begin);
 /** For region_map_has_label. A label is from 1 to LABELS - 1, or else it is not kept. */
 void region_map_label(struct region_map *map, const struct region *region, uint32_t label);
 /** For region_map_find. */

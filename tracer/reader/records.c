@@ -93,6 +93,13 @@ static void read_probe(struct traced_thread *thread, struct probe *probe, const 
 	}
 }
 
+static void read_call(struct traced_thread *thread, struct leg *leg, ph_addr sp)
+{
+	const struct probe *probe = leg_probes(&thread->process->blocks, leg);
+	stack_call(thread, probe, sp);
+	stack_learn_call(leg, probe);
+}
+
 static inline bool may_end_regions(enum probe_kind kind)
 {
 	return kind >= PROBE_CALL && kind != PROBE_STORE;
@@ -107,11 +114,14 @@ read_legs(struct traced_thread *thread, struct staging *staging, struct leg *leg
 		} else if (leg->kind != PROBE_OTHER_ACCESS &&
 		           !(leg->kind == PROBE_RETURNED && stack_try_returning(thread, record[leg->word])) &&
 		           !(leg->kind == PROBE_CALL &&
-		             stack_try_calling(thread, leg->probe, record[leg->word]))) {
+		             stack_try_calling(thread, leg, record[leg->word]))) {
 			staging_pause(staging);
 			if (thread->tracker && may_end_regions(leg->kind))
 				queue_settle(thread->tracker);
-			read_probe(thread, leg->probe, record + leg->word);
+			if (leg->kind == PROBE_CALL)
+				read_call(thread, leg, record[leg->word]);
+			else
+				read_probe(thread, leg->probe, record + leg->word);
 			staging_resume(staging);
 		}
 	} while (!leg++->is_last);

@@ -142,7 +142,7 @@ static void count_in(struct emitter *emitter, struct leg *leg, struct tap *tap, 
 	struct pool_count *count = is_known ? tap->count : tap_count_in(emitter, route_of(leg), tap, pool);
 	pool_count_add(&emitter->counts, count, 1);
 	if (tap->kind == TAP_COUNTED) {
-		tap->count = count;
+		tap_set_count(tap, count, region);
 		return;
 	}
 	charge(leg, 1);

@@ -26,7 +26,10 @@ struct tap {
 	};
 	uint32_t reach;   // bytes
 	uint32_t members; // a bit for each of the route's probes
-	uint32_t site;    // of the first member
+	union {
+		uint32_t site; // of the first member
+		uint32_t label; // of its count's pool; 0 if that may be walked
+	};
 	uint8_t kind, word;
 	uint8_t lowest;  // the member that `addend` is of
 	uint8_t watched; // as in struct probe, of all members
@@ -127,6 +130,17 @@ static inline void staging_make_room(struct staging *staging, struct leg *leg)
 	}
 }
 
+static inline void tap_set_count(struct tap *tap, struct pool_count *count, const struct region *region)
+{
+	tap->count = count;
+	tap->label = region->watched ? 0 : count->pool->label;
+}
+
+static inline uint32_t tap_label(const struct tap *tap)
+{
+	return ph_likely(tap->label) ? tap->label : tap->count->pool->label;
+}
+
 static inline bool tap_ignores(const struct tap *tap, struct region_map *regions, ph_addr address,
                                uint64_t size)
 {
@@ -186,7 +200,7 @@ __attribute__((always_inline)) static inline void tap_add(struct traced_thread *
 		}
 	} else if (tap->kind == TAP_COUNTED) {
 		if (ph_likely(region_map_has_label(staging->regions, address, tap->reach,
-		                                   tap->count->pool->label))) {
+		                                   tap_label(tap)))) {
 			*staging->counted_end++ = tap->count;
 			return;
 		}

@@ -133,7 +133,7 @@ static struct tap tap_for(struct emitter *emitter, struct route *route, const st
 	const struct region *region = route->probes[group->first].region;
 	if (region && region->is_pooled && !(tap.watched & region->watched)) {
 		tap.kind = TAP_COUNTED;
-		tap.count = tap_count_in(emitter, route, &tap, region->list);
+		tap_set_count(&tap, tap_count_in(emitter, route, &tap, region->list), region);
 		return tap;
 	}
 	if (region && region->adapter == &linked_adapter && !(tap.watched & WATCH_EDITS))

@@ -1,7 +1,7 @@
 // The rows of a summary that are too few, or too scattered, to be a run.
 #include "tracer/reader/route.h"
 
-enum { WRITTEN_TOGETHER = 8 };
+enum { WRITTEN_TOGETHER = 8, LEAST_FOR_COLUMNS = 3 /* rows */ };
 static const uint64_t MAX_STRIDE = UINT64_C(1) << 47; // so that no rows wrap round
 
 _Static_assert(ROUTE_MOST_ROWS + WRITTEN_TOGETHER <= (int)SWEEP_SLACK, "rows are written past the cursor");
@@ -27,7 +27,7 @@ static inline bool takes_all_rows(const struct tap *tap, struct region_map *regi
 	                                       : (struct span){ column->first, tap->reach + travel };
 	return tap->kind == TAP_COUNTED
 	               ? span.size < LABEL_REACH && region_map_has_label(regions, span.address, span.size,
-	                                                                 tap->count->pool->label)
+	                                                                 tap_label(tap))
 	               : tap->kind == TAP_IGNORED && tap_ignores(tap, regions, span.address, span.size);
 }
 
@@ -188,7 +188,7 @@ void route_read_rows(struct traced_thread *thread, struct block *block, const ui
 		if (from >= to)
 			return;
 	}
-	if (!from && to - 1 < ROUTE_MOST_ROWS &&
+	if (!from && to >= LEAST_FOR_COLUMNS && to <= ROUTE_MOST_ROWS &&
 	    (leg->taps->kind == TAP_SINGLE ? add_singly(thread, block, leg, record, to)
 	                                   : add_by_taps(thread, block, leg, record, to)))
 		from = to;

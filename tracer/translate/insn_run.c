@@ -101,10 +101,13 @@ bool gather_loop_path(struct translator *translator, const struct insn *first, s
 void gather_up_to_loop(struct translator *translator, const struct insn *first, struct insn_run *run)
 {
 	gather(translator, first, MAX_INSNS, run);
-	const struct insn *last = &run->insns[run->count - 1].insn;
-	for (size_t at = 1;
-	     last->flow == FLOW_BRANCH && mode_is_ordinary(translator->mode) && at < run->count; at++)
-		if (run->insns[at].insn.address == last->target) {
+	// The run may have no room for all of a loop that would fit one of its own.
+	struct insn last = run->insns[run->count - 1].insn;
+	for (size_t more = 0; more < MAX_INSNS && !ends_block(translator, &last); more++)
+		if (!translator_decode(translator, last.address + last.length, &last))
+			return;
+	for (size_t at = 1; last.flow == FLOW_BRANCH && mode_is_ordinary(translator->mode) && at < run->count; at++)
+		if (run->insns[at].insn.address == last.target) {
 			gather(translator, first, at, run);
 			return;
 		}

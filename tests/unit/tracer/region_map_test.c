@@ -57,6 +57,11 @@ static void it_agrees_with_a_table_of_each_byte(void **state)
 			if (added->owner)
 				region_map_label(map, added, added->owner);
 			fill(holders, added, added);
+		} else if (first->size < REGION_PAGE_BYTES && !below(&seed, 4)) {
+			fill(holders, first, NULL);
+			first->plain_size = 0;
+			region_map_drop_front(map, first, first->begin + below(&seed, first->size));
+			fill(holders, first, first);
 		} else if (below(&seed, 2)) {
 			fill(holders, first, NULL);
 			region_map_remove(map, first);
