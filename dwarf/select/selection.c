@@ -173,7 +173,6 @@ static bool is_the_users(const struct variable *variable)
 
 const variable_parts *selection_parts(struct selection *selection, const struct variable *variable)
 {
-	static variable_parts none;
 	const variable_parts *known = u64_map_get(&selection->parts, (uintptr_t)variable);
 	if (known)
 		return known;
@@ -186,8 +185,6 @@ const variable_parts *selection_parts(struct selection *selection, const struct 
 	}
 	if (!parts.count && (!selection->restricted || selection->follows_pointers) && is_the_users(variable))
 		add_array_parts(selection, variable, &parts);
-	if (!parts.count)
-		return &none;
 	variable_parts *kept = ph_memdup(&parts, sizeof(parts));
 	u64_map_put(&selection->parts, (uintptr_t)variable, kept);
 	return kept;
