@@ -60,7 +60,8 @@ static void cut_out(struct traced_process *process, struct region *region, struc
 	struct region arena = *region;
 	uint64_t end = arena.begin + arena.size, after = span.address + span.size;
 	uint64_t step_end = ph_min(end, (after | (STEP_BYTES - 1)) + 1);
-	if (region->is_pooled && !region->is_node && !region->block_context && arena.size < STEP_BYTES && span.address >= arena.begin && after < end) {
+	if (region->is_pooled && !region->is_node && !region->block_context && arena.size < STEP_BYTES &&
+	    span.address >= arena.begin && after < end) {
 		region_map_drop_front(&process->regions, region, after);
 		keep(process, &arena, arena.begin, span.address);
 		return;

@@ -44,7 +44,8 @@ struct machine_call {
 struct call_watch {
 	struct recursion *recursion; // or NULL, between outermost calls
 	ph_addr unfollowed_below;    // a stack pointer, or 0
-	bool will_compare; // from the outermost call's first call on, since nothing before that is a sibling's
+	bool will_compare; // from the outermost call's first call on, since nothing before that is a
+	                   // sibling's
 	uint32_t clock;
 	unsigned depth; // of the top frame
 	struct call_frame frames[WATCHED_DEPTHS + 1];

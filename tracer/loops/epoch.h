@@ -74,7 +74,8 @@ static inline void precedents_begin(struct precedents *known)
 }
 
 /** Returns the first of the cells that is like neither. */
-static inline struct cell *precedents_apply(struct precedents *known, struct cell *cell, const struct cell *end)
+static inline struct cell *precedents_apply(struct precedents *known, struct cell *cell,
+                                            const struct cell *end)
 {
 	const struct precedent latest = known->latest, earlier = known->earlier;
 	const struct cell *first = cell;
@@ -85,7 +86,8 @@ static inline struct cell *precedents_apply(struct precedents *known, struct cel
 }
 
 /** Few are worked out while none serves. False if this one was not. */
-static inline bool precedents_note(struct precedents *known, const struct tracker *tracker, struct cell before, struct cell after, enum direction direction)
+static inline bool precedents_note(struct precedents *known, const struct tracker *tracker,
+                                   struct cell before, struct cell after, enum direction direction)
 {
 	enum { HOPEFUL_MISSES = 4, RETRY_MISSES = 32 };
 	if (known->misses++ % RETRY_MISSES >= HOPEFUL_MISSES)

@@ -38,7 +38,8 @@ static void touch_cells(struct tracker *tracker, const struct shadow_page *page,
 		if (groups && next <= last && cells_are_equal(next, &before))
 			next = replace_equal(next, last + 1, before, *cell);
 		// An earlier loop may have gone through them one by one.
-		if (groups && last - next >= WORTH_GROUPS && precedents_note(&known, tracker, before, *cell, direction))
+		if (groups && last - next >= WORTH_GROUPS &&
+		    precedents_note(&known, tracker, before, *cell, direction))
 			next = precedents_apply(&known, next, last + 1);
 		touch->address += (uint64_t)(next - cell) << shift;
 		cell = next;

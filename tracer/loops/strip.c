@@ -45,7 +45,8 @@ static uint64_t touch_in_page(struct strided_touch *walk, const struct shadow_pa
 	struct precedent precedent = walk->known.latest;
 	for (; count < most && offset <= SHADOW_PAGE_BYTES - size; count++, offset += stride)
 		for (uint64_t at = offset >> shift, end = (offset + size) >> shift; at < end; at++) {
-			if (ph_likely(precedent_apply(&precedent, &cells[at])) || precedent_apply(&walk->known.earlier, &cells[at])) {
+			if (ph_likely(precedent_apply(&precedent, &cells[at])) ||
+			    precedent_apply(&walk->known.earlier, &cells[at])) {
 				walk->known.misses = 0;
 				continue;
 			}
@@ -60,7 +61,8 @@ static void touch_strided(struct tracker *tracker, const struct repeats *repeats
 {
 	struct strided_touch walk = { tracker,
 		                      { strip->column->first, strip->size, .word = word },
-		                      strip->column->stride, .direction = strip->probe->direction };
+		                      strip->column->stride,
+		                      .direction = strip->probe->direction };
 	precedents_begin(&walk.known);
 	for (uint64_t left = repeats->count, count; left;
 	     left -= count, walk.touch.address += count * walk.stride) {

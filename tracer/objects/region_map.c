@@ -146,7 +146,8 @@ struct region *region_map_add(struct region_map *map, const struct region *regio
 
 void region_map_drop_front(struct region_map *map, struct region *region, ph_addr begin)
 {
-	assert(region->size < REGION_PAGE_BYTES && !region->plain_size && begin - region->begin < region->size);
+	assert(region->size < REGION_PAGE_BYTES && !region->plain_size &&
+	       begin - region->begin < region->size);
 	for (uint64_t granule = region->begin / GRANULE_BYTES; granule * GRANULE_BYTES < begin; granule++) {
 		struct region_page *page = page_at(map, granule * GRANULE_BYTES);
 		size_t at = granule % PAGE_GRANULES;

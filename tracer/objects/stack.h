@@ -26,7 +26,8 @@ static inline bool stack_try_calling(struct traced_thread *thread, const struct 
 {
 	size_t count = thread->calls.count;
 	struct call_entry *next = thread->calls.items + count;
-	if (count == thread->calls.capacity || (count && next[-1].sp <= sp) || leg->context == LEG_NO_CONTEXT || thread->enclosing ||
+	if (count == thread->calls.capacity || (count && next[-1].sp <= sp) ||
+	    leg->context == LEG_NO_CONTEXT || thread->enclosing ||
 	    (thread->stack_objects.count && vec_last(&thread->stack_objects).owner & DYNAMIC_OWNER))
 		return false;
 	uint64_t context = leg->context | thread->inside;

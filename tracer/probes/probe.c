@@ -439,7 +439,10 @@ static void add_legs(block_table *blocks, struct block *block)
 		else if (probe->kind < PROBE_OTHER_ACCESS)
 			last = add_leg(blocks, block,
 			               (struct leg){ LEG_NO_CONTEXT,
-			                             .probe = probe->kind == PROBE_ACCESS || probe->kind == PROBE_CALL ? NULL : probe,
+			                             .probe = probe->kind == PROBE_ACCESS ||
+			                                                      probe->kind == PROBE_CALL
+			                                              ? NULL
+			                                              : probe,
 			                             .kind = probe->kind, .word = probe->word, .first = at,
 			                             .count = 1 });
 	}

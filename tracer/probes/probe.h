@@ -122,12 +122,13 @@ enum loop_interest { INTEREST_ONLY_COST, INTEREST_WITHIN_LOOPS, INTEREST_ALWAYS 
  * straight to its block's legs, which hold all that the usual record needs.
  */
 struct leg {
-	// That `taps` are for; see tracer/reader/route.h. Of a call: the one that it begins, if that is fixed.
+	// That `taps` are for; see tracer/reader/route.h. Of a call: the one that it begins, if that is
+	// fixed.
 	uint64_t context;
 	union {
-		struct tap *taps; // NULL until the leg is busy
+		struct tap *taps;         // NULL until the leg is busy
 		struct code_point *point; // of a call, beside its context
-		struct probe *probe; // of any other kind
+		struct probe *probe;      // of any other kind
 	};
 	const struct agenda *agenda; // in the first leg, the latest that -loops used; or NULL
 	uint32_t header;             // in the first leg of a block that is no loop; else 0

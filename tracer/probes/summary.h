@@ -48,7 +48,8 @@ static inline uint64_t word_sum_value(const struct word_sum *sum, const uint64_t
 	if (!sum->count)
 		return sum->constant;
 	// A term that is not there has the factor 0.
-	uint64_t value = sum->constant + sum->terms[0].factor * record[sum->terms[0].word] + sum->terms[1].factor * record[sum->terms[1].word];
+	uint64_t value = sum->constant + sum->terms[0].factor * record[sum->terms[0].word] +
+	                 sum->terms[1].factor * record[sum->terms[1].word];
 	for (unsigned at = 2; ph_unlikely(at < sum->count); at++)
 		value += sum->terms[at].factor * record[sum->terms[at].word];
 	return value;

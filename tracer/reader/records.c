@@ -113,8 +113,7 @@ read_legs(struct traced_thread *thread, struct staging *staging, struct leg *leg
 			leg_read_accesses(thread, staging, leg, record);
 		} else if (leg->kind != PROBE_OTHER_ACCESS &&
 		           !(leg->kind == PROBE_RETURNED && stack_try_returning(thread, record[leg->word])) &&
-		           !(leg->kind == PROBE_CALL &&
-		             stack_try_calling(thread, leg, record[leg->word]))) {
+		           !(leg->kind == PROBE_CALL && stack_try_calling(thread, leg, record[leg->word]))) {
 			staging_pause(staging);
 			if (thread->tracker && may_end_regions(leg->kind))
 				queue_settle(thread->tracker);

@@ -27,7 +27,7 @@ struct tap {
 	uint32_t reach;   // bytes
 	uint32_t members; // a bit for each of the route's probes
 	union {
-		uint32_t site; // of the first member
+		uint32_t site;  // of the first member
 		uint32_t label; // of its count's pool; 0 if that may be walked
 	};
 	uint8_t kind, word;
@@ -199,8 +199,7 @@ __attribute__((always_inline)) static inline void tap_add(struct traced_thread *
 			return;
 		}
 	} else if (tap->kind == TAP_COUNTED) {
-		if (ph_likely(region_map_has_label(staging->regions, address, tap->reach,
-		                                   tap_label(tap)))) {
+		if (ph_likely(region_map_has_label(staging->regions, address, tap->reach, tap_label(tap)))) {
 			*staging->counted_end++ = tap->count;
 			return;
 		}

@@ -26,8 +26,8 @@ static inline bool takes_all_rows(const struct tap *tap, struct region_map *regi
 	struct span span = (int64_t)travel < 0 ? (struct span){ column->first + travel, tap->reach - travel }
 	                                       : (struct span){ column->first, tap->reach + travel };
 	return tap->kind == TAP_COUNTED
-	               ? span.size < LABEL_REACH && region_map_has_label(regions, span.address, span.size,
-	                                                                 tap_label(tap))
+	               ? span.size < LABEL_REACH &&
+	                         region_map_has_label(regions, span.address, span.size, tap_label(tap))
 	               : tap->kind == TAP_IGNORED && tap_ignores(tap, regions, span.address, span.size);
 }
 

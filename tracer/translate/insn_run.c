@@ -106,7 +106,8 @@ void gather_up_to_loop(struct translator *translator, const struct insn *first, 
 	for (size_t more = 0; more < MAX_INSNS && !ends_block(translator, &last); more++)
 		if (!translator_decode(translator, last.address + last.length, &last))
 			return;
-	for (size_t at = 1; last.flow == FLOW_BRANCH && mode_is_ordinary(translator->mode) && at < run->count; at++)
+	for (size_t at = 1; last.flow == FLOW_BRANCH && mode_is_ordinary(translator->mode) && at < run->count;
+	     at++)
 		if (run->insns[at].insn.address == last.target) {
 			gather(translator, first, at, run);
 			return;
