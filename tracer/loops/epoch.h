@@ -92,7 +92,11 @@ static inline bool precedents_note(struct precedents *known, const struct tracke
 	enum { HOPEFUL_MISSES = 4, RETRY_MISSES = 32 };
 	if (known->misses++ % RETRY_MISSES >= HOPEFUL_MISSES)
 		return false;
-	known->earlier = known->latest;
+	// Where long runs take turns, each one's first cell must note the read that it displaces.
+	if (known->misses >= HOPEFUL_MISSES)
+		known->earlier = known->latest;
+	else
+		known->earlier.writes = (struct epoch){ IMPOSSIBLE_CELL.write, 0 };
 	known->latest = precedent_of(tracker, before, after, direction);
 	return true;
 }

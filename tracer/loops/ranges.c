@@ -35,8 +35,10 @@ static void touch_cells(struct tracker *tracker, const struct shadow_page *page,
 	for (unsigned shift = page->shift; cell <= last;) {
 		struct cell before = *cell, *next = cell + 1;
 		cell_touch(tracker, cell, touch, direction);
-		if (groups && next <= last && cells_are_equal(next, &before))
+		if (groups && next <= last && cells_are_equal(next, &before)) {
 			next = replace_equal(next, last + 1, before, *cell);
+			known.misses = 0;
+		}
 		// An earlier loop may have gone through them one by one.
 		if (groups && last - next >= WORTH_GROUPS &&
 		    precedents_note(&known, tracker, before, *cell, direction))
