@@ -61,6 +61,7 @@ enum object_hazard {
 	OBJECT_HAS_PRODUCT =
 		1 << 14, // a term of its sum may be one, which the compiler may fuse with the sum
 	OBJECT_NOT_NUMBERS = 1 << 17, // nor an array of them
+	OBJECT_OF_HEADER = 1 << 18,   // the header declares and steps it, and TEXT_SETTER does so too
 	// Of a floating-point minimum or maximum:
 	OBJECT_ODD_START = 1 << 15, // it may start as an infinity or NaN
 	OBJECT_ODD_TIES = 1 << 16,  // zeros of both signs may compete

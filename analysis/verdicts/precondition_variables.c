@@ -333,6 +333,8 @@ char *choose_handling(struct variable_choice *choice, const struct loop_variable
 	if (!object)
 		return ph_format("its text does not show how it uses %s",
 		                 variable->name ?: "a value that it carries");
+	if (object->hazards & OBJECT_OF_HEADER)
+		return NULL;
 	if (variable->written && variable->written->may_hold_other_bits)
 		return ph_format("%s may hold other values than its fold gives; fold into a local one that "
 		                 "starts at 0 or 1",

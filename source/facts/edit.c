@@ -149,6 +149,8 @@ void describe_edit(struct study *study, struct loop_source *source)
 	describe_scatters(study, source, &facts);
 	describe_copies(study, source, &facts);
 	describe_other_instances(study, &facts);
+	if (!is_counted)
+		describe_odd_header(study, source, &facts);
 	source->edit = pack(&facts);
 }
 

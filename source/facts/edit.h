@@ -52,6 +52,15 @@ struct header_text {
 };
 
 struct header_text header_text_of(const struct node *loop, const struct header *header);
+/** Sets the bound, and what lies around the counter. `is_first` says that the counter is on the left. */
+void split_test(const char *test, const char *counter, bool is_first, struct header_text *ret);
+
+struct split_header {
+	string_list inits;              // between its commas
+	const char *test, *packed_test; // the second has no spaces
+};
+
+struct split_header header_split(const struct node *loop);
 /** With its final semicolon. Empty if a macro hides where it starts or ends. */
 struct text_range statement_range(const struct node *statement);
 /** Whether its span is an expression for it and for nothing more. */
@@ -72,6 +81,13 @@ const struct node *loop_counting(const struct node *use);
 
 // edit_counting.c
 void describe_counting(const struct study *study, struct edit_facts *facts);
+/** As if the loop had this header. `needs_setter` says that more than the body uses the counter. */
+void describe_counting_of(const struct study *study, const struct header *header,
+                          const struct header_text *text, bool needs_setter, struct edit_facts *facts);
+
+// edit_headers.c
+/** For a loop whose header has a flaw. If a fresh counter mends that, the loop loses its obstacle. */
+void describe_odd_header(struct study *study, struct loop_source *source, struct edit_facts *facts);
 
 // edit_fortran.c
 /** Its counting and its place. */

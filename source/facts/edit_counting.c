@@ -14,7 +14,7 @@ struct course {
 	const struct type *type; // the counter's
 	struct header_text text;
 	struct bounds all, start, bound, step;
-	bool is_inclusive, is_unequal;
+	bool is_inclusive, is_unequal, needs_setter;
 	bool is_converted; // the test may change the counter's value, as to unsigned
 };
 
@@ -28,16 +28,16 @@ static bool is_known(struct bounds bounds)
 	return bounds.low == bounds.high;
 }
 
-static struct course course_of(const struct study *study)
+static struct course course_of(const struct study *study, const struct header *header,
+                               const struct header_text *text)
 {
-	const struct header *header = &study->header;
 	const struct node *test = kid(study->loop, LOOP_TEST),
 			  *side = kid(test, kid(test, 0) == header->bound);
 	return (struct course){
 		.loop = study->loop,
 		.header = header,
 		.type = &header->counter->type,
-		.text = header_text_of(study->loop, header),
+		.text = *text,
 		.all = mirrored(bounds_of_type(&header->counter->type), header->counts_down),
 		.start = mirrored(bounds_of(header->start), header->counts_down),
 		.bound = mirrored(bounds_of(header->bound), header->counts_down),
@@ -357,7 +357,8 @@ static void describe_setter(const struct course *course, const char *stride, str
 	const char *cast = is_pointer ? "" : keep_format("(%s)%s", counter_type(course), is_bare ? "" : "(");
 	const char *from =
 		is_from_zero ? "" : keep_format("%s %c ", operand_of(first), header->counts_down ? '-' : '+');
-	bool is_needed = facts->texts[TEXT_COUNTER] || node_mentions(body, header->counter) ||
+	bool is_needed = course->needs_setter || facts->texts[TEXT_COUNTER] ||
+	                 node_mentions(body, header->counter) ||
 	                 text_has_word(span_text(&body->span), header->counter->name);
 	facts->texts[TEXT_SETTER] =
 		is_needed ? keep_format("%s = %s%s", course->text.declaration, cast, from) : "";
@@ -442,8 +443,15 @@ static bool converts_call_for_step(const struct header *header)
 
 void describe_counting(const struct study *study, struct edit_facts *facts)
 {
-	const struct header *header = &study->header;
-	struct course course = course_of(study);
+	struct header_text text = header_text_of(study->loop, &study->header);
+	describe_counting_of(study, &study->header, &text, false, facts);
+}
+
+void describe_counting_of(const struct study *study, const struct header *header,
+                          const struct header_text *text, bool needs_setter, struct edit_facts *facts)
+{
+	struct course course = course_of(study, header, text);
+	course.needs_setter = needs_setter;
 	if (study->loop->op == LOOP_RANGE) {
 		describe_range(&course, facts);
 		return;

@@ -171,7 +171,7 @@ static const char *without_end(const char *text, const char *ends)
 	return keep_format("%.*s", (int)length, text);
 }
 
-static void split_test(const char *test, const char *counter, bool is_first, struct header_text *ret)
+void split_test(const char *test, const char *counter, bool is_first, struct header_text *ret)
 {
 	struct scanner scanner = scanner_of(test);
 	while (scan(&scanner) && !(is_first && ret->after_counter))
@@ -230,4 +230,24 @@ struct header_text header_text_of(const struct node *loop, const struct header *
 	bool has_body = !scanner.depth && scan(&scanner) && !is_token(&scanner, "#");
 	text.body_begin = has_body ? scanner.begin : 0;
 	return text;
+}
+
+struct split_header header_split(const struct node *loop)
+{
+	struct split_header parts = { .test = "", .packed_test = "" };
+	struct scanner scanner = scanner_at(loop);
+	scan(&scanner);
+	if (scan(&scanner) != '(')
+		return parts;
+	do
+		vec_push(&parts.inits, scan_part(&scanner, ",;"));
+	while (is_token(&scanner, ","));
+	keep(parts.inits.items);
+	parts.test = scan_part(&scanner, ";");
+	for (struct scanner test = scanner_of(parts.test); scan(&test);)
+		parts.packed_test = keep_format("%s%.*s", parts.packed_test, (int)(test.end - test.begin),
+		                                parts.test + test.begin);
+	if (!*scan_part(&scanner, "") && !node_is_empty(kid(loop, LOOP_STEP))) // it has a directive
+		parts.inits.count = 0;
+	return parts;
 }

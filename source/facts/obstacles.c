@@ -81,16 +81,20 @@ static bool is_written_object(const struct node *node, const void *context)
 	return path_is_written(study, &path);
 }
 
+const char *why_start_varies(struct study *study, struct node *start)
+{
+	const struct node *changed = node_find(start, is_written_object, study);
+	if (changed)
+		return keep_format("its counter starts from %s, which it changes", node_spelling(changed));
+	return has_effects(start) && study->loop->op == LOOP_FOR
+	               ? "working out its counter's start has side effects"
+	               : NULL;
+}
+
 // Each thread may work out the start for itself, when others are under way.
 const char *start_obstacle(struct study *study)
 {
-	const struct node *changed =
-		study->header.start ? node_find(study->header.start, is_written_object, study) : NULL;
-	if (changed)
-		return keep_format("its counter starts from %s, which it changes", node_spelling(changed));
-	if (study->header.start && has_effects(study->header.start) && study->loop->op == LOOP_FOR)
-		return "working out its counter's start has side effects";
-	return NULL;
+	return study->header.start ? why_start_varies(study, study->header.start) : NULL;
 }
 
 static bool starts_after(const struct node *node, const void *offset)

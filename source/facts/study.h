@@ -351,5 +351,7 @@ void describe_sized_arrays(struct study *study, struct loop_source *source);
 bool leaves_loop(const struct node *node, const void *loop);
 // Each gives NULL if there is none. The second holds for any edit, whatever the loop's header is.
 const char *start_obstacle(struct study *study);
+/** NULL if working out `start` again, while the loop runs, gives the same. */
+const char *why_start_varies(struct study *study, struct node *start);
 const char *obstacle_to_threads(const struct study *study);
 void describe_obstacles(struct study *study, struct loop_source *source);

@@ -12,6 +12,15 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 	prints_the_same counting.c clang -O2
 }
 
+@test "a fresh counter stands for i-- > 0, and for a header with two counters" {
+	cp "$TRACEES/odd_headers.c" .
+	trace_built odd_headers.c gcc -O1
+	marks_hold odd_headers.c
+	phtrace patch run.pht -all | patch -p1
+	prints_the_same odd_headers.c gcc -O2
+	prints_the_same odd_headers.c clang -O2
+}
+
 @test "floating-point folds keep every bit, with NaN, infinity and both zeros" {
 	cp "$TRACEES/folds.c" .
 	trace_built folds.c gcc -O1
