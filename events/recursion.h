@@ -79,8 +79,9 @@ struct recursion_facts {
 	bool needs_static;
 	const char *name, *result_type, *arguments; // the second is NULL for void
 	struct text_range whole;
-	uint64_t name_offset, parameters_end, body; // the last two are those of a ) and a {
-	VEC(struct self_call) calls;                // rising
+	uint64_t name_offset, parameters_end,
+		body;                // of a ) and a {; in Fortran, just before the first action
+	VEC(struct self_call) calls; // rising
 	struct task_loop_facts loop;
 };
 

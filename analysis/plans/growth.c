@@ -8,6 +8,7 @@
 static const double LEAST_ENTRY = 20000;              // that is worth waking other threads for
 static const double LEAST_ENTRY_AMONG_THREADS = 8000; // which are awake, and have its data in their caches
 static const double SURE_ENTRY = 20 * LEAST_ENTRY, FAILED_TEST = 700, FORK = 3000, COSTLY_ITERATION = 500;
+static const double MOST_SLICE_GROWTH = 16;
 static const double MOST_TESTING_SHARE = 0.05, MOST_TESTING = 3e6;
 
 static const double LEAST_SHARE = 0.005, LEAST_SHARE_AMONG_THREADS = 0.001;
@@ -162,6 +163,9 @@ static char *size_test_of(const struct planner *planner, const struct loop_findi
 		return NULL;
 	struct size size = size_of(planner, loop);
 	double least = size.value / fmax(cycles, 1) * least_cycles(planner, loop);
+	// A slice grows far more slowly than the input, and a loop whose test fails is slower than it was.
+	if (least > MOST_SLICE_GROWTH * size.value && works_on_slices(planner, loop))
+		return NULL;
 	return size.count && least < INT32_MAX ? test_text(&size, least, loop->about.is_fortran) : NULL;
 }
 

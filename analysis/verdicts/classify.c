@@ -13,6 +13,7 @@ struct sight {
 	bool needs_old_values; // there is a flow, or what was there before the loop is read
 	bool is_read, is_overwritten;
 	bool is_used_by_callee;
+	bool is_written_by_callee;
 	uint64_t lines; // a loop_line_bit for each end in memory
 	bool all_fold, all_step, all_across_parts, all_in_text;
 	enum reduction reduction;
@@ -59,6 +60,7 @@ static void add_to_sight(struct sight *sight, const struct loop_record *about,
 	sight->all_step &= (carried->flags & CARRIED_STEP) != 0;
 	sight->all_across_parts &= (carried->flags & CARRIED_ACROSS_PARTS) != 0;
 	sight->all_in_text &= is_in_text;
+	sight->is_written_by_callee |= !is_in_loop_text(about, writer_of(carried));
 	sight->is_used_by_callee |=
 		carried->medium == MEDIUM_STATIC && carried->flags & CARRIED_IN_CALLEE && !is_in_text;
 }
@@ -83,6 +85,9 @@ static enum run_class class_of_memory(const struct trial *trial, const struct si
 		                                : RUN_OVERWRITTEN;
 	if (sight->all_step)
 		return RUN_INDUCTION;
+	// Fortran passes a counter by reference.
+	if (written && written->role == ROLE_COUNTER && !sight->is_written_by_callee)
+		return RUN_OWN_FLOW;
 	bool is_all_followed = trial->source && trial->source->has_sites && !trial->source->hides_writes;
 	return written && !(written->alias_lines & sight->lines) && (sight->all_in_text || is_all_followed)
 	               ? RUN_OWN_FLOW

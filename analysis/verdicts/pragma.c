@@ -223,8 +223,9 @@ char *region_directive(const struct loop_finding *loop, bool is_counting, const 
 char *task_loop_directive(const struct loop_finding *loop)
 {
 	char *shared_out = directive(loop, CONSTRUCT_FOR, clauses_of(loop_edit(loop), NULL), "grainsize(1)");
+	const char *lead = loop->about.is_fortran ? "!$omp" : "#pragma omp";
 	char *text =
-		ph_format("#pragma omp taskloop default(shared)%s", shared_out + strlen("#pragma omp for"));
+		ph_format("%s taskloop default(shared)%s", lead, strchr(shared_out + strlen(lead) + 1, ' '));
 	free(shared_out);
 	return text;
 }

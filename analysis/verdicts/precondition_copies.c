@@ -29,13 +29,13 @@ static bool is_partly_shared(const struct loop_finding *loop, const struct loop_
 	return false;
 }
 
-// The run's dependences go to rows by their lines, so the scratch may have taken another row's.
+// Behind a pointer, the run's dependences go to rows by their lines, so the scratch may have taken another's.
 static bool may_hide_dependence(const struct loop_finding *loop, const struct written *scratch)
 {
 	vec_each(row, &loop->storage)
-		if (row->written && row->written->write_lines & scratch->write_lines &&
-		    !row->written->is_declared && row->resolution.remedy == REMEDY_SHARED &&
-		    row->written->role != ROLE_DISJOINT)
+		if (!scratch->is_declared && row->written &&
+		    row->written->write_lines & scratch->write_lines && !row->written->is_declared &&
+		    row->resolution.remedy == REMEDY_SHARED && row->written->role != ROLE_DISJOINT)
 			return true;
 	return false;
 }

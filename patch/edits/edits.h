@@ -25,6 +25,7 @@ const struct edit_maker *edit_maker_of(const struct loop_finding *loop);
 
 const char *edit_filter(const struct edit_site *site, struct insertion *ret);
 const char *edit_tasks(const struct edit_site *site, struct insertion *ret);
+const char *edit_fortran_tasks(const struct edit_site *site, struct insertion *ret);
 const char *edit_fortran(const struct edit_site *site, struct insertion *ret);
 const char *edit_rewrite(const struct edit_site *site, struct insertion *ret);
 // The caller frees these two. Each is one line in the loop's language.

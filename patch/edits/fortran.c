@@ -258,8 +258,7 @@ static const char *rewrite(const struct edit_site *site, struct source_form form
 const char *edit_fortran(const struct edit_site *site, struct insertion *ret)
 {
 	const struct loop_finding *loop = site->loop;
-	struct source_form form = source_form_of(
-		loop->about.path, edit_setting_producer(loop->edits.setting, loop->about.path));
+	struct source_form form = fortran_form_of(loop);
 	if (!opens_its_line(site->text, loop->source->offset))
 		return "it has a label or follows another statement; give it a line of its own";
 	if (!loop->pragma || site->ordering || loop->farm.goes_down)

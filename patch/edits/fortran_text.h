@@ -12,6 +12,11 @@ struct layout {
 	const char *newline;
 };
 
+static inline struct source_form fortran_form_of(const struct loop_finding *loop)
+{
+	return source_form_of(loop->about.path, edit_setting_producer(loop->edits.setting, loop->about.path));
+}
+
 /** That of the line at `offset`. The caller frees `indent`. */
 struct layout layout_at(const byte_buffer *text, size_t offset, struct source_form form);
 /** Each of these three writes whole lines, and continues what is too long for one. */

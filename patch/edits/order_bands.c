@@ -8,16 +8,11 @@
 static const char BANDS_COMMENT[] =
 	"A wavefront: all threads run this loop, and each keeps its rows of the loops in it.";
 
-static struct source_form form_of(const struct loop_finding *loop)
-{
-	return source_form_of(loop->about.path, edit_setting_producer(loop->edits.setting, loop->about.path));
-}
-
 /** Puts lines around the END DO. `before` may be NULL. */
 static struct insertion fortran_ending(const struct edit_site *site, struct text_range whole,
                                        const char *before, const char *after)
 {
-	struct fortran_writer writer = { .loop = site->loop, .form = form_of(site->loop) };
+	struct fortran_writer writer = { .loop = site->loop, .form = fortran_form_of(site->loop) };
 	rewriter_open_lines(&writer.rewriter, site, line_start(site->text, whole.end - 1),
 	                    line_end(site->text, whole.end - 1));
 	struct output output = { &writer, writer.rewriter.out, "", 0 };
@@ -57,7 +52,7 @@ const char *edit_bands(const struct edit_site *site, struct insertion *ret)
 			                   .comment = comment };
 		return NULL;
 	}
-	*ret = lines_before(site->text, whole.begin, form_of(loop), comment, directive);
+	*ret = lines_before(site->text, whole.begin, fortran_form_of(loop), comment, directive);
 	vec_push(site->others, fortran_ending(site, whole, NULL, "!$omp end parallel"));
 	free(directive);
 	free(comment);
@@ -69,7 +64,7 @@ static const char *edit_fortran_pass(const struct edit_site *site, const struct 
 {
 	const byte_buffer *text = site->text;
 	size_t begin = pass->whole.begin, body = line_end(text, pass->header_end - 1);
-	struct fortran_writer writer = { .loop = site->loop, .form = form_of(site->loop) };
+	struct fortran_writer writer = { .loop = site->loop, .form = fortran_form_of(site->loop) };
 	struct output output = { &writer, .unit = "" };
 	if (!has_own_lines(text, pass->whole))
 		return "a loop over its rows needs an END DO on a line of its own";

@@ -2,11 +2,6 @@
 
 #include "patch/edits/fortran_text.h"
 
-static struct source_form form_of(const struct loop_finding *loop)
-{
-	return source_form_of(loop->about.path, edit_setting_producer(loop->edits.setting, loop->about.path));
-}
-
 static size_t start_of(const struct loop_finding *loop, const byte_buffer *text)
 {
 	return line_start(text, loop->source->offset);
@@ -31,7 +26,7 @@ static size_t skip_to_code(const struct loop_finding *loop, const byte_buffer *t
 			at = ph_min(next, limit);
 		} else if (loop->about.is_fortran) {
 			bool is_comment = text->items[at] == '!' ||
-			                  (form_of(loop).is_fixed && text->items[at] &&
+			                  (fortran_form_of(loop).is_fixed && text->items[at] &&
 			                   at == line_start(text, at) && strchr("cC*", text->items[at]));
 			if (!is_comment || is_at(text, at + 1, "$"))
 				break;
@@ -80,7 +75,7 @@ static void put_before(const struct loop_finding *loop, const byte_buffer *text,
 {
 	size_t start = start_of(loop, text), offset = loop->source->offset;
 	if (line && loop->about.is_fortran) {
-		struct layout layout = layout_at(text, offset, form_of(loop));
+		struct layout layout = layout_at(text, offset, fortran_form_of(loop));
 		(line[1] == '$' ? layout_directive : layout_comment)(&layout, line, out);
 		free((char *)layout.indent);
 	} else if (line) {

@@ -430,6 +430,8 @@ static void redirect_callers(const struct writer *writer, insertion_list *ret)
 const char *edit_tasks(const struct edit_site *site, struct insertion *ret)
 {
 	const struct recursion_facts *facts = &site->loop->recursion->facts;
+	if (site->loop->about.is_fortran)
+		return edit_fortran_tasks(site, ret);
 	if (facts->whole.end > site->text->count)
 		return "the trace does not fit its text";
 	struct writer writer = { .recursion = site->loop->recursion, .facts = facts, .file = site->text };

@@ -162,7 +162,7 @@ static enum append_kind kind_of(struct study *study, const struct appender *appe
 {
 	const struct touch *cursor = appender->cursor;
 	struct node *call = cursor->at.node->parent;
-	if (!is_guarded(study, cursor->at) && !(appender->store && is_test(amount_of(cursor))))
+	if (!is_guarded(cursor->at) && !(appender->store && is_test(amount_of(cursor))))
 		return APPEND_ALWAYS;
 	enum append_kind kind = APPEND_ELEMENT;
 	for (size_t at = 1; !appender->store && at < call->kids.count; at++)

@@ -9,9 +9,8 @@ struct context *context_new(struct context *outer, struct context context)
 	return keep(ph_memdup(&context, sizeof(context)));
 }
 
-bool is_guarded(const struct study *study, struct expression at)
+bool is_guarded(struct expression at)
 {
-	(void)study;
 	for (; at.node; at.node = at.node->parent) {
 		const struct context *context = u64_map_get(&at.frame->contexts, (uintptr_t)at.node);
 		if (context)

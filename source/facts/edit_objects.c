@@ -156,7 +156,7 @@ static bool is_sure(const struct study *study, const struct touch *touch)
 	for (const struct node *node = touch->at.node->parent; node != study->loop; node = node->parent)
 		if (node->kind == NODE_LOOP && !header_surely_enters(node))
 			return false;
-	return !is_guarded(study, touch->at);
+	return !is_guarded(touch->at);
 }
 
 // The touches of the one number that all writes of that name go to; none if there is no such.

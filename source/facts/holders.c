@@ -61,7 +61,8 @@ bool runs_in_recursion(const struct function *function)
 bool hides_own_code(const struct study *study)
 {
 	vec_each(each, &study->unfollowed)
-		if (each->at.node->kind == NODE_CALL && !each->at.node->calls_library)
+		if (each->at.node->kind == NODE_CALL && !each->at.node->calls_library &&
+		    !(is_in_fortran(study->loop) && switch_of((struct study *)study, each->context)))
 			return true;
 	return false;
 }

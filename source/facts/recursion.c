@@ -210,24 +210,31 @@ static int by_name(const void *left, const void *right)
 static void study_recursion(struct recursion_study *study)
 {
 	struct edit_facts context = { 0 };
+	bool is_fortran = study->function->unit->is_fortran;
 	struct tokens tokens = tokens_of(study->function);
 	find_calls(study, study->function->body);
 	vec_sort(&study->calls, by_name);
 	if (!study->calls.count || study->calls.count > MOST_CALL_SITES || !tokens.all.count)
 		return recursion_obstruct(study, "its text does not show its calls plainly");
 	describe_effects(study);
-	describe_body(study, &tokens, describe_head(study, &tokens));
+	if (is_fortran)
+		describe_fortran_recursion(study);
+	else
+		describe_body(study, &tokens, describe_head(study, &tokens));
 	describe_function_context(study->function, &context);
 	study->facts.hazards = context.hazards;
 	recursion_obstruct(study, context.texts[TEXT_OBSTACLE]);
 	if (study->facts.obstacle)
 		return;
 	describe_groups(study);
-	describe_task_loop(study);
+	if (!is_fortran)
+		describe_task_loop(study);
 }
 
 struct function *function_at(const struct unit *unit, const struct file *file, unsigned line)
 {
+	if (unit->is_fortran)
+		return fortran_recursion_at(unit, file, line);
 	vec_each(each, &unit->functions) {
 		const struct span *span = &(*each)->span;
 		if (span->file != file || span->line > line || (*each)->is_lambda)

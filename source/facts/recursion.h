@@ -41,6 +41,14 @@ bool recursion_may_change(const struct recursion_study *study, struct node *obje
 struct variable *variable_set_through(const struct recursion_study *study, const struct node *call,
                                       size_t at);
 
+// recursion_fortran.c
+/** The instance that its calls lead to, if it has any. */
+struct function *fortran_recursion_at(const struct unit *unit, const struct file *file, unsigned line);
+/** Its head and its calls. */
+void describe_fortran_recursion(struct recursion_study *study);
+/** Whether the callee works on its arguments where they lie. */
+bool fortran_call_is_plain(struct node *call);
+
 // recursion_groups.c
 /** Gives each call its form and group. */
 void describe_groups(struct recursion_study *study);

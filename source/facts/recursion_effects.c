@@ -256,6 +256,17 @@ static bool may_meet(const struct node *write, const struct node *read)
 	        !point_to_other_structs(&write->type, &read->type));
 }
 
+// What a Fortran procedure does not write through a dummy argument, it may not write by any name.
+static bool is_unwritten_dummy(const struct recursion_study *study, const struct node *object)
+{
+	const struct variable *dummy = object->kind == NODE_POINTEE ? kid(object, 0)->variable : NULL;
+	for (size_t at = 0;
+	     dummy && dummy->is_dummy && dummy->is_restrict && at < study->function->parameters.count; at++)
+		if (study->function->parameters.items[at] == dummy)
+			return at + 1 < MOST_ARGUMENTS && !writes_through(study, at);
+	return false;
+}
+
 bool recursion_may_change(const struct recursion_study *study, struct node *object)
 {
 	const struct node *root = object;
@@ -263,6 +274,7 @@ bool recursion_may_change(const struct recursion_study *study, struct node *obje
 		root = kid(root, 0);
 	bool is_private = root->kind == NODE_VARIABLE && root->variable->type.class < TYPE_ARRAY &&
 	                  !root->variable->is_shared && !variable_escapes(root->variable);
+	is_private |= is_unwritten_dummy(study, root);
 	for (size_t at = 0; !is_private && !study->facts.is_proved && at < study->writes.count; at++)
 		if (may_meet(study->writes.items[at], object))
 			return true;

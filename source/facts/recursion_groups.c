@@ -11,6 +11,10 @@ struct member {
 bool is_braced(const struct node *node)
 {
 	struct text text = span_text(&node->span);
+	if (is_in_fortran(node)) // so not what a logical IF runs
+		return node->kind == NODE_BLOCK && node->kids.count &&
+		       (!node->parent || (node->parent->kind < NODE_VARIABLE &&
+		                          node->parent->span.begin != vec_last(&node->kids)->span.begin));
 	return node->kind == NODE_BLOCK && node->type.class == TYPE_OTHER && text_take(&text, "{");
 }
 
@@ -30,6 +34,11 @@ bool is_plain_local(const struct node *node)
 bool is_pure(struct recursion_study *study, struct node *node, bool allows_calls)
 {
 	bool is_own = node->kind == NODE_CALL && node->callee == study->function;
+	if (node->kind == NODE_DECLARE && is_in_fortran(node)) // the temporary for an argument
+		return node->variable->is_synthetic && node->kids.count &&
+		       is_pure(study, kid(node, 0), allows_calls);
+	if (is_own && is_in_fortran(node) && !fortran_call_is_plain(node))
+		return false;
 	if (node->kind < NODE_VARIABLE ? node->kind != NODE_IF : node->kind == NODE_ASSIGN)
 		return node_is_empty(node);
 	if (is_own ? !allows_calls
@@ -126,14 +135,16 @@ static struct member member_at(struct recursion_study *study, size_t at)
 		                 .facts = &study->facts.calls.items[at] };
 	while (!is_braced(member.statement->parent) && member.statement->kind != NODE_RETURN)
 		member.statement = member.statement->parent;
-	struct text_range range = statement_range(member.statement);
+	struct text_range range =
+		is_in_fortran(member.call) ? node_range(member.call) : statement_range(member.statement);
 	if (!range.end || range.begin > member.call->span.begin)
 		return member;
 	member.facts->statement = range;
 	member.facts->needs_braces = !is_braced(member.statement->parent);
 	member.is_simple = is_simple(study, &member);
 	const struct node *around = member.statement->parent->parent;
-	bool may_be_passed = study->function->labels.count || (around && around->kind == NODE_SWITCH);
+	bool may_be_passed = !is_in_fortran(member.call) &&
+	                     (study->function->labels.count || (around && around->kind == NODE_SWITCH));
 	member.is_hoistable = !may_be_passed && study->facts.result_type &&
 	                      only_gives_values(study, member.statement) && always_runs(&member);
 	return member;
@@ -149,7 +160,7 @@ static bool sets_what_is_used(const struct node *node, const void *user)
 
 static bool is_declaration_for(const struct node *node, const void *user)
 {
-	return node->kind == NODE_DECLARE && sets_what_is_used(node, user);
+	return node->kind == NODE_DECLARE && !is_in_fortran(node) && sets_what_is_used(node, user);
 }
 
 /** Whether `other`'s statement names, outside the first's call, a variable whose address that call takes. */
@@ -250,8 +261,8 @@ void describe_groups(struct recursion_study *study)
 {
 	size_t count = study->calls.count;
 	struct member *members = keep(ph_calloc(count, sizeof(*members)));
-	bool may_end_early =
-		!study->facts.result_type && !node_find(study->function->body, needs_frame, NULL);
+	bool may_end_early = !study->function->unit->is_fortran && !study->facts.result_type &&
+	                     !node_find(study->function->body, needs_frame, NULL);
 	for (size_t at = 0; at < count; at++)
 		members[at] = member_at(study, at);
 	for (size_t first = 0, length; first < count; first += length) {

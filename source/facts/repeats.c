@@ -136,6 +136,11 @@ static bool load_varies(struct search *search, struct expression object)
 	if (node_use(object.node) != USE_READ && node_use(object.node) != USE_UPDATE)
 		return false;
 	struct path path = path_of_object(search->study, object);
+	const struct variable *passed =
+		variable || path.count || path.is_blurred ? NULL : path_variable(&path);
+	if (passed && !passed->is_static && passed->owner == path.mention.frame->function &&
+	    !variable_escapes(passed))
+		return variable_varies(search, passed, path.mention.frame);
 	if (path.root == ROOT_LOCAL) // its variable is among the kids, unless it is new memory or a lambda's
 		return variable || path.is_blurred;
 	return path.root == ROOT_UNKNOWN || object.node->type.is_volatile ||
@@ -178,6 +183,47 @@ static bool place_varies(struct search *search, struct expression object)
 	return false;
 }
 
+static bool subscripts_vary(struct search *search, struct expression object)
+{
+	for (; object.node->kids.count; object = kid_of(object, 0))
+		if (object.node->kids.count > 1 && value_varies(search, kid_of(object, 1)))
+			return true;
+	return false;
+}
+
+/** Its integers may give a dummy array its shape. */
+static bool integers_vary(struct search *search, struct frame *frame)
+{
+	vec_each(each, &frame->function->parameters)
+		vec_each(use, &(*each)->uses)
+			if ((*use)->parent->kind == NODE_POINTEE &&
+			    (*use)->parent->type.class == TYPE_INTEGER &&
+			    value_varies(search, (struct expression){ (*use)->parent, frame }))
+				return true;
+	return false;
+}
+
+// Fortran's callee may see an array in another shape, and `effect` then stands for what it does.
+static bool reshaped_writes_vary(struct search *search, struct expression effect)
+{
+	struct node *argument = effect.node;
+	while (argument->parent->kind == NODE_OTHER || argument->parent->kind == NODE_ADDRESS)
+		argument = argument->parent;
+	struct frame *frame =
+		argument->parent->kind == NODE_CALL ? frame_of_call(effect.frame, argument->parent) : NULL;
+	const struct variable *dummy = frame ? parameter_for(frame->call, argument) : NULL;
+	if (!dummy || value_varies(search, kid_of(effect, 0)) || integers_vary(search, frame))
+		return true;
+	vec_each(use, &dummy->uses) {
+		struct expression whole = { node_whole_use((*use)->parent), frame };
+		if ((*use)->parent->kind != NODE_POINTEE || node_use(whole.node) == USE_ADDRESS ||
+		    (node_use(whole.node) != USE_READ &&
+		     (running_varies(search, whole) || subscripts_vary(search, whole))))
+			return true;
+	}
+	return false;
+}
+
 static bool write_varies(struct search *search, const struct touch *write)
 {
 	struct expression call = { write->at.node->parent, write->at.frame };
@@ -185,6 +231,8 @@ static bool write_varies(struct search *search, const struct touch *write)
 		return true;
 	if (call.node->kind != NODE_CALL)
 		return write->is_by_argument || place_varies(search, write->at);
+	if (is_in_fortran(call.node) && call.node->op == CALL_LIBRARY)
+		return reshaped_writes_vary(search, call);
 	return call.node->op != CALL_LIBRARY ||
 	       !is_listed(call.node->name, " memset memcpy memmove bzero ") ||
 	       value_varies(search, write->at) ||

@@ -209,6 +209,21 @@ static struct group *group_for(const struct study *study, group_list *groups, co
 }
 
 /** The nearest place that is in the program's own text. */
+/** Of those in the loop's file that lead to the frame; else the loop's own call, or NULL. */
+static const struct node *first_guarded_call(const struct frame *frame)
+{
+	const struct frame *own = frame;
+	const struct node *found = NULL;
+	while (own->caller)
+		own = own->caller;
+	for (; frame->caller; frame = frame->caller)
+		if ((frame->call->span.file == own->function->span.file &&
+		     is_guarded((struct expression){ frame->call, frame->caller })) ||
+		    (!found && frame->caller == own))
+			found = frame->call;
+	return found;
+}
+
 static void add_site(struct loop_source *source, struct expression at, struct text_site site)
 {
 	for (; at.frame->caller && at.frame->function->is_system;
@@ -222,12 +237,10 @@ static void add_site(struct loop_source *source, struct expression at, struct te
 			: at.node;
 	if (!node->span.file)
 		return;
-	const struct frame *first = at.frame;
-	while (first->caller && first->caller->caller)
-		first = first->caller;
-	if (first->caller && site.prevented_by && first->call->span.line == node_last_line(first->call)) {
-		site.through = first->call->name;
-		site.through_line = first->call->span.line;
+	const struct node *call = site.prevented_by ? first_guarded_call(at.frame) : NULL;
+	if (call && call->span.line == node_last_line(call)) {
+		site.through = call->name;
+		site.through_line = call->span.line;
 	}
 	site.file = basename(node->span.file->path);
 	site.first_line = node->span.line;

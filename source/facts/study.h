@@ -241,7 +241,7 @@ bool context_is_exact(struct study *study, struct context *context, const struct
 /** Whether it is reached in the same way in each iteration. */
 bool context_repeats(struct study *study, struct context *context);
 /** Whether anything but the bounds of inner loops decides if it happens. */
-bool is_guarded(const struct study *study, struct expression at);
+bool is_guarded(struct expression at);
 
 // switches.c
 /** A condition, in the language's words, under which no iteration gets there; or NULL. */

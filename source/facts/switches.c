@@ -11,6 +11,12 @@ static bool hides(const struct node *node, const void *subject)
 	       strcmp(node->variable->name, variable->name) == 0;
 }
 
+static bool names_plainly(const struct node *node, const void *variable)
+{
+	return node->kind == NODE_VARIABLE && node->variable == variable &&
+	       (!node->name || strcmp(node->name, node->variable->name) == 0);
+}
+
 /** Whether its name means the same before the loop. */
 static bool is_visible(const struct study *study, struct expression use)
 {
@@ -22,14 +28,20 @@ static bool is_visible(const struct study *study, struct expression use)
 		return false;
 	if (!use.frame->caller)
 		return true;
+	vec_each(member, &function->commons)
+		if (*member == variable)
+			return !node_find(function->body, hides, variable);
+	if (function->unit->is_fortran)
+		return variable->is_static && node_find(function->body, names_plainly, variable) &&
+		       !node_find(function->body, hides, variable);
 	vec_each(parameter, &function->parameters)
 		if (strcmp((*parameter)->name, variable->name) == 0)
 			return false;
 	// Only a plain function is sure to see the same globals as its callee.
-	return variable->is_static && !variable->owner && !function->unit->is_fortran &&
-	       !function->has_self && !use.frame->function->has_self &&
-	       variable->span.file == function->span.file && variable->span.end <= function->span.begin &&
-	       variable->span.column && !text_has_word(file_text(variable->span.file), "namespace") &&
+	return variable->is_static && !variable->owner && !function->has_self &&
+	       !use.frame->function->has_self && variable->span.file == function->span.file &&
+	       variable->span.end <= function->span.begin && variable->span.column &&
+	       !text_has_word(file_text(variable->span.file), "namespace") &&
 	       !node_find(function->body, hides, variable);
 }
 

@@ -114,6 +114,8 @@ bool make_fortran_thread_private(const struct study *study, const struct variabl
 		is_named |= mention->function == function;
 		is_renamed |= mention->name && strcmp(mention->name, variable->name) != 0;
 	}
+	vec_each(member, &function->commons)
+		is_named |= *member == variable;
 	bool is_in_block = variable->overlay && isalpha((unsigned char)*variable->overlay),
 	     is_inherited = variable->module && strcmp(variable->module, function->module ?: "") == 0;
 	if (variable->overlay

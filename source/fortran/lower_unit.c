@@ -105,6 +105,8 @@ static struct instance *instance_new(struct fortran_unit *unit, struct scope *pr
 	for (const struct scope *outer = procedure; outer; outer = outer->host)
 		in->function.module = outer->kind == SCOPE_MODULE ? outer->name : NULL;
 	in->function.span = span_of_statement(unit, procedure->file, procedure->statements.items[0].place);
+	if (procedure->heading)
+		in->function.heading = span_of_statement(unit, procedure->file, procedure->heading);
 	in->function.span.end =
 		span_of_statement(unit, procedure->file, vec_last(&procedure->statements).place).end;
 	return in;
@@ -149,6 +151,31 @@ static void add_parameters(struct instance *in)
 	}
 }
 
+static const char *why_fixed(const struct scope *procedure)
+{
+	each_item(name, procedure->dummies)
+		if (!dummy_named(procedure, name))
+			return "it has an alternate return";
+	vec_each(binding, &procedure->file->library->bindings)
+		each_item(bound, binding->procedures)
+			if (bound->name && strcmp(bound->name, procedure->name) == 0)
+				return "it is bound to a type or an operator";
+	if (procedure->is_pure || procedure->is_elemental)
+		return "it is pure or elemental";
+	if (procedure->internals.count || (procedure->result && procedure->result->traits & TRAIT_POINTER))
+		return "it contains procedures or gives a pointer";
+	return procedure->host ? NULL : "its callers see no interface; put it in a module";
+}
+
+static void describe_procedure(struct instance *in)
+{
+	const struct scope *procedure = in->procedure;
+	vec_each(member, &procedure->commons)
+		vec_push(&in->function.commons, variable_of(in, *member));
+	in->function.result_name = procedure->result ? procedure->result->name : NULL;
+	in->function.fixed_interface = why_fixed(procedure);
+}
+
 static void build(struct function *function)
 {
 	struct instance *in = (struct instance *)function;
@@ -159,6 +186,7 @@ static void build(struct function *function)
 		learn_rank(statement);
 	move_to(in, procedure->statements.items);
 	add_parameters(in);
+	describe_procedure(in);
 	lower_entry(in, procedure);
 	for (size_t at = 1; at < procedure->statements.count && !in->flaw; at++) {
 		lower_statement(in);

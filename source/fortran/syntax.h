@@ -97,6 +97,7 @@ struct scope {
 	bool saves_all, is_private, is_pure, is_elemental, is_recursive;
 	bool is_declaration; // in an interface block
 	// Of a program or procedure:
+	const struct statement_text *heading; // or NULL
 	const struct expression *dummies;
 	struct entity *result;
 	const struct expression *value;   // of a statement function

@@ -201,6 +201,7 @@ static bool read_procedure_header(struct unit_reader *reader, const char *text)
 		return false;
 	rest = open_unit(reader, SCOPE_PROCEDURE, name);
 	struct scope *scope = innermost(reader)->scope;
+	scope->heading = reader->file->place;
 	scope->is_recursive = memmem(text, at - text, "recursive", strlen("recursive"));
 	scope->is_elemental = memmem(text, at - text, "elemental", strlen("elemental"));
 	scope->is_pure = (scope->is_elemental || memmem(text, at - text, "pure", strlen("pure"))) &&

@@ -179,7 +179,12 @@ struct function {
 	struct variable *self; // `this`
 	const char *module;    // or NULL; Fortran's, that holds it
 	VEC(struct variable *) parameters;
-	struct node *body, *entry; // see function_body
+	// Only Fortran has these.
+	VEC(struct variable *) commons;
+	const char *result_name;     // or NULL
+	const char *fixed_interface; // or NULL; why it can take no optional argument, or hold no directive
+	struct span heading;         // `span` begins with its first executable statement
+	struct node *body, *entry;   // see function_body
 	node_list loops, returns, labels;
 	const char *error; // the first in it, or NULL
 	bool has_self, returns_reference, is_lambda, is_system, is_in_header;

@@ -87,8 +87,13 @@ static void find_tail_loop(struct marker *marker, const struct machine_loop *loo
 static bool may_fork(const struct marker *marker)
 {
 	text_position first = 0;
+	// gfortran gives the calls of a statement one position.
+	bool is_fortran = function_unit(marker->map->function).is_fortran, has_call = false;
 	for (size_t at = 0; at < marker->map->routine.steps.count; at++) {
 		const struct call_mark *mark = &marker->marks[at];
+		if (is_fortran && has_call && mark->calls_itself)
+			return true;
+		has_call |= mark->calls_itself;
 		text_position site = mark->path.depth ? mark->path.sites[0] : mark->site;
 		first = first ?: site;
 		if (mark->tail_loop || (site && (site != first || marker->map->steps[at].source)))
@@ -189,7 +194,7 @@ void loop_map_mark_calls(struct loop_map *map)
 	bool is_recursive = false;
 	vec_each(code, &routine->steps)
 		is_recursive |= calls_itself(map, code);
-	if (!is_recursive || map->function->in_system_header || function_unit(map->function).is_fortran ||
+	if (!is_recursive || map->function->in_system_header ||
 	    !module_inline_frames(map->image->module, map->function->entry, &start, 1))
 		return;
 	struct marker marker = { map, text_at(start.place.line, start.column),

@@ -47,6 +47,14 @@ patched_alike() {
 	prints_the_same scratch.f90 gfortran -O1 externals.f
 }
 
+@test "scratch in COMMON may be reshaped by a callee that has a switch" {
+	cp "$TRACEES/reshaped.f" .
+	trace_built reshaped.f gfortran -O1
+	marks_hold reshaped.f
+	phtrace patch run.pht -loop reshaped.f:21 | patch -p1
+	grep -F 'omp parallel if(.not. verbose) copyin(plane)' reshaped.f
+	prints_the_same reshaped.f gfortran -O2
+}
 @test "Fortran gets the edits that keep an order" {
 	cp "$TRACEES/kept_order.f90" .
 	trace_built kept_order.f90 gfortran -O1

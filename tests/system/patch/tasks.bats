@@ -15,7 +15,7 @@ trace_recursions() {
 # Each function's comment gives its evidence.
 marks_hold() {
 	same "$(jq -r '.recursions[] | "\(.line):\(.evidence // "none")"' report.json | sort -n)" \
-		"$(grep -noP '// \K(proved|observed|none)(?=\r?$)' "$1")"
+		"$(grep -noP '(//|!) \K(proved|observed|none)(?=\r?$)' "$1")"
 }
 
 # prints_the_same SOURCE COMPILER OPTION...: on empty, small and larger inputs.
@@ -113,4 +113,19 @@ prints_the_same() {
 	END
 	trace_recursions pushed.c gcc -O2 -fno-optimize-sibling-calls
 	same "$(jq -c '[.recursions[0].depths[].calls]' report.json)" '[1,4,16,64]'
+}
+
+@test "a module's recursive procedures get tasks in Fortran" {
+	cp "$TRACEES/recursions.f90" .
+	trace_recursions recursions.f90 gfortran -O2
+	marks_hold recursions.f90
+	phtrace patch run.pht -all | patch -p1
+	same "$(grep -c 'present(levels)' recursions.f90)" 5
+	for options in '-O2 -fopenmp' -O0; do
+		# shellcheck disable=SC2086
+		gfortran $options -std=f2008 -Wall -Wextra -Werror -o patched recursions.f90
+		for depth in 0 1 5 15; do
+			same "$(limited ./patched "$depth")" "$(./program "$depth")"
+		done
+	done
 }
