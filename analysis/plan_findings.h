@@ -47,8 +47,8 @@ struct farm {
 	double memory_bytes;   // that do not come from a cache, or stay in it
 	double serial_seconds; // of a pipeline's slowest serial stage
 	uint64_t chunk;        // iterations in a packet, on the plan's cores
-	uint64_t long_chunk;   // or 0; for an entry of at least so many iterations:
-	uint64_t long_from;
+	uint64_t long_chunk;   // or 0; the most that the chunk grows to, to keep to so many in an entry:
+	uint64_t blocks;
 	bool is_dynamic; // packets are dealt on demand
 	enum limit limit;
 	char *packet_pragma;  // or NULL; for an appending loop that `phtrace patch` can rewrite

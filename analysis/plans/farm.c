@@ -8,6 +8,8 @@
 static const double LEAST_SPEEDUP = 1.25, LEAST_SAVED_SHARE = 0.02;
 static const double RUNTIME_SECONDS = 0.4e-3; // to load OpenMP's library
 static const double ORDERED_PACKET_CYCLES = 100000, PACKETS_IN_ENTRY = 64, LARGEST_PACKET_BYTES = 32768;
+// Where workers wait for each other: on a busy machine, each hand-over may cost a time slice.
+static const double HANDED_PACKET_CYCLES = 1e8, HANDED_PACKETS = 32;
 static const double COPIED_BYTES_IN_CYCLE = 4, NOTABLE_SHARE = 0.25, PACKET_SPREAD = 0.1;
 // To keep a term and fold it later, which waits for the one before; and the least that a block is worth.
 static const double TERM_CYCLES = 6, LEAST_BLOCK_CYCLES = 10000;
@@ -96,8 +98,9 @@ static double longest_packet(const struct loop_finding *loop)
 		shape && shape->packing.element ? (double)shape->packing.element_size : sizeof(double);
 	if (folds_in_order(loop))
 		element = fmax(terms_of_iteration(loop) * sizeof(double), 1);
-	double wanted = fmax(ORDERED_PACKET_CYCLES / mean_cycles(loop),
-	                     hands_over(loop) ? pow(loop->cost_spread / PACKET_SPREAD, 2) : 0);
+	double wanted =
+		fmax((hands_over(loop) ? HANDED_PACKET_CYCLES : ORDERED_PACKET_CYCLES) / mean_cycles(loop),
+	             hands_over(loop) ? pow(loop->cost_spread / PACKET_SPREAD, 2) : 0);
 	return fmin(wanted, LARGEST_PACKET_BYTES / element);
 }
 
@@ -111,7 +114,7 @@ static uint64_t dealt_chunk(const struct loop_finding *loop)
 	if (folds_in_order(loop) && !edit_has_blocks(farm_edit(loop)))
 		return 1;
 	double mean = mean_cycles(loop);
-	double most = fmax(iterations_of_entry(loop) / PACKETS_IN_ENTRY,
+	double most = fmax(iterations_of_entry(loop) / (hands_over(loop) ? HANDED_PACKETS : PACKETS_IN_ENTRY),
 	                   !folds_in_order(loop)                             ? 0
 	                   : edit_handles(farm_edit(loop), HANDLING_SCATTER) ? LEAST_SCATTER_CYCLES / mean
 	                                                                     : LEAST_BLOCK_CYCLES / mean);
@@ -292,7 +295,7 @@ void size_farm(const struct plan *plan, struct loop_finding *loop)
 	farm->is_dynamic = deals_on_demand(&dealt);
 	farm->chunk = dealt_chunk(&dealt) ?: (uint64_t)ceil(iterations_of_entry(&dealt) / plan->cores);
 	farm->long_chunk = chunk_when_larger(loop);
-	farm->long_from = farm->long_chunk * LONG_BLOCKS_FOR_CORE * plan->cores;
+	farm->blocks = (uint64_t)fmax(HANDED_PACKETS, LONG_BLOCKS_FOR_CORE * plan->cores);
 	farm->limit = limit_of(plan, loop);
 	// What is gained on new pages is too unsure to recommend a loop for.
 	double unsure = plain_touch_seconds(&plan->machine, farm) * SHARED_TOUCH *

@@ -7,6 +7,8 @@
 
 enum { MOST_LISTED_CORES = 64 };
 
+static const double SURE_GROWTH = 2; // less may be the error of the model's own time
+
 // Only a rewritten nest can gain more than its cores.
 static double most_speedup(const struct plan *plan, unsigned cores)
 {
@@ -61,23 +63,43 @@ static candidate_list choose_patches(const struct planner *planner)
 static double saving_in_practice(const struct plan *plan, const struct loop_finding *loop)
 {
 	double saving = saving_when_larger(plan, loop), worth = 1 + THREAD_WORTH * (plan->cores - 1);
-	return loop->farm.nest || loop->about.entries < LEAST_STEPS
+	return loop->farm.nest || loop->recursion || loop->about.entries < LEAST_STEPS
 	               ? saving
 	               : saving * (1 - 1 / worth) / (1 - 1.0 / ph_max(plan->cores, 2));
+}
+
+static double speedup_when_larger(const struct plan *plan, double saving)
+{
+	double seconds = plan->seconds - PROCESS_SECONDS;
+	return saving > 0 && seconds > 0
+	               ? seconds / fmax(seconds - saving, seconds / most_speedup(plan, plan->cores))
+	               : 1;
 }
 
 static double larger_speedup(const struct loop_findings *loops)
 {
 	const struct plan *plan = &loops->plan;
-	double seconds = plan->seconds - PROCESS_SECONDS, saving = 0;
+	double saving = 0;
 	vec_each(loop, &loops->loops)
 		saving += loop->farm.is_patched ? saving_in_practice(plan, loop) : 0;
 	vec_each(recursion, &plan->recursions)
-		saving += (*recursion)->loop.farm.is_patched ? saving_when_larger(plan, &(*recursion)->loop)
+		saving += (*recursion)->loop.farm.is_patched ? saving_in_practice(plan, &(*recursion)->loop)
 		                                             : 0;
-	return saving > 0 && seconds > 0
-	               ? seconds / fmax(seconds - saving, seconds / most_speedup(plan, plan->cores))
-	               : 1;
+	return speedup_when_larger(plan, saving);
+}
+
+// The overheads stay as they are while the work grows.
+double speedup_at_size(const struct plan *plan, const struct loop_finding *const *loops, size_t count,
+                       unsigned cores, double seconds)
+{
+	struct plan resized = *plan;
+	double saving = 0, growth = fmax(1, seconds / plan->seconds / SURE_GROWTH);
+	resized.cores = cores;
+	for (size_t at = 0; at < count; at++)
+		saving += saving_in_practice(&resized, loops[at]);
+	double small = 1 / program_speedup(plan, loops, count, cores),
+	       large = 1 / speedup_when_larger(&resized, saving);
+	return 1 / (large + (small - large) / growth);
 }
 
 static void choose_steps(const struct planner *planner)

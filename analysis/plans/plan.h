@@ -11,3 +11,7 @@
  */
 void plan_make(struct loop_findings *loops, const struct findings *findings, unsigned cores);
 void plan_free(struct loop_findings *loops);
+
+/** As program_speedup, on an input for which the serial program takes that long. */
+double speedup_at_size(const struct plan *plan, const struct loop_finding *const *loops, size_t count,
+                       unsigned cores, double seconds);

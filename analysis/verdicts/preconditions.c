@@ -4,7 +4,8 @@
 #include "events/loop_run.h"
 
 // Cycles of an iteration. An ordered region in each is possible from the first, and the best from the second.
-static const double LEAST_TURN = 2000, LONG_TURN = 100000;
+// On a busy machine each turn may wait for a time slice, so only a long one is worth its shorter diff.
+static const double LEAST_TURN = 2000, LONG_TURN = 1e7;
 
 static bool has(const struct loop_finding *loop, uint32_t hazards)
 {

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "analysis/plans/plan.h"
+
 // Less than both together is noise, or the start of the threads.
 static const double NOTICEABLE_SHARE = 0.05, NOTICEABLE_SECONDS = 0.002;
 
@@ -43,16 +45,17 @@ static struct ph_error *try_kept(struct tuner *tuner, struct trial *trial)
 {
 	struct tuning *tuning = tuner->tuning;
 	trial->loop_count = tuner->kept.count;
-	const struct patch_choice *choice = &tuner->whole->choice;
-	trial->predicted_speedup =
-		choice->nest ? 1 / (1 - choice->only->time_share * (1 - choice->nest->serial_share))
-			     : program_speedup(&tuner->whole->findings->plan, tuner->kept.items,
-	                                       tuner->kept.count, tuner->request.threads);
 	trial->diff.name = ph_format("trial %zu, %zu of %zu edits", tuning->trials.count, tuner->kept.count,
 	                             tuner->loops.count);
 	struct ph_error *err = write_part(tuner, trial)
 	                               ?: check_patch(tuner->sandbox, &tuner->request, &trial->diff,
 	                                              &tuner->original, &trial->result);
+	const struct patch_choice *choice = &tuner->whole->choice;
+	trial->predicted_speedup =
+		choice->nest
+			? 1 / (1 - choice->only->time_share * (1 - choice->nest->serial_share))
+			: speedup_at_size(&tuner->whole->findings->plan, tuner->kept.items, tuner->kept.count,
+	                                  tuner->request.threads, trial->result.original_seconds);
 	bool is_blamed = err && trial->result.is_patch_to_blame;
 	if (err && !(is_blamed && tuning->failed))
 		tuning->failed = &trial->result;

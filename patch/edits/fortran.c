@@ -71,9 +71,12 @@ static const char *block_length(struct fortran_writer *writer, const struct cont
 	const char *length = rewriter_name(&writer->rewriter, "block", "length");
 	fortran_add(writer, &writer->declarations, "integer(kind(%s)) :: %s",
 	            writer->rewriter.facts->texts[TEXT_COUNTER] ?: "0", length);
-	fortran_add(writer, &writer->before, "%s = %" PRIu64, length, farm->chunk);
-	fortran_add(writer, &writer->before, "if (%s >= %" PRIu64 ") %s = %" PRIu64,
-	            trips_of(writer, control), farm->long_from, length, farm->long_chunk);
+	fortran_add(writer, &writer->before, "%s = %s / %" PRIu64, length,
+	            fortran_operand(writer, trips_of(writer, control)), farm->blocks);
+	fortran_add(writer, &writer->before, "if (%s < %" PRIu64 ") %s = %" PRIu64, length, farm->chunk,
+	            length, farm->chunk);
+	fortran_add(writer, &writer->before, "if (%s > %" PRIu64 ") %s = %" PRIu64, length, farm->long_chunk,
+	            length, farm->long_chunk);
 	return length;
 }
 

@@ -198,6 +198,18 @@ static void put_copy_comment(struct loop_writer *writer)
 	free(names);
 }
 
+static void put_block_length(struct loop_writer *writer)
+{
+	const struct farm *farm = &writer->loop->farm;
+	const char *trips = writer->texts[TEXT_TRIPS];
+	put_line(&writer->rewriter,
+	         "long %s = %s < %" PRIu64 " ? %" PRIu64 " : %s < %" PRIu64 " ? %s%s%s / %" PRIu64
+	         " : %" PRIu64 ";",
+	         writer->block_length, trips, farm->chunk * farm->blocks, farm->chunk, trips,
+	         farm->long_chunk * farm->blocks, strchr(trips, ' ') ? "(" : "", trips,
+	         strchr(trips, ' ') ? ")" : "", farm->blocks, farm->long_chunk);
+}
+
 static void put_whole(struct loop_writer *writer)
 {
 	struct rewriter *rewriter = &writer->rewriter;
@@ -220,9 +232,7 @@ static void put_whole(struct loop_writer *writer)
 	put_copy_comment(writer);
 	run_handlers(writer, AT_DECLARATIONS);
 	if (farm->long_chunk)
-		put_line(rewriter, "long %s = %s < %" PRIu64 " ? %" PRIu64 " : %" PRIu64 ";",
-		         writer->block_length, writer->texts[TEXT_TRIPS], farm->long_from, farm->chunk,
-		         farm->long_chunk);
+		put_block_length(writer);
 	if (declares_counter)
 		put_line(rewriter, "long %s;", writer->block ?: writer->trip);
 	if (edit_needs_region(edit))

@@ -61,6 +61,6 @@ patched_alike() {
 	marks_hold kept_order.f90
 	phtrace patch run.pht -all | patch -p1
 	same "$(grep -oP '(subroutine|function) \K\w+|omp \K(ordered|atomic|task\b)|reduction\(min' kept_order.f90 | paste -sd ' ')" \
-		"work extremes ordered scatter ordered histogram atomic prints task task filters ordered draws task streams task task first_at reduction(min"
+		"work extremes ordered scatter ordered histogram atomic prints ordered filters ordered draws task streams task task first_at reduction(min"
 	prints_the_same kept_order.f90 gfortran -O2
 }

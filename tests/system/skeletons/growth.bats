@@ -97,6 +97,27 @@ write_program() {
 	done
 }
 
+@test "-check predicts for the input that it is given" {
+	cat >sines.c <<-'EOF'
+		#include <math.h>
+		#include <stdio.h>
+		#include <stdlib.h>
+		int main(int argc, char **argv)
+		{
+			long n = atol(argv[1]), above = 0;
+			for (long i = 0; i < n; i++)
+				above += sin(i) > 0.5;
+			printf("%ld\n", above);
+		}
+	EOF
+	gcc -O1 -g sines.c -o sines -lm
+	trace 0 -loops -o run.pht -- ./sines 3000
+	jq -e '.plan.steps == []' <(phtrace report run.pht -json -)
+	OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive phtrace patch run.pht -json check.json \
+		-check 'gcc -O1 -fopenmp sines.c -o sines -lm' -- ./sines 1000000
+	jq -e '.predicted_speedup > 1.3' check.json
+}
+
 @test "a few tiles on a diagonal are patched, since a larger input has more" {
 	cat >tiles.c <<-'EOF'
 		#include <stdlib.h>
