@@ -14,8 +14,8 @@
 
 enum {
 	SEGMENT_BYTES = 65536,
-	// Under -loops, a block of the user's that leaves no record sets a byte instead. A new thread keeps
-	// them.
+	// Under -loops, a block of the user's that leaves no record sets a byte instead. Counters share the
+	// space. A new thread keeps both.
 	RING_MARKS = 60 * 1024,
 	RECORD_MAX_BYTES = 256,
 	RECORD_MAX_WORDS = RECORD_MAX_BYTES / 8,

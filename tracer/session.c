@@ -12,6 +12,7 @@
 #include "tracer/heap/heap.h"
 #include "tracer/job_control.h"
 #include "tracer/loops/survey.h"
+#include "tracer/objects/counters.h"
 #include "tracer/playback/functions.h"
 #include "tracer/playback/reader.h"
 #include "tracer/program/own_modules.h"
@@ -105,8 +106,10 @@ static void tick(struct loop *loop, uint64_t now)
 	    session->shortage.limit)
 		return;
 	loop->last_tick = now;
-	vec_each(process, &session->processes)
+	vec_each(process, &session->processes) {
 		translate_review_naming(*process);
+		counters_read(*process);
+	}
 	session->trace.has_unexamined_context = false;
 	emitter_flush(&session->trace.emitter);
 	relay_drain(session->relay);

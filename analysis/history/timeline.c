@@ -136,9 +136,30 @@ static void add_listed(struct trail *trail, const struct run_column *column, str
 	}
 }
 
+/** A scalar's accesses may be counted, and come late and all at once. They lie in the time since its last. */
+static void add_counted(struct timeline *timeline, const struct event_run *run)
+{
+	const struct run_column *column = run->columns;
+	struct trail *trail = trail_of(timeline, column->instance, column->site);
+	uint64_t begin = trail->open.count ? stroke_last_time(&trail->open) + 1 : 0, span = ++timeline->now - begin;
+	uint64_t count = ph_min(run->iterations, span), period = span / count;
+	trail_add(trail, &(struct stroke){ timeline->now - 1 - (count - 1) * period, period, column->offset, 0, count });
+	trail->accesses += run->iterations - count;
+}
+
+static bool is_counted(const struct timeline *timeline, const struct event_run *run)
+{
+	return run->column_count == 1 && run->iterations &&
+	       timeline->objects.items[timeline->instances.items[run->columns->instance]].about.kind == OBJECT_SCALAR;
+}
+
 static void on_run(struct timeline *timeline, const struct event_run *run)
 {
 	uint64_t time = timeline->now;
+	if (ph_unlikely(is_counted(timeline, run))) {
+		add_counted(timeline, run);
+		return;
+	}
 	if (!advance(timeline, run->iterations * run->column_count))
 		return;
 	for (uint32_t at = 0; at < run->column_count; at++) {

@@ -46,6 +46,10 @@ typedef VEC(struct array_part) array_parts;
 void layout_array_parts(const struct type *type, array_parts *ret);
 /** The same, but also the block owners, and the references to arrays and block owners. */
 void layout_traceable_parts(const struct type *type, array_parts *ret);
+/** The arrays, and all that lies between them: the largest members that have none, or the whole. */
+void layout_all_parts(const struct type *type, array_parts *ret);
+/** Whether -var would take a value of this type for its arrays, blocks or containers, and not for itself. */
+bool layout_has_traceable_parts(const struct type *type);
 void array_parts_free(array_parts *parts);
 
 /** How a value holds a block: a pointer, a smart pointer, std::valarray, or a vector of any library's. */

@@ -6,7 +6,7 @@ enum { MAX_VISITS = 1 << 20 }; // bounds the time that a type which contains its
 
 struct walk {
 	array_parts *parts;
-	bool wants_owners;
+	bool wants_owners, wants_rest;
 	size_t visits;
 };
 
@@ -54,6 +54,8 @@ static void walk_union(struct walk *walk, const struct position *at)
 {
 	const struct member *members, *chosen = NULL;
 	size_t count = type_members(at->type, &members), first = walk->parts->count;
+	bool wants_rest = walk->wants_rest;
+	walk->wants_rest = false; // else a larger member could displace the arrays
 	for (size_t i = 0; i < count; i++) {
 		if (chosen && members[i].type->size <= chosen->type->size)
 			continue;
@@ -64,6 +66,7 @@ static void walk_union(struct walk *walk, const struct position *at)
 			chosen = &members[i];
 		}
 	}
+	walk->wants_rest = wants_rest;
 }
 
 static bool leads_to_block(const struct type *type)
@@ -82,11 +85,22 @@ static bool is_part(const struct walk *walk, const struct position *at)
 	return walk->wants_owners && leads_to_block(at->type);
 }
 
+static bool has_parts(struct walk *walk, const struct position *at, bool wants_owners)
+{
+	array_parts parts = { 0 };
+	struct walk inner = { &parts, wants_owners, .visits = walk->visits };
+	walk_type(&inner, at);
+	walk->visits = inner.visits;
+	bool has_any = parts.count;
+	array_parts_free(&parts);
+	return has_any;
+}
+
 static void walk_type(struct walk *walk, const struct position *at)
 {
 	if (at->depth > LAYOUT_MAX_DEPTH || ++walk->visits > MAX_VISITS)
 		return;
-	if (is_part(walk, at))
+	if (is_part(walk, at) || (walk->wants_rest && at->type->size && !has_parts(walk, at, false)))
 		vec_push(walk->parts,
 		         (struct array_part){ ph_strdup(at->path), at->type, at->offset, at->type->size });
 	else if (at->type->kind == TYPE_STRUCT && !type_is_library_class(at->type))
@@ -95,20 +109,26 @@ static void walk_type(struct walk *walk, const struct position *at)
 		walk_union(walk, at);
 }
 
-static void collect_parts(const struct type *type, bool wants_owners, array_parts *ret)
-{
-	struct walk walk = { .parts = ret, .wants_owners = wants_owners };
-	walk_type(&walk, &(struct position){ .type = type, .path = "", .is_last = true });
-}
+#define WHOLE(whole_type) (&(struct position){ .type = (whole_type), .path = "", .is_last = true })
 
 void layout_array_parts(const struct type *type, array_parts *ret)
 {
-	collect_parts(type, false, ret);
+	walk_type(&(struct walk){ .parts = ret }, WHOLE(type));
 }
 
 void layout_traceable_parts(const struct type *type, array_parts *ret)
 {
-	collect_parts(type, true, ret);
+	walk_type(&(struct walk){ ret, .wants_owners = true }, WHOLE(type));
+}
+
+void layout_all_parts(const struct type *type, array_parts *ret)
+{
+	walk_type(&(struct walk){ ret, .wants_rest = true }, WHOLE(type));
+}
+
+bool layout_has_traceable_parts(const struct type *type)
+{
+	return has_parts(&(struct walk){ 0 }, WHOLE(type), true);
 }
 
 void array_parts_free(array_parts *parts)

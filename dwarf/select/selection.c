@@ -136,30 +136,32 @@ struct ph_error *selection_resolve(struct selection *selection, struct module *c
 	return err;
 }
 
-static void add_array_parts(struct selection *selection, const struct variable *variable,
+static void add_parts(struct selection *selection, const struct variable *variable,
                             variable_parts *parts)
 {
 	array_parts arrays = { 0 };
-	layout_array_parts(variable->type, &arrays);
+	bool wants_all = !selection->restricted && storage_of(variable) == STORAGE_STATIC;
+	(wants_all ? layout_all_parts : layout_array_parts)(variable->type, &arrays);
 	vec_each(array, &arrays) {
 		struct array_shape shape = shape_of_array(array->type);
 		// va_list and jmp_buf are arrays of one struct only so that they pass by reference.
-		bool is_handle = array->size == shape.element_size &&
+		bool is_array = type_is_array(array->type);
+		bool is_handle = is_array && array->size == shape.element_size &&
 		                 strncmp(type_template_name(shape.element), "__", 2) == 0;
 		if (is_handle || (!array->size && !variable_is_dynamic(variable)))
 			continue;
-		char *name = ph_format("%s%s", variable->name, array->path);
-		struct event_object about = { .kind = OBJECT_ARRAY,
+		char *name = ph_format("%s%s%s", !is_array && layout_has_traceable_parts(array->type) ? "&" : "", variable->name, array->path);
+		struct event_object about = { .kind = is_array ? OBJECT_ARRAY : OBJECT_SCALAR,
 			                      .storage = storage_of(variable),
 			                      .name = name,
 			                      .type = type_name(array->type),
 			                      .place = variable->place,
 			                      .element_size = shape.element_size,
 			                      .row_length = shape.row_length };
-		vec_push(parts, (struct variable_part){ array->offset, array->size,
-		                                        selection->restricted
-		                                                ? NULL
-		                                                : selection_new_object(selection, &about) });
+		struct traced_object *object = selection->restricted ? NULL : selection_new_object(selection, &about);
+		if (object)
+			object->is_loose = !is_array;
+		vec_push(parts, (struct variable_part){ array->offset, array->size, object });
 		free(name);
 	}
 	array_parts_free(&arrays);
@@ -184,7 +186,7 @@ const variable_parts *selection_parts(struct selection *selection, const struct 
 			         (struct variable_part){ selector->offset, selector->size, (*each)->object });
 	}
 	if (!parts.count && (!selection->restricted || selection->follows_pointers) && is_the_users(variable))
-		add_array_parts(selection, variable, &parts);
+		add_parts(selection, variable, &parts);
 	variable_parts *kept = ph_memdup(&parts, sizeof(parts));
 	u64_map_put(&selection->parts, (uintptr_t)variable, kept);
 	return kept;

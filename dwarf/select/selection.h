@@ -1,4 +1,4 @@
-// dwarf/select/selection.h: which storage is traced: every array, or what -var names.
+// dwarf/select/selection.h: which storage is traced: every array and static variable, or what -var names.
 #pragma once
 
 #include "core/u64_map.h"

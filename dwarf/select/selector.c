@@ -50,6 +50,16 @@ static struct ph_error *select_value(const struct cursor *cursor, selectors *ret
 	return NULL;
 }
 
+static struct ph_error *select_own_bytes(const struct cursor *cursor, selectors *ret)
+{
+	if (type_is_array(cursor->type) || !layout_has_traceable_parts(cursor->type))
+		return select_value(cursor, ret);
+	struct selector *selector = add_selector(cursor, OBJECT_SCALAR, ret);
+	free(selector->name);
+	selector->name = ph_format("&%s", cursor->selector.name);
+	return NULL;
+}
+
 static struct ph_error *select_part(const struct cursor *whole, const struct array_part *part, selectors *ret)
 {
 	struct cursor cursor = *whole;
@@ -140,7 +150,7 @@ static struct ph_error *resolve_copy(const struct selector_syntax *syntax, const
 		err = cursor_step(&cursor, &syntax->steps.items[i]);
 	if (!err)
 		err = syntax->repeat ? select_range(&cursor, syntax->repeat, ret)
-		                     : select_parts(&cursor, ret);
+: syntax->is_address ? select_own_bytes(&cursor, ret) : select_parts(&cursor, ret);
 	if (err)
 		truncate_selectors(ret, count_before);
 	free(cursor.selector.name);

@@ -317,6 +317,7 @@ struct ph_error *selector_parse(const char *expression, struct selector_syntax *
 {
 	*ret = (struct selector_syntax){ 0 };
 	struct parser parser = { .text = expression, .at = expression, .syntax = ret };
+	ret->is_address = take(&parser, "&");
 	if (!parse_expression(&parser) || !parse_end(&parser))
 		selector_syntax_free(ret);
 	return parser.error;

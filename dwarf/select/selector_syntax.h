@@ -27,6 +27,7 @@ struct selector_syntax {
 	struct name_query root;
 	VEC(struct selector_step) steps; // in the order that they apply
 	uint64_t repeat;                 // the count after '@', or 0
+	bool is_address; // it begins with '&', so a pointer or container stands for its own bytes
 };
 
 /** On failure there is nothing to free. */

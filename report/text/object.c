@@ -183,16 +183,18 @@ static void put_pattern(struct page *page, const struct object_finding *object)
 	pattern_deinit(&pattern);
 }
 
-/** Single structs have no index, and many accesses of a few elements only make it black. */
+/** Scalars and single structs have no index, and many accesses of a few elements only make it black. */
 static bool has_picture(const struct object_finding *object)
 {
 	enum { FEW_ELEMENTS = 8, MANY_ACCESSES = 1000 };
-	return object->about.kind != OBJECT_NODES &&
+	return object->about.kind != OBJECT_NODES && object->about.kind != OBJECT_SCALAR &&
 	       (object->length >= FEW_ELEMENTS || object_accesses(object) < MANY_ACCESSES);
 }
 
 size_t object_detail_lines(const struct object_finding *object)
 {
+	if (object->about.kind == OBJECT_SCALAR)
+		return HEADING_LINES + has_other_operations(object);
 	struct pattern pattern = pattern_of(object);
 	size_t lines = HEADING_LINES + ph_min(pattern.parts.count, MOST_PHASES) + (pattern.unexplained != 0);
 	pattern_deinit(&pattern);
@@ -206,7 +208,8 @@ void put_object_in_words(struct page *page, const struct object_finding *object,
 	put_counts(page, object, all_accesses);
 	if (has_other_operations(object))
 		put_other_operations(page, object);
-	put_pattern(page, object);
+	if (object->about.kind != OBJECT_SCALAR)
+		put_pattern(page, object);
 }
 
 void put_object_in_detail(struct page *page, const struct object_finding *object, uint64_t all_accesses)
@@ -255,7 +258,7 @@ void put_main_kind(struct page *page, const struct object_finding *object)
 	page_put(page, INK_PLAIN, "%4s ",
 	         figure_share(leader ? most : pattern.unexplained, object_accesses(object)).text);
 	page_put(page, leader ? ink_of(leader) : INK_PLAIN, "%s",
-	         leader ? words_of(leader) : "no long phase");
+	         leader ? words_of(leader) : object->about.kind == OBJECT_SCALAR ? "one value" : "no long phase");
 	pattern_deinit(&pattern);
 }
 

@@ -130,6 +130,18 @@ struct marked_steps {
 	size_t count;
 };
 
+struct counted_access {
+	ph_addr address;
+	struct code_point *point;
+	uint32_t size;
+	enum direction direction;
+};
+
+struct counter {
+	uint64_t sent;
+	size_t first, end; // its accesses
+};
+
 struct traced_process {
 	struct trace *trace;
 	struct address_space space;
@@ -154,6 +166,8 @@ struct traced_process {
 	uint64_t snapshot_time;
 	bool was_running;               // we attached to it
 	VEC(struct marked_steps) marks; // see RING_MARKS
+	VEC(struct counter) counters;   // see counters.h
+	VEC(struct counted_access) counted;
 	struct code_cache *cache;       // the translate engine's
 	struct u64_map stepped;         // the step engine's, by address
 	struct watch_list *watch_list;  // the watch engine's
@@ -207,8 +221,16 @@ static inline bool thread_takes_shortcut(const struct traced_thread *thread, enu
 	       shortcut_is_on(thread->shortcuts, shortcut);
 }
 
+/** A counter knows no callers, so these have none under any engine. */
+static inline struct site_key countable_site(struct code_point *point, uint32_t size, enum direction direction)
+{
+	return (struct site_key){ point, .size = size, .direction = direction, .counts = true };
+}
+
 static inline struct site_key probe_site(const struct traced_thread *thread, const struct probe *probe)
 {
+	if (probe->is_countable)
+		return countable_site(probe->point, probe->size, probe->direction);
 	return thread_site(thread, probe->point, NULL, probe->size, probe->direction);
 }
 

@@ -90,6 +90,25 @@ static bool reaches_static(struct probe_context *context, ph_addr address, uint6
 	return false;
 }
 
+/** For an access at a fixed address. One that -var names keeps its place among the others. */
+static bool is_countable(struct probe_context *context, const struct probe *probe)
+{
+	struct selection *selection = &context->space->program->selection;
+	const struct placed_image *placed = address_space_image_at(context->space, probe->addend);
+	if (selection->restricted || !probe->counts || !placed || !placed->image->own ||
+	    !code_point_resolve(probe->point)->is_users)
+		return false;
+	struct address_range extent;
+	const struct variable *variable =
+		module_static_at(placed->image->module, probe->addend - placed->bias, &extent);
+	uint64_t offset = variable ? probe->addend - placed->bias - variable->address : 0;
+	if (variable)
+		vec_each(part, selection_parts(selection, variable))
+			if (part->offset <= offset && offset + probe->size <= part->offset + part->size)
+				return part->object->about.kind == OBJECT_SCALAR;
+	return false;
+}
+
 /** For an operand based on rsp or rbp. */
 static bool reaches_from_frame(const struct probe_context *context, const struct insn *insn,
                                const struct mem_operand *operand)
@@ -219,6 +238,7 @@ static struct probe *add_access(struct record_plan *record, struct probe_context
 		if (!shortcut_is_on(context->space->program->shortcuts, SHORTCUT_OFFSETS))
 			memset(record->gpr_words, 0, sizeof(record->gpr_words));
 		capture_plain_address(record, probe, &operand->address);
+		probe->is_countable = probe->kind == PROBE_ACCESS && !probe->word && is_countable(context, probe);
 	} else if (operand->shape == SHAPE_REPEATED) {
 		probe->kind = PROBE_REPEAT;
 		capture_repeat(record, probe, operand);

@@ -51,6 +51,7 @@ struct probe {
 	uint8_t kind, word, direction;
 	bool counts;         // outside -function, only a call from inside makes an access count
 	bool has_kept_order; // some access of it was more than counted
+	bool is_countable;   // see tracer/objects/counters.h
 	uint32_t delta;      // in a route: bytes from its tap's address
 	struct code_point *point;
 	const struct known_site *known; // `site`, as the emitter has it

@@ -3,6 +3,7 @@
 #include "tracer/containers/chain.h"
 #include "tracer/heap/heap.h"
 #include "tracer/loops/handlers.h"
+#include "tracer/objects/counters.h"
 #include "tracer/reader/naming.h"
 #include "tracer/reader/route.h"
 
@@ -22,6 +23,7 @@ static void read_marks(const struct traced_process *process, const struct ring *
 
 void process_destroy(struct traced_process *process)
 {
+	counters_read(process);
 	while (process->threads.count)
 		thread_destroy(vec_last(&process->threads));
 	for (size_t at = 0; at < process->regions.slab.count; at++)
@@ -36,6 +38,8 @@ void process_destroy(struct traced_process *process)
 		ring_unmap(ring);
 	}
 	vec_free(&process->marks);
+	vec_free(&process->counters);
+	vec_free(&process->counted);
 	region_map_free(&process->regions);
 	u64_map_free(&process->heap_blocks, free);
 	u64_map_free(&process->allocation_sites, NULL);
@@ -98,6 +102,7 @@ static void forget_image(struct traced_process *process, const struct placed_ima
 {
 	struct address_range extent = module_info(placed->image->module)->extent;
 	uint64_t at = placed->bias + extent.begin;
+	counters_read(process);
 	for (struct region *region;
 	     (region = region_map_first_in(&process->regions, at, placed->bias + extent.end));) {
 		at = region->begin + region->size;

@@ -1,4 +1,5 @@
 // Translates one run of instructions, with its record and the way out of it.
+#include "tracer/objects/counters.h"
 #include "tracer/program/loop_map.h"
 #include "tracer/translate/insn_run.h"
 
@@ -361,12 +362,42 @@ static bool write_marks(struct translator *translator)
 			is_users |= probe->step[at].is_users;
 		if (!is_users)
 			continue;
-		if (process->marks.count == RING_MARKS)
+		if (!process_mark_room(process))
 			return false;
 		x86_store_byte(translator->writer, x86_slot(AREA_MARKS + (int)process->marks.count), 1);
 		vec_push(&process->marks, (struct marked_steps){ probe->step, probe->step_count });
 	}
 	return true;
+}
+
+/** Takes the accesses that a counter can stand for out of the record. Returns the counter's slot, or 0. */
+static int plan_counter(struct translator *translator, struct insn_run *run)
+{
+	struct record_plan *record = &translator->record;
+	bool has_any = false;
+	for (size_t at = 0; at < record->probe_count; at++)
+		has_any |= record->probes[at].is_countable;
+	int slot = has_any && shortcut_is_on(translator->probes.space->program->shortcuts, SHORTCUT_TALLY) &&
+	                           flags_are_dead(translator, run)
+	                   ? counters_add(translator->cache->process, record->probes, record->probe_count)
+	                   : 0;
+	if (!slot)
+		return 0;
+	size_t kept = 0, at = 0;
+	for (struct planned_insn *planned = run->insns; planned < run->insns + run->count; planned++) {
+		for (; at < planned->probes_end; at++) {
+			struct probe *probe = &record->probes[at];
+			if (probe->is_countable)
+				probe->kind = PROBE_OTHER_ACCESS;
+			if (probe->is_countable && !probe->is_shadowed)
+				continue;
+			record->operands[kept] = record->operands[at];
+			record->probes[kept++] = *probe;
+		}
+		planned->probes_end = kept;
+	}
+	record->probe_count = kept;
+	return slot;
 }
 
 ph_addr write_block(struct translator *translator, ph_addr pc, const struct insn *first)
@@ -381,6 +412,7 @@ ph_addr write_block(struct translator *translator, ph_addr pc, const struct insn
 	bool is_loop = may_loop && last->insn.flow == FLOW_BRANCH && last->insn.target == pc;
 	if (is_loop && open_summary(translator, &run, &open))
 		return write_summed_up_loop(translator, &open, &run);
+	int counter = plan_counter(translator, &run);
 	uint32_t cost;
 	if (shortcut_is_on(translator->probes.space->program->shortcuts, SHORTCUT_TALLY) &&
 	    record_plan_is_only_cost(&translator->record, &cost) && write_marks(translator)) {
@@ -390,6 +422,8 @@ ph_addr write_block(struct translator *translator, ph_addr pc, const struct insn
 	}
 	open = record_open(translator, run.gprs,
 	                   translator->record.probe_count && flags_are_dead(translator, &run), is_loop);
+	if (counter)
+		x86_add(translator->writer, x86_slot(counter), 1);
 	write_insns(translator, &open, &run, run.count);
 	if (!write_exit(translator, &open, last, is_loop))
 		return 0;
