@@ -5,7 +5,7 @@
 
 struct catalog_entry {
 	UT_hash_handle hh;
-	uint32_t number; // of entries before it
+	uint32_t line; // in the table of lines: its id plus 1
 	char key[];
 };
 
@@ -16,7 +16,6 @@ static struct catalog_entry *intern(struct catalog_entry **table, const void *ke
 	if (entry)
 		return entry;
 	entry = ph_calloc(1, sizeof(*entry) + size);
-	entry->number = HASH_COUNT(*table);
 	memcpy(entry->key, key, size);
 	HASH_ADD_KEYPTR(hh, *table, entry->key, size, entry);
 	return entry;
@@ -44,17 +43,44 @@ struct source_place catalog_place(struct catalog *catalog, struct source_place p
 		                      catalog_string(catalog, place.file), place.line };
 }
 
+/**
+ * Phases take lines with neighbouring ids for parts of one loop, and hash ids into a word. Counted sites come
+ * at any time, so theirs are set aside a word's worth at once.
+ */
+static uint32_t new_line(struct catalog *catalog, bool is_counted)
+{
+	enum { SET_ASIDE = 64 };
+	if (is_counted && catalog->next_counted_line < catalog->counted_lines_end)
+		return catalog->next_counted_line++;
+	uint32_t id = catalog->lines.count;
+	for (int left = is_counted ? SET_ASIDE : 1; left; left--)
+		vec_push(&catalog->lines, (struct source_line){ 0 });
+	if (is_counted) {
+		catalog->next_counted_line = id + 1;
+		catalog->counted_lines_end = id + SET_ASIDE;
+	}
+	return id;
+}
+
 static uint32_t line_id(struct catalog *catalog, const struct event_site *site)
 {
 	struct source_line line = { catalog_place(catalog, site->place), catalog_string(catalog, site->via),
 		                    .operation = site->operation };
-	uintptr_t key[] = { (uintptr_t)line.place.function, (uintptr_t)line.place.file, line.place.line,
-		            (uintptr_t)line.via, line.operation };
-	uint32_t id = intern(&catalog->line_ids, key, sizeof(key))->number;
-	if (id == catalog->lines.count)
-		vec_push(&catalog->lines, line);
-	catalog->lines.items[id].use = ph_max(catalog->lines.items[id].use, site->use);
-	return id;
+	bool is_counted = site->use == USE_COUNTED;
+	uintptr_t key[] = { (uintptr_t)line.place.function,
+		            (uintptr_t)line.place.file,
+		            line.place.line,
+		            (uintptr_t)line.via,
+		            line.operation,
+		            is_counted };
+	struct catalog_entry *entry = intern(&catalog->line_ids, key, sizeof(key));
+	if (!entry->line) {
+		entry->line = new_line(catalog, is_counted) + 1;
+		catalog->lines.items[entry->line - 1] = line;
+	}
+	enum site_use *use = &catalog->lines.items[entry->line - 1].use;
+	*use = is_counted ? USE_UNKNOWN : ph_max(*use, site->use);
+	return entry->line - 1;
 }
 
 uint32_t catalog_bare_line(struct catalog *catalog, uint32_t line)

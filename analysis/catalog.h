@@ -19,6 +19,7 @@ struct catalog {
 	VEC(struct source_line) lines;
 	VEC(struct history *) objects;
 	struct catalog_entry *strings, *line_ids;
+	uint32_t next_counted_line, counted_lines_end;
 };
 
 /** The catalog's copy of `text`. NULL gives NULL. */

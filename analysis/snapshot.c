@@ -6,7 +6,7 @@
 
 struct catalog catalog_copy(const struct catalog *catalog)
 {
-	struct catalog copy = { catalog->sites, catalog->lines, catalog->objects, NULL, NULL };
+	struct catalog copy = { catalog->sites, catalog->lines, .objects = catalog->objects };
 	vec_unshare(&copy.sites);
 	vec_unshare(&copy.lines);
 	vec_unshare(&copy.objects);

@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-enum { VERSION = 1 }; // rises when a sum changes its meaning
+enum { VERSION = 2 }; // rises when a sum changes its meaning, or the history that goes with the sums
 
 // The sums are structs of 64-bit counts, and are saved word by word.
 enum { FLOW_SUMS = sizeof(struct flow) - offsetof(struct flow, accesses) };

@@ -12,12 +12,25 @@
 
 enum { DEFAULT_SAMPLE = 250000 };
 
+/** A short run is played again in no time. A long one's file gets its history, and later its summary. */
+static struct ph_error *save(struct run *run, const struct event *event)
+{
+	enum { LEAST_ACCESSES = 1 << 23 };
+	struct event_sink *file = &run->trace.sink, *history = timeline_sink(run->timeline);
+	struct ph_error *err = history->accept(history, event);
+	if (event->kind == EVENT_END) {
+		run->is_long = analysis_access_count(run->analysis) >= LEAST_ACCESSES;
+		err = err ?: run->is_long ? timeline_send(run->timeline, file) : NULL;
+	}
+	return err ?: file->accept(file, event);
+}
+
 static struct ph_error *save_and_analyse(struct event_sink *sink, const struct event *event)
 {
 	struct run *run = (struct run *)sink;
-	struct event_sink *analysis = analysis_sink(run->analysis), *file = &run->trace.sink;
+	struct event_sink *analysis = analysis_sink(run->analysis);
 	struct ph_error *err = analysis->accept(analysis, event);
-	if (!err && (err = file->accept(file, event)))
+	if (!err && (err = save(run, event)))
 		analysis->accept(
 			analysis,
 			&(struct event){
@@ -107,7 +120,10 @@ struct ph_error *run_open(const struct options *options, struct run *ret)
 		             .options = options,
 		             .analysis = analysis_for(options),
 		             .outputs.options = options,
-		             .trace = trace_output_none() };
+		             .trace = trace_output_none(),
+		             .timeline = options->trace_path
+		                                 ? timeline_create(&(struct timeline_options){ 0 })
+		                                 : NULL };
 	ret->sink = options->trace_path ? &ret->tee : analysis_sink(ret->analysis);
 	if (options->loops) {
 		ret->sink = ret->machine = machine_sink_create(ret->sink);
@@ -127,11 +143,9 @@ struct ph_error *run_open(const struct options *options, struct run *ret)
 	return err;
 }
 
-/** A short run is played again in no time. */
 static struct ph_error *save_summary(struct run *run)
 {
-	enum { LEAST_ACCESSES = 1 << 23 };
-	if (!run->trace.writer || analysis_finish(run->analysis)->accesses < LEAST_ACCESSES)
+	if (!run->trace.writer || !run->is_long)
 		return NULL;
 	byte_buffer summary = analysis_summary(run->analysis);
 	struct ph_error *err =
@@ -156,6 +170,7 @@ void run_close(struct run *run)
 {
 	loop_sources_destroy(run->loop_sources);
 	free(run->machine);
+	timeline_destroy(run->timeline);
 	outputs_close(&run->outputs);
 	analysis_destroy(run->analysis);
 	free(run->program_path);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "analysis/history/timeline.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/trace_output.h"
@@ -13,6 +14,8 @@ struct run {
 	struct analysis *analysis;
 	struct outputs outputs;
 	struct trace_output trace;
+	struct timeline *timeline; // NULL unless it is to be saved
+	bool is_long;
 	struct output *json;
 	struct event_sink *loop_sources; // or NULL
 	struct event_sink *machine;      // or NULL

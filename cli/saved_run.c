@@ -28,13 +28,12 @@ struct ph_error *saved_run_read(const struct options *options, unsigned parts, s
 		                   options->operands[0],
 		                   parts,
 		                   analysis_for(options),
-		                   .samples = parts & SAVED_SAMPLES ? samples_create() : NULL,
-		                   .timeline = parts & SAVED_HISTORY
-		                                       ? timeline_create(&(struct timeline_options){ 0 })
-		                                       : NULL };
+		                   .samples = parts & SAVED_SAMPLES ? samples_create() : NULL };
 	unsigned use = parts & SAVED_OBJECTS ? saved_traces_summarise(options->operands, 1, ret->analysis)
 	                                     : TRACES_IN_OUTLINE;
-	use &= parts & SAVED_HISTORY ? ~TRACES_IN_OUTLINE : ~0;
+	if (parts & SAVED_HISTORY)
+		ret->timeline =
+			timeline_create(&(struct timeline_options){ .is_saved = use & TRACES_IN_OUTLINE });
 	struct ph_error *err = saved_traces_read(options, options->operands, 1, use, &ret->tee);
 	if (err)
 		return err;

@@ -20,11 +20,12 @@ static struct ph_error *show_event(struct event_sink *sink, const struct event *
 	return tui_start(tui) ?: tui_sink(tui)->accept(tui_sink(tui), event);
 }
 
-static struct ph_error *browse(const struct options *options, struct tui *tui, struct trace_outcome *outcome)
+static struct ph_error *browse(const struct options *options, unsigned use, struct tui *tui,
+                               struct trace_outcome *outcome)
 {
 	struct reading reading = { { show_event }, tui };
 	struct ph_error *err =
-		saved_traces_read(options, options->operands, options->operand_count, 0, &reading.sink);
+		saved_traces_read(options, options->operands, options->operand_count, use, &reading.sink);
 	if (tui_wants_stop(tui)) {
 		ph_error_free(err);
 		err = NULL;
@@ -47,14 +48,16 @@ static struct ph_error *run_tui(const struct options *options, struct trace_outc
 			ph_error_new("tui needs a trace file"),
 			"save one with: phtrace -o FILE -- PROG; or watch a run with: phtrace -tui -- PROG");
 	struct analysis *analysis = analysis_for(options);
+	unsigned use = saved_traces_summarise(options->operands, options->operand_count, analysis);
 	struct tui_options view = { .subject = TUI_FILE,
 		                    .analysis = analysis,
 		                    .next = analysis_sink(analysis),
 		                    .path = can_be_read_again(options) ? options->operands[0] : NULL,
+		                    .is_outline = use & TRACES_IN_OUTLINE,
 		                    .processors = options->cores,
 		                    .word_launch = view_word_launch };
 	struct tui *tui = NULL;
-	struct ph_error *err = tui_create(&view, &tui) ?: browse(options, tui, outcome);
+	struct ph_error *err = tui_create(&view, &tui) ?: browse(options, use, tui, outcome);
 	tui_destroy(tui);
 	analysis_destroy(analysis);
 	return err;

@@ -50,6 +50,7 @@ enum site_use {
 	USE_COMPUTED, // it stores the result of arithmetic
 	USE_ORDERED_KEY,
 	USE_EQUAL_KEY,
+	USE_COUNTED, // of a scalar; such a site and its accesses may be sent out of turn
 };
 
 struct event_site {
@@ -206,6 +207,7 @@ enum topic {
 	TOPIC_FRAGMENTS = 3,
 	TOPIC_SITES = 4,
 	TOPIC_SORTS = 5, // empty; the thread begins a library's sort
+	TOPIC_HISTORY = 6,
 };
 
 enum { PACKET_MAX_BYTES = 4 << 20 };

@@ -1,7 +1,6 @@
 // The log of NaraView (Okuda, Nakanishi, Sasakura, Joe and Fukuda): name:R|W:index1;index2:iteration.
 #include <ctype.h>
 #include <errno.h>
-#include <inttypes.h>
 
 #include "analysis/whatif/nest.h"
 #include "core/utf8.h"
@@ -18,16 +17,29 @@ static char *field_for(const char *name)
 	return field;
 }
 
+/** Many times faster than fprintf, and a log has millions. */
+static void put_number(uint64_t number, char end, FILE *out)
+{
+	char digits[sizeof("18446744073709551615")], *first = digits + sizeof(digits);
+	*--first = end;
+	do
+		*--first = (char)('0' + number % 10);
+	while (number /= 10);
+	fwrite_unlocked(first, 1, digits + sizeof(digits) - first, out);
+}
+
 static void put_access(const struct nest *nest, const struct nest_access *access, const char *name,
                        uint64_t iteration, FILE *out)
 {
 	uint64_t row_length = nest->arrays.items[access->array].row_length,
 		 first = nest_element_index(nest, access->position);
-	for (uint64_t index = first; index < first + access->count && !ferror(out); index++) {
-		fprintf(out, "%s:%c:", name, access->is_write ? 'W' : 'R');
+	for (uint64_t index = first; index < first + access->count && !ferror_unlocked(out); index++) {
+		fputs_unlocked(name, out);
+		fputs_unlocked(access->is_write ? ":W:" : ":R:", out);
 		if (row_length)
-			fprintf(out, "%" PRIu64 ";", index / row_length);
-		fprintf(out, "%" PRIu64 ":%" PRIu64 "\n", row_length ? index % row_length : index, iteration);
+			put_number(index / row_length, ';', out);
+		put_number(row_length ? index % row_length : index, ':', out);
+		put_number(iteration, '\n', out);
 	}
 }
 

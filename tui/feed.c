@@ -31,6 +31,7 @@ static struct ph_error *share_event(struct event_sink *sink, const struct event 
 void feed_init(struct feed *feed, const struct tui_options *options)
 {
 	struct timeline_options history = { .keeps_recent = !options->path,
+		                            .is_saved = options->is_outline,
 		                            .detail = options->path ? FILE_DETAIL : 0 };
 	*feed = (struct feed){ .sink = { share_event },
 		               .options = options,

@@ -14,6 +14,7 @@ struct tui_options {
 	struct analysis *analysis;
 	struct event_sink *next;   // gets every event, and passes it on to the analysis
 	const char *path;          // or NULL; a trace that can be read again for more detail
+	bool is_outline;           // of a trace that has its summary and its history
 	bool finds_loops;          // a live run will end with loops
 	unsigned processors;       // for what-ifs, or 0
 	struct transcript *output; // these two are for tui_set_program

@@ -24,6 +24,7 @@ struct known_object {
 struct timeline {
 	struct event_sink sink; // first
 	uint64_t now;
+	bool is_saved;
 	struct trail_limits limits;
 	struct catalog strings;
 	VEC(struct known_site) sites;
@@ -118,8 +119,11 @@ static void on_accesses(struct timeline *timeline, const struct event_accesses *
 	uint64_t time = timeline->now;
 	if (!advance(timeline, batch->count))
 		return;
-	for (const struct access *at = batch->items; at < batch->items + batch->count; at++)
-		trail_add_access(trail_of(timeline, at->instance, at->site), time++, at->offset);
+	for (const struct access *at = batch->items; at < batch->items + batch->count; at++) {
+		struct trail *trail = trail_of(timeline, at->instance, at->site);
+		if (!trail_passes_over(trail, 1))
+			trail_add_access(trail, time + (at - batch->items), at->offset);
+	}
 }
 
 /** Takes evenly spaced offsets in one go, as a loop without a summary often lists them. */
@@ -141,16 +145,19 @@ static void add_counted(struct timeline *timeline, const struct event_run *run)
 {
 	const struct run_column *column = run->columns;
 	struct trail *trail = trail_of(timeline, column->instance, column->site);
-	uint64_t begin = trail->open.count ? stroke_last_time(&trail->open) + 1 : 0, span = ++timeline->now - begin;
+	uint64_t begin = trail->open.count ? stroke_last_time(&trail->open) + 1 : 0,
+		 span = ++timeline->now - begin;
 	uint64_t count = ph_min(run->iterations, span), period = span / count;
-	trail_add(trail, &(struct stroke){ timeline->now - 1 - (count - 1) * period, period, column->offset, 0, count });
+	trail_add(trail, &(struct stroke){ timeline->now - 1 - (count - 1) * period, period, column->offset,
+	                                   0, count });
 	trail->accesses += run->iterations - count;
 }
 
 static bool is_counted(const struct timeline *timeline, const struct event_run *run)
 {
 	return run->column_count == 1 && run->iterations &&
-	       timeline->objects.items[timeline->instances.items[run->columns->instance]].about.kind == OBJECT_SCALAR;
+	       timeline->objects.items[timeline->instances.items[run->columns->instance]].about.kind ==
+	               OBJECT_SCALAR;
 }
 
 static void on_run(struct timeline *timeline, const struct event_run *run)
@@ -165,6 +172,8 @@ static void on_run(struct timeline *timeline, const struct event_run *run)
 	for (uint32_t at = 0; at < run->column_count; at++) {
 		const struct run_column *column = &run->columns[at];
 		struct trail *trail = trail_of(timeline, column->instance, column->site);
+		if (trail_passes_over(trail, run->iterations))
+			continue;
 		// A trail's strokes may not overlap in time, so a site that comes twice takes a second one.
 		if (ph_unlikely(trail->open.count && stroke_last_time(&trail->open) >= time))
 			trail = trail_at(timeline, timeline->instances.items[column->instance],
@@ -229,6 +238,38 @@ static void on_edit(struct timeline *timeline, const struct event_edit *edit)
 	             has_place ? edit->index : 0, edit->count);
 }
 
+static void on_saved_trail(struct timeline *timeline, struct byte_reader in)
+{
+	uint64_t object = get_number(&in), now = get_up_to(&in, TRAIL_LATEST_TIME);
+	if (object >= timeline->objects.count)
+		return;
+	struct known_object *known = &timeline->objects.items[object];
+	struct trail *trail = trail_decode(&in, now);
+	if (!trail)
+		return;
+	trail->kind.place = catalog_place(&timeline->strings, trail->kind.place);
+	timeline->now = ph_max(timeline->now, now);
+	u64_map_put(&known->trails, known->trails.count, trail);
+}
+
+struct ph_error *timeline_send(const struct timeline *timeline, struct event_sink *sink)
+{
+	struct ph_error *err = NULL;
+	byte_buffer bytes = { 0 };
+	vec_each(object, &timeline->objects)
+		u64_map_each(slot, &object->trails) {
+			bytes.count = 0;
+			append_number(&bytes, object - timeline->objects.items);
+			append_number(&bytes, timeline->now);
+			trail_encode(&bytes, slot->value);
+			struct event event = { EVENT_PACKET,
+				               .packet = { TOPIC_HISTORY, bytes.count, bytes.items } };
+			err = err ?: sink->accept(sink, &event);
+		}
+	vec_free(&bytes);
+	return err;
+}
+
 static void halve_detail(struct timeline *timeline)
 {
 	timeline->limits.detail /= 2;
@@ -240,7 +281,13 @@ static void halve_detail(struct timeline *timeline)
 static struct ph_error *record_event(struct event_sink *sink, const struct event *event)
 {
 	struct timeline *timeline = (struct timeline *)sink;
+	if (timeline->is_saved && event_is_of_accesses(event->kind))
+		return NULL;
 	switch (event->kind) {
+	case EVENT_PACKET:
+		if (timeline->is_saved && event->packet.topic == TOPIC_HISTORY)
+			on_saved_trail(timeline, packet_reader(&event->packet));
+		break;
 	case EVENT_SITE:
 		on_site(timeline, &event->site);
 		break;
@@ -278,6 +325,7 @@ struct timeline *timeline_create(const struct timeline_options *options)
 	assert(!(options->detail & (options->detail - 1)));
 	struct timeline *timeline = ph_new(struct timeline);
 	timeline->sink.accept = record_event;
+	timeline->is_saved = options->is_saved;
 	timeline->limits =
 		(struct trail_limits){ .detail = ph_max(options->detail ?: DEFAULT_DETAIL, LEAST_DETAIL),
 		                       .keeps_recent = options->keeps_recent,

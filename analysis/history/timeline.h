@@ -11,6 +11,7 @@
 struct timeline_options {
 	bool keeps_recent;           // also keep the recent past finely, down to each access
 	size_t detail;               // strokes for each site and object; a power of two, or 0 for the default
+	bool is_saved;               // the stream has no accesses, but the packets of timeline_send
 	struct window_bounds window; // keep only this, and so more of it; all zeros keeps all
 };
 
@@ -27,6 +28,8 @@ struct event_sink *timeline_sink(struct timeline *timeline);
 /** Reads a saved trace. `cancel` may be NULL; setting it ends this with an error. */
 struct ph_error *timeline_read(const char *path, const struct timeline_options *options,
                                const atomic_bool *cancel, struct timeline **ret);
+/** Sends what it has as packets, so that a long trace need not be played again. */
+struct ph_error *timeline_send(const struct timeline *timeline, struct event_sink *sink);
 /** A frozen copy, which takes no events. Its strings are the original's. */
 struct timeline *timeline_copy(const struct timeline *timeline);
 /** Takes NULL. */

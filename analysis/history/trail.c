@@ -2,7 +2,7 @@
 
 #include "analysis/copies.h"
 
-enum { THINNING = 4 };
+enum { THINNING = 4, WATCHED_STROKES = 3 };
 
 static const uint64_t LONGEST_GAP = UINT64_C(1) << 62;
 
@@ -79,6 +79,16 @@ static bool is_in_window(const struct trail *trail, const struct stroke *stroke)
 	       (ph_max(stroke->offset, last) + trail->kind.size - 1) / trail->element_size >= window->low;
 }
 
+/** Where strokes are short, most of the way to the next is passed over. The rest leaves it time to begin. */
+static void plan_to_pass(struct trail *trail, const struct stroke *taken)
+{
+	struct trail_level *level = trail->levels.items;
+	if (trail->limits->window.end || taken->count >= level->until_next / WATCHED_STROKES)
+		return;
+	trail->to_pass = level->until_next - taken->count * WATCHED_STROKES;
+	level->until_next -= trail->to_pass;
+}
+
 void trail_close_stroke(struct trail *trail)
 {
 	const struct stroke *stroke = &trail->open;
@@ -97,6 +107,7 @@ void trail_close_stroke(struct trail *trail)
 			make_room(trail, at);
 		level_push(&trail->levels.items[at], trail->limits, stroke);
 	}
+	plan_to_pass(trail, stroke);
 }
 
 void trail_add(struct trail *trail, const struct stroke *stroke)

@@ -5,6 +5,9 @@
 #pragma once
 
 #include "analysis/findings.h"
+#include "events/bytes.h"
+
+#define TRAIL_LATEST_TIME (UINT64_C(1) << 62)
 
 /** Access i, below `count`, came at `time + i * period`, at byte `offset + i * stride`. */
 struct stroke {
@@ -46,10 +49,11 @@ struct trail_level {
 };
 
 struct trail {
+	uint64_t to_pass;   // accesses that the sample has no use for, and that need not be made into strokes
+	uint64_t accesses;  // all but those of the open stroke
 	struct stroke open; // the latest, which is in no level; may be empty
 	uint64_t next_time, next_offset;
 	uint64_t element_size;
-	uint64_t accesses; // of all strokes but the open one
 	struct trail_limits *limits;
 	VEC(struct trail_level) levels; // finest first
 	struct trail_kind kind;
@@ -75,6 +79,19 @@ void trail_shrink(struct trail *trail);
 uint64_t trail_copy_strokes(const struct trail *trail, uint64_t begin, uint64_t end, stroke_list *out);
 struct trail *trail_copy(const struct trail *trail);
 void trail_destroy(void *trail);
+/** Of a trail that does not keep the recent past. */
+void trail_encode(byte_buffer *out, const struct trail *trail);
+/** A frozen trail whose strings point into the bytes, or NULL if they are malformed. It ends by `now`. */
+struct trail *trail_decode(struct byte_reader *in, uint64_t now);
+
+/** True if these accesses are now counted, and need not be added. */
+static inline bool trail_passes_over(struct trail *trail, uint64_t count)
+{
+	bool passes = count <= trail->to_pass;
+	trail->to_pass = passes ? trail->to_pass - count : 0;
+	trail->accesses += passes * count;
+	return passes;
+}
 
 static inline void trail_add_access(struct trail *trail, uint64_t time, uint64_t offset)
 {

@@ -107,21 +107,24 @@ static int by_object_and_line(const void *left, const void *right)
 	return a->line != b->line ? (a->line > b->line ? 1 : -1) : (a->flow > b->flow) - (a->flow < b->flow);
 }
 
-/** The sites of one line stream the same bytes, so the stream is paid for once. */
+/** The sites of one line stream the same bytes, so the stream is paid for once. It comes in while they work.
+ */
 static void share_stream(struct priced_flow *first, const struct priced_flow *end)
 {
-	double longest = 0, sum = 0;
+	double longest = 0, sum = 0, work = 0;
 	for (const struct priced_flow *each = first; each < end; each++) {
 		longest = fmax(longest, each->cost.memory_cycles);
 		sum += each->cost.memory_cycles;
+		work += round(each->cost.cycles);
 	}
 	for (struct priced_flow *each = first; each < end; each++) {
-		each->cost.memory_cycles *= sum ? longest / sum : 0;
+		double share = sum ? each->cost.memory_cycles / sum : 0;
 		// Whole cycles add up the same in any order.
-		each->cost.memory_cycles = round(each->cost.memory_cycles) + each->fault_cycles;
+		each->cost.memory_cycles = round(share * longest) + each->fault_cycles;
+		double waits = round(share * fmax(0, longest - work)) + each->fault_cycles;
 		each->cost.strided_cycles = round(each->cost.strided_cycles);
-		each->cost.wait_cycles = round(each->cost.wait_cycles) + each->cost.memory_cycles;
-		each->cost.cycles = round(each->cost.cycles) + each->cost.memory_cycles;
+		each->cost.wait_cycles = round(each->cost.wait_cycles) + waits;
+		each->cost.cycles = round(each->cost.cycles) + waits;
 	}
 }
 
@@ -141,6 +144,8 @@ static void charge_first_touches(priced_flows *flows, const struct site_traffic 
 	vec_sort(flows, writers_first);
 	vec_each(priced, flows) {
 		const struct flow *flow = priced->flow;
+		if (priced->object->about.kind == OBJECT_SCALAR)
+			continue;
 		double reach = (double)(flow->near_bytes + flow->range_bytes) +
 		               (double)(flow->scattered + flow->strided + flow->crossings) * CACHE_PAGE_BYTES;
 		double bytes = fmin(reach, (double)traffic->footprints.items[flow->object].peak -

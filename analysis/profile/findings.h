@@ -15,8 +15,9 @@ struct line_cost {
 	uint64_t strided,
 		stride;        // those that take long, even steps; a step's bytes, or 0 between separate rows
 	double cycles;         // with these:
-	double wait_cycles;    // for caches, memory and page tables; the next two are part of it
-	double memory_cycles;  // waiting for new pages or a stream, which more threads do not speed up
+	double wait_cycles;    // for caches, memory and page tables
+	double memory_cycles;  // that new pages and streams take, perhaps beside other work; threads do not
+	                       // speed it up
 	double strided_cycles; // that long, even steps cost more than short ones would
 };
 

@@ -119,25 +119,34 @@ static int by_place(const void *left, const void *right)
 	return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static uint32_t cell_at(const struct recording *recording, struct cell key)
+enum { RECENT_BITS = 14, RECENT = 1 << RECENT_BITS }; // cells that are remembered, to spare most repeats
+
+static size_t recent_slot(struct cell cell)
 {
-	const struct cell *found =
-		bsearch(&key, recording->cells.items, recording->cells.count, sizeof(key), by_place);
-	return found - recording->cells.items;
+	return u64_mix(cell.offset ^ (uint64_t)cell.variable << 40) >> (64 - RECENT_BITS);
+}
+
+static uint32_t cell_at(const struct recording *recording, uint32_t *recent, struct cell key)
+{
+	const struct cell *cells = recording->cells.items;
+	uint32_t *found = &recent[recent_slot(key)];
+	if (by_place(&cells[*found], &key))
+		*found = (const struct cell *)bsearch(&key, cells, recording->cells.count, sizeof(key),
+		                                      by_place) -
+		         cells;
+	return *found;
 }
 
 static uint64_t find_cells(struct recording *recording)
 {
-	enum { RECENT = 1 << 16 };
-	struct cell *recent = ph_calloc(RECENT, sizeof(*recent)); // spares the sort most repeats
+	struct cell *recent = ph_calloc(RECENT, sizeof(*recent));
 	size_t count = 0;
 	uint64_t touches = 0;
 	vec_push(&recording->cells, recent[0]);
 	vec_each(access, &recording->accesses)
 		for (uint64_t past = 0; past <= access->size; past += access->size) {
 			struct cell cell = { access->variable, access->offset + past };
-			struct cell *seen =
-				&recent[u64_mix(cell.offset ^ (uint64_t)cell.variable << 40) >> 48];
+			struct cell *seen = &recent[recent_slot(cell)];
 			if (by_place(seen, &cell))
 				vec_push(&recording->cells, *seen = cell);
 		}
@@ -147,12 +156,15 @@ static uint64_t find_cells(struct recording *recording)
 		if (!count || by_place(cell, &recording->cells.items[count - 1]))
 			recording->cells.items[count++] = *cell;
 	recording->cells.count = count;
+	uint32_t *found = ph_calloc(RECENT, sizeof(*found));
 	vec_each(access, &recording->accesses) {
-		access->first_cell = cell_at(recording, (struct cell){ access->variable, access->offset });
-		access->end_cell =
-			cell_at(recording, (struct cell){ access->variable, access->offset + access->size });
+		access->first_cell =
+			cell_at(recording, found, (struct cell){ access->variable, access->offset });
+		access->end_cell = cell_at(recording, found,
+		                           (struct cell){ access->variable, access->offset + access->size });
 		touches += access->end_cell - access->first_cell;
 	}
+	free(found);
 	return touches;
 }
 

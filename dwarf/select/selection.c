@@ -136,8 +136,7 @@ struct ph_error *selection_resolve(struct selection *selection, struct module *c
 	return err;
 }
 
-static void add_parts(struct selection *selection, const struct variable *variable,
-                            variable_parts *parts)
+static void add_parts(struct selection *selection, const struct variable *variable, variable_parts *parts)
 {
 	array_parts arrays = { 0 };
 	bool wants_all = !selection->restricted && storage_of(variable) == STORAGE_STATIC;
@@ -150,7 +149,9 @@ static void add_parts(struct selection *selection, const struct variable *variab
 		                 strncmp(type_template_name(shape.element), "__", 2) == 0;
 		if (is_handle || (!array->size && !variable_is_dynamic(variable)))
 			continue;
-		char *name = ph_format("%s%s%s", !is_array && layout_has_traceable_parts(array->type) ? "&" : "", variable->name, array->path);
+		char *name =
+			ph_format("%s%s%s", !is_array && layout_has_traceable_parts(array->type) ? "&" : "",
+		                  variable->name, array->path);
 		struct event_object about = { .kind = is_array ? OBJECT_ARRAY : OBJECT_SCALAR,
 			                      .storage = storage_of(variable),
 			                      .name = name,
@@ -158,7 +159,8 @@ static void add_parts(struct selection *selection, const struct variable *variab
 			                      .place = variable->place,
 			                      .element_size = shape.element_size,
 			                      .row_length = shape.row_length };
-		struct traced_object *object = selection->restricted ? NULL : selection_new_object(selection, &about);
+		struct traced_object *object =
+			selection->restricted ? NULL : selection_new_object(selection, &about);
 		if (object)
 			object->is_loose = !is_array;
 		vec_push(parts, (struct variable_part){ array->offset, array->size, object });

@@ -149,8 +149,9 @@ static struct ph_error *resolve_copy(const struct selector_syntax *syntax, const
 	for (size_t i = 0; i < syntax->steps.count && !err; i++)
 		err = cursor_step(&cursor, &syntax->steps.items[i]);
 	if (!err)
-		err = syntax->repeat ? select_range(&cursor, syntax->repeat, ret)
-: syntax->is_address ? select_own_bytes(&cursor, ret) : select_parts(&cursor, ret);
+		err = syntax->repeat       ? select_range(&cursor, syntax->repeat, ret)
+		      : syntax->is_address ? select_own_bytes(&cursor, ret)
+		                           : select_parts(&cursor, ret);
 	if (err)
 		truncate_selectors(ret, count_before);
 	free(cursor.selector.name);

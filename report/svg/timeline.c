@@ -63,39 +63,38 @@ static void put_text(FILE *out, double x, unsigned y, const char *attributes, ch
 	free(text);
 }
 
-/** Upright runs of cells, as one path. False if there are none. */
-static bool put_shade(const struct drawing *drawing, unsigned shade)
+/** Upright runs of cells, as one path. */
+static void put_shade(const struct drawing *drawing, uint8_t shades[COLUMNS][ROWS], unsigned shade)
 {
-	bool has_begun = false;
+	fprintf(drawing->out, "<path stroke=\"%s\" d=\"M0 0", colours[shade]);
 	for (int column = 0, pen_x = 0, pen_y = 0; column < COLUMNS; column++)
 		for (int row = 0, first; row < ROWS; row++) {
-			for (first = row;
-			     row < ROWS && shade_of(drawing->plot.cells[row * COLUMNS + column]) == shade;)
+			for (first = row; row < ROWS && shades[column][row] == shade;)
 				row++;
 			if (row == first)
 				continue;
-			if (!has_begun)
-				fprintf(drawing->out, "<path stroke=\"%s\" d=\"M0 0", colours[shade]);
 			fprintf(drawing->out, "m%d %dv%d", column - pen_x, first - pen_y, row - first);
 			pen_x = column;
 			pen_y = row;
-			has_begun = true;
 		}
-	fputs(has_begun ? "\"/>\n" : "", drawing->out);
-	return has_begun;
+	fputs("\"/>\n", drawing->out);
 }
 
 static void put_cells_and_legend(const struct drawing *drawing)
 {
 	FILE *out = drawing->out;
 	unsigned used = 0, x = LEFT;
+	uint8_t shades[COLUMNS][ROWS];
+	for (int at = 0; at < ROWS * COLUMNS; at++)
+		used |= 1U << (shades[at % COLUMNS][at / COLUMNS] = shade_of(drawing->plot.cells[at]));
 	fprintf(out,
 	        "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"#f6f7f9\" stroke=\"#c8ccd2\"/>\n",
 	        LEFT, TOP, PLOT_WIDTH, PLOT_HEIGHT);
 	fprintf(out, "<g transform=\"translate(%d %d) scale(%d -%d)\" shape-rendering=\"crispEdges\">\n",
 	        LEFT + CELL / 2, TOP + PLOT_HEIGHT, CELL, CELL);
 	for (unsigned shade = 0; shade < SHADES; shade++)
-		used |= put_shade(drawing, shade) << shade;
+		if (used >> shade & 1)
+			put_shade(drawing, shades, shade);
 	fputs("</g>\n", out);
 	for (unsigned shade = 0; shade < SHADES; shade++) {
 		const char *name = shade == SHADE_BOTH ? "read and write" : action_name(shade);

@@ -258,7 +258,9 @@ void put_main_kind(struct page *page, const struct object_finding *object)
 	page_put(page, INK_PLAIN, "%4s ",
 	         figure_share(leader ? most : pattern.unexplained, object_accesses(object)).text);
 	page_put(page, leader ? ink_of(leader) : INK_PLAIN, "%s",
-	         leader ? words_of(leader) : object->about.kind == OBJECT_SCALAR ? "one value" : "no long phase");
+	         leader                                ? words_of(leader)
+	         : object->about.kind == OBJECT_SCALAR ? "one value"
+	                                               : "no long phase");
 	pattern_deinit(&pattern);
 }
 

@@ -27,7 +27,7 @@ void list_emit_edit(struct traced_process *process, const struct site_key *site,
 		                 DIRECTION_WRITE,
 		                 site->call,
 		                 edit->kind == EDIT_DELETE ? OPERATION_DELETE : OPERATION_INSERT,
-		                 site->counts };
+		                 .counts = site->counts };
 	bool is_operation = site->counts && edit->kind != EDIT_LENGTH;
 	uint32_t id = emit_site(emitter, &line);
 	struct event event;

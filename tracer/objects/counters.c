@@ -26,10 +26,12 @@ static void send(struct traced_process *process, const struct counted_access *ac
 {
 	struct emitter *emitter = &process->trace->emitter;
 	struct region *region = storage_find(process, access->address);
-	if (!region || !region->object || region->adapter || !region_holds(region, access->address, access->size))
+	if (!region || !region->object || region->adapter ||
+	    !region_holds(region, access->address, access->size))
 		return;
 	struct site_key site = countable_site(access->point, access->size, access->direction);
-	struct run_column column = { .site = emit_site(emitter, &site), .offset = access->address - region->begin };
+	struct run_column column = { .site = emit_site(emitter, &site),
+		                     .offset = access->address - region->begin };
 	storage_announce(process, region, access->size);
 	column.instance = region->instance;
 	emit(emitter, &(struct event){ EVENT_RUN, .run = { times, 1, &column } });
@@ -47,7 +49,8 @@ void counters_read(struct traced_process *process)
 		uint64_t times = sum - counter->sent;
 		counter->sent = sum;
 		if (times > MOST_BETWEEN_READINGS)
-			emit_warning(&process->trace->emitter, true, "the program wrote over phtrace's counters");
+			emit_warning(&process->trace->emitter, true,
+			             "the program wrote over phtrace's counters");
 		else
 			for (size_t at = counter->first; times && at < counter->end; at++)
 				send(process, &process->counted.items[at], times);

@@ -139,7 +139,9 @@ static void announce_site(struct emitter *emitter, const struct site_key *key, u
 		                   .direction = key->direction,
 		                   .via = key->via,
 		                   .operation = key->operation,
-		                   .use = key->point ? key->point->use : USE_UNKNOWN };
+		                   .use = key->is_countable ? USE_COUNTED
+		                          : key->point      ? key->point->use
+		                                            : USE_UNKNOWN };
 	if (key->point)
 		site.via = code_point_resolve(key->point)->via;
 	bool is_operation = key->call && key->operation && key->operation != OPERATION_FOR_EACH;

@@ -55,6 +55,7 @@ struct site_key {
 	struct code_point *call; // the library operation that it is part of, or NULL
 	enum operation operation;
 	bool counts; // false outside -function
+	bool is_countable;
 };
 
 struct known_site {

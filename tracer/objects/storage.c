@@ -113,7 +113,7 @@ void list_emit_access(const struct list_access *access, uint32_t instance, uint6
 	if (!from->counts)
 		return;
 	struct site_key site = { from->point,     from->caller, from->via, ph_min(from->size, size),
-		                 from->direction, from->call,   operation, true };
+		                 from->direction, from->call,   operation, .counts = true };
 	struct access where = { instance, emit_site(emitter, &site), offset };
 	struct event event;
 	if (size == site.size)

@@ -168,9 +168,9 @@ struct traced_process {
 	VEC(struct marked_steps) marks; // see RING_MARKS
 	VEC(struct counter) counters;   // see counters.h
 	VEC(struct counted_access) counted;
-	struct code_cache *cache;       // the translate engine's
-	struct u64_map stepped;         // the step engine's, by address
-	struct watch_list *watch_list;  // the watch engine's
+	struct code_cache *cache;      // the translate engine's
+	struct u64_map stepped;        // the step engine's, by address
+	struct watch_list *watch_list; // the watch engine's
 };
 
 // storage.c
@@ -222,9 +222,11 @@ static inline bool thread_takes_shortcut(const struct traced_thread *thread, enu
 }
 
 /** A counter knows no callers, so these have none under any engine. */
-static inline struct site_key countable_site(struct code_point *point, uint32_t size, enum direction direction)
+static inline struct site_key countable_site(struct code_point *point, uint32_t size,
+                                             enum direction direction)
 {
-	return (struct site_key){ point, .size = size, .direction = direction, .counts = true };
+	return (struct site_key){ point, .size = size, .direction = direction, .counts = true,
+		                  .is_countable = true };
 }
 
 static inline struct site_key probe_site(const struct traced_thread *thread, const struct probe *probe)

@@ -238,7 +238,8 @@ static struct probe *add_access(struct record_plan *record, struct probe_context
 		if (!shortcut_is_on(context->space->program->shortcuts, SHORTCUT_OFFSETS))
 			memset(record->gpr_words, 0, sizeof(record->gpr_words));
 		capture_plain_address(record, probe, &operand->address);
-		probe->is_countable = probe->kind == PROBE_ACCESS && !probe->word && is_countable(context, probe);
+		probe->is_countable =
+			probe->kind == PROBE_ACCESS && !probe->word && is_countable(context, probe);
 	} else if (operand->shape == SHAPE_REPEATED) {
 		probe->kind = PROBE_REPEAT;
 		capture_repeat(record, probe, operand);

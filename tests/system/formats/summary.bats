@@ -28,5 +28,12 @@ source "$BATS_TEST_DIRNAME/../cli/helpers.bash"
 		diff "$name.json" report.json
 		diff "$name.txt" whole.txt
 	done
+	# The history is saved with the summary. Played again, its accesses may be grouped otherwise.
+	for name in whole without; do
+		phtrace export "$name.pht" -format svg -o "$name.svg"
+		grep -q 'd="M0 0m' "$name.svg"
+		grep -o '<text.*' "$name.svg" >"$name.words"
+	done
+	diff whole.words without.words
 	same "$(phtrace report -threshold long-insert-length=9 whole.pht)" "$(phtrace report -threshold long-insert-length=9 without.pht)"
 }

@@ -12,6 +12,8 @@ static uint32_t thread;
 static void print_access(struct access access, uint64_t size)
 {
 	const struct event_site *site = &sites.items[access.site];
+	if (site->use == USE_COUNTED)
+		printf("-1 "); // so that they sort before any thread's
 	printf("%" PRIu32 " %s %c %" PRIu64 " %" PRIu64 " line %" PRIu32 "\n", thread,
 	       names.items[instances.items[access.instance]], "-rwu"[site->direction], access.offset,
 	       size ? size : site->size, site->place.line);

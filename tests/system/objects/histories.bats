@@ -14,7 +14,7 @@ recovers() {
 		diff native.txt recovered.txt | head
 		cmp -s native.txt recovered.txt
 		jq -c '[.objects[] | [.name, .kind, .instances]]' translate.json
-		jq -e --arg kind "$2" '[.objects[] | [.name, .kind, .instances]] == [["items", $kind, 1]]' translate.json
+		jq -e --arg kind "$2" '[.objects[] | select(.kind != "scalar") | [.name, .kind, .instances]] == [["items", $kind, 1]]' translate.json
 	done
 }
 

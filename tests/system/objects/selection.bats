@@ -22,6 +22,7 @@ picks() {
 
 @test "a global and a local" { picks "first 25 24, local 0 6" -var first -var main::local; }
 @test "an element, a slice and a scalar" { picks "first[2] 2 2, second[1]@3 1 6, ticks 0 3" -var 'first[2]' -var 'second[1]@3' -var ticks; }
+@test "a pointer's own bytes" { picks "&cursor 1 1" -var '&cursor'; }
 @test "a local pointer" { picks "block 30 32" -var block; }
 @test "the start of a block" { picks "*block@4 4 4" -var '*block@4'; }
 @test "a global pointer into a block, from when it points there" { picks "*cursor@5 5 2" -var '*cursor@5'; }
@@ -29,8 +30,8 @@ picks() {
 @test "a member behind a parameter" { picks "held->items 0 9" -var 'indirect::held->items'; }
 @test "an old block behind a parameter" { picks "full->items 7 0" -var 'full->items'; }
 @test "a parameter, from when it points there" { picks "data 25 4" -var scan::data; }
-@test "a function with what it calls" { picks "first 0 4, second 0 3" -function stage; }
-@test "an inlined function" { picks "second 2 1" -function tiny; }
+@test "a function with what it calls" { picks "first 0 4, second 0 3, zero 2 0" -function stage; }
+@test "an inlined function" { picks "second 2 1, sink 0 1, zero 2 0" -function tiny; }
 @test "a function and a variable" { picks "second 0 3" -function stage -var second; }
 
 @test "-function misses nothing on any way in, and adds nothing after any way out" {

@@ -245,7 +245,7 @@ static void bad_syntax_is_refused(void **state)
 		"a[]",   "a[-1]",    "a[i]",   "a[1",     "a[09]", "a[1+1]",
 		"a.",    "a->",      "a::",    "::",      "a@",    "a@0",
 		"a@2@3", "(a@2)[1]", "*(a@2)", "(a@2)@2", "(a",    "a)",
-		"&&a",    "'a.c",     "''::a",  "'a.c'::", "a<b",   "a[99999999999999999999]"
+		"&&a",   "'a.c",     "''::a",  "'a.c'::", "a<b",   "a[99999999999999999999]"
 	};
 	for (size_t i = 0; i < ARRAY_LENGTH(bad); i++)
 		expect_bad_syntax(bad[i]);
