@@ -81,6 +81,7 @@ struct hint {
 	char *advice;
 	double gain;     // the share of the run's time that the advice could save, from 0 to 1
 	unsigned cores;  // that this is for, if the advice is to use threads; else 0
+	bool is_of_part; // only some of the run was traced, and the gain is a share of that
 	bool is_in_plan; // the plan has that change as a step
 	bool is_shown;   // by default: it pays, and neither a better hint nor the plan says the same
 };

@@ -27,8 +27,9 @@ char *gain_words(const struct hint *hint)
 	if (!hint->gain)
 		return ph_strdup("no gain expected");
 	struct figure share = figure_part(hint->gain, 1);
-	return hint->cores ? ph_format("could save %s of the run on %u cores", share.text, hint->cores)
-	                   : ph_format("could save %s of the run", share.text);
+	const char *whole = hint->is_of_part ? "the traced part" : "the run";
+	return hint->cores ? ph_format("could save %s of %s on %u cores", share.text, whole, hint->cores)
+	                   : ph_format("could save %s of %s", share.text, whole);
 }
 
 static bool is_named_earlier(const struct function_finding *function, const struct object_share *share)

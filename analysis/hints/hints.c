@@ -6,7 +6,7 @@
 static const struct hint_rule *const rules[] = {
 	&rule_sort_after_insert, &rule_frequent_search, &rule_frequent_long_read, &rule_queue,
 	&rule_long_insert,       &rule_use_deque,       &rule_column_walk,        &rule_never_read,
-	&rule_reserve,           &rule_many_sorts,
+	&rule_reserve,           &rule_many_sorts,      &rule_keep_tail,
 };
 
 const struct hint_kind *hint_kind_at(size_t index)
@@ -104,6 +104,7 @@ static struct hint hint_of(const struct hint_rule *rule, const struct rule_input
 		.advice = ph_strdup(
 			evidence.advice
 				?: advice_of(rule, language_at(&place, &object->about), object->about.kind)),
+		.is_of_part = input->run->start.partial || input->run->start.attached,
 		.cores = rule->threading ? input->time->cores : 0,
 	};
 	double saved = rule->threading == THREADS_IN_LOOP

@@ -46,7 +46,7 @@ struct hint_rule {
 
 extern const struct hint_rule rule_long_insert, rule_frequent_search, rule_frequent_long_read, rule_queue,
 	rule_sort_after_insert, rule_many_sorts;
-extern const struct hint_rule rule_reserve, rule_use_deque, rule_never_read, rule_column_walk;
+extern const struct hint_rule rule_reserve, rule_use_deque, rule_never_read, rule_column_walk, rule_keep_tail;
 
 /** The line with the most of some measure, which is a uint64_t member of struct work. */
 #define busiest_line(object, measure) busiest_line_by(object, offsetof(struct work, measure))

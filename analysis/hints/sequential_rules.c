@@ -86,6 +86,50 @@ const struct hint_rule rule_use_deque = {
 	.advice_for[OBJECT_STRING].in = { [LANGUAGE_OTHER] = "append and reverse once instead of prepending, and keep an offset instead of erasing" },
 };
 
+/** The back inserts from the function that has this line. */
+static uint64_t appends_beside(const struct object_finding *object, const struct source_place *place)
+{
+	uint64_t appends = 0;
+	vec_each(phase, &object->phases)
+		if (phase->kind == PHASE_INSERT_BACK && phase->place.function == place->function)
+			appends += phase->all.accesses;
+	return appends;
+}
+
+/** A walk for each append, which reads only the links. One that also read a key would look for a duplicate.
+ */
+static bool walks_to_tail(const struct rule_input *input, struct evidence *ret)
+{
+	const struct object_finding *object = input->object;
+	if (object->about.kind != OBJECT_LINKED)
+		return false;
+	struct source_place place = busiest_line(object, shapes.covering.accesses);
+	struct amount walks = { 0 };
+	vec_each(line, &object->lines)
+		if (place_key(&line->place) == place_key(&place))
+			amount_add(&walks, line->work.shapes.covering);
+	uint64_t appends = appends_beside(object, &place);
+	if (!at_least(walks.times, input->limit[THRESHOLD_LONG_READ_COUNT]) ||
+	    !at_least(walks.elements / walks.times, input->limit[THRESHOLD_LONG_READ_LENGTH]) ||
+	    walks.times > appends + appends / 4 || walks.accesses > walks.elements + walks.elements / 2)
+		return false;
+	*ret = (struct evidence){
+		walks.accesses,
+		place,
+		ph_format("is walked to its end for %" PRIu64 " appends, through %" PRIu64
+		          " nodes on average",
+		          walks.times, walks.elements / walks.times),
+		.saved = cost_of_statement(input->time, object, &place).cycles,
+	};
+	return true;
+}
+
+const struct hint_rule rule_keep_tail = {
+	{ "keep-tail", "Each append to a linked list walks the whole of it." },
+	walks_to_tail,
+	.advice.in = { [LANGUAGE_OTHER] = "keep a pointer to the last node, and append there" },
+};
+
 /** Whether a read could not have escaped the trace, nor been cut off by a failure. */
 static bool saw_everything(const struct findings *run)
 {
@@ -234,9 +278,9 @@ static bool weighs_enough(const struct rule_input *input, const struct column_wa
 static bool is_walked_by_column(const struct rule_input *input, struct evidence *ret)
 {
 	const struct object_finding *object = input->object;
-	struct column_walks walks = walks_in_phases(input);
-	if (!weighs_enough(input, &walks))
-		walks = walks_in_steps(input);
+	struct column_walks walks = walks_in_phases(input), stepped = walks_in_steps(input);
+	if (!weighs_enough(input, &walks) || stepped.accesses > 2 * walks.accesses)
+		walks = stepped;
 	if (!is_contiguous(object->about.kind) || !weighs_enough(input, &walks))
 		return false;
 	char *step = walks.step_bytes ? ph_format("%" PRIu64 " bytes a step", walks.step_bytes)

@@ -8,7 +8,8 @@
 
 // With the instructions around it. Code that jumps about also computes its addresses, and mispredicts.
 static const double ACCESS_CYCLES = 1, SCATTERED_CYCLES = 2, LINK_CYCLES = 2, COMPARE_CYCLES = 3;
-static const double ACCESSES_OF_NODE = 4; // in one visit
+static const double ACCESSES_OF_NODE = 4;      // in one visit
+static const double LEAST_LINES_IN_STEP = 0.9; // on average, by a sample
 static const uint64_t HEADER_BYTES = 16;
 static const double CALL_CYCLES = 15, COPIED_BYTES_IN_CYCLE = 48;
 
@@ -64,6 +65,15 @@ double copy_cycles(double bytes, double footprint)
 	       stream_cycles(CACHE_LAST, bytes, footprint);
 }
 
+/** Steps of a line or more that the prefetcher still follows, as down a narrow matrix, fetch a line each. */
+static double near_stride_cycles(const struct flow *flow, double footprint)
+{
+	double steps = (double)flow->accesses - (double)(flow->scattered + flow->strided + flow->crossings);
+	bool skips_lines =
+		steps > 0 && (double)flow->near_bytes >= steps * CACHE_LINE_BYTES * LEAST_LINES_IN_STEP;
+	return skips_lines ? stream_cycles(CACHE_SECOND, steps * CACHE_LINE_BYTES, footprint) : 0;
+}
+
 static void price(struct priced_flow *priced, const struct source_line *line, double footprint)
 {
 	const struct flow *flow = priced->flow;
@@ -83,6 +93,7 @@ static void price(struct priced_flow *priced, const struct source_line *line, do
 	double far_steps = kind == OBJECT_NODES || object_kind_is_keyed(kind)
 	                           ? (double)flow->accesses / ACCESSES_OF_NODE
 	                           : (double)(flow->scattered + flow->crossings - crossings);
+	strided += kind == OBJECT_ARRAY || kind == OBJECT_VECTOR ? near_stride_cycles(flow, reach) : 0;
 	double scattered = far_steps * scattered_cycles(reach);
 	double ranges =
 		(double)flow->ranges * CALL_CYCLES + copy_cycles((double)flow->range_bytes, footprint);

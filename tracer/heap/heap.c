@@ -52,12 +52,20 @@ static struct heap_context *with_calls(struct traced_thread *thread, struct heap
 	return context->point ? context : NULL;
 }
 
+static bool is_in_sort(const struct traced_thread *thread)
+{
+	const struct code_point *call = thread->calls.count ? vec_last(&thread->calls).operation : NULL;
+	return call && call->operation->operation == OPERATION_SORT;
+}
+
 static struct heap_context *current_context(struct traced_thread *thread, ph_addr return_address)
 {
 	struct heap_context *context = site_context(thread->process, return_address);
 	if (!context->point && thread->wrapper_return)
 		context = site_context(thread->process, thread->wrapper_return);
 	thread->wrapper_return = 0;
+	if (context == &not_own && is_in_sort(thread)) // qsort's buffer takes as many accesses as the array
+		context = &in_container_library;
 	return context == &not_own ? NULL : with_calls(thread, context);
 }
 

@@ -13,7 +13,8 @@ int counters_add(struct traced_process *process, const struct probe *probes, siz
 	if (process_mark_room(process) < sizeof(uint64_t))
 		return 0;
 	for (const struct probe *probe = probes; probe < probes + count; probe++)
-		if (probe->is_countable)
+		// The variable is looked up now, since its library may be gone when the counter is read.
+		if (probe->is_countable && storage_find(process, probe->addend))
 			vec_push(&process->counted, (struct counted_access){ probe->addend, probe->point,
 			                                                     probe->size, probe->direction });
 	if (first == process->counted.count)

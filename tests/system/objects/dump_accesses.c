@@ -12,9 +12,10 @@ static uint32_t thread;
 static void print_access(struct access access, uint64_t size)
 {
 	const struct event_site *site = &sites.items[access.site];
-	if (site->use == USE_COUNTED)
-		printf("-1 "); // so that they sort before any thread's
-	printf("%" PRIu32 " %s %c %" PRIu64 " %" PRIu64 " line %" PRIu32 "\n", thread,
+	bool is_counted = site->use == USE_COUNTED; // then it is of no one thread
+	if (is_counted)
+		printf("counted ");
+	printf("%" PRIu32 " %s %c %" PRIu64 " %" PRIu64 " line %" PRIu32 "\n", is_counted ? 0 : thread,
 	       names.items[instances.items[access.instance]], "-rwu"[site->direction], access.offset,
 	       size ? size : site->size, site->place.line);
 }

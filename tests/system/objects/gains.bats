@@ -14,6 +14,7 @@ weigh() {
 
 @test "only a hint that pays is shown, with its gain and its change" {
 	weigh columns
+	grep "gains.cpp:$(grep -n '// costliest' "$TRACEES/gains.cpp" | cut -d: -f1): hint" report.txt
 	[ "$(grep -o '\[[a-z-]*\]$' report.txt)" = '[column-walk]' ]
 	grep -E 'could save [1-9][0-9]?% of the run: swap the loops' report.txt
 	jq -e '.objects[] | select(.name == "grown").hints[] | select(.kind == "reserve") | .gain < 0.02' report.json
@@ -22,6 +23,23 @@ weigh() {
 @test "a column of separate rows is a column too" {
 	weigh rows
 	grep 'is walked across its layout, from row to row' report.txt
+}
+
+@test "so is a column of a narrow matrix" {
+	weigh narrow
+	grep 'weights is walked across its layout, 68 bytes a step' report.txt
+}
+
+@test "a walk to the end for each append gets a tail pointer, unless it looks for the key" {
+	weigh appends
+	grep -A1 'is walked to its end for' report.txt | grep 'of the run: keep a pointer'
+	weigh au
+	jq -e '[.objects[].hints[].kind] | index("keep-tail") == null' report.json
+}
+
+@test "a gain in a run that is partly traced is a share of that part" {
+	weigh columns -duration 100
+	grep 'of the traced part: swap the loops' report.txt
 }
 
 @test "many small sorts get a hint, which asks whether their loop is safe" {

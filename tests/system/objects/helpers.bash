@@ -41,10 +41,11 @@ meets() {
 }
 
 # accesses NAME: each thread's accesses in order, and then those that have none.
+# $RACY matches the objects whose accesses differ from run to run.
 accesses() {
 	local dump=$BATS_FILE_TMPDIR/dump_accesses
 	[[ -x $dump ]] || gcc -std=gnu11 -D_GNU_SOURCE -I"$ROOT" "$BATS_TEST_DIRNAME/dump_accesses.c" "$ROOT"/{core,events,events/file}/*.c -lzstd -o "$dump"
-	"$dump" "$1.pht" >"$1.dump"
+	"$dump" "$1.pht" | grep -vE " (${RACY:-^}) " >"$1.dump"
 	sed '/^counted/d' "$1.dump" | sort -s -n -k1,1
 	sed '/^counted/!d' "$1.dump" | sort
 }

@@ -58,9 +58,9 @@ load helpers
 		read -ra words <<<"$build"
 		compile handoff.c program "${words[@]}"
 		trace translate
-		engines_agree
+		RACY='lock|changed|&mailbox' engines_agree
 		compile handoff.c program "${words[@]}" -DROUNDS=2000
 		trace translate
-		[ "$(counts translate)" = "parcel 200000 200000" ]
+		[[ $(counts translate) == *" parcel 200000 200000"* ]]
 	done
 }

@@ -11,10 +11,13 @@ static int keys[1 << 16], table[LARGE];
 static double columns()
 {
 	double sum = 0;
+	for (int j = 0; j < SIDE; j++)
+		for (int k = 0; k < SIDE; k++)
+			sum += matrix[k][j];
 	for (int round = 0; round < 4; round++)
 		for (int j = 1; j < SIDE; j++)
 			for (int k = 0; k < SIDE; k++)
-				sum += matrix[k][round] * matrix[k][j];
+				sum += matrix[k][round] * matrix[k][j]; // costliest
 	return sum;
 }
 
@@ -60,6 +63,44 @@ static double passes()
 	return sum;
 }
 
+/** Its rows are so short that the prefetcher follows a walk down a column. */
+static double narrow()
+{
+	static volatile float weights[40000][17];
+	double sum = 0;
+	for (int round = 0; round < 4; round++)
+		for (int j = 0; j < 17; j++)
+			for (auto &row : weights)
+				sum += row[j];
+	return sum;
+}
+
+struct node {
+	int key;
+	node *next;
+};
+
+__attribute__((noinline)) static void append(node *last, int key, bool only_if_new)
+{
+	if (only_if_new)
+		for (; last->next; last = last->next) {
+			if (last->key == key)
+				return;
+		}
+	else
+		while (last->next)
+			last = last->next;
+	last->next = new node{ key, nullptr };
+}
+
+static double appends(bool only_if_new)
+{
+	node *first = new node{};
+	for (int key = 1; key < 1000; key++)
+		append(first, key, only_if_new);
+	return first->next->key;
+}
+
 static double sorts()
 {
 	for (unsigned at = 0; at < sizeof(keys) / sizeof(*keys); at++)
@@ -90,6 +131,8 @@ int main(int argc, char **argv)
 	             : *argv[1] == 'r' ? separate_rows()
 	             : *argv[1] == 'x' ? product()
 	             : *argv[1] == 'p' ? passes()
+	             : *argv[1] == 'n' ? narrow()
+	             : *argv[1] == 'a' ? appends(argv[1][1] == 'u')
 	             : *argv[1] == 's' ? sorts()
 	                               : misses(argc);
 	std::printf("%g %d\n", sum, grown[argc]);
