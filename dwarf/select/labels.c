@@ -131,11 +131,12 @@ static bool lacks_member(void *context, const struct function *function)
 	return !search->is_found;
 }
 
-bool labels_resolve_member(const char *expression, struct module *const *modules, size_t module_count,
-                           labels *ret)
+bool labels_resolve_loosely(const char *expression, struct module *const *modules, size_t module_count,
+                            labels *ret)
 {
-	struct member_search search = { 0 };
 	char *first = with_subscripts(expression);
+	struct member_search search = { .is_found =
+		                                selector_names_only_blocks(first, modules, module_count) };
 	struct ph_error *err = selector_parse(first, &search.syntax);
 	for (size_t at = 0; !err && search.syntax.root.scope && at < module_count && !search.is_found; at++)
 		module_each_function(modules[at], lacks_member, &search);

@@ -20,9 +20,10 @@ char *label_without_subscripts(const char *expression);
 /** As selector_resolve, for such a -var. */
 struct ph_error *labels_resolve(const char *expression, struct module *const *modules, size_t module_count,
                                 labels *ret);
-/** False unless the expression begins with a class and its member. */
-bool labels_resolve_member(const char *expression, struct module *const *modules, size_t module_count,
-                           labels *ret);
+/** For one that cannot be followed. False unless it begins with a class and its member, or with a name that
+ * several pointers or containers have. */
+bool labels_resolve_loosely(const char *expression, struct module *const *modules, size_t module_count,
+                            labels *ret);
 /** Marks those that match as seen. `root` may be NULL. */
 bool labels_match(labels *list, const char *name, const struct variable *root);
 void labels_free(labels *list);

@@ -115,7 +115,7 @@ struct ph_error *selection_resolve(struct selection *selection, struct module *c
 		err = is_label(expression)
 		              ? labels_resolve(expression, modules, module_count, &selection->labels)
 		              : selector_resolve(expression, modules, module_count, &found);
-		if (err && labels_resolve_member(expression, modules, module_count, &selection->labels)) {
+		if (err && labels_resolve_loosely(expression, modules, module_count, &selection->labels)) {
 			ph_error_free(err);
 			err = NULL;
 		}

@@ -51,4 +51,7 @@ struct ph_error *selector_check_syntax(const char *expression);
  */
 struct ph_error *selector_resolve(const char *expression, struct module *const *modules, size_t module_count,
                                   selectors *ret);
+/** Whether the expression has no scope, and leads to heap blocks from all variables of that name that matter.
+ */
+bool selector_names_only_blocks(const char *expression, struct module *const *modules, size_t module_count);
 void selectors_free(selectors *list);

@@ -255,12 +255,17 @@ void put_main_kind(struct page *page, const struct object_finding *object)
 			leader = part;
 		}
 	}
-	page_put(page, INK_PLAIN, "%4s ",
-	         figure_share(leader ? most : pattern.unexplained, object_accesses(object)).text);
-	page_put(page, leader ? ink_of(leader) : INK_PLAIN, "%s",
-	         leader                                ? words_of(leader)
-	         : object->about.kind == OBJECT_SCALAR ? "one value"
-	                                               : "no long phase");
+	const char *words = leader                                ? words_of(leader)
+	                    : object->about.kind == OBJECT_SCALAR ? "one value"
+	                                                          : "no long phase";
+	most = leader ? most : pattern.unexplained;
+	if (object->work.upkeep > most) {
+		most = object->work.upkeep;
+		words = "upkeep";
+		leader = NULL;
+	}
+	page_put(page, INK_PLAIN, "%4s ", figure_share(most, object_accesses(object)).text);
+	page_put(page, leader ? ink_of(leader) : INK_PLAIN, "%s", words);
 	pattern_deinit(&pattern);
 }
 

@@ -57,7 +57,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 	(($(wc -l <<<"$stderr") <= 40))
 	brief=$(grep -c 'index' <<<"$stderr")
 	trace 0 -all -- ./simple
-	same "$(grep -c 'index' <<<"$stderr")" "$(jq '.objects | length' report.json)"
+	same "$(grep -c 'index' <<<"$stderr")" "$(jq '[.objects[] | select(.kind != "scalar")] | length' report.json)"
 	((brief <= 3))
 }
 

@@ -26,6 +26,16 @@ load helpers
 	[[ $status == 125 && $output == *'no variable is named Solver::nothing'* ]]
 }
 
+@test "-var takes a block's name although other variables have it too" {
+	printf '%s\n' '#include <stdlib.h>' 'struct state { int *cells; };' \
+		'void touch(struct state *s) { s->cells[0] = 1; }' 'int twice(int s) { return 2 * s; }' \
+		'int main(void) { struct state *s = malloc(sizeof(*s)); int *other = malloc(40);' \
+		's->cells = malloc(40); touch(s); other[1] = twice(1); }' >shared.c
+	gcc -g -o program shared.c
+	trace picked -var 's->cells'
+	[[ $(counts picked) == *"s->cells 0 1" && $(counts picked) != *other* ]]
+}
+
 @test "-var takes an allocation site" {
 	printf '%s\n' '#include <stdlib.h>' 'int main(void) {' '*(volatile int *)malloc(8) = 1;' '*(volatile int *)malloc(8) = 1; }' >site.c
 	gcc -g -o program site.c
