@@ -50,7 +50,8 @@ counts_are_as_printed() {
 	for engine in "${ENGINES[@]}"; do
 		choose_engine "$engine" 'cells[1]'
 		trace 0 "${options[@]}" -- ./own_traps
-		report_has '.complete and .accesses == if .engine == "watch" then 2 else 16 end'
+		report_has '.complete and ([.objects[] | select(.name | startswith("cells")) | .reads + .writes] | add) ==
+			if .engine == "watch" then 2 else 16 end'
 	done
 }
 
