@@ -107,7 +107,7 @@ static void sarif_refers_to_its_rules(void **state)
 	                             "startLine", &line),
 	                 0);
 	assert_string_equal(version, "2.1.0");
-	assert_int_equal(json_array_size(rules), 10);
+	assert_int_equal(json_array_size(rules), 11);
 	assert_string_equal(json_string_value(json_object_get(json_array_get(rules, index), "id")), id);
 	assert_string_equal(uri, "file:///my%20src/a%23%FF.cpp");
 	assert_true(line == 17 && strstr(text, "rows\\[2\\] is sorted"));
