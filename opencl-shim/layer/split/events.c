@@ -4,6 +4,7 @@
 struct launch_event {
 	cl_event start;
 	unsigned references;
+	struct launch_times times;
 };
 
 struct callback {
@@ -14,28 +15,38 @@ struct callback {
 
 static struct u64_map launches, user_events;
 
-void event_add_launch(cl_event event, cl_event start)
+void event_add_launch(cl_event event, cl_event start, struct launch_times times)
 {
 	shim_lock();
 	u64_map_put(&launches, (uintptr_t)event,
-	            ph_memdup(&(struct launch_event){ start, 1 }, sizeof(struct launch_event)));
+	            ph_memdup(&(struct launch_event){ start, 1, times }, sizeof(struct launch_event)));
 	shim_unlock();
 }
 
-static cl_event start_of(cl_event event)
+void event_set_times(cl_event event, struct launch_times times)
+{
+	shim_lock();
+	struct launch_event *launch = u64_map_get(&launches, (uintptr_t)event);
+	if (launch)
+		launch->times = times;
+	shim_unlock();
+}
+
+/** All zeros unless it is a split launch's. */
+static struct launch_event launch_of(cl_event event)
 {
 	if (!split_is_on())
-		return NULL;
+		return (struct launch_event){ 0 };
 	shim_lock();
 	const struct launch_event *launch = u64_map_get(&launches, (uintptr_t)event);
-	cl_event start = launch ? launch->start : NULL;
+	struct launch_event copy = launch ? *launch : (struct launch_event){ 0 };
 	shim_unlock();
-	return start;
+	return copy;
 }
 
 bool event_is_split_launch(cl_event event)
 {
-	return start_of(event);
+	return launch_of(event).start;
 }
 
 void event_retained(cl_event event)
@@ -66,11 +77,21 @@ cl_int event_profile(driver next, cl_event event, cl_profiling_info question, si
                      size_t *size)
 {
 	cl_int status = next->clGetEventProfilingInfo(event, question, room, answer, size);
-	cl_event start = status ? NULL : start_of(event);
-	bool is_early = question == CL_PROFILING_COMMAND_QUEUED || question == CL_PROFILING_COMMAND_SUBMIT ||
-	                question == CL_PROFILING_COMMAND_START;
-	return start && is_early ? next->clGetEventProfilingInfo(start, question, room, answer, size)
-	                         : status;
+	struct launch_event launch = status || !answer ? (struct launch_event){ 0 } : launch_of(event);
+	if (!launch.start)
+		return status;
+	// A GPU's markers do not time what runs between them, so only the first one's queueing is asked for.
+	cl_ulong time;
+	status = next->clGetEventProfilingInfo(launch.start, CL_PROFILING_COMMAND_QUEUED, sizeof(time), &time,
+	                                       NULL);
+	if (status)
+		return status;
+	if (question == CL_PROFILING_COMMAND_SUBMIT || question == CL_PROFILING_COMMAND_START)
+		time += launch.times.began - launch.times.queued;
+	else if (question != CL_PROFILING_COMMAND_QUEUED)
+		time += launch.times.ended - launch.times.queued;
+	memcpy(answer, &time, sizeof(time));
+	return CL_SUCCESS;
 }
 
 static void finish_callback(cl_event event, struct callback *callback)

@@ -7,7 +7,8 @@
 
 struct deferred {
 	struct job *job;
-	cl_event done; // a user event, which the second marker waits for
+	cl_event done;  // a user event, which the second marker waits for
+	cl_event event; // the host's, held until it has its times; or NULL
 };
 
 static pid_t deferring_process;
@@ -51,7 +52,7 @@ static cl_int pass_on(struct job *job, const struct enqueue *enqueue, bool is_qu
 }
 
 /** A marker that ends when the launch could start, or NULL if the driver refuses the wait list. */
-static cl_event enqueue_start(const struct job *job, const struct enqueue *enqueue)
+static cl_event enqueue_start(struct job *job, const struct enqueue *enqueue)
 {
 	// With no list, a marker in an out-of-order queue would wait for every command.
 	cl_event start = NULL, nothing = enqueue->wait_count || enqueue->waits
@@ -61,17 +62,19 @@ static cl_event enqueue_start(const struct job *job, const struct enqueue *enque
 		cl->clSetUserEventStatus(nothing, CL_COMPLETE);
 	cl_int status = cl->clEnqueueMarkerWithWaitList(enqueue->queue, nothing ? 1 : enqueue->wait_count,
 	                                                nothing ? &nothing : enqueue->waits, &start);
+	job->times.queued = monotonic_nanoseconds();
 	if (nothing)
 		cl->clReleaseEvent(nothing);
 	return status ? NULL : start;
 }
 
 /** `waits` begins with the start, which this takes over. */
-static cl_int enqueue_end(const struct enqueue *enqueue, cl_uint wait_count, const cl_event *waits)
+static cl_int enqueue_end(const struct job *job, const struct enqueue *enqueue, cl_uint wait_count,
+                          const cl_event *waits)
 {
 	cl_int status = cl->clEnqueueMarkerWithWaitList(enqueue->queue, wait_count, waits, enqueue->event);
 	if (!status && enqueue->event)
-		event_add_launch(*enqueue->event, *waits);
+		event_add_launch(*enqueue->event, *waits, job->times);
 	else
 		cl->clReleaseEvent(*waits);
 	return status;
@@ -111,13 +114,16 @@ static bool split_now(struct job *job, const struct enqueue *enqueue, cl_int *st
 			cl->clReleaseEvent(start);
 		return job_decline(job, "an event that it waits for has failed");
 	}
-	if ((*status_ret = run(job))) {
+	job->times.began = monotonic_nanoseconds();
+	*status_ret = run(job);
+	job->times.ended = monotonic_nanoseconds();
+	if (*status_ret) {
 		cl->clReleaseEvent(start);
 		return true;
 	}
 	kernel_call_log(&job->call);
 	launch_log_run(job->call.id, &job->run);
-	if (!(*status_ret = enqueue_end(enqueue, 1, &start)) && enqueue->event)
+	if (!(*status_ret = enqueue_end(job, enqueue, 1, &start)) && enqueue->event)
 		cl->clWaitForEvents(1, enqueue->event);
 	return true;
 }
@@ -125,6 +131,11 @@ static bool split_now(struct job *job, const struct enqueue *enqueue, cl_int *st
 /** The host's next commands may find it quiet again. */
 static void end_deferred(struct deferred *deferred, cl_int status)
 {
+	if (deferred->event) {
+		event_set_times(deferred->event, deferred->job->times);
+		event_will_be_released(cl, deferred->event);
+		cl->clReleaseEvent(deferred->event);
+	}
 	job_destroy(deferred->job);
 	gate_resume();
 	cl->clSetUserEventStatus(deferred->done, status);
@@ -137,7 +148,10 @@ static void *run_deferred(void *context)
 	struct deferred *deferred = context;
 	struct job *job = deferred->job;
 	workers_lock();
-	cl_int status = job_prepare(job) ? run(job) : job_run_whole(job);
+	bool is_prepared = job_prepare(job);
+	job->times.began = monotonic_nanoseconds();
+	cl_int status = is_prepared ? run(job) : job_run_whole(job);
+	job->times.ended = monotonic_nanoseconds();
 	job->run.devices = job->run.devices ?: 1;
 	launch_log_run(job->call.id, &job->run);
 	workers_unlock();
@@ -178,12 +192,16 @@ static bool split_later(struct job *job, const struct enqueue *enqueue, cl_int *
 	if (!__atomic_exchange_n(&deferring_process, getpid(), __ATOMIC_RELAXED))
 		atexit(await_deferred);
 	job->is_deferred = true;
-	struct deferred *deferred = ph_memdup(&(struct deferred){ job, done }, sizeof(*deferred));
+	struct deferred *deferred = ph_memdup(&(struct deferred){ job, done, NULL }, sizeof(*deferred));
 	gate_suspend(cl);
 	gate_note_queue(enqueue->queue);
 	cl->clRetainEvent(start);
-	if (!(*status_ret = enqueue_end(enqueue, 2, (cl_event[]){ start, done })))
+	if (!(*status_ret = enqueue_end(job, enqueue, 2, (cl_event[]){ start, done })))
 		kernel_call_log(&job->call);
+	if (!*status_ret && enqueue->event) {
+		cl->clRetainEvent(deferred->event = *enqueue->event);
+		event_retained(deferred->event);
+	}
 	if (*status_ret || (*status_ret = cl->clSetEventCallback(start, CL_COMPLETE, on_start, deferred)))
 		end_deferred(deferred, *status_ret);
 	cl->clReleaseEvent(start);

@@ -152,6 +152,11 @@ void trial_charge(struct trial *trial, double seconds);
 
 // job.c
 /** One launch, from the host's call until its end. */
+/** By the host's clock, in nanoseconds. */
+struct launch_times {
+	uint64_t queued, began, ended;
+};
+
 struct job {
 	struct kernel_call call;
 	struct team *team;
@@ -174,6 +179,7 @@ struct job {
 		double seconds;
 	} slabs[LAUNCH_MOST_DEVICES];
 	cl_command_queue home_queue; // the worker's
+	struct launch_times times;
 	struct launch_run run;
 	char reason[256];
 };
@@ -205,4 +211,6 @@ bool verify_has_failed(const struct kernel_call *call);
 
 // events.c
 /** Takes over `start`, a marker that ended when the launch began. */
-void event_add_launch(cl_event event, cl_event start);
+void event_add_launch(cl_event event, cl_event start, struct launch_times times);
+/** For one that had not run when it was added. */
+void event_set_times(cl_event event, struct launch_times times);
