@@ -108,7 +108,7 @@ static void tick(struct loop *loop, uint64_t now)
 	loop->last_tick = now;
 	vec_each(process, &session->processes) {
 		translate_review_naming(*process);
-		counters_read(*process);
+		counters_read(*process, false);
 	}
 	session->trace.has_unexamined_context = false;
 	emitter_flush(&session->trace.emitter);

@@ -9,21 +9,18 @@ static int place_of(size_t counter)
 
 int counters_add(struct traced_process *process, const struct probe *probes, size_t count)
 {
-	size_t first = process->counted.count;
-	if (process_mark_room(process) < sizeof(uint64_t))
+	size_t first = process->counters.count;
+	if (process_mark_room(process) < (count + 1) * sizeof(uint64_t))
 		return 0;
+	vec_push(&process->counters, (struct counter){ 0 });
 	for (const struct probe *probe = probes; probe < probes + count; probe++)
-		// The variable is looked up now, since its library may be gone when the counter is read.
-		if (probe->is_countable && storage_find(process, probe->addend))
-			vec_push(&process->counted, (struct counted_access){ probe->addend, probe->point,
-			                                                     probe->size, probe->direction });
-	if (first == process->counted.count)
-		return 0;
-	vec_push(&process->counters, (struct counter){ .first = first, .end = process->counted.count });
-	return place_of(process->counters.count - 1);
+		if (probe->is_countable)
+			vec_push(&process->counters, (struct counter){ probe->addend, probe->point,
+			                                               probe->size, probe->direction, 0 });
+	return place_of(first);
 }
 
-static void send(struct traced_process *process, const struct counted_access *access, uint64_t times)
+static void send(struct traced_process *process, const struct counter *access, uint64_t times)
 {
 	struct emitter *emitter = &process->trace->emitter;
 	struct region *region = storage_find(process, access->address);
@@ -38,22 +35,31 @@ static void send(struct traced_process *process, const struct counted_access *ac
 	emit(emitter, &(struct event){ EVENT_RUN, .run = { times, 1, &column } });
 }
 
-void counters_read(struct traced_process *process)
+static uint64_t sum_over_threads(const struct traced_process *process, const struct counter *counter)
 {
+	int place = place_of(counter - process->counters.items);
+	uint64_t sum = 0;
+	vec_each(ring, &process->rings)
+		sum += ring->area
+		               ? __atomic_load_n((uint64_t *)((char *)ring->area + place), __ATOMIC_ACQUIRE)
+		               : 0;
+	return sum;
+}
+
+void counters_read(struct traced_process *process, bool is_last)
+{
+	// Each thread may be inside a block that it will not finish.
+	uint64_t unsure = is_last ? 0 : process->rings.count, runs = 0;
 	vec_each(counter, &process->counters) {
-		int place = place_of(counter - process->counters.items);
-		uint64_t sum = 0;
-		vec_each(ring, &process->rings)
-			sum += ring->area ? __atomic_load_n((uint64_t *)((char *)ring->area + place),
-			                                    __ATOMIC_RELAXED)
-			                  : 0;
-		uint64_t times = sum - counter->sent;
-		counter->sent = sum;
-		if (times > MOST_BETWEEN_READINGS)
+		uint64_t sum = sum_over_threads(process, counter);
+		runs = counter->point ? runs - ph_min(runs, sum) : sum - ph_min(sum, unsure);
+		if (!counter->point || runs <= counter->sent)
+			continue;
+		if (runs - counter->sent > MOST_BETWEEN_READINGS)
 			emit_warning(&process->trace->emitter, true,
 			             "the program wrote over phtrace's counters");
 		else
-			for (size_t at = counter->first; times && at < counter->end; at++)
-				send(process, &process->counted.items[at], times);
+			send(process, counter, runs - counter->sent);
+		counter->sent = runs;
 	}
 }

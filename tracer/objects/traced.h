@@ -130,16 +130,14 @@ struct marked_steps {
 	size_t count;
 };
 
-struct counted_access {
+/** See counters.h. Without a `point` it counts a block's runs, and those that follow are the block's
+ * accesses. */
+struct counter {
 	ph_addr address;
 	struct code_point *point;
 	uint32_t size;
 	enum direction direction;
-};
-
-struct counter {
 	uint64_t sent;
-	size_t first, end; // its accesses
 };
 
 struct traced_process {
@@ -167,10 +165,9 @@ struct traced_process {
 	bool was_running;               // we attached to it
 	VEC(struct marked_steps) marks; // see RING_MARKS
 	VEC(struct counter) counters;   // see counters.h
-	VEC(struct counted_access) counted;
-	struct code_cache *cache;      // the translate engine's
-	struct u64_map stepped;        // the step engine's, by address
-	struct watch_list *watch_list; // the watch engine's
+	struct code_cache *cache;       // the translate engine's
+	struct u64_map stepped;         // the step engine's, by address
+	struct watch_list *watch_list;  // the watch engine's
 };
 
 // storage.c

@@ -34,6 +34,7 @@ struct summary {
 struct planned_insn {
 	struct insn insn;
 	uint8_t captures_end, probes_end; // in the record, up to and including its own
+	uint32_t unrun_slot;              // as in struct cache_state, once it has run
 };
 
 /**

@@ -41,6 +41,8 @@ struct cache_state {
 	uint8_t record_words, finished_probes;
 	uint8_t stored_word, stored_bytes; // a PROBE_STORE whose value is still to be fetched
 	uint8_t count_gpr, list_words;     // with STATE_IN_SUMMARY
+	uint32_t unrun_slot; // in the thread's area, or 0: counts the times that it leaves before some
+	                     // counted access
 };
 
 struct arena_file {

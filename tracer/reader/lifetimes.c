@@ -23,7 +23,7 @@ static void read_marks(const struct traced_process *process, const struct ring *
 
 void process_destroy(struct traced_process *process)
 {
-	counters_read(process);
+	counters_read(process, true);
 	while (process->threads.count)
 		thread_destroy(vec_last(&process->threads));
 	for (size_t at = 0; at < process->regions.slab.count; at++)
@@ -39,7 +39,6 @@ void process_destroy(struct traced_process *process)
 	}
 	vec_free(&process->marks);
 	vec_free(&process->counters);
-	vec_free(&process->counted);
 	region_map_free(&process->regions);
 	u64_map_free(&process->heap_blocks, free);
 	u64_map_free(&process->allocation_sites, NULL);
@@ -102,7 +101,7 @@ static void forget_image(struct traced_process *process, const struct placed_ima
 {
 	struct address_range extent = module_info(placed->image->module)->extent;
 	uint64_t at = placed->bias + extent.begin;
-	counters_read(process);
+	counters_read(process, true);
 	for (struct region *region;
 	     (region = region_map_first_in(&process->regions, at, placed->bias + extent.end));) {
 		at = region->begin + region->size;

@@ -327,6 +327,7 @@ static void write_insns(struct translator *translator, const struct open_record 
 	size_t captures = 0, probes = 0;
 	for (const struct planned_insn *planned = run->insns; planned < run->insns + count; planned++) {
 		record_capture(translator, open, captures, planned->captures_end, false);
+		translator->unrun_slot = planned->unrun_slot;
 		if (planned->insn.flow == FLOW_NEXT)
 			write_plain(translator, open, planned, captures, probes);
 		captures = planned->captures_end;
@@ -374,10 +375,10 @@ static bool write_marks(struct translator *translator)
 static int plan_counter(struct translator *translator, struct insn_run *run)
 {
 	struct record_plan *record = &translator->record;
-	bool has_any = false;
+	size_t counted = 0, passed = 0;
 	for (size_t at = 0; at < record->probe_count; at++)
-		has_any |= record->probes[at].is_countable;
-	int slot = has_any && shortcut_is_on(translator->probes.space->program->shortcuts, SHORTCUT_TALLY) &&
+		counted += record->probes[at].is_countable;
+	int slot = counted && shortcut_is_on(translator->probes.space->program->shortcuts, SHORTCUT_TALLY) &&
 	                           flags_are_dead(translator, run)
 	                   ? counters_add(translator->cache->process, record->probes, record->probe_count)
 	                   : 0;
@@ -387,6 +388,7 @@ static int plan_counter(struct translator *translator, struct insn_run *run)
 	for (struct planned_insn *planned = run->insns; planned < run->insns + run->count; planned++) {
 		for (; at < planned->probes_end; at++) {
 			struct probe *probe = &record->probes[at];
+			passed += probe->is_countable;
 			if (probe->is_countable)
 				probe->kind = PROBE_OTHER_ACCESS;
 			if (probe->is_countable && !probe->is_shadowed)
@@ -395,6 +397,7 @@ static int plan_counter(struct translator *translator, struct insn_run *run)
 			record->probes[kept++] = *probe;
 		}
 		planned->probes_end = kept;
+		planned->unrun_slot = passed < counted ? counter_slot_of_access(slot, passed) : 0;
 	}
 	record->probe_count = kept;
 	return slot;
@@ -422,8 +425,11 @@ ph_addr write_block(struct translator *translator, ph_addr pc, const struct insn
 	}
 	open = record_open(translator, run.gprs,
 	                   translator->record.probe_count && flags_are_dead(translator, &run), is_loop);
-	if (counter)
+	if (counter) {
 		x86_add(translator->writer, x86_slot(counter), 1);
+		translator->writer->state.unrun_slot = counter_slot_of_access(counter, 0);
+		x86_mark(translator->writer);
+	}
 	write_insns(translator, &open, &run, run.count);
 	if (!write_exit(translator, &open, last, is_loop))
 		return 0;

@@ -190,6 +190,8 @@ static void leave(struct tracee *tracee)
 	regs->orig_rax = -1; // the program's rax must not be mistaken for the doorbell's result
 	if (state->flags & STATE_QUIET_IS_OVER)
 		area->quiet.sp = 0;
+	if (state->unrun_slot)
+		++*(uint64_t *)((char *)area + state->unrun_slot);
 	commit_partial_record(tracee, state, regs, count);
 }
 

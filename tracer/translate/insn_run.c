@@ -52,7 +52,8 @@ static bool add_insn(struct translator *translator, const struct insn *insn, str
 	    run->count)
 		return false;
 	run->gprs = gprs;
-	run->insns[run->count++] = (struct planned_insn){ *insn, record->capture_count, record->probe_count };
+	run->insns[run->count++] =
+		(struct planned_insn){ *insn, record->capture_count, record->probe_count, 0 };
 	return true;
 }
 

@@ -169,7 +169,8 @@ void record_progress(struct translator *translator, const struct open_record *op
 	struct cache_state *state = &translator->writer->state;
 	*state = (struct cache_state){ .pc = pc,
 		                       .spilled = state->spilled,
-		                       .flags = pc ? 0 : STATE_PC_IN_TARGET };
+		                       .flags = pc ? 0 : STATE_PC_IN_TARGET,
+		                       .unrun_slot = translator->unrun_slot };
 	const struct summary *summary = open->block ? open->block->summary : NULL;
 	if (summary) {
 		state->flags |= STATE_IN_SUMMARY;

@@ -27,6 +27,7 @@ struct translator {
 	VEC(struct translation *) queue, written;
 	VEC(struct deferred) deferred;
 	struct record_plan record;
+	uint32_t unrun_slot; // for record_progress
 };
 
 /** A record while its code is being written. */

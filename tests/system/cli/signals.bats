@@ -5,7 +5,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 
 counts_are_as_printed() {
 	local name reads writes
-	same "${#lines[@]}" 10
+	same "${#lines[@]}" 11
 	report_has .complete
 	while read -r name reads writes; do
 		counts "$name" "$reads" "$writes"

@@ -10,7 +10,7 @@ static volatile int plain[64], called[16], handled[4];
 static volatile long guarded[4];
 static char moved_from[200], moved_to[200], copy_from[COPY_BYTES], copy_to[COPY_BYTES];
 static char left_text[TEXT_BYTES], right_text[TEXT_BYTES];
-static volatile long signals_seen;
+static volatile long signals_seen, scalar;
 static long wanted;
 
 static void set_timer(long microseconds)
@@ -96,6 +96,8 @@ static void one_round(long round)
 	for (int at = 0; at < LENGTH(called); at++) {
 		CHECK(state_survives(guarded, round + at));
 		CHECK((at % 2 ? indirect(at) : store_and_load(at)) == at);
+		scalar += round;
+		scalar %= at + 3;
 	}
 	repeat_move();
 	CHECK(copy(copy_to, copy_from, COPY_BYTES) == copy_to);
@@ -118,6 +120,7 @@ int main(int argc, char **argv)
 	printf("plain %ld %ld\n", rounds * LENGTH(plain), rounds * LENGTH(plain));
 	printf("called %ld %ld\n", rounds * LENGTH(called), rounds * LENGTH(called));
 	printf("guarded %ld %ld\n", rounds * LENGTH(called) * 2, rounds * LENGTH(called) * 2);
+	printf("scalar %ld %ld\n", rounds * LENGTH(called) * 2, rounds * LENGTH(called) * 2);
 	printf("handled %ld %ld\n", signals_seen * LENGTH(handled), signals_seen * LENGTH(handled));
 	printf("moved_from %ld 0\n", rounds * LENGTH(moved_from));
 	printf("moved_to 0 %ld\n", rounds * LENGTH(moved_to));
