@@ -229,6 +229,30 @@ static void put_tasks(struct task_writer *writer, struct output *output)
 	put_procedure(output);
 }
 
+static bool hands_over(const char *statement, const char *name)
+{
+	for (const char *at = next_word(statement, statement, name); *at;
+	     at = next_word(statement, at + 1, name))
+		if (at > statement && strchr("(,=>", at[-1]) && strchr("),", at[strlen(name)]) &&
+		    (at[-1] == '>' ? !after_word(statement, "use") : strchr(at, ')') != NULL))
+			return true;
+	return false;
+}
+
+// A caller that has only its address would leave the new argument undefined.
+static bool is_handed_over(const struct edit_setting *setting, const char *name)
+{
+	bool is = false;
+	vec_each(source, &setting->fortran_sources) {
+		statement_texts statements = { 0 };
+		statements_read(source->path, source_form_of(source->path, source->producer), &statements);
+		vec_each(statement, &statements)
+			is |= hands_over(statement->text, name);
+		statements_free(&statements);
+	}
+	return is;
+}
+
 const char *edit_fortran_tasks(const struct edit_site *site, struct insertion *ret)
 {
 	const struct loop_finding *loop = site->loop;
@@ -239,6 +263,8 @@ const char *edit_fortran_tasks(const struct edit_site *site, struct insertion *r
 	struct rewriter *rewriter = &writer.text.rewriter;
 	if (facts->whole.end > site->text->count || !facts->whole.end)
 		return "the trace does not fit its text";
+	if (is_handed_over(loop->edits.setting, facts->name))
+		return "it would need one more argument, and is itself passed as one";
 	rewriter_open_lines(rewriter, site, line_start(site->text, facts->whole.begin),
 	                    line_end(site->text, facts->whole.end - 1));
 	struct output output = { &writer.text, rewriter->out, "  ", 0 };

@@ -160,6 +160,8 @@ static const char *why_fixed(const struct scope *procedure)
 		each_item(bound, binding->procedures)
 			if (bound->name && strcmp(bound->name, procedure->name) == 0)
 				return "it is bound to a type or an operator";
+	if (procedure->heading && strstr(procedure->heading->text, ")bind("))
+		return "C may call it";
 	if (procedure->is_pure || procedure->is_elemental)
 		return "it is pure or elemental";
 	if (procedure->internals.count || (procedure->result && procedure->result->traits & TRAIT_POINTER))

@@ -129,3 +129,12 @@ prints_the_same() {
 		done
 	done
 }
+
+@test "a Fortran procedure that is passed on keeps its arguments" {
+	sed 's/^  state = 1/&\n  call apply(area)/' "$TRACEES/recursions.f90" >passed.f90
+	printf 'subroutine apply(f)\n  external f\nend\n' >>passed.f90
+	trace_recursions passed.f90 gfortran -O1
+	run -0 phtrace patch run.pht -all
+	contains "$output" "passed.f90:18: it would need one more argument, and is itself passed as one"
+	same "$(grep -c 'present(levels)' <<<"$output")" 4
+}

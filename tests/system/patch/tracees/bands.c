@@ -97,8 +97,10 @@ PLAIN(fills_a_local)
 	double own[MOST] = { 0 };
 	for (int j = 1; j <= rows; j++)
 		own[j] = j + k;
-	for (int j = 1; j <= rows; j++)
-		flat[k][j] += flat[k][j - 1] / 2 + flat[k - 1][j], own[j] = own[j - 1] + 1, flat[k][j] += own[j];
+	for (int j = 1; j <= rows; j++) {
+		own[j] = own[j - 1] + 1;
+		flat[k][j] += flat[k][j - 1] / 2 + flat[k - 1][j] + own[j];
+	}
 }
 
 PLAIN(has_other_rows)
