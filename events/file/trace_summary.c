@@ -8,7 +8,7 @@
 #include "events/file/trace_format.h"
 
 static const char MARK[] = "SUMS";
-enum { MARK_BYTES = sizeof(MARK) - 1, FOOTER_BYTES = sizeof(uint32_t) + MARK_BYTES, MOST_BYTES = 64 << 20 };
+enum { MARK_BYTES = sizeof(MARK) - 1, FOOTER_BYTES = TRACE_SUMMARY_FOOTER_BYTES, MOST_BYTES = 64 << 20 };
 
 void trace_summary_pack(byte_buffer *out, const byte_buffer *summary)
 {

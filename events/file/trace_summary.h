@@ -5,6 +5,8 @@
 #include "events/bytes.h"
 #include "events/file/trace_file.h"
 
+enum { TRACE_SUMMARY_FOOTER_BYTES = 8 }; // its frame's size, and a mark
+
 /** Appends it, packed, to what is to be written. One that is too large is left out. */
 void trace_summary_pack(byte_buffer *out, const byte_buffer *summary);
 /** Empty unless the file has a sound one. The caller frees it. */

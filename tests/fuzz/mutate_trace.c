@@ -1,8 +1,9 @@
-// A changed byte would only fail a chunk's checksum. So this changes a record, and makes the file whole
-// again.
+// A changed byte would only fail a chunk's checksum. So this changes a record or the summary, and makes the
+// file whole again.
 #include <zstd.h>
 
 #include "events/file/trace_format.h"
+#include "events/file/trace_summary.h"
 #include "events/launch_log.h"
 #include "tests/fuzz/target.h"
 
@@ -37,6 +38,17 @@ static bool unpack(const uint8_t *at, const uint8_t *end, record_list *records)
 		}
 	}
 	return records->count;
+}
+
+/** Takes it off the end of the file, if there is one. */
+static byte_buffer take_summary(const uint8_t *bytes, size_t *size)
+{
+	char *path = scratch_file("mutated.pht", bytes, *size);
+	byte_buffer summary = trace_summary_read(path);
+	if (summary.count)
+		*size -= TRACE_SUMMARY_FOOTER_BYTES + load_u32(bytes + *size - TRACE_SUMMARY_FOOTER_BYTES);
+	free(path);
+	return summary;
 }
 
 static void append_chunk(const byte_buffer *plain, byte_buffer *out)
@@ -118,11 +130,16 @@ static void mutate(record_list *records, unsigned *seed)
 size_t mutate_trace(uint8_t *bytes, size_t size, size_t room, unsigned seed)
 {
 	record_list records = { 0 };
-	byte_buffer out = { 0 };
+	byte_buffer out = { 0 }, summary = take_summary(bytes, &size);
 	if (size > TRACE_HEADER_BYTES && unpack(bytes + TRACE_HEADER_BYTES, bytes + size, &records)) {
-		mutate(&records, &seed);
+		if (summary.count && rand_r(&seed) % 2)
+			replace_number(&summary, &seed);
+		else
+			mutate(&records, &seed);
 		append_bytes(&out, bytes, TRACE_HEADER_BYTES);
 		pack(&records, &out);
+		if (summary.count)
+			trace_summary_pack(&out, &summary);
 	}
 	size = out.count <= room ? out.count : 0;
 	if (size)
@@ -130,6 +147,7 @@ size_t mutate_trace(uint8_t *bytes, size_t size, size_t room, unsigned seed)
 	vec_each(record, &records)
 		vec_free(&record->fields);
 	vec_free(&records);
+	vec_free(&summary);
 	vec_free(&out);
 	return size;
 }

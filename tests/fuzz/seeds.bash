@@ -16,7 +16,9 @@ make_traces() {
 	gcc -g -O1 -o "$1/varied" "$tests/fuzz/programs/varied.c"
 	"$PHTRACE" -o "$1/objects.pht" -- "$1/varied" >/dev/null 2>&1
 	"$PHTRACE" -loops -o "$1/loops.pht" -- "$1/varied" >/dev/null 2>&1
-	printf '%s\n' "$1"/{objects,loops}.pht
+	gcc -g -O1 -DLONG -o "$1/varied" "$tests/fuzz/programs/varied.c"
+	"$PHTRACE" -o "$1/long.pht" -- "$1/varied" >/dev/null 2>&1
+	printf '%s\n' "$1"/{objects,loops,long}.pht
 }
 
 # seeds TARGET FOLDER: prints the files that a target starts from. Those that are not committed are made in FOLDER.

@@ -1,4 +1,4 @@
-// Leaves many kinds of record in a short trace.
+// Leaves many kinds of record in a short trace. With -DLONG that has a history and a summary too.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,6 +7,10 @@ enum { SIDE = 12 };
 struct node {
 	struct node *next;
 	int value;
+};
+
+struct point {
+	int x, y;
 };
 
 static double grid[SIDE][SIDE];
@@ -41,5 +45,14 @@ int main(int argc, char **argv)
 		next = list->next;
 		free(list);
 	}
+	volatile struct point *point = calloc(1, sizeof(*point));
+	for (int at = 0; at < side; at++)
+		point->x += point->y++;
+	free((void *)point);
+#ifdef LONG
+	static volatile char wide[1 << 23];
+	for (size_t at = 0; at < sizeof(wide); at++)
+		wide[at] = 1;
+#endif
 	printf("%ld %d\n", total, counts[1]);
 }
