@@ -134,6 +134,13 @@ static bool was_read_early(const struct tracker *tracker, const struct level *le
 	       find_tick(level, touch_time(read), &tick, &begin) && tick + 1 == level->ticks;
 }
 
+/** Then the pass is not the iteration, and the loop is in doubt instead. */
+static bool was_for_next_pass(const struct tracker *tracker, const struct level *level, uint64_t earlier)
+{
+	return level->machine && level->machine->is_rotated &&
+	       tracker->survey->sites.items[touch_site(earlier)].early_in == level->machine;
+}
+
 /** True if the time lies in the initialiser of a static local that the loop came to. */
 static bool was_initialised(const struct tracker *tracker, const struct level *level, uint64_t time)
 {
@@ -195,6 +202,7 @@ static uint32_t measure_edge(const struct tracker *tracker, const struct level *
 	const uint8_t *traits = tracker->survey->traits;
 	uint64_t then = touch_time(conflict->earlier);
 	if (!edge || edge->distance == 1 || conflict->flags & CARRIED_ACROSS_PARTS || !then ||
+	    level->machine->is_rotated ||
 	    (level->machine->copies > 1 && !(traits[edge->source] & traits[edge->sink] & SITE_HAS_COPY)))
 		return 0;
 	if (was_read_ahead(tracker, level, conflict))
@@ -229,7 +237,8 @@ static uint32_t note_conflict(struct tracker *tracker, const struct level *level
 {
 	uint64_t then = touch_time(conflict->earlier);
 	uint32_t within = 0;
-	if (is_fresh_for(tracker, level, conflict->touch.address, lesson))
+	if (is_fresh_for(tracker, level, conflict->touch.address, lesson) ||
+	    (conflict->kind != MIXED && was_for_next_pass(tracker, level, conflict->earlier)))
 		return 0;
 	if ((tracker->is_replaying && level != tracker->reading_ahead) ||
 	    (conflict->kind == DEPENDENCE_ANTI && was_read_early(tracker, level, conflict->earlier)))

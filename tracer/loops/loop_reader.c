@@ -25,12 +25,18 @@ static struct loop_step *calling_step(const struct traced_thread *thread)
 	return recent->step;
 }
 
+static const struct machine_loop *early_in(const struct loop_step *step)
+{
+	return step && step->head_of && (step->is_early || step->head_of->is_rotated) ? step->head_of : NULL;
+}
+
 static struct loop_site site_of_call(const struct traced_thread *thread, const char *via)
 {
 	const struct loop_step *call = calling_step(thread);
 	return (struct loop_site){ .place = thread->caller ? thread->caller->place
 		                                           : (struct source_place){ 0 },
-		                   .callee = call && call->callee ? call->callee : via };
+		                   .callee = call && call->callee ? call->callee : via,
+		                   .early_in = early_in(call) };
 }
 
 /** The first one sets the locales up. */
@@ -65,7 +71,7 @@ static void choose_site(struct traced_thread *thread, struct probe *probe)
 		site.callee = NULL;
 		site.map = step->map;
 		site.may_read_errno = probe->may_be_errno && point->is_users && !point->via;
-		site.early_in = step->is_early ? step->loop : NULL;
+		site.early_in = early_in(step);
 		site.inline_depth = step->inline_depth;
 		site.folds_in = step->map->roles.are_local[loop_step_index(step)] ? step->loop : NULL;
 		site.counts = step->map->roles.counts[loop_step_index(step)] ? step->loop : NULL;

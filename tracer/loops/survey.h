@@ -13,7 +13,7 @@ struct loop_site {
 	const char *callee;                  // the library function that acts for that line, or NULL
 	const struct machine_loop *counts;   // the loop whose counter it steps, or NULL
 	const struct machine_loop *folds_in; // the only loop for which its reduction holds, or NULL
-	const struct machine_loop *early_in; // the loop for whose next iteration it reads, or NULL
+	const struct machine_loop *early_in; // the loop for whose next iteration it works, or NULL
 	const struct loop_map *map;          // NULL in a library
 	uint32_t inline_depth;
 	const struct loop_step *store; // the one that writes there, or NULL

@@ -45,6 +45,7 @@ struct machine_loop {
 	bool has_unit_step;   // some counter goes up or down by one
 	bool has_fixed_trips; // the compiler knew how often it goes round
 	bool has_unsure_copies;
+	bool is_rotated; // each pass ends with writes of the next iteration; see loop_heads.c
 	bool has_run;
 	struct source_loop *escapes;       // a loop around its source that it runs outside of, or NULL
 	const struct loop_step *data_exit; // one that may leave it on a test of data, or NULL

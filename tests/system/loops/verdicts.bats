@@ -31,6 +31,12 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 	check hidden.cpp
 }
 
+@test "a write that gcc moved to the end of the pass before is no dependence" {
+	compile "$TRACEES/rotated.c" "gcc -O3"
+	survey
+	meets "$TRACEES/rotated.c"
+}
+
 @test "a row for each storage, in C" {
 	local build
 	for build in "gcc -O0" "gcc -O2" "clang -O2" "gcc -O3 -flto"; do
