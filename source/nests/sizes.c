@@ -172,6 +172,8 @@ struct sizing {
 	struct loop_nest *nest;
 	struct nest_size *sizes; // by symbol; with no name if no bound uses it
 	bool *is_outer_counter;
+	const struct part *
+		*namers; // by symbol; for one with no name of its own, the loop whose bound lends it one
 };
 
 static struct node *node_of(struct loop_nest *nest, symbol_id id)
@@ -184,6 +186,11 @@ static struct node *node_of(struct loop_nest *nest, symbol_id id)
 			return constant->node;
 	}
 	return symbol_at(&nest->study, id)->use;
+}
+
+static bool is_named(const struct loop_nest *nest, const struct nest_size *size, const char *name)
+{
+	return name && (nest->is_fortran ? strcasecmp : strcmp)(size->name, name) == 0;
 }
 
 // The counter of a loop around the nest is half way.
@@ -205,7 +212,7 @@ static void read_size(struct sizing *sizing, symbol_id id, const nest_sizes *giv
 		                           2,
 		                   0);
 	vec_each(own, given)
-		if (size->name && (nest->is_fortran ? strcasecmp : strcmp)(own->name, size->name) == 0 &&
+		if (is_named(nest, own, size->name) &&
 		    (own->origin == SIZE_GIVEN ||
 		     (size->origin != SIZE_GIVEN && !(size->value >= own->value))))
 			*size = *own;
@@ -238,6 +245,42 @@ static double slope_of(struct loop_nest *nest, const struct part *loop, symbol_i
 	return slope;
 }
 
+static double bound_value(struct loop_nest *nest, const struct part *loop)
+{
+	struct polynomial bound =
+		value_of(&nest->study, (struct expression){ loop->counted->header.bound, &nest->study.own });
+	double *point = point_at_share(nest, loop->loop, 0), value = value_at(nest, &bound, point);
+	free(point);
+	return value;
+}
+
+static void name_by_bound(struct sizing *sizing, symbol_id id, const struct part *loop)
+{
+	sizing->sizes[id].name = node_spelling(loop->counted->header.bound);
+	sizing->namers[id] = loop;
+}
+
+/** For a size that is given by the name of a whole bound, such as a call. */
+static void give_bound(struct sizing *sizing, const struct part *loop, const struct nest_size *given)
+{
+	struct loop_nest *nest = sizing->nest;
+	if (given->origin != SIZE_GIVEN || !is_named(nest, given, node_spelling(loop->counted->header.bound)))
+		return;
+	for (symbol_id id = 1; id <= nest->study.symbols.count; id++) {
+		double own = nest->values[id], before = bound_value(nest, loop);
+		if (sizing->sizes[id].name || sizing->sizes[id].origin != SIZE_GUESSED)
+			continue;
+		nest->values[id]++;
+		double slope = bound_value(nest, loop) - before;
+		nest->values[id] = own;
+		if (slope > 0) {
+			nest->values[id] += (fmin(given->value, LARGEST_SIZE) - before) / slope;
+			sizing->sizes[id].origin = SIZE_GIVEN;
+			return name_by_bound(sizing, id, loop);
+		}
+	}
+}
+
 static void lengthen(struct sizing *sizing, const struct part *loop, double trips, enum size_origin origin)
 {
 	struct loop_nest *nest = sizing->nest;
@@ -251,7 +294,8 @@ static void lengthen(struct sizing *sizing, const struct part *loop, double trip
 		nest->values[id] = PROBED_SIZE;
 		nest->values[id] = round(nest->values[id] - (most_trips(nest, loop) - trips) / slope);
 		size->origin = origin;
-		size->name = size->name ?: node_spelling(loop->counted->header.bound);
+		if (!size->name)
+			name_by_bound(sizing, id, loop);
 	}
 }
 
@@ -293,17 +337,34 @@ static bool sets_a_length(struct loop_nest *nest, symbol_id id)
 	return false;
 }
 
+/** For what no loop's length has settled, such as a row's. A lower bound must not empty its loop. */
+static void guess_rest(struct loop_nest *nest, symbol_id id, double value)
+{
+	vec_each(loop, &nest->loops) {
+		double trips = most_trips(nest, *loop);
+		nest->values[id] = value;
+		bool shortens = most_trips(nest, *loop) < trips;
+		nest->values[id] = 0;
+		if (shortens)
+			return;
+	}
+	nest->values[id] = value;
+}
+
 static nest_sizes finish(struct sizing *sizing, size_t count)
 {
 	struct loop_nest *nest = sizing->nest;
 	nest_sizes used = { 0 };
 	double largest = 1;
 	for (size_t id = 1; id <= count; id++)
-		if (sizing->sizes[id].name && !sizing->is_outer_counter[id] && sets_a_length(nest, id))
-			largest = fmax(largest, vec_push(&used, sizing->sizes[id])->value = nest->values[id]);
-	for (size_t id = 1; id <= count; id++) // as the length of a row
+		if (sizing->sizes[id].name && !sizing->is_outer_counter[id] && sets_a_length(nest, id)) {
+			const struct part *namer = sizing->namers[id];
+			sizing->sizes[id].value = namer ? bound_value(nest, namer) : nest->values[id];
+			largest = fmax(largest, vec_push(&used, sizing->sizes[id])->value);
+		}
+	for (size_t id = 1; id <= count; id++)
 		if (sizing->sizes[id].origin == SIZE_GUESSED && !nest->values[id])
-			nest->values[id] = largest;
+			guess_rest(nest, id, largest);
 	value_atoms(nest);
 	return used;
 }
@@ -311,13 +372,17 @@ static nest_sizes finish(struct sizing *sizing, size_t count)
 nest_sizes sizes_settle(struct loop_nest *nest, const struct nest_question *question)
 {
 	struct sizing sizing = { nest, keep(ph_calloc(MOST_SYMBOLS + 1, sizeof(*sizing.sizes))),
-		                 keep(ph_calloc(MOST_SYMBOLS + 1, sizeof(bool))) };
+		                 keep(ph_calloc(MOST_SYMBOLS + 1, sizeof(bool))),
+		                 keep(ph_calloc(MOST_SYMBOLS + 1, sizeof(*sizing.namers))) };
 	size_t count = nest->study.symbols.count;
 	for (size_t id = 1; id <= count; id++) {
 		const struct symbol *symbol = symbol_at(&nest->study, id);
 		if (symbol->kind == SYMBOL_INVARIANT && !symbol->divisor && !atom_of(nest, id))
 			read_size(&sizing, id, &question->sizes);
 	}
+	vec_each(loop, &nest->loops)
+		vec_each(given, &question->sizes)
+			give_bound(&sizing, *loop, given);
 	vec_each(loop, &nest->loops)
 		vec_each(traced, &question->loops)
 			if (traced->line == part_line(*loop))
