@@ -97,7 +97,7 @@ const struct option_row shared_options[] = {
 	  .may_be_empty = true },
 	{ "source-dir", "DIR", "where the sources have moved to, or OLD=NEW; repeatable",
 	  .set = add_source_dir },
-	{ "sample", "N", "save so many accesses of each loop, for whatif and the views", .set = set_sample },
+	{ "sample", "N", "save N/2 iterations of each loop, for whatif and the views", .set = set_sample },
 	{ "cores", "N", "plan for this many cores", .set = set_cores },
 	{ "reassociate", NULL, "let a patch or a split change floating-point rounding", FIELD(reassociate) },
 	{ "function", "NAME", "trace only while this function is on the stack", FIELD(function) },

@@ -5,6 +5,10 @@
 
 enum { PACKET_BYTES = 1 << 16, RUN_LIMIT_FACTOR = 16, FEW_ACCESSES = 1000, NEARBY_BYTES = 1 << 20 };
 
+// A sample is cut after a number of source iterations, which no optimiser changes. At the least accesses for
+// each, that fills the limit. Up to the most, it may draw on a reserve that the whole run shares.
+enum { LEAST_PER_ITERATION = 2, MOST_PER_ITERATION = 16, RESERVE_FACTOR = 8 };
+
 struct held_item {
 	uint32_t copy;
 	struct sample_item item;
@@ -13,9 +17,11 @@ struct held_item {
 struct sampler {
 	struct survey *survey;
 	uint64_t limit, accesses, accesses_at_iteration;
-	uint64_t stop_at;         // the count of accesses at which the sample is cut
-	struct tracker *owner;    // or NULL
-	unsigned root;            // the depth below the sample's first loop
+	uint64_t stop_at;      // the count of accesses at which the latest loop's first entry has its limit
+	uint64_t iterations;   // since that entry began
+	uint64_t overdrawn;    // accesses past the limits of earlier entries
+	struct tracker *owner; // or NULL
+	unsigned root;         // the depth below the sample's first loop
 	const struct level *left; // whose leaving was the last step in the sample, accesses aside; or NULL
 	uint64_t iterations_before[MAX_LEVELS]; // each level's, in its earlier parts
 
@@ -70,6 +76,7 @@ static void put(struct sampler *sampler, const struct sample_item *item)
 
 static void put_kind(struct sampler *sampler, enum sample_kind kind)
 {
+	sampler->iterations += kind == SAMPLE_ITERATE;
 	put(sampler, &(struct sample_item){ .kind = kind });
 }
 
@@ -120,6 +127,31 @@ static void begin_part(struct tracker *tracker, const struct sample_item *item)
 		put_kind(sampler, SAMPLE_ITERATE);
 }
 
+/** The accesses that the run has taken from its reserve. */
+static uint64_t reserve_spent(const struct sampler *sampler)
+{
+	return sampler->overdrawn + sampler->accesses - ph_min(sampler->accesses, sampler->stop_at);
+}
+
+static uint64_t entry_accesses(const struct sampler *sampler)
+{
+	return sampler->accesses + sampler->limit - sampler->stop_at;
+}
+
+static uint64_t iterations_left(const struct sampler *sampler)
+{
+	uint64_t most = sampler->limit / LEAST_PER_ITERATION;
+	return most - ph_min(most, sampler->iterations);
+}
+
+static bool is_full(const struct sampler *sampler)
+{
+	return !iterations_left(sampler) ||
+	       (sampler->accesses >= sampler->stop_at &&
+	        (entry_accesses(sampler) > MOST_PER_ITERATION * sampler->iterations ||
+	         reserve_spent(sampler) >= RESERVE_FACTOR * sampler->limit));
+}
+
 void sampler_enter(struct tracker *tracker, bool goes_on)
 {
 	struct sampler *sampler = tracker->survey->sampler;
@@ -130,15 +162,19 @@ void sampler_enter(struct tracker *tracker, bool goes_on)
 	}
 	if (sampler->left == top && !sampler->owner)
 		sampler->left = NULL;
-	bool is_wanted = !top->source->was_sampled && sampler->accesses < sampler->limit * RUN_LIMIT_FACTOR;
+	bool is_wanted = !top->source->was_sampled &&
+	                 sampler->accesses - reserve_spent(sampler) < sampler->limit * RUN_LIMIT_FACTOR;
 	// A thread that only starts and joins the others must not keep their loops out.
 	if (is_wanted && sampler->owner && sampler->owner != tracker &&
-	    sampler->accesses + sampler->limit - sampler->stop_at < FEW_ACCESSES)
+	    entry_accesses(sampler) < FEW_ACCESSES)
 		cut_sample(sampler);
 	if (sampler->owner ? sampler->owner != tracker : !is_wanted)
 		return;
-	if (is_wanted)
+	if (is_wanted) {
+		sampler->overdrawn = reserve_spent(sampler);
 		sampler->stop_at = sampler->accesses + sampler->limit;
+		sampler->iterations = 0;
+	}
 	top->source->was_sampled = true;
 	sampler->accesses++;
 	begin_part(tracker, &(struct sample_item){ SAMPLE_ENTER, .loop = top->source->record.id });
@@ -147,15 +183,15 @@ void sampler_enter(struct tracker *tracker, bool goes_on)
 void sampler_iterate(struct tracker *tracker)
 {
 	struct sampler *sampler = tracker->survey->sampler;
-	release(sampler, top_copies(tracker));
+	release(sampler, ph_min(top_copies(tracker), iterations_left(sampler) + 1));
 	sampler->left = NULL;
 	// An iteration with no accesses takes room too.
 	sampler->accesses += sampler->accesses == sampler->accesses_at_iteration;
 	sampler->accesses_at_iteration = sampler->accesses;
-	bool is_full = sampler->accesses >= sampler->stop_at;
-	put_kind(sampler, is_full ? SAMPLE_CUT : SAMPLE_ITERATE);
-	if (is_full)
-		end_sample(sampler);
+	if (is_full(sampler))
+		cut_sample(sampler);
+	else
+		put_kind(sampler, SAMPLE_ITERATE);
 }
 
 void sampler_leave(struct tracker *tracker)
@@ -168,6 +204,7 @@ void sampler_leave(struct tracker *tracker)
 		vec_each(held, &sampler->held)
 			held->copy = 0;
 	release(sampler, was_test ? 1 : top_copies(tracker));
+	sampler->iterations -= was_test && sampler->iterations;
 	put(sampler, &(struct sample_item){ SAMPLE_LEAVE, .was_test = was_test });
 	sampler->left = top;
 	if (tracker->depth - 1 == sampler->root)
@@ -309,7 +346,7 @@ void sampler_access(struct tracker *tracker, const struct timed_access *touch, e
 {
 	struct sampler *sampler = tracker->survey->sampler;
 	// One iteration can be endless, as in a library call or a recursion.
-	if (sampler->accesses < sampler->stop_at + sampler->limit)
+	if (sampler->accesses < ph_max(sampler->stop_at, sampler->accesses_at_iteration) + sampler->limit)
 		add_access(tracker, touch, direction);
 	else
 		cut_sample(sampler);

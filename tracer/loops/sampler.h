@@ -3,7 +3,7 @@
 
 #include "tracer/loops/tracker.h"
 
-/** `limit` is the most accesses that a loop's first entry adds. */
+/** `limit` is that of -sample, for each loop's first entry. */
 struct sampler *sampler_create(struct survey *survey, uint64_t limit);
 /** Takes NULL. */
 void sampler_destroy(struct sampler *sampler);

@@ -233,11 +233,14 @@ reported_for() {
 			return a[4][4] > 1;
 		}
 	END
-	local level
-	for level in 0 2; do
+	local level sample
+	for level in 0 1 2; do
 		gcc -g "-O$level" stencil.c -o stencil
-		phtrace -loops -o "$level.pht" -- ./stencil 2>report.txt
-		phtrace whatif "$level.pht" -loop stencil.c:5 interchange -json - | jq '.whatif | del(.notes)' >"$level.json"
+		for sample in 1000 150; do # the second cuts each build at the same iteration
+			phtrace -loops -sample "$sample" -o run.pht -- ./stencil 2>report.txt
+			phtrace whatif run.pht -loop stencil.c:5 interchange -json - | jq '.whatif | del(.notes)' >"$level-$sample.json"
+			diff "0-$sample.json" "$level-$sample.json"
+		done
 	done
-	diff 0.json 2.json
+	same "$(jq .recorded.whole 2-1000.json 2-150.json | xargs)" "true false"
 }
