@@ -50,6 +50,7 @@ struct part {
 	struct context *context;  // of a statement
 	bool has_unknown_effects; // the same
 	bool is_definition;       // it sets scalars that can be worked out again wherever they are needed
+	bool declares_counters;   // and nothing else
 };
 
 struct counted {
@@ -246,6 +247,11 @@ void weigh_webs(struct loop_nest *nest);
 node_list part_declarations(const struct loop_nest *nest, const struct part *statement);
 /** The same, also if it is a type that it declares. */
 bool part_declares(const struct loop_nest *nest, const struct part *statement);
+
+// counters.c
+bool part_runs_under(const struct part *statement, const struct variable *counter);
+/** Whether that is all that it does, and they could as well be declared before the nest. */
+bool part_declares_counters(const struct loop_nest *nest, const struct part *statement);
 
 // sizes.c
 enum { GUESSED_SIZE = 1000 };

@@ -1,4 +1,5 @@
-// Where the loops, statements and comments of a nest lie in Fortran. Each part has its lines to itself.
+// Where the loops, statements and comments of a nest lie in Fortran. Each part has its lines to itself,
+// so the statements of one line are one part.
 #include <ctype.h>
 
 #include "source/nests/nest.h"
@@ -114,7 +115,8 @@ static void read_part(struct cursor *cursor, struct node *node, bool is_whole)
 	const struct statement_text *first = statement_at(cursor->nest, node->span.begin);
 	struct part *last = cursor->parts->count ? vec_last(cursor->parts) : NULL, *part = NULL;
 	const char *why = NULL;
-	if (last && !last->counted && (is_whole || first->offset <= last->placing.range.begin)) {
+	if (last && !last->counted &&
+	    (is_whole || first->shares_line || first->offset <= last->placing.range.begin)) {
 		vec_push(&last->nodes, node);
 		return;
 	}
@@ -162,11 +164,17 @@ const char *read_fortran_body(struct loop_nest *nest, struct part *loop)
 	return NULL;
 }
 
+static bool frames_a_loop(const struct statement_text *statement)
+{
+	return after_do(statement->text, &(uint32_t){ 0 }) || is_terminator(statement) || statement->label;
+}
+
 static const char *why_not_plain(const struct loop_nest *nest, const struct statement_text *statement)
 {
 	size_t begin = line_begin_at(nest->text, statement->offset), stop = statement_stop(nest, statement);
-	if (statement->shares_line)
-		return keep_format("line %u has several statements", statement->line);
+	if (statement->shares_line && (frames_a_loop(statement) || frames_a_loop(statement - 1)))
+		return keep_format("line %u has another statement beside a DO, an END DO or a label",
+		                   statement->line);
 	if (*statement->text == '$' || after_word(statement->text, "endwhere") ||
 	    after_word(statement->text, "endforall") || after_word(statement->text, "include'"))
 		return keep_format("line %u belongs to a directive, an INCLUDE, a WHERE or a FORALL",

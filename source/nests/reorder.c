@@ -51,8 +51,9 @@ static const char *put_levels(struct schedule *schedule, struct item *const *ban
 	for (unsigned at = 0; at < count; at++)
 		for (unsigned inner = at + 1; inner < count; inner++)
 			if (side_has(&levels[at].origin, levels[inner].symbol))
-				return keep_format("loop %s takes long steps from a start that follows %s",
-				                   levels[at].name, levels[inner].name);
+				return keep_format("loop %s steps by more than 1 from a start that depends "
+				                   "on %s, so it must stay inside that loop",
+				                   levels[at].loop->counted->name, levels[inner].name);
 	if (!levels_bound(schedule->nest, levels, count, route_sides(&route, route.count - 1)))
 		return "the new bounds could not be worked out";
 	for (unsigned at = 0; at < count; at++)

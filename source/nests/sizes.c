@@ -266,7 +266,7 @@ static void give_bound(struct sizing *sizing, const struct part *loop, const str
 	struct loop_nest *nest = sizing->nest;
 	if (given->origin != SIZE_GIVEN || !is_named(nest, given, node_spelling(loop->counted->header.bound)))
 		return;
-	for (symbol_id id = 1; id <= nest->study.symbols.count; id++) {
+	for (size_t id = 1; id <= nest->study.symbols.count; id++) {
 		double own = nest->values[id], before = bound_value(nest, loop);
 		if (sizing->sizes[id].name || sizing->sizes[id].origin != SIZE_GUESSED)
 			continue;
@@ -373,7 +373,7 @@ nest_sizes sizes_settle(struct loop_nest *nest, const struct nest_question *ques
 {
 	struct sizing sizing = { nest, keep(ph_calloc(MOST_SYMBOLS + 1, sizeof(*sizing.sizes))),
 		                 keep(ph_calloc(MOST_SYMBOLS + 1, sizeof(bool))),
-		                 keep(ph_calloc(MOST_SYMBOLS + 1, sizeof(*sizing.namers))) };
+		                 keep(ph_calloc(MOST_SYMBOLS + 1, sizeof(struct part *))) };
 	size_t count = nest->study.symbols.count;
 	for (size_t id = 1; id <= count; id++) {
 		const struct symbol *symbol = symbol_at(&nest->study, id);

@@ -87,7 +87,8 @@ static const char *promoted_text(const struct loop_nest *nest, const struct part
 
 const char *statement_text(const struct schedule *schedule, const struct part *statement)
 {
-	const char *text = part_text(schedule->nest, statement);
+	const char *text =
+		statement_is_hoisted(schedule, statement) ? "" : part_text(schedule->nest, statement);
 	vec_each(web, &schedule->promotions)
 		vec_each(user, &(*web)->users)
 			if (*user == statement && text && *text)

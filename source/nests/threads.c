@@ -47,16 +47,37 @@ static void add_private(const struct clauses *clauses, const char *name)
 	vec_push(clauses->privates, name);
 }
 
+struct counter_search {
+	const struct schedule *schedule;
+	const struct variable *counter;
+};
+
+static bool declares_counter(const struct item *item, const void *context)
+{
+	const struct counter_search *search = context;
+	return item->kind == ITEM_STATEMENT && part_holds(item->part, search->counter->declaration) &&
+	       !statement_is_hoisted(search->schedule, item->part);
+}
+
+/** Whether the threads would share the counter of this loop of the text. */
+static bool is_declared_outside(const struct clauses *clauses, const struct part *loop)
+{
+	return clauses->writer->nest->is_fortran ||
+	       !(header_declares(loop) ||
+	         item_find(&clauses->loop->body, declares_counter,
+	                   &(struct counter_search){ clauses->writer->schedule,
+	                                             loop->counted->header.counter }));
+}
+
 static bool add_clauses(const struct item *item, const void *context)
 {
 	const struct clauses *clauses = context;
 	const struct writer *writer = clauses->writer;
 	const struct level *level = &item->level;
 	if (item->kind == ITEM_LOOP &&
-	    (level->variable ? writer->declares_at_top
-	                     : writer->nest->is_fortran || !header_declares(level->loop)))
+	    (level->variable ? writer->declares_at_top : is_declared_outside(clauses, level->loop)))
 		add_private(clauses, level_variable(level));
-	if (item->kind == ITEM_BINDING && (writer->nest->is_fortran || !header_declares(item->part)))
+	if (item->kind == ITEM_BINDING && is_declared_outside(clauses, item->part))
 		add_private(clauses, item->part->counted->name);
 	vec_each(side, &level->sides)
 		*clauses->is_uneven |=

@@ -65,7 +65,8 @@ static void add_local_web(struct loop_nest *nest, struct part *declaring, const 
 	                 may_point_to_new_memory(&nest->study, variable);
 	vec_each(statement, &nest->statements)
 		if ((*statement)->number >= declaring->number && part_is_within(*statement, web->home) &&
-		    (*statement == declaring || web->is_opaque || part_mentions(*statement, variable)))
+		    (*statement == declaring || web->is_opaque || part_mentions(*statement, variable) ||
+		     part_runs_under(*statement, variable)))
 			vec_push(&web->users, *statement);
 }
 
@@ -104,6 +105,8 @@ const char *find_webs(struct loop_nest *nest)
 {
 	struct study *study = &nest->study;
 	vec_each(statement, &nest->statements) {
+		if (((*statement)->declares_counters = part_declares_counters(nest, *statement)))
+			continue;
 		node_list declarations = part_declarations(nest, *statement);
 		vec_each(declaration, &declarations)
 			add_local_web(nest, *statement, (*declaration)->variable);

@@ -337,9 +337,12 @@ static void put_nest(struct writer *writer, int column)
 	item_list declared = { 0 };
 	if (writer->declares_at_top)
 		item_find(items, note_variable, &declared);
-	bool is_enclosed =
-		declared.count || (!nest->is_fortran && nest->study.loop->parent->kind != NODE_BLOCK);
+	string_list hoisted = hoisted_declarations(writer->schedule);
+	bool is_enclosed = declared.count || hoisted.count ||
+	                   (!nest->is_fortran && nest->study.loop->parent->kind != NODE_BLOCK);
 	int inner = is_enclosed ? open_scope(writer, column) : column;
+	vec_each(line, &hoisted)
+		put_new(writer, inner, "%s", *line);
 	vec_each(loop, &declared)
 		put_new(writer, inner, nest->is_fortran ? "%s :: %s" : "%s %s;",
 		        level_type(nest, &(*loop)->level), (*loop)->level.variable);

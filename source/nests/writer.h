@@ -50,6 +50,12 @@ struct header_parts header_parts_of(struct scope scope, struct item *loop, unsig
 /** What must hold before its bounds are worked out, since the program did not reach them otherwise. */
 polynomial_list sides_before_bounds(const struct scope *scope, const struct item *loop);
 
+// counters.c
+/** Whether it declares counters whose loops are no longer all behind it. */
+bool statement_is_hoisted(const struct schedule *schedule, const struct part *statement);
+/** The lines that take the place of those, at the top of the nest. */
+string_list hoisted_declarations(const struct schedule *schedule);
+
 // statement_text.c
 /** With the scalars that are promoted in their destinations. "" if nothing is left, NULL if a macro hides
  * one. */

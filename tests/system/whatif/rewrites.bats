@@ -58,7 +58,7 @@ trace_small() {
 @test "Fortran: free and fixed form" {
 	rewrites_hold rewrites.f90 gfortran -O1
 	contains "$(cat rewrites.f90)" "c(i, j) = c(i, j) + a(i, k) * &"
-	same "$(grep -c '^ *do ' rewrites.f90)" 9 # none is left for the copy of the sum
+	same "$(grep -c '^ *do ' rewrites.f90)" 13 # none is left for the copy of the sum
 	rm ./*.diff
 	rewrites_hold rewrites.f gfortran -O1
 	contains "$(cat rewrites.f)" $'\nC     A remark keeps its column.'
@@ -110,6 +110,29 @@ trace_small() {
 	trace_built image.c gcc -O1
 	phtrace whatif run.pht -loop image.c:4 search -json - >report.json
 	report_has '.whatif | .steps[0].step == "order y x" and ([.predicted.sizes[].origin] | unique == ["guess"])'
+}
+
+@test "a nest whose bounds are unknown at both ends has its real length, and -size names a whole bound" {
+	cat >ends.f90 <<-'END'
+		program ends
+		  real(8), allocatable :: a(:, :)
+		  integer :: first, i, j
+		  first = 2 + command_argument_count()
+		  allocate (a(first + 18, first + 18), source=1d0)
+		  do i = 1, size(a, 1)
+		    do j = first, size(a, 2)
+		      a(i, j) = a(i, j) * i + j
+		    end do
+		  end do
+		  print *, sum(a)
+		end program
+	END
+	trace_built ends.f90 gfortran -O1
+	phtrace whatif run.pht -loop ends.f90:6 -json - >report.json
+	report_has '.whatif.predicted | [.sizes[].value] | index(20)'
+	phtrace whatif run.pht -loop ends.f90:6 -size 'size(a,1)=3000' -size 'size(a,2)=2000' search -json - >report.json
+	report_has '.whatif | .steps[0].step == "order j i" and .patch.possible and .predicted.seconds_before > 0.003'
+	report_has '.whatif.predicted.sizes | (map(.value) | sort) == [2000, 3000] and all(.origin == "given")'
 }
 
 @test "a macro that the build may have had otherwise, or a changed file, stops the diff" {

@@ -140,6 +140,35 @@ KERNEL leftover(int n)
 	x[0] += j;
 }
 
+KERNEL old_style(int n)
+{
+	int i;
+	for (i = 0; i < n; i++) { //= order k i j
+		double *row = c[i];
+		int j; /* its loop leaves it behind */
+		for (j = 0; j < n; j++) {
+			long k;
+			for (k = 0; k < n; k++)
+				row[j] += a[k][j];
+		}
+	}
+}
+
+KERNEL unused_counter(int n)
+{
+	int i;
+	for (i = 0; i < n; i++) { //= tile 2
+		int j;
+		for (j = 0; j < n; j++)
+			y[i] = y[i] / 2 + x[i];
+	}
+	for (i = 0; i < n; i++) { //= interchange: would have to become an array
+		int j, unused;
+		for (j = 0; j < n; j++)
+			y[i] = y[i] / 3 + x[i];
+	}
+}
+
 int main(int argc, char **argv)
 {
 	int n = argc > 1 ? atoi(argv[1]) : 7;
@@ -162,6 +191,8 @@ int main(int argc, char **argv)
 	in_place(n, y, x);
 	in_place(n, y, y);
 	leftover(n);
+	old_style(n);
+	unused_counter(n);
 	for (int i = 0; i < N * N; i++)
 		printf("%a %a %a %a %a %a\n", a[i / N][i % N], b[i / N][i % N], c[i / N][i % N], x[i % N], y[i % N], total);
 }

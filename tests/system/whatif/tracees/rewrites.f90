@@ -30,5 +30,17 @@ program rewrites
       END IF
     END DO
   END DO Columns
+
+
+
+  do i = 1, n !/= interchange
+    do j = 1, n
+      s = a(i, j); a(i, j) = b(i, j) ! Statements of one line move together.
+      if (i > j) then; s = s / 3; end if; b(i, j) = s
+    end do
+  end do
+  do i = 1, n !/= interchange: beside a DO
+    do j = 1, n; c(i, j) = c(i, j) + 1; end do
+  end do
   print '(3z17)', ((a(i, j), b(i, j), c(i, j), i = 1, 24), j = 1, 24)
 end program
