@@ -54,8 +54,9 @@ void text_site_encode(byte_buffer *out, const struct text_site *site)
 	append_number(out, site->last_line);
 	append_number(out, site->company);
 	append_number(out, site->is_rewrite | site->takes_open_macro << 1 | site->takes_element << 2 |
-	                           site->wraps << 3 | (site->through != NULL) << 4);
-	if (site->wraps)
+	                           site->wraps << 3 | (site->through != NULL) << 4 |
+	                           (site->fits_if != NULL) << 5);
+	if (site->wraps || site->fits_if)
 		append_string(out, site->fits_if);
 	append_number(out, site->is_guarded);
 	append_string(out, site->prevented_by);
@@ -79,7 +80,7 @@ struct text_site text_site_decode(struct byte_reader *in, size_t rows)
 	site.takes_open_macro = flags & 2;
 	site.takes_element = flags & 4;
 	site.wraps = flags & 8;
-	site.fits_if = site.wraps ? get_line(in) : NULL;
+	site.fits_if = site.wraps || flags & 32 ? get_line(in) : NULL;
 	site.is_guarded = get_up_to(in, 1);
 	site.prevented_by = get_string(in);
 	if (flags & 16) {

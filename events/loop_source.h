@@ -85,7 +85,7 @@ struct text_site {
 	bool takes_open_macro;    // see `open_macro`
 	bool takes_element;       // its value is made from one that its iteration reads
 	bool wraps;               // its subscript is a remainder, so a longer loop may come round
-	const char *fits_if;      // or NULL; with that, a condition under which the loop is too short to
+	const char *fits_if;      // or NULL; sizes for which it does not come round, or leave its row
 	const char *prevented_by; // or NULL; a condition under which no iteration gets there, as "!verbose"
 	// Or NULL; for one in a callee that has a switch: the loop's own call that leads there, and its line.
 	const char *through;

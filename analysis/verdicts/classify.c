@@ -196,7 +196,7 @@ static enum run_class class_of_remainders(const struct trial *trial, struct stor
 			return RUN_UNSEEN;
 		}
 	vec_each(site, &trial->source->sites)
-		if (site->row == number && site->wraps)
+		if (site->row == number && site->fits_if)
 			require(trial->loop, site->fits_if);
 	return RUN_DISJOINT;
 }

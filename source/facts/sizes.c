@@ -170,3 +170,48 @@ void describe_wrapping(struct study *study, const struct touch *write, struct te
 		                          iterations_from(study, study->body, polynomial_number(1)));
 	isl_set_free(beyond);
 }
+
+/** The value, with the iteration's number for each unknown that an invariant multiplies. `rows` counts those.
+ */
+static struct polynomial with_rows_in_order(struct study *study, struct expression value, unsigned *rows)
+{
+	struct polynomial known = value_of(study, value);
+	if (!known.is_unknown)
+		return symbol_kinds(study, known) & SYMBOL_DRIVER ? POLYNOMIAL_UNKNOWN : known;
+	value = origin_of(study, value);
+	if (value.node->kind != NODE_BINARY || *rows > 1)
+		return POLYNOMIAL_UNKNOWN;
+	if (value.node->op == OP_ADD)
+		return polynomial_add(with_rows_in_order(study, kid_of(value, 0), rows),
+		                      with_rows_in_order(study, kid_of(value, 1), rows));
+	for (size_t at = 0; value.node->op == OP_MULTIPLY && at < 2; at++) {
+		struct polynomial width = value_of(study, kid_of(value, at));
+		if (is_invariant(study, width) && ++*rows)
+			return polynomial_multiply(width, polynomial_symbol(study->driver));
+	}
+	return POLYNOMIAL_UNKNOWN;
+}
+
+const char *condition_to_keep_rows(struct study *study, const struct touch *write)
+{
+	if (!write->path.count || path_depth(&write->path) > 1)
+		return NULL;
+	const struct step *step = write->path.steps;
+	struct polynomial subscript = { .is_unknown = step->is_unknown };
+	unsigned rows = 0;
+	for (const struct addend *part = step->addends; part < step->addends + step->addend_count; part++)
+		if (part->value.node->type.class != TYPE_POINTER)
+			subscript = part->is_negated
+			                    ? POLYNOMIAL_UNKNOWN
+			                    : polynomial_add(subscript,
+			                                     with_rows_in_order(study, part->value, &rows));
+	if (rows != 1 || subscript.is_unknown)
+		return NULL;
+	struct touch in_order = *write;
+	in_order.subscripts = keep(ph_memdup(write->subscripts, (write->path.count + 1) * sizeof(subscript)));
+	in_order.subscripts[0] = subscript;
+	isl_set *meeting = sizes_that_meet(study, &in_order, &in_order);
+	return meeting ? condition_against(study, meeting,
+	                                   iterations_from(study, write->context, polynomial_number(1)))
+	               : NULL;
+}

@@ -350,6 +350,8 @@ static void add_row(struct study *study, struct loop_source *source, const struc
 			                  .prevented_by = switch_of(study, (*write)->context) };
 		if (group->written.role != ROLE_DISJOINT)
 			describe_wrapping(study, *write, &site);
+		if (group->written.role == ROLE_OBSCURE && !site.wraps)
+			site.fits_if = condition_to_keep_rows(study, *write);
 		add_site(source, (*write)->at, site);
 	}
 }

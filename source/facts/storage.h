@@ -26,6 +26,8 @@ void find_role(struct study *study, struct group *group);
 const char *condition_to_stay_apart(struct study *study, const struct group *group);
 /** Sets `wraps` and `fits_if`. */
 void describe_wrapping(struct study *study, const struct touch *write, struct text_site *site);
+/** For a[row[i] * 5 + j]: a condition on the sizes under which different rows do not overlap; or NULL. */
+const char *condition_to_keep_rows(struct study *study, const struct touch *write);
 
 // scratch.c
 /** Of storage that iterations are not shown to keep apart. ROLE_OBSCURE if it is not of these kinds. */

@@ -191,6 +191,35 @@ pragmas() {
 	same "$(jq -r '.loops | sort_by(.line)[].pragma // "" | capture("if\\((?<test>.*?)\\)").test' report.json)" "size >= n"
 }
 
+@test "rows that data choose are tested for their width" {
+	cat >a.c <<-'END'
+		#include <stdio.h>
+		static unsigned order[50], cells[999], wide[999], packed[999];
+		int main(int argc, char **argv)
+		{
+			int m = 3 * argc, width = 4 + (argc > 9);
+			for (int i = 0; i < 50; i++)
+				order[i] = i * 7 % 50;
+			for (int i = 0; i < 50; i++) //= plain
+				for (int j = 0; j < m; j++)
+					cells[order[i] * 5 + j] = i;
+			for (int i = 0; i < 50; i++) { //= plain
+				unsigned *row = wide + width * order[i];
+				for (int j = 0; j < m; j++)
+					row[j] = i;
+			}
+			for (int i = 0; i < 50; i++) //= plain
+				for (int j = 0; j < argc; j++)
+					packed[order[i] + j] = i;
+			printf("%u %u %u\n", cells[40], wide[32], packed[8]);
+		}
+	END
+	keeps_output gcc -O1
+	marks_hold a.c
+	same "$(jq -r '[.loops | sort_by(.line)[].pragma // "" | capture("if\\((?<test>.*?)\\)").test] | join(", ")' report.json)" \
+		"m <= 5, width >= m"
+}
+
 @test "an overlap is not missed where the compiler has made a counter of the element" {
 	cat >a.c <<-'END'
 		#include <stdio.h>
