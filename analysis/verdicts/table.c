@@ -89,9 +89,10 @@ char *storage_title(const struct storage_row *row)
 /** As a pointer and what it leads to do. */
 static bool reads_like_earlier(const struct storage_row *rows, const struct storage_row *row)
 {
-	for (; row->written && rows < row; rows++)
-		if (rows->written && rows->name == row->name && rows->run == row->run &&
-		    rows->resolution.remedy == row->resolution.remedy)
+	bool is_unnamed = !row->name && !row->site;
+	for (; (row->written || is_unnamed) && rows < row; rows++)
+		if ((is_unnamed ? !rows->site : rows->written != NULL) && rows->name == row->name &&
+		    rows->run == row->run && rows->resolution.remedy == row->resolution.remedy)
 			return true;
 	return false;
 }
