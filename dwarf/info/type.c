@@ -156,7 +156,7 @@ static struct type_record *new_scalar(const struct die *die, int depth)
 	struct type_record *record =
 		new_record(die->unit->debug, die->offset, size ? TYPE_SCALAR : TYPE_VOID, size);
 	uint64_t encoding = attribute_number(&die->encoding);
-	record->type.is_unsigned = encoding == DW_ATE_unsigned;
+	record->type.is_unsigned = encoding == DW_ATE_unsigned || encoding == DW_ATE_unsigned_char;
 	record->type.is_floating = encoding == DW_ATE_float || encoding == DW_ATE_complex_float;
 	return record;
 }

@@ -159,6 +159,8 @@ void unit_parse(const struct unit_request *request, struct c_unit *ret)
 	ret->unit.signed_may_wrap = ret->unit.signed_wraps || !request->has_all_options;
 	open_macros_define(request, &ret->copies, &parser.options);
 	try_guesses(&parser);
+	ret->unit.lists_references =
+		!ret->unit.error_count && !options_say_cxx(&parser.options, request->path);
 	vec_free(&parser.options);
 	if (ret->clang)
 		return;

@@ -213,7 +213,7 @@ static bool is_in_another_unit(CXCursor declaration)
 {
 	return (cursor_is_function(declaration) || declaration.kind == CXCursor_VarDecl) &&
 	       clang_Cursor_isNull(clang_getCursorDefinition(declaration)) &&
-	       !cursor_is_system(declaration) &&
+	       !cursor_is_system(clang_getCanonicalCursor(declaration)) && // also if it is declared again
 	       (declaration.kind != CXCursor_VarDecl ||
 	        clang_Cursor_hasVarDeclExternalStorage(declaration) == 1) &&
 	       !starts_with(cursor_name(declaration), "__builtin_");
@@ -222,7 +222,10 @@ static bool is_in_another_unit(CXCursor declaration)
 static void note_mention(const struct survey *survey, CXCursor cursor)
 {
 	CXCursor declaration = clang_getCursorReferenced(cursor);
-	the_unit.needs_others |= is_in_another_unit(declaration);
+	// What only a template names need not have been instantiated.
+	CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
+	the_unit.needs_others |= is_in_another_unit(
+		survey->in_template && !clang_Cursor_isNull(pattern) ? pattern : declaration);
 	bool is_plain = declaration.kind == CXCursor_FunctionDecl && !cursor_is_system(declaration);
 	struct function *function = cursor_is_function(declaration) && (!survey->in_template || is_plain)
 	                                    ? unit_function(survey->unit, declaration)
@@ -260,11 +263,49 @@ static void note_declaration(const struct survey *survey, CXCursor cursor, CXCur
 	                        cursor.kind == CXCursor_ParmDecl ||
 	                        cursor.kind == CXCursor_CXXAccessSpecifier ||
 	                        cursor.kind == CXCursor_StaticAssert;
-	if (!survey->in_function && !is_scope_or_part)
-		vec_push(&survey->unit->declarations,
-		         (struct declaration){ declared_name(cursor),
-		                               span_of(is_enumerator ? parent : cursor),
-		                               is_variable || is_enumerator });
+	if (survey->in_function || is_scope_or_part)
+		return;
+	struct span span = span_of(is_enumerator ? parent : cursor);
+	bool is_alias = cursor.kind == CXCursor_TypedefDecl &&
+	                !memchr(span_text(&span).bytes, '{', span_text(&span).size);
+	vec_push(&survey->unit->declarations,
+	         (struct declaration){ declared_name(cursor), span, is_variable || is_enumerator, is_alias });
+}
+
+static void add_reference(struct unit *unit, CXCursor use, CXCursor target, bool is_call)
+{
+	CXCursor definition = clang_getCursorDefinition(target);
+	target = clang_Cursor_isNull(definition) ? target : definition;
+	if (cursor_is_system(target))
+		return;
+	if (target.kind == CXCursor_EnumConstantDecl) // those before it give its value
+		target = clang_getCursorSemanticParent(target);
+	struct span place = place_of(clang_getCursorLocation(use));
+	struct cross_reference reference = { place.file, place.begin, span_of(target), is_call };
+	if (reference.file && reference.target.file)
+		vec_push(&unit->references, reference);
+}
+
+/** The rest of a struct cannot matter to code that only takes some fields through a pointer. */
+static void note_references(const struct survey *survey, CXCursor cursor, CXCursor parent)
+{
+	if (cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_MemberRefExpr) {
+		CXCursor target = clang_getCursorReferenced(cursor);
+		if (target.kind != CXCursor_ParmDecl && clang_Cursor_hasVarDeclGlobalStorage(target) != 0)
+			add_reference(survey->unit, cursor, target,
+			              cursor_is_function(target) && cursor.data[1] == survey->callee.data[1]);
+	}
+	bool is_measured = parent.kind == CXCursor_UnaryExpr || parent.kind == CXCursor_UnexposedExpr;
+	if (cursor.kind == CXCursor_TypeRef
+	            ? !is_measured
+	            : !clang_isExpression(cursor.kind) && cursor.kind != CXCursor_FieldDecl &&
+	                      cursor.kind != CXCursor_VarDecl)
+		return;
+	CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
+	while (clang_getArrayElementType(type).kind != CXType_Invalid)
+		type = clang_getArrayElementType(type);
+	if (type.kind == CXType_Record)
+		add_reference(survey->unit, cursor, clang_getTypeDeclaration(type), false);
 }
 
 static enum CXChildVisitResult survey_cursor(CXCursor cursor, CXCursor parent, CXClientData data)
@@ -279,6 +320,8 @@ static enum CXChildVisitResult survey_cursor(CXCursor cursor, CXCursor parent, C
 		note_declaration(&survey, cursor, parent);
 	if (cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_MemberRefExpr)
 		note_mention(&survey, cursor);
+	if (survey.unit->lists_references)
+		note_references(&survey, cursor, parent);
 	bool is_function = cursor_is_function(cursor) || cursor.kind == CXCursor_LambdaExpr;
 	bool is_template = cursor.kind == CXCursor_FunctionTemplate ||
 	                   cursor.kind == CXCursor_ClassTemplate ||

@@ -6,9 +6,11 @@
 
 static const char ANY_NUMBER[] = "64";
 
-struct free_macros free_macros_of(const struct unit *unit, const struct compilation *compilation)
+struct free_macros free_macros_of(const struct unit *unit, const struct compilation *compilation,
+                                  const string_list *confirmed_types)
 {
-	return (struct free_macros){ unit, compilation, names_of(unit) };
+	return (struct free_macros){ unit, compilation,
+		                     names_of(unit, &compilation->request, confirmed_types) };
 }
 
 /** The first line of the branch that is in the program, or 0. */
@@ -207,20 +209,20 @@ static const char *why_contradicted(const struct free_macros *macros, struct nam
 	return *name->contradiction ? name->contradiction : NULL;
 }
 
-alternative_list alternatives_for(struct free_macros *macros, const struct span *spans, size_t count)
+alternative_list alternatives_for(struct free_macros *macros, const struct scope *scopes, size_t count)
 {
 	struct u64_map matters = { 0 }; // by name
 	name_list found = { 0 }, reached = { 0 };
 	for (size_t at = 0; at < count && macros->names.directives.conditionals.count; at++) {
-		if (!at || memcmp(&spans[at], &spans[at - 1], sizeof(*spans)) != 0) {
+		if (!at || memcmp(&scopes[at], &scopes[at - 1], sizeof(*scopes)) != 0) {
 			vec_free(&reached);
 			// A library's loop gets no edit until the macros are known.
-			if (spans[at].line != NO_SPAN && !file_is_library(spans[at].file))
-				reached = names_reached(&macros->names, &spans[at]);
+			if (scopes[at].text.line != NO_SPAN && !file_is_library(scopes[at].text.file))
+				reached = names_reached(&macros->names, &scopes[at]);
 		}
 		vec_each(name, &reached) {
 			byte_buffer *flags = u64_map_get(&matters, (uintptr_t)*name);
-			if (is_library_option(*name, &spans[at]))
+			if (is_library_option(*name, &scopes[at].text))
 				continue;
 			if (!flags && is_free(macros, *name)) {
 				u64_map_put(&matters, (uintptr_t)*vec_push(&found, *name),
@@ -232,12 +234,14 @@ alternative_list alternatives_for(struct free_macros *macros, const struct span 
 		}
 	}
 	alternative_list list = { 0 };
-	for (int are_suspects = 1; are_suspects >= 0;
-	     are_suspects--) // the likeliest to be the build's go first
+	for (int are_suspects = 1; are_suspects >= 0; are_suspects--) { // the likeliest go first
 		vec_each(name, &found)
 			if (!!why_contradicted(macros, *name) == are_suspects)
 				add_alternatives(macros, *name, u64_map_get(&matters, (uintptr_t)*name),
 				                 &list);
+		vec_each(alternative, &list)
+			alternative->is_suspect |= are_suspects;
+	}
 	vec_each(conditional, &macros->names.directives.conditionals)
 		for (size_t at = 0; (*conditional)->is_live && at < (*conditional)->branches.count; at++)
 			add_conjunction(macros, &(*conditional)->branches.items[at].test, &matters, &list);
@@ -251,7 +255,7 @@ const char *why_undecidable(struct free_macros *macros, const struct span *span,
 {
 	if (!macros->names.directives.conditionals.count)
 		return NULL;
-	name_list reached = names_reached(&macros->names, span);
+	name_list reached = names_reached(&macros->names, &(struct scope){ *span, *span });
 	const char *why = NULL;
 	vec_each(name, &reached) {
 		if ((*name)->tested_by.count && is_library_option(*name, span)) {

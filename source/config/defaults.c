@@ -68,6 +68,9 @@ static enum default_kind kind_of(const struct unit *unit, struct names *names,
 {
 	enum { MOST_DEPTH = 4 };
 	struct census census = { 0 };
+	if (!definition->has_parameters && definition->body.count &&
+	    c_token_is(definition->body.items, "void"))
+		return DEFAULT_INERT; // a result's type, with attributes
 	count_tokens(unit, names, &definition->body, MOST_DEPTH, &census);
 	if (definition->has_parameters || census.others)
 		return has_settled_meaning(definition->name) || stands_for_library(names, definition)

@@ -108,17 +108,13 @@ static void add_definition(struct scanner *scanner, const struct c_token *hash, 
 	vec_push(&scanner->found->definitions, definition);
 }
 
-/** Whether such a header is included changes only whether the code that uses it compiles. */
-static bool includes_standard_header(const token_list *line)
+/** NULL if a macro gives it. */
+static const char *header_named(const token_list *line)
 {
-	static const char headers[] = " assert ctype errno float inttypes limits math stdarg stdbool stddef "
-				      "stdint stdio stdlib string time unistd "
-				      "emmintrin immintrin intrin xmmintrin arm_neon windows cassert cmath "
-				      "cstddef cstdint cstdio cstdlib cstring "
-				      "algorithm compare exception filesystem iosfwd iostream istream "
-				      "ostream ranges stdexcept string_view version ";
-	return line->count > 3 && line->items[1].kind == '<' && line->items[3].kind != '/' &&
-	       is_listed(token_text(&line->items[2]), headers);
+	const struct c_token *first = &line->items[1], *last = &vec_last(line);
+	int length = (int)(last->text + last->length - first->text) - 2;
+	return strchr("<\"", *first->text) && length > 0 ? keep_format("%.*s", length, first->text + 1)
+	                                                 : NULL;
 }
 
 static void read_directive(struct scanner *scanner, const struct c_token *hash)
@@ -135,8 +131,8 @@ static void read_directive(struct scanner *scanner, const struct c_token *hash)
 		close_conditional(scanner, hash);
 	else if (line.count > 1 && is_listed(keyword, " define undef "))
 		add_definition(scanner, hash, &line);
-	else if (scanner->open && starts_with(keyword, "include"))
-		scanner->open->has_include |= !includes_standard_header(&line);
+	else if (scanner->open && line.count > 1 && starts_with(keyword, "include"))
+		vec_push(&scanner->open->headers, header_named(&line));
 	vec_free(&line);
 }
 
@@ -165,8 +161,8 @@ size_t count_lines_of_tokens(struct text text, size_t most)
 static bool makes_guard(const struct definition *definition)
 {
 	const struct conditional *conditional = definition->parent;
-	if (!conditional || conditional->parent || conditional->branches.count != 1 || definition->is_undef ||
-	    definition->body.count > 1 ||
+	if (!conditional || (conditional->parent && definition->body.count) ||
+	    conditional->branches.count != 1 || definition->is_undef || definition->body.count > 1 ||
 	    (definition->body.count && !c_token_is(definition->body.items, "1")))
 		return false;
 	const token_list *test = &conditional->branches.items[0].test;

@@ -19,7 +19,7 @@ struct conditional {
 	VEC(struct branch) branches;
 	unsigned begin, end; // offsets
 	bool is_live;        // its first line is not skipped
-	bool has_include;
+	string_list headers; // that it includes; NULL for one that a macro names
 };
 
 /** A #define or #undef. */

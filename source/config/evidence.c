@@ -96,6 +96,13 @@ static struct comparison compare_types(struct type type, const struct type_outli
 	return result;
 }
 
+static bool is_same_number(const struct type *type, const struct type_outline *built)
+{
+	return built->levels == 1 && type->size && type->size == built->sizes[0] &&
+	       (type->class == TYPE_INTEGER ? type->is_signed != built->is_unsigned
+	                                    : type->class == TYPE_FLOATING);
+}
+
 /** Of a template's instances, one must fit. */
 static void weigh_variable(struct scales *scales, const struct own_file *file,
                            const struct built_variable *built)
@@ -109,6 +116,9 @@ static void weigh_variable(struct scales *scales, const struct own_file *file,
 		struct comparison other = compare_types(list->items[at]->type, &built->type);
 		best = other.differences < best.differences ? other : best;
 	}
+	if (list && list->count == 1 && !best.differences &&
+	    is_same_number(&list->items[0]->type, &built->type))
+		vec_push(&evidence->confirmed_types, list->items[0]->type_spelling ?: "");
 	evidence->mismatch.unexplained += best.differences;
 	evidence->is_contradicted |= list ? best.differences : is_skipped;
 	if (list && best.differences)

@@ -25,6 +25,8 @@ struct evidence {
 	struct mismatch mismatch;
 	bool is_contradicted; // by more than an absence
 	VEC(struct wrong_variable) wrong_variables;
+	string_list
+		confirmed_types; // as spelled: a variable of each is the same kind of number in the program
 	size_list sizes; // as read, TYPE_LEVELS for each of the build's variables; 0 where there is none
 };
 

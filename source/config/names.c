@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "events/loop_source.h"
+#include "source/config/paths.h"
 
 typedef VEC(struct conditional *) conditional_list;
 
@@ -77,11 +78,52 @@ static void use_words(struct names *names, struct name *user, struct text text)
 	}
 }
 
-// The tests of the conditionals within the span are among its words.
-static void use_span(struct names *names, struct name *user, struct span given)
+static int compare_references(const void *left, const void *right)
 {
-	struct span span = whole_lines(given);
+	const struct cross_reference *a = left, *b = right;
+	uintptr_t one = (uintptr_t)a->file, other = (uintptr_t)b->file;
+	return one != other ? (one > other) - (one < other)
+	                    : (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+static struct name *name_of_target(struct names *names, const struct span *target)
+{
+	uint64_t key = u64_mix(u64_mix((uintptr_t)target->file) ^ target->begin) ^ target->end;
+	struct name *name = u64_map_get(&names->by_target, key);
+	if (!name) {
+		u64_map_put(&names->by_target, key, name = keep_new(struct name));
+		name->text = "";
+		vec_push(&name->spans, *target);
+	}
+	return name;
+}
+
+static void use_references(struct names *names, struct name *user, const struct span *span, struct span calls)
+{
+	struct cross_reference first = { .file = span->file, .offset = span->begin };
+	size_t low = 0, high = names->references.count;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		if (compare_references(&names->references.items[middle], &first) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < names->references.count; low++) {
+		const struct cross_reference *each = &names->references.items[low];
+		if (each->file != span->file || each->offset >= span->end)
+			break;
+		if (!each->is_call || (calls.begin <= each->offset && each->offset < calls.end))
+			vec_push(&user->uses, name_of_target(names, &each->target));
+	}
+}
+
+// The tests of the conditionals within the span are among its words.
+static void use_scope(struct names *names, struct name *user, const struct scope *scope)
+{
+	struct span span = whole_lines(scope->text);
 	use_words(names, user, span_text(&span));
+	use_references(names, user, &span, whole_lines(scope->calls));
 	const conditional_list *list = u64_map_get(&names->conditionals_by_file, (uintptr_t)span.file);
 	for (const struct conditional *around = conditional_before(list, span.begin); around;
 	     around = around->parent)
@@ -93,15 +135,15 @@ static void find_uses(struct names *names, struct name *name)
 {
 	if (!name->has_uses)
 		vec_each(span, &name->spans)
-			use_span(names, name, *span);
+			use_scope(names, name, &(struct scope){ *span, *span });
 	name->has_uses = true;
 }
 
-name_list names_reached(struct names *names, const struct span *span)
+name_list names_reached(struct names *names, const struct scope *scope)
 {
 	struct name start = { 0 };
 	name_list reached = { 0 };
-	use_span(names, &start, *span);
+	use_scope(names, &start, scope);
 	vec_push(&start.uses, names->always);
 	names->walks++;
 	for (size_t next = 0; next <= reached.count; next++) {
@@ -165,14 +207,24 @@ static void note_globals_within(struct names *names, const struct conditional *c
 	vec_free(&words.uses);
 }
 
-static void add_conditional(struct names *names, struct conditional *conditional)
+/** The system's headers change no meaning of the program's names, and one that is missing cannot be tried. */
+static bool includes_own_header(const struct unit_request *request, const struct conditional *conditional)
+{
+	vec_each(header, &conditional->headers)
+		if (!*header || is_own_header(request, conditional->file->file->path, *header))
+			return true;
+	return false;
+}
+
+static void add_conditional(struct names *names, const struct unit_request *request,
+                            struct conditional *conditional)
 {
 	uint64_t key = (uintptr_t)conditional->file->file;
 	conditional_list *list = u64_map_get(&names->conditionals_by_file, key);
 	if (!list)
 		u64_map_put(&names->conditionals_by_file, key, list = keep_new(conditional_list));
 	vec_push(list, conditional);
-	if (conditional->has_include && !file_is_library(conditional->file->file))
+	if (!file_is_library(conditional->file->file) && includes_own_header(request, conditional))
 		use_tests_around(names, names->always, conditional);
 	if (!conditional->is_live)
 		return;
@@ -181,14 +233,22 @@ static void add_conditional(struct names *names, struct conditional *conditional
 	note_globals_within(names, conditional);
 }
 
-struct names names_of(const struct unit *unit)
+struct names names_of(const struct unit *unit, const struct unit_request *request,
+                      const string_list *confirmed_types)
 {
 	struct names names = { .directives = directives_of(unit) };
 	names.always = name_spelled(&names, "", 0);
+	vec_each(reference, &unit->references)
+		if (!reference->is_call || !file_is_library(reference->target.file))
+			vec_push(&names.references, *reference);
+	vec_sort(&names.references, compare_references);
+	vec_each(type, confirmed_types)
+		name_spelled(&names, *type, strlen(*type))->is_confirmed = true;
 	vec_each(declaration, &unit->declarations) {
 		struct name *name = name_spelled(&names, declaration->name, strlen(declaration->name));
 		// Loops that call a library get an assumption about its options instead.
-		if (declaration->is_value || !file_is_library(declaration->span.file))
+		bool is_spelled = !unit->lists_references || (declaration->is_alias && !name->is_confirmed);
+		if (is_spelled && (declaration->is_value || !file_is_library(declaration->span.file)))
 			vec_push(&name->spans, declaration->span);
 		name->is_value |= declaration->is_value;
 	}
@@ -198,7 +258,7 @@ struct names names_of(const struct unit *unit)
 		vec_push(&name->definitions, *each);
 	}
 	vec_each(conditional, &names.directives.conditionals)
-		add_conditional(&names, *conditional);
+		add_conditional(&names, request, *conditional);
 	if (!unit->declarations.count) // the front end does not list them
 		vec_each(conditional, &names.directives.conditionals)
 			use_test(&names, names.always, *conditional);

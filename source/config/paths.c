@@ -4,6 +4,8 @@
 #include <libgen.h>
 #include <sys/stat.h>
 
+#include "core/text.h"
+
 enum { HEADER_LEVELS = 5 };
 
 const char *path_resolved(const char *path)
@@ -101,4 +103,16 @@ const char *find_header_folder(const struct unit_request *request, const char *n
 	if (!files.count)
 		files = nearest_files(request->directory, name);
 	return files.count ? only_folder(&files, name) : NULL;
+}
+
+bool is_own_header(const struct unit_request *request, const char *includer, const char *name)
+{
+	const char *folder = parent_of(includer);
+	for (size_t at = 0; !is_regular(path_in(folder, name)) && at < request->flags.count; at++) {
+		const char *flag = request->flags.items[at]; // a folder may also be a word of its own
+		folder = path_in(request->directory, flag + (starts_with(flag, "-I") ? 2 : 0));
+	}
+	if (!is_regular(path_in(folder, name)))
+		folder = find_header_folder(request, name);
+	return folder && !starts_with(folder, "/usr/include");
 }

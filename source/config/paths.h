@@ -13,3 +13,5 @@ bool paths_are_one_file(const char *a, const char *b);
 string_list files_matching(const char *folder, const char *pattern, const char *name);
 /** The folder for -I that gives a header which was not found; or NULL. */
 const char *find_header_folder(const struct unit_request *request, const char *name);
+/** Whether an #include in the file `includer` would find one of the project's. */
+bool is_own_header(const struct unit_request *request, const char *includer, const char *name);

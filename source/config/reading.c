@@ -105,18 +105,30 @@ static bool add_facts(struct reader *reader, const struct span *loop)
 	return !why || !is_found || reader->evidence.is_contradicted || reader->unit->error_count;
 }
 
+/** A copy is sized by its allocation, which a call before the loop may have made. */
+static bool looks_beyond_loop(const struct loop_source *facts)
+{
+	vec_each(written, &facts->written)
+		if (written->has_copy || written->takes_atomics)
+			return true;
+	return false;
+}
+
 static void describe_places(struct reader *reader, const byte_buffer *matters)
 {
-	VEC(struct span) functions = { 0 };
+	VEC(struct scope) scopes = { 0 };
 	vec_each(place, &reader->reading.places) {
 		struct extent extent = extent_of(reader->unit, place);
 		reader->place = place - reader->reading.places.items;
 		bool has_hope =
 			(matters && !matters->items[reader->place]) || add_facts(reader, &extent.loop);
-		vec_push(&functions, has_hope ? extent.function : (struct span){ .line = NO_SPAN });
+		const struct loop_source *facts = reader->reading.facts.items[reader->place];
+		struct span calls = facts && looks_beyond_loop(facts) ? extent.function : extent.loop;
+		vec_push(&scopes, has_hope ? (struct scope){ extent.function, calls }
+		                           : (struct scope){ .text.line = NO_SPAN });
 	}
-	reader->reading.alternatives = alternatives_for(&reader->macros, functions.items, functions.count);
-	vec_free(&functions);
+	reader->reading.alternatives = alternatives_for(&reader->macros, scopes.items, scopes.count);
+	vec_free(&scopes);
 }
 
 static uint64_t text_size_of(const struct unit *unit)
@@ -162,7 +174,7 @@ static struct reading read_here(const struct reading_order *order)
 	while (reading->facts.count < reading->places.count)
 		vec_push(&reading->facts, NULL);
 	compilation.knows[MACRO_OF_USER] &= !reading->is_contradicted; // the options were not all, after all
-	reader.macros = free_macros_of(reader.unit, &compilation);
+	reader.macros = free_macros_of(reader.unit, &compilation, &reader.evidence.confirmed_types);
 	note_line_uses(reader.unit, &reader.macros.names);
 	reader.is_unverified = identity_is_unverified(reader.unit, compilation.request.build);
 	describe_places(&reader, rank < 0 ? NULL : order->matters);

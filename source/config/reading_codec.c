@@ -4,6 +4,7 @@
 static void alternative_encode(byte_buffer *out, const struct alternative *alternative)
 {
 	append_number(out, alternative->is_number);
+	append_number(out, alternative->is_suspect);
 	append_number(out, alternative->id);
 	append_number(out, alternative->settings.count);
 	vec_each(setting, &alternative->settings) {
@@ -19,6 +20,7 @@ static void alternative_encode(byte_buffer *out, const struct alternative *alter
 static struct alternative alternative_decode(struct byte_reader *in)
 {
 	struct alternative alternative = { .is_number = get_number(in) };
+	alternative.is_suspect = get_number(in);
 	alternative.id = get_number(in);
 	for (uint64_t left = get_number(in); left && !in->bad; left--) {
 		const char *name = get_string(in), *value = get_string(in);

@@ -13,6 +13,8 @@ struct trial {
 	setting_list settings; // the last is what sets it apart
 	const byte_buffer *matters;
 	const char *around; // or NULL; the number that its last setting is one more than
+	bool is_suspect;    // as in struct alternative
+	size_t rank;        // lower ones go first, if not all can be made
 	struct reading_process process;
 };
 
@@ -23,6 +25,7 @@ struct search {
 	const place_list *places; // as they were asked for
 	size_t readings, most_for_any, most_for_hot;
 	struct reading best;
+	byte_buffer hopeless; // for each place: it needs more trials than it may have
 	VEC(struct trial) trials;
 	VEC(const struct alternative *) lone; // all so far that set one macro
 	struct trial together;                // all the macros that fit by themselves
@@ -81,8 +84,9 @@ static void add_number(struct search *search, const struct trial *like, const ch
 {
 	struct setting setting = { vec_last(&like->settings).name, value, is_open };
 	if (value && (is_open || !is_listed(value, keep_format(" %s ", like->around ?: ""))))
-		add_trial(search, (struct trial){ with_setting(&like->settings, setting),
-		                                  .matters = like->matters, .around = around });
+		add_trial(search,
+		          (struct trial){ with_setting(&like->settings, setting), .matters = like->matters,
+		                          .around = around, .is_suspect = like->is_suspect });
 }
 
 /** Whether the next number fits as well as the last setting's tells whether the debug information pins it. */
@@ -91,7 +95,9 @@ static void add_probe(struct search *search, const struct trial *at)
 	if (!at->settings.items)
 		return;
 	const char *value = vec_last(&at->settings).value;
-	add_number(search, &(struct trial){ .settings = at->settings, .matters = at->matters },
+	add_number(search,
+	           &(struct trial){
+			   .settings = at->settings, .matters = at->matters, .is_suspect = at->is_suspect },
 	           number_near(value, 1, 1), value, false);
 }
 
@@ -101,7 +107,9 @@ static void add_alternatives(struct search *search, const setting_list *settings
 	vec_each(alternative, &reading->alternatives) {
 		if (!alternative->settings.count || !mark(&search->offered, alternative->id))
 			continue;
-		struct trial trial = { .settings = *settings, .matters = &alternative->matters };
+		struct trial trial = { .settings = *settings,
+			               .matters = &alternative->matters,
+			               .is_suspect = alternative->is_suspect };
 		vec_each(setting, &alternative->settings)
 			trial.settings = with_setting(&trial.settings, *setting);
 		if (alternative->settings.count == 1)
@@ -161,22 +169,6 @@ static void add_other_values(struct search *search, const setting_list *settings
 		}
 }
 
-static void start_from(struct search *search, const struct trial *trial, const struct reading *reading)
-{
-	search->best = *reading;
-	search->best.settings = trial->settings;
-	while (search->next < search->started)
-		reading_abandon(search->trials.items[search->next++].process);
-	search->trials.count = search->next = search->started = 0;
-	search->together = (struct trial){ .settings = trial->settings };
-	u64_map_free(&search->offered, NULL);
-	u64_map_free(&search->tried, NULL);
-	mark(&search->tried, key_of(&trial->settings));
-	search->compilation->knows[MACRO_OF_USER] &= !reading->is_contradicted;
-	add_other_values(search, &trial->settings);
-	add_alternatives(search, &trial->settings, &search->best);
-}
-
 static void compare(struct search *search, const struct trial *trial, const struct reading *reading)
 {
 	const char *macro = vec_last(&trial->settings).name;
@@ -224,14 +216,21 @@ static bool is_hot(const struct search *search, size_t place)
 	return place >= search->places->count || !search->places->items[place].is_cold;
 }
 
+static size_t most_for(const struct search *search, size_t place)
+{
+	return is_hot(search, place) ? search->most_for_hot : search->most_for_any;
+}
+
 /** Where the program contradicts the best reading, a trial may also mend a place that is not open. */
 static bool is_worth_making(const struct search *search, const struct trial *trial)
 {
-	bool is_wrong = search->best.is_contradicted || search->best.mismatch.errors, is_wanted = false;
+	bool is_wrong = search->best.is_contradicted || search->best.mismatch.errors;
+	size_t most = 0;
 	for (size_t at = 0; at < search->best.facts.count; at++)
-		is_wanted |=
-			trial->matters->items[at] && is_hot(search, at) && (is_wrong || is_open(search, at));
-	return search->readings < (is_wanted ? search->most_for_hot : search->most_for_any);
+		if (trial->matters->items[at] && (is_wrong || is_open(search, at)))
+			most = ph_max(most, search->hopeless.items[at] ? search->most_for_any
+			                                               : most_for(search, at));
+	return search->readings < most;
 }
 
 static void give_up_on(struct search *search, size_t place)
@@ -241,16 +240,70 @@ static void give_up_on(struct search *search, size_t place)
 		        "it depends on too many macros; give the compiler's options with -cflags");
 }
 
+static size_t trials_needed(const struct search *search, size_t place)
+{
+	size_t needed = 0;
+	for (size_t next = search->next; next < search->trials.count; next++)
+		needed += search->trials.items[next].matters->items[place];
+	return needed;
+}
+
 /** Their trials would be made in vain, and leave too few for the other places. */
 static void give_up_on_hopeless(struct search *search)
 {
 	for (size_t at = 0; at < search->best.facts.count; at++) {
-		size_t needed = 0;
-		for (size_t next = search->next; next < search->trials.count; next++)
-			needed += search->trials.items[next].matters->items[at];
-		if (needed && search->readings + needed > search->most_for_hot)
+		size_t needed = trials_needed(search, at);
+		search->hopeless.items[at] |= needed && search->readings + needed > search->most_for_hot;
+		if (search->hopeless.items[at])
 			give_up_on(search, at);
 	}
+}
+
+static int compare_ranks(const void *left, const void *right)
+{
+	const struct trial *a = left, *b = right;
+	return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+/** If not all can be made: the suspects, then those of the hot places, and of each kind the cheapest. */
+static void order_trials(struct search *search)
+{
+	size_t count = search->trials.count;
+	if (search->readings + count <= search->most_for_any)
+		return;
+	vec_each(trial, &search->trials)
+		trial->rank = trial->is_suspect ? 0 : 2 * count + 1;
+	for (size_t at = 0; at < search->best.facts.count; at++) {
+		size_t needed = trials_needed(search, at);
+		if (is_open(search, at) && search->readings + needed <= search->most_for_hot)
+			vec_each(trial, &search->trials)
+				if (trial->matters->items[at])
+					trial->rank = ph_min(trial->rank,
+					                     needed + (is_hot(search, at) ? 0 : count));
+	}
+	for (size_t at = 0; at < count; at++) // equal ones keep their order
+		search->trials.items[at].rank = search->trials.items[at].rank * count + at;
+	vec_sort(&search->trials, compare_ranks);
+}
+
+static void start_from(struct search *search, const struct trial *trial, const struct reading *reading)
+{
+	search->best = *reading;
+	search->best.settings = trial->settings;
+	while (search->next < search->started)
+		reading_abandon(search->trials.items[search->next++].process);
+	search->trials.count = search->next = search->started = 0;
+	search->together = (struct trial){ .settings = trial->settings };
+	u64_map_free(&search->offered, NULL);
+	u64_map_free(&search->tried, NULL);
+	mark(&search->tried, key_of(&trial->settings));
+	search->compilation->knows[MACRO_OF_USER] &= !reading->is_contradicted;
+	add_other_values(search, &trial->settings);
+	add_alternatives(search, &trial->settings, &search->best);
+	search->hopeless.count = 0;
+	while (search->hopeless.count < reading->facts.count)
+		vec_push(&search->hopeless, false);
+	order_trials(search);
 }
 
 static void start_trials(struct search *search)
@@ -313,9 +366,9 @@ struct reading search_readings(front_end *read, struct compilation *compilation,
 	vec_each(flag, &first.found_flags)
 		vec_push(&compilation->request.flags, *flag);
 	compilation->request.is_trial = true;
-	start_from(&search, &(struct trial){ 0 }, &first);
 	search.most_for_any = readings_within(BYTES_FOR_ANY, &first);
 	search.most_for_hot = readings_within(BYTES_FOR_HOT, &first);
+	start_from(&search, &(struct trial){ 0 }, &first);
 	while (search.next < search.trials.count) {
 		if (search.readings >= search.most_for_any)
 			give_up_on_hopeless(&search);
@@ -328,6 +381,7 @@ struct reading search_readings(front_end *read, struct compilation *compilation,
 	}
 	vec_free(&search.trials);
 	vec_free(&search.lone);
+	vec_free(&search.hopeless);
 	u64_map_free(&search.offered, NULL);
 	u64_map_free(&search.tried, NULL);
 	return search.best;

@@ -34,6 +34,15 @@ struct declaration {
 	const char *name;
 	struct span span;
 	bool is_value; // a variable or an enumerator
+	bool is_alias; // a typedef that defines no struct or enumeration
+};
+
+/** A use of a function, global, enumerator or field, or of a struct as a whole. */
+struct cross_reference {
+	const struct file *file;
+	unsigned offset;    // after macros: that of the outermost one
+	struct span target; // its definition, or else its declaration
+	bool is_call;
 };
 
 typedef VEC(struct function *) function_list;
@@ -53,6 +62,8 @@ struct unit {
 	// These tell source/config which macros matter, and whether the reading fits the program.
 	VEC(struct own_file) own_files;
 	VEC(struct declaration) declarations;
+	VEC(struct cross_reference) references;
+	bool lists_references; // all of them. In C++, code runs and types count that nothing names
 	VEC(struct variable *) variables;
 	struct u64_map outside_macros;
 	string_list found_flags;   // what the front end added to the request's

@@ -346,3 +346,61 @@ fortran_says() {
 	sed -i '$d' a.c
 	contains "$(read_source a.c cold:a.c:3:0)" 'out[]=disjoint'
 }
+
+@test "a macro concerns only the loops that reach it" {
+	cat >a.c <<-'EOF'
+		#ifndef HOOK
+		#include <sys/wait.h>
+		#define HOOK(x) ((void)0)
+		#endif
+		struct state { int *out, next;
+		#ifdef WIDE
+			long more;
+		#endif
+		};
+		static int next(struct state *s) { HOOK(s); return s->next; }
+		void f(struct state *s, char *bytes, int k) {
+			int n = next(s);
+			for (int i = 0; i < n; i++) s->out[i] = s->next;
+			for (int i = 0; i < n; i++) s->out[i] = next(s);
+			for (int i = 0; i < n; i++) { bytes[k] = 1; k += sizeof *s; }
+		}
+	EOF
+	contains "$(facts a.c 13)" 'disjoint'
+	contains "$(facts a.c 14)" 'may have replaced the macro HOOK'
+	contains "$(facts a.c 15)" 'depends on the macro WIDE'
+}
+
+@test "a header of the project that a macro brings in concerns every loop" {
+	mkdir include
+	echo '#define next k' >include/other.h
+	printf '%s\n' '#ifdef OTHER' '#include <other.h>' '#endif' 'int out[9], next;' 'void f(int k) {' \
+		'for (int i = 0; i < 8; i++) { out[i] = k; next += 2; } }' >a.c
+	contains "$(facts a.c 6)" 'depends on the macro OTHER'
+}
+
+@test "a unit is a whole program though it declares optarg again, or a template names what nothing uses" {
+	cat >a.cpp <<-'EOF'
+		#include <stdexcept>
+		#include <unistd.h>
+		#include <vector>
+		template <class T> struct Dice { T roll() { return 4; } };
+		template <class T> struct Game { Dice<int> dice; int play() { return dice.roll(); } };
+		std::vector<int> in(900), out(900);
+		void fill(int n) { for (int i = 0; i < n; i++) out[i] = in.at(i / 2) + i; }
+		int main(int argc, char **) {
+			extern char *optarg;
+			std::vector<std::vector<int>> copies(argc, in); // the library catches here
+			fill(900);
+			return optarg != nullptr;
+		}
+	EOF
+	g++ -g a.cpp -o program
+	trace 0 -loops -- ./program
+	report_has '.loops[] | select(.file == "a.cpp" and .line == 7) | .pragma != null'
+}
+
+@test "a typedef that the program's variables confirm needs no trials" {
+	write_loop "#ifndef BYTE\n#define BYTE unsigned char\n#endif\ntypedef BYTE u8;\nu8 mask = 7; /* $(printf %09000000d 0) */" 'out[i] = (u8)i * i & mask;'
+	contains "$(build_and_say gcc -O1)" "omp parallel for"
+}
