@@ -72,7 +72,7 @@ static struct ph_error *start(struct sandbox *sandbox)
 	struct ph_error *err = confine_prepare(sandbox->scratch, &sandbox->confinement);
 	if (err)
 		return ph_error_hint(
-			err, "it needs user namespaces or Landlock; phtrace-patch(1) says how to allow them");
+			err, "it needs user namespaces or Landlock; docs/check.md says how to allow them");
 	// The tree's name is put into shell commands.
 	for (const char *at = sandbox->scratch; *at; at++)
 		if (*at != '/' && !is_in_name(*at))

@@ -150,5 +150,5 @@ struct ph_error *mirror_make(const struct mirror_request *request)
 	            : ph_error_hint(ph_error_new("%s is too large to copy, and namespaces are denied here",
 	                                         request->project),
 	                            "give the project a folder of at most 1 GB, or allow them as "
-	                            "phtrace-patch(1) says");
+	                            "docs/check.md says");
 }

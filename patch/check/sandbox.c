@@ -41,7 +41,7 @@ struct ph_error *sandbox_explain(const struct sandbox *sandbox, struct ph_error 
 	ph_error_hint(
 		err,
 		"%s. Namespaces are denied here, so the commands ran in a copy, and can write nothing else. "
-		"An absolute path in a file, as in CMake's folder, leads out of it; see phtrace-patch(1)",
+		"An absolute path in a file, as in CMake's folder, leads out of it; see docs/check.md",
 		hint);
 	free(hint);
 	return err;

@@ -435,9 +435,9 @@ static const char *contested_variable(const struct patch *patch, const struct lo
 static const char *why_by_hand(const struct loop_finding *loop)
 {
 	if (loop->farm.appends)
-		return "it appends, and not in one of the plain forms that phtrace-patch(1) lists";
+		return "it appends, and not in one of the plain forms that docs/edits.md lists";
 	if (loop->farm.skeleton == SKELETON_PIPELINE)
-		return "it is a pipeline, and not in one of the forms that phtrace-patch(1) lists";
+		return "it is a pipeline, and not in one of the forms that docs/edits.md lists";
 	return loop->why_no_pragma ?: loop->reason ?: "its source was not read";
 }
 
