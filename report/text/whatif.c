@@ -245,9 +245,9 @@ void whatif_print_edit(const struct whatif *whatif, FILE *notes)
 {
 	if (!whatif->text.edit.lines)
 		return print_note("",
-		                  whatif->candidates.count
-		                          ? "no other order is predicted to be faster, so the diff is empty"
-		                          : "the steps change nothing, so the diff is empty",
+		                  whatif->candidates.count ? "no order that can be written is predicted to "
+		                                             "be faster, so the diff is empty"
+		                                           : "the steps change nothing, so the diff is empty",
 		                  notes);
 	char *words = prediction_words(&whatif->text, true);
 	vec_each(step, &whatif->steps)

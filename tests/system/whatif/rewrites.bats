@@ -86,7 +86,7 @@ trace_small() {
 	contains "$output" "its sizes are: n = 1500"
 	run -0 --separate-stderr phtrace whatif run.pht -loop speed.c:27 search -patch
 	same "$output" ""
-	contains "$stderr" "no other order is predicted to be faster"
+	contains "$stderr" "no order that can be written is predicted to be faster"
 
 	gcc -O2 -g -DSIDE=1024 speed.c -o program
 	phtrace -loops -o run.pht -json report.json -- ./program 2 >/dev/null 2>&1
