@@ -2,6 +2,7 @@
 #include "core/subprocess.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -54,6 +55,31 @@ static int spawn(const struct subprocess *subprocess, const int streams[STREAMS]
 	return cause;
 }
 
+// A shell or make that ends by a signal leaves what it started. Each process is held while its children are
+// listed, so that it starts no more.
+static void signal_family(pid_t pid, int signal)
+{
+	char *pattern = ph_format("/proc/%d/task/*/children", pid);
+	glob_t lists = { 0 };
+	VEC(pid_t) children = { 0 };
+	kill(pid, SIGSTOP);
+	for (size_t at = 0, count = glob(pattern, 0, NULL, &lists) ? 0 : lists.gl_pathc; at < count; at++) {
+		FILE *list = fopen(lists.gl_pathv[at], "re");
+		char word[sizeof("2147483647")];
+		while (list && fscanf(list, "%10s", word) == 1)
+			vec_push(&children, (pid_t)strtol(word, NULL, 10));
+		if (list)
+			fclose(list);
+	}
+	vec_each(child, &children)
+		signal_family(*child, signal);
+	kill(pid, signal);
+	kill(pid, SIGCONT);
+	vec_free(&children);
+	globfree(&lists);
+	free(pattern);
+}
+
 // `ending` cuts a nap short when the child ends, so that its time is exact.
 static int await(const struct subprocess *subprocess, pid_t child, int ending,
                  struct subprocess_result *result)
@@ -68,7 +94,10 @@ static int await(const struct subprocess *subprocess, pid_t child, int ending,
 		if (ended < 0 && errno != EINTR)
 			return errno;
 		if (stop && *stop) {
-			kill(seconds > 0 ? -child : child, *stop);
+			if (seconds > 0)
+				kill(-child, *stop);
+			else
+				signal_family(child, *stop);
 			stop = NULL;
 		}
 		if (is_limited && (result->timed_out = monotonic_seconds() > deadline))

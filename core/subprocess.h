@@ -12,7 +12,7 @@ struct subprocess {
 	const void *input;          // its standard input, which is empty without this
 	size_t input_size;
 	double seconds;                    // it and its children are killed after this long; 0 is no limit
-	const volatile sig_atomic_t *stop; // or NULL; once it holds a signal's number, that is passed on
+	const volatile sig_atomic_t *stop; // or NULL; a signal's number there goes to it and its children
 };
 
 struct subprocess_result {

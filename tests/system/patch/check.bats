@@ -92,3 +92,25 @@ files() {
 	contains "$output" "only with -check"
 	same "$(ls "$TMPDIR")" ""
 }
+
+# deepest PID: its last descendant, if that is a sleep.
+deepest() {
+	local child
+	if child=$(child_of "$1"); then
+		deepest "$child"
+	else
+		[[ $(<"/proc/$1/comm") == sleep ]] && echo "$1"
+	fi
+}
+
+@test "SIGTERM ends all that the build has started" {
+	local checker sleeper
+	trace_project
+	"$PHTRACE" patch ../run.pht -check 'sh -c "sleep 100; true"; true' -- ./primes </dev/null &>/dev/null 3>&- &
+	checker=$!
+	started+=("$checker")
+	sleeper=$(await deepest "$checker")
+	kill -TERM "$checker"
+	reap "$checker"
+	await in_state "$sleeper" 'Z?'
+}
