@@ -51,6 +51,7 @@ enum site_use {
 	USE_ORDERED_KEY,
 	USE_EQUAL_KEY,
 	USE_COUNTED, // of a scalar; such a site and its accesses may be sent out of turn
+	USE_OPERAND, // it loads a factor, dividend or divisor, and a branch tests the result
 };
 
 struct event_site {
@@ -82,6 +83,12 @@ enum object_kind {
 static inline bool object_kind_is_keyed(enum object_kind kind)
 {
 	return kind == OBJECT_TREE || kind == OBJECT_HASH;
+}
+
+/** Scalars and single structs have none, and so no phases. */
+static inline bool object_kind_has_index(enum object_kind kind)
+{
+	return kind != OBJECT_SCALAR && kind != OBJECT_NODES;
 }
 
 enum storage { STORAGE_STATIC, STORAGE_THREAD, STORAGE_STACK, STORAGE_HEAP };

@@ -147,13 +147,27 @@ static void draw_title(const struct object_finding *object, const struct canvas 
 	pen = pen_begin_rule(area, object->about.name ?: "?");
 	const struct source_place *place = &object->about.place;
 	pen_put(&pen, STYLE_FAINT, "%s %s%s%s ", storage_name(object->about.storage),
-	        object_kind_name(object->about.kind), place->file ? ", " : "",
-	        place->file ? short_place(place).text : "");
+	        object->about.kind == OBJECT_SCALAR ? "variable" : object_kind_name(object->about.kind),
+	        place->file ? ", " : "", place->file ? short_place(place).text : "");
 	pen_end_rule(&pen);
+}
+
+/** With no index to plot, one row says when the accesses came. */
+static void draw_strip(const struct history_pane *pane, const struct object_finding *object, struct area area)
+{
+	struct area title = area_take_top(&area, 1), strip = area_take_top(&area, 1);
+	struct canvas canvas = strip.height ? draw_accesses(pane, strip) : (struct canvas){ 0 };
+	draw_title(object, &canvas, title);
+	draw_time_axis(pane, area_take_top(&area, 1));
+	draw_notice(area, "It has no index, so only the times of its accesses are shown.");
 }
 
 void history_draw(const struct history_pane *pane, const struct object_finding *object, struct area area)
 {
+	if (!object_kind_has_index(object->about.kind)) {
+		draw_strip(pane, object, area);
+		return;
+	}
 	struct area title = area_take_top(&area, 1), gutter = area;
 	gutter.width = ph_min(text_columns(figure_exact(pane->index.high).text) + 3, area.width / 2);
 	area.x += gutter.width;

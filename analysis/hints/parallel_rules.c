@@ -66,15 +66,20 @@ static double search_cycles(const struct rule_input *input)
 	return cycles;
 }
 
-/** No hash table finds the first element that passes a bound. */
-static const char *advice_for_bound(const struct object_finding *object, const struct source_place *place)
+static enum site_use use_at(const struct object_finding *object, const struct source_place *place)
 {
+	enum site_use use = USE_UNKNOWN;
 	vec_each(line, &object->lines)
-		if (line->use == USE_ORDERED_KEY && place_key(&line->place) == place_key(place))
-			return object->about.kind == OBJECT_LINKED
-			               ? "keep the nodes in a search tree or a heap"
-			               : "bisect, if the elements are in order or can be kept so";
-	return NULL;
+		if (place_key(&line->place) == place_key(place))
+			use = ph_max(use, line->use);
+	return use;
+}
+
+/** No hash table finds the first element that passes a bound. */
+static const char *advice_for_bound(const struct object_finding *object)
+{
+	return object->about.kind == OBJECT_LINKED ? "keep the nodes in a search tree or a heap"
+	                                           : "bisect, if the elements are in order or can be kept so";
 }
 
 static bool is_searched_often(const struct rule_input *input, struct evidence *ret)
@@ -87,6 +92,9 @@ static bool is_searched_often(const struct rule_input *input, struct evidence *r
 	    !at_least(searches.elements / searches.times, input->limit[THRESHOLD_SEARCH_LENGTH]))
 		return false;
 	struct source_place place = busiest_line(object, linear_searches.accesses);
+	enum site_use use = use_at(object, &place);
+	if (use == USE_OPERAND) // as in a find_if for a divisor, which has no key
+		return false;
 	*ret = (struct evidence){
 		searches.accesses,
 		place,
@@ -97,7 +105,7 @@ static bool is_searched_often(const struct rule_input *input, struct evidence *r
 		         LOOK_UP_CYCLES *
 		                 (double)(searches.times + ph_max(object->work.actions[ACTION_INSERT].times,
 		                                                  object->length * object->instances)),
-		.advice = advice_for_bound(object, &place),
+		.advice = use == USE_ORDERED_KEY ? advice_for_bound(object) : NULL,
 	};
 	return true;
 }

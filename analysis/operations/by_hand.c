@@ -46,16 +46,22 @@ static uint64_t fresh_writes(const struct object_finding *object)
 	return object->writes - ph_min(shifted, object->writes);
 }
 
-/** A search may end on its test's line when it finds, and on its loop's when it does not. */
+/** A search may end on its test's line when it finds, and on its loop's when it does not. A scan that tests a
+ * product or a remainder of each element, as a sieve does, has no key to look up. */
 static bool is_search(const struct object_finding *object, size_t at, uint64_t writes)
 {
 	const struct line_finding *lines = object->lines.items;
 	struct read_shapes shapes = { 0 };
+	uint64_t operands = 0;
 	for (size_t near = at - ph_min(at, SCAN_LINE_REACH);
-	     near <= at + SCAN_LINE_REACH && near < object->lines.count; near++)
+	     near <= at + SCAN_LINE_REACH && near < object->lines.count; near++) {
 		if (is_same_loop(&lines[at], &lines[near]))
 			read_shapes_add(&shapes, &lines[near].work.shapes);
-	return scans_are_searches(&shapes, object->about.kind, lines[at].use, writes);
+		if (lines[near].use == USE_OPERAND && lines[near].place.function == lines[at].place.function)
+			operands += lines[near].in_phases[0];
+	}
+	return operands <= shapes.scans.elements / 2 &&
+	       scans_are_searches(&shapes, object->about.kind, lines[at].use, writes);
 }
 
 /** The line's scans become searches, and cease to be the object's reads. */

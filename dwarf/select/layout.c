@@ -21,6 +21,21 @@ bool member_is_internal(const struct member *member)
 	return member->name && (starts_with(member->name, "__") || starts_with(member->name, "_vptr"));
 }
 
+bool type_has_vtable(const struct type *type)
+{
+	const struct member *first;
+	for (int depth = 0; depth < LAYOUT_MAX_DEPTH && type->kind == TYPE_STRUCT; depth++) {
+		size_t count = type_members(type, &first);
+		// Empty bases share the first place.
+		while (count > 1 && first->type->size <= 1)
+			first++, count--;
+		if (!count || first->name)
+			return count && starts_with(first->name, "_vptr");
+		type = first->type;
+	}
+	return false;
+}
+
 bool type_is_std_class(const struct type *type, const char *name)
 {
 	if (type->kind != TYPE_STRUCT)

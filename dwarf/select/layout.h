@@ -78,5 +78,7 @@ bool layout_library_member(const struct type *type, const char *name, struct mem
 bool type_is_std_class(const struct type *type, const char *name);
 /** True for a member that only the compiler or a library names, such as a vtable pointer. */
 bool member_is_internal(const struct member *member);
+/** True for a class with virtual functions, which a pointer to it may be a base of. */
+bool type_has_vtable(const struct type *type);
 
 enum { LAYOUT_MAX_DEPTH = 32 }; // damaged debug information can make a type contain itself

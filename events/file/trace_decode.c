@@ -26,7 +26,7 @@ static void get_site(struct byte_reader *in, struct event_site *site)
 {
 	site->id = get_u32(in);
 	site->size = get_u32(in);
-	unsigned kinds = get_up_to(in, USE_COUNTED << 2 | DIRECTION_UPDATE);
+	unsigned kinds = get_up_to(in, USE_OPERAND << 2 | DIRECTION_UPDATE);
 	site->direction = kinds & DIRECTION_UPDATE;
 	site->use = kinds >> 2;
 	get_place(in, &site->place);

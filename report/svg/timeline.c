@@ -11,7 +11,7 @@ enum {
 	ROWS = 150,
 	CELL = 2,
 	PLOT_WIDTH = COLUMNS * CELL,
-	PLOT_HEIGHT = ROWS * CELL,
+	STRIP_HEIGHT = 24, // of the one row of an object that has no index
 	LEFT = 84,
 	RIGHT = 36,
 	TOP = 58,
@@ -39,6 +39,7 @@ struct drawing {
 	phase_spans spans;
 	const struct phase_finding *lanes[MOST_LANES];
 	unsigned lane_count;
+	unsigned height; // of the plot
 	FILE *out;
 };
 
@@ -67,9 +68,9 @@ static void put_text(FILE *out, double x, unsigned y, const char *attributes, ch
 static void put_shade(const struct drawing *drawing, uint8_t shades[COLUMNS][ROWS], unsigned shade)
 {
 	fprintf(drawing->out, "<path stroke=\"%s\" d=\"M0 0", colours[shade]);
-	for (int column = 0, pen_x = 0, pen_y = 0; column < COLUMNS; column++)
-		for (int row = 0, first; row < ROWS; row++) {
-			for (first = row; row < ROWS && shades[column][row] == shade;)
+	for (int column = 0, rows = (int)drawing->plot.rows, pen_x = 0, pen_y = 0; column < COLUMNS; column++)
+		for (int row = 0, first; row < rows; row++) {
+			for (first = row; row < rows && shades[column][row] == shade;)
 				row++;
 			if (row == first)
 				continue;
@@ -85,13 +86,13 @@ static void put_cells_and_legend(const struct drawing *drawing)
 	FILE *out = drawing->out;
 	unsigned used = 0, x = LEFT;
 	uint8_t shades[COLUMNS][ROWS];
-	for (int at = 0; at < ROWS * COLUMNS; at++)
+	for (unsigned at = 0; at < drawing->plot.rows * COLUMNS; at++)
 		used |= 1U << (shades[at % COLUMNS][at / COLUMNS] = shade_of(drawing->plot.cells[at]));
 	fprintf(out,
-	        "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"#f6f7f9\" stroke=\"#c8ccd2\"/>\n",
-	        LEFT, TOP, PLOT_WIDTH, PLOT_HEIGHT);
-	fprintf(out, "<g transform=\"translate(%d %d) scale(%d -%d)\" shape-rendering=\"crispEdges\">\n",
-	        LEFT + CELL / 2, TOP + PLOT_HEIGHT, CELL, CELL);
+	        "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%u\" fill=\"#f6f7f9\" stroke=\"#c8ccd2\"/>\n",
+	        LEFT, TOP, PLOT_WIDTH, drawing->height);
+	fprintf(out, "<g transform=\"translate(%d %u) scale(%d -%u)\" shape-rendering=\"crispEdges\">\n",
+	        LEFT + CELL / 2, TOP + drawing->height, CELL, drawing->height / drawing->plot.rows);
 	for (unsigned shade = 0; shade < SHADES; shade++)
 		if (used >> shade & 1)
 			put_shade(drawing, shades, shade);
@@ -112,26 +113,34 @@ static uint64_t part_of(uint64_t whole, unsigned tick)
 	return (unsigned __int128)whole * tick / TICKS;
 }
 
-static void put_axes(const struct drawing *drawing)
+static void put_time_axis(const struct drawing *drawing)
 {
 	const struct window_bounds *window = &drawing->plot.window;
 	FILE *out = drawing->out;
 	for (unsigned tick = 0; tick <= TICKS; tick++) {
-		uint64_t time = window->begin + part_of(window->end - window->begin, tick),
-			 index = part_of(window->high - 1, tick);
+		uint64_t time = window->begin + part_of(window->end - window->begin, tick);
 		double x =
 			(double)(time - window->begin) / (double)(window->end - window->begin) * PLOT_WIDTH;
-		double y = ((double)index + 0.5) / (double)window->high * PLOT_HEIGHT;
-		put_text(out, LEFT + x, TOP + PLOT_HEIGHT + 16, " text-anchor=\"middle\"",
+		put_text(out, LEFT + x, TOP + drawing->height + 16, " text-anchor=\"middle\"",
 		         ph_strdup(figure_count(time).text));
-		put_text(out, LEFT - 6, TOP + PLOT_HEIGHT + 4 - (unsigned)y, " text-anchor=\"end\"",
-		         ph_strdup(figure_count(index).text));
 	}
-	put_text(out, LEFT + PLOT_WIDTH / 2.0, TOP + PLOT_HEIGHT + 34,
+	put_text(out, LEFT + PLOT_WIDTH / 2.0, TOP + drawing->height + 34,
 	         " text-anchor=\"middle\" fill=\"#5f6672\"",
 	         ph_format("time, in accesses to all traced objects%s",
 	                   drawing->is_sampled ? " (sampled: not every access is drawn)" : ""));
-	put_text(out, -(TOP + PLOT_HEIGHT / 2.0), 18,
+}
+
+static void put_index_axis(const struct drawing *drawing)
+{
+	const struct window_bounds *window = &drawing->plot.window;
+	FILE *out = drawing->out;
+	for (unsigned tick = 0; tick <= TICKS; tick++) {
+		uint64_t index = part_of(window->high - 1, tick);
+		double y = ((double)index + 0.5) / (double)window->high * drawing->height;
+		put_text(out, LEFT - 6, TOP + drawing->height + 4 - (unsigned)y, " text-anchor=\"end\"",
+		         ph_strdup(figure_count(index).text));
+	}
+	put_text(out, -(TOP + drawing->height / 2.0), 18,
 	         " text-anchor=\"middle\" fill=\"#5f6672\" transform=\"rotate(-90)\"", ph_strdup("index"));
 }
 
@@ -140,7 +149,7 @@ static void put_lane(const struct drawing *drawing, unsigned lane)
 	const struct phase_finding *phase = drawing->lanes[lane];
 	const struct window_bounds *window = &drawing->plot.window;
 	double scale = PLOT_WIDTH / (double)(window->end - window->begin);
-	unsigned y = TOP + PLOT_HEIGHT + AXIS_HEIGHT + lane * LANE_HEIGHT;
+	unsigned y = TOP + drawing->height + AXIS_HEIGHT + lane * LANE_HEIGHT;
 	char *place = figure_place(&phase->place);
 	put_text(drawing->out, LEFT, y + 10, "",
 	         ph_format("%s, %s, at %s", phase_kind_name(phase->kind),
@@ -172,7 +181,7 @@ static void put_drawing(const struct drawing *drawing)
 {
 	const struct object_finding *object = drawing->object;
 	unsigned width = LEFT + PLOT_WIDTH + RIGHT,
-		 height = TOP + PLOT_HEIGHT + AXIS_HEIGHT + drawing->lane_count * LANE_HEIGHT + 8;
+		 height = TOP + drawing->height + AXIS_HEIGHT + drawing->lane_count * LANE_HEIGHT + 8;
 	fprintf(drawing->out,
 	        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%u\" height=\"%u\" viewBox=\"0 0 %u %u\" "
 	        "role=\"img\" font-family=\"sans-serif\" "
@@ -183,7 +192,9 @@ static void put_drawing(const struct drawing *drawing)
 	                   object->about.type ?: "", figure_counted(object->reads, "read", "reads").text,
 	                   figure_counted(object->writes, "write", "writes").text));
 	put_cells_and_legend(drawing);
-	put_axes(drawing);
+	put_time_axis(drawing);
+	if (object_kind_has_index(object->about.kind))
+		put_index_axis(drawing);
 	for (unsigned lane = 0; lane < drawing->lane_count; lane++)
 		put_lane(drawing, lane);
 	fputs("</svg>\n", drawing->out);
@@ -195,13 +206,15 @@ void put_history_svg(const struct timeline *timeline, const struct object_findin
 	struct window_bounds window = { span.begin, ph_max(span.end, span.begin + 1), 0,
 		                        ph_max(object->length, 1) };
 	struct excerpt excerpt = timeline_excerpt(timeline, &object->about, window.begin, window.end);
-	struct drawing drawing = {
-		object,
-		{ window, COLUMNS, ROWS, ph_calloc((size_t)COLUMNS * ROWS, sizeof(uint16_t)) },
-		excerpt.is_sampled,
-		excerpt_phases(&excerpt, object, 2 * (window.end - window.begin) / COLUMNS),
-		.out = out
-	};
+	bool has_index = object_kind_has_index(object->about.kind);
+	struct drawing drawing = { object,
+		                   { window, COLUMNS, has_index ? ROWS : 1,
+		                     ph_calloc((size_t)COLUMNS * ROWS, sizeof(uint16_t)) },
+		                   excerpt.is_sampled,
+		                   excerpt_phases(&excerpt, object,
+		                                  2 * (window.end - window.begin) / COLUMNS),
+		                   .height = has_index ? ROWS * CELL : STRIP_HEIGHT,
+		                   .out = out };
 	excerpt_draw(&excerpt, &drawing.plot);
 	choose_lanes(&drawing);
 	put_drawing(&drawing);

@@ -57,18 +57,33 @@ static void put_identity(struct page *page, const struct event_object *about)
 	free(place);
 }
 
+static void put_extent(struct page *page, const struct object_finding *object)
+{
+	enum object_kind kind = object->about.kind;
+	bool is_list = kind == OBJECT_LINKED;
+	if (kind == OBJECT_SCALAR)
+		page_put(page, INK_PLAIN, "%s",
+		         figure_counted(object->instances, "variable", "variables").text);
+	else if (kind == OBJECT_NODES && object->length > 1)
+		page_put(page, INK_PLAIN, "up to %s structs at a time", figure_count(object->length).text);
+	else if (kind == OBJECT_NODES)
+		page_put(page, INK_PLAIN, "1 struct");
+	else if (object->instances > 1)
+		page_put(page, INK_PLAIN, "%s %s of up to %s", figure_count(object->instances).text,
+		         is_list ? "linked lists" : "instances", figure_count(object->length).text);
+	else
+		page_put(page, INK_PLAIN, "%s%s %s%s", object->about.length_is_bound ? "up to " : "",
+		         figure_exact(object->length).text, is_list ? "linked node" : "element",
+		         object->length == 1 ? "" : "s");
+}
+
 static void put_counts(struct page *page, const struct object_finding *object, uint64_t all_accesses)
 {
 	page_tab(page, 2);
 	page_put(page, INK_PLAIN, "%s, %s (%s of all); ", figure_counted(object->reads, "read", "reads").text,
 	         figure_counted(object->writes, "write", "writes").text,
 	         figure_share(object_accesses(object), all_accesses).text);
-	if (object->instances > 1)
-		page_put(page, INK_PLAIN, "%s instances of up to %s", figure_count(object->instances).text,
-		         figure_count(object->length).text);
-	else
-		page_put(page, INK_PLAIN, "%s%s element%s", object->about.length_is_bound ? "up to " : "",
-		         figure_exact(object->length).text, object->length == 1 ? "" : "s");
+	put_extent(page, object);
 	const char *storage = storage_name(object->about.storage);
 	if (page_room(page) >= strlen(storage) + 2)
 		page_put(page, INK_PLAIN, ", %s", storage);
@@ -183,17 +198,17 @@ static void put_pattern(struct page *page, const struct object_finding *object)
 	pattern_deinit(&pattern);
 }
 
-/** Scalars and single structs have no index, and many accesses of a few elements only make it black. */
+/** Many accesses of a few elements only make it black. */
 static bool has_picture(const struct object_finding *object)
 {
 	enum { FEW_ELEMENTS = 8, MANY_ACCESSES = 1000 };
-	return object->about.kind != OBJECT_NODES && object->about.kind != OBJECT_SCALAR &&
+	return object_kind_has_index(object->about.kind) &&
 	       (object->length >= FEW_ELEMENTS || object_accesses(object) < MANY_ACCESSES);
 }
 
 size_t object_detail_lines(const struct object_finding *object)
 {
-	if (object->about.kind == OBJECT_SCALAR)
+	if (!object_kind_has_index(object->about.kind))
 		return HEADING_LINES + has_other_operations(object);
 	struct pattern pattern = pattern_of(object);
 	size_t lines = HEADING_LINES + ph_min(pattern.parts.count, MOST_PHASES) + (pattern.unexplained != 0);
@@ -208,7 +223,7 @@ void put_object_in_words(struct page *page, const struct object_finding *object,
 	put_counts(page, object, all_accesses);
 	if (has_other_operations(object))
 		put_other_operations(page, object);
-	if (object->about.kind != OBJECT_SCALAR)
+	if (object_kind_has_index(object->about.kind))
 		put_pattern(page, object);
 }
 
@@ -244,6 +259,11 @@ void put_object_table_heading(struct page *page, struct object_table table)
 /** The kind of phase or operation that has the most accesses, unless more have none. */
 void put_main_kind(struct page *page, const struct object_finding *object)
 {
+	if (!object_kind_has_index(object->about.kind)) {
+		page_put(page, INK_PLAIN, "%4s %s", "",
+		         object->about.kind == OBJECT_SCALAR ? "one value" : "single structs");
+		return;
+	}
 	struct pattern pattern = pattern_of(object);
 	uint64_t by_kind[PHASE_KINDS + ACTION_KINDS] = { 0 }, most = 0;
 	const struct pattern_part *leader = NULL;
@@ -255,9 +275,7 @@ void put_main_kind(struct page *page, const struct object_finding *object)
 			leader = part;
 		}
 	}
-	const char *words = leader                                ? words_of(leader)
-	                    : object->about.kind == OBJECT_SCALAR ? "one value"
-	                                                          : "no long phase";
+	const char *words = leader ? words_of(leader) : "no long phase";
 	most = leader ? most : pattern.unexplained;
 	if (object->work.upkeep > most) {
 		most = object->work.upkeep;

@@ -100,11 +100,17 @@ static void on_walked_access(const struct list_access *access)
 static void on_plain_access(const struct list_access *access)
 {
 	const struct region *region = access->region;
-	if (access->span.size <= access->site.size)
+	if (access->span.size <= access->site.size) {
 		count_access(access);
-	else
-		list_emit_access(access, region->instance, access->span.address - region->begin,
-		                 access->span.size, access->site.operation);
+		return;
+	}
+	// A struct with a payload may be larger than the instance, round which the range then wraps.
+	uint64_t room = ((const struct pool *)region->list)->instance.size,
+		 offset = (access->span.address - region->begin) % room;
+	for (uint64_t left = access->span.size, size; left; left -= size, offset = 0) {
+		size = ph_min(left, room - offset);
+		list_emit_access(access, region->instance, offset, size, access->site.operation);
+	}
 }
 
 static void on_ending(struct traced_process *process, struct region *region)
@@ -137,7 +143,9 @@ void pool_block_added(struct traced_process *process, struct traced_thread *thre
 	region_map_label(&process->regions, region, pool->label);
 	region->is_node = part == POOL_NODE;
 	pool->count += region->is_node;
-	grow(process, pool, ph_max(pool->count * about->element_size, is_walked ? 0 : region->size), false);
+	bool counts_nodes = is_walked || about->kind == OBJECT_NODES;
+	grow(process, pool, ph_max(pool->count * about->element_size, counts_nodes ? 0 : region->size),
+	     false);
 	if (!thread || about->kind != OBJECT_HASH)
 		return;
 	// An insert makes its node first, and then finds that the table is too small.

@@ -9,6 +9,9 @@ enum { WORTH_LISTING = 1024 };
 // Bytes that may follow a node in its block; with more, the arrays matter more than the list.
 enum { MAX_NODE_PAYLOAD = 1024 };
 
+// A block with room for more structs, and for a part of one, is taken for a padded array.
+enum { FEW_STRUCTS = 8 };
+
 static struct heap_context not_own, in_container_library;
 
 /** One of those two unless the program's own code made the call. */
@@ -29,10 +32,12 @@ static struct heap_context *site_context(struct traced_process *process, ph_addr
 	return context;
 }
 
-void heap_wrapper_entered(struct traced_thread *thread, ph_addr return_address)
+void heap_wrapper_entered(struct traced_thread *thread, ph_addr return_address, bool is_plain_new)
 {
-	// One wrapper may call another.
-	const struct heap_context *context = site_context(thread->process, return_address);
+	// One wrapper may call another, also by a jump, as new[] does.
+	struct heap_context *context = site_context(thread->process, return_address);
+	if (context->point && thread->wrapper_return != return_address)
+		context->calls_plain_new = is_plain_new;
 	if (context->point || (context == &not_own && !thread->wrapper_return))
 		thread->wrapper_return = return_address;
 }
@@ -108,17 +113,26 @@ static bool is_open_ended(const struct heap_objects *objects, const struct varia
 	                       part->offset + part->size + sizeof(uint64_t) > objects->element->size);
 }
 
-static bool is_single_struct(const struct heap_objects *objects, uint64_t size)
+/** Whether the block is one struct with something else after it. That may by chance be as large as a few such
+ * structs, so one block that is not speaks for its type. */
+static bool has_payload(const struct heap_objects *objects, uint64_t size, bool is_exact)
+{
+	uint64_t own = objects->element->size;
+	bool may_have =
+		objects->is_node ? size < own + MAX_NODE_PAYLOAD : is_exact && size / own < FEW_STRUCTS;
+	return may_have && (*objects->is_header |= size % own != 0);
+}
+
+/** `size` is not exact for a block that is found on attaching. */
+static bool is_single_struct(const struct heap_objects *objects, uint64_t size, bool is_exact)
 {
 	const struct type *element = objects->element;
 	if (!element || objects->role || (element->kind != TYPE_STRUCT && element->kind != TYPE_UNION) ||
 	    type_is_array(element) || objects->count == COUNT_MANY)
 		return false;
 	bool is_flexible = objects->parts.count && is_open_ended(objects, &vec_last(&objects->parts));
-	// A struct that begins with a common header may by chance be as large as a few of those.
-	bool is_node_with_payload = objects->is_node && size < element->size + MAX_NODE_PAYLOAD &&
-	                            (*objects->is_header |= size % element->size != 0);
-	return objects->count == COUNT_ONE || size < 2 * element->size || is_flexible || is_node_with_payload;
+	return has_payload(objects, size, is_exact) || objects->count == COUNT_ONE || objects->is_derived ||
+	       size < 2 * element->size || is_flexible;
 }
 
 static void add_to_pool(struct traced_process *process, struct span span, struct traced_object *object,
@@ -155,7 +169,7 @@ static void add_single(struct traced_process *process, struct span span, const s
 static struct region *add_regions(struct traced_process *process, struct traced_thread *thread,
                                   struct span span, const struct heap_objects *objects)
 {
-	bool is_single = is_single_struct(objects, span.size),
+	bool is_single = is_single_struct(objects, span.size, thread),
 	     is_node = objects->is_library_node || (is_single && objects->is_node &&
 	                                            span.size < objects->element->size + MAX_NODE_PAYLOAD);
 	if (is_single && !is_node) {

@@ -42,8 +42,9 @@ struct heap_objects {
 	enum { COUNT_BY_SIZE, COUNT_ONE, COUNT_MANY } count; // of elements: Fortran's types say
 	bool is_node;                                        // if the block holds just one
 	bool is_library_node;
+	bool is_derived; // each block is one object of the element's class, or of one derived from it
 	struct node_layout node;
-	bool *is_header;               // for a node: some block of its type has had more after it
+	bool *is_header;               // some block of its type has had more after it
 	struct traced_object *list;    // of nodes
 	struct traced_object *singles; // the blocks that hold one struct and are in no list
 	variable_parts parts;
@@ -55,6 +56,7 @@ struct heap_context {
 	uint32_t id, depth;
 	uint32_t allocator_depth; // how many of those calls are made by the program's own allocators
 	bool is_librarys;         // the site is a call of a container library, which allocates inside
+	bool calls_plain_new;     // for a site: `new` without brackets
 	bool ends;                // no further call belongs to it
 	bool examined;            // a block from it was searched for while the target stood still
 	enum block_role role;
@@ -94,7 +96,7 @@ bool heap_context_is_wanted(struct trace *trace, struct heap_context *context);
 enum block_role heap_context_role(const struct heap_context *context);
 
 // heap.c
-void heap_wrapper_entered(struct traced_thread *thread, ph_addr return_address);
+void heap_wrapper_entered(struct traced_thread *thread, ph_addr return_address, bool is_plain_new);
 void heap_allocator_returned(struct traced_thread *thread, const struct library_call_record *call);
 /** The live one that begins there, or all zeros. */
 struct heap_block heap_block_at(struct traced_process *process, ph_addr address);

@@ -89,10 +89,16 @@ bool heap_context_needs_examining(struct heap_context *context)
 	                                     (is_typed ? MAX_TYPED_EXAMINATIONS : MAX_EXAMINATIONS);
 }
 
-const struct type *heap_context_type_hint(const struct heap_context *context)
+static const struct heap_context *site_of(const struct heap_context *context)
 {
 	while (context->parent)
 		context = context->parent;
+	return context;
+}
+
+const struct type *heap_context_type_hint(const struct heap_context *context)
+{
+	context = site_of(context);
 	if (context->is_librarys)
 		return NULL;
 	struct inline_frame frames[MAX_INLINE_DEPTH];
@@ -217,6 +223,7 @@ static void describe_singles(struct trace *trace, struct heap_objects *objects, 
 	about.row_length = 0;
 	objects->singles = describe(trace, objects->singles, &about);
 	objects->singles->is_loose = true;
+	objects->is_header = header_flag_of(trace, objects->element);
 }
 
 /** The owner's type tells more than the code around the allocation, but not which of its blocks this is. */
@@ -343,6 +350,9 @@ void heap_context_describe(struct trace *trace, struct heap_context *context)
 	heap_objects_describe(trace, &context->objects, name ? name : &site, hint ? type_target(hint) : NULL,
 	                      heap_context_role(context));
 	context->objects.whole->is_loose |= context->is_librarys;
+	// With a hint, it is a library's allocator that calls `new`, for any number of elements.
+	context->objects.is_derived = site_of(context)->calls_plain_new && !hint &&
+	                              context->objects.element && type_has_vtable(context->objects.element);
 	free(site.expression);
 }
 

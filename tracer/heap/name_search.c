@@ -148,6 +148,20 @@ static bool is_plausible(const struct pending_name *pending, const struct found_
 	}
 }
 
+/** A method knows only its own struct. Where that lies tells the outer frames which element of an array it
+ * is.
+ */
+static void note_lead(struct look *look, const struct found_owner *owner)
+{
+	const struct region *region =
+		owner->pointer_word ? region_map_find(&look->thread->process->regions, owner->pointer_word)
+				    : NULL;
+	if (!region || region->storage != STORAGE_HEAP || look->pending->lead)
+		return;
+	look->search.lead = look->pending->lead = owner->pointer_word;
+	look->search.lead_block = look->pending->lead_block = region->begin;
+}
+
 static uint64_t consider(struct owner_search *search, const struct found_owner *owner)
 {
 	struct look *look = (struct look *)search;
@@ -155,6 +169,7 @@ static uint64_t consider(struct owner_search *search, const struct found_owner *
 	if (owner->pointer - pending->block.address > pending->most_offset)
 		return 0;
 	search->finds++;
+	note_lead(look, owner);
 	if (owner->is_this || !is_plausible(pending, owner) ||
 	    (!owner->loads && is_allocators_local(owner->root, pending->levels[look->level].plan->function,
 	                                          owner->place.frame->pc)))
@@ -218,6 +233,8 @@ void name_search_look(struct traced_thread *thread, struct pending_name *pending
 		                         .paths = &thread->process->trace->type_paths,
 		                         .visit = consider,
 		                         .sought = pending->block.address,
+		                         .lead = pending->lead,
+		                         .lead_block = pending->lead_block,
 		                         .max_loads = MAX_LOADS,
 		                         .max_elements = MAX_ELEMENTS },
 		             .thread = thread,

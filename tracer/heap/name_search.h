@@ -22,7 +22,8 @@ struct pending_name {
 	struct span block;
 	struct heap_context *context;
 	bool was_resized, is_node, is_carved;
-	uint64_t most_offset; // of the owner's pointer in the block
+	uint64_t most_offset;     // of the owner's pointer in the block
+	ph_addr lead, lead_block; // as in owner_search
 	size_t level_count, first_live;
 	size_t level; // the frame being watched
 	struct name_level levels[CONTEXT_MAX_DEPTH];

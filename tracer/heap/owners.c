@@ -115,8 +115,13 @@ static void search_block(struct walk *walk, const struct value *value, const str
 		                                               : "->",
 		                .within = { owner->pointer, element->size } };
 	struct run_shape shape;
+	uint64_t to_lead =
+		owner->pointer == walk->search->lead_block ? walk->search->lead - owner->pointer : 0;
 	if (walk->is_this && !value->loads)
 		bytes = 0;
+	else if (element->size && to_lead >= element->size && !value->type->is_reference &&
+	         !value->type->is_fortran)
+		bytes = (to_lead / element->size + 1) * element->size; // the last element is always searched
 	if (value->type->is_descriptor && fortran_shape(value->type, &owner->place, 0, &shape))
 		bytes = shape.bytes;
 	if (value->type->is_descriptor)
@@ -289,7 +294,8 @@ static void search_members(struct walk *walk, const struct value *value, const s
 		member.nesting++;
 		if (each->name && path->kind != PATH_ADAPTER)
 			spell(walk, &member, value->type->is_fortran ? "%" : value->dot, each->name);
-		if (member.type->kind == TYPE_POINTER && path->is_holder)
+		// The name of its class alone would be no variable's.
+		if (member.type->kind == TYPE_POINTER && path->is_holder && *value->dot != ':')
 			member.holder_length = value->length;
 		search_value(walk, member);
 	}

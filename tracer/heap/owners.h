@@ -34,7 +34,9 @@ struct owner_search {
 	/** Returns how many of the block's bytes to search in turn, 0 if its size is not known, or
 	 * OWNER_SKIP. */
 	uint64_t (*visit)(struct owner_search *search, const struct found_owner *owner);
-	uint64_t sought; // or 0; a block that a container may hold far from its own words
+	uint64_t sought;    // or 0; a block that a container may hold far from its own words
+	ph_addr lead;       // or 0; a word on the heap that is known to point to it
+	ph_addr lead_block; // the block that has that word
 	unsigned max_loads;
 	uint64_t max_elements; // of one array
 	long full_budget;      // what `budget` starts from, if there is `barren`

@@ -1,5 +1,6 @@
 #include "tracer/probes/probe.h"
 
+#include "core/text.h"
 #include "disasm/decode/effect.h"
 #include "tracer/probes/fragment_probes.h"
 #include "tracer/probes/list_stores.h"
@@ -419,7 +420,7 @@ void record_plan_library_entry(struct record_plan *record, const struct library_
 		record_plan_capture(record, GPR_RSI);
 		record_plan_capture(record, GPR_RDX);
 	} else if (function->effect == EFFECT_WRAPS_ALLOCATOR) {
-		record_plan_probe(record, PROBE_WRAPPER);
+		record_plan_probe(record, PROBE_WRAPPER)->addend = starts_with(function->name, "_Znw");
 		record_plan_capture_return_address(record);
 	}
 }

@@ -18,7 +18,7 @@ enum probe_kind {
 	PROBE_FRAME_EXIT,  // rsp
 	PROBE_STACK_JUMP,  // rsp afterwards: longjmp or an exception
 	PROBE_VARIABLE,    // see variable_probe; `addend` is the load bias
-	PROBE_WRAPPER,     // the return address
+	PROBE_WRAPPER,     // the return address; `addend` is 1 for `new` without brackets
 	PROBE_RELEASE,     // the block; `addend` is 1 for a realloc
 	PROBE_CARVING,     // a call of the program's own allocator: `size` factors of the size
 	PROBE_CARVED,      // its result

@@ -135,6 +135,40 @@ static bool stores_result(struct decoder *decoder, const insn_list *insns, const
 	return false;
 }
 
+static bool multiplies_or_divides(const struct effect *effect)
+{
+	enum { QUICKEST_DIVISION = 24 };
+	return effect->computation == COMPUTE_MULTIPLY || effect->computation == COMPUTE_MULTIPLY_ADD ||
+	       (effect->computation == COMPUTE_OTHER && effect->cycles >= QUICKEST_DIVISION);
+}
+
+/** Follows what the branch tests back through the few instructions before it. */
+static void mark_operands(struct decoder *decoder, struct image *image, const insn_list *insns,
+                          const struct insn *branch)
+{
+	enum { REACH = 20 };
+	uint64_t tested = PLACE_BIT(PLACE_FLAGS), operands = 0;
+	for (const struct insn *insn = branch;
+	     tested && insn-- > insns->items && branch - insn <= REACH && insn->flow == FLOW_NEXT;) {
+		struct effect effect;
+		decoder_effect(decoder, insn, &effect);
+		if (!(effect.targets & tested))
+			continue;
+		bool takes_operands = effect.targets & operands || multiplies_or_divides(&effect);
+		tested &= ~effect.targets;
+		operands &= ~effect.targets;
+		for (unsigned at = 0; at < effect.source_count; at++) {
+			unsigned place = effect.sources[at];
+			if (place == PLACE_MEMORY && takes_operands)
+				code_point_at(image, insn->address)->use = USE_OPERAND;
+			if (place == PLACE_MEMORY || place == PLACE_IMMEDIATE)
+				continue;
+			tested |= PLACE_BIT(place);
+			operands |= takes_operands ? PLACE_BIT(place) : 0;
+		}
+	}
+}
+
 void site_uses_mark(struct address_space *space, struct image *image, const struct function *function,
                     const insn_list *insns)
 {
@@ -145,4 +179,7 @@ void site_uses_mark(struct address_space *space, struct image *image, const stru
 			code_point_at(image, insn->address)->use = USE_COMPUTED;
 	if (!function->in_system_header && insns->count <= MOST_FUNCTION_INSNS && may_search(insns))
 		mark_keys(decoder, image, function, insns);
+	vec_each(insn, insns)
+		if (insn->flow == FLOW_BRANCH)
+			mark_operands(decoder, image, insns, insn);
 }

@@ -72,7 +72,7 @@ static void read_probe(struct traced_thread *thread, struct probe *probe, const 
 		read_variable(thread, probe, words);
 		break;
 	case PROBE_WRAPPER:
-		heap_wrapper_entered(thread, *words);
+		heap_wrapper_entered(thread, *words, probe->addend);
 		break;
 	case PROBE_RELEASE:
 		heap_release(thread, *words, probe->addend);

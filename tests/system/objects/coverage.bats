@@ -10,6 +10,21 @@ load helpers
 	[ "$(counts picked)" = "keys 1 10, second 1 80" ]
 }
 
+@test "a derived object or a struct with a payload is no array, and an inner list goes by its owner" {
+	local build words
+	for build in "clang -O0" "gcc -O2"; do
+		read -ra words <<<"$build"
+		compile singles.cpp program "${words[@]}"
+		trace translate -all
+		meets singles.cpp translate
+	done
+	grep -A3 '^scene\[\] ' translate.txt | grep 'up to 6 structs at a time'
+	"$PHTRACE" export translate.pht -format svg -var 'scene[]' -o nodes.svg
+	[[ $(<nodes.svg) == *'>time, in'* && $(<nodes.svg) != *'>index<'* ]]
+	trace picked -var 'lists[]'
+	[[ $(counts picked) == *"lists[] 0 40"* ]]
+}
+
 @test "strings, maps and hash tables of both C++ libraries" {
 	local build words
 	for build in "clang -O1 -stdlib=libc++" "gcc -O2"; do

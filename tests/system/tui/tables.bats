@@ -59,3 +59,13 @@ first_row_has() {
 	sees 'ITERS▴'
 	await first_row_has '^ right/util.c:4 +right +1 +300 '
 }
+
+@test "a scalar has the times of its accesses, and no axis of indices" {
+	echo 'volatile int ticks; int main(void) { while (ticks < 99) ticks++; }' >ticks.c
+	gcc -g -o ticks ticks.c
+	run phtrace -o saved.pht -- ./ticks
+	open_terminal
+	enter './phtrace tui saved.pht'
+	sees 'ticks static variable' 'time: [0-9]+ accesses' 'It has no index'
+	lacks '┤'
+}

@@ -9,6 +9,7 @@ int rising[COUNT];   // expect rising hint=frequent-search
 int distinct[COUNT]; // expect distinct hint=frequent-search
 int counted[COUNT];  // expect counted op=search:0
 int checked[COUNT];  // expect checked op=search:0
+int divisors[COUNT]; // expect divisors op=search:0
 int rows[COUNT];     // expect rows op=sort:20
 double dense[COUNT]; // expect dense op=sort:0
 
@@ -48,6 +49,44 @@ static void search(int n)
 		note_above(counted, round * n / ROUNDS, round / 8);
 		sink = first_from(checked, n, n + round);
 	}
+}
+
+struct filter {
+	struct filter *source;
+	int factor;
+};
+
+struct filter *filters; // expect filters op=search:0
+
+OPAQUE static int next_passing(const struct filter *filter, int *counter)
+{
+	if (!filter)
+		return (*counter)++;
+	for (;;) {
+		int candidate = next_passing(filter->source, counter);
+		if (candidate % filter->factor)
+			return candidate;
+	}
+}
+
+OPAQUE static int has_divisor(const int *values, int n, int candidate)
+{
+	for (int at = 0; at < n; at++)
+		if (candidate % values[at] == 0)
+			return 1;
+	return 0;
+}
+
+/** Both ways stop at erratic places, but have no key. */
+static void sieve(int n)
+{
+	for (int found = 0, counter = 2; found < n; found++) {
+		struct filter *added = malloc(sizeof(*added));
+		*added = (struct filter){ filters, divisors[found] = next_passing(filters, &counter) };
+		filters = added;
+	}
+	for (int round = 0; round < ROUNDS; round++)
+		sink = has_divisor(divisors, n, divisors[round * round % n]);
 }
 
 static int by_falling_value(const void *a, const void *b)
@@ -94,6 +133,7 @@ OPAQUE static void box(size_t size)
 int main(void)
 {
 	search(unknown(COUNT));
+	sieve(unknown(COUNT));
 	fill(rows, unknown(COUNT));
 	for (int row = 0; row < COUNT; row += 10)
 		qsort(rows + row, 10, sizeof(*rows), by_falling_value);
