@@ -13,10 +13,14 @@ int counters_add(struct traced_process *process, const struct probe *probes, siz
 	if (process_mark_room(process) < (count + 1) * sizeof(uint64_t))
 		return 0;
 	vec_push(&process->counters, (struct counter){ 0 });
-	for (const struct probe *probe = probes; probe < probes + count; probe++)
-		if (probe->is_countable)
-			vec_push(&process->counters, (struct counter){ probe->addend, probe->point,
-			                                               probe->size, probe->direction, 0 });
+	for (const struct probe *probe = probes; probe < probes + count; probe++) {
+		if (!probe->is_countable)
+			continue;
+		// The variable is looked up now, since its library may be gone when the counter is read.
+		storage_find(process, probe->addend);
+		vec_push(&process->counters,
+		         (struct counter){ probe->addend, probe->point, probe->size, probe->direction, 0 });
+	}
 	return place_of(first);
 }
 
