@@ -243,7 +243,7 @@ static bool is_sorted_after_insert(const struct rule_input *input, struct eviden
 {
 	const struct object_finding *object = input->object;
 	struct amount sorted = object->work.sorted_inserts, sorts = object->work.actions[ACTION_SORT];
-	if (!sorted.times)
+	if (!sorted.times || !sorts.times)
 		return false;
 	*ret = (struct evidence){
 		edit_work(object, ACTION_INSERT, sorted.elements) +

@@ -178,7 +178,7 @@ END
 	loop_has 2 '.verdict == "dependent" and .dependences[0].object == "state"'
 }
 
-@test "a loop in an installed library's header gets its pragma" {
+@test "a loop in an installed library's header gets its pragma, once the build's macros are known" {
 	cat >picture.c <<-'END'
 		#define STB_IMAGE_WRITE_IMPLEMENTATION
 		#include <stb/stb_image_write.h>
@@ -187,6 +187,8 @@ END
 	END
 	gcc -O1 -g picture.c -o program -lm
 	trace 0 -loops -- ./program
+	report_has 'any(.loops[]; (.file | endswith("stb_image_write.h")) and (.why_no_pragma // "" | contains("-cflags")))'
+	trace 0 -loops -cflags -O1 -- ./program
 	report_has 'any(.loops[]; (.file | endswith("stb_image_write.h")) and (.pragma // "" | contains("reduction(+:est)")))'
 }
 
