@@ -193,11 +193,12 @@ static bool is_in_advance(const struct touch *touch)
 // printf does not promise to leave its arguments alone.
 bool really_writes(const struct touch *touch)
 {
+	if (!touch->is_write || !touch->is_by_argument)
+		return touch->is_write;
 	const struct node *call = touch->at.node->parent;
 	bool is_printed =
 		call->kind == NODE_CALL && call->calls_library && is_listed(call->name, " printf fprintf ");
-	return touch->is_write &&
-	       !(touch->is_by_argument && ((is_printed && !is_stream(touch)) || is_in_advance(touch)));
+	return !(is_printed && !is_stream(touch)) && !is_in_advance(touch);
 }
 
 static bool is_lent(const struct touch *write)
