@@ -97,6 +97,6 @@ has_recorded_accesses() {
 	kill -KILL "$guardian" "$front"
 	reap "$front"
 	await in_state "$program" 'Z?'
-	same "$(wc -l <counts)" 10
+	same "$(wc -l <counts)" 11
 	run -1 grep failed errors
 }
