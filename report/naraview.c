@@ -6,6 +6,8 @@
 #include "core/utf8.h"
 #include "report/exports.h"
 
+enum { MOST_LINES = 20000000 }; // of one loop; one call of memset may make millions
+
 /** The format has no quoting. Nor may a spreadsheet find a formula, wherever it cuts the line into cells. */
 static char *field_for(const char *name)
 {
@@ -60,6 +62,18 @@ static void put_nest(const struct nest *nest, uint64_t *iteration, FILE *out)
 	vec_free(&names);
 }
 
+static struct ph_error *check_length(const struct nest *nest)
+{
+	uint64_t lines = 0;
+	vec_each(access, &nest->accesses)
+		lines += ph_min(access->count, MOST_LINES + 1);
+	if (lines <= MOST_LINES)
+		return NULL;
+	return ph_error_hint(ph_error_new("the log of the loop on line %u would have over 20 million lines",
+	                                  nest->loop->about.place.line),
+	                     "choose another with -loop, or trace a smaller input");
+}
+
 static struct ph_error *put_loop(const struct exhibit *exhibit, uint32_t index, uint64_t *iteration,
                                  FILE *out)
 {
@@ -67,8 +81,9 @@ static struct ph_error *put_loop(const struct exhibit *exhibit, uint32_t index, 
 	struct ph_error *err = nest_open(exhibit->samples, exhibit->findings->loops, index, &nest);
 	if (err)
 		return err;
-	put_nest(nest, iteration, out);
-	if (!nest->coverage.is_whole) {
+	if (!(err = check_length(nest)))
+		put_nest(nest, iteration, out);
+	if (!err && !nest->coverage.is_whole) {
 		char *part = coverage_words(&nest->coverage);
 		char *text = ph_format("of the loop on line %u, the log has %s", nest->loop->about.place.line,
 		                       part);
@@ -77,7 +92,7 @@ static struct ph_error *put_loop(const struct exhibit *exhibit, uint32_t index, 
 		free(part);
 	}
 	nest_destroy(nest);
-	return NULL;
+	return err;
 }
 
 struct ph_error *export_naraview(const struct exhibit *exhibit, FILE *out)

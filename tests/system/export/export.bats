@@ -160,3 +160,13 @@ use_page() {
 	} >both
 	same "$(head -c 13 both | xargs) $(tail -n 1 both)" "before record after"
 }
+
+@test "a log of very many elements is refused, and leaves no file" {
+	printf '%s\n' '#include <string.h>' 'char wide[4][1 << 23];' \
+		'int main(int n, char **words) { for (int i = 0; i < 4 * n; i++) memset(wide[i], i, sizeof(wide[i])); }' >wide.c
+	gcc -g -o wide wide.c
+	phtrace -loops -o wide.pht -- ./wide >/dev/null 2>&1
+	run -125 phtrace export wide.pht -format naraview -o log
+	contains "$output" "over 20 million lines"
+	[[ ! -e log ]]
+}
