@@ -2,13 +2,13 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <sys/stat.h>
 
 #include "analysis/verdicts/order.h"
 #include "analysis/verdicts/recursion.h"
 #include "core/utf8.h"
 #include "events/figures.h"
 #include "patch/edits/declarations.h"
+#include "patch/edits/files.h"
 #include "patch/edits/nests.h"
 #include "patch/edits/order.h"
 #include "patch/edits/regions.h"
@@ -16,21 +16,11 @@
 
 static const char SHARES_LINE[] = "it shares a line with another loop that is changed";
 
-struct file {
-	char *path; // without links, which patch does not follow
-	byte_buffer text;
-	insertion_list insertions;
-	string_list names;  // that its edits declare
-	loop_list loops;    // that have edits
-	bool keeps_numbers; // of its lines, since they may be in the program's output
-};
-
 struct patch {
 	const struct loop_findings *findings;
 	struct patch_choice choice;
 	FILE *notes;
-	VEC(struct file) files;
-	char *directory; // or NULL; where the compiler ran
+	struct file_set sources;
 	struct patch_summary *summary;
 	size_t unpaid_loops, ordered_loops; // the second would pay with -reassociate
 };
@@ -50,65 +40,6 @@ static void note_skipped(const struct patch *patch, const struct loop_finding *l
 {
 	const struct source_place *place = &loop->about.place;
 	note(patch, "skipped the loop at %s:%u: %s", place->file ? place->file : "?", place->line, why);
-}
-
-static struct ph_error *read_file(struct file *file)
-{
-	struct stat status;
-	if (stat(file->path, &status) == 0 && !S_ISREG(status.st_mode))
-		return ph_error_new("%s is not a regular file", file->path);
-	FILE *in = fopen(file->path, "rbe");
-	if (!in)
-		return ph_error_os(errno, "cannot read %s", file->path);
-	for (size_t got = 1; got; file->text.count += got) {
-		vec_reserve(&file->text, file->text.count + BUFSIZ);
-		got = fread(file->text.items + file->text.count, 1, BUFSIZ, in);
-	}
-	struct ph_error *err = ferror(in) ? ph_error_os(errno, "cannot read %s", file->path) : NULL;
-	fclose(in);
-	return err;
-}
-
-// Takes over `path`.
-static struct file *file_at(struct patch *patch, char *path)
-{
-	vec_each(file, &patch->files)
-		if (strcmp(file->path, path) == 0) {
-			free(path);
-			return file;
-		}
-	return vec_push(&patch->files, (struct file){ .path = path });
-}
-
-static bool is_in_folder(const char *path, const char *folder)
-{
-	size_t length = strlen(folder);
-	return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
-}
-
-// The root is "".
-static void widen_directory(struct patch *patch, const char *path)
-{
-	if (!patch->directory)
-		patch->directory = ph_strdup(path);
-	while (!is_in_folder(path, patch->directory))
-		*strrchr(patch->directory, '/') = 0;
-}
-
-static void widen_to_file(struct patch *patch, const struct file *file)
-{
-	char *folder = ph_format("%.*s", (int)(strrchr(file->path, '/') - file->path), file->path);
-	widen_directory(patch, folder);
-	free(folder);
-}
-
-static void note_directories(struct patch *patch, const struct loop_finding *loop, const struct file *file)
-{
-	char *compiled = loop->about.directory ? realpath(loop->about.directory, NULL) : NULL;
-	if (compiled)
-		widen_directory(patch, compiled[1] ? compiled : "");
-	widen_to_file(patch, file);
-	free(compiled);
 }
 
 // What stands for its edit, or NULL.
@@ -139,32 +70,6 @@ static bool is_same_text(const struct loop_finding *a, const struct loop_finding
 	       strcmp(a->about.path, b->about.path) == 0;
 }
 
-static bool overlap(const struct insertion *a, const struct insertion *b)
-{
-	return a->offset == b->offset || (a->offset < b->offset ? b->offset < a->end : a->offset < b->end);
-}
-
-static void insertion_free(struct insertion *insertion)
-{
-	free(insertion->line);
-	free(insertion->comment);
-}
-
-// Takes over the insertion. False if the text there is changed already.
-static bool insert(struct file *file, struct insertion insertion)
-{
-	size_t at = 0;
-	vec_each(other, &file->insertions) {
-		if (overlap(other, &insertion)) {
-			insertion_free(&insertion);
-			return false;
-		}
-		at += other->offset < insertion.offset;
-	}
-	vec_insert(&file->insertions, at, insertion);
-	return true;
-}
-
 static bool is_edited(const struct patch *patch, const struct loop_finding *loop)
 {
 	vec_each(other, &patch->summary->loops)
@@ -179,8 +84,8 @@ const char *patch_size_test(struct patch_choice choice, const struct loop_findin
 	return choice.all || choice.only || loop->farm.nest ? NULL : loop->farm.size_test;
 }
 
-static const char *make_edit(const struct patch *patch, const struct loop_finding *loop, struct file *file,
-                             struct insertion *ret, insertion_list *others)
+static const char *make_edit(const struct patch *patch, const struct loop_finding *loop,
+                             struct source_file *file, struct insertion *ret, insertion_list *others)
 {
 	struct loop_finding tested = *loop;
 	bool is_tested = patch_size_test(patch->choice, loop);
@@ -229,57 +134,26 @@ static size_t pass_count(const struct loop_finding *loop)
 	               : 0;
 }
 
-// After open_source.
-static struct file *file_of(struct patch *patch, const struct loop_finding *loop)
-{
-	return file_at(patch, realpath(loop->about.path, NULL) ?: ph_strdup(loop->about.path));
-}
-
-/** The changes of one edit, which are made all or not at all. */
-typedef VEC(struct change_of_file {
-	struct file *file;
-	struct insertion insertion;
-}) change_list;
-
-// Empties the list.
-static void add_changes(change_list *changes, struct file *file, insertion_list *insertions)
-{
-	vec_each(insertion, insertions)
-		vec_push(changes, (struct change_of_file){ file, *insertion });
-	vec_free(insertions);
-}
-
-static const char *edit_passes(struct patch *patch, const struct loop_finding *loop, change_list *changes)
+static const char *edit_passes(const struct loop_finding *loop, struct source_file *const *files,
+                               change_list *changes)
 {
 	const char *why_not = NULL;
 	for (size_t at = 0; !why_not && at < pass_count(loop); at++) {
 		struct loop_finding pass = *loop->ordering->passes[at];
-		struct file *file = file_of(patch, &pass);
+		struct source_file *file = files[at];
 		insertion_list insertions = { 0 };
 		pass.edits = loop->ordering->rest.edits;
 		why_not = edit_pass(&(struct edit_site){ &pass, &file->text, &file->names, NULL, NULL },
 		                    &loop->ordering->facts.bands.passes.items[at], &insertions);
-		add_changes(changes, file, &insertions);
+		changes_add(changes, file, &insertions);
 	}
 	return why_not;
 }
 
-static bool changes_collide(const change_list *changes)
-{
-	vec_each(change, changes) {
-		vec_each(other, &change->file->insertions)
-			if (overlap(other, &change->insertion))
-				return true;
-		for (const struct change_of_file *other = changes->items; other < change; other++)
-			if (other->file == change->file && overlap(&other->insertion, &change->insertion))
-				return true;
-	}
-	return false;
-}
-
-static const char *make_changes(struct patch *patch, const struct loop_finding *loop, struct file *file,
+static const char *make_changes(struct patch *patch, const struct loop_finding *loop, const file_list *files,
                                 change_list *changes, insertion_list *others)
 {
+	struct source_file *file = files->items[0];
 	struct insertion insertion;
 	const char *why_not = why_homeless(loop) ?: make_edit(patch, loop, file, &insertion, others);
 	if (why_not)
@@ -288,31 +162,28 @@ static const char *make_changes(struct patch *patch, const struct loop_finding *
 	if (hazards_of(loop) & HAZARD_USES_LINES && insertion.is_verbatim && insertion.end > insertion.offset)
 		return "it uses __LINE__, which its rewrite would change";
 	if (pass_count(loop))
-		add_changes(changes, file, others);
-	return edit_passes(patch, loop, changes) ?: changes_collide(changes) ? SHARES_LINE : NULL;
+		changes_add(changes, file, others);
+	return edit_passes(loop, files->items + 1, changes) ?: changes_collide(changes) ? SHARES_LINE : NULL;
 }
 
-static void edit(struct patch *patch, const struct loop_finding *loop, struct file *file)
+// The first file is the loop's, and the others are those of its passes.
+static void edit(struct patch *patch, const struct loop_finding *loop, const file_list *files)
 {
+	struct source_file *file = files->items[0];
 	change_list changes = { 0 };
 	insertion_list others = { 0 };
 	if (is_edited(patch, loop))
 		return;
-	const char *why_not = make_changes(patch, loop, file, &changes, &others);
+	const char *why_not = make_changes(patch, loop, files, &changes, &others);
 	// Without one of these, the program only stays serial there.
-	add_changes(&changes, file, &others);
-	if (!why_not)
-		note_directories(patch, loop, file);
-	vec_each(change, &changes)
-		if (why_not)
-			insertion_free(&change->insertion);
-		else if (insert(change->file, change->insertion))
-			widen_to_file(patch, change->file);
-	vec_free(&changes);
+	changes_add(&changes, file, &others);
 	if (why_not) {
+		changes_drop(&changes);
 		note_skipped(patch, loop, why_not);
 		return;
 	}
+	changes_make(&changes);
+	file_set_widen(&patch->sources, loop->about.directory);
 	file->keeps_numbers |= hazards_of(loop) & HAZARD_FILE_USES_LINES;
 	patch->summary->has_directives = true;
 	vec_push(&file->loops, loop);
@@ -326,14 +197,14 @@ static const struct nest_change *nest_of(const struct patch *patch, const struct
 	                                                                                    : loop->farm.nest;
 }
 
-static void rewrite_nest(struct patch *patch, const struct loop_finding *loop, struct file *file)
+static void rewrite_nest(struct patch *patch, const struct loop_finding *loop, struct source_file *file)
 {
 	const struct nest_change *nest = nest_of(patch, loop);
-	if (!insert(file, nest_insertion(loop, nest, &file->text))) {
+	if (!source_file_insert(file, nest_insertion(loop, nest, &file->text))) {
 		note_skipped(patch, loop, SHARES_LINE);
 		return;
 	}
-	note_directories(patch, loop, file);
+	file_set_widen(&patch->sources, loop->about.directory);
 	vec_push(&patch->summary->loops, loop);
 	patch->summary->nests++;
 	patch->summary->has_directives |= nest->threaded_share > 0;
@@ -347,18 +218,18 @@ static bool is_in_part(const struct patch_choice *choice, const struct loop_find
 	return !choice->part_count;
 }
 
-static struct ph_error *open_source(struct patch *patch, const struct loop_finding *loop, uint64_t digest)
+static struct ph_error *open_source(struct patch *patch, const struct loop_finding *loop, uint64_t digest,
+                                    file_list *files)
 {
-	char *path = realpath(loop->about.path, NULL);
-	if (!path)
-		return ph_error_hint(ph_error_os(errno, "cannot read %s", loop->about.path),
-		                     "say where it is now with -source-dir, or trace the program again");
-	struct file *file = file_at(patch, path);
-	struct ph_error *err = file->text.items ? NULL : read_file(file);
-	if (!err && loop_source_digest(file->text.items, file->text.count) != digest)
+	struct source_file *file;
+	struct ph_error *err = file_set_open(&patch->sources, loop->about.path, &file);
+	if (err)
+		return err;
+	vec_push(files, file);
+	if (loop_source_digest(file->text.items, file->text.count) != digest)
 		return ph_error_hint(ph_error_new("%s has changed since it was traced", file->path),
 		                     "build and trace the program again, or put the file back as it was");
-	return err;
+	return NULL;
 }
 
 static struct ph_error *add_pragma(struct patch *patch, const struct loop_finding *loop)
@@ -366,19 +237,22 @@ static struct ph_error *add_pragma(struct patch *patch, const struct loop_findin
 	if (!is_in_part(&patch->choice, loop))
 		return NULL;
 	const struct nest_change *nest = nest_of(patch, loop);
-	struct ph_error *err = open_source(patch, loop, nest ? nest->digest : loop->source->digest);
+	file_list files = { 0 };
+	struct ph_error *err = open_source(patch, loop, nest ? nest->digest : loop->source->digest, &files);
 	for (size_t at = 0; !err && at < pass_count(loop); at++)
 		err = open_source(patch, loop->ordering->passes[at],
-		                  loop->ordering->passes[at]->source->digest);
-	if (err)
-		return err;
-	struct file *file = file_of(patch, loop);
-	if (nest ? !nest_fits(&nest->edit, &file->text) : !fits(loop, &file->text))
-		return ph_error_hint(ph_error_new("the trace does not fit the loop at %s:%u", file->path,
-		                                  loop->about.place.line),
-		                     "trace the program again");
-	(nest ? rewrite_nest : edit)(patch, loop, file);
-	return NULL;
+		                  loop->ordering->passes[at]->source->digest, &files);
+	struct source_file *file = err ? NULL : files.items[0];
+	if (file && (nest ? !nest_fits(&nest->edit, &file->text) : !fits(loop, &file->text)))
+		err = ph_error_hint(ph_error_new("the trace does not fit the loop at %s:%u", file->path,
+		                                 loop->about.place.line),
+		                    "trace the program again");
+	else if (file && nest)
+		rewrite_nest(patch, loop, file);
+	else if (file)
+		edit(patch, loop, &files);
+	vec_free(&files);
+	return err;
 }
 
 static bool is_placed(const struct loop_finding *loop)
@@ -470,12 +344,12 @@ static struct ph_error *consider(struct patch *patch, const struct loop_finding 
 	return NULL;
 }
 
-static struct ph_error *add_declarations(struct file *file)
+static struct ph_error *add_declarations(struct source_file *file)
 {
 	insertion_list insertions = declarations_for(&file->loops, &file->text);
 	bool are_added = true;
 	vec_each(insertion, &insertions)
-		are_added &= insert(file, *insertion);
+		are_added &= source_file_insert(file, *insertion);
 	vec_free(&insertions);
 	return are_added ? NULL
 	                 : ph_error_hint(ph_error_new("a declaration in %s needs a directive, and lies in a "
@@ -486,9 +360,8 @@ static struct ph_error *add_declarations(struct file *file)
 
 static struct ph_error *add_saves(struct patch *patch, const char *path, const large_locals *locals)
 {
-	struct file *file = file_at(patch, ph_strdup(path));
-	widen_to_file(patch, file);
-	return (file->text.items ? NULL : read_file(file))
+	struct source_file *file;
+	return file_set_open(&patch->sources, path, &file)
 	               ?: save_locals(&patch->findings->setting, path, &file->text, locals,
 	                              &file->insertions);
 }
@@ -522,28 +395,17 @@ static struct ph_error *add_thread_private(struct patch *patch, const struct loo
 	static_homes homes = homes_of_copy(loop, copy);
 	struct ph_error *err = NULL;
 	for (size_t at = 0; !err && at < homes.count; at++) {
-		struct file *file = file_at(patch, ph_strdup(homes.items[at].path));
-		widen_to_file(patch, file);
-		if (!(err = file->text.items ? NULL : read_file(file)))
+		struct source_file *file;
+		if (!(err = file_set_open(&patch->sources, homes.items[at].path, &file)))
 			declare_thread_private(&homes.items[at], copy, &file->text, &file->insertions);
 	}
 	static_homes_free(&homes);
 	return err;
 }
 
-static int compare_files(const void *a, const void *b)
-{
-	return strcmp(((const struct file *)a)->path, ((const struct file *)b)->path);
-}
-
 static struct ph_error *write_files(struct patch *patch, FILE *out)
 {
-	vec_sort(&patch->files, compare_files);
-	const char *directory = patch->directory ? patch->directory : "";
-	vec_each(file, &patch->files)
-		if (file->insertions.count)
-			diff_write(file->path + strlen(directory) + 1, &file->text, &file->insertions,
-			           file->keeps_numbers, out);
+	const char *directory = file_set_write(&patch->sources, out);
 	if (fflush(out) != 0 || ferror(out))
 		return ph_error_os(errno, "cannot write the patch");
 	size_t count = patch->summary->loops.count;
@@ -558,7 +420,7 @@ static struct ph_error *write_files(struct patch *patch, FILE *out)
 		     patch->ordered_loops, patch->ordered_loops == 1 ? "" : "s");
 	if (!count)
 		note(patch, "no loop gets a pragma; `phtrace report` gives each loop's verdict");
-	patch->summary->directory = count ? ph_strdup(*directory ? directory : "/") : NULL;
+	patch->summary->directory = count ? ph_strdup(directory) : NULL;
 	return NULL;
 }
 
@@ -572,10 +434,10 @@ struct ph_error *patch_write(const struct loop_findings *findings, struct patch_
 		err = err ?: consider(&patch, &(*recursion)->loop);
 	for (size_t at = 0; !err && at < findings->loops.count; at++)
 		err = consider(&patch, &findings->loops.items[at]);
-	vec_each(file, &patch.files) {
+	vec_each(file, &patch.sources.files) {
 		if (!choice.all && !choice.only)
-			share_regions(&file->loops, &file->text, &file->insertions);
-		err = err ?: add_declarations(file);
+			share_regions(&(*file)->loops, &(*file)->text, &(*file)->insertions);
+		err = err ?: add_declarations(*file);
 	}
 	vec_each(loop, &ret->loops)
 		vec_each(handled, &loop_edit(*loop)->variables)
@@ -585,19 +447,7 @@ struct ph_error *patch_write(const struct loop_findings *findings, struct patch_
 		err = keep_locals_static(&patch);
 	if (!err)
 		err = write_files(&patch, out);
-	vec_each(file, &patch.files) {
-		free(file->path);
-		vec_free(&file->text);
-		vec_each(insertion, &file->insertions)
-			insertion_free(insertion);
-		vec_free(&file->insertions);
-		vec_each(name, &file->names)
-			free(*name);
-		vec_free(&file->names);
-		vec_free(&file->loops);
-	}
-	vec_free(&patch.files);
-	free(patch.directory);
+	file_set_free(&patch.sources);
 	return err;
 }
 
