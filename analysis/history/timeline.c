@@ -13,6 +13,7 @@ enum { EDIT_VARIANTS = 4, VARIANT_BITS = 8 };
 struct known_site {
 	struct trail_kind kind; // its size is 0 if it only has ranges
 	uint32_t object;        // the last that it touched, if `trail` is not NULL
+	bool has_counter;
 	struct trail *trail;
 };
 
@@ -24,6 +25,7 @@ struct known_object {
 struct timeline {
 	struct event_sink sink; // first
 	uint64_t now;
+	struct time_span counted; // that the latest reading of the counters covers
 	bool is_saved;
 	struct trail_limits limits;
 	struct catalog strings;
@@ -57,7 +59,8 @@ static void on_site(struct timeline *timeline, const struct event_site *site)
 {
 	struct trail_kind kind = kind_of_site(site);
 	kind.place = catalog_place(&timeline->strings, site->place);
-	vec_push(&timeline->sites, (struct known_site){ .kind = kind });
+	vec_push(&timeline->sites,
+	         (struct known_site){ .kind = kind, .has_counter = site->use == USE_COUNTED });
 }
 
 static void on_object(struct timeline *timeline, const struct event_object *object)
@@ -140,33 +143,9 @@ static void add_listed(struct trail *trail, const struct run_column *column, str
 	}
 }
 
-/** A scalar's accesses may be counted, and come late and all at once. They lie in the time since its last. */
-static void add_counted(struct timeline *timeline, const struct event_run *run)
-{
-	const struct run_column *column = run->columns;
-	struct trail *trail = trail_of(timeline, column->instance, column->site);
-	uint64_t begin = trail->open.count ? stroke_last_time(&trail->open) + 1 : 0,
-		 span = ++timeline->now - begin;
-	uint64_t count = ph_min(run->iterations, span), period = span / count;
-	trail_add(trail, &(struct stroke){ timeline->now - 1 - (count - 1) * period, period, column->offset,
-	                                   0, count });
-	trail->accesses += run->iterations - count;
-}
-
-static bool is_counted(const struct timeline *timeline, const struct event_run *run)
-{
-	return run->column_count == 1 && run->iterations &&
-	       timeline->objects.items[timeline->instances.items[run->columns->instance]].about.kind ==
-	               OBJECT_SCALAR;
-}
-
 static void on_run(struct timeline *timeline, const struct event_run *run)
 {
 	uint64_t time = timeline->now;
-	if (ph_unlikely(is_counted(timeline, run))) {
-		add_counted(timeline, run);
-		return;
-	}
 	if (!advance(timeline, run->iterations * run->column_count))
 		return;
 	for (uint32_t at = 0; at < run->column_count; at++) {
@@ -205,12 +184,28 @@ static struct trail *element_trail_of(struct timeline *timeline, uint32_t instan
 	                &kind);
 }
 
+/** A counter is read late, and its accesses came among the others. They lie in the time between two readings.
+ */
+static void add_reading(struct timeline *timeline, struct trail *trail, uint64_t accesses)
+{
+	struct time_span *span = &timeline->counted;
+	if (span->end != timeline->now || !span->end ||
+	    (trail->open.count && stroke_last_time(&trail->open) >= span->begin))
+		*span = (struct time_span){ span->end, ++timeline->now };
+	uint64_t count = ph_min(accesses, span->end - span->begin),
+		 period = (span->end - span->begin) / count;
+	trail_add(trail, &(struct stroke){ span->end - 1 - (count - 1) * period, period, 0, 0, count });
+	trail->accesses += accesses - count;
+}
+
 static void on_count(struct timeline *timeline, const struct event_count *count)
 {
+	struct trail *trail = element_trail_of(timeline, count->instance, count->site);
 	uint64_t time = timeline->now;
-	if (advance(timeline, count->accesses))
-		trail_add(element_trail_of(timeline, count->instance, count->site),
-		          &(struct stroke){ time, 1, 0, 0, count->accesses });
+	if (timeline->sites.items[count->site].has_counter)
+		add_reading(timeline, trail, count->accesses);
+	else if (advance(timeline, count->accesses))
+		trail_add(trail, &(struct stroke){ time, 1, 0, 0, count->accesses });
 }
 
 static void on_range(struct timeline *timeline, const struct event_range *range)

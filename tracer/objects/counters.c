@@ -32,11 +32,9 @@ static void send(struct traced_process *process, const struct counter *access, u
 	    !region_holds(region, access->address, access->size))
 		return;
 	struct site_key site = countable_site(access->point, access->size, access->direction);
-	struct run_column column = { .site = emit_site(emitter, &site),
-		                     .offset = access->address - region->begin };
+	uint32_t id = emit_site(emitter, &site);
 	storage_announce(process, region, access->size);
-	column.instance = region->instance;
-	emit(emitter, &(struct event){ EVENT_RUN, .run = { times, 1, &column } });
+	emit(emitter, &(struct event){ EVENT_COUNT, .count = { region->instance, id, times } });
 }
 
 static uint64_t sum_over_threads(const struct traced_process *process, const struct counter *counter)

@@ -12,12 +12,12 @@ static uint32_t thread;
 static void print_access(struct access access, uint64_t size)
 {
 	const struct event_site *site = &sites.items[access.site];
-	bool is_counted = site->use == USE_COUNTED; // then it is of no one thread
+	bool is_counted = site->use == USE_COUNTED; // then it is of no one thread, and has no offset
 	if (is_counted)
 		printf("counted ");
 	printf("%" PRIu32 " %s %c %" PRIu64 " %" PRIu64 " line %" PRIu32 "\n", is_counted ? 0 : thread,
-	       names.items[instances.items[access.instance]], "-rwu"[site->direction], access.offset,
-	       size ? size : site->size, site->place.line);
+	       names.items[instances.items[access.instance]], "-rwu"[site->direction],
+	       is_counted ? 0 : access.offset, size ? size : site->size, site->place.line);
 }
 
 static void print_edit(const struct event_edit *edit)
@@ -57,7 +57,8 @@ static struct ph_error *accept_event(struct event_sink *sink, const struct event
 	if (event->kind == EVENT_RANGE)
 		print_access(event->range.access, event->range.size);
 	for (uint64_t at = 0; event->kind == EVENT_COUNT && at < event->count.accesses; at++) {
-		printf("counted ");
+		if (sites.items[event->count.site].use != USE_COUNTED)
+			printf("counted ");
 		print_access((struct access){ event->count.instance, event->count.site, 0 }, 0);
 	}
 	if (event->kind == EVENT_EDIT)

@@ -233,6 +233,51 @@ static void edits_make_phases_too(void **state)
 	end(&both);
 }
 
+static struct event_object emit_scalar(struct stream *stream, const char *name)
+{
+	struct event_object scalar = { stream->objects++, OBJECT_SCALAR, .name = name, .element_size = 4 };
+	emit(stream, (struct event){ EVENT_OBJECT, .object = scalar });
+	emit_birth(stream, scalar.id, scalar.id, 4);
+	return scalar;
+}
+
+static void a_traced_scalar_keeps_its_place_in_time(void **state)
+{
+	(void)state;
+	struct both both;
+	begin(&both, (struct timeline_options){ 0 }, 1000);
+	struct event_object total = emit_scalar(&both.stream, "total");
+	uint32_t site = emit_site(&both.stream, DIRECTION_READ, 4, 1);
+	emit_sweep(&both.stream, 0, site, 0, 4, 1000);
+	emit_sweep(&both.stream, total.id, site, 0, 0, 50);
+	struct time_span span = timeline_span(both.timeline, &total);
+	assert_int_equal(span.begin, 1000);
+	assert_int_equal(span.end, 1050);
+	end(&both);
+}
+
+static void a_counted_scalar_lies_between_two_readings(void **state)
+{
+	(void)state;
+	struct both both;
+	begin(&both, (struct timeline_options){ 0 }, 1000);
+	struct event_object scalars[] = { emit_scalar(&both.stream, "early"),
+		                          emit_scalar(&both.stream, "late") };
+	uint32_t read = emit_site(&both.stream, DIRECTION_READ, 4, 1), counted = both.stream.sites++;
+	emit(&both.stream,
+	     (struct event){ EVENT_SITE, .site = { counted, 4, DIRECTION_READ, .use = USE_COUNTED } });
+	for (size_t at = 0; at < ARRAY_LENGTH(scalars); at++) {
+		emit_sweep(&both.stream, 0, read, 0, 4, 1000);
+		emit(&both.stream, (struct event){ EVENT_COUNT, .count = { scalars[at].id, counted, 5000 } });
+	}
+	for (size_t at = 0; at < ARRAY_LENGTH(scalars); at++) {
+		struct time_span span = timeline_span(both.timeline, &scalars[at]);
+		assert_int_equal(span.begin, at * 1001);
+		assert_int_equal(span.end, (at + 1) * 1001);
+	}
+	end(&both);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -242,6 +287,8 @@ int main(void)
 		cmocka_unit_test(many_sites_share_a_budget),
 		cmocka_unit_test(phases_have_their_times),
 		cmocka_unit_test(edits_make_phases_too),
+		cmocka_unit_test(a_traced_scalar_keeps_its_place_in_time),
+		cmocka_unit_test(a_counted_scalar_lies_between_two_readings),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
