@@ -5,12 +5,15 @@
 
 enum {
 	MICROSECOND = 12000,
-	SHORT_FRAGMENT = 200 * MICROSECOND, // a few times what dealing one out takes
+	DEALING = 50 * MICROSECOND, // of one fragment
+	SHORT_FRAGMENT = 4 * DEALING,
 	LEAST_CHUNK = 1000 * MICROSECOND,
 	CHUNKS_AN_ENTRY = 128, // of a long one
 	TRIAL_FRAGMENTS = 256,
 	RED_ZONE = 128,
 };
+
+#define MOST_DEBT (UINT64_C(4096) * DEALING)
 
 static bool may_cut(const struct strand *strand)
 {
@@ -29,13 +32,41 @@ static void count_arrival(const struct chunker *chunker, struct arrivals *arriva
 	count_for(&arrivals->within, chunker->chunk_number);
 }
 
-void chunks_note_call(struct strand *strand, uint32_t function)
+/** Once fragments have long been shorter than their dealing, they are passed over until they are not. */
+static bool passes_over(struct chunker *chunker, const struct fragment_loop *loop, ph_addr sp, uint64_t cost)
+{
+	typeof(&chunker->passing) passing = &chunker->passing;
+	uint64_t debt = passing->debt + DEALING;
+	passing->debt = ph_min(debt - ph_min(debt, cost - passing->cost), MOST_DEBT);
+	passing->cost = cost;
+	passing->is_on = passing->debt >= MOST_DEBT - passing->is_on * (uint64_t)TRIAL_FRAGMENTS * DEALING;
+	passing->count += passing->is_on;
+	passing->stack = passing->is_on ? sp : 0;
+	passing->loop = loop;
+	return passing->is_on;
+}
+
+bool chunks_admit_call(struct strand *strand, uint32_t function, ph_addr sp, uint64_t cost)
 {
 	struct chunker *chunker = &strand->recorder->chunker;
 	while (chunker->calls.count <= function)
 		vec_push(&chunker->calls, (struct arrivals){ 0 });
 	count_arrival(chunker, &chunker->calls.items[function]);
 	chunker->chunk_has_calls = true;
+	if (strand_is_in_call(strand)) // it is part of the outer one
+		return false;
+	bool is_passed = may_cut(strand) && (chunker->passing.stack || passes_over(chunker, NULL, sp, cost));
+	chunker->gap_has_calls |= is_passed;
+	return !is_passed;
+}
+
+void chunks_leave_frames(struct strand *strand, ph_addr sp)
+{
+	struct chunker *chunker = &strand->recorder->chunker;
+	if (strand->loop && sp > strand->open->stack)
+		chunk_abandon(strand, "is left by an exception or a jump");
+	if (sp > chunker->passing.stack)
+		chunker->passing.stack = 0;
 }
 
 void chunks_end_fragment(struct strand *strand, uint32_t next)
@@ -99,7 +130,7 @@ static void order_chunk(struct strand *strand, const struct loop_progress *progr
 	}
 }
 
-static void begin_chunk(struct strand *strand, struct loop_marker *marker, ph_addr sp, uint64_t cost)
+static void begin_chunk(struct strand *strand, struct loop_marker *marker, ph_addr sp)
 {
 	struct chunker *chunker = &strand->recorder->chunker;
 	struct fragment_loop *loop = marker->header_of;
@@ -113,7 +144,6 @@ static void begin_chunk(struct strand *strand, struct loop_marker *marker, ph_ad
 	strand_own_frames(strand, frames_top);
 	strand->loop = loop;
 	loop->progress->chunks++;
-	chunker->chunk_began = cost;
 	chunker->chunk_has_calls = false;
 	count_for(&marker->arrivals.within, ++chunker->chunk_number);
 	order_chunk(strand, loop->progress);
@@ -148,18 +178,21 @@ static bool holds(const struct fragment_loop *loop, const struct loop_marker *ma
 	return loop_holds(&loop->host->map->routine, loop->machine->index, marker->block);
 }
 
-static bool chunk_ends_at(const struct strand *strand, const struct loop_marker *marker, ph_addr sp,
-                          uint64_t cost)
+/** The marker is in the chunk's own frame. */
+static bool chunk_ends_at(const struct chunker *chunker, const struct fragment_loop *loop,
+                          const struct loop_marker *marker, uint64_t cost)
 {
-	const struct fragment_loop *loop = strand->loop;
 	uint64_t entry_cost = ph_max(loop->progress->entry_cost, cost - loop->progress->began);
 	uint64_t wanted = ph_max(loop->progress->chains >= LEAST_CHAINS ? 2 * loop->progress->entry_cost
 	                                                                : entry_cost / CHUNKS_AN_ENTRY,
 	                         (uint64_t)LEAST_CHUNK);
-	if (marker->host != loop->host || sp != strand->open->stack) // as in a recursion
-		return false;
-	return marker->header_of == loop ? cost - strand->recorder->chunker.chunk_began >= wanted
-	                                 : !holds(loop, marker);
+	return marker->host == loop->host &&
+	       (marker->header_of == loop ? cost - chunker->chunk_began >= wanted : !holds(loop, marker));
+}
+
+static uint64_t fragments_met(const struct recorder *recorder)
+{
+	return recorder->closed.count / 2 + recorder->chunker.passing.count;
 }
 
 /** Batches the loop if its latest fragments were short. Those around it then begin their trials afresh. */
@@ -168,7 +201,7 @@ static void judge(struct recorder *recorder, struct loop_progress *progress, uin
 	typeof(&progress->trial) trial = &progress->trial;
 	uint64_t *batchings = &recorder->chunker.batchings;
 	trial->cost += cost - progress->seen_cost;
-	trial->fragments += (recorder->closed.count - progress->seen_ids) / 2;
+	trial->fragments += fragments_met(recorder) - progress->seen_fragments;
 	bool is_stale = trial->batchings != *batchings, is_over = trial->fragments >= TRIAL_FRAGMENTS;
 	if (!is_stale && is_over && !progress->is_batched &&
 	    trial->cost < trial->fragments * SHORT_FRAGMENT) {
@@ -211,7 +244,7 @@ static void follow_loop(struct strand *strand, struct fragment_loop *loop, const
 		progress->was_cut = false;
 	}
 	progress->seen_cost = cost;
-	progress->seen_ids = strand->recorder->closed.count;
+	progress->seen_fragments = fragments_met(strand->recorder);
 	if (!is_header)
 		leave_loop(strand, progress, cost);
 }
@@ -225,17 +258,24 @@ static bool is_cut(const struct fragment_loop *loop)
 
 void chunks_pass_marker(struct strand *strand, struct loop_marker *marker, ph_addr sp, uint64_t cost)
 {
+	struct chunker *chunker = &strand->recorder->chunker;
 	if (!may_cut(strand))
 		return;
-	count_arrival(&strand->recorder->chunker, &marker->arrivals);
-	if (strand->loop && chunk_ends_at(strand, marker, sp, cost))
+	count_arrival(chunker, &marker->arrivals);
+	if (strand->loop && sp == strand->open->stack && chunk_ends_at(chunker, strand->loop, marker, cost))
 		end_chunk(strand, marker);
-	if (strand_is_in_call(strand))
+	if (sp == chunker->passing.stack && chunker->passing.loop &&
+	    chunk_ends_at(chunker, chunker->passing.loop, marker, cost))
+		chunker->passing.stack = 0;
+	if (strand_is_in_call(strand) || chunker->passing.stack)
 		return;
 	vec_each(loop, &marker->host->loops)
 		follow_loop(strand, loop, marker, cost);
-	if (marker->header_of && is_cut(marker->header_of) && sp >= strand->recorder->stack_floor)
-		begin_chunk(strand, marker, sp, cost);
+	if (!marker->header_of || !is_cut(marker->header_of) || sp < strand->recorder->stack_floor)
+		return;
+	chunker->chunk_began = cost;
+	if (!passes_over(chunker, marker->header_of, sp, cost))
+		begin_chunk(strand, marker, sp);
 }
 
 void chunker_free(struct chunker *chunker)

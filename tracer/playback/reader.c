@@ -19,8 +19,7 @@ static inline void touch(struct strand *strand, struct span span, enum direction
 static void enter_call(struct strand *strand, uint32_t function, const uint64_t *words)
 {
 	const struct recorder *recorder = strand->recorder;
-	chunks_note_call(strand, function);
-	if (strand_is_in_call(strand)) // it is part of the outer one
+	if (!chunks_admit_call(strand, function, words[0], strand->cost + words[2 + INTEGER_ARGUMENTS]))
 		return;
 	strand_pop_frames(strand, words[0]);
 	struct recorded_fragment *call = strand_next(strand, function);
@@ -35,8 +34,7 @@ static void enter_call(struct strand *strand, uint32_t function, const uint64_t 
 /** The stack pointer is now `sp`. */
 static void leave_frames(struct strand *strand, ph_addr sp, bool returns)
 {
-	if (strand->loop && sp > strand->open->stack)
-		chunk_abandon(strand, "is left by an exception or a jump");
+	chunks_leave_frames(strand, sp);
 	if (strand_is_in_call(strand) && sp > strand->open->stack) {
 		if (!returns || sp != strand->open->stack + WORD) {
 			strand_obstruct(strand, "is left by an exception or a jump");

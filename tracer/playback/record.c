@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "core/program_path.h"
+#include "events/figures.h"
 #include "tracer/playback/digest.h"
 #include "tracer/playback/durations.h"
 #include "tracer/program/own_modules.h"
@@ -231,6 +232,11 @@ static void warn_of_loops(struct recording *recording)
 			     progress->deed, progress->abandoned, progress->chunks,
 			     (*loop)->machine->is_innermost ? "" : "; try a loop within it");
 	}
+	if (recorder->chunker.passing.count)
+		warn(recording,
+		     "%s calls or chunks stay on the first node: each is shorter than dealing it out, and no "
+		     "loop around them can be cut; name one that does no I/O, or a longer function",
+		     figure_count(recorder->chunker.passing.count).text);
 }
 
 /** `stop` says why the timed run ended early, or is NULL. */

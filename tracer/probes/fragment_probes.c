@@ -48,6 +48,7 @@ void fragments_plan_arrival(struct record_plan *record, struct probe_context *co
 		record_plan_capture_return_address(record);
 		for (size_t at = 0; at < INTEGER_ARGUMENTS; at++)
 			record_plan_capture(record, argument_gprs[at]);
+		record_plan_capture_tally(record);
 	} else if (u64_map_get(&entries->streams, insn->address)) {
 		record_plan_probe(record, PROBE_OUTSIDE)->addend = USE_OF_STREAM;
 	} else if (marker) { // at a named function's entry, it would be within a call

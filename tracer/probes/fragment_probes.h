@@ -5,7 +5,7 @@
 #include "tracer/probes/fragment_loops.h"
 
 /** The most that they add to one instruction. */
-enum { FRAGMENT_MAX_PROBES = 3, FRAGMENT_MAX_WORDS = 9 };
+enum { FRAGMENT_MAX_PROBES = 3, FRAGMENT_MAX_WORDS = 10 };
 
 enum outside_use { USE_OF_STREAM, USE_OF_COUNTER, USE_OF_RANDOMNESS };
 

@@ -33,7 +33,7 @@ enum probe_kind {
 	PROBE_NOTICE,       // a call whose step has one
 	PROBE_CALL_MARK,    // a step that has one: the tally, then rsp
 	PROBE_SYSTEM_CALL,  // rax
-	PROBE_FRAGMENT,     // rsp, the return address, the integer arguments; `addend` numbers the function
+	PROBE_FRAGMENT,     // rsp, return address, integer arguments, tally; `addend` numbers the function
 	PROBE_LOOP_MARKER,  // rsp and the tally; `addend` is the struct loop_marker
 	PROBE_RETURN,       // rsp
 	PROBE_OUTSIDE,      // reaches outside without a system call; `addend` is an enum outside_use

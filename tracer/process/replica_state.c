@@ -90,6 +90,9 @@ void replica_set_floats(struct replica *replica, const struct float_registers *f
 	ptrace(PTRACE_SETREGSET, replica->stopped->tracee.tid, (long)NT_X86_XSTATE, &area);
 }
 
+// The kernel takes longer to look a range up than to copy this much. No page fits in it, so it is mapped.
+enum { SHORT_GAP = 256 };
+
 struct batch {
 	struct iovec local, remote[IOV_MAX];
 	size_t count;
@@ -132,9 +135,19 @@ static bool move(const struct replica *replica, const extents *set, void *bytes,
 
 bool replica_read(const struct replica *replica, const extents *set, byte_buffer *into)
 {
-	into->count = extents_size(set);
-	vec_reserve(into, into->count);
-	return move(replica, set, into->items, false);
+	extents cover = { 0 };
+	vec_each(range, set) {
+		ph_addr end = cover.count ? cover.items[cover.count - 1].end : range->begin;
+		extents_add(&cover, range->begin - end < SHORT_GAP ? end : range->begin, range->end);
+	}
+	size_t size = extents_size(set), more = cover.count < set->count ? extents_size(&cover) : 0;
+	uint8_t *bytes = vec_reserve(into, size + more);
+	bool is_read = move(replica, &cover, more ? bytes + size : bytes, false);
+	if (more)
+		extents_pick(&cover, bytes + size, set, bytes);
+	into->count = size;
+	vec_free(&cover);
+	return is_read;
 }
 
 bool replica_write(const struct replica *replica, const extents *set, const uint8_t *from)

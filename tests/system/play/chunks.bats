@@ -109,6 +109,27 @@ loops_spread() {
 	done
 }
 
+@test "short fragments between outputs are passed over, and later ones are batched again" {
+	compile loops.c
+	for pixel in shade "$(loop_named pixel)"; do
+		record 0 "$pixel,short_call" pixels
+		report_has '.warnings | any(test("^2[56],... calls or chunks stay on the first node"))'
+		plan 2
+		report_has '[.balance.schedule[].name // empty] | length < 4500 and (last | test("loops.c"))'
+		plays_alike 0 pixels
+	done
+}
+
+@test "a plan that moves nothing is a plain run" {
+	compile loops.c
+	record 0 "$(loop_named map)" map
+	plan 1
+	echo >scale
+	play 0 map
+	same "$output" "$(./program map)"
+	report_has '.play | .moved_calls == 0 and (.predicted / .sequential * 100 | round) == 100'
+}
+
 @test "calls and chunks allocate and free" {
 	compile heaps.cpp "g++ -O2"
 	for fragments in build,consume "$(loop_named building heaps.cpp)"; do

@@ -90,9 +90,6 @@ chain_share() {
 	run -0 phtrace balance run.pht -nodes 2 -o plan -json report.json
 	contains "$output" "Playback would be no faster than the plain run"
 	report_has '.balance.moved == 0'
-	dealing=$(jq '.balance.deal_seconds * 200' report.json)
-	phtrace play plan -json report.json -- ./program 100 10 >/dev/null
-	report_has ".play | .predicted > .sequential + 0.99 * $dealing"
 	phtrace balance run.pht -nodes 2 -cores 2 -algo lpt -start 1 -o plan -json report.json >/dev/null
 	report_has '.balance | .after.makespan > 1 + 100 * .deal_seconds and .deal_seconds > 0'
 	planned=$(jq -c '.balance | [.cores, .after.makespan]' report.json)

@@ -111,6 +111,8 @@ static struct ph_error *run_between_calls(struct player *player)
 
 struct ph_error *player_lead(struct player *player)
 {
+	if (!player->moved_calls) // no fragment needs a stop, and the plan has priced none
+		return player_advance(player);
 	struct ph_error *err = allocator_install(player);
 	while (!err && !(err = run_between_calls(player)) && player->replica.pid)
 		err = on_call(player);

@@ -40,6 +40,8 @@ static struct ph_error *prepare(struct player *player, char **words, uint64_t *p
 	playback->arguments.items[0] = ph_strdup(words[WORD_NAME]);
 	vec_push(&playback->arguments, NULL);
 	player->playback = playback;
+	vec_each(slot, &player->plan.log.slots)
+		player->moved_calls += slot->node != LEADER;
 	player->launch.path = words[WORD_PROGRAM];
 	player->launch.command = playback->arguments.items;
 	player->outside.digests_output = *words[WORD_VERIFY];
@@ -74,31 +76,16 @@ static double recorded_seconds(const struct player *player)
 	return seconds;
 }
 
-static size_t moved_calls(const struct player *player)
-{
-	size_t count = 0;
-	vec_each(slot, &player->plan.log.slots)
-		count += slot->node != LEADER;
-	return count;
-}
-
-/** A plan that moves nothing has the plain run's time, but playing it still stops at each fragment. */
-static double predicted_seconds(const struct player *player)
-{
-	size_t unpriced = moved_calls(player) ? 0 : player->plan.log.slots.count;
-	return player->plan.log.plan.makespan + (double)unpriced * player->plan.log.plan.deal_seconds;
-}
-
 static void print_text(const struct player *player, const struct outcome *outcome)
 {
 	int ranks = player->exchange.ranks;
 	fprintf(stderr,
 	        "phtrace: played on %d rank%s: measured %.3f s, predicted %.3f s, sequential %.3f s when "
 	        "recorded\n",
-	        ranks, ranks == 1 ? "" : "s", outcome->seconds, predicted_seconds(player),
+	        ranks, ranks == 1 ? "" : "s", outcome->seconds, player->plan.log.plan.makespan,
 	        recorded_seconds(player));
 	fprintf(stderr, "phtrace: %zu of %zu fragments ran on other ranks, and %" PRIu64 " bytes travelled\n",
-	        moved_calls(player), player->playback->steps.count / 2, outcome->moved_bytes);
+	        player->moved_calls, player->playback->steps.count / 2, outcome->moved_bytes);
 	if (outcome->verified_seconds)
 		fprintf(stderr,
 		        "phtrace: verified: the output is that of a sequential run, which took %.3f s\n",
@@ -117,9 +104,9 @@ static struct ph_error *write_json(const char *path, const struct player *player
 	        "\"moved_calls\": %zu, \"moved_bytes\": %" PRIu64
 	        ", \"measured\": %.17g, \"predicted\": %.17g, "
 	        "\"sequential\": %.17g, \"verified\": %s}}\n",
-	        player->exchange.ranks, player->playback->steps.count / 2, moved_calls(player),
-	        outcome->moved_bytes, outcome->seconds, predicted_seconds(player), recorded_seconds(player),
-	        outcome->verified_seconds ? "true" : "false");
+	        player->exchange.ranks, player->playback->steps.count / 2, player->moved_calls,
+	        outcome->moved_bytes, outcome->seconds, player->plan.log.plan.makespan,
+	        recorded_seconds(player), outcome->verified_seconds ? "true" : "false");
 	return (out == stdout ? fflush(out) : fclose(out)) == 0 ? NULL
 	                                                        : ph_error_os(errno, "cannot write %s", path);
 }

@@ -34,6 +34,7 @@ struct player {
 	bool has_entries;               // the named functions have breakpoints
 	struct byte_reader allocations; // of the running step, that are not yet in the table
 	byte_buffer scratch, table;
+	size_t moved_calls;
 	uint64_t moved_bytes;
 };
 

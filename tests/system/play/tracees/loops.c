@@ -100,6 +100,22 @@ __attribute__((noinline)) static double calls(int report_every)
 	return total;
 }
 
+__attribute__((noinline)) static int shade(int at)
+{
+	int level = 0;
+	for (volatile int ray = 0; ray < 4; ray++) // pixel
+		level += at * ray;
+	return 'a' + level % 26;
+}
+
+/** No loop can batch the pixels, but those that follow can be. */
+__attribute__((noinline)) static double print_pixels(void)
+{
+	for (int at = 0; at < 10 * COUNT; at++)
+		putchar(shade(at));
+	return calls(15 * COUNT) + calls(15 * COUNT) + calls(15 * COUNT);
+}
+
 __attribute__((noinline)) static void wrapper(int at)
 {
 	cells[at] = depth_of(at) + 0.5;
@@ -113,6 +129,7 @@ int main(int argc, char **argv)
 	                : strcmp(kind, "search") == 0   ? search()
 	                : strcmp(kind, "calls") == 0    ? calls(5 * COUNT)
 	                : strcmp(kind, "progress") == 0 ? calls(COUNT + 1000)
+	                : strcmp(kind, "pixels") == 0   ? print_pixels()
 	                                                : 0;
 	if (strcmp(kind, "map") == 0)
 		map();
