@@ -64,6 +64,8 @@ void nest_question_encode(byte_buffer *out, const struct nest_question *question
 		append_string(out, loop->name);
 		append_number(out, loop->longest);
 		append_number(out, loop->is_dependent);
+		append_number(out, loop->mean);
+		append_number(out, loop->cycles);
 	}
 }
 
@@ -80,6 +82,8 @@ bool nest_question_decode(struct byte_reader *in, struct nest_question *ret)
 		loop->name = get_string(in);
 		loop->longest = get_number(in);
 		loop->is_dependent = get_number(in);
+		loop->mean = get_number(in);
+		loop->cycles = get_number(in);
 	}
 	return !in->bad;
 }

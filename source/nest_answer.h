@@ -20,12 +20,14 @@ struct nest_size {
 
 typedef VEC(struct nest_size) nest_sizes;
 
-/** What the run showed of a loop in the nest. */
+/** What the run showed of a loop in the nest's file. */
 struct traced_loop {
 	uint32_t line;
 	const char *name; // or NULL; as steps name it
 	uint64_t longest;
 	bool is_dependent;
+	uint64_t mean;   // or 0; of its entries' iterations
+	uint64_t cycles; // or 0; of an iteration, with all that it calls
 };
 
 struct nest_question {

@@ -12,10 +12,16 @@ static const struct loop_finding *loop_of(const struct priced_request *request)
 	return &request->findings->loops->loops.items[request->index];
 }
 
-static const char *recorded_name(const struct recording *outline, const struct loop_finding *finding)
+static struct traced_loop traced_loop_of(const struct recording *outline, const struct loop_finding *finding)
 {
 	const struct loop_facts *facts = recording_facts(outline, finding);
-	return facts ? outline->order.loops.items[facts->loop].name : NULL;
+	const struct loop_record *about = &finding->about;
+	return (struct traced_loop){ .line = about->place.line,
+		                     .name = facts ? outline->order.loops.items[facts->loop].name : NULL,
+		                     .longest = about->longest,
+		                     .is_dependent = finding->verdict == VERDICT_DEPENDENT,
+		                     .mean = about->iterations / ph_max(about->entries, 1),
+		                     .cycles = about->cost / ph_max(about->iterations, 1) };
 }
 
 static uint32_t id_in_last_run(const struct priced_request *request)
@@ -38,11 +44,8 @@ static struct nest_answer ask(const struct priced_request *request, const char *
 	struct recording *outline = recording_outline(
 		&(struct recording_request){ request->samples, loops, .index = request->index });
 	vec_each(loop, &loops->loops)
-		if (loop->about.place.file == place->file && loop->about.place.line >= place->line)
-			vec_push(&question.loops,
-			         (struct traced_loop){ loop->about.place.line, recorded_name(outline, loop),
-			                               loop->about.longest,
-			                               loop->verdict == VERDICT_DEPENDENT });
+		if (loop->about.place.file == place->file)
+			vec_push(&question.loops, traced_loop_of(outline, loop));
 	struct nest_answer answer =
 		nest_reader_ask(request->reader, id_in_last_run(request), request->flags, &question);
 	vec_free(&question.loops);

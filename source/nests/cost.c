@@ -12,9 +12,12 @@ static const double ITERATION_CYCLES = 0.3, ENTRY_CYCLES = 6, STRIDED_CYCLES = 0
 static const double LATENCY_CYCLES = 3.5, OVERLAPPED_ITERATIONS = 24;
 enum { VECTOR_BYTES = 16, ROW_HEADER_BYTES = 16, LONGEST_LAG = 4 };
 
-/** How one access of a statement moves with its loops. */
+/** How one access of a statement moves with its loops: those of the schedule, and then the fixed ones. */
 struct walk {
 	const struct spot *spot;
+	const struct fixed_loop *fixed; // or NULL; the innermost
+	unsigned depth;
+	const void *loops[MOST_LEVELS]; // by depth
 	const struct variable *array;
 	bool is_write;
 	double size, offset, runs;
@@ -59,10 +62,11 @@ static double element_bytes(const struct touch *touch)
 
 /** A row is at least as long as the nest uses it, at the sizes that are priced. */
 static void find_step_bytes(const struct loop_nest *nest, const struct part *statement,
-                            const struct touch *touch, double *ret)
+                            const struct touch *touch, const struct fixed_loop *fixed, double *ret)
 {
 	double bytes = element_bytes(touch), *ends[] = { point_at_share(nest, statement->loop, 0),
 		                                         point_at_share(nest, statement->loop, 1) };
+	fixed_loop_move(fixed, 1, ends[1]);
 	for (unsigned at = touch->path.count; at--;) {
 		const struct step *step = &touch->path.steps[at];
 		ret[at] = step->kind == STEP_FIELD ? 0 : bytes;
@@ -76,9 +80,10 @@ static void find_step_bytes(const struct loop_nest *nest, const struct part *sta
 	free(ends[1]);
 }
 
-static double address_at(const struct loop_nest *nest, const struct item *item, const struct touch *touch,
+static double address_at(const struct loop_nest *nest, const struct walk *access, const struct touch *touch,
                          const double *step_bytes, const double *variables)
 {
+	const struct item *item = access->spot->item;
 	const struct part *path[MOST_NEST_DEPTH];
 	unsigned count = part_path(item->part, path);
 	double *point = point_at_share(nest, NULL, 0), address = 0;
@@ -89,6 +94,8 @@ static double address_at(const struct loop_nest *nest, const struct item *item, 
 			(point[counted->symbol] - value_at(nest, &counted->start, point)) /
 			(double)(counted->header.counts_down ? -counted->stride : counted->stride);
 	}
+	for (const struct fixed_loop *loop = access->fixed; loop; loop = loop->outer)
+		point[loop->counter->symbol] = variables[loop->counter->symbol];
 	for (unsigned at = 0; at < touch->path.count; at++)
 		address += value_at(nest, &touch->subscripts[at], point) * step_bytes[at];
 	free(point);
@@ -99,35 +106,58 @@ static void add_access(struct pricing *pricing, struct walk access, const struct
 {
 	const struct spot *spot = access.spot;
 	double step_bytes[MOST_STEPS];
-	find_step_bytes(pricing->nest, spot->item->part, touch, step_bytes);
+	find_step_bytes(pricing->nest, spot->item->part, touch, access.fixed, step_bytes);
 	access.array = path_variable(&touch->path);
 	access.size = (double)ph_min(touch->type.size ?: sizeof(double), CACHE_LINE_BYTES);
-	access.offset = address_at(pricing->nest, spot->item, touch, step_bytes, point);
-	for (unsigned at = 0; at < spot->route.count; at++) {
-		const struct level *level = &spot->route.loops[at]->level;
-		double *moving = &point[level->strips ?: level->symbol], own = *moving;
-		*moving += (double)level->stride;
-		access.strides[at] = round(fabs(
-			address_at(pricing->nest, spot->item, touch, step_bytes, point) - access.offset));
+	fixed_loop_move(access.fixed, 0.5, point);
+	access.offset = address_at(pricing->nest, &access, touch, step_bytes, point);
+	for (unsigned at = 0; at < access.depth; at++) {
+		const struct level *level = at < spot->route.count ? &spot->route.loops[at]->level : NULL;
+		symbol_id symbol = level ? level->strips ?: level->symbol
+		                         : ((const struct fixed_loop *)access.loops[at])->counter->symbol;
+		double *moving = &point[symbol], own = *moving;
+		*moving += level ? (double)level->stride : 1;
+		access.strides[at] = round(
+			fabs(address_at(pricing->nest, &access, touch, step_bytes, point) - access.offset));
 		*moving = own;
 	}
 	vec_push(&pricing->accesses, access);
 }
 
+/** Loops that are too deep count only by their trips. */
+static struct walk walk_into(struct walk walk, const struct fixed_loop *loop)
+{
+	if (!loop)
+		return walk;
+	walk = walk_into(walk, loop->outer);
+	walk.fixed = loop;
+	walk.runs *= loop->trips;
+	walk.depth += walk.depth < MOST_LEVELS;
+	walk.loops[walk.depth - 1] = loop;
+	walk.trips[walk.depth - 1] = loop->trips;
+	return walk;
+}
+
 static void add_accesses(struct pricing *pricing, const struct spot *spot)
 {
 	const struct part *part = spot->item->part;
-	struct walk like = { spot, .runs = runs_of(pricing->nest, part->loop) };
+	struct walk like = { spot, .depth = spot->route.count, .runs = runs_of(pricing->nest, part->loop) };
 	double *point = point_at_share(pricing->nest, NULL, 0), runs = 1;
 	find_typical(pricing->nest, &spot->route, point, like.trips);
-	for (unsigned at = 0; at < spot->route.count; at++)
+	for (unsigned at = 0; at < spot->route.count; at++) {
 		runs *= like.trips[at];
+		like.loops[at] = spot->route.loops[at];
+	}
 	like.runs = part->is_definition ? runs : like.runs;
-	vec_push(&pricing->accesses, like); // with no size, for the statement itself
-	vec_each(touch, &part->touches) {
-		like.is_write = (*touch)->is_write;
-		if ((*touch)->path.count)
-			add_access(pricing, like, *touch, point);
+	for (size_t at = 0; at <= part->fixed_loops.count; at++) {
+		const struct fixed_loop *loop = at ? part->fixed_loops.items[at - 1] : NULL;
+		struct walk inner = walk_into(like, loop);
+		vec_push(&pricing->accesses, inner); // with no size, for the operations
+		vec_each(touch, &part->touches) {
+			inner.is_write = (*touch)->is_write;
+			if ((*touch)->path.count && fixed_loop_at(part, (*touch)->context) == loop)
+				add_access(pricing, inner, *touch, point);
+		}
 	}
 	vec_each(web, &pricing->schedule->promotions)
 		for (int is_write = 0; is_write <= 1 && part_mentions(part, (*web)->variable) &&
@@ -150,7 +180,7 @@ static struct footprint footprint_of(const struct walk *access, unsigned first, 
 	double extent = access->size, pieces = 1, gap = 0, span = 0;
 	for (uint32_t done = 0;;) {
 		unsigned least = MOST_LEVELS;
-		for (unsigned at = first; at < access->spot->route.count; at++)
+		for (unsigned at = first; at < access->depth; at++)
 			if (!(done >> at & 1) && access->strides[at] &&
 			    (least == MOST_LEVELS || access->strides[at] < access->strides[least]))
 				least = at;
@@ -171,13 +201,11 @@ static struct footprint footprint_of(const struct walk *access, unsigned first, 
 /** Whether an earlier access has brought its data in, in the iteration of its loop at `depth` - 1. */
 static bool follows_twin(const struct pricing *pricing, const struct walk *access, unsigned depth)
 {
-	const struct route *route = &access->spot->route;
 	double blocks = footprint_of(access, depth, CACHE_LINE_BYTES).blocks;
 	for (const struct walk *other = pricing->accesses.items; other < access; other++) {
-		bool is_twin =
-			other->size && other->array == access->array && other->spot->route.count >= depth;
+		bool is_twin = other->size && other->array == access->array && other->depth >= depth;
 		for (unsigned at = 0; is_twin && at < depth; at++)
-			is_twin = other->spot->route.loops[at] == route->loops[at] &&
+			is_twin = other->loops[at] == access->loops[at] &&
 			          other->strides[at] == access->strides[at];
 		if (is_twin && 2 * footprint_of(other, depth, CACHE_LINE_BYTES).blocks >= blocks)
 			return true;
@@ -189,14 +217,13 @@ static bool follows_twin(const struct pricing *pricing, const struct walk *acces
 static double missed_share(struct pricing *pricing, enum cache_name name, const struct walk *access,
                            unsigned depth)
 {
-	const struct item *loop = depth ? access->spot->route.loops[depth - 1] : NULL;
+	const void *loop = depth ? access->loops[depth - 1] : NULL;
 	double *bytes = u64_map_get(&pricing->footprints[name], (uintptr_t)loop);
 	if (bytes)
 		return cache_missed_share(name, *bytes);
 	u64_map_put(&pricing->footprints[name], (uintptr_t)loop, bytes = ph_new(double));
 	vec_each(other, &pricing->accesses) {
-		const struct route *route = &other->spot->route;
-		if (!other->size || route->count < depth || (depth && route->loops[depth - 1] != loop) ||
+		if (!other->size || other->depth < depth || (depth && other->loops[depth - 1] != loop) ||
 		    follows_twin(pricing, other, depth))
 			continue;
 		double block_bytes = cache_level(name).block_bytes;
@@ -213,7 +240,7 @@ static double missed_share(struct pricing *pricing, enum cache_name name, const 
 /** A walk along a row is prefetched, once it is under way. */
 static double miss_cycles(const struct walk *access, struct cache_level level)
 {
-	unsigned depth = access->spot->route.count;
+	unsigned depth = access->depth;
 	while (depth && !access->strides[depth - 1])
 		depth--;
 	if (!depth || access->strides[depth - 1] > CACHE_LINE_BYTES)
@@ -229,7 +256,7 @@ static double memory_cycles(struct pricing *pricing, const struct walk *access)
 	for (enum cache_name name = 0; name < CACHE_LEVELS; name++) {
 		struct cache_level level = cache_level(name);
 		double misses = 1;
-		for (unsigned depth = access->spot->route.count; depth && misses; depth--) {
+		for (unsigned depth = access->depth; depth && misses; depth--) {
 			double share = missed_share(pricing, name, access, depth),
 			       trips = access->trips[depth - 1];
 			double growth = footprint_of(access, depth - 1, level.block_bytes).blocks /
@@ -255,8 +282,11 @@ static double call_cycles(const struct node *call)
 	               : CALL_CYCLES;
 }
 
+/** But for its loops, which are priced as fixed ones. */
 static double operation_cycles(const struct node *node, unsigned depth)
 {
+	if (node->kind == NODE_LOOP)
+		return 0;
 	bool is_operation =
 		(node->kind == NODE_BINARY || (node->kind == NODE_ASSIGN && node->op != OP_ASSIGN));
 	double cycles = 0;
@@ -272,9 +302,19 @@ static double operation_cycles(const struct node *node, unsigned depth)
 	return cycles;
 }
 
+/** Of a statement or a fixed loop, for each run. */
+static double own_cycles(const struct walk *own)
+{
+	const struct part *part = own->spot->item->part;
+	double cycles = 0;
+	vec_each(node, own->fixed ? &own->fixed->context->at.node->kids : &part->nodes)
+		cycles += operation_cycles(*node, 0);
+	return fmax(cycles, part->traced_cycles);
+}
+
 static double inner_stride(const struct walk *access)
 {
-	return access->spot->route.count ? access->strides[access->spot->route.count - 1] : 0;
+	return access->depth ? access->strides[access->depth - 1] : 0;
 }
 
 static const struct item *loop_of(const struct walk *access)
@@ -293,11 +333,25 @@ static bool may_be_promoted(const struct loop_nest *nest, const struct walk *own
 	return may && !nest->has_conflicts;
 }
 
+/** As `sum += term` and `*sum = *sum + term` do, for an object that the loop's counter does not choose. */
+static bool folds_floats(const struct node *node, const void *loop)
+{
+	if (node->kind != NODE_ASSIGN || node->type.class != TYPE_FLOATING)
+		return false;
+	const struct variable *counter = header_of(loop).counter;
+	const struct node *value = kid(node, 1);
+	return !(counter && node_mentions(kid(node, 0), counter)) &&
+	       (node->op != OP_ASSIGN ||
+	        (value->kind == NODE_BINARY && nodes_are_equal(kid(node, 0), kid(value, 0))));
+}
+
 /** Whether the innermost loop passes a floating-point value on through this statement. */
 static bool is_in_chain(const struct pricing *pricing, const struct walk *own)
 {
 	const struct part *part = own->spot->item->part;
-	const struct node *node = part_node(part);
+	struct node *node = own->fixed ? own->fixed->context->at.node : part_node(part);
+	if (own->fixed)
+		return node_find(node, folds_floats, node);
 	if (!loop_of(own) || node->kind != NODE_ASSIGN || node->type.class != TYPE_FLOATING)
 		return false;
 	const struct variable *scalar = kid(node, 0)->variable;
@@ -322,17 +376,17 @@ static bool is_in_chain(const struct pricing *pricing, const struct walk *own)
 	return is;
 }
 
-/** Of the statements that lie directly in one loop. */
-static double body_cycles(struct pricing *pricing, const struct item *loop)
+/** Of what lies directly in one loop: `fixed`, or if that is NULL, `loop`. */
+static double body_cycles(struct pricing *pricing, const struct item *loop, const struct fixed_loop *fixed)
 {
 	double work = 0, memory = 0, chain = 0, runs = 0, trips = 1, widest = 1;
 	bool can_vectorise = pricing->nest->is_vectorised;
 	vec_each(access, &pricing->accesses) {
-		if (loop_of(access) != loop)
+		if (loop_of(access) != loop || access->fixed != fixed)
 			continue;
 		double stride = inner_stride(access);
 		runs = fmax(runs, access->runs);
-		trips = loop ? access->trips[access->spot->route.count - 1] : 1;
+		trips = access->depth ? access->trips[access->depth - 1] : 1;
 		if (access->size) {
 			work += access->runs * ((stride || access->is_write) * ACCESS_CYCLES +
 			                        (stride > access->size) * STRIDED_CYCLES);
@@ -341,21 +395,31 @@ static double body_cycles(struct pricing *pricing, const struct item *loop)
 			widest = fmax(widest, access->size);
 			continue;
 		}
-		vec_each(node, &access->spot->item->part->nodes)
-			work += access->runs * operation_cycles(*node, 0);
+		work += access->runs * own_cycles(access);
+		can_vectorise &= fixed || (!access->spot->item->part->fixed_loops.count &&
+		                           !access->spot->item->part->traced_cycles);
 		chain = fmax(chain, is_in_chain(pricing, access) * LATENCY_CYCLES);
 	}
-	work += runs * ITERATION_CYCLES / (loop && loop->level.copies ? loop->level.copies : 1);
+	work += runs * ITERATION_CYCLES / (loop && !fixed && loop->level.copies ? loop->level.copies : 1);
 	work /= can_vectorise && !chain ? fmax(VECTOR_BYTES / widest, 1) : 1;
 	return fmax(work + memory, runs * chain * fmax(1 - OVERLAPPED_ITERATIONS / trips, 0)) +
 	       runs / trips * ENTRY_CYCLES;
+}
+
+static double statement_cycles(struct pricing *pricing, const struct item *loop)
+{
+	double cycles = body_cycles(pricing, loop, NULL);
+	vec_each(access, &pricing->accesses)
+		if (access->fixed && !access->size && loop_of(access) == loop)
+			cycles += body_cycles(pricing, loop, access->fixed);
+	return cycles;
 }
 
 static void price_items(struct pricing *pricing, const item_list *items)
 {
 	vec_each(item, items)
 		if ((*item)->kind == ITEM_LOOP) {
-			(*item)->cycles = body_cycles(pricing, *item);
+			(*item)->cycles = statement_cycles(pricing, *item);
 			price_items(pricing, &(*item)->body);
 		}
 }
@@ -385,8 +449,8 @@ double schedule_price(struct schedule *schedule)
 	vec_each(spot, &pricing.spots)
 		add_accesses(&pricing, spot);
 	price_items(&pricing, &schedule->items);
-	double cycles =
-		item_cycles(&(struct item){ .body = schedule->items, .cycles = body_cycles(&pricing, NULL) });
+	double cycles = item_cycles(
+		&(struct item){ .body = schedule->items, .cycles = statement_cycles(&pricing, NULL) });
 	for (enum cache_name name = 0; name < CACHE_LEVELS; name++)
 		u64_map_free(&pricing.footprints[name], free);
 	vec_free(&pricing.accesses);

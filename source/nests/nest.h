@@ -38,6 +38,14 @@ struct bracing {
 
 typedef VEC(struct part *) part_list;
 
+/** A loop that cannot move: it is in a statement, or in a function that one calls. */
+struct fixed_loop {
+	const struct context *context;
+	const struct fixed_loop *outer; // or NULL
+	const struct counter *counter;
+	double trips; // of a typical entry
+};
+
 /** A counted loop or a statement. */
 struct part {
 	struct part *loop; // or NULL; the counted loop that it lies in
@@ -51,6 +59,8 @@ struct part {
 	bool has_unknown_effects; // the same
 	bool is_definition;       // it sets scalars that can be worked out again wherever they are needed
 	bool declares_counters;   // and nothing else
+	VEC(struct fixed_loop *) fixed_loops; // of a statement; the outer ones first
+	double traced_cycles; // or 0; what the run showed of a statement whose work the text hides
 };
 
 struct counted {
@@ -253,13 +263,27 @@ bool part_runs_under(const struct part *statement, const struct variable *counte
 /** Whether that is all that it does, and they could as well be declared before the nest. */
 bool part_declares_counters(const struct loop_nest *nest, const struct part *statement);
 
+// hidden_work.c
+void find_fixed_loops(struct loop_nest *nest);
+/** The innermost around it, or NULL. */
+const struct fixed_loop *fixed_loop_at(const struct part *statement, const struct context *context);
+/** Puts it and those around it at this share of their iterations. Takes NULL. */
+void fixed_loop_move(const struct fixed_loop *loop, double share, double *point);
+/** Sets the fixed loops' trips and the statements' traced cycles, once the nest's own lengths are settled. */
+void measure_hidden_work(struct loop_nest *nest, const struct nest_question *question,
+                         const nest_sizes *sizes);
+
 // sizes.c
 enum { GUESSED_SIZE = 1000 };
+
+#define LARGEST_SIZE 1e12
 
 /** Gives each invariant and atom a value, and returns those that the bounds use. */
 nest_sizes sizes_settle(struct loop_nest *nest, const struct nest_question *question);
 /** `point` has a value for each symbol, by its id. */
 double value_at(const struct loop_nest *nest, const struct polynomial *value, const double *point);
+/** Of the loop with that counter, or LARGEST_SIZE if nothing bounds it. Puts the counter at its start. */
+double counter_trips(const struct loop_nest *nest, const struct counter *counter, double *point);
 /** A copy of `nest->values`, with each loop from `loop` outwards at this share of its iterations. */
 double *point_at_share(const struct loop_nest *nest, const struct part *loop, double share);
 /** How often its body runs in one entry of the nest. Takes NULL. */

@@ -5,8 +5,6 @@
 
 enum { MOST_HOPS = 12, PROBED_SIZE = 1 << 22, SAMPLES = 6 };
 
-static const double LARGEST_SIZE = 1e12;
-
 double value_at(const struct loop_nest *nest, const struct polynomial *value, const double *point)
 {
 	double sum = 0;
@@ -23,9 +21,8 @@ double value_at(const struct loop_nest *nest, const struct polynomial *value, co
 	return sum;
 }
 
-static double trips_at(const struct loop_nest *nest, const struct part *loop, double *point)
+double counter_trips(const struct loop_nest *nest, const struct counter *counter, double *point)
 {
-	const struct counter *counter = loop->counted->counter;
 	double trips = LARGEST_SIZE;
 	point[counter->symbol] = 0;
 	vec_each(limit, &counter->limits) {
@@ -34,6 +31,11 @@ static double trips_at(const struct loop_nest *nest, const struct part *loop, do
 			trips = fmin(trips, value_at(nest, limit, point) / (double)-step + 1);
 	}
 	return fmax(trips, 0);
+}
+
+static double trips_at(const struct loop_nest *nest, const struct part *loop, double *point)
+{
+	return counter_trips(nest, loop->counted->counter, point);
 }
 
 static void move_to_share(const struct loop_nest *nest, const struct part *loop, double share, double *point)
@@ -351,7 +353,7 @@ static void guess_rest(struct loop_nest *nest, symbol_id id, double value)
 	nest->values[id] = value;
 }
 
-static nest_sizes finish(struct sizing *sizing, size_t count)
+static nest_sizes finish(struct sizing *sizing, const struct nest_question *question, size_t count)
 {
 	struct loop_nest *nest = sizing->nest;
 	nest_sizes used = { 0 };
@@ -362,6 +364,7 @@ static nest_sizes finish(struct sizing *sizing, size_t count)
 			sizing->sizes[id].value = namer ? bound_value(nest, namer) : nest->values[id];
 			largest = fmax(largest, vec_push(&used, sizing->sizes[id])->value);
 		}
+	measure_hidden_work(nest, question, &used);
 	for (size_t id = 1; id <= count; id++)
 		if (sizing->sizes[id].origin == SIZE_GUESSED && !nest->values[id])
 			guess_rest(nest, id, largest);
@@ -374,6 +377,7 @@ nest_sizes sizes_settle(struct loop_nest *nest, const struct nest_question *ques
 	struct sizing sizing = { nest, keep(ph_calloc(MOST_SYMBOLS + 1, sizeof(*sizing.sizes))),
 		                 keep(ph_calloc(MOST_SYMBOLS + 1, sizeof(bool))),
 		                 keep(ph_calloc(MOST_SYMBOLS + 1, sizeof(struct part *))) };
+	find_fixed_loops(nest);
 	size_t count = nest->study.symbols.count;
 	for (size_t id = 1; id <= count; id++) {
 		const struct symbol *symbol = symbol_at(&nest->study, id);
@@ -389,5 +393,5 @@ nest_sizes sizes_settle(struct loop_nest *nest, const struct nest_question *ques
 				lengthen(&sizing, *loop, (double)traced->longest, SIZE_FROM_RUN);
 	vec_each(loop, &nest->loops)
 		lengthen(&sizing, *loop, GUESSED_SIZE, SIZE_GUESSED);
-	return finish(&sizing, count);
+	return finish(&sizing, question, count);
 }

@@ -135,6 +135,19 @@ trace_small() {
 	report_has '.whatif.predicted.sizes | (map(.value) | sort) == [2000, 3000] and all(.origin == "given")'
 }
 
+@test "a callee's loop is priced as the nest's own would be, by the text or else by the run" {
+	predicted() {
+		phtrace whatif run.pht -loop "callees.c:$(grep -n "// $1" callees.c | cut -d: -f1)" -size "n=$2" -json - |
+			jq .whatif.predicted.seconds_before
+	}
+	cp "$TRACEES/callees.c" .
+	trace_built callees.c gcc -O2
+	for pair in "called 1000" "ragged 48" "indirect 48"; do
+		read -r kind size <<<"$pair"
+		jq -en "$(predicted "$kind" "$size") / $(predicted inlined "$size") | debug | . > 0.7 and . < 1.6"
+	done
+}
+
 @test "a macro that the build may have had otherwise, or a changed file, stops the diff" {
 	cat >skew.c <<-'END'
 		#ifndef AHEAD
