@@ -5,16 +5,21 @@
 #include "analysis/collect.h"
 #include "events/file/trace_file.h"
 
-enum { DEFAULT_DETAIL = 8192, LEAST_DETAIL = 16, MOST_STROKES = 1 << 20 };
+enum { DEFAULT_DETAIL = 8192, LEAST_DETAIL = 16, MOST_STROKES = 1 << 18 };
 
 /** A site has a trail for its accesses, and one for each kind of edit at each end. */
 enum { EDIT_VARIANTS = 4, VARIANT_BITS = 8 };
 
 struct known_site {
 	struct trail_kind kind; // its size is 0 if it only has ranges
-	uint32_t object;        // the last that it touched, if `trail` is not NULL
 	bool has_counter;
-	struct trail *trail;
+	struct trail *trail; // of the last object that it touched, or NULL
+};
+
+/** All that most accesses need of their site, so that thousands of sites fit in a cache. */
+struct site_pass {
+	uint32_t object; // of the site's `trail`
+	uint32_t left;   // accesses that the trail has no use for, and has counted in advance
 };
 
 struct known_object {
@@ -30,6 +35,7 @@ struct timeline {
 	struct trail_limits limits;
 	struct catalog strings;
 	VEC(struct known_site) sites;
+	VEC(struct site_pass) passes; // by site
 	VEC(struct known_object) objects;
 	VEC(uint32_t) instances; // their objects
 };
@@ -61,6 +67,7 @@ static void on_site(struct timeline *timeline, const struct event_site *site)
 	kind.place = catalog_place(&timeline->strings, site->place);
 	vec_push(&timeline->sites,
 	         (struct known_site){ .kind = kind, .has_counter = site->use == USE_COUNTED });
+	vec_push(&timeline->passes, (struct site_pass){ 0 });
 }
 
 static void on_object(struct timeline *timeline, const struct event_object *object)
@@ -97,15 +104,52 @@ static struct trail *trail_at(struct timeline *timeline, uint32_t object, uint64
 	return trail;
 }
 
-static inline struct trail *trail_of(struct timeline *timeline, uint32_t instance, uint32_t site)
+static inline bool passes_over(const struct timeline *timeline, uint32_t instance, uint32_t site,
+                               uint64_t count)
+{
+	struct site_pass *pass = &timeline->passes.items[site];
+	if (ph_unlikely(count > pass->left || pass->object != timeline->instances.items[instance]))
+		return false;
+	pass->left -= count;
+	return true;
+}
+
+/** Gives the site's trail back what is left of its pass. */
+static void end_pass(const struct timeline *timeline, uint32_t site)
+{
+	struct site_pass *pass = &timeline->passes.items[site];
+	struct trail *trail = timeline->sites.items[site].trail;
+	if (!pass->left)
+		return;
+	trail->accesses -= pass->left;
+	trail->to_pass += pass->left;
+	pass->left = 0;
+}
+
+static void end_passes(const struct timeline *timeline)
+{
+	for (uint32_t site = 0; site < timeline->passes.count; site++)
+		end_pass(timeline, site);
+}
+
+/** The trail that must get `count` accesses, or NULL if it only counts them. That begins a pass. */
+static struct trail *trail_for(struct timeline *timeline, uint32_t instance, uint32_t site, uint64_t count)
 {
 	struct known_site *known = &timeline->sites.items[site];
+	struct site_pass *pass = &timeline->passes.items[site];
 	uint32_t object = timeline->instances.items[instance];
-	if (ph_unlikely(known->object != object || !known->trail)) {
-		known->object = object;
+	end_pass(timeline, site);
+	if (pass->object != object || !known->trail) {
+		pass->object = object;
 		known->trail = trail_at(timeline, object, (uint64_t)site << VARIANT_BITS, &known->kind);
 	}
-	return known->trail;
+	struct trail *trail = known->trail;
+	if (count > trail->to_pass)
+		return trail;
+	pass->left = ph_min(trail->to_pass - count, UINT32_MAX);
+	trail->to_pass -= count + pass->left;
+	trail->accesses += count + pass->left;
+	return NULL;
 }
 
 /** Moves the clock on, and tells whether any of that time is to be kept. */
@@ -123,16 +167,26 @@ static void on_accesses(struct timeline *timeline, const struct event_accesses *
 	if (!advance(timeline, batch->count))
 		return;
 	for (const struct access *at = batch->items; at < batch->items + batch->count; at++) {
-		struct trail *trail = trail_of(timeline, at->instance, at->site);
-		if (!trail_passes_over(trail, 1))
+		struct trail *trail = passes_over(timeline, at->instance, at->site, 1)
+		                              ? NULL
+		                              : trail_for(timeline, at->instance, at->site, 1);
+		if (trail)
 			trail_add_access(trail, time + (at - batch->items), at->offset);
 	}
+}
+
+static uint64_t pass_some(struct trail *trail, uint64_t most)
+{
+	uint64_t count = ph_min(trail->to_pass, most);
+	trail->to_pass -= count;
+	trail->accesses += count;
+	return count;
 }
 
 /** Takes evenly spaced offsets in one go, as a loop without a summary often lists them. */
 static void add_listed(struct trail *trail, const struct run_column *column, struct stroke run)
 {
-	for (uint64_t at = 0; at < run.count;) {
+	for (uint64_t at = 0; (at += pass_some(trail, run.count - at)) < run.count;) {
 		uint64_t offset = run_column_offset(column, at), end = at + 1;
 		uint64_t stride = end < run.count ? run_column_offset(column, end) - offset : 0;
 		while (end < run.count && run_column_offset(column, end) == offset + (end - at) * stride)
@@ -150,8 +204,11 @@ static void on_run(struct timeline *timeline, const struct event_run *run)
 		return;
 	for (uint32_t at = 0; at < run->column_count; at++) {
 		const struct run_column *column = &run->columns[at];
-		struct trail *trail = trail_of(timeline, column->instance, column->site);
-		if (trail_passes_over(trail, run->iterations))
+		struct trail *trail =
+			passes_over(timeline, column->instance, column->site, run->iterations)
+				? NULL
+				: trail_for(timeline, column->instance, column->site, run->iterations);
+		if (!trail)
 			continue;
 		// A trail's strokes may not overlap in time, so a site that comes twice takes a second one.
 		if (ph_unlikely(trail->open.count && stroke_last_time(&trail->open) >= time))
@@ -161,10 +218,12 @@ static void on_run(struct timeline *timeline, const struct event_run *run)
 			                 &trail->kind);
 		struct stroke stroke = { time + at, run->column_count, column->offset, column->stride,
 			                 run->iterations };
-		if (column->listed)
+		if (column->listed) {
 			add_listed(trail, column, stroke);
-		else
+		} else {
+			trail->to_pass = 0;
 			trail_add(trail, &stroke);
+		}
 	}
 }
 
@@ -251,6 +310,7 @@ struct ph_error *timeline_send(const struct timeline *timeline, struct event_sin
 {
 	struct ph_error *err = NULL;
 	byte_buffer bytes = { 0 };
+	end_passes(timeline);
 	vec_each(object, &timeline->objects)
 		u64_map_each(slot, &object->trails) {
 			bytes.count = 0;
@@ -276,7 +336,7 @@ static void halve_detail(struct timeline *timeline)
 static struct ph_error *record_event(struct event_sink *sink, const struct event *event)
 {
 	struct timeline *timeline = (struct timeline *)sink;
-	if (timeline->is_saved && event_is_of_accesses(event->kind))
+	if (timeline->is_saved && event_is_summarised(event->kind))
 		return NULL;
 	switch (event->kind) {
 	case EVENT_PACKET:
@@ -364,6 +424,7 @@ struct timeline *timeline_copy(const struct timeline *timeline)
 {
 	struct timeline *copy = ph_new(struct timeline);
 	copy->now = timeline->now;
+	end_passes(timeline);
 	vec_each(object, &timeline->objects) {
 		struct known_object *own =
 			vec_push(&copy->objects, (struct known_object){ .about = object->about });
@@ -381,6 +442,7 @@ void timeline_destroy(struct timeline *timeline)
 		u64_map_free(&object->trails, trail_destroy);
 	vec_free(&timeline->objects);
 	vec_free(&timeline->sites);
+	vec_free(&timeline->passes);
 	vec_free(&timeline->instances);
 	catalog_deinit(&timeline->strings);
 	free(timeline);
@@ -415,6 +477,7 @@ void timeline_each_site(const struct timeline *timeline, const struct event_obje
                         void (*visit)(void *context, const struct trail_kind *kind, uint64_t accesses),
                         void *context)
 {
+	end_passes(timeline);
 	vec_each(known, &timeline->objects)
 		if (!compare_identities(&known->about, object))
 			u64_map_each(slot, &known->trails) {

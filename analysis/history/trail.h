@@ -84,15 +84,6 @@ void trail_encode(byte_buffer *out, const struct trail *trail);
 /** A frozen trail whose strings point into the bytes, or NULL if they are malformed. It ends by `now`. */
 struct trail *trail_decode(struct byte_reader *in, uint64_t now);
 
-/** True if these accesses are now counted, and need not be added. */
-static inline bool trail_passes_over(struct trail *trail, uint64_t count)
-{
-	bool passes = count <= trail->to_pass;
-	trail->to_pass = passes ? trail->to_pass - count : 0;
-	trail->accesses += passes * count;
-	return passes;
-}
-
 static inline void trail_add_access(struct trail *trail, uint64_t time, uint64_t offset)
 {
 	struct stroke *open = &trail->open;
