@@ -70,7 +70,7 @@ static void on_packet(struct analysis *analysis, const struct event_packet *pack
 static struct ph_error *accept_event(struct event_sink *sink, const struct event *event)
 {
 	struct analysis *analysis = (struct analysis *)sink;
-	if (analysis->finished || (analysis->summary.count && event_is_of_accesses(event->kind)))
+	if (analysis->finished || (analysis->summary.count && event_is_summarised(event->kind)))
 		return NULL;
 	traffic_add(&analysis->profiler.traffic, event);
 	switch (event->kind) {

@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-enum { VERSION = 2 }; // rises when a sum changes its meaning, or the history that goes with the sums
+enum { VERSION = 3 }; // rises when a sum changes its meaning, or the history that goes with the sums
 
 // The sums are structs of 64-bit counts, and are saved word by word.
 enum { FLOW_SUMS = sizeof(struct flow) - offsetof(struct flow, accesses) };
@@ -84,6 +84,8 @@ void summary_encode(byte_buffer *out, const struct findings *findings, const str
 	append_number(out, findings->objects.count);
 	vec_each(object, &findings->objects)
 		append_object(out, object);
+	vec_each(footprint, &traffic->footprints)
+		append_number(out, footprint->peak);
 	append_number(out, traffic->flows.count);
 	vec_each(flow, &traffic->flows) {
 		append_number(out, flow->site);
@@ -154,6 +156,8 @@ bool summary_decode(struct byte_reader in, struct catalog *catalog, struct findi
 	findings->accesses = get_number(&in);
 	for (uint64_t left = get_number(&in); left && !in.bad; left--)
 		get_object(&in, catalog, findings);
+	vec_each(footprint, &traffic->footprints)
+		footprint->peak = get_number(&in);
 	for (uint64_t left = get_number(&in); left && !in.bad; left--) {
 		struct flow flow = { .site = get_u32(&in) };
 		flow.object = get_u32(&in);

@@ -115,7 +115,7 @@ static struct ph_error *convert(const struct options *options, const struct form
 {
 	const struct export_options *own = options->own;
 	struct saved_run run;
-	struct ph_error *err = saved_run_read(options, format->parts, &run);
+	struct ph_error *err = saved_run_read(options, format->parts | (own->loop ? 0 : SAVED_BRIEFLY), &run);
 	struct document document = { format,
 		                     { run.findings, run.samples, run.timeline, .loop = NO_LOOP, notify } };
 	if (!err && own->object)

@@ -29,6 +29,8 @@ struct ph_error *saved_run_read(const struct options *options, unsigned parts, s
 		                   parts,
 		                   analysis_for(options),
 		                   .samples = parts & SAVED_SAMPLES ? samples_create() : NULL };
+	if (ret->samples && parts & SAVED_BRIEFLY)
+		samples_keep_brief(ret->samples);
 	unsigned use = parts & SAVED_OBJECTS ? saved_traces_summarise(options->operands, 1, ret->analysis)
 	                                     : TRACES_IN_OUTLINE;
 	if (parts & SAVED_HISTORY)

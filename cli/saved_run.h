@@ -11,6 +11,7 @@ enum saved_part {
 	SAVED_SAMPLES = 2,
 	SAVED_HISTORY = 4,
 	SAVED_NESTS = 8,
+	SAVED_BRIEFLY = 16, // of many samples, only the beginnings
 };
 
 struct saved_run {

@@ -6,7 +6,7 @@
 
 enum trace_use {
 	TRACES_TO_EDIT = 1,    // no fact that an older release read is passed on
-	TRACES_IN_OUTLINE = 2, // accesses and edits may be left out
+	TRACES_IN_OUTLINE = 2, // instances, accesses and edits may be left out
 };
 
 /** As trace_read_all. `use` is a mask of the above. */

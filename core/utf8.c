@@ -32,6 +32,8 @@ static locale_t use_unicode(void)
 static int32_t next_character(const char **text)
 {
 	enum { LONGEST = 4, LAST_CODE = 0x10ffff };
+	if ((signed char)**text > 0)
+		return *(*text)++;
 	wchar_t code;
 	locale_t before = use_unicode();
 	size_t size = mbrtowc(&code, *text, strnlen(*text, LONGEST), &(mbstate_t){ 0 });
@@ -81,6 +83,10 @@ static char *filtered(const char *text, bool (*keeps)(int32_t), const char *repl
 	char *result = ph_calloc(strlen(text) + 1, strlen(replacement)), *end = result;
 	while (*text) {
 		const char *begin = text;
+		if (is_printable_ascii(*text)) {
+			*end++ = *text++;
+			continue;
+		}
 		end = keeps(next_character(&text)) ? mempcpy(end, begin, text - begin)
 		                                   : stpcpy(end, replacement);
 	}

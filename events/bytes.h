@@ -44,6 +44,8 @@ static inline uint64_t reader_fail(struct byte_reader *in)
 
 static inline uint64_t get_number(struct byte_reader *in)
 {
+	if (ph_likely(in->at < in->end && *in->at < 0x80))
+		return *in->at++;
 	uint64_t value = 0;
 	for (unsigned shift = 0; in->at < in->end; shift += 7) {
 		uint8_t byte = *in->at++;

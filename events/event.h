@@ -255,10 +255,10 @@ enum event_kind {
 };
 
 /** Those that a trace's summary stands for. */
-static inline bool event_is_of_accesses(enum event_kind kind)
+static inline bool event_is_summarised(enum event_kind kind)
 {
 	return kind == EVENT_ACCESSES || kind == EVENT_RANGE || kind == EVENT_RUN || kind == EVENT_EDIT ||
-	       kind == EVENT_COUNT;
+	       kind == EVENT_COUNT || kind == EVENT_BIRTH || kind == EVENT_DEATH || kind == EVENT_RESIZE;
 }
 
 struct event {

@@ -4,6 +4,7 @@
 
 #include "analysis/whatif/nest.h"
 #include "core/utf8.h"
+#include "report/digits.h"
 #include "report/exports.h"
 
 enum { MOST_LINES = 20000000 }; // of one loop; one call of memset may make millions
@@ -17,17 +18,6 @@ static char *field_for(const char *name)
 		    !(*at == '-' && at > field && at[1] == '>'))
 			*at = '_';
 	return field;
-}
-
-/** Many times faster than fprintf, and a log has millions. */
-static void put_number(uint64_t number, char end, FILE *out)
-{
-	char digits[sizeof("18446744073709551615")], *first = digits + sizeof(digits);
-	*--first = end;
-	do
-		*--first = (char)('0' + number % 10);
-	while (number /= 10);
-	fwrite_unlocked(first, 1, digits + sizeof(digits) - first, out);
 }
 
 static void put_access(const struct nest *nest, const struct nest_access *access, const char *name,
@@ -78,7 +68,7 @@ static struct ph_error *put_loop(const struct exhibit *exhibit, uint32_t index, 
                                  FILE *out)
 {
 	struct nest *nest;
-	struct ph_error *err = nest_open(exhibit->samples, exhibit->findings->loops, index, &nest);
+	struct ph_error *err = nest_open(exhibit->samples, exhibit->findings->loops, index, 0, &nest);
 	if (err)
 		return err;
 	if (!(err = check_length(nest)))

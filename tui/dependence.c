@@ -107,7 +107,7 @@ static void try_steps(struct dependences *own, size_t kept, const char *more)
 	struct whatif *whatif = NULL;
 	char *text = steps_text(own->whatif, kept, more);
 	app_show_busy("Trying it.");
-	struct ph_error *err = *text ? whatif_try(app->scene.feed->samples, app->scene.findings->loops,
+	struct ph_error *err = *text ? whatif_try(feed_samples(app->scene.feed), app->scene.findings->loops,
 	                                          own->loop->about.id, text, own->processors, &whatif)
 	                             : NULL;
 	free(text);
@@ -416,8 +416,8 @@ struct ph_error *dependence_open(struct app *app, const struct loop_finding *loo
 {
 	struct nest *nest;
 	app_show_busy("Laying the iterations out.");
-	struct ph_error *err =
-		nest_open(app->scene.feed->samples, app->scene.findings->loops, loop->about.id, &nest);
+	struct ph_error *err = nest_open(feed_samples(app->scene.feed), app->scene.findings->loops,
+	                                 loop->about.id, 0, &nest);
 	if (err)
 		return err;
 	struct dependences *own = (struct dependences *)app_open(app, &dependence_view);

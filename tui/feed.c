@@ -17,12 +17,14 @@ static struct ph_error *share_event(struct event_sink *sink, const struct event 
 	struct event_sink *next = feed->options->next;
 	if (atomic_load_explicit(&feed->is_closed, memory_order_acquire))
 		return next->accept(next, event);
-	struct event_sink *timeline = timeline_sink(feed->timeline), *samples = samples_sink(feed->samples);
+	struct event_sink *timeline = timeline_sink(feed->timeline);
 	if (event->kind == EVENT_END)
 		feed->is_ending = true;
 	take_turn(feed);
 	timeline->accept(timeline, event);
-	samples->accept(samples, event);
+	if (event->kind == EVENT_PACKET && event->packet.topic == TOPIC_LOOPS)
+		vec_push(&feed->loop_packets, event->packet)->bytes =
+			ph_memdup(event->packet.bytes, event->packet.size);
 	struct ph_error *err = next->accept(next, event);
 	pthread_mutex_unlock(&feed->lock);
 	return err;
@@ -41,8 +43,25 @@ void feed_init(struct feed *feed, const struct tui_options *options)
 		               .samples = samples_create() };
 }
 
+static void free_packets(struct feed *feed)
+{
+	vec_each(packet, &feed->loop_packets)
+		free((void *)packet->bytes);
+	vec_free(&feed->loop_packets);
+}
+
+const struct samples *feed_samples(struct feed *feed)
+{
+	struct event_sink *sink = samples_sink(feed->samples);
+	vec_each(packet, &feed->loop_packets)
+		sink->accept(sink, &(struct event){ EVENT_PACKET, .packet = *packet });
+	free_packets(feed);
+	return feed->samples;
+}
+
 void feed_deinit(struct feed *feed)
 {
+	free_packets(feed);
 	timeline_destroy(feed->timeline);
 	samples_destroy(feed->samples);
 	vec_each(notice, &feed->notices)

@@ -13,6 +13,7 @@ struct feed {
 	pthread_mutex_t turnstile; // else the busy feeding thread would win the lock every time
 	atomic_bool is_wanted;
 	struct timeline *timeline;
+	VEC(struct event_packet) loop_packets; // copies, until the samples are asked for
 	struct samples *samples;
 	VEC(char *) notices;
 	double began;
@@ -33,3 +34,5 @@ void feed_finish(struct feed *feed);
 /** False if the other thread stays busy. */
 bool feed_lock(struct feed *feed);
 void feed_unlock(struct feed *feed);
+/** Only once it is final. They are loaded now, so that the view opens without them. */
+const struct samples *feed_samples(struct feed *feed);

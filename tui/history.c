@@ -79,6 +79,17 @@ static void refine_from_file(struct history_pane *pane, const char *path, const 
 		reread_request(&pane->reread, path, window_of(pane));
 }
 
+static void find_current(struct history_pane *pane)
+{
+	// A loop's other statements come between a phase's accesses, also after its last so far.
+	uint64_t now = pane->time.cursor,
+		 slack = pane->has_moved ? 0 : ph_min(pane->time.length / 100, CURRENT_SLACK);
+	pane->current.count = 0;
+	vec_each(span, &pane->spans)
+		if (span->begin <= now && now < span->end + slack)
+			vec_push(&pane->current, *span);
+}
+
 void history_prepare(struct history_pane *pane, struct scene *scene, const struct object_finding *object,
                      int columns)
 {
@@ -97,6 +108,7 @@ void history_prepare(struct history_pane *pane, struct scene *scene, const struc
 		refine_from_file(pane, scene->feed->options->path, object);
 	vec_free(&pane->spans);
 	pane->spans = excerpt_phases(&pane->excerpt, object, 2 * pane->time.length / ph_max(columns, 1));
+	find_current(pane);
 }
 
 void history_deinit(struct history_pane *pane)
@@ -104,17 +116,14 @@ void history_deinit(struct history_pane *pane)
 	reread_deinit(&pane->reread);
 	excerpt_free(&pane->excerpt);
 	vec_free(&pane->spans);
+	vec_free(&pane->current);
 }
 
 bool history_is_current(const struct history_pane *pane, const struct phase_finding *phase)
 {
-	// A loop's other statements come between a phase's accesses, also after its last so far.
-	uint64_t now = pane->time.cursor,
-		 slack = pane->has_moved ? 0 : ph_min(pane->time.length / 100, CURRENT_SLACK);
-	vec_each(span, &pane->spans)
+	vec_each(span, &pane->current)
 		if (span->phase->kind == phase->kind && span->phase->place.line == phase->place.line &&
-		    span->phase->place.file == phase->place.file && span->begin <= now &&
-		    now < span->end + slack)
+		    span->phase->place.file == phase->place.file)
 			return true;
 	return false;
 }

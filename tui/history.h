@@ -14,7 +14,8 @@ struct history_pane {
 	uint64_t chosen_length; // of the time that shows, or 0 to fit it
 	bool has_zoomed_index;
 	struct excerpt excerpt;
-	phase_spans spans; // valid from history_prepare until the scene changes
+	phase_spans spans;   // valid from history_prepare until the scene changes
+	phase_spans current; // those of them at the cursor
 	struct reread reread;
 };
 

@@ -179,11 +179,11 @@ struct nest *nest_create(struct recording *recording, struct order order)
 }
 
 struct ph_error *nest_open(const struct samples *samples, const struct loop_findings *loops, uint32_t index,
-                           struct nest **ret)
+                           size_t enough, struct nest **ret)
 {
 	struct recording *recording;
-	struct ph_error *err =
-		recording_create(&(struct recording_request){ samples, loops, .index = index }, &recording);
+	struct ph_error *err = recording_create(
+		&(struct recording_request){ samples, loops, .index = index, .enough = enough }, &recording);
 	if (err)
 		return err;
 	*ret = nest_create(recording, order_copy(&recording->order));

@@ -86,9 +86,12 @@ typedef VEC(struct loop_record) loop_records;
 loop_records loops_by_cost(const struct loop_findings *loops);
 /** Whether nest_open would find an entry. O(entries). */
 bool nest_is_recorded(const struct samples *samples, const struct loop_findings *loops, uint32_t index);
-/** Takes the longest recorded entry of `loops->loops.items[index]`. O(n log n) in its accesses. */
+/**
+ * Takes the longest recorded entry of `loops->loops.items[index]`. O(n log n) in its accesses. Unless it is
+ * 0, the entry is cut soon after `enough` of them.
+ */
 struct ph_error *nest_open(const struct samples *samples, const struct loop_findings *loops, uint32_t index,
-                           struct nest **ret);
+                           size_t enough, struct nest **ret);
 /** Takes NULL. */
 void nest_destroy(struct nest *nest);
 

@@ -214,7 +214,7 @@ struct ph_error *recording_create(const struct recording_request *request, struc
 	entry_list entries = choose_entries(request);
 	if (!entries.count)
 		return explain_absence(request);
-	struct recording *recording = record(request, &entries, MOST_ROWS);
+	struct recording *recording = record(request, &entries, request->enough ?: MOST_ROWS);
 	// Many long copies over finely divided memory would take quadratic time.
 	for (size_t budget = recording->order.rows.count;
 	     recording_study_storage(recording) > MOST_TOUCHES && budget > 1;) {

@@ -75,6 +75,7 @@ struct recording_request {
 	uint32_t index;
 	unsigned followers; // how many of the loops after it to take too
 	bool takes_all;     // every entry, not just the longest
+	size_t enough;      // rows after which no loop begins another iteration; 0 for all that fit
 };
 
 // recording.c

@@ -2,7 +2,7 @@
 
 #include "analysis/catalog.h"
 
-enum { MAX_STEPS = 1 << 27, NO_STEP = UINT32_MAX };
+enum { MAX_STEPS = 1 << 27, NO_STEP = UINT32_MAX, BRIEF_STEPS = 8000 };
 
 struct open_entry {
 	uint32_t entry;
@@ -17,6 +17,8 @@ struct loader {
 	unsigned depth;
 	uint32_t left; // the entry that may be resumed, or NO_ENTRY
 	bool run_has_ended;
+	size_t plenty;          // of steps, or SIZE_MAX
+	struct u64_map entered; // the loops that have an entry
 };
 
 /** An open entry counts as cut after its latest step, in case no more follow. */
@@ -43,6 +45,7 @@ static bool enter(struct loader *loader, uint32_t loop)
 	uint32_t parent = loader->depth ? loader->open[loader->depth - 1].entry : NO_ENTRY;
 	if (loader->depth == SAMPLES_MAX_DEPTH)
 		return false;
+	u64_map_put(&loader->entered, loop, loader);
 	vec_push(&samples->steps, (struct sampled_step){ index, .kind = SAMPLED_ENTER });
 	vec_push(&samples->entries, (struct sampled_entry){ loop, parent, begin, begin, 0, true });
 	return open_entry(loader, index);
@@ -117,12 +120,29 @@ static bool add_item(struct loader *loader, struct sample_item *item)
 	}
 }
 
+/** Once there are plenty of steps, only the beginning of each new loop is kept. */
+static bool passes_over(struct loader *loader, const struct sample_item *item)
+{
+	const struct samples *samples = &loader->samples;
+	if (samples->steps.count < loader->plenty || item->kind == SAMPLE_VARIABLE ||
+	    item->kind == SAMPLE_SITE)
+		return false;
+	if (loader->depth &&
+	    samples->steps.count - samples->entries.items[loader->open->entry].begin < BRIEF_STEPS)
+		return false;
+	if (!loader->depth && item->kind == SAMPLE_RESUME && loader->left != NO_ENTRY)
+		return false;
+	cut(loader);
+	return item->kind != SAMPLE_ENTER || u64_map_get(&loader->entered, item->loop);
+}
+
 static void add_items(struct loader *loader, struct byte_reader *in)
 {
 	struct samples *samples = &loader->samples;
 	struct sample_item item;
 	while (in->at < in->end && !samples->is_damaged && samples->steps.count < MAX_STEPS)
-		samples->is_damaged = !sample_item_decode(in, &item) || !add_item(loader, &item);
+		samples->is_damaged = !sample_item_decode(in, &item) ||
+		                      !(passes_over(loader, &item) || add_item(loader, &item));
 	cover_open_entries(loader);
 }
 
@@ -140,6 +160,7 @@ static void begin_run(struct loader *loader)
 {
 	struct samples *samples = &loader->samples;
 	cut(loader);
+	u64_map_free(&loader->entered, NULL);
 	samples->variables.count = samples->sites.count = samples->steps.count = 0;
 	samples->entries.count = samples->forwardings.count = 0;
 	samples->is_damaged = loader->run_has_ended = false;
@@ -168,7 +189,14 @@ struct samples *samples_create(void)
 	struct loader *loader = ph_new(struct loader);
 	loader->sink.accept = accept_event;
 	loader->left = NO_ENTRY;
+	loader->plenty = SIZE_MAX;
 	return &loader->samples;
+}
+
+void samples_keep_brief(struct samples *samples)
+{
+	enum { PLENTY = 400000 };
+	((struct loader *)samples)->plenty = PLENTY;
 }
 
 struct event_sink *samples_sink(struct samples *samples)
@@ -185,6 +213,7 @@ void samples_destroy(struct samples *samples)
 	vec_free(&samples->steps);
 	vec_free(&samples->entries);
 	vec_free(&samples->forwardings);
+	u64_map_free(&((struct loader *)samples)->entered, NULL);
 	catalog_deinit(&((struct loader *)samples)->strings);
 	free(samples);
 }

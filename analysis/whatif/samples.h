@@ -41,6 +41,8 @@ struct samples {
 };
 
 struct samples *samples_create(void);
+/** For an overview of all loops, which is quick whatever their number. Call it before the first event. */
+void samples_keep_brief(struct samples *samples);
 /** The sink never returns an error. What it has loaded can be used between any two events. */
 struct event_sink *samples_sink(struct samples *samples);
 /** Takes NULL. */

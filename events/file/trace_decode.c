@@ -231,7 +231,7 @@ enum decoded chunk_decoder_next(struct chunk_decoder *decoder, struct event *ret
 		struct byte_reader fields = { .at = rest->at, .end = rest->at + length };
 		rest->at += length;
 		if (find_event_kind(kind, &ret->kind) &&
-		    !(decoder->skips_accesses && event_is_of_accesses(ret->kind))) {
+		    !(decoder->skips_accesses && event_is_summarised(ret->kind))) {
 			get_fields(&fields, decoder, ret);
 			return fields.bad ? DECODED_MALFORMED : DECODED_EVENT;
 		}

@@ -23,7 +23,7 @@ struct ph_error *trace_writer_close(struct trace_writer *writer);
  * has `accesses_lost`, and without EVENT_END (or even EVENT_START). An error from the sink ends the reading.
  */
 struct ph_error *trace_read(const char *path, struct event_sink *sink);
-/** The same without accesses and edits, and many times faster. */
+/** The same without instances, their accesses and edits, and many times faster. */
 struct ph_error *trace_read_outline(const char *path, struct event_sink *sink);
 /** Whether the trace is one that `balance` has made a plan of. It reads no more than a plan would hold. */
 bool trace_is_plan(const char *path);

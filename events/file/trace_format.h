@@ -8,10 +8,13 @@
 #include "events/bytes.h"
 
 #define TRACE_MAGIC "\x89PHT\r\n\x1a\n"
+/** An empty skippable frame of zstd. After a chunk's frame, it says that an outline needs nothing of that. */
+#define TRACE_DETAIL_MARK "\x50\x2a\x4d\x18\0\0\0\0"
 
 enum {
 	TRACE_VERSION = 2,
 	TRACE_MAGIC_BYTES = 8,
+	TRACE_DETAIL_MARK_BYTES = 8,
 	TRACE_HEADER_BYTES = TRACE_MAGIC_BYTES + 4,
 	TRACE_MAX_CHUNK_BYTES = 8 << 20, // before compression
 	TRACE_MAX_FRAME_BYTES = 9 << 20, // after it

@@ -49,7 +49,13 @@ static bool has_checksum(const uint8_t *frame, size_t size)
 	       frame[DESCRIPTOR_AT] & CHECKSUM_FLAG;
 }
 
-/** Returns the fault, if any. */
+static bool has_only_detail(const uint8_t *frame, size_t size)
+{
+	return size > TRACE_DETAIL_MARK_BYTES &&
+	       !memcmp(frame + size - TRACE_DETAIL_MARK_BYTES, TRACE_DETAIL_MARK, TRACE_DETAIL_MARK_BYTES);
+}
+
+/** Returns the fault, if any. A chunk that is passed over leaves the decoder at the end of the last. */
 static const char *load_chunk(struct reader *reader, uint64_t number)
 {
 	uint8_t prefix[sizeof(uint32_t)];
@@ -61,6 +67,8 @@ static const char *load_chunk(struct reader *reader, uint64_t number)
 	uint8_t *frame = vec_reserve(&reader->frame, frame_size);
 	if (fread(frame, 1, frame_size, reader->file) != frame_size)
 		return cut_short;
+	if (reader->decoder.skips_accesses && has_only_detail(frame, frame_size))
+		return NULL;
 	// An unknown size, and an error, are huge numbers.
 	size_t room = ph_min(ZSTD_getFrameContentSize(frame, frame_size), TRACE_MAX_CHUNK_BYTES);
 	uint8_t *chunk = vec_reserve(&reader->chunk, room);

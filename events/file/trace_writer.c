@@ -18,7 +18,8 @@ struct trace_writer {
 	bool created, started, ended, failed;
 	ZSTD_CCtx *compressor;
 	struct chunk_encoder chunk;
-	bool chunk_has_records;
+	bool chunk_has_records, chunk_has_outline;
+	uint32_t last_thread;
 	uint64_t chunk_number, run_accesses; // the latter in this chunk
 	byte_buffer output;                  // what the file has yet to get
 };
@@ -63,17 +64,22 @@ static struct ph_error *end_chunk(struct trace_writer *writer)
 	if (!writer->chunk_has_records)
 		return NULL;
 	size_t room = ZSTD_compressBound(writer->chunk.size);
-	vec_reserve(&writer->output, writer->output.count + sizeof(uint32_t) + room);
+	vec_reserve(&writer->output,
+	            writer->output.count + sizeof(uint32_t) + room + TRACE_DETAIL_MARK_BYTES);
 	uint8_t *at = writer->output.items + writer->output.count;
 	size_t size = ZSTD_compress2(writer->compressor, at + sizeof(uint32_t), room, writer->chunk.bytes,
 	                             writer->chunk.size);
 	if (ZSTD_isError(size))
 		return ph_error_new("cannot compress the trace for %s: %s", writer->path,
 		                    ZSTD_getErrorName(size));
+	if (!writer->chunk_has_outline) {
+		memcpy(at + sizeof(uint32_t) + size, TRACE_DETAIL_MARK, TRACE_DETAIL_MARK_BYTES);
+		size += TRACE_DETAIL_MARK_BYTES;
+	}
 	store_u32(at, size);
 	writer->output.count += sizeof(uint32_t) + size;
 	chunk_encoder_begin(&writer->chunk, ++writer->chunk_number);
-	writer->chunk_has_records = false;
+	writer->chunk_has_records = writer->chunk_has_outline = false;
 	writer->run_accesses = 0;
 	return writer->started ? write_output(writer) : NULL;
 }
@@ -82,6 +88,12 @@ static struct ph_error *add_record(struct trace_writer *writer, const struct eve
 {
 	chunk_encoder_add(&writer->chunk, event);
 	writer->chunk_has_records = true;
+	if (event->kind != EVENT_THREAD) {
+		writer->chunk_has_outline |= !event_is_summarised(event->kind);
+	} else if (event->thread > writer->last_thread) {
+		writer->chunk_has_outline = true;
+		writer->last_thread = event->thread;
+	}
 	return writer->chunk.size >= CHUNK_TARGET_BYTES ? end_chunk(writer) : NULL;
 }
 

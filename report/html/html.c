@@ -53,22 +53,36 @@ static int put_json_piece(const char *piece, size_t size, void *out)
 		if (piece[at] == '<')
 			fputs("\\u003c", out);
 		else
-			fputc(piece[at], out);
+			fputc_unlocked(piece[at], out);
 	return 0;
 }
 
-static int count_json_piece(const char *piece, size_t size, void *count)
+static size_t string_bytes(const char *text)
 {
-	for (size_t at = 0; at < size; at++)
-		*(size_t *)count += piece[at] == '<' ? strlen("\\u003c") : 1;
-	return 0;
+	size_t bytes = strlen("\"\"");
+	for (; *text; text++)
+		bytes += *text == '<' || (unsigned char)*text < ' ' ? strlen("\\u003c")
+		                                                    : 1U + (*text == '"' || *text == '\\');
+	return bytes;
 }
 
 size_t json_bytes(const json_t *json)
 {
-	size_t count = 0;
-	json_dump_callback(json, count_json_piece, &count, JSON_COMPACT);
-	return count;
+	enum { LONGEST_REAL = 24, LONGEST_WORD = 5 };
+	if (json_is_string(json))
+		return string_bytes(json_string_value(json));
+	if (json_is_integer(json))
+		return snprintf(NULL, 0, "%" JSON_INTEGER_FORMAT, json_integer_value(json));
+	if (!json_is_array(json) && !json_is_object(json))
+		return json_is_real(json) ? LONGEST_REAL : LONGEST_WORD;
+	size_t bytes = strlen("[]");
+	const char *key;
+	json_t *value;
+	for (size_t at = 0; at < json_array_size(json); at++)
+		bytes += json_bytes(json_array_get(json, at)) + strlen(",");
+	json_object_foreach((json_t *)json, key, value) bytes +=
+		string_bytes(key) + json_bytes(value) + strlen(":,");
+	return bytes;
 }
 
 json_t *json_if_affordable(json_t *json, size_t *budget)

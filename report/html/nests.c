@@ -1,6 +1,7 @@
 // The dependence views: each array is a patch of cells on the floor, and planes are stacked in layers above.
 // A nest that is too large to draw access by access gets a binned view, and an exact one of its beginning.
 #include "core/u64_map.h"
+#include "report/digits.h"
 #include "report/html/parts.h"
 
 enum {
@@ -12,6 +13,7 @@ enum {
 	EXACT_ACCESSES = 2500,
 	BINNED = 48,
 	LEAST_SIDE = 2,
+	PAGE_ACCESSES = 300000, // that the nests share, so that a page is written quickly
 
 	FIELD_BITS = 10,
 };
@@ -155,17 +157,23 @@ static bool fill(struct view *view)
 	return view->marks.items.count <= MOST_MARKS && view->poles.items.count <= MOST_POLES;
 }
 
-/** Each item as its array, column, row, last layer, first layer and bits. */
+/** Each item as its array, column, row, last layer, first layer and bits. Text is much quicker than a list.
+ */
 static json_t *items_json(const struct item_set *set)
 {
-	json_t *list = json_array();
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+	if (!out)
+		ph_out_of_memory();
 	vec_each(item, &set->items) {
 		for (int field = 4; field >= 0; field--)
-			json_append(list, json_integer((json_int_t)((*item)->key >> field * FIELD_BITS &
-			                                            ((1U << FIELD_BITS) - 1))));
-		json_append(list, json_integer((*item)->bits));
+			put_number((*item)->key >> field * FIELD_BITS & ((1U << FIELD_BITS) - 1), ' ', out);
+		put_number((*item)->bits, ' ', out);
 	}
-	return list;
+	if (fclose(out))
+		ph_out_of_memory();
+	return json_taken_text(text);
 }
 
 static json_t *extent_json(const struct extent *extent)
@@ -260,13 +268,16 @@ static json_t *nest_json(const struct nest *nest)
 }
 
 /** False if there was no room for it. */
-static bool add_nest(const struct exhibit *exhibit, uint32_t index, json_t *nests, size_t *budget)
+static bool add_nest(const struct exhibit *exhibit, uint32_t index, json_t *nests, size_t *budget,
+                     size_t *accesses_left)
 {
+	size_t enough = index == exhibit->loop ? 0 : ph_max(*accesses_left / 4, 2 * EXACT_ACCESSES);
 	struct nest *nest = NULL;
 	char key[16];
 	snprintf(key, sizeof(key), "%u", index);
 	if (!json_object_get(nests, key))
-		ph_error_free(nest_open(exhibit->samples, exhibit->findings->loops, index, &nest));
+		ph_error_free(nest_open(exhibit->samples, exhibit->findings->loops, index, enough, &nest));
+	*accesses_left -= nest && enough ? ph_min(*accesses_left, nest->accesses.count) : 0;
 	json_t *json = nest ? json_if_affordable(nest_json(nest), budget) : NULL;
 	bool fits = json || !nest;
 	if (json)
@@ -281,10 +292,11 @@ json_t *nests_part(const struct exhibit *exhibit, size_t *budget)
 	if (!exhibit->findings->loops)
 		return nests;
 	loop_records loops = loops_by_cost(exhibit->findings->loops);
+	size_t accesses_left = PAGE_ACCESSES;
 	if (exhibit->loop != NO_LOOP)
-		add_nest(exhibit, exhibit->loop, nests, budget);
+		add_nest(exhibit, exhibit->loop, nests, budget, &accesses_left);
 	for (size_t at = 0; at < loops.count && json_object_size(nests) < MOST_NESTS; at++)
-		if (!add_nest(exhibit, loops.items[at].id, nests, budget))
+		if (!add_nest(exhibit, loops.items[at].id, nests, budget, &accesses_left))
 			break;
 	vec_free(&loops);
 	return nests;

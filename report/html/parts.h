@@ -7,6 +7,7 @@
 #include "report/json/value.h"
 #include "report/text/page.h"
 
+/** At least what it takes in the page. */
 size_t json_bytes(const json_t *json);
 /** Takes over `json`. Returns it if the budget has room, and else NULL. */
 json_t *json_if_affordable(json_t *json, size_t *budget);

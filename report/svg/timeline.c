@@ -3,6 +3,7 @@
 
 #include "core/utf8.h"
 #include "events/figures.h"
+#include "report/digits.h"
 #include "report/escape.h"
 #include "report/exports.h"
 
@@ -45,8 +46,6 @@ struct drawing {
 
 static unsigned shade_of(unsigned actions)
 {
-	if (!actions)
-		return SHADES;
 	enum action leading = leading_action(actions);
 	return leading == ACTION_WRITE && actions & 1U << ACTION_READ ? SHADE_BOTH : leading;
 }
@@ -68,16 +67,22 @@ static void put_text(FILE *out, double x, unsigned y, const char *attributes, ch
 static void put_shade(const struct drawing *drawing, uint8_t shades[COLUMNS][ROWS], unsigned shade)
 {
 	fprintf(drawing->out, "<path stroke=\"%s\" d=\"M0 0", colours[shade]);
-	for (int column = 0, rows = (int)drawing->plot.rows, pen_x = 0, pen_y = 0; column < COLUMNS; column++)
-		for (int row = 0, first; row < rows; row++) {
-			for (first = row; row < rows && shades[column][row] == shade;)
-				row++;
-			if (row == first)
-				continue;
-			fprintf(drawing->out, "m%d %dv%d", column - pen_x, first - pen_y, row - first);
+	FILE *out = drawing->out;
+	unsigned pen_x = 0, pen_y = 0;
+	for (unsigned column = 0; column < COLUMNS; column++) {
+		const uint8_t *cells = shades[column], *end = cells + drawing->plot.rows;
+		for (const uint8_t *at = cells; (at = memchr(at, (int)shade, end - at));) {
+			unsigned first = at - cells;
+			while (at < end && *at == shade)
+				at++;
+			putc_unlocked('m', out);
+			put_number(column - pen_x, first < pen_y ? '-' : ' ', out);
+			put_number(ph_max(first, pen_y) - ph_min(first, pen_y), 'v', out);
 			pen_x = column;
-			pen_y = row;
+			pen_y = at - cells;
+			put_number(pen_y - first, ' ', out);
 		}
+	}
 	fputs("\"/>\n", drawing->out);
 }
 
@@ -86,8 +91,11 @@ static void put_cells_and_legend(const struct drawing *drawing)
 	FILE *out = drawing->out;
 	unsigned used = 0, x = LEFT;
 	uint8_t shades[COLUMNS][ROWS];
+	memset(shades, SHADES, sizeof(shades));
 	for (unsigned at = 0; at < drawing->plot.rows * COLUMNS; at++)
-		used |= 1U << (shades[at % COLUMNS][at / COLUMNS] = shade_of(drawing->plot.cells[at]));
+		if (drawing->plot.cells[at])
+			used |= 1U << (shades[at % COLUMNS][at / COLUMNS] =
+			                       shade_of(drawing->plot.cells[at]));
 	fprintf(out,
 	        "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%u\" fill=\"#f6f7f9\" stroke=\"#c8ccd2\"/>\n",
 	        LEFT, TOP, PLOT_WIDTH, drawing->height);

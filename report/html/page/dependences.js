@@ -80,8 +80,9 @@ function describeMark(view, [index, column, row, , layer, bits]) {
   return `${name} is ${MARK_KINDS[bits - 1].text} ${when} ${view.layers[layer].name}`;
 }
 
-/** @param {number[]} numbers @returns {number[][]} */
-function itemsOf(numbers) {
+/** @param {string} text @returns {number[][]} */
+function itemsOf(text) {
+  const numbers = text.split(" ").slice(0, -1).map(Number);
   return Array.from({ length: numbers.length / ITEM_NUMBERS },
                     (_, at) => numbers.slice(at * ITEM_NUMBERS, (at + 1) * ITEM_NUMBERS));
 }

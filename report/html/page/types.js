@@ -22,15 +22,15 @@
  */
 
 /**
- * A dependence view. `marks` and `poles` have six numbers an item: patch, column, row, last layer (poles
- * only), first layer and bits. A mark's bits are 1 for read and 2 for write; a pole's 1 for lifetime and 2
- * for anti. A layer has the bytes that cross the cut below it.
+ * A dependence view. `marks` and `poles` have six numbers an item, each followed by a space: patch, column,
+ * row, last layer (poles only), first layer and bits. A mark's bits are 1 for read and 2 for write; a pole's
+ * 1 for lifetime and 2 for anti. A layer has the bytes that cross the cut below it.
  * @typedef {{low: number, high: number, bin: number}} Extent
  * @typedef {{name: string, dimensions: [number, number][], isFortran: boolean, columns: Extent,
  *   rows: Extent}} Patch each dimension is [lower bound, length], the one along the memory first
  * @typedef {{name: string, begins: number | null, written: number, inputs: number}} Layer
  * @typedef {{planes: number, planesInLayer: number, layers: Layer[], patches: (Patch | null)[],
- *   marks: number[], poles: number[]}} NestView
+ *   marks: string, poles: string}} NestView
  * @typedef {{recorded: string, planes: number, hiddenArrays: number, views: NestView[]}} Nest
  */
 

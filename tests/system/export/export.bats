@@ -170,3 +170,20 @@ use_page() {
 	contains "$output" "over 20 million lines"
 	[[ ! -e log ]]
 }
+
+@test "the log of many long loops has the beginning of each, and all of the one that is named" {
+	{
+		echo 'int main(void) {'
+		for name in a b c d e f; do
+			echo "static volatile int ${name}[60000]; for (int i = 0; i < 60000; i++) ${name}[i] += i;"
+		done
+		echo '}'
+	} >many.c
+	gcc -O1 -g many.c -o many
+	trace 0 -loops -o many.pht -- ./many
+	phtrace export many.pht -format naraview -o all.log 2>notes.txt
+	same "$(cut -d: -f1 all.log | uniq | xargs)" 'a b c d e f'
+	same "$(grep -c '^a:' all.log)" 120000
+	grep -E 'line 7, the log has the first 2,[0-9]+ of 60,000 iterations' notes.txt
+	same "$(phtrace export many.pht -format naraview -loop many.c:7 | wc -l)" 120000
+}

@@ -227,7 +227,7 @@ static void grids_have_what_lies_in_their_bins(void **state)
 		byte_buffer packet = packet_of(&program);
 		struct samples *samples = load(&packet);
 		struct nest *nest;
-		assert_null(nest_open(samples, &loops, 0, &nest));
+		assert_null(nest_open(samples, &loops, 0, 0, &nest));
 		uint64_t plane = random_below(20), position = random_below(60);
 		struct grid grid =
 			nest_grid(nest, (struct grid_window){ plane, plane + 1 + random_below(30), position,
@@ -253,7 +253,7 @@ static void a_row_crosses_the_cut_between_rows(void **state)
 	struct samples *samples = load(&packet);
 	struct nest *nest;
 	uint32_t numbers[SAMPLES_MAX_DEPTH];
-	assert_null(nest_open(samples, &loops, 0, &nest));
+	assert_null(nest_open(samples, &loops, 0, 0, &nest));
 	assert_int_equal(nest->planes.count, TRIPS * TRIPS);
 	assert_int_equal(nest->planes.items[TRIPS].begins, 0);
 	assert_int_equal(nest->planes.items[TRIPS + 1].begins, 1);

@@ -7,7 +7,7 @@
 struct digest {
 	struct event_sink sink;
 	uint64_t hash, accesses;
-	unsigned losses;
+	unsigned losses, last_thread;
 	bool ended;
 	char warning[256];
 };
@@ -37,6 +37,8 @@ static struct ph_error *digest_event(struct event_sink *sink, const struct event
 		digest->losses += event->warning.accesses_lost;
 		snprintf(digest->warning, sizeof(digest->warning), "%s", event->warning.text);
 	}
+	if (event->kind == EVENT_THREAD)
+		digest->last_thread = ph_max(digest->last_thread, event->thread);
 	digest->ended |= event->kind == EVENT_END;
 	return NULL;
 }
@@ -81,6 +83,7 @@ static void emit_large_events(struct event_sink *sink)
 		batch[at] = (struct access){ array, site, listed[at] };
 	}
 	emit(&stream, (struct event){ EVENT_ACCESSES, .accesses = { MANY, batch } });
+	emit(&stream, (struct event){ EVENT_THREAD, .thread = 1 });
 	emit_run(&stream, MANY / 2, 2,
 	         (struct run_column[]){ { array, site, 8, 2, listed }, { array, site, 0, 4, NULL } });
 	emit_sweep(&stream, array, site, 40000000, -8, 5000000);
@@ -100,6 +103,9 @@ static void large_events_come_back_in_parts(void **state)
 	assert_true(saved.ended && !saved.losses);
 	assert_int_equal(saved.accesses, live.accesses);
 	assert_int_equal(saved.hash, live.hash);
+	struct digest outline = { .sink = { digest_event } };
+	assert_null(trace_read_outline(*state, &outline.sink));
+	assert_true(outline.ended && !outline.losses && !outline.accesses && outline.last_thread == 1);
 }
 
 static void every_cut_and_flip_is_noticed(void **state)
