@@ -55,7 +55,7 @@ static bool copy_as_absolute(struct translator *translator, const struct insn *i
 	    (rewritten.operand_count && rewritten.operands[0].address.index != GPR_NONE) ||
 	    (rewritten.takes_address && rewritten.address_taken.index != GPR_NONE))
 		return false;
-	x86_bytes(translator->writer, bytes, insn->length + 1);
+	x86_bytes(&translator->writer->code, bytes, insn->length + 1);
 	return true;
 }
 
@@ -64,8 +64,8 @@ static void copy_insn(struct translator *translator, const struct open_record *o
 	struct writer *writer = translator->writer;
 	uint8_t bytes[INSN_MAX_LENGTH];
 	memcpy(bytes, insn->bytes, sizeof(bytes));
-	if (insn->rip_displacement_at && x86_reaches(writer, rip_target(insn))) {
-		int32_t displacement = (int32_t)(rip_target(insn) - (x86_here(writer) + insn->length));
+	if (insn->rip_displacement_at && x86_reaches(&writer->code, rip_target(insn))) {
+		int32_t displacement = (int32_t)(rip_target(insn) - (x86_here(&writer->code) + insn->length));
 		memcpy(bytes + insn->rip_displacement_at, &displacement, sizeof(displacement));
 	} else if (insn->rip_displacement_at) {
 		if (copy_as_absolute(translator, insn))
@@ -73,14 +73,14 @@ static void copy_insn(struct translator *translator, const struct open_record *o
 		int base = rebase(translator, insn, insn->gprs_used | (open->block ? 1 << open->cursor : 0),
 		                  bytes);
 		if (base == GPR_NONE) { // no instruction with a memory operand uses seven such registers
-			x86_set_spilled(writer, 0);
-			x86_jump_far(writer, insn->address);
+			writer_set_spilled(writer, 0);
+			x86_jump_far(&writer->code, insn->address);
 			return;
 		}
-		x86_set_spilled(writer, writer->state.spilled | 1 << base);
-		x86_constant(writer, base, rip_target(insn));
+		writer_set_spilled(writer, writer->state.spilled | 1 << base);
+		x86_constant(&writer->code, base, rip_target(insn));
 	}
-	x86_bytes(writer, bytes, insn->length);
+	x86_bytes(&writer->code, bytes, insn->length);
 }
 
 static void write_plain(struct translator *translator, const struct open_record *open,
@@ -96,12 +96,12 @@ static void write_plain(struct translator *translator, const struct open_record 
 	if (last && last->kind == PROBE_REPEAT) {
 		record_progress(translator, open, insn->address, planned->probes_end);
 		writer->state.flags |= STATE_IN_REPEAT;
-		x86_mark(writer);
+		writer_mark(writer);
 	}
 	copy_insn(translator, open, insn);
 	if (last && last->kind == PROBE_REPEAT) {
 		writer->state.pc = next;
-		x86_mark(writer);
+		writer_mark(writer);
 	} else if (last && last->kind == PROBE_STACK_JUMP) {
 		record_progress(translator, open, next, planned->probes_end - 1);
 	} else if (last && last->kind == PROBE_STORE &&
@@ -109,18 +109,18 @@ static void write_plain(struct translator *translator, const struct open_record 
 		record_progress(translator, open, next, planned->probes_end);
 		writer->state.stored_word = last->word;
 		writer->state.stored_bytes = last->size;
-		x86_mark(writer);
+		writer_mark(writer);
 	}
 	record_capture(translator, open, captures_begin, planned->captures_end, true);
 	record_progress(translator, open, next, planned->probes_end);
-	x86_set_spilled(writer, spilled);
+	writer_set_spilled(writer, spilled);
 }
 
 static int borrow_temporary(struct translator *translator, const struct open_record *open,
                             const struct insn *insn)
 {
 	int temporary = open->block ? open->temporary : choose_scratch(insn->gprs_used, true);
-	x86_set_spilled(translator->writer, translator->writer->state.spilled | 1 << temporary);
+	writer_set_spilled(translator->writer, translator->writer->state.spilled | 1 << temporary);
 	return temporary;
 }
 
@@ -131,16 +131,16 @@ static void push_return_address(struct translator *translator, const struct open
 	uint64_t next = insn->address + insn->length;
 	if (open->block && open->block->probes[open->block->probe_count - 1].kind == PROBE_CALL) {
 		int temporary = borrow_temporary(translator, open, insn);
-		x86_load(writer, temporary, x86_slot(AREA_CALL_PATH));
-		x86_address(writer, temporary, x86_at(temporary, call_path_key(next)));
-		x86_store(writer, x86_slot(AREA_CALL_PATH), temporary);
+		x86_load(&writer->code, temporary, area_slot(AREA_CALL_PATH));
+		x86_address(&writer->code, temporary, x86_at(temporary, call_path_key(next)));
+		x86_store(&writer->code, area_slot(AREA_CALL_PATH), temporary);
 	}
 	if (next <= INT32_MAX)
-		x86_push_small(writer, (int32_t)next);
+		x86_push_small(&writer->code, (int32_t)next);
 	else
-		vec_push(
-			&translator->deferred,
-			(struct deferred){ DEFERRED_CONSTANT, x86_push_relative(writer), next, NULL, { 0 } });
+		vec_push(&translator->deferred,
+		         (struct deferred){
+				 DEFERRED_CONSTANT, x86_push_relative(&writer->code), next, NULL, { 0 } });
 	translator_expect_return(translator, next);
 }
 
@@ -148,30 +148,31 @@ static void push_return_address(struct translator *translator, const struct open
 static void write_dispatch(struct translator *translator, int holder, bool is_return)
 {
 	struct writer *writer = translator->writer;
-	x86_set_spilled(writer, DISPATCH_REGISTERS);
+	writer_set_spilled(writer, DISPATCH_REGISTERS);
 	if (translator->mode == MODE_SINGLE) {
-		x86_jump(writer, CONDITION_ALWAYS, arena_routine(&writer->arena, runtime_lookup_miss));
+		x86_jump(&writer->code, CONDITION_ALWAYS, arena_routine(&writer->arena, runtime_lookup_miss));
 		return;
 	}
 	uint32_t call_is_over = 0;
 	bool is_quiet = translator->mode == MODE_QUIET;
 	bool is_inside = translator->mode == MODE_RECORDING && translator->probes.space->program->function;
 	if (is_return && (is_quiet || is_inside)) { // zero if rsp is just above the one on entry
-		x86_load(writer, GPR_RCX, x86_slot(is_quiet ? AREA_QUIET_SP : AREA_INSIDE_SP));
-		x86_not(writer, GPR_RCX);
-		x86_address(writer, GPR_RCX,
+		x86_load(&writer->code, GPR_RCX, area_slot(is_quiet ? AREA_QUIET_SP : AREA_INSIDE_SP));
+		x86_not(&writer->code, GPR_RCX);
+		x86_address(&writer->code, GPR_RCX,
 		            (struct address_form){
 				    .base = GPR_RSP, .index = GPR_RCX, .scale = 1, .displacement = 1 - 8 });
-		call_is_over = x86_skip_if_rcx_zero(writer);
+		call_is_over = x86_skip_if_rcx_zero(&writer->code);
 	}
 	if (call_is_over || holder == GPR_NONE)
-		x86_load(writer, holder = GPR_RCX, x86_slot(AREA_TARGET));
-	x86_low_16(writer, GPR_RCX, holder);
-	x86_constant(writer, GPR_R11, cache_table_address(translator->cache, translator->mode));
-	x86_jump_through(writer, (struct address_form){ .base = GPR_R11, .index = GPR_RCX, .scale = 8 });
+		x86_load(&writer->code, holder = GPR_RCX, area_slot(AREA_TARGET));
+	x86_low_16(&writer->code, GPR_RCX, holder);
+	x86_constant(&writer->code, GPR_R11, cache_table_address(translator->cache, translator->mode));
+	x86_jump_through(&writer->code,
+	                 (struct address_form){ .base = GPR_R11, .index = GPR_RCX, .scale = 8 });
 	if (call_is_over) {
-		x86_land(writer, call_is_over);
-		x86_jump(writer, CONDITION_ALWAYS,
+		x86_land(&writer->code, call_is_over);
+		x86_jump(&writer->code, CONDITION_ALWAYS,
 		         arena_routine(&writer->arena,
 		                       is_quiet ? runtime_quiet_return : runtime_inside_return));
 	}
@@ -185,10 +186,11 @@ static void write_indirect(struct translator *translator, const struct open_reco
 	bool is_return = insn->flow == FLOW_RETURN, is_loaded = is_return || insn->target_gpr == GPR_NONE;
 	int holder = is_loaded ? borrow_temporary(translator, open, insn) : insn->target_gpr;
 	if (is_loaded)
-		x86_load(writer, holder, is_return ? x86_at(GPR_RSP, 0) : insn->operands[0].address);
-	x86_store(writer, x86_slot(AREA_TARGET), holder);
+		x86_load(&writer->code, holder, is_return ? x86_at(GPR_RSP, 0) : insn->operands[0].address);
+	x86_store(&writer->code, area_slot(AREA_TARGET), holder);
 	if (is_return)
-		x86_address(writer, GPR_RSP, x86_at(GPR_RSP, (int64_t)sizeof(uint64_t) + insn->return_pop));
+		x86_address(&writer->code, GPR_RSP,
+		            x86_at(GPR_RSP, (int64_t)sizeof(uint64_t) + insn->return_pop));
 	else if (insn->flow == FLOW_INDIRECT_CALL)
 		push_return_address(translator, open, insn);
 	record_progress(translator, open, 0, planned->probes_end);
@@ -201,14 +203,14 @@ static void write_indirect(struct translator *translator, const struct open_reco
 static void write_count_branch(struct translator *translator, const struct insn *insn)
 {
 	struct writer *writer = translator->writer;
-	x86_bytes(writer, insn->bytes, insn->length);
-	uint32_t taken = writer->at - 1;
+	x86_bytes(&writer->code, insn->bytes, insn->length);
+	uint32_t taken = writer->code.at - 1;
 	set_pc(translator, insn->address + insn->length);
-	uint32_t not_taken = x86_skip(writer);
-	x86_land(writer, taken);
+	uint32_t not_taken = x86_skip(&writer->code);
+	x86_land(&writer->code, taken);
 	set_pc(translator, insn->target);
 	translator_jump(translator, CONDITION_ALWAYS, insn->target, translator->mode);
-	x86_land(writer, not_taken);
+	x86_land(&writer->code, not_taken);
 }
 
 /** With the record committed and the registers back. Returns true if it may fall through. */
@@ -223,7 +225,7 @@ static bool write_direct(struct translator *translator, const struct insn *insn)
 		write_count_branch(translator, insn);
 		return true;
 	case FLOW_TRANSACTION: // one may always abort, and a record could not be committed inside it
-		x86_bytes(translator->writer, clear_eax, sizeof(clear_eax));
+		x86_bytes(&translator->writer->code, clear_eax, sizeof(clear_eax));
 		set_pc(translator, insn->target);
 		translator_jump(translator, CONDITION_ALWAYS, insn->target, translator->mode);
 		return false;
@@ -232,7 +234,7 @@ static bool write_direct(struct translator *translator, const struct insn *insn)
 		translator_jump(translator, CONDITION_ALWAYS, insn->target, translator->mode);
 		return false;
 	default: // the stop that follows a system call or trap brings the thread back
-		x86_jump_far(translator->writer, insn->address);
+		x86_jump_far(&translator->writer->code, insn->address);
 		return false;
 	}
 }
@@ -252,8 +254,8 @@ static bool write_exit(struct translator *translator, const struct open_record *
 	}
 	record_commit(translator, open);
 	if (is_loop && open->block)
-		x86_jump(translator->writer, insn->condition, open->top);
-	x86_set_spilled(translator->writer, 0);
+		x86_jump(&translator->writer->code, insn->condition, open->top);
+	writer_set_spilled(translator->writer, 0);
 	return insn->flow == FLOW_NEXT || (is_loop && open->block) || write_direct(translator, insn);
 }
 
@@ -299,21 +301,21 @@ static bool write_loop_path(struct translator *translator, const struct insn *fi
 		if (insn->flow == FLOW_NEXT)
 			write_plain(translator, &open, planned, captures, probes);
 		else if (insn->flow == FLOW_BRANCH)
-			exits[exit_count++] =
-				(struct side_exit){ x86_jump(writer, insn->condition ^ stays_if_taken, 0),
-				                    stays_if_taken ? insn->address + insn->length
-				                                   : insn->target,
-				                    planned->probes_end };
+			exits[exit_count++] = (struct side_exit){
+				x86_jump(&writer->code, insn->condition ^ stays_if_taken, 0),
+				stays_if_taken ? insn->address + insn->length : insn->target,
+				planned->probes_end
+			};
 		captures = planned->captures_end;
 		probes = planned->probes_end;
 		if (insn->flow != FLOW_NEXT)
 			record_progress(translator, &open, next, probes);
 	}
 	summary_count(translator, &open, first->address);
-	x86_jump(writer, CONDITION_ALWAYS, open.top);
+	x86_jump(&writer->code, CONDITION_ALWAYS, open.top);
 	struct cache_state within = writer->state;
 	for (const struct side_exit *exit = exits; exit < exits + exit_count; exit++) {
-		x86_patch(&writer->arena, exit->displacement_at, x86_here(writer), false);
+		x86_patch(&writer->code, exit->displacement_at, x86_here(&writer->code), false);
 		writer->state = within;
 		summary_end(translator, &open, exit->pc, exit->finished_probes);
 		translator_jump(translator, CONDITION_ALWAYS, exit->pc, translator->mode);
@@ -346,7 +348,7 @@ static uint64_t write_summed_up_loop(struct translator *translator, const struct
 	summary_count(translator, open, (branch - counts_early)->insn.address);
 	if (counts_early)
 		write_plain(translator, open, &(struct planned_insn){ .insn = branch[-1].insn }, 0, 0);
-	x86_jump(translator->writer, branch->insn.condition, open->top);
+	x86_jump(&translator->writer->code, branch->insn.condition, open->top);
 	summary_end(translator, open, next, 0);
 	return next;
 }
@@ -365,7 +367,8 @@ static bool write_marks(struct translator *translator)
 			continue;
 		if (!process_mark_room(process))
 			return false;
-		x86_store_byte(translator->writer, x86_slot(AREA_MARKS + (int)process->marks.count), 1);
+		x86_store_byte(&translator->writer->code, area_slot(AREA_MARKS + (int)process->marks.count),
+		               1);
 		vec_push(&process->marks, (struct marked_steps){ probe->step, probe->step_count });
 	}
 	return true;
@@ -426,9 +429,9 @@ ph_addr write_block(struct translator *translator, ph_addr pc, const struct insn
 	open = record_open(translator, run.gprs,
 	                   translator->record.probe_count && flags_are_dead(translator, &run), is_loop);
 	if (counter) {
-		x86_add(translator->writer, x86_slot(counter), 1);
+		x86_compute_in_memory(&translator->writer->code, X86_ADD, area_slot(counter), 1);
 		translator->writer->state.unrun_slot = counter_slot_of_access(counter, 0);
-		x86_mark(translator->writer);
+		writer_mark(translator->writer);
 	}
 	write_insns(translator, &open, &run, run.count);
 	if (!write_exit(translator, &open, last, is_loop))

@@ -65,16 +65,17 @@ struct ph_error *cache_add_arena(struct code_cache *cache, int fd, ph_addr addre
 		return err;
 	struct writer *writer = *vec_push(&cache->writers, ph_new(struct writer));
 	writer->arena = arena;
+	writer->code = (struct x86_code){ arena.file->code, arena.address, 0 };
 	size_t state_count = ((uintptr_t)runtime_states_end - (uintptr_t)runtime_states_begin) /
 	                     sizeof(struct runtime_state);
 	for (const struct runtime_state *state = runtime_states_begin;
 	     state < runtime_states_begin + state_count; state++) {
-		writer->at = state->offset;
+		writer->code.at = state->offset;
 		writer->state = (struct cache_state){ .spilled = state->spilled, .flags = state->flags };
-		x86_mark(writer);
+		writer_mark(writer);
 	}
-	writer->at = 0;
-	x86_bytes(writer, runtime_begin, (uintptr_t)runtime_end - (uintptr_t)runtime_begin);
+	writer->code.at = 0;
+	x86_bytes(&writer->code, runtime_begin, (uintptr_t)runtime_end - (uintptr_t)runtime_begin);
 	__atomic_store_n(&arena.file->state_count, writer->state_count, __ATOMIC_RELEASE);
 	if (cache->writers.count == 1)
 		cache_flush(cache);
@@ -115,7 +116,7 @@ struct writer *cache_writer_for(struct code_cache *cache, ph_addr pc, ph_addr *a
 {
 	struct writer *any = NULL;
 	vec_each(each, &cache->writers) {
-		if ((*each)->at > ARENA_CODE_BYTES - 2 * REQUEST_CODE_BYTES ||
+		if ((*each)->code.at > ARENA_CODE_BYTES - 2 * REQUEST_CODE_BYTES ||
 		    (*each)->state_count > ARENA_MAX_STATES - 2 * REQUEST_STATES)
 			continue;
 		any = *each;

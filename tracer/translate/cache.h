@@ -4,7 +4,7 @@
 #pragma once
 
 #include "tracer/objects/traced.h"
-#include "tracer/translate/x86.h"
+#include "tracer/translate/writer.h"
 
 struct link {
 	struct writer *writer;

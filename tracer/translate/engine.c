@@ -137,7 +137,7 @@ static uint64_t look_at_pointers(struct traced_thread *thread, const struct mess
 	naming_look(thread, translation->looks, bias, &message->regs);
 	arm_wanted_traps(thread);
 	if (++translation->look_count == variable_probe_looks(translation->looks->items))
-		x86_patch(&jump->writer->arena, jump->displacement_at, after, true);
+		x86_patch(&jump->writer->code, jump->displacement_at, after, true);
 	return after;
 }
 

@@ -43,14 +43,15 @@ bool is_function_edge(struct translator *translator, const struct insn *insn)
 static void write_entering(struct translator *translator, const struct insn *call)
 {
 	struct writer *writer = translator->writer;
-	x86_set_spilled(writer, 1 << GPR_RCX);
-	x86_load(writer, GPR_RCX, x86_slot(AREA_INSIDE_SP));
-	uint32_t is_outside = x86_skip_if_rcx_zero(writer), is_inside = x86_skip(writer);
-	x86_land(writer, is_outside);
-	x86_address(writer, GPR_RCX, x86_at(GPR_RSP, insn_is_call(call) ? -(int64_t)sizeof(uint64_t) : 0));
-	x86_store(writer, x86_slot(AREA_INSIDE_SP), GPR_RCX);
-	x86_land(writer, is_inside);
-	x86_set_spilled(writer, 0);
+	writer_set_spilled(writer, 1 << GPR_RCX);
+	x86_load(&writer->code, GPR_RCX, area_slot(AREA_INSIDE_SP));
+	uint32_t is_outside = x86_skip_if_rcx_zero(&writer->code), is_inside = x86_skip(&writer->code);
+	x86_land(&writer->code, is_outside);
+	x86_address(&writer->code, GPR_RCX,
+	            x86_at(GPR_RSP, insn_is_call(call) ? -(int64_t)sizeof(uint64_t) : 0));
+	x86_store(&writer->code, area_slot(AREA_INSIDE_SP), GPR_RCX);
+	x86_land(&writer->code, is_inside);
+	writer_set_spilled(writer, 0);
 	if (insn_is_call(call))
 		translator_expect_return(translator, call->address + call->length);
 	if (translator->mode == MODE_OUTSIDE)
@@ -64,5 +65,5 @@ void write_function_edge(struct translator *translator, const struct insn *first
 	if (calls_from_function(translator, first))
 		write_entering(translator, first);
 	else
-		x86_store_small(translator->writer, x86_slot(AREA_INSIDE_SP), (int32_t)ALWAYS_INSIDE);
+		x86_store_small(&translator->writer->code, area_slot(AREA_INSIDE_SP), (int32_t)ALWAYS_INSIDE);
 }

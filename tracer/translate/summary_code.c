@@ -16,16 +16,16 @@ static void summary_commit(struct translator *translator, const struct open_reco
 	struct writer *writer = translator->writer;
 	unsigned list_words = open->block->summary->list_words;
 	record_progress(translator, open, pc, finished_probes);
-	x86_load(writer, open->temporary, x86_slot(AREA_CURSOR));
-	x86_store(writer, word_at(open->temporary, SUMMARY_COUNT_WORD), open->cursor);
+	x86_load(&writer->code, open->temporary, area_slot(AREA_CURSOR));
+	x86_store(&writer->code, word_at(open->temporary, SUMMARY_COUNT_WORD), open->cursor);
 	if (ending)
-		x86_store_32(writer, x86_at(open->temporary, RECORD_PARTIAL_SHIFT / 8), ending);
-	x86_address(writer, open->temporary,
+		x86_store_32(&writer->code, x86_at(open->temporary, RECORD_PARTIAL_SHIFT / 8), ending);
+	x86_address(&writer->code, open->temporary,
 	            list_words ? word_at(open->cursor, finished_probes ? list_words : 0)
 	                       : word_at(open->temporary, open->block->words));
-	x86_store(writer, x86_slot(AREA_CURSOR), open->temporary);
+	x86_store(&writer->code, area_slot(AREA_CURSOR), open->temporary);
 	set_pc(translator, pc);
-	x86_set_spilled(writer, 0);
+	writer_set_spilled(writer, 0);
 }
 
 /** At the end of a segment the summary is committed, and the loop entered anew. */
@@ -34,19 +34,19 @@ static void check_room(struct translator *translator, struct open_record *open, 
 {
 	struct writer *writer = translator->writer;
 	struct cache_state before = writer->state;
-	uint32_t over = x86_skip(writer);
-	uint64_t cut = x86_here(writer);
+	uint32_t over = x86_skip(&writer->code);
+	uint64_t cut = x86_here(&writer->code);
 	summary_commit(translator, open, pc, 0, 1);
-	x86_jump(writer, CONDITION_ALWAYS, entry);
-	x86_land(writer, over);
+	x86_jump(&writer->code, CONDITION_ALWAYS, entry);
+	x86_land(&writer->code, over);
 	writer->state = before;
-	x86_mark(writer);
-	x86_align_loop(writer,
+	writer_mark(writer);
+	x86_align_loop(&writer->code,
 	               loop_bytes + ROOM_CHECK_BYTES + open->block->summary->list_words * CAPTURE_BYTES);
-	open->top = x86_here(writer);
+	open->top = x86_here(&writer->code);
 	record_progress(translator, open, pc, 0);
-	x86_test(writer, open->cursor, SEGMENT_FULL_BITS);
-	x86_jump(writer, CONDITION_ZERO, cut);
+	x86_test(&writer->code, open->cursor, SEGMENT_FULL_BITS);
+	x86_jump(&writer->code, CONDITION_ZERO, cut);
 	record_prefetch(writer, open->cursor, open->block->summary->list_words);
 }
 
@@ -54,7 +54,7 @@ struct open_record summary_open(struct translator *translator, struct summary *s
                                 const struct record_plan *list, uint16_t taken, size_t code_bytes)
 {
 	struct writer *writer = translator->writer;
-	uint64_t entry = x86_here(writer), pc = writer->state.pc;
+	uint64_t entry = x86_here(&writer->code), pc = writer->state.pc;
 	struct open_record open = record_open(translator, taken, true, true);
 	if (!open.block) {
 		free(summary);
@@ -64,14 +64,14 @@ struct open_record summary_open(struct translator *translator, struct summary *s
 	block_table_note_loop(&translator->cache->process->blocks, open.block);
 	record_capture(translator, &open, 0, translator->record.capture_count, false);
 	memcpy(translator->record.captures, list->captures, list->capture_count * sizeof(*list->captures));
-	x86_set_spilled(writer, 1 << open.cursor | 1 << open.temporary);
+	writer_set_spilled(writer, 1 << open.cursor | 1 << open.temporary);
 	if (summary->list_words) {
-		x86_address(writer, open.cursor, word_at(open.cursor, open.block->words));
+		x86_address(&writer->code, open.cursor, word_at(open.cursor, open.block->words));
 		check_room(translator, &open, pc, entry, code_bytes + GO_ROUND_BYTES);
 	} else {
-		x86_constant(writer, open.cursor, 0);
-		x86_align_loop(writer, code_bytes + GO_ROUND_BYTES);
-		open.top = x86_here(writer);
+		x86_constant(&writer->code, open.cursor, 0);
+		x86_align_loop(&writer->code, code_bytes + GO_ROUND_BYTES);
+		open.top = x86_here(&writer->code);
 		record_progress(translator, &open, pc, 0);
 	}
 	return open;
@@ -80,7 +80,7 @@ struct open_record summary_open(struct translator *translator, struct summary *s
 void summary_count(struct translator *translator, const struct open_record *open, ph_addr pc)
 {
 	unsigned list_words = open->block->summary->list_words;
-	x86_address(translator->writer, open->cursor,
+	x86_address(&translator->writer->code, open->cursor,
 	            list_words ? word_at(open->cursor, list_words) : x86_at(open->cursor, 1));
 	record_progress(translator, open, pc, 0);
 }

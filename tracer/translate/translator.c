@@ -30,17 +30,19 @@ static void enqueue(struct translator *translator, struct translation *translati
 void translator_jump(struct translator *translator, int condition, ph_addr pc, enum code_mode mode)
 {
 	struct translation *target = cache_translation(translator->cache, pc, mode);
-	if (target->address && mode != MODE_SINGLE && x86_reaches(translator->writer, target->address)) {
-		x86_jump(translator->writer, condition, target->address);
+	if (target->address && mode != MODE_SINGLE &&
+	    x86_reaches(&translator->writer->code, target->address)) {
+		x86_jump(&translator->writer->code, condition, target->address);
 		return;
 	}
 	if (!target->address)
 		enqueue(translator, target);
 	if (!target->is_queued)
-		x86_align_jump(translator->writer, condition);
-	vec_push(&translator->deferred,
-	         (struct deferred){
-			 DEFERRED_JUMP, x86_jump(translator->writer, condition, 0), 0, target, { 0 } });
+		x86_align_jump(&translator->writer->code, condition);
+	vec_push(
+		&translator->deferred,
+		(struct deferred){
+			DEFERRED_JUMP, x86_jump(&translator->writer->code, condition, 0), 0, target, { 0 } });
 }
 
 void translator_expect_return(struct translator *translator, ph_addr pc)
@@ -58,7 +60,7 @@ static void start_afresh(struct translator *translator, ph_addr pc, uint16_t spi
 {
 	translator->writer->state =
 		(struct cache_state){ .pc = pc, .spilled = spilled, .flags = pc ? 0 : STATE_PC_IN_TARGET };
-	x86_mark(translator->writer);
+	writer_mark(translator->writer);
 }
 
 /** Its way on, when the target is another, is filled in as it joins its chain. */
@@ -67,22 +69,23 @@ static void write_entry(struct translator *translator, struct translation *trans
 	struct writer *writer = translator->writer;
 	const struct function_plan *plan = translator->probes.plan;
 	start_afresh(translator, 0, DISPATCH_REGISTERS);
-	translation->entry = x86_here(writer);
-	x86_load(writer, GPR_RCX, x86_slot(AREA_TARGET));
-	x86_constant(writer, GPR_R11, -translation->pc);
-	x86_address(writer, GPR_RCX, (struct address_form){ .base = GPR_RCX, .index = GPR_R11, .scale = 1 });
-	uint32_t gate = x86_skip_if_rcx_zero(writer);
-	x86_jump_far(writer, 0);
-	x86_land(writer, gate);
-	translation->entry_gate = writer->arena.file->code + gate;
+	translation->entry = x86_here(&writer->code);
+	x86_load(&writer->code, GPR_RCX, area_slot(AREA_TARGET));
+	x86_constant(&writer->code, GPR_R11, -translation->pc);
+	x86_address(&writer->code, GPR_RCX,
+	            (struct address_form){ .base = GPR_RCX, .index = GPR_R11, .scale = 1 });
+	uint32_t gate = x86_skip_if_rcx_zero(&writer->code);
+	x86_jump_far(&writer->code, 0);
+	x86_land(&writer->code, gate);
+	translation->entry_gate = writer->code.bytes + gate;
 	translation->open_gate = *translation->entry_gate;
 	if (mode_is_ordinary(translation->mode) && plan &&
 	    function_plan_marks(plan, translation->pc - translator->probes.code.placed.bias)) {
-		x86_load(writer, GPR_RCX, x86_slot(AREA_CALL_PATH));
-		x86_address(writer, GPR_RCX, x86_at(GPR_RCX, -call_path_key(translation->pc)));
-		x86_store(writer, x86_slot(AREA_CALL_PATH), GPR_RCX);
+		x86_load(&writer->code, GPR_RCX, area_slot(AREA_CALL_PATH));
+		x86_address(&writer->code, GPR_RCX, x86_at(GPR_RCX, -call_path_key(translation->pc)));
+		x86_store(&writer->code, area_slot(AREA_CALL_PATH), GPR_RCX);
 	}
-	x86_set_spilled(writer, 0);
+	writer_set_spilled(writer, 0);
 }
 
 static void write_quiet_entry(struct translator *translator, const struct library_function *function,
@@ -91,12 +94,12 @@ static void write_quiet_entry(struct translator *translator, const struct librar
 	static const int8_t arguments[] = { GPR_RDI, GPR_RSI, GPR_RDX, GPR_RCX };
 	struct writer *writer = translator->writer;
 	for (int at = 0; at < (int)ARRAY_LENGTH(arguments); at++)
-		x86_store(writer, x86_slot(AREA_QUIET_ARGS + 8 * at), arguments[at]);
-	x86_store_small(writer, x86_slot(AREA_QUIET_MEASURED), 0);
-	x86_store_small(writer, x86_slot(AREA_QUIET_MEASURED + 8), 0);
-	x86_store_32(writer, x86_slot(AREA_QUIET_FUNCTION), library_function_number(function));
-	x86_store_32(writer, x86_slot(AREA_QUIET_SCANS), function->scans);
-	x86_store(writer, x86_slot(AREA_QUIET_SP), GPR_RSP);
+		x86_store(&writer->code, area_slot(AREA_QUIET_ARGS + 8 * at), arguments[at]);
+	x86_store_small(&writer->code, area_slot(AREA_QUIET_MEASURED), 0);
+	x86_store_small(&writer->code, area_slot(AREA_QUIET_MEASURED + 8), 0);
+	x86_store_32(&writer->code, area_slot(AREA_QUIET_FUNCTION), library_function_number(function));
+	x86_store_32(&writer->code, area_slot(AREA_QUIET_SCANS), function->scans);
+	x86_store(&writer->code, area_slot(AREA_QUIET_SP), GPR_RSP);
 	translator_jump(translator, CONDITION_ALWAYS, pc, MODE_QUIET);
 }
 
@@ -114,10 +117,10 @@ static bool write_library_entry(struct translator *translator, const struct libr
 	}
 	if (function->effect != EFFECT_WRAPS_ALLOCATOR)
 		return true;
-	x86_set_spilled(writer, 1 << GPR_R11);
-	x86_load(writer, GPR_R11, x86_at(GPR_RSP, 0));
-	x86_store(writer, x86_slot(AREA_WRAPPER_RETURN), GPR_R11);
-	x86_set_spilled(writer, 0);
+	writer_set_spilled(writer, 1 << GPR_R11);
+	x86_load(&writer->code, GPR_R11, x86_at(GPR_RSP, 0));
+	x86_store(&writer->code, area_slot(AREA_WRAPPER_RETURN), GPR_R11);
+	writer_set_spilled(writer, 0);
 	return true;
 }
 
@@ -125,10 +128,10 @@ static bool write_library_entry(struct translator *translator, const struct libr
 static void write_look(struct translator *translator, struct translation *translation,
                        const variable_probes *variables)
 {
-	x86_align_jump(translator->writer, CONDITION_ALWAYS);
+	x86_align_jump(&translator->writer->code, CONDITION_ALWAYS);
 	translation->looks = variables;
 	translation->look_jump =
-		(struct link){ translator->writer, x86_jump(translator->writer, CONDITION_ALWAYS, 0) };
+		(struct link){ translator->writer, x86_jump(&translator->writer->code, CONDITION_ALWAYS, 0) };
 	vec_push(&translator->deferred,
 	         (struct deferred){ DEFERRED_JUMP,
 	                            translation->look_jump.displacement_at,
@@ -169,10 +172,10 @@ static uint64_t write_translation(struct translator *translator, struct translat
 		write_entry(translator, translation);
 	start_afresh(translator, translation->pc, 0);
 	if (translation->address) {
-		x86_jump_far(translator->writer, translation->address);
+		x86_jump_far(&translator->writer->code, translation->address);
 		return 0;
 	}
-	translation->address = x86_here(translator->writer);
+	translation->address = x86_here(&translator->writer->code);
 	if (translator->mode != MODE_QUIET && !write_preamble(translator, translation))
 		return 0;
 	write_function_edge(translator, first);
@@ -183,7 +186,7 @@ static bool has_room(const struct translator *translator, const struct writer *s
 {
 	enum { STUB_BYTES = 96, STUB_STATES = 2 };
 	size_t stubs = translator->deferred.count;
-	return translator->writer->at - start->at + stubs * STUB_BYTES < REQUEST_CODE_BYTES &&
+	return translator->writer->code.at - start->code.at + stubs * STUB_BYTES < REQUEST_CODE_BYTES &&
 	       translator->writer->state_count - start->state_count + stubs * STUB_STATES < REQUEST_STATES;
 }
 
@@ -214,9 +217,9 @@ static void write_jump_stub(struct translator *translator, const struct deferred
 	struct writer *writer = translator->writer;
 	struct translation *target = jump->target;
 	start_afresh(translator, target->pc, 0);
-	x86_store_32(writer, x86_slot(AREA_TARGET), target->pc);
-	x86_store_32(writer, x86_slot(AREA_TARGET + 4), target->pc >> 32);
-	x86_jump(writer, CONDITION_ALWAYS, arena_routine(&writer->arena, routines[target->mode]));
+	x86_store_32(&writer->code, area_slot(AREA_TARGET), target->pc);
+	x86_store_32(&writer->code, area_slot(AREA_TARGET + 4), target->pc >> 32);
+	x86_jump(&writer->code, CONDITION_ALWAYS, arena_routine(&writer->arena, routines[target->mode]));
 	if (!target->address && target->mode != MODE_SINGLE)
 		vec_push(&target->waiting, (struct link){ writer, jump->displacement_at });
 }
@@ -225,22 +228,22 @@ static void write_deferred(struct translator *translator, const struct deferred 
 {
 	struct writer *writer = translator->writer;
 	if (item->kind == DEFERRED_JUMP && item->target->address && item->target->mode != MODE_SINGLE &&
-	    x86_patch(&writer->arena, item->displacement_at, item->target->address, false))
+	    x86_patch(&writer->code, item->displacement_at, item->target->address, false))
 		return;
-	x86_patch(&writer->arena, item->displacement_at, x86_here(writer), false);
+	x86_patch(&writer->code, item->displacement_at, x86_here(&writer->code), false);
 	if (item->kind == DEFERRED_JUMP)
 		write_jump_stub(translator, item);
 	else if (item->kind == DEFERRED_RING_FULL)
 		write_ring_full_stub(translator, item);
 	else
-		x86_bytes(writer, &item->value, sizeof(item->value));
+		x86_bytes(&writer->code, &item->value, sizeof(item->value));
 }
 
 /** Lets running threads in, now that the code and its states are whole. */
 static void publish(struct translator *translator, struct translation *translation)
 {
 	vec_each(link, &translation->waiting)
-		x86_patch(&link->writer->arena, link->displacement_at, translation->address, true);
+		x86_patch(&link->writer->code, link->displacement_at, translation->address, true);
 	vec_free(&translation->waiting);
 	if (!translation->entry || translation->is_chained)
 		return;
@@ -296,7 +299,7 @@ bool translate(struct code_cache *cache, struct writer *writer, const struct cod
 	}
 	vec_each(item, &translator.deferred)
 		write_deferred(&translator, item);
-	assert(writer->at <= ARENA_CODE_BYTES && writer->state_count <= ARENA_MAX_STATES);
+	assert(writer->code.at <= ARENA_CODE_BYTES && writer->state_count <= ARENA_MAX_STATES);
 	__atomic_store_n(&writer->arena.file->state_count, writer->state_count, __ATOMIC_RELEASE);
 	vec_each(translation, &translator.written)
 		publish(&translator, *translation);
