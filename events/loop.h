@@ -50,7 +50,13 @@ enum loop_doubt {
 	DOUBT_STALE_SOURCE = 256, // its file is newer than the program, and was not used
 	DOUBT_NO_LOADS = 512,     // its machine loops neither call nor read beyond the frame
 	DOUBT_NO_CALLS = 1024,
+
+	DOUBT_SETTLED = 2048, // it showed so many dependences that no more were looked for
+	DOUBTS_OF_ACCESSES = DOUBT_LOST_ACCESSES | DOUBT_SETTLED,
 };
+
+/** Cycles of an iteration. Below this, handing it to a thread takes about as long. */
+enum { LEAST_HANDED_CYCLES = 1000 };
 
 enum { NO_LOOP = UINT32_MAX };
 

@@ -59,10 +59,11 @@ static void word_counts(const struct loop_finding *loop, struct text *out)
 	const struct loop_record *about = &loop->about;
 	if (!about->iterations)
 		return;
-	add_row(out, STYLE_FAINT, "Ran", "%s in %s; %s of the time; read %s and wrote %s",
+	add_row(out, STYLE_FAINT, "Ran", "%s in %s; %s of the time; read %s%s and wrote %s",
 	        figure_counted(about->iterations, "iteration", "iterations").text,
 	        figure_counted(about->entries, "entry", "entries").text,
-	        figure_share(loop_cycles(loop), loop->run_cycles).text, figure_count(about->bytes_read).text,
+	        figure_share(loop_cycles(loop), loop->run_cycles).text,
+	        about->doubts & DOUBT_SETTLED ? "at least " : "", figure_count(about->bytes_read).text,
 	        figure_counted(about->bytes_written, "byte", "bytes").text);
 }
 
@@ -74,6 +75,8 @@ static void word_dependences(const struct loop_finding *loop, struct text *out)
 		        words);
 		free(words);
 	}
+	if (loop->about.doubts & DOUBT_SETTLED)
+		add_row(out, STYLE_FAINT, "", "%s", SETTLED_WORDS);
 }
 
 static void word_variables(const struct loop_finding *loop, struct text *out)

@@ -42,7 +42,7 @@ static double seconds_left(const struct planner *planner, const struct loop_find
 static const struct reordering *reordering_for(const struct planner *planner, const struct loop_finding *loop)
 {
 	if (loop->farm.is_threaded || !loop->source || loop->source->unread ||
-	    loop->about.doubts & (DOUBT_LOST_ACCESSES | DOUBT_UNWOUND))
+	    loop->about.doubts & (DOUBTS_OF_ACCESSES | DOUBT_UNWOUND))
 		return NULL;
 	for (const struct reordering *each = loop->reordering; each; each = each->next) {
 		bool is_supported = each->change.digest == loop->source->digest;

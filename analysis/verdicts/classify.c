@@ -5,7 +5,7 @@ enum { SMALL_COPY = 4096, SMALL_FOLD = 1 << 16, SLACK = 2 /* iterations */ };
 
 /** With these, stores that ran need not be those of the source's iterations. */
 static const uint32_t MUDDLING_DOUBTS = DOUBT_NO_MACHINE_LOOP | DOUBT_REORDERED | DOUBT_MERGED_STORES |
-                                        DOUBT_UNREAD_CODE | DOUBT_LOST_ACCESSES;
+                                        DOUBT_UNREAD_CODE | DOUBTS_OF_ACCESSES;
 
 /** What all the dependences of one row have in common. */
 struct sight {

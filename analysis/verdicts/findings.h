@@ -72,6 +72,8 @@ static inline uint64_t loop_cycles(const struct loop_finding *loop)
 	return loop->about.cost + loop->wait_cycles;
 }
 
+#define SETTLED_WORDS "settled early: it may have more dependences than were seen until then"
+
 const char *verdict_name(enum verdict verdict);
 const char *sharing_name(enum sharing sharing);
 /** With the iterations of the loop that is collapsed into it. It owns nothing. */

@@ -3,7 +3,7 @@
 
 // With these the run may have missed dependences, so the text must prove every row.
 static const uint32_t MUDDLING_DOUBTS = DOUBT_NO_MACHINE_LOOP | DOUBT_REORDERED | DOUBT_MERGED_STORES |
-                                        DOUBT_UNREAD_CODE | DOUBT_LOST_ACCESSES | DOUBT_MOVED_STORE;
+                                        DOUBT_UNREAD_CODE | DOUBTS_OF_ACCESSES | DOUBT_MOVED_STORE;
 
 struct text_range statements_range(const struct order_facts *facts, statement_set statements)
 {

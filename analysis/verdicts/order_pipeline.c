@@ -3,9 +3,6 @@
 #include "analysis/verdicts/order_trial.h"
 #include "analysis/verdicts/preconditions.h"
 
-// Cycles of an iteration. Below this, handing it to a thread takes about as long.
-static const uint64_t LEAST_ITEM = 1000;
-
 struct tie {
 	statement_set all;
 	statement_set writes; // the same, unless the other statements can do with a copy
@@ -398,7 +395,7 @@ bool try_pipeline(const struct trial *trial, struct ordering *ordering)
 {
 	const struct order_facts *facts = &ordering->facts;
 	if (facts->statements.count < 2 || facts->jumps_out ||
-	    trial->loop->about.cost / LEAST_ITEM < trial->loop->about.iterations)
+	    trial->loop->about.cost / LEAST_HANDED_CYCLES < trial->loop->about.iterations)
 		return false;
 	struct cutter cutter = { trial, ordering, facts, ~0U >> (MOST_STATEMENTS - facts->statements.count),
 		                 .is_kept = ph_calloc(trial->loop->storage.count + 1, sizeof(bool)) };

@@ -41,6 +41,8 @@ static void weigh_rewriting(struct trial *trial)
 		            trial_advice(trial));
 	if (about->doubts & DOUBT_UNREAD_CODE && !is_proved)
 		trial_doubt(trial, "its function is too large to follow the registers");
+	if (about->doubts & DOUBT_SETTLED && !is_sure)
+		trial_doubt(trial, "it was not watched to its end; trace a smaller input");
 	if (about->doubts & DOUBT_LOST_ACCESSES && !is_sure)
 		trial_doubt(trial, "some of its accesses were not seen: the trace is incomplete, or loops "
 		                   "nest too deep");

@@ -81,7 +81,7 @@ void weigh_course(struct attempt *attempt, const struct loop_finding *loop)
 		attempt_object(attempt, LEGALITY_UNKNOWN, NULL,
 		               "line %u can end the loop on line %u early, though with this input it did not",
 		               exit_line, line_of(loop));
-	else if (loop->about.doubts & (DOUBT_UNWOUND | DOUBT_LOST_ACCESSES | DOUBT_UNREAD_CODE))
+	else if (loop->about.doubts & (DOUBT_UNWOUND | DOUBTS_OF_ACCESSES | DOUBT_UNREAD_CODE))
 		attempt_object(
 			attempt, LEGALITY_UNKNOWN, NULL,
 			"not all that the loop on line %u does could be followed; phtrace report says why",

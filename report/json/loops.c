@@ -66,6 +66,7 @@ static void set_measures(json_t *json, const struct loop_finding *loop)
 	json_put(json, "instruction_share", json_real(loop_instruction_share(loop)));
 	json_put(json, "cost_spread", json_real(loop->cost_spread));
 	json_put_number(json, "early_exits", about->early_exits);
+	json_put(json, "settled", json_boolean(about->doubts & DOUBT_SETTLED));
 }
 
 static json_t *loop_json(const struct plan *plan, const struct loop_finding *loop)

@@ -88,6 +88,8 @@ void put_loop_verdict(struct page *page, size_t indent, const struct plan *plan,
 	else if (!loop->farm.nest && (loop->is_outermost_safe || loop->farm.is_planned))
 		put_pragma(page, indent, loop);
 	put_storage(page, indent, loop);
+	if (about->doubts & DOUBT_SETTLED)
+		put_detail(page, indent, INK_FAINT, SETTLED_WORDS);
 	char *summary = farm_summary(plan, loop);
 	if (summary)
 		put_detail(page, indent, INK_PLAIN, summary);

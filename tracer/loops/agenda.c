@@ -4,25 +4,9 @@
 
 enum { BUSY_VISITS = 32 };
 
-static const bool never;
-
 static uint64_t key_of(const struct block *block, const struct code_point *caller)
 {
 	return (uint64_t)block->id << 32 | (caller ? caller->id : 0);
-}
-
-struct interlude agenda_last_interlude(const struct agenda *agenda, size_t count)
-{
-	const struct probe *first = agenda->block->probes, *end = first + count;
-	struct interlude interlude = { 0 };
-	for (const struct task *task = agenda->tasks; task < agenda->end && task->probe < end; task++)
-		first = task->kind > TASK_SIMPLE ? task->probe : first;
-	for (const struct probe *probe = first; probe < end; probe++)
-		if (probe->kind == PROBE_BASIC_BLOCK || probe->kind == PROBE_MARK)
-			interlude.cost += probe->size;
-		else if (probe->kind == PROBE_EXIT)
-			interlude.exit = probe->step;
-	return interlude;
 }
 
 /** Each access's first may change them. */
@@ -51,66 +35,78 @@ static unsigned lanes_of(const struct probe *probe)
 	                                                     : probe_touched_bytes(probe) / step->lane_bytes;
 }
 
-static void add_other(struct agenda *agenda, struct probe *probe, enum task_kind kind)
+static struct task *add_task(struct agenda *agenda, struct probe *probe, enum task_kind kind)
 {
-	agenda->tasks[agenda->end - agenda->tasks] =
-		(struct task){ probe->addend, kind, probe->word, .probe = probe,
-		               .before = agenda_last_interlude(agenda, probe - agenda->block->probes) };
-	agenda->end++;
+	struct task *task = &agenda->tasks[agenda->end++ - agenda->tasks];
+	*task = (struct task){ probe->addend,       .kind = kind,
+		               .word = probe->word, .direction = probe->direction,
+		               .keeps_pause = true, .probe = probe };
+	return task;
 }
 
 static void add_access(struct traced_thread *thread, struct agenda *agenda, struct probe *probe)
 {
-	unsigned lanes = lanes_of(probe);
-	if (!lanes || agenda->end + lanes + BLOCK_MAX_PROBES > agenda->tasks + AGENDA_MOST_TASKS) {
-		add_other(agenda, probe, TASK_ACCESS);
+	enum { MOST_FOR_A_PROBE = 3 };
+	unsigned lanes = probe->has_loop_site ? lanes_of(probe) : 0;
+	bool always_matters = probe_matters_outside_loops(probe);
+	if (!lanes ||
+	    agenda->end - agenda->tasks + lanes > AGENDA_MOST_TASKS - MOST_FOR_A_PROBE * BLOCK_MAX_PROBES) {
+		struct task *task =
+			add_task(agenda, probe, probe->has_loop_site ? TASK_ACCESS : TASK_UNSITED);
+		task->passing = always_matters ? PASS_NEVER : PASS_OUTSIDE_LOOPS;
+		task->keeps_pause = always_matters || probe_keeps_pause(probe);
 		return;
 	}
 	const struct loop_step *step = probe->step;
-	uint64_t size = probe->is_simple ? probe->size : step->lane_bytes;
-	for (unsigned lane = 0; lane < lanes; lane++)
-		agenda->tasks[agenda->end++ - agenda->tasks] = (struct task){
-			probe->addend + lane * size,
-			probe->direction | !probe->is_simple * TASK_LANE,
-			probe->word,
-			size,
-			lane,
-			probe->is_simple ? 0 : step->copy + lane * step->lane_step,
-			probe_keeps_pause(probe),
-			loops_site_of(thread, probe),
-			probe,
-			.width = shadow_width_of(size),
-		};
+	bool is_usual = probe->is_simple && !always_matters && probe->direction != DIRECTION_UPDATE;
+	for (unsigned lane = 0; lane < lanes; lane++) {
+		struct task *task = add_task(agenda, probe,
+		                             !is_usual                            ? TASK_SITED
+		                             : probe->direction == DIRECTION_READ ? TASK_READ
+		                                                                  : TASK_WRITE);
+		task->size = probe->is_simple ? probe->size : step->lane_bytes;
+		task->width = shadow_width_of(task->size);
+		task->addend += lane * task->size;
+		task->lane = lane;
+		task->has_copy = !probe->is_simple;
+		task->copy = probe->is_simple ? 0 : step->copy + lane * step->lane_step;
+		task->keeps_pause = probe_keeps_pause(probe);
+		task->passing = always_matters ? PASS_NEVER : PASS_UNWATCHED;
+		task->site = loops_site_of(thread, probe);
+	}
 	agenda->caller_mask |= probe->is_users ? 0 : UINTPTR_MAX;
 }
 
-/** False if the probe must be read in its turn. */
+/** False if it may change the thread's tracker. */
 static bool add_probe(struct traced_thread *thread, struct agenda *agenda, struct probe *probe)
 {
 	switch ((enum probe_kind)probe->kind) {
 	case PROBE_ACCESS:
 	case PROBE_OTHER_ACCESS:
-		if (probe->is_shadowed && probe->has_loop_site)
+		if (probe->is_shadowed)
 			add_access(thread, agenda, probe);
-		return !probe->is_shadowed || probe->has_loop_site;
+		return true;
+	case PROBE_BASIC_BLOCK:
+	case PROBE_MARK:
+		if (probe->has_tally)
+			add_task(agenda, probe, TASK_TALLY);
+		if (probe->kind == PROBE_MARK)
+			add_task(agenda, probe, TASK_MARK)->word += probe->has_tally;
+		add_task(agenda, probe, TASK_COST)->addend = probe->size;
+		return true;
+	case PROBE_EXIT:
+		add_task(agenda, probe, TASK_EXIT);
+		return true;
 	case PROBE_THREAD_ACCESS:
 	case PROBE_SHAPED:
 	case PROBE_REPEAT:
 	case PROBE_NOTICE:
 	case PROBE_CALL_MARK:
-		add_other(agenda, probe, TASK_PROBE);
-		return true;
-	case PROBE_MARK:
-		add_other(agenda, probe, TASK_MARK);
-		if (agenda->is_costly == &never && probe->step->is_header)
-			agenda->is_costly = &probe->step->is_costly;
-		return true;
-	case PROBE_SYSTEM_CALL:
-	case PROBE_STACK_JUMP:
 	case PROBE_RELEASE:
-		return false;
-	default:
+		add_task(agenda, probe, TASK_PROBE);
 		return true;
+	default:
+		return probe->kind != PROBE_SYSTEM_CALL && probe->kind != PROBE_STACK_JUMP;
 	}
 }
 
@@ -120,35 +116,38 @@ static void make_agenda(struct traced_thread *thread, struct block *block)
 		struct agenda agenda;
 		char room[sizeof(struct agenda) + AGENDA_MOST_TASKS * sizeof(struct task)];
 	} draft;
-	draft.agenda =
-		(struct agenda){ block, thread->caller,
-		                 .tally_word = block->tally_words ? __builtin_ctz(block->tally_words) : 0,
-		                 .is_costly = &never, .end = draft.agenda.tasks };
+	uint64_t key = key_of(block, thread->caller);
+	draft.agenda = (struct agenda){ block, thread->caller, .end = draft.agenda.tasks,
+		                        .replaced = u64_map_get(&thread->process->agendas, key) };
 	for (size_t at = 0; at < block->probe_count; at++)
 		if (!add_probe(thread, &draft.agenda, &block->probes[at]))
 			return;
-	draft.agenda.after = agenda_last_interlude(&draft.agenda, block->probe_count);
 
 	struct agenda *agenda = ph_memdup(&draft, (const char *)draft.agenda.end - draft.room);
 	agenda->end = agenda->tasks + (draft.agenda.end - draft.agenda.tasks);
 	for (struct task *task = agenda->tasks; task < agenda->end; task++)
-		if (task->kind <= TASK_SIMPLE)
-			task->agenda = agenda;
-	u64_map_put(&thread->process->agendas, key_of(block, thread->caller), agenda);
-	block_legs(block, &thread->process->blocks)->agenda = agenda;
+		task->agenda = agenda;
+	u64_map_put(&thread->process->agendas, key, block->agenda = agenda);
 }
 
-const struct agenda *agenda_find(struct traced_thread *thread, const struct block *block)
+struct agenda *agenda_find(struct traced_thread *thread, struct block *block)
 {
-	const struct agenda *agenda = u64_map_get(&thread->process->agendas, key_of(block, thread->caller));
-	if (agenda)
-		block_legs(block, &thread->process->blocks)->agenda = agenda;
+	struct agenda *agenda = u64_map_get(&thread->process->agendas, key_of(block, thread->caller));
+	block->agenda = agenda ?: block->agenda;
 	return agenda;
 }
 
 void agenda_note_visit(struct traced_thread *thread, struct block *block)
 {
-	if (++block->loop_visits % BUSY_VISITS == 0 && thread_takes_shortcut(thread, SHORTCUT_QUEUE) &&
+	if (++block->loop_visits % BUSY_VISITS == 0 && thread_takes_shortcut(thread, SHORTCUT_AGENDAS) &&
 	    block->is_judged && !agenda_of(thread, block))
 		make_agenda(thread, block);
+}
+
+void agenda_destroy(void *agenda)
+{
+	for (struct agenda *each = agenda, *replaced; each; each = replaced) {
+		replaced = each->replaced;
+		free(each);
+	}
 }

@@ -238,7 +238,8 @@ static uint32_t note_conflict(struct tracker *tracker, const struct level *level
 	uint64_t then = touch_time(conflict->earlier);
 	uint32_t within = 0;
 	if (is_fresh_for(tracker, level, conflict->touch.address, lesson) ||
-	    (conflict->kind != MIXED && was_for_next_pass(tracker, level, conflict->earlier)))
+	    (conflict->kind != MIXED &&
+	     (level->is_settled || was_for_next_pass(tracker, level, conflict->earlier))))
 		return 0;
 	if ((tracker->is_replaying && level != tracker->reading_ahead) ||
 	    (conflict->kind == DEPENDENCE_ANTI && was_read_early(tracker, level, conflict->earlier)))

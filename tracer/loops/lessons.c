@@ -120,5 +120,6 @@ void tracker_touch(struct tracker *tracker, const struct timed_access *touch, en
 	if (ph_unlikely(tracker->is_sampled))
 		sampler_access(tracker, touch, direction);
 	tracker_count_access(tracker, touch->address, touch->size, touch_site(touch->word), direction);
-	shadow_apply(tracker, touch, direction);
+	if (tracker_watches(tracker))
+		shadow_apply(tracker, touch, direction);
 }

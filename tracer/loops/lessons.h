@@ -146,6 +146,7 @@ static inline bool cells_are_alike(const struct cell *cells, size_t count)
 {
 	const cell_words *words = (const cell_words *)cells;
 	cell_words differences = { 0 };
+#pragma GCC unroll 8
 	for (size_t at = 1; at < count; at++)
 		differences |= words[at] ^ words[0];
 	return !(differences[0] | differences[1]);
@@ -154,6 +155,7 @@ static inline bool cells_are_alike(const struct cell *cells, size_t count)
 static inline void cells_spread(struct cell *cells, size_t count)
 {
 	cell_words *words = (cell_words *)cells, first = *words;
+#pragma GCC unroll 8
 	for (size_t at = 1; at < count; at++)
 		words[at] = first;
 }

@@ -30,9 +30,18 @@ struct level {
 	uint64_t blocks_at_tick, last_blocks[2]; // as in struct tracker; the second is of the last two ticks
 	uint64_t last_cost;                      // of a tick
 	uint64_t last_read_ahead;                // the time that those reads were given
+	bool is_settled;                         // see settling.h
+	bool is_watched;                         // it or a level below is not
 	bool is_recursive;                       // a level below is the same loop
 	uint64_t tick_times[REMEMBERED_ITERATIONS]; // from the last even one on
 };
+
+/** Call it when the machine loop and the frame are known. */
+static inline void level_set_key(struct level *level)
+{
+	level->key = u64_mix(level[-1].key + (uintptr_t)(level->machine ?: (void *)level->source) +
+	                     level->is_settled + (level->fresh_bytes << 32 | level->fresh_bytes >> 32));
+}
 
 /** Of this part; one of the last REMEMBERED_ITERATIONS, or an even one. */
 static inline uint64_t level_tick_time(const struct level *level, uint64_t tick)

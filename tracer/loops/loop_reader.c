@@ -379,9 +379,8 @@ static enum loop_interest interest_of(const struct probe *probe)
 {
 	if (probe->kind == PROBE_MARK || probe->kind == PROBE_EXIT || probe->kind == PROBE_STACK_JUMP ||
 	    probe->kind == PROBE_RELEASE || probe->kind == PROBE_SYSTEM_CALL || probe->kind == PROBE_REPEAT ||
-	    probe->kind == PROBE_NOTICE || probe->may_be_errno || probe->step_count || probe->has_tally ||
-	    (probe->is_shadowed && probe->step &&
-	     (probe->step->peeled_from || (probe->step->needs_name && !probe->step->touched))))
+	    probe->kind == PROBE_NOTICE || probe->kind == PROBE_CALL_MARK || probe->step_count ||
+	    probe->has_tally || probe_matters_outside_loops(probe))
 		return INTEREST_ALWAYS;
 	return probe->is_shadowed || probe->kind == PROBE_SHAPED ? INTEREST_WITHIN_LOOPS : INTEREST_ONLY_COST;
 }
@@ -390,18 +389,11 @@ void loops_judge_block(struct block *block)
 {
 	block->loop_interest = INTEREST_ONLY_COST;
 	block->is_judged = true;
-	bool is_one_function = true;
 	for (const struct probe *probe = block->probes; probe < block->probes + block->probe_count; probe++) {
 		block->loop_interest = ph_max(block->loop_interest, interest_of(probe));
 		block->cost += probe->kind == PROBE_BASIC_BLOCK ? probe->size : 0;
-		if (probe->kind == PROBE_CALL_MARK) {
-			block->marks |= UINT64_C(1) << (probe->word + 1);
-			is_one_function &= !block->marked || block->marked == probe->step->map;
-			block->marked = probe->step->map;
-		}
+		block->ends_pause |= probe->is_shadowed && !probe_keeps_pause(probe);
 	}
-	block->unmarked_interest = is_one_function ? block->loop_interest : INTEREST_ALWAYS;
-	block->loop_interest = block->marks ? INTEREST_ALWAYS : block->loop_interest;
 }
 
 void loops_read_probes(struct traced_thread *thread, struct block *block, size_t count,

@@ -11,50 +11,25 @@ void loops_read_probes(struct traced_thread *thread, struct block *block, size_t
 /** Blocks of up to this interest concern no loop just now. */
 static inline enum loop_interest loops_passed_interest(const struct tracker *tracker)
 {
-	return tracker->depth || tracker->compares_calls ? INTEREST_ONLY_COST : INTEREST_WITHIN_LOOPS;
-}
-
-/** For such blocks. */
-static inline void loops_charge(struct tracker *tracker, uint64_t cost, bool had_accesses)
-{
-	tracker->cost += cost;
-	tracker->has_paused_level &= !had_accesses;
+	return tracker_watches(tracker) || tracker->compares_calls ? INTEREST_ONLY_COST
+	                                                           : INTEREST_WITHIN_LOOPS;
 }
 
 /** True if so many runs of the block concern no loop, and have now been charged for. */
 static inline bool loops_pass_over(struct traced_thread *thread, const struct block *block, uint64_t times)
 {
-	if (block->loop_interest > loops_passed_interest(thread->tracker))
+	struct tracker *tracker = thread->tracker;
+	if (block->loop_interest > loops_passed_interest(tracker))
 		return false;
-	loops_charge(thread->tracker, times * block->cost, block->loop_interest);
+	tracker->cost += times * block->cost;
+	tracker->has_paused_level &= !block->ends_pause;
 	return true;
-}
-
-/** The same for one run of a block with call marks, at a depth where no call is followed. */
-static inline bool loops_pass_over_calls(struct tracker *tracker, const struct block *block,
-                                         const uint64_t *record)
-{
-	if (block->unmarked_interest > loops_passed_interest(tracker) ||
-	    block->marked->recursion != tracker->calls.recursion)
-		return false;
-	for (uint64_t marks = block->marks; marks; marks &= marks - 1)
-		if (record[__builtin_ctzll(marks)] >= tracker->calls.unfollowed_below)
-			return false;
-	loops_charge(tracker, block->cost, block->unmarked_interest);
-	return true;
-}
-
-static inline bool loops_pass_over_record(struct traced_thread *thread, const struct block *block,
-                                          const uint64_t *record)
-{
-	return loops_pass_over(thread, block, 1) ||
-	       (block->marks && loops_pass_over_calls(thread->tracker, block, record));
 }
 
 static inline void loops_read_record(struct traced_thread *thread, struct block *block,
                                      const uint64_t *record)
 {
-	if (!loops_pass_over_record(thread, block, record))
+	if (!loops_pass_over(thread, block, 1))
 		loops_read_probes(thread, block, block->probe_count, record);
 }
 
@@ -76,7 +51,7 @@ static inline bool loops_is_tick(const struct tracker *tracker, const struct pro
 static inline void loops_arrive(struct tracker *tracker, const struct probe *mark, const uint64_t *words)
 {
 	if (tracker->top && loops_is_tick(tracker, mark, words))
-		tracker_tick(tracker, mark->step);
+		tracker_tick(tracker);
 	else
 		tracker_arrive(tracker, mark->step, mark_frame(mark, words),
 		               mark->step->knows_frame ? 0 : words[0]);
@@ -86,6 +61,12 @@ static inline void loops_arrive(struct tracker *tracker, const struct probe *mar
 static inline bool probe_keeps_pause(const struct probe *access)
 {
 	return !(access->direction & DIRECTION_WRITE) || (access->step && access->step->is_in_frame);
+}
+
+static inline bool probe_matters_outside_loops(const struct probe *probe)
+{
+	const struct loop_step *step = probe->is_shadowed ? probe->step : NULL;
+	return probe->may_be_errno || (step && (step->peeled_from || (step->needs_name && !step->touched)));
 }
 
 void loops_read_probe(struct traced_thread *thread, struct probe *probe, const uint64_t *words);

@@ -1,4 +1,4 @@
-#include "tracer/loops/queue.h"
+#include "tracer/loops/tracker.h"
 
 enum {
 	COST_FOR_EACH_LOOP = 400, // a check copies the record of every loop so far
@@ -62,6 +62,7 @@ void period_consider(struct tracker *tracker, const struct level *level, uint64_
 		return;
 	}
 	period->stage = PERIOD_WANTED;
+	tracker->thread->read_end = NULL;
 	period->level = index;
 	period->part_begin = level->part_begin;
 	period->length = 1 + loop->period_failures % 2;
@@ -88,8 +89,6 @@ void period_note_read(struct tracker *tracker, const uint64_t *record, const uin
                       const struct code_point *caller)
 {
 	struct period *period = &tracker->period;
-	if (period->stage == PERIOD_WANTED || tracker->levels[period->level].ticks >= period->end_tick)
-		queue_settle(tracker);
 	const struct level *level = level_of_period(tracker);
 	if (!level || !is_possible(tracker) ||
 	    (period->stage == PERIOD_TAPING &&

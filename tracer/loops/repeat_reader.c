@@ -1,6 +1,6 @@
 // Many iterations of one block: column by column where that hides no dependence, and else row by row.
-#include "tracer/loops/queue.h"
 #include "tracer/loops/read_ahead.h"
+#include "tracer/loops/tasks.h"
 
 enum { SETTLING_ROWS = 4, FEW_ROWS = 16 };
 
@@ -33,8 +33,8 @@ static struct column_plan take_columns(struct traced_thread *thread, const struc
 		else if (probe->is_shadowed && thread->tracker->depth)
 			loops_prepare_probe(thread, probe, column_address(repeats, &repeats->columns[at], 0));
 	}
-	return thread->tracker->depth ? tracker_take_columns(thread->tracker, repeats, is_leaf)
-	                              : (struct column_plan){ .stands_still = true };
+	return tracker_watches(thread->tracker) ? tracker_take_columns(thread->tracker, repeats, is_leaf)
+	                                        : (struct column_plan){ .stands_still = true };
 }
 
 static void skip_rows(struct tracker *tracker, bool is_leaf, uint64_t count, uint64_t cost)
@@ -48,7 +48,7 @@ static void skip_rows(struct tracker *tracker, bool is_leaf, uint64_t count, uin
 static void read_rest(struct traced_thread *thread, const struct repeats *repeats, uint64_t from,
                       uint32_t chosen)
 {
-	if (!queue_run_rows(thread, repeats, from, chosen))
+	if (!tasks_take_rows(thread, repeats, from, chosen))
 		for (uint64_t at = from; at < repeats->count; at++)
 			loops_read_some(thread, repeats, at, chosen);
 }

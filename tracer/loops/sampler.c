@@ -95,6 +95,7 @@ static void release(struct sampler *sampler, uint32_t copies)
 static void end_sample(struct sampler *sampler)
 {
 	sampler->owner->is_sampled = false;
+	tracker_note_change(sampler->owner);
 	sampler->owner = NULL;
 }
 
@@ -122,6 +123,7 @@ static void begin_part(struct tracker *tracker, const struct sample_item *item)
 	sampler->left = NULL;
 	sampler->iterations_before[tracker->depth - 1] = top->iterations;
 	tracker->is_sampled = true;
+	tracker_note_change(tracker);
 	put(sampler, item);
 	if (top->machine)
 		put_kind(sampler, SAMPLE_ITERATE);

@@ -62,7 +62,6 @@ static void release(struct shadow *shadow, const struct shadow_page *page)
 	if (page->cells) {
 		vec_push(&shadow->spare[page->shift], page->cells);
 		shadow->quick[(page->number - 1) % SHADOW_CACHED_PAGES].tag = 0;
-		shadow->version++;
 	}
 	shadow->hot_pages -= page->is_hot;
 	shadow->roomy_pages += page->is_roomy;
@@ -251,7 +250,6 @@ void shadow_forget_quick_pages(struct shadow *shadow)
 {
 	if (shadow->pages.count)
 		memset(shadow->quick, 0, sizeof(shadow->quick));
-	shadow->version++;
 }
 
 void shadow_free(struct shadow *shadow)

@@ -17,6 +17,8 @@ enum {
 	SHADOW_PAGE_BYTES = 1 << SHADOW_PAGE_BITS,
 	SHADOW_COARSEST = 3,
 	SHADOW_CACHED_PAGES = 4096,
+	SHADOW_FEW_CELLS = 16,
+	QUICK_WIDTH_SHIFT = 4,
 	SHADOW_WIDE_BYTES = 256,
 	SHADOW_HOT_ACCESSES = 8 * SHADOW_PAGE_BYTES,
 };
@@ -44,7 +46,6 @@ struct shadow {
 	VEC(void *) slabs;
 	char *unused; // in the last slab
 	size_t unused_bytes;
-	uint64_t version; // changes when cells move, or a page is no longer quick
 	unsigned hot_pages;
 	unsigned roomy_pages; // that may yet go unpacked from the start
 	size_t written_pages; // the first so many are taken to be written
@@ -92,8 +93,7 @@ static inline const struct shadow_page *shadow_page(struct shadow *shadow, ph_ad
 
 static inline bool shadow_has_few_cells(const struct shadow_page *page, ph_addr address, uint64_t size)
 {
-	enum { FEW = 16 };
-	return page->cells && (size - 1) >> page->shift < FEW &&
+	return page->cells && (size - 1) >> page->shift < SHADOW_FEW_CELLS &&
 	       address % SHADOW_PAGE_BYTES + size <= SHADOW_PAGE_BYTES;
 }
 
@@ -106,7 +106,7 @@ struct shadow_width {
 
 static inline struct shadow_width shadow_width_of(uint64_t size)
 {
-	return (struct shadow_width){ -SHADOW_PAGE_BYTES | (int32_t)(size - 1), size << 4,
+	return (struct shadow_width){ -SHADOW_PAGE_BYTES | (int32_t)(size - 1), size << QUICK_WIDTH_SHIFT,
 		                      sizeof(struct cell) / size };
 }
 
@@ -127,6 +127,22 @@ static inline struct cell *shadow_quick_cell(const struct shadow *shadow, ph_add
 	if (!cell)
 		__builtin_unreachable();
 	return cell;
+}
+
+/** NULL unless the access is of a few whole cells, of a quick page. */
+static inline struct cell *shadow_quick_cells(const struct shadow *shadow, ph_addr address, uint64_t size,
+                                              size_t *count_ret)
+{
+	const struct quick_page *page = &shadow->quick[(address >> SHADOW_PAGE_BITS) % SHADOW_CACHED_PAGES];
+	uint64_t width = page->tag % SHADOW_PAGE_BYTES >> QUICK_WIDTH_SHIFT;
+	if (!width || (page->tag ^ address) >= SHADOW_PAGE_BYTES || (address | size) & (width - 1) ||
+	    address % SHADOW_PAGE_BYTES + size > SHADOW_PAGE_BYTES)
+		return NULL;
+	unsigned shift = __builtin_ctzll(width);
+	*count_ret = size >> shift;
+	return *count_ret <= SHADOW_FEW_CELLS
+	               ? (struct cell *)(page->cells + (address >> shift) * sizeof(struct cell))
+	               : NULL;
 }
 
 static inline struct cell *shadow_cell(const struct shadow_page *page, ph_addr address)

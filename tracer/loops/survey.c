@@ -1,6 +1,7 @@
 #include "tracer/loops/survey.h"
 
 #include "tracer/loops/sampler.h"
+#include "tracer/loops/settling.h"
 #include "tracer/program/sharing.h"
 
 struct survey *survey_create(struct emitter *emitter, uint64_t sample_limit)
@@ -89,9 +90,11 @@ struct edge *survey_edge(struct survey *survey, const struct edge *like)
 		                   like->source, like->sink, like->flags };
 	uint64_t key = key_of(parts, ARRAY_LENGTH(parts));
 	struct edge *edge = u64_map_get(&survey->edges_by_key, key);
-	if (!edge)
-		u64_map_put(&survey->edges_by_key, key,
-		            edge = *vec_push(&survey->edges, ph_memdup(like, sizeof(*like))));
+	if (edge)
+		return edge;
+	u64_map_put(&survey->edges_by_key, key,
+	            edge = *vec_push(&survey->edges, ph_memdup(like, sizeof(*like))));
+	settling_note_edge(survey, edge);
 	return edge;
 }
 

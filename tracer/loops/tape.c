@@ -64,7 +64,7 @@ static size_t append_record(struct tape *tape, const struct traced_thread *threa
 {
 	const struct block *block = block_table_find(&thread->process->blocks, (uint32_t)*record);
 	if ((tape->is_cut && (uint32_t)*record != (uint32_t)tape->words.items[tape->at]) ||
-	    (block && block->marks))
+	    (block && block->has_call_marks))
 		return 0;
 	if (block && block->summary)
 		return append_summary(tape, &thread->ring, block, record);

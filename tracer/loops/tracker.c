@@ -1,6 +1,7 @@
 #include "tracer/loops/tracker.h"
 
 #include "tracer/loops/sampler.h"
+#include "tracer/loops/settling.h"
 
 enum { RED_ZONE = 128, LARGEST_STACK = 1 << 30, ROOMY_PAGES = 1024 };
 enum { FIRST_THREADS_PAGES = 8192, OTHER_THREADS_PAGES = 16, TOLD_ITERATIONS = 8 };
@@ -58,20 +59,19 @@ struct tracker *tracker_create(struct survey *survey, struct traced_thread *thre
 	tracker->lessons =
 		(void *)(tracker->lesson_room + -(uintptr_t)tracker->lesson_room % CACHE_LINE_BYTES);
 	tracker->ground.kept.write = ~(uint64_t)TOUCH_LEVELS;
-	queue_begin(&tracker->queue);
+	tracker_note_change(tracker);
 	tracker->stack = find_stack(thread);
 	tracker->shadow.roomy_pages = thread->number ? 0 : ROOMY_PAGES;
 	return tracker;
 }
 
-void tracker_tick(struct tracker *tracker, struct loop_step *header)
+void tracker_tick(struct tracker *tracker)
 {
 	struct level *level = tracker_top(tracker);
 	uint64_t cost = tracker->cost - level->cost_at_tick;
-	header->is_costly = cost >= LEAST_PERIOD_COST;
 	// An iteration cannot repeat one that got other blocks.
 	uint64_t blocks = tracker->blocks - level->blocks_at_tick;
-	if (header->is_costly && cost == level->last_cost &&
+	if (cost >= LEAST_PERIOD_COST && cost == level->last_cost &&
 	    (blocks == level->last_blocks[0] || blocks == level->last_blocks[1]))
 		period_consider(tracker, level, cost);
 	level->blocks_at_tick = tracker->blocks;
@@ -79,6 +79,9 @@ void tracker_tick(struct tracker *tracker, struct loop_step *header)
 	tracker_tick_plainly(tracker);
 	if (ph_unlikely(tracker->is_sampled))
 		sampler_iterate(tracker);
+	if (ph_unlikely(level->source->hard_flows) &&
+	    (cost >= LEAST_PERIOD_COST || level->ticks % TICKS_BETWEEN_SETTLINGS == 0))
+		settling_consider(tracker);
 }
 
 void tracker_tick_evenly(struct tracker *tracker, uint64_t count, uint64_t cost)
@@ -121,13 +124,6 @@ static void begin_level(struct level *level, unsigned index)
 	level->bit = cell_of_levels(bit);
 	level->kept = cell_of_levels(2 * bit - 1);
 	level->kept.write |= ~(uint64_t)TOUCH_LEVELS;
-}
-
-/** Call it when the machine loop and the frame are known. */
-static void set_key(struct level *level)
-{
-	level->key = u64_mix(level[-1].key + (uintptr_t)(level->machine ?: (void *)level->source) +
-	                     (level->fresh_bytes << 32 | level->fresh_bytes >> 32));
 }
 
 static void begin_entry(struct tracker *tracker, struct level *level, struct source_loop *source)
@@ -181,6 +177,8 @@ static struct level *push(struct tracker *tracker, struct source_loop *source, s
 	level->read_at_entry = tracker->bytes_read;
 	level->written_at_entry = tracker->bytes_written;
 	level->copies = copies_of(level);
+	level->is_settled = false;
+	level->is_watched = true;
 	if (ph_unlikely(!level->kept.write))
 		begin_level(level, tracker->depth);
 	tracker->top = level;
@@ -189,6 +187,7 @@ static struct level *push(struct tracker *tracker, struct source_loop *source, s
 	tracker->has_paused_level = false;
 	if (ph_unlikely(tracker->survey->sampler))
 		sampler_enter(tracker, goes_on);
+	tracker_note_change(tracker);
 	return level;
 }
 
@@ -249,6 +248,7 @@ static void pop(struct tracker *tracker, const struct loop_step *exit)
 	tracker->clock = ph_max(tracker->clock, level->iteration_begin + copies_of(level) - 1);
 	tracker->top = --tracker->depth ? level - 1 : NULL;
 	tracker->has_paused_level = true;
+	tracker_note_change(tracker);
 }
 
 static bool is_around(const struct machine_loop *outer, const struct machine_loop *loop)
@@ -279,7 +279,10 @@ static void enter(struct tracker *tracker, struct machine_loop *loop, const stru
 	level->floor = sp && !loop->source->map->makes_calls ? sp - RED_ZONE : sp;
 	if (level->floor - tracker->stack.address <= tracker->stack.size)
 		level->fresh_bytes = level->floor - tracker->stack.address;
-	set_key(level);
+	level_set_key(level);
+	tracker_note_change(tracker);
+	if (ph_unlikely(loop->source->hard_flows))
+		settling_consider(tracker);
 	if (!sp && loop->parent && running) // the same frame
 		level->cfa = level[-1].cfa, level->sp = level[-1].sp;
 }
@@ -304,7 +307,7 @@ void tracker_arrive(struct tracker *tracker, struct loop_step *step, ph_addr cfa
 	if (step->is_restart)
 		tracker->has_paused_level = false;
 	if (running == step->loop && step->is_header)
-		tracker_tick(tracker, step);
+		tracker_tick(tracker);
 	else
 		enter(tracker, step->loop, running, cfa, sp);
 }
@@ -342,7 +345,7 @@ bool tracker_enter_peeled(struct tracker *tracker, struct source_loop *source)
 	                         : 0;
 	struct level *level = push(tracker, source, NULL);
 	if (level)
-		set_key(level);
+		level_set_key(level);
 	if (level && begin)
 		level->part_begin = level->iteration_begin = begin;
 	return level;

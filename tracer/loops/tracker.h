@@ -6,7 +6,6 @@
 #include "tracer/loops/calls.h"
 #include "tracer/loops/level.h"
 #include "tracer/loops/period.h"
-#include "tracer/loops/queued.h"
 #include "tracer/loops/shadow.h"
 #include "tracer/loops/thread_state.h"
 #include "tracer/probes/repeats.h"
@@ -46,15 +45,17 @@ struct tracker {
 	uint64_t clock;
 	uint64_t cost; // in quarters of a cycle
 	uint64_t bytes_read, bytes_written;
-	uint64_t blocks; // a sum over the addresses that have been allocated
-	unsigned depth;
+	uint64_t blocks;       // a sum over the addresses that have been allocated
 	struct level *top;     // only while there is one
+	struct span unwatched; // where an access can concern no loop or call
+	unsigned depth;
 	bool has_paused_level; // the level above the top has been left, but may go on in another part
 	bool is_sampled;
 	bool compares_calls;
-	bool is_replaying;                 // what it has seen before, so no conflict is new
-	const struct level *reading_ahead; // or NULL; see read_ahead.h
+	bool is_plain;     // it watches, and neither of those two holds
+	bool is_replaying; // what it has seen before, so no conflict is new
 	bool has_read_too_early;
+	const struct level *reading_ahead; // or NULL; see read_ahead.h
 	struct span stack;
 	struct thread_state thread_state;
 	VEC(uint64_t) once_begins;    // of the static locals that are being initialised
@@ -66,7 +67,6 @@ struct tracker {
 	ph_addr interrupted_sp;
 	unsigned own_handlers; // that are running under this tracker
 	struct cell outside;   // stands for the world beyond the system calls
-	struct queue queue;
 	struct period period;
 	struct call_watch calls;
 	struct shadow shadow;
@@ -107,7 +107,7 @@ void tracker_destroy(struct tracker *tracker);
 /** The thread has come to a marked step. `cfa` and `sp` are 0 if the step knows its frame. */
 void tracker_arrive(struct tracker *tracker, struct loop_step *step, ph_addr cfa, ph_addr sp);
 /** The top loop has come to its header again. */
-void tracker_tick(struct tracker *tracker, struct loop_step *header);
+void tracker_tick(struct tracker *tracker);
 /** As many more iterations of the top loop, which is a leaf, each at this cost. */
 void tracker_tick_evenly(struct tracker *tracker, uint64_t count, uint64_t cost);
 /** The last `count` iterations have come again, at this cost in all. What they touched is now of the new
@@ -124,6 +124,22 @@ void tracker_leave_peeled(struct tracker *tracker, uint32_t bytes);
 static inline struct level *tracker_top(struct tracker *tracker)
 {
 	return tracker->top;
+}
+
+/** False if no running loop wants dependences. */
+static inline bool tracker_watches(const struct tracker *tracker)
+{
+	return tracker->top && tracker->top->is_watched;
+}
+
+/** Brings `is_plain` and `unwatched` up to date. */
+static inline void tracker_note_change(struct tracker *tracker)
+{
+	tracker->is_plain = tracker_watches(tracker) && !tracker->is_sampled && !tracker->compares_calls;
+	tracker->unwatched = tracker->compares_calls ? (struct span){ 0, 0 }
+	                     : tracker_watches(tracker)
+	                             ? (struct span){ tracker->stack.address, tracker->top->fresh_bytes }
+	                             : (struct span){ 0, UINT64_MAX };
 }
 
 /** The innermost running loop that had begun by then, or the ground. */

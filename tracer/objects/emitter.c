@@ -8,8 +8,6 @@ void emitter_init(struct emitter *emitter, struct event_sink *sink, apartness_qu
 {
 	emitter->sink = sink;
 	emitter->batch_end = emitter->batch;
-	emitter->staged_end = emitter->staged;
-	emitter->counted_end = emitter->counted;
 	emitter->sweeps.ask = ask;
 	emitter->sweeps.context = context;
 }
@@ -25,16 +23,14 @@ void emitter_send(struct emitter *emitter, const struct event *event)
 
 void emitter_send_batch(struct emitter *emitter)
 {
-	size_t count = emitter->batch_end - emitter->batch, staged = emitter->staged_end - emitter->staged;
+	size_t count = emitter->batch_end - emitter->batch;
+	if (!count)
+		return;
 	emitter->batch_end = emitter->batch;
-	emitter->staged_end = emitter->staged;
 	emitter->singles += count;
-	emitter->batch_number += count || staged;
+	emitter->batch_number++;
 	struct event event;
-	if (count)
-		emitter_send(emitter, EVENT_OF(event, EVENT_ACCESSES, accesses, count, emitter->batch));
-	if (staged)
-		sweeps_add_staged(emitter, emitter->staged, staged);
+	emitter_send(emitter, EVENT_OF(event, EVENT_ACCESSES, accesses, count, emitter->batch));
 }
 
 void emitter_flush(struct emitter *emitter)

@@ -6,15 +6,13 @@
 #include "tracer/objects/sweep.h"
 #include "tracer/program/program.h"
 
-// The slack lets a reader go through many records between two looks at the room.
-enum { EMITTER_BATCH = 512, EMITTER_SLACK = 4096 + 96 };
+// The slack lets a short loop's accesses be written at once.
+enum { EMITTER_BATCH = 512, EMITTER_SLACK = 1024 };
 
 struct emitter {
-	// No access in the batch must come after a row that is staged or in a sweep.
+	// No access in the batch must come after a row of a sweep.
 	struct access *batch_end, batch[EMITTER_BATCH + EMITTER_SLACK];
-	struct staged_row *staged_end, staged[EMITTER_BATCH + EMITTER_SLACK];
-	struct pool_count **counted_end, *counted[EMITTER_BATCH + EMITTER_SLACK]; // staged as rows are
-	uint64_t batch_number, singles;                                           // so far
+	uint64_t batch_number, singles; // so far
 	struct sweeps sweeps;
 	struct pool_counts counts;
 	struct event_sink *sink;

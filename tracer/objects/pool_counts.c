@@ -28,21 +28,9 @@ struct pool_count *pool_counts_find(struct pool_counts *counts, const struct poo
 	return count;
 }
 
-void pool_counts_add_staged(struct emitter *emitter)
-{
-	*emitter->counted_end = NULL;
-	// The next is loaded before this one's store, which a load may have to wait for.
-	for (struct pool_count **at = emitter->counted, *count = *at, *next; count; count = next) {
-		next = *++at;
-		pool_count_add(&emitter->counts, count, 1);
-	}
-	emitter->counted_end = emitter->counted;
-}
-
 void pool_counts_send(struct emitter *emitter)
 {
 	struct event event;
-	pool_counts_add_staged(emitter);
 	for (struct pool_count *count = emitter->counts.waiting; count; count = count->next_waiting) {
 		for (uint32_t at = 0; at < count->site_count; at++)
 			emitter_send(emitter, EVENT_OF(event, EVENT_COUNT, count, count->pool->instance,

@@ -31,7 +31,6 @@ struct emitter;
 /** The same pool and sites always give the same count. */
 struct pool_count *pool_counts_find(struct pool_counts *counts, const struct pool_head *pool,
                                     const uint32_t *sites, uint32_t site_count);
-void pool_counts_add_staged(struct emitter *emitter);
 void pool_counts_send(struct emitter *emitter);
 /** Sends them now and then, so that none lags far behind the other accesses. */
 void pool_counts_tidy(struct emitter *emitter);

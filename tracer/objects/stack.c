@@ -85,7 +85,7 @@ static void end_popped_arrays(struct traced_thread *thread, ph_addr sp)
 	}
 }
 
-void stack_call(struct traced_thread *thread, const struct probe *probe, ph_addr sp)
+void stack_call(struct traced_thread *thread, struct probe *probe, ph_addr sp)
 {
 	bool is_tail = probe->kind == PROBE_TAIL_CALL, is_inside = probe->counts;
 	pop_calls(thread, sp);
@@ -99,6 +99,8 @@ void stack_call(struct traced_thread *thread, const struct probe *probe, ph_addr
 		enter_context(thread);
 	}
 	push_call(thread, probe->point, sp, is_tail, is_inside);
+	if (!probe->point->operation)
+		probe->call_context = (uint64_t)probe->point->id << CONTEXT_CALLER_SHIFT | probe->counts;
 }
 
 static void end_object(struct traced_thread *thread, size_t index)

@@ -14,24 +14,16 @@ static inline void thread_enter_call(struct traced_thread *thread, const struct 
 	thread->inside = call->inside;
 }
 
-/** Lets stack_try_calling take the leg from now on, if it can. After stack_call. */
-static inline void stack_learn_call(struct leg *leg, const struct probe *probe)
-{
-	leg->point = probe->point;
-	if (!probe->point->operation)
-		leg->context = (uint64_t)probe->point->id << CONTEXT_CALLER_SHIFT | probe->counts;
-}
-
-static inline bool stack_try_calling(struct traced_thread *thread, const struct leg *leg, ph_addr sp)
+static inline bool stack_try_calling(struct traced_thread *thread, const struct probe *probe, ph_addr sp)
 {
 	size_t count = thread->calls.count;
 	struct call_entry *next = thread->calls.items + count;
-	if (count == thread->calls.capacity || (count && next[-1].sp <= sp) ||
-	    leg->context == LEG_NO_CONTEXT || thread->enclosing ||
+	if (count == thread->calls.capacity || (count && next[-1].sp <= sp) || !probe->call_context ||
+	    thread->enclosing ||
 	    (thread->stack_objects.count && vec_last(&thread->stack_objects).owner & DYNAMIC_OWNER))
 		return false;
-	uint64_t context = leg->context | thread->inside;
-	struct call_entry call = { sp, leg->point, .context = context, .inside = context & 1 };
+	uint64_t context = probe->call_context | thread->inside;
+	struct call_entry call = { sp, probe->point, .context = context, .inside = context & 1 };
 	thread_enter_call(thread, &call);
 	thread->calls.count = count + 1;
 	*next = call;

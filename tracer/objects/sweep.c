@@ -8,7 +8,6 @@ enum {
 	MOST_FAILURES = 8,
 	SHORTEST_REST = 64,
 	LONGEST_REST = 1 << 13,
-	SETTLED_TOGETHER = 6,
 	MOST_QUARRELS = 16,
 	TIDYING_AGE = 4096,
 };
@@ -113,40 +112,6 @@ void sweep_send(struct emitter *emitter, struct sweep *sweep)
 	send_rows(emitter, sweep);
 	sweep->is_busy = true;
 	emitter->sweeps.age++;
-}
-
-/** All the cursors move before any row is stored, so that those stores wait together. */
-__attribute__((always_inline)) static inline void settle_rows(struct emitter *emitter,
-                                                              const struct staged_row *rows, size_t count)
-{
-	struct sweep *sweeps[SETTLED_TOGETHER];
-	uint64_t *places[SETTLED_TOGETHER], offsets[SETTLED_TOGETHER];
-	bool is_full = false;
-#pragma GCC unroll SETTLED_TOGETHER
-	for (size_t at = 0; at < count; at++)
-		sweeps[at] = rows[at].sweep;
-#pragma GCC unroll SETTLED_TOGETHER
-	for (size_t at = 0; at < count; at++) {
-		places[at] = sweeps[at]->cursor++;
-		is_full |= places[at] + 1 >= sweeps[at]->end;
-	}
-#pragma GCC unroll SETTLED_TOGETHER
-	for (size_t at = 0; at < count; at++)
-		offsets[at] = rows[at].offset;
-#pragma GCC unroll SETTLED_TOGETHER
-	for (size_t at = 0; at < count; at++)
-		*places[at] = offsets[at];
-	for (size_t at = 0; ph_unlikely(is_full) && at < count; at++)
-		if (rows[at].sweep->cursor >= rows[at].sweep->end)
-			sweep_send(emitter, rows[at].sweep);
-}
-
-void sweeps_add_staged(struct emitter *emitter, const struct staged_row *rows, size_t count)
-{
-	for (; count >= SETTLED_TOGETHER; rows += SETTLED_TOGETHER, count -= SETTLED_TOGETHER)
-		settle_rows(emitter, rows, SETTLED_TOGETHER);
-	for (; count; rows++, count--)
-		settle_rows(emitter, rows, 1);
 }
 
 /** Leaves it on its instance's list. */

@@ -17,7 +17,6 @@ struct sweep {
 	uint64_t begin,
 		limit; // it takes the addresses from `begin` that are less than `limit` on; 0 if closed
 	uint64_t *cursor, *end;
-	uint64_t staged_in;         // the latest batch that may have rows for it
 	uint64_t rest, rests_until; // in batches, after failures
 	uint32_t instance, reach;
 	uint32_t place;     // among the open ones
@@ -45,16 +44,6 @@ struct __attribute__((packed)) swept_instance {
 	uint8_t demands; // of all those
 };
 
-/**
- * Rows wait in the emitter on their way to a sweep. A processor that may not speculate past a store, as in
- * many virtual machines, would otherwise stall at each row until it had followed the pointers to that sweep's
- * cursor.
- */
-struct staged_row {
-	struct sweep *sweep;
-	uint64_t offset;
-};
-
 /** All zeros is empty. */
 struct sweeps {
 	VEC(struct swept_site) sites;
@@ -80,7 +69,6 @@ struct sweep *sweeps_find(struct sweeps *sweeps, const struct sweep_member *memb
 bool sweep_deserves_a_tap(const struct emitter *emitter, struct sweep *sweep);
 /** Closes it where it was. False, leaving it so, if it keeps failing to pay. */
 bool sweep_open(struct emitter *emitter, struct sweep *sweep, const struct region *region);
-void sweeps_add_staged(struct emitter *emitter, const struct staged_row *rows, size_t count);
 /** Sends its rows, once its cursor has reached its end. */
 void sweep_send(struct emitter *emitter, struct sweep *sweep);
 /** Closes those that must come before an access of the site. */
@@ -92,6 +80,17 @@ void sweeps_close_instance(struct emitter *emitter, uint32_t instance);
 void sweeps_tidy(struct emitter *emitter);
 void sweeps_close_all(struct emitter *emitter);
 void sweeps_free(struct sweeps *sweeps);
+
+/** False unless it is open round that address. */
+static inline bool sweep_try_adding(struct emitter *emitter, struct sweep *sweep, ph_addr address)
+{
+	if (address - sweep->begin >= sweep->limit)
+		return false;
+	*sweep->cursor++ = address - sweep->begin;
+	if (ph_unlikely(sweep->cursor >= sweep->end))
+		sweep_send(emitter, sweep);
+	return true;
+}
 
 static inline bool sweeps_are_in_way(const struct sweeps *sweeps, uint32_t instance, uint32_t site)
 {

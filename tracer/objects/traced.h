@@ -84,6 +84,7 @@ struct traced_thread {
 
 	struct ring ring;
 	uint64_t position, known_end; // cursors
+	const uint64_t *read_end;     // pieces begin no record from here on
 	uint64_t clock;               // its last stamp
 	struct shortcuts shortcuts;   // those that are off for it just now
 	struct tracker *tracker;      // NULL without -loops
@@ -146,6 +147,7 @@ struct traced_process {
 	struct region_map regions;
 	struct u64_map agendas;          // see tracer/loops/agenda.h
 	struct u64_map routes;           // see route.h
+	struct pieces *pieces;           // see piece.h
 	struct u64_map heap_blocks;      // by address
 	struct u64_map likely_owners;    // static variables that led to a heap block just before an attach
 	struct u64_map allocation_sites; // by return address
@@ -188,7 +190,7 @@ void storage_announce(struct traced_process *process, struct region *region, uin
 void storage_access_range(struct traced_thread *thread, struct span span, const struct site_key *site);
 
 // stack.c
-void stack_call(struct traced_thread *thread, const struct probe *probe, ph_addr sp);
+void stack_call(struct traced_thread *thread, struct probe *probe, ph_addr sp);
 void stack_returned(struct traced_thread *thread, ph_addr sp);
 void stack_unwound(struct traced_thread *thread, ph_addr sp);
 void stack_frame_entered(struct traced_thread *thread, const struct function_plan *plan, ph_addr cfa);

@@ -455,20 +455,16 @@ static void add_legs(block_table *blocks, struct block *block)
 {
 	struct leg *last = NULL;
 	for (size_t at = 0; at < block->probe_count; at++) {
-		struct probe *probe = &block->probes[at];
-		if (probe->kind == PROBE_ACCESS && last && last->kind == PROBE_ACCESS)
-			last->count = at + 1 - last->first;
-		else if (probe->kind < PROBE_OTHER_ACCESS)
-			last = add_leg(blocks, block,
-			               (struct leg){ LEG_NO_CONTEXT,
-			                             .probe = probe->kind == PROBE_ACCESS ||
-			                                                      probe->kind == PROBE_CALL
-			                                              ? NULL
-			                                              : probe,
-			                             .kind = probe->kind, .word = probe->word, .first = at,
-			                             .count = 1 });
+		bool is_access = block->probes[at].kind == PROBE_ACCESS;
+		if (!probe_concerns_objects(&block->probes[at]))
+			continue;
+		if (!last || (is_access && last->end > last->first + last->count))
+			last = add_leg(blocks, block, (struct leg){ .first = at });
+		last->end = at + 1;
+		if (is_access)
+			last->count = last->end - last->first;
 	}
-	(last ?: add_leg(blocks, block, (struct leg){ .kind = PROBE_OTHER_ACCESS }))->is_last = true;
+	(last ?: add_leg(blocks, block, (struct leg){ 0 }))->is_last = true;
 	block_legs(block, blocks)->header = block->id;
 }
 
@@ -497,6 +493,7 @@ struct block *block_table_add(block_table *blocks, const struct record_plan *rec
 		if (probe->kind == PROBE_STORE)
 			block->value_words |= ((1U << ph_max(probe->size / sizeof(uint64_t), 1)) - 1)
 			                      << (probe->word + 1);
+		block->has_call_marks |= probe->kind == PROBE_CALL_MARK;
 		block->access_count += probe_is_plain_access(probe);
 		block->only_accesses &= probe->kind == PROBE_ACCESS || probe->kind >= PROBE_OTHER_ACCESS;
 	}

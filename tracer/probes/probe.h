@@ -59,6 +59,7 @@ struct probe {
 		struct mem_operand *operand; // owned by the block
 		const struct function_plan *plan;
 		const struct variable_probe *variable;
+		uint64_t call_context; // that it begins, once that is known to be fixed; else 0
 	};
 	// Only for -loops:
 	struct loop_step *step;                // or NULL, outside the program's own functions
@@ -75,6 +76,11 @@ struct probe {
 static inline bool probe_is_plain_access(const struct probe *probe)
 {
 	return probe->kind == PROBE_ACCESS || probe->kind == PROBE_OTHER_ACCESS;
+}
+
+static inline bool probe_concerns_objects(const struct probe *probe)
+{
+	return probe->kind < PROBE_OTHER_ACCESS;
 }
 
 enum capture_kind {
@@ -116,26 +122,13 @@ struct record_plan {
 /** What a block means to -loops. It is taken to have a say until it has run. */
 enum loop_interest { INTEREST_ONLY_COST, INTEREST_WITHIN_LOOPS, INTEREST_ALWAYS };
 
-#define LEG_NO_CONTEXT UINT64_MAX
-
-/**
- * What tracer/reader reads in one go: plain accesses, or one probe of another kind. A record's header leads
- * straight to its block's legs, which hold all that the usual record needs.
- */
+/** What tracer/reader reads under one context: some plain accesses, and then probes of other kinds. */
 struct leg {
-	// That `taps` are for; see tracer/reader/route.h. Of a call: the one that it begins, if that is
-	// fixed.
-	uint64_t context;
-	union {
-		struct tap *taps;         // NULL until the leg is busy
-		struct code_point *point; // of a call, beside its context
-		struct probe *probe;      // of any other kind
-	};
-	const struct agenda *agenda; // in the first leg, the latest that -loops used; or NULL
-	uint32_t header;             // in the first leg of a block that is no loop; else 0
-	uint8_t kind, word;   // of its first probe; PROBE_OTHER_ACCESS in a block that concerns no object
-	uint8_t first, count; // probes; those that concern no object may be among them
-	uint8_t tap_count, context_shift, visits;
+	struct route *route;       // the latest, or NULL; see tracer/reader/route.h
+	uint32_t header;           // in the first leg of a block that is no loop; else 0
+	uint8_t first, count, end; // probes: `count` up to its last access; those that concern no object too
+	uint8_t visits;
+	bool heeds_caller; // it is library code
 	bool is_last;
 };
 
@@ -147,10 +140,10 @@ struct block {
 	bool may_repeat; // it has only accesses, and goes round to itself
 	bool is_judged;
 	uint8_t loop_visits;
-	uint8_t loop_interest;             // enum loop_interest
-	uint8_t unmarked_interest;         // the same without its call marks
-	uint64_t marks;                    // a bit for each word that has the stack pointer of one
-	const struct loop_map *marked;     // the function of those
+	uint8_t loop_interest; // enum loop_interest
+	bool has_call_marks;
+	bool ends_pause;                   // see probe_keeps_pause
+	struct agenda *agenda;             // the latest that -loops used, or NULL
 	uint32_t tally_words, value_words; // a bit for each that has a tally, and a stored value
 	uint32_t cost;                     // of its basic blocks
 	struct summary *summary;           // or NULL; see summary.h
@@ -175,9 +168,14 @@ static inline struct block *block_table_find(const block_table *blocks, uint64_t
 	                                                                            : NULL;
 }
 
+static inline uint32_t block_index(const struct block *block)
+{
+	return block->id >> BLOCK_INDEX_SHIFT;
+}
+
 static inline struct leg *block_legs(const struct block *block, const block_table *blocks)
 {
-	return &blocks->legs.items[block->id >> BLOCK_INDEX_SHIFT];
+	return &blocks->legs.items[block_index(block)];
 }
 
 static inline struct probe *leg_probes(const block_table *blocks, const struct leg *leg)

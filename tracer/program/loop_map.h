@@ -21,6 +21,8 @@ struct source_loop {
 	bool in_function;    // that -function names
 	bool was_sampled;
 	bool has_unsure_distances;
+	uint32_t hard_flows;     // see tracer/loops/settling.c
+	uint64_t hard_variables; // a loop_line_bit for the declaration of each that those are on
 	uint32_t period_failures,
 		period_wait; // attempts, and iterations to the next; see tracer/loops/period.h
 
@@ -88,7 +90,6 @@ struct loop_step {
 	// Before it:
 	bool is_marked;    // loops may have been entered or left
 	bool is_header;    // an iteration of `loop` begins
-	bool is_costly;    // the last that it ended was long enough for a period
 	bool has_one_path; // and each of its branches has one way out of it
 	bool is_restart;   // no loop that has been left can go on in another part
 	bool knows_frame;  // `loop` is a leaf, and no other can have ended; so the frame need not be recorded

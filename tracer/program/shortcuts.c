@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-static const char *const shortcut_names[SHORTCUT_COUNT + 1] = { "summaries",  "offsets", "tally",   "runs",
-	                                                        "sweeps",     "queue",   "lessons", "columns",
-	                                                        "neighbours", "periods", "relay",   "all" };
+static const char *const shortcut_names[SHORTCUT_COUNT + 1] = {
+	"summaries", "offsets",    "tally",   "runs",     "sweeps", "agendas", "lessons",
+	"columns",   "neighbours", "periods", "settling", "relay",  "all"
+};
 
 static unsigned bits_named(const char *name, size_t length)
 {

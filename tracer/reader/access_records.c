@@ -104,15 +104,6 @@ void probe_access_in(struct traced_thread *thread, struct probe *probe, struct r
 	}
 }
 
-void probes_read_accesses(struct traced_thread *thread, struct probe *probes, size_t count,
-                          const uint64_t *record)
-{
-	for (struct probe *probe = probes; probe < probes + count; probe++)
-		if (probe->kind == PROBE_ACCESS)
-			probe_access(thread, &thread->process->trace->emitter, probe,
-			             record[probe->word] + probe->addend);
-}
-
 void probe_access_shaped(struct traced_thread *thread, struct probe *probe, const uint64_t *words)
 {
 	struct span spans[OPERAND_MAX_SPANS];

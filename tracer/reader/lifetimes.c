@@ -2,15 +2,18 @@
 
 #include "tracer/containers/chain.h"
 #include "tracer/heap/heap.h"
+#include "tracer/loops/agenda.h"
 #include "tracer/loops/handlers.h"
 #include "tracer/objects/counters.h"
 #include "tracer/reader/naming.h"
+#include "tracer/reader/piece.h"
 #include "tracer/reader/route.h"
 
 struct ph_error *process_create(struct trace *trace, pid_t pid, struct traced_process **ret)
 {
 	*ret = ph_new(struct traced_process);
 	(*ret)->trace = trace;
+	(*ret)->pieces = pieces_create();
 	return address_space_open(&trace->program, pid, &(*ret)->space);
 }
 
@@ -44,7 +47,8 @@ void process_destroy(struct traced_process *process)
 	u64_map_free(&process->allocation_sites, NULL);
 	u64_map_free(&process->likely_owners, NULL);
 	u64_map_free(&process->routes, free);
-	u64_map_free(&process->agendas, free);
+	u64_map_free(&process->agendas, agenda_destroy);
+	pieces_destroy(process->pieces);
 	block_table_free(&process->blocks);
 	address_space_close(&process->space);
 	vec_free(&process->threads);

@@ -1,6 +1,6 @@
 // A summary, or consecutive records of one block, are a loop. Where each site stays in one object they become
 // a single event, with a stride for each site that has one.
-#include "tracer/loops/queue.h"
+#include "tracer/loops/tasks.h"
 #include "tracer/reader/placement.h"
 #include "tracer/reader/route.h"
 
@@ -92,10 +92,8 @@ size_t records_read_loop(struct traced_thread *thread, struct block *block, cons
 	struct repeats repeats;
 	repeats_begin(&repeats, block, count, record);
 	repeats_fill_from_records(&repeats, words, is_regular);
-	if (thread->tracker) {
-		queue_settle(thread->tracker);
+	if (thread->tracker)
 		loops_read_repeats(thread, &repeats);
-	}
 	size_t done = is_worth_a_run(thread, count) ? read_as_run(thread, &repeats) : 0;
 	records_read_rows(thread, block, record + done * words, count - done);
 	return count * words;
@@ -106,8 +104,7 @@ size_t records_read_summary(struct traced_thread *thread, struct block *block, c
 	uint64_t count, more = summary_more_probes(record), done = 0;
 	if (!summary_iterations(&thread->ring, block, record, &count))
 		return 0;
-	if (thread->tracker && !queue_summary(thread, block, record, count)) {
-		queue_settle(thread->tracker);
+	if (thread->tracker && !tasks_take_summary(thread, block, record, count)) {
 		loops_read_summary(thread, block, record, count);
 		agenda_note_visit(thread, block);
 	}

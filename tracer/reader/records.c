@@ -3,139 +3,62 @@
 #include "tracer/containers/lists.h"
 #include "tracer/heap/heap.h"
 #include "tracer/loops/handlers.h"
-#include "tracer/loops/queue.h"
-#include "tracer/objects/stack.h"
+#include "tracer/loops/tasks.h"
 #include "tracer/process/io_ranges.h"
+#include "tracer/reader/agenda_code.h"
+#include "tracer/reader/piece.h"
 #include "tracer/reader/route.h"
 
-enum { LINE_WORDS = 8, WORDS_BETWEEN_LOOKS = 128 /* at the emitter's room */ };
+enum { LINE_WORDS = 8 };
 
-_Static_assert(WORDS_BETWEEN_LOOKS *BLOCK_MAX_PROBES < EMITTER_SLACK,
-               "accesses are written past the batch's end");
-
-static void read_variable(struct traced_thread *thread, const struct probe *probe, const uint64_t *words)
+static void read_probes(struct traced_thread *thread, struct probe *probe, const struct probe *end,
+                        const uint64_t *record)
 {
-	struct probe_values values;
-	uint64_t pointer;
-	variable_probe_values(probe->variable, probe->addend, words, &values);
-	if (!probe->variable->pointer)
-		stack_place_variable(thread, probe->variable->plan, probe->variable->variable, &values.frame);
-	else if (selected_pointer_value(probe->variable->pointer, &values.frame, &pointer))
-		selected_pointer_bind(thread->process, probe->variable->pointer, pointer);
+	for (; probe < end; probe++)
+		if (probe_concerns_objects(probe))
+			probe_readers[probe->kind](thread, probe, record + probe->word);
 }
 
-static void read_probe(struct traced_thread *thread, struct probe *probe, const uint64_t *words)
+/** From that leg on, until one has a piece. Returns that, or NULL. */
+static const struct piece *read_legs(struct traced_thread *thread, size_t index, const uint64_t *record)
 {
-	switch ((enum probe_kind)probe->kind) {
-	case PROBE_OTHER_ACCESS:
-	case PROBE_BASIC_BLOCK:
-	case PROBE_MARK:
-	case PROBE_EXIT:
-	case PROBE_NOTICE:
-	case PROBE_CALL_MARK:
-	case PROBE_SYSTEM_CALL:
-	case PROBE_FRAGMENT:
-	case PROBE_LOOP_MARKER:
-	case PROBE_RETURN:
-	case PROBE_OUTSIDE:
-		break;
-	case PROBE_ACCESS:
-		probe_access(thread, &thread->process->trace->emitter, probe, *words + probe->addend);
-		break;
-	case PROBE_THREAD_ACCESS:
-		probe_access(thread, &thread->process->trace->emitter, probe,
-		             *words + probe->addend + thread->fs_base);
-		break;
-	case PROBE_SHAPED:
-		probe_access_shaped(thread, probe, words);
-		break;
-	case PROBE_REPEAT:
-		probe_access_repeated(thread, probe, words);
-		break;
-	case PROBE_CALL:
-	case PROBE_TAIL_CALL:
-		stack_call(thread, probe, *words);
-		break;
-	case PROBE_RETURNED:
-		stack_returned(thread, *words);
-		break;
-	case PROBE_FRAME_ENTER:
-		stack_frame_entered(thread, probe->plan, *words + sizeof(uint64_t));
-		break;
-	case PROBE_FRAME_EXIT:
-		stack_frame_left(thread, *words + sizeof(uint64_t));
-		break;
-	case PROBE_STACK_JUMP:
-		stack_unwound(thread, *words);
-		break;
-	case PROBE_VARIABLE:
-		read_variable(thread, probe, words);
-		break;
-	case PROBE_WRAPPER:
-		heap_wrapper_entered(thread, *words, probe->addend);
-		break;
-	case PROBE_RELEASE:
-		heap_release(thread, *words, probe->addend);
-		break;
-	case PROBE_CARVING: // an int leaves the rest of its register undefined
-		arena_call_begun(thread, probe->point,
-		                 (uint64_t)(uint32_t)words[0] * (probe->size > 1 ? (uint32_t)words[1] : 1));
-		break;
-	case PROBE_CARVED:
-		arena_call_returned(thread, probe->point, *words);
-		break;
-	case PROBE_SPLICE:
-		thread->splice = (struct splice){ words[0], words[1], words[2] };
-		break;
-	case PROBE_STORE:
-		for (size_t at = 0; at * sizeof(*words) < probe->size; at++)
-			lists_value_stored(thread, probe, words[0] + at * sizeof(*words), words[1 + at]);
-	}
-}
-
-static void read_call(struct traced_thread *thread, struct leg *leg, ph_addr sp)
-{
-	const struct probe *probe = leg_probes(&thread->process->blocks, leg);
-	stack_call(thread, probe, sp);
-	stack_learn_call(leg, probe);
-}
-
-static inline bool may_end_regions(enum probe_kind kind)
-{
-	return kind >= PROBE_CALL && kind != PROBE_STORE;
-}
-
-__attribute__((always_inline)) static inline void
-read_legs(struct traced_thread *thread, struct staging *staging, struct leg *leg, const uint64_t *record)
-{
+	struct probe *probes = thread->process->blocks.items[index]->probes;
+	struct leg *leg = &thread->process->blocks.legs.items[index];
 	do {
-		if (ph_likely(leg->kind == PROBE_ACCESS)) {
-			leg_read_accesses(thread, staging, leg, record);
-		} else if (leg->kind != PROBE_OTHER_ACCESS &&
-		           !(leg->kind == PROBE_RETURNED && stack_try_returning(thread, record[leg->word])) &&
-		           !(leg->kind == PROBE_CALL && stack_try_calling(thread, leg, record[leg->word]))) {
-			staging_pause(staging);
-			if (thread->tracker && may_end_regions(leg->kind))
-				queue_settle(thread->tracker);
-			if (leg->kind == PROBE_CALL)
-				read_call(thread, leg, record[leg->word]);
-			else
-				read_probe(thread, leg->probe, record + leg->word);
-			staging_resume(staging);
-		}
+		const struct route *route = leg_route(thread, leg, record);
+		if (route && route->piece)
+			return route->piece;
+		read_probes(thread, probes + leg->first, probes + leg->end, record);
 	} while (!leg++->is_last);
+	return NULL;
+}
+
+/** Goes on for as long as there are pieces, and always to the end of a record. `piece` may be NULL. */
+static const uint64_t *run_pieces(struct traced_thread *thread, const struct piece *piece,
+                                  struct block *block, const uint64_t *record)
+{
+	while (piece) {
+		struct stop stop = piece_run(thread, piece, record);
+		record = stop.record;
+		if (!stop.leg)
+			return record;
+		block = thread->process->blocks.items[stop.leg];
+		if (block->summary) {
+			uint64_t rows = ph_min(record[SUMMARY_COUNT_WORD], ROUTE_MOST_ROWS);
+			route_read_rows(thread, block, record, 0, rows, 0);
+			break;
+		}
+		piece = read_legs(thread, stop.leg, record);
+	}
+	return record + block->words;
 }
 
 void records_read_rows(struct traced_thread *thread, struct block *block, const uint64_t *record,
                        size_t count)
 {
-	struct staging staging = staging_of(thread);
-	struct leg *leg = block_legs(block, &thread->process->blocks);
-	for (; count; count--, record += block->words) {
-		read_legs(thread, &staging, leg, record);
-		staging_make_room(&staging, leg);
-	}
-	staging_pause(&staging);
+	thread->read_end = NULL;
+	for (; count; count--, record += block->words)
+		run_pieces(thread, read_legs(thread, block_index(block), record), block, record);
 }
 
 static bool read_library_call(struct traced_thread *thread, const struct library_call_record *call)
@@ -187,23 +110,18 @@ static size_t read_partial(struct traced_thread *thread, const uint64_t *record)
 		return 0;
 	if (block->summary)
 		return records_read_summary(thread, block, record);
-	if (thread->tracker)
-		queue_settle(thread->tracker);
 	uint64_t whole[RECORD_MAX_WORDS + 1] = { 0 };
 	memcpy(whole, record, block->words * sizeof(*record));
 	whole[0] = block->id;
 	if (thread->tracker)
 		loops_read_probes(thread, block, finished, whole);
-	for (struct probe *probe = block->probes; probe < block->probes + finished; probe++)
-		read_probe(thread, probe, whole + probe->word);
+	read_probes(thread, block->probes, block->probes + finished, whole);
 	return block->words;
 }
 
 /** Returns its length in words, or 0 if it makes no sense. */
 static size_t read_special(struct traced_thread *thread, const uint64_t *record)
 {
-	if (thread->tracker && !(record[0] >> RECORD_PARTIAL_SHIFT))
-		queue_settle(thread->tracker);
 	switch (record[0]) {
 	case RECORD_STAMP:
 		thread->clock = ((const struct stamp_record *)record)->time;
@@ -239,80 +157,30 @@ static inline bool begins_loop(const struct block *block, const uint64_t *record
 	return !differences;
 }
 
-/** False if the tracker has done more than queue it. */
-__attribute__((always_inline)) static inline bool track_record(struct traced_thread *thread,
-                                                               struct tracker *tracker,
-                                                               struct staging *staging, const struct leg *leg,
-                                                               const uint64_t *record)
+static const uint64_t *read_plain(struct traced_thread *thread, struct block *block, const uint64_t *record)
 {
-	const block_table *blocks = &thread->process->blocks;
-	if (ph_unlikely(!tracker->depth) && queue_is_empty(&tracker->queue) &&
-	    loops_pass_over_record(thread, blocks->items[leg - blocks->legs.items], record))
-		return true;
-	bool is_queued = agenda_suits(leg->agenda, thread);
-	if (ph_likely(is_queued && !queue_record(thread, tracker, leg->agenda, record)))
-		return true;
-	staging_pause(staging);
-	if (is_queued)
-		queue_run(tracker);
-	else
-		queue_read_record(thread, blocks->items[leg - blocks->legs.items], record);
-	staging_resume(staging);
-	return false;
-}
-
-/** Reads records for as long as each is of one run of a block. Returns where it stopped. */
-__attribute__((always_inline)) static inline const uint64_t *read_plain_records(struct traced_thread *thread,
-                                                                                const uint64_t *record,
-                                                                                const uint64_t *end,
-                                                                                bool finds_loops)
-{
-	const block_table *blocks = &thread->process->blocks;
-	struct leg *legs = blocks->legs.items;
-	size_t leg_count = blocks->count;
 	struct tracker *tracker = thread->tracker;
-	bool takes_one = finds_loops && period_takes_each_record(&tracker->period);
-	struct staging staging = staging_of(thread);
-	struct leg *leg = &legs[*record >> BLOCK_INDEX_SHIFT];
-	for (const uint64_t *look = ph_min(end, record + WORDS_BETWEEN_LOOKS);;) {
-		if (ph_unlikely(record >= look)) {
-			if (record >= end)
-				break;
-			staging_make_room(&staging, leg);
-			look = ph_min(end, record + WORDS_BETWEEN_LOOKS);
-		}
-		uint64_t header = *record, index = header >> BLOCK_INDEX_SHIFT;
-		__builtin_prefetch(record + RECORD_PREFETCH_WORDS);
-		if (ph_unlikely(index - 1 >= leg_count - 1))
-			break;
-		leg = &legs[index];
-		if (ph_unlikely(leg->header != header)) {
-			const struct block *block = block_table_find(blocks, header);
-			if (!block || block->summary || begins_loop(block, record, end))
-				break;
-		}
-		if (finds_loops && ph_unlikely(!track_record(thread, tracker, &staging, leg, record)))
-			takes_one = thread->tracker != tracker || period_takes_each_record(&tracker->period);
-		read_legs(thread, &staging, leg, record);
-		record += header & BLOCK_WORDS_MASK;
-		if (finds_loops && ph_unlikely(takes_one))
-			break;
+	const struct piece *piece = tracker ? block_find_agenda_piece(thread, block, record) : NULL;
+	if (tracker && !piece) {
+		loops_read_record(thread, block, record);
+		agenda_note_visit(thread, block);
+		if (thread->tracker != tracker)
+			thread->read_end = NULL;
 	}
-	staging_make_room(&staging, leg);
-	staging_pause(&staging);
-	return record;
+	return run_pieces(thread, piece ?: read_legs(thread, block_index(block), record), block, record);
 }
 
-static const uint64_t *read_untracked(struct traced_thread *thread, const uint64_t *record,
-                                      const uint64_t *end)
+/** NULL unless pieces can read the summary. */
+static const struct piece *find_summary_piece(struct traced_thread *thread, struct block *block,
+                                              const uint64_t *record)
 {
-	return read_plain_records(thread, record, end, false);
-}
-
-__attribute__((noinline)) static const uint64_t *read_tracked(struct traced_thread *thread,
-                                                              const uint64_t *record, const uint64_t *end)
-{
-	return read_plain_records(thread, record, end, true);
+	if (!block_may_have_pieces(block) ||
+	    record[SUMMARY_COUNT_WORD] - 1 >= (thread->tracker ? TASKS_MOST_ROWS : ROUTE_MOST_ROWS))
+		return NULL;
+	if (thread->tracker)
+		return block_find_agenda_piece(thread, block, record);
+	const struct route *route = leg_route(thread, block_legs(block, &thread->process->blocks), record);
+	return route ? route->piece : NULL;
 }
 
 /** Reads some plain records, or else one of another kind. Returns where it stopped, or NULL. */
@@ -320,9 +188,13 @@ __attribute__((always_inline)) static inline const uint64_t *
 read_some(struct traced_thread *thread, const uint64_t *record, const uint64_t *end)
 {
 	struct block *block = block_table_find(&thread->process->blocks, *record);
+	thread->read_end = thread->tracker && period_takes_each_record(&thread->tracker->period) ? NULL : end;
 	if (block && !block->summary && !begins_loop(block, record, end))
-		return thread->tracker ? read_tracked(thread, record, end)
-		                       : read_untracked(thread, record, end);
+		return read_plain(thread, block, record);
+	const struct piece *piece =
+		block && block->summary ? find_summary_piece(thread, block, record) : NULL;
+	if (piece)
+		return run_pieces(thread, piece, block, record);
 	__builtin_prefetch(record + RECORD_PREFETCH_WORDS);
 	__builtin_prefetch(record + RECORD_PREFETCH_WORDS + LINE_WORDS);
 	size_t words = !block           ? read_special(thread, record)
@@ -350,10 +222,8 @@ static const uint64_t *read_with_tracker(struct traced_thread *thread, const uin
 			period_note_read(tracker, record, next, caller);
 	} while (next && next < matched);
 	thread->tracker = is_skipped ? tracker : thread->tracker;
-	if (ph_unlikely(period->stage >= PERIOD_CHECKING)) {
-		queue_settle(tracker);
+	if (ph_unlikely(period->stage >= PERIOD_CHECKING))
 		period_note_matched(tracker);
-	}
 	return next;
 }
 
@@ -364,8 +234,9 @@ const uint64_t *records_read(struct traced_thread *thread, const uint64_t *recor
 		return thread->process->trace->listener_ops->read(thread, record, end, until);
 	const uint64_t *first = record;
 	struct block *picked = record < end ? block_table_find(&thread->process->blocks, *record) : NULL;
+	pieces_prepare(thread->process);
 	if (picked)
-		routes_age(picked, &thread->process->blocks);
+		routes_age(thread->process, picked);
 	emit_thread(&thread->process->trace->emitter, thread->number);
 	for (bool is_late = false; record && record < end && !is_late;) {
 		bool is_stamp = *record == RECORD_STAMP;
@@ -373,8 +244,6 @@ const uint64_t *records_read(struct traced_thread *thread, const uint64_t *recor
 		                         : read_some(thread, record, end);
 		is_late = is_stamp && thread->clock > until;
 	}
-	if (thread->tracker)
-		queue_settle(thread->tracker);
 	if (!record)
 		return NULL;
 	sweeps_tidy(&thread->process->trace->emitter);

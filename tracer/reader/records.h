@@ -25,15 +25,18 @@ size_t records_read_loop(struct traced_thread *thread, struct block *block, cons
 /** Returns its length in words, or 0 if it makes no sense. */
 size_t records_read_summary(struct traced_thread *thread, struct block *block, const uint64_t *record);
 
+// probe_readers.c
+/** `words` are the probe's own. */
+typedef void probe_reader(struct traced_thread *thread, struct probe *probe, const uint64_t *words);
+/** By kind, for those that concern objects. */
+extern probe_reader *const probe_readers[PROBE_OTHER_ACCESS];
+
 // access_records.c
 void probe_choose_site(struct traced_thread *thread, struct probe *probe);
 void probe_access_slowly(struct traced_thread *thread, struct probe *probe, ph_addr address);
 /** For one that lies wholly in the region. */
 void probe_access_in(struct traced_thread *thread, struct probe *probe, struct region *region,
                      ph_addr address);
-/** Passes over probes of other kinds. */
-void probes_read_accesses(struct traced_thread *thread, struct probe *probes, size_t count,
-                          const uint64_t *record);
 void probe_access_shaped(struct traced_thread *thread, struct probe *probe, const uint64_t *words);
 void probe_access_repeated(struct traced_thread *thread, struct probe *probe, const uint64_t *words);
 /** An access made for the thread by a library function or the kernel. */

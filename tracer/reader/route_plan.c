@@ -144,12 +144,16 @@ static struct tap tap_for(struct emitter *emitter, struct route *route, const st
 	tap.kind = !is_young(emitter) && sweep_deserves_a_tap(emitter, sweep) ? TAP_SWEPT : TAP_SINGLE;
 	if (tap.kind == TAP_SWEPT)
 		tap.sweep = sweep;
-	if (tap.kind == TAP_SWEPT && !planner->columns)
-		sweep->staged_in = UINT64_MAX;
 	return tap;
 }
 
-void route_choose_taps(struct emitter *emitter, struct route *route, const struct summary_column *columns)
+static bool have_same_code(const struct tap *a, const struct tap *b)
+{
+	return a->kind == b->kind && a->word == b->word && a->addend == b->addend && a->lowest == b->lowest &&
+	       (a->kind != TAP_SWEPT || a->sweep == b->sweep);
+}
+
+bool route_choose_taps(struct emitter *emitter, struct route *route, const struct summary_column *columns)
 {
 	struct sweeps *sweeps = &emitter->sweeps;
 	struct planner planner;
@@ -165,7 +169,12 @@ void route_choose_taps(struct emitter *emitter, struct route *route, const struc
 			              (is_ordered &&
 			               (is_young(emitter) || sweeps_is_disputed(sweeps, probe->site))));
 	}
+	bool has_changed = route->tap_count != planner.count;
 	route->tap_count = planner.count;
-	for (size_t at = 0; at < planner.count; at++)
-		route->taps[at] = tap_for(emitter, route, &planner, &planner.groups[at]);
+	for (size_t at = 0; at < planner.count; at++) {
+		struct tap tap = tap_for(emitter, route, &planner, &planner.groups[at]);
+		has_changed |= !have_same_code(&tap, &route->taps[at]);
+		route->taps[at] = tap;
+	}
+	return has_changed;
 }

@@ -6,25 +6,18 @@ static const uint64_t MAX_STRIDE = UINT64_C(1) << 47; // so that no rows wrap ro
 
 _Static_assert(ROUTE_MOST_ROWS + WRITTEN_TOGETHER <= (int)SWEEP_SLACK, "rows are written past the cursor");
 
-/** Makes offsets of the column's addresses. Those of a listed one are tested as they are written. */
-static inline bool fits_sweep(const struct sweep *sweep, struct summary_cursor *column, uint64_t rows)
+bool tap_fits_rows(struct traced_thread *thread, const struct tap *tap, ph_addr first, uint64_t stride,
+                   uint64_t rows)
 {
-	column->first -= sweep->begin;
-	if (column->listed)
-		return sweep->limit;
-	return ph_max(column->first, column->first + (rows - 1) * column->stride) < sweep->limit &&
-	       column->stride + MAX_STRIDE <= 2 * MAX_STRIDE;
-}
-
-/** For a tap that needs no row by itself. */
-static inline bool takes_all_rows(const struct tap *tap, struct region_map *regions,
-                                  const struct summary_cursor *column, uint64_t rows)
-{
-	if (column->listed || column->stride + MAX_STRIDE > 2 * MAX_STRIDE)
+	uint64_t travel = (rows - 1) * stride;
+	if (stride + MAX_STRIDE > 2 * MAX_STRIDE)
 		return false;
-	uint64_t travel = (rows - 1) * column->stride;
-	struct span span = (int64_t)travel < 0 ? (struct span){ column->first + travel, tap->reach - travel }
-	                                       : (struct span){ column->first, tap->reach + travel };
+	if (ph_likely(tap->kind == TAP_SWEPT))
+		return ph_max(first - tap->sweep->begin, first - tap->sweep->begin + travel) <
+		       tap->sweep->limit;
+	struct region_map *regions = &thread->process->regions;
+	struct span span = (int64_t)travel < 0 ? (struct span){ first + travel, tap->reach - travel }
+	                                       : (struct span){ first, tap->reach + travel };
 	return tap->kind == TAP_COUNTED
 	               ? span.size < LABEL_REACH &&
 	                         region_map_has_label(regions, span.address, span.size, tap_label(tap))
@@ -44,70 +37,67 @@ static inline void write_strided(uint64_t *into, uint64_t offset, uint64_t strid
 	while (into < end);
 }
 
-/** Returns the highest. */
-static inline uint64_t write_listed(uint64_t *restrict into, const struct summary_cursor *column,
-                                    uint64_t rows)
+static inline void advance(struct emitter *emitter, struct sweep *sweep, uint64_t rows)
 {
-	uint64_t highest = 0;
-	for (uint64_t row = 0; row < rows; row++)
-		highest = ph_max(highest, into[row] = column->first + column->listed[row * column->stride]);
-	return highest;
+	if (ph_unlikely((sweep->cursor += rows) >= sweep->end))
+		sweep_send(emitter, sweep);
 }
 
-/** Open sweeps need no order between them. False, adding nothing, unless those take all. */
-static inline bool add_by_taps(struct traced_thread *thread, const struct block *block, const struct leg *leg,
-                               const uint64_t *record, uint64_t rows)
+void tap_add_rows(struct traced_thread *thread, const struct tap *tap, ph_addr first, uint64_t stride,
+                  uint64_t rows)
 {
 	struct emitter *emitter = &thread->process->trace->emitter;
-	struct part {
-		struct summary_cursor column;
-		struct sweep *sweep;
-		uint64_t *cursor;
-	} parts[BLOCK_MAX_PROBES], *end = parts;
-	bool has_counts = false;
-	for (const struct tap *tap = leg->taps; tap < leg->taps + leg->tap_count; tap++) {
-		struct summary_cursor column = summary_cursor_of(block, leg->first + tap->lowest, record);
-		if (tap->kind != TAP_SWEPT ? !takes_all_rows(tap, &thread->process->regions, &column, rows)
-		                           : !fits_sweep(tap->sweep, &column, rows))
-			return false;
-		if (tap->kind == TAP_SWEPT)
-			*end++ = (struct part){ column, tap->sweep, tap->sweep->cursor };
-		has_counts |= tap->kind == TAP_COUNTED;
+	if (ph_likely(tap->kind == TAP_SWEPT)) {
+		write_strided(tap->sweep->cursor, first - tap->sweep->begin, stride, rows);
+		advance(emitter, tap->sweep, rows);
+	} else if (tap->kind == TAP_COUNTED) {
+		pool_count_add(&emitter->counts, tap->count, rows);
 	}
-	for (struct part *part = parts; part < end; part++) {
-		if (ph_unlikely(part->sweep->staged_in >= emitter->batch_number)) {
-			emitter_send_batch(emitter);
-			for (struct part *each = parts; each < end; each++)
-				each->cursor = each->sweep->cursor;
-			break;
-		}
-	}
-	for (const struct part *part = parts; part < end; part++)
-		if (!part->column.listed)
-			write_strided(part->cursor, part->column.first, part->column.stride, rows);
-		else if (write_listed(part->cursor, &part->column, rows) >= part->sweep->limit)
+}
+
+/** Past the sweep's cursor. False unless they all fit it. */
+static inline bool write_listed(const struct sweep *sweep, const struct summary_cursor *column, uint64_t rows)
+{
+	uint64_t *restrict into = sweep->cursor, addend = column->first - sweep->begin, highest = 0;
+	for (uint64_t row = 0; row < rows; row++)
+		highest = ph_max(highest, into[row] = addend + column->listed[row * column->stride]);
+	return highest < sweep->limit;
+}
+
+/** False, adding nothing, unless each tap can take all its rows at once. */
+static inline bool add_by_taps(struct traced_thread *thread, const struct block *block,
+                               const struct route *route, const uint64_t *record, uint64_t rows)
+{
+	struct summary_cursor columns[BLOCK_MAX_PROBES], *column = columns;
+	const struct tap *end = route->taps + route->tap_count;
+	for (const struct tap *tap = route->taps; tap < end; tap++, column++) {
+		*column = summary_cursor_of(block, route->first + tap->lowest, record);
+		if (column->listed ? tap->kind != TAP_SWEPT || !tap->sweep->limit ||
+		                             !write_listed(tap->sweep, column, rows)
+		                   : !tap_fits_rows(thread, tap, column->first, column->stride, rows))
 			return false;
-	for (const struct part *part = parts; part < end; part++)
-		if (ph_unlikely((part->sweep->cursor = part->cursor + rows) >= part->sweep->end))
-			sweep_send(emitter, part->sweep);
-	for (const struct tap *tap = leg->taps; has_counts && tap < leg->taps + leg->tap_count; tap++)
-		if (tap->kind == TAP_COUNTED)
-			pool_count_add(&emitter->counts, tap->count, rows);
+	}
+	column = columns;
+	for (const struct tap *tap = route->taps; tap < end; tap++, column++)
+		if (column->listed)
+			advance(&thread->process->trace->emitter, tap->sweep, rows);
+		else
+			tap_add_rows(thread, tap, column->first, column->stride, rows);
 	return true;
 }
 
 /** The same for taps that each send one site's accesses singly. A sort's scans are like that. */
-static inline bool add_singly(struct traced_thread *thread, const struct block *block, struct leg *leg,
+static inline bool add_singly(struct traced_thread *thread, const struct block *block, struct route *route,
                               const uint64_t *record, uint64_t rows)
 {
 	enum { TOGETHER = 4 };
 	struct emitter *emitter = &thread->process->trace->emitter;
-	size_t count = leg->tap_count;
+	size_t count = route->tap_count;
 	if ((rows + TOGETHER) * count > EMITTER_SLACK)
 		return false;
 	struct access *first = emitter->batch_end, *end = first + rows * count;
-	for (const struct tap *tap = leg->taps; tap < leg->taps + count; tap++) {
-		struct summary_cursor column = summary_cursor_of(block, leg->first + tap->lowest, record);
+	for (const struct tap *tap = route->taps; tap < route->taps + count; tap++) {
+		struct summary_cursor column = summary_cursor_of(block, route->first + tap->lowest, record);
 		const struct region *region = tap->region;
 		if (tap->kind != TAP_SINGLE || tap->members & (tap->members - 1) || column.listed ||
 		    column.stride + MAX_STRIDE > 2 * MAX_STRIDE ||
@@ -127,41 +117,31 @@ static inline bool add_singly(struct traced_thread *thread, const struct block *
 	}
 	emitter->batch_end = end;
 	if (ph_unlikely(end >= emitter->batch + EMITTER_BATCH))
-		leg_send_batch(emitter, leg);
+		route_send_batch(thread->process, route);
 	return true;
 }
 
 __attribute__((noinline)) static void add_by_rows(struct traced_thread *thread, const struct block *block,
-                                                  struct leg *leg, const uint64_t *record, uint64_t from,
+                                                  struct route *route, const uint64_t *record, uint64_t from,
                                                   uint64_t to, unsigned more)
 {
 	struct summary_cursor columns[BLOCK_MAX_PROBES];
-	struct tap *taps = leg->taps;
-	uint32_t count = leg->tap_count;
+	struct tap *taps = route->taps;
+	uint32_t count = route->tap_count;
 	for (uint32_t at = 0; at < count; at++)
-		columns[at] = summary_cursor_of(block, leg->first + taps[at].lowest, record);
-	struct staging staging = staging_of(thread);
-	for (uint64_t row = from; row < to; row++) {
+		columns[at] = summary_cursor_of(block, route->first + taps[at].lowest, record);
+	for (uint64_t row = from; row < to; row++)
 		for (uint32_t at = 0; at < count; at++)
-			tap_add(thread, &staging, leg, &taps[at], summary_cursor_at(&columns[at], row));
-		staging_make_room(&staging, leg);
-	}
-	uint32_t ran = (UINT64_C(1) << (more - ph_min(more, leg->first))) - 1;
-	for (uint32_t at = 0; ran && at < count; at++) {
-		if (!(taps[at].members & ~ran)) {
-			tap_add(thread, &staging, leg, &taps[at], summary_cursor_at(&columns[at], to));
-		} else if (taps[at].members & ran) {
-			staging_pause(&staging);
-			tap_read_members(thread, leg, taps[at].members & ran,
+			tap_readers[taps[at].kind](thread, route, &taps[at],
+			                           summary_cursor_at(&columns[at], row));
+	uint32_t ran = (UINT64_C(1) << (more - ph_min(more, route->first))) - 1;
+	for (uint32_t at = 0; ran && at < count; at++)
+		if (!(taps[at].members & ~ran))
+			tap_readers[taps[at].kind](thread, route, &taps[at],
+			                           summary_cursor_at(&columns[at], to));
+		else if (taps[at].members & ran)
+			tap_read_members(thread, route, taps[at].members & ran,
 			                 summary_cursor_at(&columns[at], to));
-			staging_resume(&staging);
-		}
-	}
-	staging_make_room(&staging, leg);
-	staging_pause(&staging);
-	for (const struct tap *tap = taps; tap < taps + count; tap++)
-		if (tap->kind == TAP_SWEPT)
-			tap->sweep->staged_in = ph_max(tap->sweep->staged_in, staging.emitter->batch_number);
 }
 
 static void add_by_probes(struct traced_thread *thread, struct block *block, const uint64_t *record,
@@ -181,19 +161,22 @@ void route_read_rows(struct traced_thread *thread, struct block *block, const ui
                      uint64_t to, unsigned more)
 {
 	struct leg *leg = block_legs(block, &thread->process->blocks);
-	if (leg->kind != PROBE_ACCESS)
+	struct route *route;
+	if (!leg->count)
 		return;
-	for (; !leg_has_taps(thread, leg); from++) {
+	for (; !(route = leg_route(thread, leg, record)); from++) {
 		add_by_probes(thread, block, record, from, from < to ? block->probe_count : more);
 		if (from >= to)
 			return;
 	}
 	if (!from && to >= LEAST_FOR_COLUMNS && to <= ROUTE_MOST_ROWS &&
-	    (leg->taps->kind == TAP_SINGLE ? add_singly(thread, block, leg, record, to)
-	                                   : add_by_taps(thread, block, leg, record, to)))
+	    (route->taps->kind == TAP_SINGLE ? add_singly(thread, block, route, record, to)
+	                                     : add_by_taps(thread, block, route, record, to)))
 		from = to;
-	for (; from + SWEEP_ROWS < to && leg_has_taps(thread, leg); from += SWEEP_ROWS)
-		add_by_rows(thread, block, leg, record, from, from + SWEEP_ROWS, 0);
+	for (; from + SWEEP_ROWS < to; from += SWEEP_ROWS) {
+		add_by_rows(thread, block, route, record, from, from + SWEEP_ROWS, 0);
+		route = leg_route(thread, leg, record) ?: route;
+	}
 	if (from < to || more)
-		add_by_rows(thread, block, leg, record, from, to, more);
+		add_by_rows(thread, block, route, record, from, to, more);
 }

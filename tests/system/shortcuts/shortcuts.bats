@@ -5,7 +5,7 @@ source "$BATS_TEST_DIRNAME/../loops/helpers.bash"
 
 ROOT=$BATS_TEST_DIRNAME/../../..
 SHORTCUTS="summaries offsets runs sweeps relay"
-LOOP_SHORTCUTS="summaries offsets runs tally queue lessons columns neighbours periods"
+LOOP_SHORTCUTS="summaries offsets runs tally agendas lessons columns neighbours periods"
 
 # findings "SHORTCUT,..." ARG...: all but what comes from a clock. Addresses are kept the same, since they
 # decide which older reads the shadow memory still knows the line of.
@@ -110,6 +110,19 @@ each_agrees() {
 	compile "$TRACEES/overwritten.c" "gcc -O2"
 	findings "" -loops -- ./program >/dev/null
 	report_has '.loops[] | select(.function == "overwrite" and .depth == 0) | [.dependences[] | [.kind, .object, .distance]] == [["anti", "history", 200]]'
+}
+
+@test "a settled loop keeps its counts, and the loops round it and inside it keep all" {
+	compile "$TRACEES/settled.c" "gcc -O2"
+	findings "" -loops -- ./program >on.json
+	report_has '[.loops[] | select(.settled) | [.function, .verdict, .entries]] == [["run", "dependent", 3]]'
+	report_has '.loops[] | select(.function == "main") | any(.dependences[]; .kind == "flow" and .object == "late")'
+	report_has '.loops[] | select(.function == "spread") | .verdict == "dependent"'
+	contains "$(cat report.txt)" "settled early"
+	findings settling -loops -- ./program >off.json
+	report_has 'all(.loops[]; .settled | not)'
+	local others='.loops[] |= if .function == "run" then {verdict, entries, iterations, instruction_share} else . end'
+	diff <(jq "$others" on.json) <(jq "$others" off.json)
 }
 
 @test "an unknown shortcut is refused" {
