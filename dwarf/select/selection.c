@@ -136,6 +136,15 @@ struct ph_error *selection_resolve(struct selection *selection, struct module *c
 	return err;
 }
 
+bool selection_may_want_heap(const struct selection *selection)
+{
+	bool may_want = !selection->restricted || selection->follows_pointers || selection->labels.count ||
+	                !selection->selected.count;
+	vec_each(selected, &selection->selected)
+		may_want = may_want || selector_is_container(&(*selected)->selector);
+	return may_want;
+}
+
 static void add_parts(struct selection *selection, const struct variable *variable, variable_parts *parts)
 {
 	array_parts arrays = { 0 };

@@ -50,6 +50,8 @@ struct selection {
 /** Names and errors are those of selector_resolve. */
 struct ph_error *selection_resolve(struct selection *selection, struct module *const *modules,
                                    size_t module_count, bool may_stay_unknown);
+/** False if -var names only storage that variables have as their own, so no heap block or list is wanted. */
+bool selection_may_want_heap(const struct selection *selection);
 void selection_free(struct selection *selection);
 /** A variable-length array. gcc may leave its bounds out altogether. */
 static inline bool variable_is_dynamic(const struct variable *variable)

@@ -331,7 +331,7 @@ static void take_over(struct traced_thread *thread, struct region *region, struc
 	const struct region *old = &thread->carried;
 	const struct growable *known = old->list;
 	bool is_list = known && !known->on_trial && !known->is_array;
-	region->object = old->object;
+	storage_give_object(thread->process, region, old->object);
 	region->instance = old->instance;
 	list->element_size = region->object->about.element_size;
 	list->announced_size = ph_max(known ? known->announced_size : old->size, region->size);

@@ -301,7 +301,7 @@ static void on_releasing(struct traced_thread *thread, struct region *old)
 	to->end_word = from->end_word;
 	to->announced_size = ph_max(from->announced_size, region->size);
 	emitter_release_region(&thread->process->trace->emitter, old);
-	region->object = old->object;
+	storage_give_object(thread->process, region, old->object);
 	region->instance = old->instance;
 	old->instance = INSTANCE_UNBORN;
 	if (region->instance != INSTANCE_UNBORN)

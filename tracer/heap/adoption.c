@@ -89,7 +89,7 @@ static void adopt_nodes(struct adoption *adoption, ph_addr address, const struct
 	     storage_is_empty(process, address, address + size);
 	     previous = region) {
 		region = heap_add_block(process, NULL, (struct heap_block){ address, size, NULL }, NULL);
-		region->object = objects->list;
+		storage_give_object(process, region, objects->list);
 		region->instance = INSTANCE_UNBORN;
 		linked_node_added(process, NULL, region, &objects->node);
 		linked_adopt(process, previous, region);

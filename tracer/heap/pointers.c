@@ -90,7 +90,7 @@ void selected_pointer_bind(struct traced_process *process, const struct selected
 	if (region && slice.size) {
 		carve(process, region, slice, selected->object);
 	} else if (region && !region->is_gap) {
-		region->object = selected->object;
+		storage_give_object(process, region, selected->object);
 		region->instance = INSTANCE_UNBORN;
 		describe_shape(process, selected, region->size);
 	} else if (slice.size && storage_is_empty(process, slice.address, slice.address + slice.size)) {

@@ -27,6 +27,21 @@ void storage_clear(struct traced_process *process, struct span span)
 	}
 }
 
+void storage_give_object(struct traced_process *process, struct region *region, struct traced_object *object)
+{
+	struct span *reach = &process->reach;
+	region->object = object;
+	if (!object || reach->size == UINT64_MAX)
+		return;
+	uint64_t begin = region->begin - ph_min(region->begin, REACH_MARGIN),
+		 end = region->begin + region->size;
+	if (reach->size) {
+		begin = ph_min(begin, reach->address);
+		end = ph_max(end, reach->address + reach->size);
+	}
+	*reach = (struct span){ begin, end - begin };
+}
+
 struct region *storage_add(struct traced_process *process, struct span span, enum storage storage,
                            struct traced_object *object, uint64_t owner)
 {
@@ -37,8 +52,8 @@ struct region *storage_add(struct traced_process *process, struct span span, enu
 		                 .size = span.size,
 		                 .instance = object ? INSTANCE_UNBORN : INSTANCE_UNTRACED,
 		                 .storage = storage,
-		                 .object = object,
 		                 .owner = owner };
+	storage_give_object(process, &region, object);
 	return region_map_add(&process->regions, &region);
 }
 
@@ -93,6 +108,17 @@ struct region *storage_find(struct traced_process *process, ph_addr address)
 	return region_map_find(&process->regions, address);
 }
 
+void storage_find_selected(struct traced_process *process, const struct placed_image *placed)
+{
+	struct address_range extent;
+	vec_each(each, &process->trace->program.selection.selected) {
+		const struct variable *root = (*each)->selector.root;
+		if (placed->image->own && storage_of(root) == STORAGE_STATIC &&
+		    module_static_at(placed->image->module, root->address, &extent))
+			storage_find(process, placed->bias + root->address);
+	}
+}
+
 bool storage_is_empty(struct traced_process *process, ph_addr begin, ph_addr end)
 {
 	return !storage_find(process, begin) && !storage_find(process, end - 1) &&
@@ -125,7 +151,8 @@ void list_emit_access(const struct list_access *access, uint32_t instance, uint6
 void storage_access_range(struct traced_thread *thread, struct span span, const struct site_key *site)
 {
 	struct traced_process *process = thread->process;
-	if (!is_plausible(span) || region_map_knows_vacant(&process->regions, span.address, span.size))
+	if (!is_plausible(span) || !process_may_trace(process, span) ||
+	    region_map_knows_vacant(&process->regions, span.address, span.size))
 		return;
 	for (uint64_t at = span.address, end = at + span.size; at < end;) {
 		struct region *region = storage_find(process, at);

@@ -141,10 +141,14 @@ struct counter {
 	uint64_t sent;
 };
 
+enum { REACH_MARGIN = 256 };
+
 struct traced_process {
 	struct trace *trace;
 	struct address_space space;
 	struct region_map regions;
+	struct span
+		reach; // no access of up to REACH_MARGIN bytes that begins outside this can meet an object
 	struct u64_map agendas;          // see tracer/loops/agenda.h
 	struct u64_map routes;           // see route.h
 	struct pieces *pieces;           // see piece.h
@@ -176,6 +180,9 @@ struct traced_process {
 /** Ends whatever was there. */
 struct region *storage_add(struct traced_process *process, struct span span, enum storage storage,
                            struct traced_object *object, uint64_t owner);
+void storage_give_object(struct traced_process *process, struct region *region, struct traced_object *object);
+/** Looks up the static variables that -var names, so that they are within reach. */
+void storage_find_selected(struct traced_process *process, const struct placed_image *placed);
 void storage_remove(struct traced_process *process, struct region *region);
 void storage_clear(struct traced_process *process, struct span span);
 /** `size` stands in for that of a variable-length array. */
@@ -213,6 +220,13 @@ void tls_place_block(struct traced_thread *thread, struct image *image, ph_addr 
 uint64_t tls_block_of(const struct traced_thread *thread, const struct image *image);
 /** Of one image, or of all if that is NULL. */
 void tls_clear(struct traced_thread *thread, const struct image *image);
+
+static inline bool process_may_trace(const struct traced_process *process, struct span span)
+{
+	const struct span *reach = &process->reach;
+	return span.address - reach->address < reach->size ||
+	       (reach->size && reach->address - span.address < span.size);
+}
 
 static inline bool thread_takes_shortcut(const struct traced_thread *thread, enum shortcut shortcut)
 {

@@ -56,7 +56,8 @@ bool store_may_shape_list(struct probe_context *context, const struct insn *insn
 	const struct function_plan *plan = context->plan;
 	const struct placed_image *placed = &context->code.placed;
 	const struct address_form *form = &insn->operands[0].address;
-	if (placed->image->is_loader || !is_candidate(insn))
+	if (placed->image->is_loader || !is_candidate(insn) ||
+	    !selection_may_want_heap(&context->space->program->selection))
 		return false;
 	bool in_frame = is_in_frame(placed, insn);
 	if (plan && plan->handles_holders && !in_frame && is_integer_store(insn))

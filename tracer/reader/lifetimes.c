@@ -13,6 +13,7 @@ struct ph_error *process_create(struct trace *trace, pid_t pid, struct traced_pr
 {
 	*ret = ph_new(struct traced_process);
 	(*ret)->trace = trace;
+	(*ret)->reach.size = trace->program.selection.restricted ? 0 : UINT64_MAX;
 	(*ret)->pieces = pieces_create();
 	return address_space_open(&trace->program, pid, &(*ret)->space);
 }
@@ -61,6 +62,7 @@ void process_destroy(struct traced_process *process)
 void process_inherit(struct traced_process *child, const struct traced_thread *thread)
 {
 	const struct traced_process *parent = thread->process;
+	child->reach = parent->reach;
 	for (size_t at = 0; at < parent->regions.slab.count; at++) {
 		struct region region = *region_map_item(&parent->regions, at);
 		region.instance = region.object ? INSTANCE_UNBORN : INSTANCE_UNTRACED;
@@ -142,6 +144,8 @@ void process_notice_images(struct traced_process *process)
 	if (err)
 		emit_warning(&process->trace->emitter, true, "%s", err->message);
 	ph_error_free(err);
+	vec_each(placed, &space->images)
+		storage_find_selected(process, placed);
 }
 
 struct traced_thread *process_thread(const struct traced_process *process, pid_t tid)

@@ -18,6 +18,8 @@ static inline enum column_fate find_fate(struct traced_thread *thread, struct pr
 	uint64_t begin = column->lowest, size = column->highest - column->lowest + probe->size;
 	if (size < probe->size)
 		return COLUMN_SCATTERED;
+	if (!process_may_trace(process, (struct span){ begin, size }))
+		return COLUMN_UNTRACED;
 	struct region *region = probe->region;
 	if (!region || !region_holds(region, begin, size)) {
 		if (!(region = storage_find(process, begin)))

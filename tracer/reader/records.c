@@ -69,7 +69,10 @@ static bool read_library_call(struct traced_thread *thread, const struct library
 	if (thread->tracker)
 		loops_read_library_call(thread, call);
 	if (function->scans & SCANS_ALLOCATES) {
-		heap_allocator_returned(thread, call);
+		// Under -loops, a block may name a dependence.
+		if (thread->process->trace->survey ||
+		    selection_may_want_heap(&thread->process->trace->program.selection))
+			heap_allocator_returned(thread, call);
 	} else if (function->effect == EFFECT_THREAD_LOCAL) {
 		struct image *image = address_space_thread_image(&thread->process->space, call->args[0]);
 		if (image)

@@ -6,7 +6,7 @@ enum { GPR_ADDRESS = GPR_RCX, GPR_SWEEP = GPR_RSI };
 
 #define SWEEP_FIELD(name) x86_at(GPR_SWEEP, offsetof(struct sweep, name))
 
-/** What a swept tap does out of the way. */
+/** The jumps to what a tap does out of the way; or 0. */
 struct detours {
 	uint32_t if_missed, if_full, back;
 };
@@ -39,12 +39,26 @@ static struct detours write_swept(struct draft *draft, const struct tap *tap)
 	return detours;
 }
 
+/** Under -var, nearly all addresses are out of reach. */
+static struct detours write_reach_test(struct draft *draft, const struct traced_process *process)
+{
+	struct x86_code *code = &draft->code;
+	draft_load_pointer(draft, GPR_RSI, &process->reach);
+	x86_move(code, GPR_RAX, GPR_ADDRESS);
+	x86_compute(code, X86_SUBTRACT, GPR_RAX, x86_at(GPR_RSI, offsetof(struct span, address)));
+	x86_compute(code, X86_COMPARE, GPR_RAX, x86_at(GPR_RSI, offsetof(struct span, size)));
+	uint32_t if_missed = x86_jump(code, CONDITION_BELOW, 0);
+	return (struct detours){ if_missed, 0, code->at };
+}
+
 static void write_detours(struct draft *draft, const struct traced_process *process,
                           const struct route *route, const struct tap *tap, struct detours detours)
 {
 	draft_land(draft, detours.if_missed);
 	write_tap_call(draft, route, tap);
 	x86_jump(&draft->code, CONDITION_ALWAYS, detours.back);
+	if (!detours.if_full)
+		return;
 	draft_land(draft, detours.if_full);
 	draft_load_pointer(draft, GPR_RDI, &process->trace->emitter);
 	draft_call(draft, sweep_send);
@@ -103,12 +117,15 @@ static void write_summary(struct draft *draft, const struct route *route)
 static void write_record(struct draft *draft, const struct traced_process *process, const struct route *route)
 {
 	const struct leg *leg = &process->blocks.legs.items[route->leg];
-	struct detours detours[BLOCK_MAX_PROBES];
+	struct detours detours[BLOCK_MAX_PROBES] = { 0 };
 	for (size_t at = 0; at < route->tap_count; at++) {
 		const struct tap *tap = &route->taps[at];
 		draft_load_address(draft, GPR_ADDRESS, tap->word, tap->addend);
 		if (tap->kind == TAP_SWEPT)
 			detours[at] = write_swept(draft, tap);
+		else if (tap->kind == TAP_IGNORED && process->reach.size != UINT64_MAX &&
+		         tap->reach <= REACH_MARGIN)
+			detours[at] = write_reach_test(draft, process);
 		else
 			write_tap_call(draft, route, tap);
 	}
@@ -120,7 +137,7 @@ static void write_record(struct draft *draft, const struct traced_process *proce
 	else
 		draft_go_to_leg(draft, route->leg + 1);
 	for (size_t at = 0; at < route->tap_count; at++)
-		if (route->taps[at].kind == TAP_SWEPT)
+		if (detours[at].if_missed)
 			write_detours(draft, process, route, &route->taps[at], detours[at]);
 }
 

@@ -3,7 +3,7 @@
 #include "tracer/containers/lists.h"
 #include "tracer/reader/route.h"
 
-enum { WIDEST_IGNORED = 256, WIDEST = 1 << 30 }; // bytes
+enum { WIDEST = 1 << 30 }; // bytes
 
 static const struct region nowhere;
 
@@ -70,7 +70,7 @@ static bool try_joining(struct planner *planner, struct group *group, size_t ind
 	    distance < -WIDEST)
 		return false;
 	int64_t low = ph_min(group->low, distance), end = ph_max(group->end, distance + (int64_t)probe->size);
-	if (end - low > (group->has_sites ? WIDEST : WIDEST_IGNORED))
+	if (end - low > (group->has_sites ? WIDEST : REACH_MARGIN))
 		return false;
 	*group = (struct group){ group->members | 1U << index,
 		                 group->first,

@@ -21,7 +21,8 @@ bool tap_fits_rows(struct traced_thread *thread, const struct tap *tap, ph_addr 
 	return tap->kind == TAP_COUNTED
 	               ? span.size < LABEL_REACH &&
 	                         region_map_has_label(regions, span.address, span.size, tap_label(tap))
-	               : tap->kind == TAP_IGNORED && tap_ignores(tap, regions, span.address, span.size);
+	               : tap->kind == TAP_IGNORED && (!process_may_trace(thread->process, span) ||
+	                                              tap_ignores(tap, regions, span.address, span.size));
 }
 
 /** A short loop ends at random, so a few rows are written whether they ran or not. */

@@ -147,7 +147,8 @@ __attribute__((noinline)) static void read_unrecalled(struct traced_thread *thre
 
 static void read_ignored(struct traced_thread *thread, struct route *route, struct tap *tap, ph_addr address)
 {
-	if (!region_map_recalls_vacant(&thread->process->regions, address, tap->reach))
+	if (process_may_trace(thread->process, (struct span){ address, tap->reach }) &&
+	    !region_map_recalls_vacant(&thread->process->regions, address, tap->reach))
 		read_unrecalled(thread, route, tap, address);
 }
 
