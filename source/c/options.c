@@ -1,4 +1,5 @@
 // Turns a compiler's options into libclang's.
+#include <glob.h>
 #include <sys/stat.h>
 
 #include "core/text.h"
@@ -92,6 +93,16 @@ bool options_say_cxx(const string_list *options, const char *path)
 	return language ? strcmp(language, "c++") == 0 : !extension || !is_listed(extension, " .c .h .i ");
 }
 
+// libclang comes without omp.h and quadmath.h. gcc's omp.h names deallocators, which clang rejects.
+static void add_gcc_headers(string_list *options)
+{
+	glob_t found;
+	if (glob("/usr/lib/gcc/x86_64*/*/include/omp.h", 0, NULL, &found) == 0)
+		vec_push(options, keep_format("-idirafter%s", parent_of(found.gl_pathv[0])));
+	vec_push(options, "-D__malloc__(...)=__malloc__");
+	globfree(&found);
+}
+
 string_list options_for(const struct unit_request *request)
 {
 	string_list options = { 0 };
@@ -111,5 +122,6 @@ string_list options_for(const struct unit_request *request)
 			vec_push(&options, keep_format("--no-system-header-prefix=%s/",
 			                               *folder + strlen(INSTALLED_HEADERS)));
 	vec_push(&options, keep_format("-idirafter%s", parent_of(request->path)));
+	add_gcc_headers(&options);
 	return options;
 }
