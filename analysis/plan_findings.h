@@ -45,6 +45,10 @@ struct farm {
 	double touch_seconds;  // getting new pages
 	double updated_bytes;  // of those pages, that it reads before it writes
 	double memory_bytes;   // that do not come from a cache, or stay in it
+	double element_folds;  // in the whole run, that a window or log would take
+	double sum_folds;      // the same, into single numbers
+	double folded_bytes;   // of the objects that hold those elements
+	bool folds_slices;     // the loop around it folds into them too, so an entry takes only a part
 	double serial_seconds; // of a pipeline's slowest serial stage
 	uint64_t chunk;        // iterations in a packet, on the plan's cores
 	uint64_t long_chunk;   // or 0; the most that the chunk grows to, to keep to so many in an entry:

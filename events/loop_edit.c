@@ -180,13 +180,52 @@ static bool have_same_terms(const struct edit_object *a, const struct edit_objec
 	return a->terms.count == b->terms.count;
 }
 
+static bool have_same_atomics(const struct edit_object *a, const struct edit_object *b)
+{
+	return a->atomics.count && a->atomics.count == b->atomics.count &&
+	       memcmp(a->atomics.items, b->atomics.items, a->atomics.count * sizeof(*a->atomics.items)) == 0;
+}
+
+// Frees both.
+static bool are_alike(byte_buffer *a, byte_buffer *b)
+{
+	bool are = a->count == b->count && memcmp(a->items, b->items, a->count) == 0;
+	vec_free(a);
+	vec_free(b);
+	return are;
+}
+
+static bool have_same_scatter(const struct edit_object *a, const struct edit_object *b)
+{
+	byte_buffer left = { 0 }, right = { 0 };
+	scatter_encode(&left, &a->scatter);
+	scatter_encode(&right, &b->scatter);
+	return are_alike(&left, &right);
+}
+
+static bool has_same_copy(const struct edit_facts *facts, const struct copy_facts *copy)
+{
+	vec_each(other, &facts->copies) {
+		byte_buffer left = { 0 }, right = { 0 };
+		copy_facts_encode(&left, copy);
+		copy_facts_encode(&right, other);
+		if (are_alike(&left, &right))
+			return true;
+	}
+	return false;
+}
+
 static void merge_object(struct edit_object *into, const struct edit_object *other)
 {
 	into->spelling = if_same(into->spelling, other->spelling);
 	into->type = if_same(into->type, other->type);
 	into->leader = into->leader ?: other->leader;
-	into->vector = NULL;
-	into->atomics.count = into->scatter.folds.count = 0;
+	into->vector =
+		into->mentions.count == other->mentions.count ? if_same(into->vector, other->vector) : NULL;
+	if (!have_same_atomics(into, other))
+		into->atomics.count = 0;
+	if (!have_same_scatter(into, other))
+		into->scatter.folds.count = 0;
 	into->hazards |= other->hazards;
 	into->size = ph_max(into->size, other->size);
 	into->rule = into->rule == other->rule ? into->rule : EXTREME_UNKNOWN;
@@ -200,7 +239,11 @@ void edit_facts_merge(struct edit_facts *into, const struct edit_facts *other)
 {
 	const char *obstacle = into->texts[TEXT_OBSTACLE] ?: other->texts[TEXT_OBSTACLE];
 	into->hazards |= other->hazards;
-	into->copies.count = 0;
+	size_t kept = 0;
+	vec_each(copy, &into->copies)
+		if (has_same_copy(other, copy))
+			into->copies.items[kept++] = *copy;
+	into->copies.count = kept;
 	into->downward = if_same(into->downward, other->downward);
 	into->inner_loop = into->inner_loop == other->inner_loop ? into->inner_loop : 0;
 	for (size_t at = 0; at < LOOP_TEXTS; at++)

@@ -62,6 +62,7 @@ enum object_hazard {
 		1 << 14, // a term of its sum may be one, which the compiler may fuse with the sum
 	OBJECT_NOT_NUMBERS = 1 << 17, // nor an array of them
 	OBJECT_OF_HEADER = 1 << 18,   // the header declares and steps it, and TEXT_SETTER does so too
+	OBJECT_MIXED_TERMS = 1 << 19, // its scatter's terms have two types
 	// Of a floating-point minimum or maximum:
 	OBJECT_ODD_START = 1 << 15, // it may start as an infinity or NaN
 	OBJECT_ODD_TIES = 1 << 16,  // zeros of both signs may compete
@@ -88,18 +89,18 @@ struct fold_term {
 	const char *type;
 };
 
-/** A statement `target += value` or `target -= value` whose target is any element. */
+/** A statement `target += value` or `target -= value`. For an integer's `++` or `--` the value is empty. */
 struct scattered_fold {
 	struct text_range target, value;
 	bool subtracts;
 };
 
-/** All the folds into some floating-point elements, if an iteration makes only so many. */
+/** All the folds into some numbers. */
 struct scatter_facts {
 	VEC(struct scattered_fold) folds; // rising; or none
 	const char *type, *term_type;
 	const char *most_text; // a constant expression for `most`
-	uint64_t most;
+	uint64_t most;         // in an iteration; 0 unless the text fixes it, and they are floating-point
 };
 
 /** Something that the loop writes, or a structured binding that it uses. */
@@ -144,7 +145,7 @@ struct edit_facts {
 void edit_facts_encode(byte_buffer *out, const struct edit_facts *facts);
 /** False if they are absent or malformed. It points into `packed`. Free `ret` either way. */
 bool edit_facts_decode(struct packed_facts packed, struct edit_facts *ret);
-/** Leaves in `into` what also holds for another instance of its template. */
+/** Leaves in `into` what also holds for another instance of its template, or under other macros. */
 void edit_facts_merge(struct edit_facts *into, const struct edit_facts *other);
 /** Or NULL. */
 const struct edit_object *edit_object_named(const struct edit_facts *facts, const char *name);

@@ -95,6 +95,57 @@ static void add_callees_uses(const struct planner *planner, const struct loop_fi
 	}
 }
 
+static double iterations_around(const struct planner *planner, const struct loop_finding *loop, uint32_t line)
+{
+	struct source_place place = { .file = loop->about.place.file, .line = line };
+	vec_each(child, &notes_of(planner, loop)->children)
+		if (is_on_lines(*child, &place, (*child)->about.place.line, (*child)->about.last_line))
+			return iterations_around(planner, *child, line);
+	return (double)loop->about.iterations;
+}
+
+static bool folds_into(const struct loop_finding *loop, const char *name)
+{
+	for (size_t at = 0; loop && at < loop->variables.count; at++) {
+		const struct loop_variable *variable = &loop->variables.items[at];
+		if (variable->sharing == SHARING_REDUCTION && strcmp(variable->name ?: "", name) == 0)
+			return true;
+	}
+	return false;
+}
+
+// Writes are counted by line. A sum that stays in a register is taken to get a term in each iteration.
+static void count_folds(const struct planner *planner, struct loop_finding *loop, const object_lines *lines)
+{
+	loop->farm.element_folds = loop->farm.sum_folds = loop->farm.folded_bytes = 0;
+	loop->farm.folds_slices = false;
+	vec_each(variable, &loop->variables) {
+		const struct written *written = variable->written;
+		const struct edit_object *object = edit_object_named(&loop->edits.facts, variable->name);
+		if (!written || !object || !object->scatter.folds.count)
+			continue;
+		double writes = 0, bytes = 0;
+		for (size_t at = first_from(lines, &loop->about.place);
+		     !written->is_fixed && at < lines->count; at++) {
+			const struct object_line *each = &lines->items[at];
+			if (!is_on_lines(loop, &each->line->place, loop->about.place.line,
+			                 loop->about.last_line))
+				break;
+			uint64_t count = each->line->work.actions[ACTION_WRITE].accesses;
+			if (count && written->write_lines & loop_line_bit(each->line->place.line)) {
+				writes += (double)count;
+				bytes = fmax(bytes, (double)each->object->length *
+				                            (double)each->object->about.element_size);
+			}
+		}
+		*(written->is_fixed ? &loop->farm.sum_folds : &loop->farm.element_folds) +=
+			writes ?: iterations_around(planner, loop, written->write_line);
+		loop->farm.folded_bytes += bytes;
+		loop->farm.folds_slices |=
+			!written->is_fixed && folds_into(loop_parent(planner->loops, loop), variable->name);
+	}
+}
+
 static double bytes_of(const struct object_finding *object, double elements)
 {
 	return fmin(elements, (double)object->length * (double)object->instances) *
@@ -201,8 +252,10 @@ void find_uses(const struct planner *planner)
 		vec_each(line, &object->lines)
 			vec_push(&lines, (struct object_line){ object, line, false });
 	vec_sort(&lines, by_place);
-	vec_each(loop, &planner->loops->loops)
+	vec_each(loop, &planner->loops->loops) {
 		add_own_uses(notes_of(planner, loop), loop, &lines);
+		count_folds(planner, loop, &lines);
+	}
 	charge_first_touches(planner, findings, &lines);
 	vec_free(&lines);
 	for (size_t at = planner->loops->loops.count; at--;)

@@ -15,6 +15,9 @@ static const double COPIED_BYTES_IN_CYCLE = 4, NOTABLE_SHARE = 0.25, PACKET_SPRE
 static const double TERM_CYCLES = 6, LEAST_BLOCK_CYCLES = 10000;
 // The elements that a block folds into must first come from another core's cache.
 static const double LEAST_SCATTER_CYCLES = 50000, LONG_SCATTER_CYCLES = 1e6, LONG_SCATTER_TERMS = 16384;
+// To find a fold's place in a window, and how often its bytes are cleared or merged as it grows.
+static const double WINDOW_CYCLES = 3, WINDOW_PASSES = 3, LEAST_WINDOW_BYTES = 4096;
+static const double SLICED_GROWTH = 100;       // of what is merged, from a small trace to a real input
 static const double LONG_FORTRAN_TERMS = 2700; // gfortran warns of a local array over 64 KiB
 static const double LEAST_GROWTH = 4;          // that is worth a second length of blocks
 // Of the time for new pages. The kernel's locks, and giving the pages back, take the rest.
@@ -82,7 +85,15 @@ static double terms_of_iteration(const struct loop_finding *loop)
 		terms += handled->handling == HANDLING_TERMS     ? handled->object->terms.count
 		         : handled->handling == HANDLING_SCATTER ? handled->object->scatter.most
 		                                                 : 0;
+	if (edit_handles(farm_edit(loop), HANDLING_LOG))
+		return fmax(1, (double)terms + (loop->farm.element_folds + loop->farm.sum_folds) /
+		                                       (double)ph_max(loop->about.iterations, 1));
 	return folds_in_order(loop) ? (double)terms : 0;
+}
+
+static bool keeps_places(const struct loop_finding *loop)
+{
+	return edit_handles(farm_edit(loop), HANDLING_SCATTER) || edit_handles(farm_edit(loop), HANDLING_LOG);
 }
 
 static double mean_cycles(const struct loop_finding *loop)
@@ -115,9 +126,9 @@ static uint64_t dealt_chunk(const struct loop_finding *loop)
 		return 1;
 	double mean = mean_cycles(loop);
 	double most = fmax(iterations_of_entry(loop) / (hands_over(loop) ? HANDED_PACKETS : PACKETS_IN_ENTRY),
-	                   !folds_in_order(loop)                             ? 0
-	                   : edit_handles(farm_edit(loop), HANDLING_SCATTER) ? LEAST_SCATTER_CYCLES / mean
-	                                                                     : LEAST_BLOCK_CYCLES / mean);
+	                   !folds_in_order(loop) ? 0
+	                   : keeps_places(loop)  ? LEAST_SCATTER_CYCLES / mean
+	                                         : LEAST_BLOCK_CYCLES / mean);
 	return (uint64_t)fmax(1, fmin(longest_packet(loop), most));
 }
 
@@ -127,7 +138,7 @@ static uint64_t chunk_when_larger(const struct loop_finding *loop)
 	if (loop->farm.is_ordered || !folds_in_order(loop) || !edit_has_blocks(farm_edit(loop)) ||
 	    !may_get_longer(loop))
 		return 0;
-	double chunk = edit_handles(farm_edit(loop), HANDLING_SCATTER)
+	double chunk = keeps_places(loop)
 	                       ? fmin(LONG_SCATTER_CYCLES / mean_cycles(loop),
 	                              (loop->about.is_fortran ? LONG_FORTRAN_TERMS : LONG_SCATTER_TERMS) /
 	                                      terms_of_iteration(loop))
@@ -168,10 +179,23 @@ static double largest_share(const struct loop_finding *loop, unsigned cores)
 	return fmin(1, (1 + (hands_over(loop) ? chance_excess(loop, chunk, workers) : 0)) / workers + tail);
 }
 
+// On a larger input such a loop has more entries, and each has more to merge but no more to do.
+static bool merges_slices(const struct loop_finding *loop)
+{
+	const struct edit *edit = farm_edit(loop);
+	return loop->farm.folds_slices &&
+	       (edit_handles(edit, HANDLING_WINDOW) || edit_handles(edit, HANDLING_VECTOR) ||
+	        edit_handles(edit, HANDLING_BLOCK));
+}
+
 // Each worker clears its own copy of an array that is folded into, and adds it to the whole in turn.
 static double folded_bytes(const struct loop_finding *loop)
 {
 	double bytes = copied_bytes(loop, farm_edit(loop));
+	if (edit_handles(farm_edit(loop), HANDLING_WINDOW))
+		bytes += WINDOW_PASSES * (loop->farm.folded_bytes + LEAST_WINDOW_BYTES);
+	if (merges_slices(loop))
+		bytes += SLICED_GROWTH * loop->farm.folded_bytes;
 	vec_each(variable, &loop->variables)
 		if (variable->sharing == SHARING_REDUCTION && variable->written && !folds_in_order(loop))
 			bytes += (double)variable->written->size;
@@ -182,6 +206,14 @@ static double folded_bytes(const struct loop_finding *loop)
 static double plain_touch_seconds(const struct machine *machine, const struct farm *farm)
 {
 	return farm->touch_seconds - farm->updated_bytes * update_seconds(machine);
+}
+
+/** What its folds take longer on any thread. */
+static double folding_cycles(const struct loop_finding *loop)
+{
+	const struct edit *edit = farm_edit(loop);
+	return atomic_cycles(loop, edit) +
+	       (edit_handles(edit, HANDLING_WINDOW) ? WINDOW_CYCLES * loop->farm.element_folds : 0);
 }
 
 static struct times times_of(const struct machine *machine, const struct loop_finding *loop, unsigned cores)
@@ -208,7 +240,7 @@ static struct times times_of(const struct machine *machine, const struct loop_fi
 	       own_touch = touching * (SHARED_TOUCH * share + 1 - SHARED_TOUCH);
 	return (struct times){
 		.work = (farm->seconds - farm->touch_seconds + joining +
-		         atomic_cycles(loop, farm_edit(loop)) * machine->figures[MACHINE_CYCLE]) *
+		         folding_cycles(loop) * machine->figures[MACHINE_CYCLE]) *
 		                share +
 		        own_touch,
 		.memory = farm->memory_bytes / bandwidth_of(machine, cores) + (farm->appends ? 0 : own_touch),
@@ -249,7 +281,8 @@ double saving_when_larger(const struct plan *plan, const struct loop_finding *lo
 		longer.about.entries = ph_max(1, loop->about.entries / LONGER);
 	struct times times = times_of(&plan->machine, &longer, plan->cores);
 	double seconds = fmax(times.work, fmax(times.memory, times.serial));
-	return !is_held_by_order(loop) && loop->farm.seconds >= LEAST_SPEEDUP * seconds
+	return !is_held_by_order(loop) && !merges_slices(loop) &&
+	                       loop->farm.seconds >= LEAST_SPEEDUP * seconds
 	               ? loop->farm.seconds - seconds
 	               : 0;
 }

@@ -51,6 +51,9 @@ enum handling {
 	HANDLING_BEST,        // as parts, for an extreme and what is set with it
 	HANDLING_SCATTER,     // as terms, each with the element that it is for
 	HANDLING_ALLOCATABLE, // in Fortran, one of the same name stands in, and a clause names that
+	HANDLING_WINDOW,      // each thread has sums for the range of addresses that it meets, and those are
+	                      // merged
+	HANDLING_LOG,         // as a scatter, in a buffer that grows
 	HANDLINGS,
 };
 
@@ -96,7 +99,8 @@ static inline bool edit_is_plain(const struct edit *edit)
 static inline bool edit_has_blocks(const struct edit *edit)
 {
 	return edit_handles(edit, HANDLING_PARTS) || edit_handles(edit, HANDLING_BEST) ||
-	       edit_handles(edit, HANDLING_TERMS) || edit_handles(edit, HANDLING_SCATTER);
+	       edit_handles(edit, HANDLING_TERMS) || edit_handles(edit, HANDLING_SCATTER) ||
+	       edit_handles(edit, HANDLING_LOG);
 }
 
 // precondition_copies.c

@@ -204,6 +204,17 @@ static bool may_pass_by_alias(const struct written *written, const struct carrie
 	       !(carried->flags & (CARRIED_DOUBTFUL | CARRIED_RELOADED));
 }
 
+/** Those store what they load, so memory would show an element that came to them by another name. */
+static bool meets_only_folds(const struct loop_source *source, const struct written *written)
+{
+	uint64_t lines = 0;
+	vec_each(other, &source->written)
+		lines |= other->role == ROLE_REDUCTION && !other->is_fixed && other->name == written->alias
+		                 ? other->write_lines
+		                 : 0;
+	return written->alias_lines && !(written->alias_lines & ~lines);
+}
+
 static const struct written *written_for_register(const struct trial *trial, struct carried_record *carried)
 {
 	const struct written *found = carried->reduction ? first_written(trial, carried, folds_alike) : NULL;
@@ -213,7 +224,10 @@ static const struct written *written_for_register(const struct trial *trial, str
 	found = first_written(trial, carried, may_pass_on);
 	if (found && (carried->flags & CARRIED_STORED || found->form == WRITTEN_SCALAR || carried->reduction))
 		return found;
-	found = found ?: first_written(trial, carried, may_pass_by_alias);
+	vec_each(written, &trial->source->written)
+		if (may_pass_by_alias(written, carried) && !meets_only_folds(trial->source, written) &&
+		    !found)
+			found = first_written(trial, carried, may_pass_by_alias);
 	carried->flags |= found ? CARRIED_DOUBTFUL : 0;
 	return found;
 }

@@ -5,6 +5,7 @@
 
 // An atomic fold whose cache line another core had last, and a byte that is cleared and merged.
 static const double ATOMIC_CYCLES = 60, MERGED_BYTE_CYCLES = 0.5, SLIGHT_SHARE = 0.05;
+static const double LEAST_WINDOW_CYCLES = 5000; // to set one up and merge it
 
 static const struct copy_facts *copy_of(const struct loop_finding *loop, const struct loop_variable *variable)
 {
@@ -129,7 +130,8 @@ bool edit_needs_region(const struct edit *edit)
 		if (handled->handling == HANDLING_STATIC && handled->copy->flags & COPY_IS_KEPT)
 			return true;
 	return edit_handles(edit, HANDLING_HEAP) || edit_handles(edit, HANDLING_VECTOR) ||
-	       edit_handles(edit, HANDLING_BLOCK);
+	       edit_handles(edit, HANDLING_BLOCK) || edit_handles(edit, HANDLING_WINDOW) ||
+	       edit_handles(edit, HANDLING_LOG);
 }
 
 // Takes over `clauses`.
@@ -173,6 +175,30 @@ bool atomics_are_cheapest(const struct loop_finding *loop, const struct loop_var
 	double merging = MERGED_BYTE_CYCLES * (double)loop->about.entries *
 	                 (double)(copy ? copy->bytes : variable->written->size);
 	return cycles_of_atomics(loop, object) < fmax(merging, SLIGHT_SHARE * (double)loop->about.cost);
+}
+
+bool atomics_beat_window(const struct loop_finding *loop, const struct edit_object *object)
+{
+	return object->atomics.count &&
+	       cycles_of_atomics(loop, object) < LEAST_WINDOW_CYCLES * (double)loop->about.entries;
+}
+
+// A window is merged while the loop runs, so an atomic fold must not reach its numbers by another name.
+char *keep_windows_from_atomics(struct edit *edit)
+{
+	if (!edit_handles(edit, HANDLING_ATOMIC))
+		return NULL;
+	edit->handlings &= ~(1U << HANDLING_WINDOW);
+	vec_each(handled, &edit->variables) {
+		if (handled->handling == HANDLING_WINDOW && handled->variable->written->alias) {
+			if (!handled->object->atomics.count)
+				return ph_format("its folds into %s cannot be atomic, as its others must be",
+				                 handled->object->name);
+			handled->handling = HANDLING_ATOMIC;
+		}
+		edit->handlings |= 1U << handled->handling;
+	}
+	return NULL;
 }
 
 double atomic_cycles(const struct loop_finding *loop, const struct edit *edit)

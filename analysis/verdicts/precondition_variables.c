@@ -169,6 +169,8 @@ static const char *why_no_parts(const struct subject *subject)
 static const char *why_no_order(const struct subject *subject)
 {
 	const struct edit_setting *setting = subject->choice->loop->edits.setting;
+	if (has(subject, OBJECT_MIXED_TERMS))
+		return "its terms have different types";
 	if (!setting || !is_float_fold(subject->variable))
 		return NULL;
 	bool may_fuse = setting->may_fuse || (setting->may_hide_fusing && setting->traits & TRAIT_FUSES);
@@ -182,15 +184,33 @@ static const char *why_no_order(const struct subject *subject)
 static const char *why_no_terms(const struct subject *subject)
 {
 	if (!why_no_stand_in(subject) && !subject->object->terms.count)
-		return "its terms cannot be kept, as those of an inner loop or a macro cannot";
+		return "its terms cannot be kept, as those of a macro cannot";
 	return why_no_stand_in(subject) ?: why_no_order(subject) ?: why_no_blocks(subject);
 }
 
 static const char *why_no_scatter(const struct subject *subject)
 {
-	if (!subject->object->scatter.folds.count)
+	if (!subject->object->scatter.folds.count || !subject->object->scatter.most)
 		return "its text does not fix how many folds an iteration makes";
 	return (subject->choice->reassociates ? NULL : why_no_order(subject)) ?: why_no_blocks(subject);
+}
+
+static const char *why_no_tally(const struct subject *subject)
+{
+	return subject->object->scatter.folds.count && subject->variable->written && !is_fortran(subject)
+	               ? why_not_shared(subject)
+	               : "its folds are not all plain sums in its own text";
+}
+
+static const char *why_no_window(const struct subject *subject)
+{
+	return atomics_beat_window(subject->choice->loop, subject->object) ? "atomics are cheaper"
+	                                                                   : why_no_tally(subject);
+}
+
+static const char *why_no_log(const struct subject *subject)
+{
+	return why_no_tally(subject) ?: why_no_order(subject) ?: why_no_blocks(subject);
 }
 
 static const char *why_no_turns(const struct subject *subject)
@@ -245,11 +265,13 @@ static const struct row {
 	{ NEED_FOLD, HANDLING_ALLOCATABLE, why_no_allocatable },
 	{ NEED_FOLD, HANDLING_VECTOR, why_no_vector },
 	{ NEED_FOLD, HANDLING_PARTS, why_no_parts },
+	{ NEED_FOLD, HANDLING_WINDOW, why_no_window },
 	{ NEED_FOLD, HANDLING_SCATTER, why_no_scatter },
 	{ NEED_FOLD, HANDLING_ATOMIC, why_no_atomics },
 	{ NEED_BEST, HANDLING_BEST, why_no_best },
 	{ NEED_SERIAL_SUM, HANDLING_TERMS, why_no_terms },
 	{ NEED_SERIAL_SUM, HANDLING_SCATTER, why_no_scatter },
+	{ NEED_SERIAL_SUM, HANDLING_LOG, why_no_log },
 	{ NEED_SERIAL_SUM, HANDLING_IN_TURN, why_no_turns },
 	{ NEED_SERIAL_EXTREME, HANDLING_PARTS, why_no_parts },
 	{ NEED_SERIAL_EXTREME, HANDLING_IN_TURN, why_no_turns },
@@ -367,6 +389,8 @@ char *handling_words(const struct handled *handled)
 		[HANDLING_PARTS] = "blocks that are folded in order into",
 		[HANDLING_TERMS] = "terms that are folded in order into",
 		[HANDLING_SCATTER] = "terms that are folded in order into",
+		[HANDLING_LOG] = "terms that are folded in order into",
+		[HANDLING_WINDOW] = "merged sums for",
 		[HANDLING_IN_TURN] = "an ordered region for",
 		[HANDLING_ATOMIC] = "atomic folds into",
 		[HANDLING_VECTOR] = "merged copies of",

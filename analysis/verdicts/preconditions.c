@@ -158,6 +158,7 @@ static struct edit try_edit(const struct loop_finding *loop, bool reassociates, 
 	struct variable_choice choice = { loop, reassociates, takes_turns, .edit = &edit };
 	vec_each(variable, &loop->variables)
 		edit.why_not = edit.why_not ?: choose_handling(&choice, variable);
+	edit.why_not = edit.why_not ?: keep_windows_from_atomics(&edit);
 	edit.has_fresh_counter = edit_has_blocks(&edit) || has(loop, HAZARD_MISCOUNT);
 	edit.has_guard = needs_guard(loop, &edit);
 	edit.why_not = edit.why_not ?: add_aliases(loop, &edit) ?: ph_strdup(why_not_written(loop, &edit));

@@ -26,6 +26,9 @@ void edit_setting_add_file(struct edit_setting *setting, struct catalog *catalog
 // precondition_copies.c
 const char *why_no_own_copy(const struct loop_finding *loop, const struct loop_variable *variable);
 /** For a fold into elements, against copies that are merged. */
+bool atomics_beat_window(const struct loop_finding *loop, const struct edit_object *object);
+/** Or says why it cannot. The caller frees that. */
+char *keep_windows_from_atomics(struct edit *edit);
 bool atomics_are_cheapest(const struct loop_finding *loop, const struct loop_variable *variable);
 bool shares_part_of_block(const struct loop_finding *loop, const struct edit *edit);
 struct handled own_copy(const struct loop_finding *loop, const struct loop_variable *variable);

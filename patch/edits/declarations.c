@@ -4,6 +4,7 @@
 
 #include "analysis/verdicts/order.h"
 #include "core/text.h"
+#include "patch/edits/tallies.h"
 
 typedef VEC(const struct copy_facts *) copy_list;
 
@@ -165,24 +166,51 @@ static void add_atomics(insertion_list *insertions, const struct loop_finding *l
 	}
 }
 
+static void add_tallies(insertion_list *insertions, const byte_buffer *text, const tally_list *tallies)
+{
+	size_t place = place_for_tallies(tallies, text);
+	char *functions = tally_functions(tallies, text, place);
+	struct insertion *header = insertions->count ? &vec_last(insertions) : NULL;
+	if (place && !(header && header->end == place)) {
+		vec_push(insertions, line_after(text, place - 1, functions));
+		return;
+	}
+	// They join the header's insertion, or come first of all but a byte-order mark.
+	if (!header || header->end != (place ?: line_end(text, 0)))
+		header = vec_push(insertions, line_after(text, 0, ph_strdup("")));
+	int at = place ? (int)strlen(header->line) : (int)skip_all(text, 0, "\xef\xbb\xbf");
+	char *both =
+		ph_format("%.*s%s%s%s", at, header->line, functions + (place ? 0 : strspn(functions, "\r\n")),
+	                  place ? "" : newline_of(text, 0), header->line + at);
+	free(header->line);
+	free(functions);
+	header->line = both;
+}
+
 insertion_list declarations_for(const loop_list *loops, const byte_buffer *text)
 {
 	static const char header[] = "#include <malloc.h>";
 	insertion_list insertions = { 0 };
 	copy_list copies = { 0 };
+	tally_list tallies = { 0 };
 	size_t first_user = SIZE_MAX;
 	vec_each(loop, loops)
 		vec_each(handled, &loop_edit(judged(*loop))->variables) {
 			if (thread_private(handled) && !handled->copy->home)
 				vec_push(&copies, handled->copy);
 			add_atomics(&insertions, judged(*loop), handled);
+			if (handled->handling == HANDLING_WINDOW || handled->handling == HANDLING_LOG)
+				vec_push(&tallies, (struct tally){ judged(*loop), handled });
 			if (handled->handling == HANDLING_BLOCK && !handled->copy->size)
 				first_user = ph_min(first_user, (*loop)->source->offset);
 		}
 	if (first_user != SIZE_MAX && !memmem(text->items, first_user, header, strlen(header)))
 		vec_push(&insertions, line_after(text, place_for_header(text, first_user),
 		                                 ph_format("%s%s", header, newline_of(text, 0))));
+	if (tallies.count)
+		add_tallies(&insertions, text, &tallies);
 	add_directives(&insertions, text, &copies);
+	vec_free(&tallies);
 	vec_free(&copies);
 	return insertions;
 }

@@ -1,5 +1,5 @@
 // patch/edits/declarations.h: what the edits of a file's loops need elsewhere in it: threadprivate and atomic
-// directives, and a header.
+// directives, a header, and functions.
 #pragma once
 
 #include "patch/edits/edits.h"

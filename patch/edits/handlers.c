@@ -102,16 +102,19 @@ static void accumulator_store(struct handler *handler)
 
 // A copy on the heap.
 
+const char *header_prefix(const byte_buffer *text, size_t place, const char *header)
+{
+	char *include = ph_format("\n#include <%s>", header);
+	size_t length = strlen(include);
+	bool is_included = (place >= length - 1 && memcmp(text->items, include + 1, length - 1) == 0) ||
+	                   memmem(text->items, place, include, length);
+	free(include);
+	return is_included ? "" : "__builtin_";
+}
+
 const char *library_prefix(const struct handler *handler, const char *header)
 {
-	const struct edit_site *site = handler->rewriter->site;
-	const char *include = rewriter_format(handler->rewriter, "\n#include <%s>", header);
-	size_t length = strlen(include);
-	bool is_first =
-		site->text->count >= length && memcmp(site->text->items, include + 1, length - 1) == 0;
-	return is_first || memmem(site->text->items, handler->rewriter->start, include, length)
-	               ? ""
-	               : "__builtin_";
+	return header_prefix(handler->rewriter->site->text, handler->rewriter->start, header);
 }
 
 static void heap_prepare(struct handler *handler)
@@ -265,6 +268,14 @@ static void (*const code[HANDLINGS][LOOP_STAGES])(struct handler *handler) = {
 	[HANDLING_VECTOR] = { [AT_START] = heap_prepare,
 	                      [AT_THREAD_DECLARATIONS] = vector_declare,
 	                      [AT_THREAD_END] = vector_merge },
+	[HANDLING_WINDOW] = { [AT_START] = tally_prepare,
+	                      [AT_THREAD_DECLARATIONS] = tally_declare,
+	                      [AT_THREAD_END] = window_merge },
+	[HANDLING_LOG] = { [AT_START] = tally_prepare,
+	                   [AT_THREAD_DECLARATIONS] = tally_declare,
+	                   [AT_BLOCK_DECLARATIONS] = log_declare_index,
+	                   [AT_BLOCK_END] = log_fold,
+	                   [AT_THREAD_END] = log_release },
 	[HANDLING_BEST] = { [AT_START] = best_prepare,
 	                    [AT_DECLARATIONS] = best_declare_start,
 	                    [AT_BLOCK_DECLARATIONS] = best_declare,

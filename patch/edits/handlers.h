@@ -49,6 +49,8 @@ void handler_put_loop(struct handler *handler, const char *count);
 void handler_declare_index(struct handler *handler);
 
 /** The compilers' own names need no header. */
+const char *header_prefix(const byte_buffer *text, size_t place, const char *header);
+/** That for the loop's own place. */
 const char *library_prefix(const struct handler *handler, const char *header);
 
 // copies.c
@@ -72,6 +74,14 @@ void scatter_declare(struct handler *handler);
 void scatter_fold(struct handler *handler);
 void vector_declare(struct handler *handler);
 void vector_merge(struct handler *handler);
+
+// tallies.c
+void tally_prepare(struct handler *handler);
+void tally_declare(struct handler *handler);
+void window_merge(struct handler *handler);
+void log_declare_index(struct handler *handler);
+void log_fold(struct handler *handler);
+void log_release(struct handler *handler);
 
 // terms.c
 void terms_prepare(struct handler *handler);

@@ -90,7 +90,7 @@ static void put_blocks(struct loop_writer *writer)
 {
 	struct rewriter *rewriter = &writer->rewriter;
 	const char *trip = writer->trip, *block = writer->block, *trips = writer->texts[TEXT_TRIPS];
-	size_t folds = 0;
+	size_t folds = edit_handles(writer->edit, HANDLING_LOG) ? 2 : 0; // statements, or at least as many
 	vec_each(handled, &writer->edit->variables)
 		folds += handled->handling == HANDLING_PARTS ||
 		         (handled->handling == HANDLING_BEST &&

@@ -65,13 +65,15 @@ static const char *find_unit(struct rewriter *rewriter)
 	size_t own = strlen(rewriter->indent);
 	for (size_t at = rewriter->start; at < rewriter->end; at = line_end(text, at)) {
 		size_t code = skip_blanks(rewriter, at);
-		if (code > at + own && code < text_end(rewriter, at))
+		if (code > at + own && code < text_end(rewriter, at) &&
+		    memcmp(text_at(rewriter, at), rewriter->indent, own) == 0)
 			return rewriter_text(rewriter, (struct text_range){ at + own, code });
 	}
 	for (size_t at = rewriter->start; own && at;) {
 		at = line_start(text, at - 1);
 		size_t code = skip_blanks(rewriter, at);
-		if (code < at + own && code < text_end(rewriter, at) && *text_at(rewriter, code) != '#')
+		if (code < at + own && code < text_end(rewriter, at) && *text_at(rewriter, code) != '#' &&
+		    memcmp(text_at(rewriter, at), rewriter->indent, code - at) == 0)
 			return rewriter->indent + (code - at);
 	}
 	return "    ";

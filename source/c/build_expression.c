@@ -1,6 +1,7 @@
 #include "source/c/build.h"
 
 #include <assert.h>
+#include <limits.h>
 
 struct node *node_new(struct function *function, enum node_kind kind, CXCursor cursor)
 {
@@ -165,6 +166,14 @@ static bool shares_storage(CXCursor field)
 	return record.kind == CXCursor_UnionDecl || clang_Cursor_isBitField(field);
 }
 
+static bool is_packed(CXCursor field)
+{
+	long long alignment =
+		ph_max(clang_Type_getAlignOf(clang_getCanonicalType(clang_getCursorType(field))), 1);
+	return clang_Type_getAlignOf(clang_getCursorType(clang_getCursorSemanticParent(field))) < alignment ||
+	       clang_Cursor_getOffsetOfField(field) % (CHAR_BIT * alignment);
+}
+
 static struct node *build_member(struct function *function, CXCursor cursor)
 {
 	CXCursor field = clang_getCursorReferenced(cursor);
@@ -176,6 +185,7 @@ static struct node *build_member(struct function *function, CXCursor cursor)
 	node->name = cursor_name(field);
 	node->is_bit_field = clang_Cursor_isBitField(field) &&
 	                     clang_getCursorSemanticParent(field).kind != CXCursor_UnionDecl;
+	node->is_packed = is_packed(field);
 	node->value = shares_storage(field) ? 0 : (int64_t)clang_hashCursor(field) + 1;
 	if (!type_is_reference(clang_getCursorType(field)))
 		return node;

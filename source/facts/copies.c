@@ -244,12 +244,16 @@ static void note_whole_ending(struct study *study, struct written *written, cons
 // Code of another unit gets its address, but only for the time of a call.
 static void note_lending(const struct study *study, struct written *written, const struct variable *variable)
 {
-	bool is_own =
-		written->is_bypassed && !variable->is_static && variable->owner == study->loop->function;
+	bool is_own = (written->is_bypassed || (written->read_later && written->role == ROLE_OBSCURE &&
+	                                        written->form == WRITTEN_ARRAY)) &&
+	              !variable->is_static && variable->owner == study->loop->function;
 	vec_each(use, &variable->uses)
 		is_own = is_own && (*use)->function == variable->owner;
-	if (is_own && lending_of(study, variable, false, NULL) == LENDING_NONE)
-		written->is_bypassed = false;
+	if (!is_own || lending_of(study, variable, false, NULL) != LENDING_NONE)
+		return;
+	written->is_bypassed = false;
+	if (written->role == ROLE_OBSCURE && variable->declaration)
+		written->read_later &= storage_is_read_after(variable, false, study->loop);
 }
 
 static const char *statics_of(const struct study *study)

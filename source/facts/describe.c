@@ -113,7 +113,10 @@ static void merge_written(struct written *into, const struct written *other)
 	into->alias = into->alias ?: other->alias;
 	into->apart_if = are_same(into->apart_if, other->apart_if) ? into->apart_if : NULL;
 	into->alias_lines |= other->alias_lines;
-	into->has_copy = into->is_emptied = into->takes_atomics = false;
+	into->has_copy &= other->has_copy && into->is_emptied == other->is_emptied;
+	into->is_emptied &= into->has_copy;
+	into->is_set_first &= other->is_set_first;
+	into->takes_atomics &= other->takes_atomics;
 	into->is_fixed &= other->is_fixed;
 	into->ends_whole &= other->ends_whole;
 	into->is_bypassed |= other->is_bypassed;

@@ -51,10 +51,18 @@ static bool is_label(const struct node *node, const void *unused)
 	return node->kind == NODE_LABEL;
 }
 
+// Such a function seldom writes all that it may, and the row needs the run to show that it did not.
+static bool is_left_to_run(const struct touch *write)
+{
+	const struct node *call = write->at.node->parent;
+	return write->is_by_argument && path_depth(&write->path) && call->kind == NODE_CALL &&
+	       call->op == CALL_UNKNOWN && !call->calls_library && !call->function->unit->is_fortran;
+}
+
 static bool is_changed(struct study *study, const struct touch *read)
 {
 	vec_each(write, &study->writes)
-		if (paths_may_meet(&(*write)->path, &read->path) &&
+		if (paths_may_meet(&(*write)->path, &read->path) && !is_left_to_run(*write) &&
 		    overlap_of(study, *write, read).kind != OVERLAP_NONE)
 			return true;
 	return false;

@@ -54,6 +54,12 @@ static bool has_line_to_itself(const struct node *statement)
 	       statement->parent->parent->span.begin != statement->span.begin;
 }
 
+static bool is_packed(const struct node *node, const void *unused)
+{
+	(void)unused;
+	return node->is_packed;
+}
+
 // `x op= value`, `x++` or `x = x op value`, as a statement that no macro made.
 static bool is_plain_fold(const struct node *loop, const struct touch *write)
 {
@@ -72,7 +78,7 @@ static bool is_plain_fold(const struct node *loop, const struct touch *write)
 	       (write->fold < REDUCTION_MIN ||
 	        (write->fold > REDUCTION_MAX && write->fold < REDUCTION_ALL)) &&
 	       is_plain && is_written_out && is_statement(assignment) && !target->is_bit_field &&
-	       !has_effects(target) && !has_effects(value) &&
+	       !node_find(target, is_packed, NULL) && !has_effects(target) &&
 	       (target->type.class == TYPE_INTEGER || target->type.class == TYPE_FLOATING) &&
 	       !type_details(&target->type)->is_complex && target->type.size <= sizeof(long) &&
 	       target->span.file == loop->span.file && !is_in_template(target->function) &&
@@ -90,12 +96,14 @@ static bool are_plain_folds(const struct study *study, const touch_list *writes)
 static void find_atomics(const struct study *study, const touch_list *writes, struct edit_object *object)
 {
 	vec_each(write, writes) {
-		if (is_in_fortran(study->loop) &&
-		    (!has_line_to_itself((*write)->at.node->parent) || (*write)->fold > REDUCTION_PRODUCT)) {
+		struct node *assignment = (*write)->at.node->parent;
+		if (has_effects(kid(assignment, 1)) ||
+		    (is_in_fortran(study->loop) &&
+		     (!has_line_to_itself(assignment) || (*write)->fold > REDUCTION_PRODUCT))) {
 			vec_free(&object->atomics);
 			return;
 		}
-		uint64_t begin = (*write)->at.node->parent->span.begin;
+		uint64_t begin = assignment->span.begin;
 		bool is_known = false;
 		vec_each(known, &object->atomics)
 			is_known |= *known == begin;
@@ -170,7 +178,7 @@ static bool add_fortran_fold(const struct touch *write, struct edit_object *obje
 {
 	struct scatter_facts *scatter = &object->scatter;
 	struct node *target = write->at.node, *assignment = target->parent, *sum = kid(assignment, 1);
-	if ((sum->op != OP_ADD && sum->op != OP_SUBTRACT) || !float_type(&target->type) ||
+	if (has_effects(sum) || (sum->op != OP_ADD && sum->op != OP_SUBTRACT) || !float_type(&target->type) ||
 	    !float_type(&kid(sum, 1)->type) || type_details(&kid(sum, 1)->type)->is_size_guessed ||
 	    type_details(&target->type)->is_size_guessed)
 		return false;
@@ -187,56 +195,89 @@ static bool add_fortran_fold(const struct touch *write, struct edit_object *obje
 	return true;
 }
 
-static bool add_scattered_fold(const struct touch *write, struct edit_object *object)
+static const char *number_type(const struct type *type)
 {
-	struct scatter_facts *scatter = &object->scatter;
-	struct node *target = write->at.node, *assignment = target->parent, *value = kid(assignment, 1);
+	const char *spelling = type_details(type)->spelling;
+	return type->class == TYPE_INTEGER && !type->is_volatile && spelling && !strchr(spelling, '_')
+	               ? spelling
+	               : float_type(type);
+}
+
+/** Its `value` ends at 0 if the text is of no known form. */
+static struct scattered_fold fold_in(struct node *assignment)
+{
+	struct node *target = kid(assignment, 0), *value = kid(assignment, 1);
 	bool is_compound = assignment->op != OP_ASSIGN;
 	int op = is_compound ? assignment->op : value->op;
 	uint64_t begin =
 		after_operator(assignment, (is_compound ? target : kid(value, 0))->span.end,
 	                       keep_format("%c%s", op == OP_ADD ? '+' : '-', is_compound ? "=" : ""));
-	value = is_compound ? value : kid(value, 1);
-	const char *type = float_type(&target->type),
-		   *term_type = value->type.size > target->type.size ? float_type(&value->type) : type;
-	if (write->at.frame->caller || !begin || !type || !float_type(&value->type) ||
-	    !is_spelled_out(target) || target->span.begin != assignment->span.begin ||
-	    (scatter->folds.count && (vec_last(&scatter->folds).value.end > target->span.begin ||
-	                              scatter->type != type || scatter->term_type != term_type)))
+	struct scattered_fold fold = { node_range(target), .subtracts = op == OP_SUBTRACT };
+	const char *step = op == OP_ADD ? "++" : "--";
+	if (begin && target->span.begin == assignment->span.begin)
+		fold.value = (struct text_range){ begin, assignment->span.end };
+	else if (target->type.class == TYPE_INTEGER &&
+	         (after_operator(assignment, target->span.end, step) ||
+	          after_operator(assignment, assignment->span.begin, step)))
+		fold.value = (struct text_range){ target->span.end, target->span.end };
+	return fold;
+}
+
+static bool add_scattered_fold(const struct touch *write, struct edit_object *object)
+{
+	struct scatter_facts *scatter = &object->scatter;
+	struct node *target = write->at.node, *assignment = target->parent, *value = kid(assignment, 1);
+	struct scattered_fold fold = fold_in(assignment);
+	value = assignment->op != OP_ASSIGN ? value : kid(value, 1);
+	const char *type = number_type(&target->type),
+		   *term_type = float_type(&target->type) && value->type.size > target->type.size &&
+	                                        value->type.class == TYPE_FLOATING
+	                                ? float_type(&value->type)
+	                                : type;
+	if (write->at.frame->caller || write->fold != REDUCTION_SUM || write->path.root != ROOT_OUTER ||
+	    !fold.value.end || !type || !term_type || !number_type(&value->type) ||
+	    (float_type(&target->type) && fold.subtracts && !float_type(&value->type)) ||
+	    !is_spelled_out(target) ||
+	    (scatter->folds.count &&
+	     (vec_last(&scatter->folds).value.end > target->span.begin || scatter->type != type)))
 		return false;
+	bool is_mixed = scatter->folds.count && scatter->term_type != term_type;
 	scatter->type = type;
 	scatter->term_type = term_type;
-	object->hazards |= hazard_if(may_be_product(value), OBJECT_HAS_PRODUCT);
-	vec_push(&scatter->folds, (struct scattered_fold){ node_range(target),
-	                                                   { begin, assignment->span.end },
-	                                                   op == OP_SUBTRACT });
+	object->hazards |= hazard_if(may_be_product(value), OBJECT_HAS_PRODUCT) |
+	                   hazard_if(is_mixed, OBJECT_MIXED_TERMS);
+	vec_push(&scatter->folds, fold);
 	return true;
+}
+
+static void count_folds(const struct study *study, const touch_list *writes, struct scatter_facts *scatter)
+{
+	uint64_t plain = 0, most = 0;
+	const char *text = NULL;
+	vec_each(write, writes) {
+		struct count count = count_of((*write)->at.node, study->loop);
+		if (!count.number || (most += count.number) > MOST_SCATTERED)
+			return;
+		plain += !count.text;
+		if (count.text)
+			text = text ? keep_format("%s + %s", text, count.text) : count.text;
+	}
+	scatter->most = most;
+	scatter->most_text = plain ? keep_format("%s%s%" PRIu64, text ?: "", text ? " + " : "", plain) : text;
 }
 
 static void find_scatter(const struct study *study, const touch_list *writes, struct edit_object *object)
 {
 	struct scatter_facts *scatter = &object->scatter;
-	uint64_t plain = 0;
-	bool suits = !study->own.has_labels && !has_conditional_text(study->loop);
-	vec_each(write, writes) {
-		struct count count =
-			suits && (is_in_fortran(study->loop) ? add_fortran_fold : add_scattered_fold)(*write,
-		                                                                                      object)
-				? count_of((*write)->at.node, study->loop)
-				: (struct count){ 0 };
-		suits = count.number;
-		scatter->most += count.number;
-		plain += !count.text;
-		if (count.text)
-			scatter->most_text = scatter->most_text
-			                             ? keep_format("%s + %s", scatter->most_text, count.text)
-			                             : count.text;
-	}
-	if (plain)
-		scatter->most_text = keep_format("%s%s%" PRIu64, scatter->most_text ?: "",
-		                                 scatter->most_text ? " + " : "", plain);
-	if (!suits || scatter->most > MOST_SCATTERED)
+	bool suits = !has_conditional_text(study->loop);
+	vec_each(write, writes)
+		suits = suits &&
+		        (is_in_fortran(study->loop) ? add_fortran_fold : add_scattered_fold)(*write, object);
+	scatter->most_text = "0";
+	if (!suits)
 		vec_free(&scatter->folds);
+	else if (!study->own.has_labels && writes->items[0]->type.class == TYPE_FLOATING)
+		count_folds(study, writes, scatter);
 }
 
 static bool is_unfit(const struct node *node, const void *context)
@@ -278,28 +319,44 @@ static void find_vector(const struct study *study, const touch_list *writes, str
 	object->vector = suits ? node_spelling(vector) : NULL;
 }
 
+static void describe_elements(const struct study *study, const touch_list *writes, struct written *written,
+                              struct edit_object *object)
+{
+	if (are_plain_folds(study, writes)) {
+		find_atomics(study, writes, object);
+		find_scatter(study, writes, object);
+	}
+	written->takes_atomics = object->atomics.count;
+	if (written->is_bypassed)
+		object->hazards |= OBJECT_UNNAMEABLE;
+	if (!object->mentions.count)
+		find_vector(study, writes, object);
+}
+
+// One sum, to which inner loops add. Its terms can be kept in the same way.
+static void describe_sum(const struct study *study, const touch_list *writes, struct written *written,
+                         struct edit_object *object)
+{
+	if (written->is_floating && !object->terms.count && !is_in_fortran(study->loop) &&
+	    are_plain_folds(study, writes) &&
+	    !text_has_word(span_text(&study->loop->function->span), "register"))
+		find_scatter(study, writes, object);
+}
+
 void describe_scatters(const struct study *study, struct loop_source *source, struct edit_facts *facts)
 {
 	for (uint32_t row = 1; row <= source->written.count; row++) {
 		struct written *written = &source->written.items[row - 1];
 		struct edit_object *object = (struct edit_object *)edit_object_named(facts, written->name);
-		if (written->role != ROLE_REDUCTION || written->is_flag || written->is_fixed || !object)
+		if (written->role != ROLE_REDUCTION || written->is_flag || !object)
 			continue;
 		touch_list writes = { 0 };
 		vec_each(write, &study->writes)
 			if (strcmp(touch_name(*write), written->name) == 0)
 				vec_push(&writes, *write);
-		if (writes.count && writes.items[0]->row == row && vec_last(&writes)->row == row) {
-			if (are_plain_folds(study, &writes)) {
-				find_atomics(study, &writes, object);
-				find_scatter(study, &writes, object);
-			}
-			written->takes_atomics = object->atomics.count;
-			if (written->is_bypassed)
-				object->hazards |= OBJECT_UNNAMEABLE;
-			if (!object->mentions.count)
-				find_vector(study, &writes, object);
-		}
+		if (writes.count && writes.items[0]->row == row && vec_last(&writes)->row == row)
+			(written->is_fixed ? describe_sum : describe_elements)(study, &writes, written,
+			                                                       object);
 		vec_free(&writes);
 	}
 }

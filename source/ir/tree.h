@@ -110,6 +110,7 @@ struct node {
 	bool is_postfix;      // an assignment that gives the old value
 	bool is_owned;        // an element in its container's own heap block
 	bool is_bit_field;
+	bool is_packed;      // a member that may lack its type's alignment
 	bool is_decay;       // the address of an array's first element
 	bool is_readonly;    // an argument that the callee cannot write through
 	bool is_single;      // an argument that points to one object, not into an array

@@ -37,6 +37,24 @@ patched_alike() {
 	grep -F '* (CORNERS + 1)]' meshes.cpp || grep -F '* ((CORNERS) + 1)]' meshes.cpp
 }
 
+@test "folds behind members, aliases and row pointers keep every bit, however many they are" {
+	cp "$TRACEES"/tallies* .
+	trace_built tallies.c gcc -O2 tallies_atoms.c
+	marks_hold tallies.c
+	phtrace patch run.pht -all 2>notes | patch -p1
+	prints_the_same tallies.c gcc -O2 tallies_atoms.c
+	prints_the_same tallies.c clang -O1 tallies_atoms.c
+}
+
+@test "with -reassociate, each thread has its own sums for those" {
+	cp "$TRACEES"/tallies* .
+	trace_built tallies.c gcc -O2 -g3 -DEXACT tallies_atoms.c
+	phtrace patch run.pht -all -reassociate 2>notes | patch -p1
+	same "$(grep -o 'struct [a-z]*_sums [a-z]*_sums =' tallies.c | cut -d' ' -f2,3 | paste -s)" \
+		$'double_sums force_sums\tlong_sums middle_sums\tfloat_sums rows_sums'
+	prints_the_same tallies.c gcc -O2 -DEXACT -fsanitize=undefined tallies_atoms.c
+}
+
 @test "each thread gets its own scratch in Fortran, also where another file names it" {
 	cp "$TRACEES"/{scratch.f90,externals.f} .
 	trace_built scratch.f90 gfortran -O1 externals.f

@@ -47,7 +47,7 @@ KERNEL void sums(int n)
 KERNEL void nests(int m)
 {
 	double total = 0, rows = 0, bins[4] = { 1, 1, 1, 1 };
-	for (int i = 0; i < m; i++)         //= inner loop
+	for (int i = 0; i < m; i++)         //= terms
 		for (int j = 0; j < m; j++) //= terms
 			total += grid[i][j] / 3;
 	for (int i = 0; i < m; i++) { //= ordered region

@@ -47,7 +47,7 @@ __attribute__((noinline)) void with_wider_terms(const int *nodes, int n)
 
 __attribute__((noinline)) void with_any_number_of_folds(double *forces, const int *nodes, int n)
 {
-	for (int cell = 0; cell < n; cell++) //= would round forces differently
+	for (int cell = 0; cell < n; cell++) //= terms that are folded in order into forces
 		for (int corner = 0; corner < nodes[cell]; corner++)
 			forces[nodes[corner]] += 1.0 / (cell + 1);
 }

@@ -33,7 +33,7 @@ __attribute__((noinline)) void behind_pointer(int n, int bins)
 
 __attribute__((noinline)) void of_unknown_size(int n, long *counts)
 {
-	for (int i = 0; i < n; i++) { //= atomic folds into counts
+	for (int i = 0; i < n; i++) { //= merged sums for counts
 		int bin = slow(i);
 		if (bin != 3)
 			counts[bin]++;

@@ -20,7 +20,7 @@ int main(int argc, char **argv)
 	int n = N - 1 + argc;
 	for (int i = 0; i < n; i++)
 		values[i * 7 % n] = i / 3.0;
-	double squares = 0, total = 0;
+	register double squares = 0, total = 0; // so that no term can be kept with its address
 	for (int i = 0; i < n; i++)
 		squares += values[i] * values[i];
 	for (int row = 0; row < 40000; row++)
