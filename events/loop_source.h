@@ -107,6 +107,9 @@ struct loop_source {
 	// Or NULL; why the text could not be understood. Then nothing below holds, but that `written` may
 	// have the state of a standard algorithm's function.
 	const char *unread;
+	// Only with `unread`: the rest is what the likeliest macros give. It can explain a dependence, but
+	// supports no edit.
+	bool is_tentative;
 	uint64_t digest;       // of the whole file
 	uint64_t offset;       // of the loop's keyword in it
 	const char *obstacle;  // or NULL; why `omp parallel for` cannot take it, as in "it is a while loop"

@@ -41,8 +41,11 @@ void hot_nests_ask(struct run_units *run)
 		double *hottest = &shares[unit - run->units.items];
 		size_t count = 0;
 		vec_each(place, &unit->places) {
-			place->is_cold = 100 * share_of(run, place) < COLD_PERCENT;
-			if (count < MOST_NESTS && 100 * share_of(run, place) >= LEAST_PERCENT)
+			double percent = 100 * share_of(run, place);
+			place->heat = percent < COLD_PERCENT    ? "cold:"
+			              : percent < LEAST_PERCENT ? "warm:"
+			                                        : "";
+			if (count < MOST_NESTS && percent >= LEAST_PERCENT)
 				place->question =
 					question_about(run, &run->loops.items[place->loops.items[0]]);
 			count += place->question != NULL;

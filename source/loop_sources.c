@@ -161,6 +161,9 @@ static struct ph_error *accept_packet(struct loop_sources *sources, const struct
 		break;
 	case LOOP_PACKET_LOOP:
 		return pass_loop(sources, packet, &in);
+	case LOOP_PACKET_CARRIED:
+		run_units_add_carried(&sources->run, &in);
+		break;
 	case LOOP_PACKET_BUILD:
 		run_units_add_build(&sources->run, packet);
 		if (sources->reading != READ_LIVE_RUN) // a live run's are sent once they are complete

@@ -1,6 +1,7 @@
 // phtrace-source: says what the source text of a unit's loops shows. See docs/internals/source.md.
 #include <errno.h>
 #include <getopt.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -16,7 +17,7 @@
 
 static const char usage[] =
 	"usage: phtrace-source [-packets] [-build] [-known] [-directory DIR] [-headers DIR]... "
-	"[-flag OPTION]... [-linked UNIT]... UNIT [[cold:]FILE:LINE:COLUMN]...\n";
+	"[-flag OPTION]... [-linked UNIT]... UNIT [[cold:|warm:][flow:]FILE:LINE:COLUMN]...\n";
 
 struct arguments {
 	struct unit_request request;
@@ -26,10 +27,19 @@ struct arguments {
 	bool wants_packets, flags_are_given;
 };
 
+static bool take_prefix(const char **text, const char *prefix)
+{
+	bool has_it = starts_with(*text, prefix);
+	*text += has_it ? strlen(prefix) : 0;
+	return has_it;
+}
+
 static bool parse_place(const char *text, struct loop_place *ret)
 {
-	ret->is_cold = starts_with(text, "cold:");
-	char *path = keep(ph_strdup(text + (ret->is_cold ? strlen("cold:") : 0)));
+	ret->is_cold = take_prefix(&text, "cold:");
+	ret->is_warm = take_prefix(&text, "warm:");
+	ret->has_flow = take_prefix(&text, "flow:");
+	char *path = keep(ph_strdup(text));
 	unsigned *const numbers[] = { &ret->column, &ret->line };
 	for (size_t at = 0; at < ARRAY_LENGTH(numbers); at++) {
 		char *colon = strrchr(path, ':'), *end;
@@ -154,6 +164,7 @@ int main(int argc, char **argv)
 {
 	static struct arguments arguments;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	mallopt(M_TRIM_THRESHOLD, -1); // the next loop's study needs what the last one has freed
 	if (!parse_arguments(argc, argv, &arguments)) {
 		fputs(usage, stderr);
 		return 2;

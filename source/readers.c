@@ -67,8 +67,9 @@ static owned_words command_for(const struct readers *readers, const struct run_u
 	add_option(&command, "--", unit->build.path);
 	for (size_t at = first; at < batch_end(unit, first); at++) {
 		const struct run_place *place = &unit->places.items[at];
-		vec_push(&command, ph_format("%s%s:%u:%u", place->is_cold ? "cold:" : "", place->path,
-		                             place->line, place->column));
+		vec_push(&command,
+		         ph_format("%s%s%s:%u:%u", place->heat ?: "", place->has_flow ? "flow:" : "",
+		                   place->path, place->line, place->column));
 	}
 	vec_push(&command, NULL);
 	return command;

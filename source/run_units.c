@@ -41,6 +41,18 @@ void run_units_add_loop(struct run_units *run, const struct loop_record *loop)
 	                            .is_fortran = loop->is_fortran });
 }
 
+void run_units_add_carried(struct run_units *run, struct byte_reader *in)
+{
+	enum {
+		UNSURE = CARRIED_ACROSS_PARTS | CARRIED_STEP | CARRIED_DOUBTFUL | CARRIED_RELOADED |
+		         CARRIED_NEVER_RAN
+	};
+	struct carried_record carried;
+	if (carried_record_decode(in, &carried) && carried.loop < run->loops.count)
+		run->loops.items[carried.loop].has_flow |=
+			carried.kind == DEPENDENCE_FLOW && !carried.reduction && !(carried.flags & UNSURE);
+}
+
 void run_units_add_headers(struct run_units *run, struct byte_reader *in)
 {
 	while (in->at < in->end) {
@@ -153,6 +165,7 @@ static void add_places(const struct run_units *run, struct run_unit *unit)
 			continue;
 		struct run_place *place = place_of(unit, &indices, loop);
 		vec_push(&place->loops, *id);
+		place->has_flow |= loop->has_flow;
 		unit->cost = ph_max(unit->cost, loop->cost);
 	}
 	u64_map_free(&indices, NULL);

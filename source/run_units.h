@@ -12,6 +12,7 @@ struct run_loop {
 	uint32_t line, column, last_line;
 	uint64_t cost, run_cost, longest;
 	bool is_fortran;
+	bool has_flow;             // between its iterations, other than by a count or a fold
 	uint64_t digest;           // that a saved trace has for its file, or 0
 	struct event_packet saved; // its source packet in a saved trace; the size may be 0
 };
@@ -21,7 +22,8 @@ struct run_place {
 	const char *path;
 	uint32_t line, column;
 	VEC(uint32_t) loops;
-	bool is_cold;                   // so its macros get fewer trials
+	const char *heat;               // "cold:", "warm:" or "", by its share of the run
+	bool has_flow;                  // in one of its loops
 	struct event_packet answer;     // a source packet, once the unit is read
 	struct nest_question *question; // or NULL; about the nest that begins there
 	struct event_packet nest_answer;
@@ -48,6 +50,7 @@ struct run_units {
 
 /** Takes note of a packet of TOPIC_LOOPS. `*loop` has the path that its file is to be read from, or none. */
 void run_units_add_loop(struct run_units *run, const struct loop_record *loop);
+void run_units_add_carried(struct run_units *run, struct byte_reader *in);
 void run_units_add_headers(struct run_units *run, struct byte_reader *in);
 void run_units_add_build(struct run_units *run, const struct event_packet *packet);
 void run_units_add_saved(struct run_units *run, const struct event_packet *packet);

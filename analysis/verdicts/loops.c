@@ -277,9 +277,11 @@ static bool add_source(struct gatherer *gatherer, struct catalog *catalog, struc
 	}
 	keep_source(catalog, source);
 	source->loop = loop->about.id;
-	if (loop->source && loop->source->digest && source->digest && loop->source->digest != source->digest)
+	if (loop->source && loop->source->digest && source->digest &&
+	    loop->source->digest != source->digest) {
 		source->unread = "its file changed between the runs";
-	else if (loop->source && (source->unread || loop->source->digest)) {
+		source->is_tentative = false;
+	} else if (loop->source && (source->unread || loop->source->digest)) {
 		free_source(source);
 		return true;
 	}

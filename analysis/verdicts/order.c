@@ -187,7 +187,7 @@ static bool read_facts(const struct loop_source *source, struct order_facts *ret
 struct ordering *choose_ordering(const struct trial *trial)
 {
 	const struct loop_record *about = &trial->loop->about;
-	if (!trial->source || about->via || about->doubts & DOUBT_UNWOUND)
+	if (!trial->source || trial->source->is_tentative || about->via || about->doubts & DOUBT_UNWOUND)
 		return NULL;
 	struct ordering *ordering = ph_new(struct ordering);
 	bool *is_kept = ph_calloc(trial->loop->storage.count + 1, sizeof(bool));

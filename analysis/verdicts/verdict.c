@@ -73,7 +73,9 @@ static void weigh_source(struct trial *trial)
 {
 	const struct loop_finding *loop = trial->loop;
 	const char *file = loop->about.place.file ?: "its source";
-	if (trial->source && trial->source->obstacle)
+	if (trial->source && trial->source->is_tentative)
+		trial_doubt(trial, "%s", trial->source->unread);
+	else if (trial->source && trial->source->obstacle)
 		trial_obstruct(trial, "%s", trial->source->obstacle);
 	else if (trial->source)
 		return;
@@ -185,7 +187,9 @@ void loop_judge(struct loop_finding *loop, const struct loop_findings *all, cons
 {
 	struct trial trial = { .loop = loop,
 		               .all = all,
-		               .source = loop->source && !loop->source->unread ? loop->source : NULL,
+		               .source = loop->source && (!loop->source->unread || loop->source->is_tentative)
+		                                 ? loop->source
+		                                 : NULL,
 		               .coverage = coverage };
 	weigh_source(&trial);
 	weigh_course(&trial);

@@ -9,7 +9,7 @@ enum { NO_ROW = UINT32_MAX };
 struct trial {
 	struct loop_finding *loop;
 	const struct loop_findings *all;
-	const struct loop_source *source; // NULL unless it was read
+	const struct loop_source *source; // NULL unless it was read, if only tentatively
 	const struct coverage *coverage;  // NULL unless some run has it
 	VEC(uint32_t) owners;     // the row of each dependence; NO_ROW for what only the machine code has
 	struct u64_map own_rows;  // while they are joined: those that only the run knows

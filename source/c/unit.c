@@ -145,7 +145,8 @@ struct function *unit_function(struct unit *unit, CXCursor cursor)
 struct c_variable {
 	struct variable variable; // first
 	CXCursor cursor;
-	struct node *first_value;
+	struct node *first_value; // or NULL
+	bool was_asked;           // for that
 };
 
 static struct variable *variable_new(CXCursor cursor)
@@ -195,9 +196,12 @@ struct variable *unit_variable(struct unit *unit, CXCursor declaration)
 static struct node *build_first_value(struct unit *unit, struct variable *variable)
 {
 	struct c_variable *own = (struct c_variable *)variable;
-	CXCursor value = clang_Cursor_getVarDeclInitializer(clang_getCursorDefinition(own->cursor));
-	if (own->first_value || clang_Cursor_isNull(value))
+	if (own->was_asked)
 		return own->first_value;
+	own->was_asked = true;
+	CXCursor value = clang_Cursor_getVarDeclInitializer(clang_getCursorDefinition(own->cursor));
+	if (clang_Cursor_isNull(value))
+		return NULL;
 	struct function *holder = keep_new(struct function);
 	*holder = (struct function){ .unit = unit, .name = "", .span = span_of(value) };
 	return own->first_value = build_expression(holder, value);

@@ -63,7 +63,8 @@ static bool verdicts_agree(const struct loop_source *a, const struct loop_source
 
 void facts_agree(struct loop_source *into, struct loop_source *other, const char *macro)
 {
-	if ((into->unread && (other->unread || !into->written.count)) || have_same_packet(into, other))
+	if (into->is_tentative || (into->unread && (other->unread || !into->written.count)) ||
+	    have_same_packet(into, other))
 		return;
 	if (verdicts_agree(into, other))
 		merge_loop_sources(into, other);

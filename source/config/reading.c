@@ -1,17 +1,12 @@
 #include "source/config/reading.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "source/config/agreement.h"
 #include "source/config/identity.h"
 #include "source/config/line_uses.h"
+#include "source/config/studies.h"
 #include "source/facts/recursion.h"
-#include "source/ir/recovery.h"
 
 struct reader {
 	const struct reading_order *order;
@@ -19,7 +14,6 @@ struct reader {
 	struct evidence evidence;
 	struct free_macros macros;
 	struct reading reading;
-	size_t place; // the one at hand
 	bool is_unverified;
 };
 
@@ -74,35 +68,43 @@ static struct extent extent_of(const struct unit *unit, const struct loop_place 
 	return extent;
 }
 
-static void describe_place(void *subject)
+/** What is known of a place before its study. */
+struct outlook {
+	struct extent extent;
+	const char *why_undecidable; // or NULL
+	bool trusts_library;
+};
+
+static struct outlook outlook_of(struct reader *reader, size_t place, bool matters)
 {
-	struct reader *reader = subject;
-	struct loop_source *facts = reader->reading.facts.items[reader->place];
-	*facts = describe_loop(reader->unit, &reader->reading.places.items[reader->place]);
-	struct span loop = extent_of(reader->unit, &reader->reading.places.items[reader->place]).loop;
-	vec_each(variable, &reader->evidence.wrong_variables)
-		allow_for_variable(facts, span_text(&loop), variable);
+	struct outlook outlook = { .extent = extent_of(reader->unit, &reader->reading.places.items[place]) };
+	outlook.trusts_library = file_is_library(outlook.extent.loop.file);
+	if (matters)
+		outlook.why_undecidable =
+			why_undecidable(&reader->macros, &outlook.extent.loop, &outlook.trusts_library);
+	return outlook;
 }
 
-/** False if no choice of macros would give it facts. */
-static bool add_facts(struct reader *reader, const struct span *loop)
+/** No choice of macros would give the loop facts, so its study would be in vain. */
+static bool is_settled(const struct outlook *outlook)
 {
-	bool is_found = loop->line; // or else it is the whole file
-	struct loop_source *facts = reader->reading.facts.items[reader->place] = keep_new(struct loop_source);
-	bool trusts_library = file_is_library(loop->file);
-	const char *why = why_undecidable(&reader->macros, loop, &trusts_library);
-	if (why && is_found && !reader->unit->error) // its study would be in vain
-		*facts = (struct loop_source){ .digest = file_digest(loop->file) };
-	else if (!recovery_run(describe_place, reader))
-		*facts = (struct loop_source){ .unread = "phtrace-source failed on it" };
+	return outlook->why_undecidable && outlook->extent.loop.line; // or else that is the whole file
+}
+
+static void qualify_facts(const struct reader *reader, const struct outlook *outlook,
+                          struct loop_source *facts)
+{
+	const struct span *loop = &outlook->extent.loop;
+	vec_each(variable, &reader->evidence.wrong_variables)
+		if (!is_settled(outlook))
+			allow_for_variable(facts, span_text(loop), variable);
 	facts->is_unverified = reader->is_unverified;
-	facts->trusts_library |= trusts_library;
+	facts->trusts_library |= outlook->trusts_library;
 	if (file_is_library(loop->file))
 		facts->obstacle = "it is in an installed header, and the build's macros are not known; give "
 				  "them with -cflags";
-	if (why && !facts->unread)
-		give_up(facts, why);
-	return !why || !is_found || reader->evidence.is_contradicted || reader->unit->error_count;
+	if (outlook->why_undecidable && !facts->unread)
+		give_up(facts, outlook->why_undecidable);
 }
 
 /** A copy is sized by its allocation, which a call before the loop may have made. */
@@ -114,21 +116,39 @@ static bool looks_beyond_loop(const struct loop_source *facts)
 	return false;
 }
 
+static struct scope scope_of(const struct reader *reader, const struct outlook *outlook,
+                             const struct loop_source *facts)
+{
+	const struct extent *extent = &outlook->extent;
+	if (is_settled(outlook) && !reader->evidence.is_contradicted && !reader->unit->error_count)
+		return (struct scope){ .text.line = NO_SPAN };
+	return (struct scope){ extent->function,
+		               facts && looks_beyond_loop(facts) ? extent->function : extent->loop };
+}
+
 static void describe_places(struct reader *reader, const byte_buffer *matters)
 {
-	VEC(struct scope) scopes = { 0 };
-	vec_each(place, &reader->reading.places) {
-		struct extent extent = extent_of(reader->unit, place);
-		reader->place = place - reader->reading.places.items;
-		bool has_hope =
-			(matters && !matters->items[reader->place]) || add_facts(reader, &extent.loop);
-		const struct loop_source *facts = reader->reading.facts.items[reader->place];
-		struct span calls = facts && looks_beyond_loop(facts) ? extent.function : extent.loop;
-		vec_push(&scopes, has_hope ? (struct scope){ extent.function, calls }
-		                           : (struct scope){ .text.line = NO_SPAN });
+	struct reading *reading = &reader->reading;
+	size_t count = reading->places.count;
+	struct outlook *outlooks = keep(ph_calloc(count + 1, sizeof(*outlooks)));
+	struct scope *scopes = keep(ph_calloc(count + 1, sizeof(*scopes)));
+	bool *is_wanted = keep(ph_calloc(count + 1, sizeof(*is_wanted)));
+	for (size_t at = 0; at < count; at++) {
+		struct loop_source *facts =
+			*vec_push(&reading->facts,
+		                  !matters || matters->items[at] ? keep_new(struct loop_source) : NULL);
+		outlooks[at] = outlook_of(reader, at, facts);
+		is_wanted[at] = facts && (!is_settled(&outlooks[at]) || reader->unit->error);
+		if (facts && !is_wanted[at])
+			facts->digest = file_digest(outlooks[at].extent.loop.file);
 	}
-	reader->reading.alternatives = alternatives_for(&reader->macros, scopes.items, scopes.count);
-	vec_free(&scopes);
+	study_places(reader->unit, reading, is_wanted, !matters);
+	for (size_t at = 0; at < count; at++) {
+		if (reading->facts.items[at])
+			qualify_facts(reader, &outlooks[at], reading->facts.items[at]);
+		scopes[at] = scope_of(reader, &outlooks[at], reading->facts.items[at]);
+	}
+	reading->alternatives = alternatives_for(&reader->macros, scopes, count);
 }
 
 static uint64_t text_size_of(const struct unit *unit)
@@ -171,8 +191,6 @@ static struct reading read_here(const struct reading_order *order)
 	reading->places =
 		order->places->count ? *order->places : all_loops(reader.unit, compilation.request.path);
 	reading->failure = reading->places.count ? NULL : reader.unit->error;
-	while (reading->facts.count < reading->places.count)
-		vec_push(&reading->facts, NULL);
 	compilation.knows[MACRO_OF_USER] &= !reading->is_contradicted; // the options were not all, after all
 	reader.macros = free_macros_of(reader.unit, &compilation, &reader.evidence.confirmed_types);
 	note_line_uses(reader.unit, &reader.macros.names);
@@ -185,25 +203,10 @@ static struct reading read_here(const struct reading_order *order)
 	return *reading;
 }
 
-static _Noreturn void serve(const struct reading_order *order, int fd)
+static void serve(const void *order, byte_buffer *out)
 {
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	struct reading reading = read_here(order);
-	byte_buffer bytes = { 0 };
-	reading_encode(&bytes, &reading);
-	FILE *out = fdopen(fd, "w");
-	_exit(!out || fwrite(bytes.items, 1, bytes.count, out) != bytes.count || fflush(out) != 0);
-}
-
-struct byte_reader read_to_end(int fd)
-{
-	enum { READ_BYTES = 65536 };
-	byte_buffer bytes = { 0 };
-	for (ssize_t got = 1; got > 0; bytes.count += ph_max(got, 0)) {
-		vec_reserve(&bytes, bytes.count + READ_BYTES);
-		got = TEMP_FAILURE_RETRY(read(fd, bytes.items + bytes.count, READ_BYTES));
-	}
-	return (struct byte_reader){ .at = keep(bytes.items), .end = bytes.items + bytes.count };
+	reading_encode(out, &reading);
 }
 
 static struct reading failed_reading(const char *why)
@@ -211,50 +214,22 @@ static struct reading failed_reading(const char *why)
 	return (struct reading){ .failure = why, .is_lost = true };
 }
 
-struct reading_process reading_start(const struct reading_order *order)
+struct child reading_start(const struct reading_order *order)
 {
-	int ends[2];
-	if (pipe2(ends, O_CLOEXEC) != 0)
-		return (struct reading_process){ -1, -1, errno };
-	struct reading_process process = { fork(), ends[0], 0 };
-	process.os_error = errno;
-	if (!process.pid)
-		serve(order, ends[1]);
-	close(ends[1]);
-	return process;
+	return child_start(serve, order);
 }
 
-static int await(struct reading_process process)
+struct reading reading_finish(struct child process)
 {
-	int status = 0;
-	if (process.fd >= 0)
-		close(process.fd);
-	if (process.pid > 0)
-		waitpid(process.pid, &status, 0);
-	return status;
-}
-
-struct reading reading_finish(struct reading_process process)
-{
-	struct byte_reader in = read_to_end(process.fd);
-	int status = await(process);
+	struct byte_reader in = child_finish(&process);
 	struct reading reading;
 	if (reading_decode(&in, &reading))
 		return reading;
 	if (process.pid < 0)
 		return failed_reading(
 			keep_format("phtrace-source cannot start a process: %s", strerror(process.os_error)));
-	return failed_reading(
-		WIFSIGNALED(status)
-			? keep_format("phtrace-source ended with signal %d on its file", WTERMSIG(status))
-			: "phtrace-source failed on its file");
-}
-
-void reading_abandon(struct reading_process process)
-{
-	if (!process.pid) // it was never started
-		return;
-	if (process.pid > 0)
-		kill(process.pid, SIGKILL);
-	await(process);
+	return failed_reading(WIFSIGNALED(process.wait_status)
+	                              ? keep_format("phtrace-source ended with signal %d on its file",
+	                                            WTERMSIG(process.wait_status))
+	                              : "phtrace-source failed on its file");
 }

@@ -2,9 +2,8 @@
 // end can read only one unit, and frees nothing.
 #pragma once
 
-#include <sys/types.h>
-
 #include "source/config/alternatives.h"
+#include "source/config/child.h"
 #include "source/config/evidence.h"
 #include "source/facts/describe.h"
 
@@ -56,19 +55,13 @@ struct reading {
 	VEC(struct rival) rivals;
 };
 
-struct reading_process {
-	pid_t pid; // or -1
-	int fd, os_error;
-};
-
-struct reading_process reading_start(const struct reading_order *order);
+struct child reading_start(const struct reading_order *order);
 /** All that it returns is kept; see `keep`. */
-struct reading reading_finish(struct reading_process process);
-void reading_abandon(struct reading_process process);
-
-/** The bytes are kept. */
-struct byte_reader read_to_end(int fd);
+struct reading reading_finish(struct child process);
 
 // reading_codec.c
 void reading_encode(byte_buffer *out, const struct reading *reading);
 bool reading_decode(struct byte_reader *in, struct reading *ret);
+/** The facts may be NULL. */
+void facts_encode(byte_buffer *out, const struct loop_source *facts);
+struct loop_source *facts_decode(struct byte_reader *in);

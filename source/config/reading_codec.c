@@ -31,18 +31,35 @@ static struct alternative alternative_decode(struct byte_reader *in)
 	return alternative;
 }
 
-static void place_encode(byte_buffer *out, const struct loop_place *place, const struct loop_source *facts)
+void facts_encode(byte_buffer *out, const struct loop_source *facts)
 {
 	byte_buffer packet = { 0 };
 	if (facts)
 		loop_source_encode(&packet, facts);
-	append_string(out, place->path);
-	append_number(out, place->line);
-	append_number(out, place->column);
 	append_number(out, packet.count);
 	vec_each(byte, &packet)
 		vec_push(out, *byte);
 	vec_free(&packet);
+}
+
+struct loop_source *facts_decode(struct byte_reader *in)
+{
+	uint64_t size = get_number(in);
+	size = size <= (size_t)(in->end - in->at) ? size : reader_fail(in);
+	struct byte_reader packet = { .at = in->at, .end = in->at + size };
+	struct loop_source *facts = size ? keep_new(struct loop_source) : NULL;
+	in->at += size;
+	if (facts && (get_number(&packet) != LOOP_PACKET_SOURCE || !loop_source_decode(&packet, facts)))
+		*facts = (struct loop_source){ .unread = "phtrace-source gave no answer" };
+	return facts;
+}
+
+static void place_encode(byte_buffer *out, const struct loop_place *place, const struct loop_source *facts)
+{
+	append_string(out, place->path);
+	append_number(out, place->line);
+	append_number(out, place->column);
+	facts_encode(out, facts);
 }
 
 static void place_decode(struct byte_reader *in, struct reading *reading)
@@ -50,13 +67,7 @@ static void place_decode(struct byte_reader *in, struct reading *reading)
 	struct loop_place *place = vec_push(&reading->places, (struct loop_place){ .path = get_string(in) });
 	place->line = get_u32(in);
 	place->column = get_u32(in);
-	uint64_t size = get_number(in);
-	size = size <= (size_t)(in->end - in->at) ? size : reader_fail(in);
-	struct byte_reader packet = { .at = in->at, .end = in->at + size };
-	struct loop_source *facts = *vec_push(&reading->facts, size ? keep_new(struct loop_source) : NULL);
-	in->at += size;
-	if (facts && (get_number(&packet) != LOOP_PACKET_SOURCE || !loop_source_decode(&packet, facts)))
-		*facts = (struct loop_source){ .unread = "phtrace-source gave no answer" };
+	vec_push(&reading->facts, facts_decode(in));
 }
 
 void reading_encode(byte_buffer *out, const struct reading *reading)

@@ -2,10 +2,11 @@
 
 #include "core/cores.h"
 #include "source/config/agreement.h"
+#include "source/config/stakes.h"
 
 enum { MOST_SOLUTIONS = 2, MOST_AT_ONCE = 4 };
-// A larger text has more macros too, so the bytes that are parsed in all are bounded: for any loop, and then
-// for the hot ones.
+// A larger text has more macros too, so the bytes that are parsed in all are bounded: for any loop, and for
+// one that is not cold and may get an edit. A hot loop that may be safe has all the readings that it needs.
 enum { LEAST_READINGS = 6, MOST_READINGS = 200, BYTES_FOR_ANY = 8 << 20, BYTES_FOR_HOT = 48 << 20 };
 
 /** A reading to make. */
@@ -14,8 +15,9 @@ struct trial {
 	const byte_buffer *matters;
 	const char *around; // or NULL; the number that its last setting is one more than
 	bool is_suspect;    // as in struct alternative
+	size_t allowance;   // the greatest of the places that need it
 	size_t rank;        // lower ones go first, if not all can be made
-	struct reading_process process;
+	struct child process;
 };
 
 struct search {
@@ -25,7 +27,7 @@ struct search {
 	const place_list *places; // as they were asked for
 	size_t readings, most_for_any, most_for_hot;
 	struct reading best;
-	byte_buffer hopeless; // for each place: it needs more trials than it may have
+	VEC(size_t) allowances; // for each place: it may have a trial while there have been fewer readings
 	VEC(struct trial) trials;
 	VEC(const struct alternative *) lone; // all so far that set one macro
 	struct trial together;                // all the macros that fit by themselves
@@ -184,7 +186,8 @@ static void compare(struct search *search, const struct trial *trial, const stru
 
 static bool is_open(const struct search *search, size_t place)
 {
-	return !search->best.facts.items[place]->unread || search->best.facts.items[place]->written.count;
+	const struct loop_source *facts = search->best.facts.items[place];
+	return !facts->unread || (facts->written.count && !facts->is_tentative);
 }
 
 /** Those of the places whose facts another reading could still change. */
@@ -216,46 +219,69 @@ static bool is_hot(const struct search *search, size_t place)
 	return place >= search->places->count || !search->places->items[place].is_cold;
 }
 
-static size_t most_for(const struct search *search, size_t place)
+static size_t first_allowance(const struct search *search, size_t place)
 {
-	return is_hot(search, place) ? search->most_for_hot : search->most_for_any;
+	if (!is_hot(search, place))
+		return search->most_for_any;
+	if (search->best.facts.items[place]->unread || !search->places->count)
+		return search->most_for_hot;
+	enum stake stake = stake_of(&search->places->items[place], search->best.facts.items[place]);
+	if (stake == STAKE_SAFETY && !search->places->items[place].is_warm)
+		return SIZE_MAX;
+	return stake == STAKE_REPORT ? search->most_for_any : search->most_for_hot;
 }
 
 /** Where the program contradicts the best reading, a trial may also mend a place that is not open. */
-static bool is_worth_making(const struct search *search, const struct trial *trial)
+static size_t allowance_of(const struct search *search, const struct trial *trial)
 {
 	bool is_wrong = search->best.is_contradicted || search->best.mismatch.errors;
 	size_t most = 0;
 	for (size_t at = 0; at < search->best.facts.count; at++)
 		if (trial->matters->items[at] && (is_wrong || is_open(search, at)))
-			most = ph_max(most, search->hopeless.items[at] ? search->most_for_any
-			                                               : most_for(search, at));
-	return search->readings < most;
+			most = ph_max(most, is_open(search, at) ? search->allowances.items[at]
+			                                        : ph_min(search->allowances.items[at],
+			                                                 search->most_for_hot));
+	return most;
+}
+
+static bool is_worth_making(const struct search *search, const struct trial *trial)
+{
+	return search->readings < allowance_of(search, trial);
 }
 
 static void give_up_on(struct search *search, size_t place)
 {
-	if (!search->best.facts.items[place]->unread)
-		give_up(search->best.facts.items[place],
-		        "it depends on too many macros; give the compiler's options with -cflags");
+	struct loop_source *facts = search->best.facts.items[place];
+	facts->is_tentative |= !facts->unread;
+	facts->unread = facts->unread
+	                        ?: "what it does may depend on macros that were not tried; give the "
+	                           "compiler's options with -cflags";
 }
 
-static size_t trials_needed(const struct search *search, size_t place)
+/** Only those count that no place with a greater allowance than this needs. */
+static size_t trials_needed(const struct search *search, size_t place, size_t allowance)
 {
 	size_t needed = 0;
-	for (size_t next = search->next; next < search->trials.count; next++)
-		needed += search->trials.items[next].matters->items[place];
+	for (const struct trial *trial = search->trials.items + search->next;
+	     trial < search->trials.items + search->trials.count; trial++)
+		needed += trial->matters->items[place] && trial->allowance <= allowance;
 	return needed;
 }
 
-/** Their trials would be made in vain, and leave too few for the other places. */
+/** Their trials would be made in vain, and would study them in vain. */
 static void give_up_on_hopeless(struct search *search)
 {
+	for (size_t next = search->next; next < search->trials.count; next++)
+		search->trials.items[next].allowance = allowance_of(search, &search->trials.items[next]);
 	for (size_t at = 0; at < search->best.facts.count; at++) {
-		size_t needed = trials_needed(search, at);
-		search->hopeless.items[at] |= needed && search->readings + needed > search->most_for_hot;
-		if (search->hopeless.items[at])
+		size_t *allowance = &search->allowances.items[at];
+		if (!is_open(search, at))
+			*allowance = ph_min(*allowance, search->most_for_hot);
+		size_t needed = trials_needed(search, at, *allowance);
+		if (needed && search->readings + needed > *allowance) {
+			*allowance = search->most_for_any;
 			give_up_on(search, at);
+		}
 	}
 }
 
@@ -274,8 +300,8 @@ static void order_trials(struct search *search)
 	vec_each(trial, &search->trials)
 		trial->rank = trial->is_suspect ? 0 : 2 * count + 1;
 	for (size_t at = 0; at < search->best.facts.count; at++) {
-		size_t needed = trials_needed(search, at);
-		if (is_open(search, at) && search->readings + needed <= search->most_for_hot)
+		size_t needed = trials_needed(search, at, SIZE_MAX);
+		if (is_open(search, at))
 			vec_each(trial, &search->trials)
 				if (trial->matters->items[at])
 					trial->rank = ph_min(trial->rank,
@@ -291,7 +317,7 @@ static void start_from(struct search *search, const struct trial *trial, const s
 	search->best = *reading;
 	search->best.settings = trial->settings;
 	while (search->next < search->started)
-		reading_abandon(search->trials.items[search->next++].process);
+		child_abandon(&search->trials.items[search->next++].process);
 	search->trials.count = search->next = search->started = 0;
 	search->together = (struct trial){ .settings = trial->settings };
 	u64_map_free(&search->offered, NULL);
@@ -300,9 +326,10 @@ static void start_from(struct search *search, const struct trial *trial, const s
 	search->compilation->knows[MACRO_OF_USER] &= !reading->is_contradicted;
 	add_other_values(search, &trial->settings);
 	add_alternatives(search, &trial->settings, &search->best);
-	search->hopeless.count = 0;
-	while (search->hopeless.count < reading->facts.count)
-		vec_push(&search->hopeless, false);
+	search->allowances.count = 0;
+	for (size_t at = 0; at < reading->facts.count; at++)
+		vec_push(&search->allowances, first_allowance(search, at));
+	give_up_on_hopeless(search);
 	order_trials(search);
 }
 
@@ -340,9 +367,9 @@ static void run_trial(struct search *search)
 
 static void leave_undecided(struct search *search)
 {
-	const struct trial *trial = &search->trials.items[search->next++];
+	struct trial *trial = &search->trials.items[search->next++];
 	search->started = ph_max(search->started, search->next);
-	reading_abandon(trial->process);
+	child_abandon(&trial->process);
 	for (size_t at = 0; at < search->best.facts.count; at++)
 		if (trial->matters->items[at])
 			give_up_on(search, at);
@@ -370,8 +397,7 @@ struct reading search_readings(front_end *read, struct compilation *compilation,
 	search.most_for_hot = readings_within(BYTES_FOR_HOT, &first);
 	start_from(&search, &(struct trial){ 0 }, &first);
 	while (search.next < search.trials.count) {
-		if (search.readings >= search.most_for_any)
-			give_up_on_hopeless(&search);
+		give_up_on_hopeless(&search);
 		if (is_worth_making(&search, &search.trials.items[search.next]))
 			run_trial(&search);
 		else
@@ -381,7 +407,7 @@ struct reading search_readings(front_end *read, struct compilation *compilation,
 	}
 	vec_free(&search.trials);
 	vec_free(&search.lone);
-	vec_free(&search.hopeless);
+	vec_free(&search.allowances);
 	u64_map_free(&search.offered, NULL);
 	u64_map_free(&search.tried, NULL);
 	return search.best;

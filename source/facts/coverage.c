@@ -82,9 +82,20 @@ static isl_set *written_before(struct study *study, const struct touch *write, c
 	return isl_set_intersect(set, context_set(study, write->context, true));
 }
 
+// That depends only on their contexts and order, which unrolled code has in common.
+static isl_set *known_written_before(struct study *study, const struct touch *write, const struct touch *read)
+{
+	uint64_t key = u64_mix(u64_mix((uintptr_t)write->context) ^ (uintptr_t)read->context) +
+	               (write->time < read->time);
+	isl_set *set = u64_map_get(&study->earlier_writes, key);
+	if (!set && (set = written_before(study, write, read)))
+		u64_map_put(&study->earlier_writes, key, set);
+	return isl_set_copy(set);
+}
+
 static isl_set *elements_covered(struct study *study, const struct touch *write, const struct touch *read)
 {
-	isl_set *set = written_before(study, write, read);
+	isl_set *before = known_written_before(study, write, read), *set = set_everything();
 	for (unsigned at = 0; at < write->path.count; at++) {
 		struct polynomial subscript = is_counted_in(study, write->subscripts[at], write->context)
 		                                      ? primed(study, write->subscripts[at])
@@ -93,7 +104,7 @@ static isl_set *elements_covered(struct study *study, const struct touch *write,
 			set, set_zero(study, polynomial_subtract(subscript_for(study, read, at), subscript),
 		                      PRECISION_SURE));
 	}
-	return set_without_moving(study, set, true);
+	return set_without_moving(study, isl_set_intersect(before, set), true);
 }
 
 static bool cover_together(struct study *study, const touch_list *writes, const struct touch *read)
@@ -108,7 +119,7 @@ static bool cover_together(struct study *study, const touch_list *writes, const 
 	return is_covered;
 }
 
-bool read_is_covered(struct study *study, const touch_list *writes, const struct touch *read)
+static bool find_cover(struct study *study, const touch_list *writes, const struct touch *read)
 {
 	touch_list candidates = { 0 };
 	uint64_t key = 0;
@@ -132,4 +143,22 @@ bool read_is_covered(struct study *study, const touch_list *writes, const struct
 	}
 	vec_free(&candidates);
 	return is_covered || (known && *known);
+}
+
+// What covers a read also covers a later one of the same elements, under the same tests.
+bool read_is_covered(struct study *study, const touch_list *writes, const struct touch *read)
+{
+	uint64_t key = u64_mix(likeness_key(read) + (uintptr_t)read->context);
+	for (unsigned at = 0; at < read->path.count; at++)
+		key = polynomial_hash(&read->subscripts[at], key);
+	vec_each(write, writes)
+		key = key * 31 + (uintptr_t)*write;
+	const unsigned *since = u64_map_get(&study->covered_reads, key);
+	if (since && *since <= read->time)
+		return true;
+	bool is_covered = find_cover(study, writes, read);
+	if (is_covered)
+		u64_map_put(&study->covered_reads, key,
+		            arena_copy(&study->bulk, &read->time, sizeof(read->time)));
+	return is_covered;
 }

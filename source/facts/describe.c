@@ -68,19 +68,10 @@ static const char *why_unread(const struct node *loop, const struct node *first)
 	return NULL;
 }
 
-static struct loop_source describe_instance(struct node *loop, bool is_cold)
+static struct loop_source facts_of(struct study *study)
 {
-	static size_t cold_visits;
-	struct loop_source source = { .offset = loop->span.begin };
-	struct study *study = keep_new(struct study);
-	study->loop = loop;
-	study->is_hurried = is_cold && cold_visits > VISITS_OF_COLD_LOOPS;
-	study_loop(study);
-	cold_visits += is_cold ? study->visits[false] + study->visits[true] : 0;
-	if (study->is_hurried && (study_is_full(study, false) || study_is_full(study, true)))
-		return (struct loop_source){ .unread =
-			                             "it took under 1% of the run, and calls too much code" };
-	source.trusts_library = study->follows_library;
+	struct loop_source source = { .offset = study->loop->span.begin,
+		                      .trusts_library = study->follows_library };
 	mark_bests(study);
 	describe_writes(study, &source);
 	describe_obstacles(study, &source);
@@ -88,6 +79,21 @@ static struct loop_source describe_instance(struct node *loop, bool is_cold)
 	describe_sized_arrays(study, &source);
 	describe_edit(study, &source);
 	describe_lengths(study, &source);
+	return source;
+}
+
+static struct loop_source describe_instance(struct node *loop, bool is_cold)
+{
+	static size_t cold_visits;
+	struct study *study = keep_new(struct study);
+	study->loop = loop;
+	study->is_hurried = is_cold && cold_visits > VISITS_OF_COLD_LOOPS;
+	study_loop(study);
+	cold_visits += is_cold ? study->visits[false] + study->visits[true] : 0;
+	struct loop_source source = { .unread = "it took under 1% of the run, and calls too much code" };
+	if (!study->is_hurried || !(study_is_full(study, false) || study_is_full(study, true)))
+		source = facts_of(study);
+	arena_free(&study->bulk);
 	return source;
 }
 

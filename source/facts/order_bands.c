@@ -223,13 +223,10 @@ static bool goes_on_early(const struct node *node, const void *loop)
 // The directives would bind to any other region from which it is called.
 static bool is_only_reached_here(const struct frame *frame)
 {
-	for (; frame->caller; frame = frame->caller) {
-		node_list calls = calls_in_unit(frame->function);
-		size_t count = calls.count;
-		vec_free(&calls);
-		if (count != 1 || frame->function->is_in_header || is_in_template(frame->function))
+	for (; frame->caller; frame = frame->caller)
+		if (calls_in_unit(frame->function)->count != 1 || frame->function->is_in_header ||
+		    is_in_template(frame->function))
 			return false;
-	}
 	return true;
 }
 

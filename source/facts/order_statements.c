@@ -236,12 +236,16 @@ static void describe_rows(struct lister *lister, const struct loop_source *sourc
 	u64_map_free(&seen, NULL);
 }
 
+static bool is_plain(const struct touch *touch)
+{
+	return !touch->is_by_argument && !touch->at.frame->function->is_system;
+}
+
 // Two uses of one variable are left to its own facts.
 static bool may_conflict(const struct study *study, const struct touch *a, const struct touch *b)
 {
-	bool is_plain = !b->is_by_argument && !b->at.frame->function->is_system;
 	bool is_dropped = !a->is_write && !node_value_is_used(a->at.node); // as what ++it gives
-	if ((!really_writes(a) && !really_writes(b)) || (is_in_advance(a) && is_plain) || is_dropped)
+	if ((!really_writes(a) && !really_writes(b)) || (is_in_advance(a) && is_plain(b)) || is_dropped)
 		return false;
 	return paths_may_meet(&a->path, &b->path) ? !path_is_declared(&a->path) || !path_is_declared(&b->path)
 	                                          : touches_may_alias(study, a, b);
@@ -253,7 +257,24 @@ static bool is_within_reach(const struct touch *touch)
 	return !path_is_declared(&touch->path) || variable->is_static;
 }
 
-static void find_conflicts(struct lister *lister, size_t index, statement_set hiders)
+/** One for each statement and way of touching, since those that are alike have the same conflicts. */
+static touch_list distinct_touches(const struct lister *lister)
+{
+	touch_list distinct = { 0 };
+	struct u64_map seen = { 0 };
+	vec_each(each, &lister->study->touches) {
+		const struct touch *touch = *each;
+		uint64_t key = likeness_key(touch) + (index_of(lister, touch->site) << 2 |
+		                                      really_writes(touch) << 1 | is_plain(touch));
+		if (!u64_map_get(&seen, key))
+			u64_map_put(&seen, key, *vec_push(&distinct, *each));
+	}
+	u64_map_free(&seen, NULL);
+	return distinct;
+}
+
+static void find_conflicts(struct lister *lister, size_t index, statement_set hiders,
+                           const touch_list *distinct)
 {
 	const struct study *study = lister->study;
 	statement_set *conflicts = &lister->facts->statements.items[index].conflicts;
@@ -266,7 +287,7 @@ static void find_conflicts(struct lister *lister, size_t index, statement_set hi
 		*conflicts |= ++compared > MOST_COMPARED ? ~0U : is_within_reach(*own) ? hiders : 0;
 		if (*conflicts == ~0U)
 			return;
-		vec_each(other, &study->touches)
+		vec_each(other, distinct)
 			*conflicts |=
 				may_conflict(study, *own, *other) ? statement_bit(lister, (*other)->site) : 0;
 	}
@@ -316,8 +337,10 @@ void describe_pipeline(struct study *study, const struct loop_source *source, st
 		facts->statements.items[index].traits |= trait;
 		hiders |= (statement_set)(trait == STATEMENT_HIDES) << index;
 	}
+	touch_list distinct = distinct_touches(&lister);
 	for (size_t at = 0; at < facts->statements.count; at++)
-		find_conflicts(&lister, at, hiders);
+		find_conflicts(&lister, at, hiders, &distinct);
+	vec_free(&distinct);
 	if (facts->statements.count) {
 		describe_rows(&lister, source);
 		describe_variables(&lister);

@@ -126,12 +126,12 @@ static struct touch as_passed(struct study *study, const struct touch *touch, st
 	return passed;
 }
 
-static void find_calls(struct node *node, const struct function *callee, node_list *calls)
+static void list_calls(struct node *node)
 {
-	if (node->kind == NODE_CALL && node->callee == callee)
-		vec_push(calls, node);
+	if (node->kind == NODE_CALL && node->callee)
+		vec_push(&node->callee->calls, node);
 	vec_each(child, &node->kids)
-		find_calls(*child, callee, calls);
+		list_calls(*child);
 }
 
 // The run cannot vouch for two names, since it shows dependences on the row anyway. The unit's calls can.
@@ -151,26 +151,23 @@ static bool may_be_aliased(struct study *study, const struct touch *write, const
 	return false;
 }
 
-node_list calls_in_unit(const struct function *callee)
+const node_list *calls_in_unit(const struct function *callee)
 {
-	const struct unit *unit = callee->unit;
-	node_list calls = { 0 };
-	for (size_t at = 0; at < unit->functions.count; at++)
-		if (!unit->functions.items[at]->is_system)
-			find_calls(function_body(unit->functions.items[at]), callee, &calls);
-	return calls;
+	struct unit *unit = callee->unit;
+	for (; unit->functions_listed < unit->functions.count; unit->functions_listed++)
+		if (!unit->functions.items[unit->functions_listed]->is_system)
+			list_calls(function_body(unit->functions.items[unit->functions_listed]));
+	return &callee->calls;
 }
 
 uint64_t unaliased_rows(struct study *study, const struct loop_source *source, uint64_t rows)
 {
-	node_list calls = source->may_alias ? calls_in_unit(study->loop->function) : (node_list){ 0 };
 	vec_each(write, &study->writes) {
 		unsigned row = (*write)->row - 1;
 		if (row < MOST_WAVEFRONT_ROWS && rows >> row & 1 && source->written.items[row].alias &&
-		    may_be_aliased(study, *write, &calls))
+		    may_be_aliased(study, *write, calls_in_unit(study->loop->function)))
 			rows &= ~(UINT64_C(1) << row);
 	}
-	vec_free(&calls);
 	return rows;
 }
 

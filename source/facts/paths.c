@@ -394,7 +394,7 @@ bool paths_may_meet(const struct path *a, const struct path *b)
 
 bool path_is_written(const struct study *study, const struct path *path)
 {
-	vec_each(write, &touches_of(study, path_variable(path))->writes)
+	vec_each(write, &touches_of(study, path_variable(path))->unlike_writes)
 		if (paths_may_meet(&(*write)->path, path))
 			return true;
 	return false;

@@ -32,7 +32,7 @@ static void print_written(const struct written *written, FILE *out)
 void print_loop_source(const struct loop_place *place, const struct loop_source *source, FILE *out)
 {
 	fprintf(out, "%s:%u:%u:", place->path, place->line, place->column);
-	if (source->unread) {
+	if (source->unread && !source->is_tentative) {
 		fprintf(out, " unread: %s\n", source->unread);
 		return;
 	}
@@ -40,6 +40,7 @@ void print_loop_source(const struct loop_place *place, const struct loop_source 
 		print_written(written, out);
 	fputs(source->hides_writes ? " hides" : "", out);
 	fputs(source->may_alias ? " aliases" : "", out);
+	fputs(source->is_tentative ? " tentative" : "", out);
 	if (source->obstacle)
 		fprintf(out, " obstacle: %s", source->obstacle);
 	fputc('\n', out);

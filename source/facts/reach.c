@@ -81,7 +81,7 @@ static bool escapes_elsewhere(const struct study *study, const struct variable *
 
 static bool is_repointed(const struct study *study, const struct path *path)
 {
-	vec_each(write, &touches_of(study, path_variable(path))->writes)
+	vec_each(write, &touches_of(study, path_variable(path))->unlike_writes)
 		if (path_depth(&(*write)->path) < path_depth(path))
 			return true;
 	return path->root == ROOT_UNKNOWN;

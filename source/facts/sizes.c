@@ -208,7 +208,7 @@ const char *condition_to_keep_rows(struct study *study, const struct touch *writ
 	if (rows != 1 || subscript.is_unknown)
 		return NULL;
 	struct touch in_order = *write;
-	in_order.subscripts = keep(ph_memdup(write->subscripts, (write->path.count + 1) * sizeof(subscript)));
+	in_order.subscripts = keep(ph_memdup(write->subscripts, write->path.count * sizeof(subscript)));
 	in_order.subscripts[0] = subscript;
 	isl_set *meeting = sizes_that_meet(study, &in_order, &in_order);
 	return meeting ? condition_against(study, meeting,

@@ -180,7 +180,7 @@ static struct touch start_of(const struct study *study, const struct touch *writ
 {
 	struct touch start = *write;
 	start.path.count = path_leading_fields(&write->path);
-	vec_each(other, &touches_of(study, path_variable(&write->path))->writes)
+	vec_each(other, &touches_of(study, path_variable(&write->path))->unlike_writes)
 		if (start.path.count && paths_may_meet(&(*other)->path, &start.path))
 			start.path.count = ph_min(start.path.count, path_leading_fields(&(*other)->path));
 	start.path.is_blurred = false;
@@ -208,7 +208,6 @@ static struct group *group_for(const struct study *study, group_list *groups, co
 	return vec_push(groups, key);
 }
 
-/** The nearest place that is in the program's own text. */
 /** Of those in the loop's file that lead to the frame; else the loop's own call, or NULL. */
 static const struct node *first_guarded_call(const struct frame *frame)
 {

@@ -3,6 +3,7 @@
 // says when it runs, overlap.c and coverage.c compare them, and roles.c concludes.
 #pragma once
 
+#include "core/arena.h"
 #include "events/loop_source.h"
 #include "source/facts/polynomial.h"
 #include "source/ir/header.h"
@@ -128,6 +129,7 @@ struct symbol {
 
 struct variable_touches {
 	touch_list all, writes;
+	touch_list unlike_writes; // the first with each likeness_key
 };
 
 /** A variable that each iteration moves by the same amount. */
@@ -143,6 +145,7 @@ struct unfollowed {
 
 struct study {
 	struct node *loop;
+	struct arena bulk;    // the touches and values, which no fact points to
 	struct header header; // with no counter if anything else may change it
 	struct frame own;
 	touch_list touches, writes;
@@ -152,9 +155,11 @@ struct study {
 	VEC(struct symbol) symbols;
 	symbol_id driver, any_subscripts[MOST_STEPS];
 	struct u64_map named_symbols, linears, overlaps, coverings, companies; // what has been worked out
-	struct u64_map hidden_functions;                                       // that have been visited
-	bool is_hurried;                                                       // it follows far fewer calls
-	size_t visits[2]; // of callees' nodes, by `is_hidden`
+	struct u64_map earlier_writes, covered_reads, write_likenesses;
+	struct u64_map hidden_functions; // that have been visited
+	bool is_hurried;                 // it follows far fewer calls
+	size_t most_touches;             // or 0; a study that lists more is cut short, and of no use
+	size_t visits[2];                // of callees' nodes, by `is_hidden`
 	unsigned time, questions;
 	VEC(struct unfollowed)
 	unfollowed; // calls, and callees' stores, that may write more than `writes` lists

@@ -35,10 +35,13 @@ static void index_touch(struct study *study, struct touch *touch)
 		u64_map_put(&study->by_variable, key, known = keep_new(struct variable_touches));
 	vec_push(&known->all, touch);
 	vec_push(&study->touches, touch);
-	if (touch->is_write) {
-		vec_push(&known->writes, touch);
-		vec_push(&study->writes, touch);
-	}
+	if (!touch->is_write)
+		return;
+	vec_push(&known->writes, touch);
+	vec_push(&study->writes, touch);
+	if (!u64_map_get(&study->write_likenesses, likeness_key(touch)))
+		u64_map_put(&study->write_likenesses, likeness_key(touch),
+		            *vec_push(&known->unlike_writes, touch));
 }
 
 static bool is_named_by_hidden(const struct study *study, const struct path *path)
@@ -58,7 +61,7 @@ static void add_touch(struct study *study, struct touch touch)
 	}
 	touch.context = study->context;
 	touch.time = ++study->time;
-	index_touch(study, keep(ph_memdup(&touch, sizeof(touch))));
+	index_touch(study, arena_copy(&study->bulk, &touch, sizeof(touch)));
 }
 
 static void touch_object(struct study *study, struct expression object)
@@ -329,10 +332,17 @@ static unsigned visit_kids(struct study *study, struct expression parent)
 	return node->kind == NODE_SWITCH ? exits & ~EXIT_BREAK : exits;
 }
 
+static bool is_cut_short(const struct study *study)
+{
+	return study->most_touches && study->touches.count > study->most_touches;
+}
+
 static unsigned visit(struct study *study, struct expression expression)
 {
 	struct node *node = expression.node;
 	bool is_in_callee = expression.frame->caller != NULL;
+	if (is_cut_short(study))
+		return 0;
 	study->visits[expression.frame->is_hidden] += is_in_callee;
 	if (!node->parent || node->parent->kind <= NODE_TRY || node->parent->kind == NODE_BINARY)
 		u64_map_put(&expression.frame->contexts, (uintptr_t)node, study->context);
@@ -413,6 +423,8 @@ void study_loop(struct study *study)
 	study->context = study->body = loop_context(surroundings(study, loop), own);
 	folds_mark(loop);
 	visit_iteration(study, own, study->body);
+	if (is_cut_short(study))
+		return;
 	if (study->hiding_sites.count || touches_of(study, NULL)->writes.count)
 		touch_handed_out(study, kid(loop, LOOP_BODY));
 	if (study->header.counter &&
@@ -421,7 +433,7 @@ void study_loop(struct study *study)
 			                                             study->header.counter->name) };
 	vec_each(each, &study->touches) {
 		struct touch *touch = *each;
-		touch->subscripts = keep(ph_calloc(touch->path.count + 1, sizeof(*touch->subscripts)));
+		touch->subscripts = arena_alloc(&study->bulk, touch->path.count * sizeof(*touch->subscripts));
 		for (unsigned step = 0; step < touch->path.count; step++)
 			touch->subscripts[step] = subscript_of(study, &touch->path, step);
 	}

@@ -284,8 +284,6 @@ static struct polynomial evaluate(struct study *study, struct expression express
 	bool is_integer = node->type.class == TYPE_INTEGER && node->type.size >= sizeof(int);
 	struct expression result;
 	switch (node->kind) {
-	case NODE_INTEGER:
-		return polynomial_number(node->value);
 	case NODE_VARIABLE:
 		return value_of_variable(study, expression);
 	case NODE_MEMBER:
@@ -335,9 +333,11 @@ static void note_use(struct study *study, struct expression expression, const st
 
 struct polynomial value_of(struct study *study, struct expression expression)
 {
+	if (expression.node->kind == NODE_INTEGER)
+		return polynomial_number(expression.node->value);
 	struct polynomial *value = u64_map_get(&expression.frame->values, (uintptr_t)expression.node);
 	if (!value) {
-		value = keep_new(struct polynomial);
+		value = arena_new(&study->bulk, struct polynomial);
 		value->is_unknown = true; // the answer for a value that is made from itself
 		u64_map_put(&expression.frame->values, (uintptr_t)expression.node, value);
 		*value = evaluate(study, expression);
@@ -354,13 +354,17 @@ static struct polynomial value_of_addend(struct study *study, const struct adden
 	return addend->is_negated ? polynomial_negate(value) : value;
 }
 
+static bool pointer_is_written(const struct study *study, struct path path, unsigned step)
+{
+	path.count = step;
+	return path_is_written(study, &path);
+}
+
 struct polynomial subscript_of(struct study *study, const struct path *path, unsigned step)
 {
-	struct path pointer = *path;
-	pointer.count = step;
 	const struct step *at = &path->steps[step];
 	struct polynomial sum = { .is_unknown = at->is_unknown || (step && at->kind == STEP_POINTER &&
-		                                                   path_is_written(study, &pointer)) };
+		                                                   pointer_is_written(study, *path, step)) };
 	for (unsigned addend = 0; addend < at->addend_count; addend++)
 		sum = polynomial_add(sum, value_of_addend(study, &at->addends[addend]));
 	return sum;

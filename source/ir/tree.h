@@ -187,6 +187,7 @@ struct function {
 	struct span heading;         // `span` begins with its first executable statement
 	struct node *body, *entry;   // see function_body
 	node_list loops, returns, labels;
+	node_list calls;   // of it; see calls_in_unit
 	const char *error; // the first in it, or NULL
 	bool has_self, returns_reference, is_lambda, is_system, is_in_header;
 	bool has_marked_folds;

@@ -57,7 +57,8 @@ struct unit {
 	VEC(struct span) templates;
 	VEC(struct span) line_uses; // where a line's number may get into the output, as by __LINE__
 	function_list functions;
-	struct u64_map targets; // a function_list for each key; see `may_run` of a node
+	size_t functions_listed; // by calls_in_unit
+	struct u64_map targets;  // a function_list for each key; see `may_run` of a node
 	VEC(struct file *) files;
 	// These tell source/config which macros matter, and whether the reading fits the program.
 	VEC(struct own_file) own_files;

@@ -331,8 +331,6 @@ static const char *why_not_read(struct loop_nest *nest)
 	number_parts(nest, &nest->parts);
 	vec_each(loop, &nest->loops)
 		why = why ?: why_counter_is_needed(nest, (*loop)->counted->header.counter) ?: why_name_is_shared(nest, *loop);
-	if (!why && nest->study.touches.count > MOST_TOUCHES)
-		return "it has too many accesses, with those of the functions that it calls";
 	return why ?: nest->statements.count > MOST_STATEMENTS ? "it has too many statements" : NULL;
 }
 
@@ -345,6 +343,9 @@ const char *nest_read(struct loop_nest *nest, struct node *loop, unsigned follow
 	nest->is_fortran = is_in_fortran(loop);
 	nest->study.loop = enclose(loop, followers);
 	free_constants(nest, nest->study.loop);
+	nest->study.most_touches = MOST_TOUCHES;
 	study_loop(&nest->study);
+	if (nest->study.touches.count > MOST_TOUCHES)
+		return "it has too many accesses, with those of the functions that it calls";
 	return why_not_read(nest) ?: find_webs(nest);
 }

@@ -1,35 +1,13 @@
 // Asks each reading of the unit that matters. A reading is a process, and so is each attempt on its tree.
-#include <fcntl.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include "source/nests/answer.h"
 #include "source/nests/nest.h"
 
 enum { MOST_FOLLOWERS = 8, MOST_RIVALS = 32, LEAST_SIZE = 8 /* a shorter loop may be so by nature */ };
 
-/** Gives what `work` wrote in a process of its own; nothing if that ended badly. */
-static struct byte_reader in_child(void (*work)(const void *subject, byte_buffer *out), const void *subject)
+static struct byte_reader in_child(child_work *work, const void *subject)
 {
-	int ends[2];
-	if (pipe2(ends, O_CLOEXEC) != 0)
-		return (struct byte_reader){ 0 };
-	pid_t child = fork();
-	if (!child) {
-		byte_buffer bytes = { 0 };
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		work(subject, &bytes);
-		FILE *out = fdopen(ends[1], "w");
-		_exit(!out || fwrite(bytes.items, 1, bytes.count, out) != bytes.count || fflush(out) != 0);
-	}
-	close(ends[1]);
-	struct byte_reader in = read_to_end(ends[0]);
-	close(ends[0]);
-	if (child > 0)
-		waitpid(child, NULL, 0);
-	return in;
+	struct child child = child_start(work, subject);
+	return child_finish(&child);
 }
 
 static struct nest_answer answer_from(struct byte_reader *in)
