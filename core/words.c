@@ -27,3 +27,11 @@ void words_free(owned_words *words)
 		free(*word);
 	vec_free(words);
 }
+
+size_t index_of_text(const char *const *items, size_t count, const char *text)
+{
+	size_t at = 0;
+	while (at < count && strcmp(items[at], text) != 0)
+		at++;
+	return at;
+}

@@ -17,7 +17,7 @@
 
 static const char usage[] =
 	"usage: phtrace-source [-packets] [-build] [-known] [-directory DIR] [-headers DIR]... "
-	"[-flag OPTION]... [-linked UNIT]... UNIT [[cold:|warm:][flow:]FILE:LINE:COLUMN]...\n";
+	"[-flag OPTION]... [-linked UNIT]... UNIT [[cold:|warm:][held:]FILE:LINE:COLUMN]...\n";
 
 struct arguments {
 	struct unit_request request;
@@ -38,7 +38,7 @@ static bool parse_place(const char *text, struct loop_place *ret)
 {
 	ret->is_cold = take_prefix(&text, "cold:");
 	ret->is_warm = take_prefix(&text, "warm:");
-	ret->has_flow = take_prefix(&text, "flow:");
+	ret->is_held = take_prefix(&text, "held:");
 	char *path = keep(ph_strdup(text));
 	unsigned *const numbers[] = { &ret->column, &ret->line };
 	for (size_t at = 0; at < ARRAY_LENGTH(numbers); at++) {

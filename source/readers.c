@@ -67,9 +67,8 @@ static owned_words command_for(const struct readers *readers, const struct run_u
 	add_option(&command, "--", unit->build.path);
 	for (size_t at = first; at < batch_end(unit, first); at++) {
 		const struct run_place *place = &unit->places.items[at];
-		vec_push(&command,
-		         ph_format("%s%s%s:%u:%u", place->heat ?: "", place->has_flow ? "flow:" : "",
-		                   place->path, place->line, place->column));
+		vec_push(&command, ph_format("%s%s%s:%u:%u", place->heat ?: "", place->is_held ? "held:" : "",
+		                             place->path, place->line, place->column));
 	}
 	vec_push(&command, NULL);
 	return command;
@@ -193,9 +192,8 @@ static bool is_c_or_cxx(const char *path)
 
 static void add_folder(owned_words *folders, char *folder)
 {
-	vec_each(known, folders)
-		if (strcmp(*known, folder) == 0)
-			return free(folder);
+	if (vec_has_text(folders, folder))
+		return free(folder);
 	vec_push(folders, folder);
 }
 

@@ -38,7 +38,8 @@ void run_units_add_loop(struct run_units *run, const struct loop_record *loop)
 	                            .cost = loop->cost,
 	                            .run_cost = loop->run_cost,
 	                            .longest = loop->longest,
-	                            .is_fortran = loop->is_fortran });
+	                            .is_fortran = loop->is_fortran,
+	                            .is_held = loop->early_exits || loop->longest < 2 });
 }
 
 void run_units_add_carried(struct run_units *run, struct byte_reader *in)
@@ -49,7 +50,7 @@ void run_units_add_carried(struct run_units *run, struct byte_reader *in)
 	};
 	struct carried_record carried;
 	if (carried_record_decode(in, &carried) && carried.loop < run->loops.count)
-		run->loops.items[carried.loop].has_flow |=
+		run->loops.items[carried.loop].is_held |=
 			carried.kind == DEPENDENCE_FLOW && !carried.reduction && !(carried.flags & UNSURE);
 }
 
@@ -165,7 +166,7 @@ static void add_places(const struct run_units *run, struct run_unit *unit)
 			continue;
 		struct run_place *place = place_of(unit, &indices, loop);
 		vec_push(&place->loops, *id);
-		place->has_flow |= loop->has_flow;
+		place->is_held |= loop->is_held;
 		unit->cost = ph_max(unit->cost, loop->cost);
 	}
 	u64_map_free(&indices, NULL);

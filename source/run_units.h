@@ -12,7 +12,7 @@ struct run_loop {
 	uint32_t line, column, last_line;
 	uint64_t cost, run_cost, longest;
 	bool is_fortran;
-	bool has_flow;             // between its iterations, other than by a count or a fold
+	bool is_held;              // by the run alone, it would not be safe
 	uint64_t digest;           // that a saved trace has for its file, or 0
 	struct event_packet saved; // its source packet in a saved trace; the size may be 0
 };
@@ -23,7 +23,7 @@ struct run_place {
 	uint32_t line, column;
 	VEC(uint32_t) loops;
 	const char *heat;               // "cold:", "warm:" or "", by its share of the run
-	bool has_flow;                  // in one of its loops
+	bool is_held;                   // in one of its loops
 	struct event_packet answer;     // a source packet, once the unit is read
 	struct nest_question *question; // or NULL; about the nest that begins there
 	struct event_packet nest_answer;

@@ -1,5 +1,6 @@
 #include "analysis/verdicts/order_trial.h"
 #include "analysis/verdicts/preconditions.h"
+#include "core/words.h"
 
 // With these the run may have missed dependences, so the text must prove every row.
 static const uint32_t MUDDLING_DOUBTS = DOUBT_NO_MACHINE_LOOP | DOUBT_REORDERED | DOUBT_MERGED_STORES |
@@ -149,14 +150,6 @@ static const struct loop_finding *loop_of_pass(const struct trial *trial, const 
 	return found;
 }
 
-static bool has_condition(const struct loop_finding *loop, const char *wanted)
-{
-	vec_each(condition, &loop->conditions)
-		if (strcmp(*condition, wanted) == 0)
-			return true;
-	return false;
-}
-
 static bool try_bands(const struct trial *trial, struct ordering *ordering, bool *is_kept)
 {
 	const struct band_facts *bands = &ordering->facts.bands;
@@ -164,7 +157,7 @@ static bool try_bands(const struct trial *trial, struct ordering *ordering, bool
 	vec_each(pass, &bands->passes)
 		suits = suits && (ordering->passes[pass - bands->passes.items] = loop_of_pass(trial, pass));
 	vec_each(condition, &bands->switches)
-		suits &= has_condition(trial->loop, *condition);
+		suits &= vec_has_text(&trial->loop->conditions, *condition);
 	vec_each(row, &trial->loop->storage) {
 		bool fits = is_among(trial, row, bands->rows);
 		is_kept[row - trial->loop->storage.items] = fits;

@@ -1,5 +1,7 @@
 #include "analysis/whatif/attempt.h"
 
+#include "core/words.h"
+
 struct attempt attempt_copy(const struct attempt *attempt)
 {
 	struct attempt copy = { attempt->recording,
@@ -46,12 +48,10 @@ void attempt_require(struct attempt *attempt, const char *format, ...)
 	va_start(args, format);
 	char *condition = ph_vformat(format, args);
 	va_end(args);
-	vec_each(known, &attempt->conditions)
-		if (strcmp(*known, condition) == 0) {
-			free(condition);
-			return;
-		}
-	vec_push(&attempt->conditions, condition);
+	if (vec_has_text(&attempt->conditions, condition))
+		free(condition);
+	else
+		vec_push(&attempt->conditions, condition);
 }
 
 const struct loop_facts *find_blurred(const struct recording *recording)

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/text.h"
+#include "core/words.h"
 #include "patch/check/layers.h"
 #include "patch/check/mirror.h"
 #include "patch/check/written.h"
@@ -50,7 +51,7 @@ static char *led_to_tree(const struct sandbox *sandbox, const char *text)
 static void note_copied(struct sandbox *sandbox, const char *name)
 {
 	char *place = name && *name == '/' ? place_of(name) : NULL;
-	if (place && place[1] && access(place, W_OK) == 0 && !path_is_listed(&sandbox->copied, name))
+	if (place && place[1] && access(place, W_OK) == 0 && !vec_has_text(&sandbox->copied, name))
 		vec_push(&sandbox->copied, ph_strdup(name));
 	free(place);
 }

@@ -9,18 +9,12 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
+#include "core/words.h"
+
 bool path_is_within(const char *path, const char *folder)
 {
 	size_t length = folder[1] ? strlen(folder) : 0;
 	return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
-}
-
-bool path_is_listed(const path_list *paths, const char *path)
-{
-	vec_each(other, paths)
-		if (strcmp(*other, path) == 0)
-			return true;
-	return false;
 }
 
 static bool has_mount_inside(const path_list *mounts, const char *folder)
@@ -44,7 +38,7 @@ static void add_folder(const path_list *mounts, const char *path, path_list *fol
 	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
 		char *inner = ph_format("%s/%s", path[1] ? path : "", entry->d_name);
 		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 &&
-		    !path_is_listed(mounts, inner))
+		    !vec_has_text(mounts, inner))
 			add_folder(mounts, inner, folders);
 		free(inner);
 	}
@@ -69,7 +63,7 @@ struct ph_error *list_plain_folders(const char *left_out, path_list *ret)
 	path_list mounts = { 0 }, wanted = { 0 };
 	for (const struct mntent *mount; (mount = getmntent(table));) {
 		vec_push(&mounts, ph_strdup(mount->mnt_dir));
-		if (holds_user_files(mount) && !path_is_listed(&wanted, mount->mnt_dir))
+		if (holds_user_files(mount) && !vec_has_text(&wanted, mount->mnt_dir))
 			vec_push(&wanted, ph_strdup(mount->mnt_dir));
 	}
 	endmntent(table);

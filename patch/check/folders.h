@@ -19,7 +19,6 @@ typedef VEC(char *) path_list;
 struct ph_error *list_plain_folders(const char *left_out, path_list *ret);
 void path_list_free(path_list *paths);
 bool path_is_within(const char *path, const char *folder);
-bool path_is_listed(const path_list *paths, const char *path);
 /** What a name leads to or, if it is yet to be made, its folder; or NULL. The caller frees it. */
 char *place_of(const char *name);
 /** Keeps its times, so that make sees what it saw before. Returns an errno value, or 0. */

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "core/words.h"
+
 enum { MOST_INDENTED_LINES = 30 };
 
 static const char *text_at(const struct rewriter *rewriter, size_t at)
@@ -177,14 +179,6 @@ struct insertion rewriter_close(struct rewriter *rewriter)
 	};
 }
 
-static bool is_among(const string_list *names, const char *name)
-{
-	vec_each(other, names)
-		if (strcmp(*other, name) == 0)
-			return true;
-	return false;
-}
-
 const char *rewriter_name(struct rewriter *rewriter, const char *base, const char *suffix)
 {
 	char *stem = (char *)rewriter_format(rewriter, "%s_%s", base, suffix), *end = stem;
@@ -195,8 +189,9 @@ const char *rewriter_name(struct rewriter *rewriter, const char *base, const cha
 			*end++ = '_';
 	*(end - (end > stem && end[-1] == '_')) = 0;
 	const char *name = stem;
-	for (unsigned number = 2; is_among(&rewriter->names, name) || is_among(rewriter->site->names, name) ||
-	                          file_has_word(rewriter->site->text, name);
+	for (unsigned number = 2;
+	     vec_has_text(&rewriter->names, name) || vec_has_text(rewriter->site->names, name) ||
+	     file_has_word(rewriter->site->text, name);
 	     number++)
 		name = rewriter_format(rewriter, "%s%u", stem, number);
 	return *vec_push(&rewriter->names, (char *)name);

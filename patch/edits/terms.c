@@ -2,6 +2,7 @@
 // and the same statement is later run on those. So it converts, rounds and fuses as it did.
 #include <inttypes.h>
 
+#include "core/words.h"
 #include "patch/edits/handlers.h"
 
 static const char *buffer_for(struct handler *handler, const struct fold_term *term, size_t position)
@@ -38,11 +39,10 @@ static size_t add_fold(struct handler *handler, const struct fold_term *first)
 			buffer_for(handler, term, term - first), handler->index);
 	fold = rewriter_format(rewriter, "%s%s", fold,
 	                       rewriter_text(rewriter, (struct text_range){ at, first->statement.end }));
-	vec_each(known, &handler->folds)
-		if (strcmp(*known, fold) == 0)
-			return known - handler->folds.items;
-	vec_push(&handler->folds, fold);
-	return handler->folds.count - 1;
+	size_t index = vec_find_text(&handler->folds, fold);
+	if (index == handler->folds.count)
+		vec_push(&handler->folds, fold);
+	return index;
 }
 
 // The operands stay where they are, so that other changes in them are made too.

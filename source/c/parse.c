@@ -1,5 +1,6 @@
 // Parses a unit, again as often as a header that was found or another standard may mend its errors.
 #include "core/text.h"
+#include "core/words.h"
 #include "source/c/cursors.h"
 #include "source/config/paths.h"
 
@@ -26,9 +27,8 @@ bool is_library_path(const struct c_unit *unit, const char *path)
 
 static void add_found_flag(struct parser *parser, const char *flag)
 {
-	vec_each(known, &parser->options)
-		if (strcmp(*known, flag) == 0)
-			return;
+	if (vec_has_text(&parser->options, flag))
+		return;
 	vec_push(&parser->options, flag);
 	vec_push(&parser->unit->unit.found_flags, flag);
 	parser->has_learnt = true;

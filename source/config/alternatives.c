@@ -1,5 +1,6 @@
 #include "source/config/alternatives.h"
 
+#include "core/words.h"
 #include "events/loop_source.h"
 #include "source/config/defaults.h"
 #include "source/config/evidence.h"
@@ -72,9 +73,8 @@ static bool is_library_option(const struct name *name, const struct span *span)
 
 static void add_value(string_list *values, const char *value)
 {
-	vec_each(known, values)
-		if (strcmp(*known, value) == 0)
-			return;
+	if (vec_has_text(values, value))
+		return;
 	vec_push(values, value);
 }
 

@@ -25,20 +25,20 @@ static bool may_keep_order(const struct loop_source *facts)
 	return may;
 }
 
-// The text knows forms of a fold or a step that the run takes for a dependence.
+// The text knows forms of a fold, a step or a count that the run takes for a dependence.
 static bool may_excuse_dependence(const struct loop_source *facts)
 {
 	vec_each(written, &facts->written)
 		if (written->role == ROLE_CARRIED || (written->role == ROLE_OBSCURE && !written->reduction))
 			return false;
-	return !facts->hides_writes;
+	return facts->is_counted && !facts->hides_writes;
 }
 
 enum stake stake_of(const struct loop_place *place, const struct loop_source *facts)
 {
 	if (place->column == WHOLE_FUNCTION)
 		return may_get_tasks(facts) ? STAKE_SAFETY : STAKE_REPORT;
-	if (!facts->leaving_line && (!place->has_flow || may_excuse_dependence(facts)))
+	if (!facts->leaving_line && (!place->is_held || may_excuse_dependence(facts)))
 		return STAKE_SAFETY;
 	return may_keep_order(facts) ? STAKE_ORDER : STAKE_REPORT;
 }

@@ -9,7 +9,7 @@ struct loop_place {
 	unsigned line, column; // column 0 means the outermost loop on the line
 	bool is_cold;          // it took little of the run, so its macros get fewer trials
 	bool is_warm;          // it took more, but too little to be worth any number of them
-	bool has_flow; // the run saw a value pass between its iterations, other than a count or a fold
+	bool is_held;          // by the run alone, it would not be safe
 };
 
 /** One for each instance of a template. The caller frees the list. */

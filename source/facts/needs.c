@@ -1,5 +1,6 @@
 // What a loop needs whole before it can start. If the loop before it writes one of those things, then the two
 // are no pipeline, however they pass their elements on.
+#include "core/words.h"
 #include "source/facts/shape.h"
 
 enum { MOST_NEEDS = 64 };
@@ -9,17 +10,9 @@ struct needs {
 	bool has_more;
 };
 
-static bool has_name(const struct needs *needs, const char *name)
-{
-	vec_each(known, &needs->names)
-		if (strcmp(*known, name) == 0)
-			return true;
-	return false;
-}
-
 static void add_name(struct needs *needs, const char *name)
 {
-	if (!name || has_name(needs, name))
+	if (!name || vec_has_text(&needs->names, name))
 		return;
 	if (needs->names.count < MOST_NEEDS)
 		vec_push(&needs->names, name);
@@ -76,10 +69,11 @@ static void add_body(struct needs *needs, const struct study *study, const struc
 	}
 }
 
-static bool is_named_in(const struct node *node, const void *needs)
+static bool is_named_in(const struct node *node, const void *context)
 {
-	return (node->kind == NODE_VARIABLE && has_name(needs, node->variable->name)) ||
-	       (node->kind == NODE_MEMBER && node->name && has_name(needs, node->name));
+	const struct needs *needs = context;
+	return (node->kind == NODE_VARIABLE && vec_has_text(&needs->names, node->variable->name)) ||
+	       (node->kind == NODE_MEMBER && node->name && vec_has_text(&needs->names, node->name));
 }
 
 // A plain bound only says when the elements end.

@@ -1,6 +1,7 @@
 // The files that have been read. A module that its user's file lacks is sought in the files beside it.
 #include <dirent.h>
 
+#include "core/words.h"
 #include "source/fortran/reader.h"
 #include "source/fortran/syntax.h"
 #include "source/text_file.h"
@@ -122,9 +123,8 @@ static void list_modules(struct fortran_library *library, const char *path)
 static void read_folder(struct fortran_library *library, const char *folder)
 {
 	folder = real_path(library, folder);
-	vec_each(listed, &library->listed_folders)
-		if (strcmp(*listed, folder) == 0)
-			return;
+	if (vec_has_text(&library->listed_folders, folder))
+		return;
 	vec_push(&library->listed_folders, folder);
 	DIR *entries = opendir(folder);
 	for (const struct dirent *entry; entries && (entry = readdir(entries));) {
@@ -221,9 +221,8 @@ struct fortran_library *fortran_library_create(void)
 void fortran_library_add_folder(struct fortran_library *library, const char *folder)
 {
 	folder = real_path(library, folder);
-	vec_each(known, &library->folders)
-		if (strcmp(*known, folder) == 0)
-			return;
+	if (vec_has_text(&library->folders, folder))
+		return;
 	vec_push(&library->folders, folder);
 	preprocessor_add_option(&library->preprocessor, &library->arena, "-I", folder);
 }

@@ -1,4 +1,5 @@
 // Distribution, fusion and unrolling: the same headers around other statements.
+#include "core/words.h"
 #include "source/nests/schedule.h"
 
 enum { MOST_COPIES = 64 };
@@ -104,9 +105,8 @@ static bool declares_any(const struct loop_nest *nest, const item_list *items, c
 {
 	vec_each(item, items) {
 		string_list names = item_declarations(nest, *item);
-		vec_each(own, &names)
-			if (strcmp(*own, name) == 0)
-				return true;
+		if (vec_has_text(&names, name))
+			return true;
 	}
 	return false;
 }

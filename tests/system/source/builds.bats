@@ -332,19 +332,37 @@ fortran_says() {
 	contains "$(say_again -source-dir .)" "linear(k:2)"
 }
 
-@test "a large unit gets few trials of macros, and those go to its hot loops" {
-	local macro tests=
-	for macro in {1..8}; do
-		tests+="#ifdef M$macro\nenum { UNUSED$macro };\n#endif\n"
-	done
-	{
-		printf 'int out[9];\nvoid f(void) {\nfor (int i = 0; i < 9; i++) {\n%bout[i] = i; } }\n' "$tests"
-		printf '/* %02000000d */\n' 0
-	} >a.c
-	contains "$(read_source a.c a.c:3:0)" 'out[]=disjoint'
-	contains "$(read_source a.c cold:a.c:3:0)" 'too many macros'
+# many_macros: tests of eight macros, as lines for printf's %b.
+many_macros() {
+	printf '#ifdef M%d\\nenum { UNUSED%d };\\n#endif\\n' 1 1 2 2 3 3 4 4 5 5 6 6 7 7 8 8
+}
+
+@test "a large unit spends its trials of macros on the hot loops that may be safe" {
+	printf 'int out[9], at[9];\nvoid f(void) {\n%b' "$(many_macros)" >a.c
+	printf 'for (int i = 0; i < 9; i++) out[%s] = i;\n' i 'at[i]' >>a.c
+	printf '}\n/* %09000000d */\n' 0 >>a.c
+	same "$(read_source a.c a.c:27:0 warm:a.c:28:0 | cut -d ' ' -f 2-)" $'out[]=disjoint\nout[]=obscure'
+	same "$(read_source a.c warm:a.c:27:0 held:a.c:28:0 | cut -d ' ' -f 2-)" \
+		$'out[]=disjoint tentative\nout[]=obscure tentative'
 	sed -i '$d' a.c
-	contains "$(read_source a.c cold:a.c:3:0)" 'out[]=disjoint'
+	same "$(read_source a.c cold:a.c:27:0 | cut -d ' ' -f 2-)" 'out[]=disjoint'
+}
+
+@test "a loop whose macros were not all tried has its rows, and gets no edit" {
+	printf 'int out[999];\nint main(int n) {\nunsigned hash = n;\n%b' "$(many_macros)" >a.c
+	cat >>a.c <<-'EOF'
+		for (int i = 0; i < 9 + n; i++) out[i] = i;
+		for (int i = 0; i < 99999; i++) hash = hash * 31 + out[i % 999];
+		return !hash; }
+	EOF
+	printf '/* %02000000d */\n' 0 >>a.c
+	gcc -g -O1 a.c -o program
+	trace 0 -loops -o run.pht -- ./program
+	same "$(jq -c '[.loops[] | [.line, .verdict, .storage[0].name]] | sort' report.json)" \
+		'[[28,"unknown","out"],[29,"dependent","hash"]]'
+	contains "$(jq -r '.loops[].reason' report.json)" 'macros that were not tried'
+	same "$(phtrace patch -all run.pht)" ''
+	contains "$(phtrace patch -all run.pht -cflags '')" '+#pragma omp parallel for'
 }
 
 @test "a macro concerns only the loops that reach it" {
