@@ -33,6 +33,7 @@ enum line_flag {
 	LINE_STORED_COUNT =
 		128, // a store ran in a loop, with a value that follows from the iteration's number
 	LINE_STORED_DATA = 256, // or with any other
+	LINE_STORED_NEAR = 512, // a store that has no line of its own ran next to its code
 };
 
 /** The code of an inlined call counts for LINE_RAN and LINE_SKIPPED of the call's line too. */

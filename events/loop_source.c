@@ -38,9 +38,9 @@ bool text_sites_are_equal(const struct text_site *a, const struct text_site *b)
 	return a->kind == b->kind && a->is_guarded == b->is_guarded &&
 	       a->takes_open_macro == b->takes_open_macro && a->takes_element == b->takes_element &&
 	       a->wraps == b->wraps && strcmp(a->fits_if ?: "", b->fits_if ?: "") == 0 && a->row == b->row &&
-	       a->through_line == b->through_line && a->first_line == b->first_line &&
-	       a->last_line == b->last_line && strcmp(a->file, b->file) == 0 &&
-	       strcmp(a->callee ?: "", b->callee ?: "") == 0 &&
+	       a->through_line == b->through_line && a->kin.first == b->kin.first &&
+	       a->kin.last == b->kin.last && a->first_line == b->first_line && a->last_line == b->last_line &&
+	       strcmp(a->file, b->file) == 0 && strcmp(a->callee ?: "", b->callee ?: "") == 0 &&
 	       strcmp(a->prevented_by ?: "", b->prevented_by ?: "") == 0;
 }
 
@@ -55,7 +55,7 @@ void text_site_encode(byte_buffer *out, const struct text_site *site)
 	append_number(out, site->company);
 	append_number(out, site->is_rewrite | site->takes_open_macro << 1 | site->takes_element << 2 |
 	                           site->wraps << 3 | (site->through != NULL) << 4 |
-	                           (site->fits_if != NULL) << 5);
+	                           (site->fits_if != NULL) << 5 | (site->kin.last != 0) << 6);
 	if (site->wraps || site->fits_if)
 		append_string(out, site->fits_if);
 	append_number(out, site->is_guarded);
@@ -63,6 +63,10 @@ void text_site_encode(byte_buffer *out, const struct text_site *site)
 	if (site->through) {
 		append_string(out, site->through);
 		append_number(out, site->through_line);
+	}
+	if (site->kin.last) {
+		append_number(out, site->kin.first);
+		append_number(out, site->kin.last);
 	}
 }
 
@@ -86,6 +90,10 @@ struct text_site text_site_decode(struct byte_reader *in, size_t rows)
 	if (flags & 16) {
 		site.through = get_string(in);
 		site.through_line = get_u32(in);
+	}
+	if (flags & 64) {
+		site.kin.first = get_u32(in);
+		site.kin.last = get_u32(in);
 	}
 	return site;
 }

@@ -70,6 +70,10 @@ struct written {
 
 enum site_kind { SITE_STORE, SITE_CALL, SITE_LIBRARY_CALL, SITE_KINDS };
 
+struct line_range {
+	uint32_t first, last;
+};
+
 /** A write, or a call that was not followed, in the loop or a callee. A run can vouch only for one that it
  * saw. */
 struct text_site {
@@ -79,13 +83,14 @@ struct text_site {
 	const char
 		*callee; // "" if it is computed, NULL if it is implied; for a store with no row, its function
 	uint32_t first_line, last_line;
-	uint32_t company;         // or 0; the sites that have the same one run together
-	bool is_rewrite;          // it only sets what its iteration has set already
-	bool is_guarded;          // a test decides whether it runs
-	bool takes_open_macro;    // see `open_macro`
-	bool takes_element;       // its value is made from one that its iteration reads
-	bool wraps;               // its subscript is a remainder, so a longer loop may come round
-	const char *fits_if;      // or NULL; sizes for which it does not come round, or leave its row
+	struct line_range kin; // or zeros; around it, lines that are sure to set its object whenever they run
+	uint32_t company;      // or 0; the sites that have the same one run together
+	bool is_rewrite;       // it only sets what its iteration has set already
+	bool is_guarded;       // a test decides whether it runs
+	bool takes_open_macro; // see `open_macro`
+	bool takes_element;    // its value is made from one that its iteration reads
+	bool wraps;            // its subscript is a remainder, so a longer loop may come round
+	const char *fits_if;   // or NULL; sizes for which it does not come round, or leave its row
 	const char *prevented_by; // or NULL; a condition under which no iteration gets there, as "!verbose"
 	// Or NULL; for one in a callee that has a switch: the loop's own call that leads there, and its line.
 	const char *through;

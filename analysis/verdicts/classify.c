@@ -136,6 +136,12 @@ static bool was_never_called(const struct trial *trial, const struct text_site *
 	return site->through && coverage_of_site(trial->coverage, &call, true) == RUN_NEVER_RAN;
 }
 
+static bool is_in_loop_lines(const struct loop_record *about, const struct text_site *site)
+{
+	return site->first_line >= about->place.line && site->first_line <= about->last_line &&
+	       strcmp(site->file, basename(about->place.file ?: "")) == 0;
+}
+
 /** Also notes the site that is least well covered. */
 static enum run_class class_of_sites(const struct trial *trial, struct storage_row *row, uint32_t number)
 {
@@ -147,10 +153,7 @@ static enum run_class class_of_sites(const struct trial *trial, struct storage_r
 	for (const struct text_site *site = first; count--; site++) {
 		if (row->written && site->row != number)
 			continue;
-		bool is_in_loop = site->first_line >= about->place.line &&
-		                  site->first_line <= about->last_line &&
-		                  strcmp(site->file, basename(about->place.file ?: "")) == 0;
-		enum run_class class = coverage_of_site(trial->coverage, site, is_in_loop);
+		enum run_class class = coverage_of_site(trial->coverage, site, is_in_loop_lines(about, site));
 		if (site->kind == SITE_STORE && site->is_guarded &&
 		    coverage_has_idle_part(trial->coverage, site) && shares_its_lines(trial, site))
 			class = RUN_NEVER_RAN;
@@ -201,6 +204,29 @@ static enum run_class class_of_remainders(const struct trial *trial, struct stor
 	return RUN_DISJOINT;
 }
 
+static uint64_t bits_of_lines(uint32_t first, uint32_t last)
+{
+	uint64_t bits = 0;
+	for (uint32_t more = 0; more < ph_min(last - first + 1, 64); more++)
+		bits |= loop_line_bit(first + more);
+	return bits;
+}
+
+/** One store will do for all the statements that set one object, if it cannot be another row's. */
+static bool has_unstored_line(const struct trial *trial, const struct written *written, uint32_t number)
+{
+	const struct loop_record *about = &trial->loop->about;
+	uint64_t unstored = about->unstored_lines & written->write_lines, stored = ~about->unstored_lines;
+	vec_each(site, &trial->source->sites)
+		if (unstored && site->row != number && is_in_loop_lines(about, site))
+			stored &= written->write_lines | ~bits_of_lines(site->first_line, site->last_line);
+	vec_each(site, &trial->source->sites)
+		if (site->row == number && site->kin.last && is_in_loop_lines(about, site) &&
+		    stored & bits_of_lines(site->kin.first, site->kin.last))
+			unstored &= ~loop_line_bit(site->first_line);
+	return unstored;
+}
+
 /** How well the run watched a row. */
 static enum run_class class_of_watch(const struct trial *trial, struct storage_row *row, uint32_t number)
 {
@@ -223,7 +249,7 @@ static enum run_class class_of_watch(const struct trial *trial, struct storage_r
 		return RUN_UNSEEN;
 	if (written->role == ROLE_DISJOINT)
 		return RUN_DISJOINT;
-	return about->unstored_lines & written->write_lines ||
+	return has_unstored_line(trial, written, number) ||
 	                       (written->reduction && about->doubts & MUDDLING_DOUBTS)
 	               ? RUN_UNSEEN
 	               : class;

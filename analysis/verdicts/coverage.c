@@ -131,12 +131,22 @@ static enum run_class coverage_of_store(const struct sighting *seen)
 	return seen->has_run_call ? RUN_DISJOINT : seen->has_idle_call ? RUN_NEVER_RAN : RUN_UNSEEN;
 }
 
+uint32_t coverage_flags_of_kin(const struct coverage *coverage, const struct text_site *site)
+{
+	struct text_site kin = { .file = site->file,
+		                 .first_line = site->kin.first,
+		                 .last_line = site->kin.last };
+	return site->kin.last ? sighting_of(coverage, &kin).flags : 0;
+}
+
 enum run_class coverage_of_site(const struct coverage *coverage, const struct text_site *site,
                                 bool is_in_loop)
 {
 	struct sighting seen = sighting_of(coverage, site);
+	if (coverage_flags_of_kin(coverage, site) & (LINE_STORED | LINE_STORED_NEAR))
+		return RUN_DISJOINT;
 	if (!(seen.flags & LINE_RAN))
-		return seen.flags || !is_in_loop ? RUN_NEVER_RAN : RUN_UNSEEN;
+		return seen.flags & LINE_SKIPPED || !is_in_loop ? RUN_NEVER_RAN : RUN_UNSEEN;
 	if (site->kind == SITE_STORE)
 		return coverage_of_store(&seen);
 	if (seen.has_run_own_call || seen.has_idle_own_call)

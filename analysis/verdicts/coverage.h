@@ -25,5 +25,6 @@ const struct text_site *coverage_untaken(const struct coverage *coverage, const 
 bool coverage_has_idle_part(const struct coverage *coverage, const struct text_site *site);
 /** Of all its lines, as enum line_flag. */
 uint32_t coverage_flags(const struct coverage *coverage, const struct text_site *site);
+uint32_t coverage_flags_of_kin(const struct coverage *coverage, const struct text_site *site);
 /** Whether those lines call a vector version of a mathematical function. */
 bool coverage_has_vector_math(const struct coverage *coverage, const struct text_site *lines);

@@ -182,6 +182,15 @@ static void take_task_loop(struct judge *judge)
 	add_group(judge, 0, judge->count, NULL);
 }
 
+// Wherever the compiler has moved a store that ran, it is made before the call returns.
+static bool was_watched(const struct coverage *coverage, const struct text_site *site)
+{
+	enum run_class class = coverage_of_site(coverage, site, false);
+	return class == RUN_DISJOINT || coverage_flags_of_kin(coverage, site) & LINE_RAN ||
+	       (class == RUN_UNSEEN && site->kind == SITE_STORE &&
+	        !(coverage_flags(coverage, site) & LINE_SKIPPED));
+}
+
 static char *why_not_vouched(const struct recursion_finding *recursion, const struct coverage *coverage)
 {
 	if (recursion->run.doubts & RECURSION_UNWATCHED || recursion->loop.about.doubts & DOUBT_LOST_ACCESSES)
@@ -191,7 +200,7 @@ static char *why_not_vouched(const struct recursion_finding *recursion, const st
 	if (recursion->run.doubts & RECURSION_THREAD_LOCAL)
 		return ph_strdup("its calls use storage that each thread has for itself");
 	vec_each(site, &recursion->loop.source->sites)
-		if (coverage_of_site(coverage, site, false) != RUN_DISJOINT)
+		if (!was_watched(coverage, site))
 			return ph_format(
 				"the run did not show what the %s at %s:%u writes; trace an input that "
 				"reaches it",

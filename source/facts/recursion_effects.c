@@ -164,8 +164,10 @@ static void add_write(struct recursion_study *study, struct node *node, enum sit
 	                             .callee = kind == SITE_STORE ? node->function->name : node->name,
 	                             .first_line = whole->span.line,
 	                             .last_line = node_last_line(whole) });
-	if (kind == SITE_STORE)
-		widen_to_neighbours(&vec_last(&study->source->sites), whole);
+	if (kind != SITE_STORE)
+		return;
+	vec_last(&study->source->sites).kin = lines_of_kin(node, NULL);
+	widen_to_neighbours(&vec_last(&study->source->sites), whole);
 }
 
 static uint64_t walk_call(struct recursion_study *study, struct node *call)

@@ -347,6 +347,8 @@ static void add_row(struct study *study, struct loop_source *source, const struc
 			                  .takes_open_macro = macro,
 			                  .takes_element = may_pass_element_on(study, group, *write),
 			                  .prevented_by = switch_of(study, (*write)->context) };
+		if (group->written.role != ROLE_DISJOINT && !(*write)->at.frame->function->is_system)
+			site.kin = lines_of_kin((*write)->at.node, study->loop);
 		if (group->written.role != ROLE_DISJOINT)
 			describe_wrapping(study, *write, &site);
 		if (group->written.role == ROLE_OBSCURE && !site.wraps)

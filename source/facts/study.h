@@ -323,6 +323,10 @@ bool variable_is_exposed(const struct study *study, const struct variable *varia
 /** With `is_scratch`, the loop's own uses of it do not count. */
 bool variable_is_read_later(const struct study *study, const struct variable *variable, bool is_scratch);
 
+// kin.c
+/** For `kin` of the site that sets `target`. The lines stay within `limit`, which may be NULL. */
+struct line_range lines_of_kin(struct node *target, const struct node *limit);
+
 // state.c
 /** A read that gets what an earlier iteration wrote, or NULL. `related` is all that may meet a write. */
 const struct touch *read_of_state(const struct study *study, const touch_list *writes,

@@ -134,10 +134,11 @@ static bool was_read_early(const struct tracker *tracker, const struct level *le
 	       find_tick(level, touch_time(read), &tick, &begin) && tick + 1 == level->ticks;
 }
 
-/** Then the pass is not the iteration, and the loop is in doubt instead. */
+/** The first iteration's head runs before the loop. Where the others end a pass, the loop is in doubt. */
 static bool was_for_next_pass(const struct tracker *tracker, const struct level *level, uint64_t earlier)
 {
 	return level->machine && level->machine->is_rotated &&
+	       !(level->machine->ticks_at_head && level->ticks) &&
 	       tracker->survey->sites.items[touch_site(earlier)].early_in == level->machine;
 }
 
@@ -202,7 +203,7 @@ static uint32_t measure_edge(const struct tracker *tracker, const struct level *
 	const uint8_t *traits = tracker->survey->traits;
 	uint64_t then = touch_time(conflict->earlier);
 	if (!edge || edge->distance == 1 || conflict->flags & CARRIED_ACROSS_PARTS || !then ||
-	    level->machine->is_rotated ||
+	    (level->machine->is_rotated && !level->machine->ticks_at_head) ||
 	    (level->machine->copies > 1 && !(traits[edge->source] & traits[edge->sink] & SITE_HAS_COPY)))
 		return 0;
 	if (was_read_ahead(tracker, level, conflict))
@@ -238,9 +239,10 @@ static uint32_t note_conflict(struct tracker *tracker, const struct level *level
 	uint64_t then = touch_time(conflict->earlier);
 	uint32_t within = 0;
 	if (is_fresh_for(tracker, level, conflict->touch.address, lesson) ||
-	    (conflict->kind != MIXED &&
-	     (level->is_settled || was_for_next_pass(tracker, level, conflict->earlier))))
+	    (conflict->kind != MIXED && level->is_settled))
 		return 0;
+	if (conflict->kind != MIXED && was_for_next_pass(tracker, level, conflict->earlier))
+		return level->machine->ticks_at_head ? NO_LESSON : 0;
 	if ((tracker->is_replaying && level != tracker->reading_ahead) ||
 	    (conflict->kind == DEPENDENCE_ANTI && was_read_early(tracker, level, conflict->earlier)))
 		return NO_LESSON;

@@ -32,10 +32,12 @@ const char *loop_step_callee(const struct loop_step *step)
 	return own ? own->place.function : step->callee;
 }
 
-static uint32_t flags_of(const struct loop_step *step, bool is_inlined)
+static uint32_t flags_of(const struct loop_step *step, bool is_inlined, bool is_borrowed)
 {
 	const struct step *code = loop_step_code(step);
 	bool stores = !code->slot && code->effect.targets & PLACE_BIT(PLACE_MEMORY);
+	if (is_borrowed)
+		return stores && step->has_run && !code->insn.stack_change ? LINE_STORED_NEAR : 0;
 	uint32_t flags =
 		(step->has_run ? LINE_RAN : LINE_SKIPPED) | (code->effect.converts ? LINE_CONVERTS : 0);
 	if (stores && step->has_run && step->loop)
@@ -52,11 +54,12 @@ static void add_step(struct coverage *coverage, const struct loop_step *step)
 	size_t count =
 		module_inline_frames(step->map->image->module, code->insn.address, frames, MAX_INLINE_DEPTH);
 	bool calls = insn_is_call(&code->insn) || code->is_tail_call;
-	for (size_t at = frames->is_borrowed && !calls; at < count; at++) {
-		if (frames[at].in_system_header || !frames[at].path || !frames[at].place.file)
+	for (size_t at = 0; at < count; at++) {
+		uint32_t flags = flags_of(step, at, !at && frames->is_borrowed && !calls);
+		if (!flags || frames[at].in_system_header || !frames[at].path || !frames[at].place.file)
 			continue;
 		struct coverage_record *file = file_of(coverage, &frames[at]);
-		struct covered_line line = { frames[at].place.line, flags_of(step, at) };
+		struct covered_line line = { frames[at].place.line, flags };
 		if (file->lines.count && vec_last(&file->lines).line == line.line)
 			vec_last(&file->lines).flags |= line.flags;
 		else

@@ -27,7 +27,10 @@ static struct loop_step *calling_step(const struct traced_thread *thread)
 
 static const struct machine_loop *early_in(const struct loop_step *step)
 {
-	return step && step->head_of && (step->is_early || step->head_of->is_rotated) ? step->head_of : NULL;
+	const struct machine_loop *loop = step ? step->head_of : NULL;
+	if (loop && loop->ticks_at_head)
+		return step->peeled_from ? loop : NULL;
+	return loop && (step->is_early || loop->is_rotated) ? loop : NULL;
 }
 
 static struct loop_site site_of_call(const struct traced_thread *thread, const char *via)

@@ -225,7 +225,8 @@ static void doubt_peeled_loops(struct loop_map *map)
 		if (step->loop && !step->peeled_from && !step->head_of && step->position)
 			u64_map_put(&work, work_key(step), step);
 	for (const struct loop_step *step = map->steps; step < end; step++)
-		if (step->has_run && step->peeled_from && is_uncounted_iteration(step, &work))
+		if (step->has_run && step->peeled_from && !step->head_of &&
+		    is_uncounted_iteration(step, &work))
 			for (struct source_loop *source = step->source; source != step->peeled_from->parent;
 			     source = source->parent)
 				source->record.has_unsure_count = true;

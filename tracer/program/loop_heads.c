@@ -66,6 +66,42 @@ static bool writes_for_next(const struct loop_step *step, const struct machine_l
 	return false;
 }
 
+/** The one step at which the head begins, or NULL. */
+static struct loop_step *start_of_head(struct loop_map *map, const struct machine_loop *loop)
+{
+	const struct routine *routine = &map->routine;
+	const struct cycle *cycle = &routine->loops.items[loop->index];
+	struct loop_step *start = NULL;
+	vec_each(block, &cycle->blocks)
+		vec_each(next, &routine->blocks.items[*block].successors) {
+			struct loop_step *to = &map->steps[routine->blocks.items[*next].first];
+			if (map->steps[routine->blocks.items[*block].first].head_of == loop ||
+			    (to->head_of != loop && *next != cycle->header))
+				continue;
+			if (to->head_of != loop || to->loop != loop || to->is_restart ||
+			    (start && start != to))
+				return NULL;
+			start = to;
+		}
+	return start;
+}
+
+/** Then the run sees the source's iterations. A leaf's passes are taken whole, so it stays in doubt. */
+static void tick_at_head(struct loop_map *map, struct machine_loop *loop)
+{
+	const struct routine *routine = &map->routine;
+	struct loop_step *start = loop->is_leaf ? NULL : start_of_head(map, loop);
+	if (!start)
+		return;
+	map->steps[routine->blocks.items[routine->loops.items[loop->index].header].first].is_header = false;
+	start->is_header = start->is_marked = loop->ticks_at_head = true;
+	for (struct loop_step *step = map->steps + loop->source->first_step;
+	     step < map->steps + loop->source->end_step; step++)
+		if (step->peeled_from == loop->source &&
+		    leads_into(routine, loop, loop_step_code(step)->block))
+			step->head_of = loop;
+}
+
 static void mark_head(struct loop_map *map, struct machine_loop *loop, const struct values *values)
 {
 	size_t count = map->routine.blocks.count;
@@ -81,9 +117,11 @@ static void mark_head(struct loop_map *map, struct machine_loop *loop, const str
 		has_store |= values->stores[loop_step_index(step)] != NO_INDEX;
 		loop->is_rotated |= writes_for_next(step, loop, values);
 	}
-	loop->doubts |= loop->is_rotated ? DOUBT_REORDERED : 0;
+	if (loop->is_rotated)
+		tick_at_head(map, loop);
+	loop->doubts |= loop->is_rotated && !loop->ticks_at_head ? DOUBT_REORDERED : 0;
 	machine_loop_each_step(step, map, loop) step->is_early |=
-		!has_store && step->head_of == loop && step->loop == loop &&
+		!has_store && !loop->ticks_at_head && step->head_of == loop && step->loop == loop &&
 		values->loads[loop_step_index(step)] != NO_INDEX;
 	free(before);
 }

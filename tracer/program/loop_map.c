@@ -256,7 +256,8 @@ static bool is_reduction_of(const struct loop_map *map, const struct value *join
                             const struct source_loop *source)
 {
 	const struct loop_step *step = &map->steps[join->step];
-	if (join->kind == VALUE_JOIN && step->is_header && step->loop->source == source)
+	if (join->kind == VALUE_JOIN && step->loop && step->loop->source == source &&
+	    loop_step_code(step)->insn.address == machine_loop_address(map, step->loop))
 		vec_each(carried, &step->loop->carried)
 			if (carried->place == join->place && carried->reduction)
 				return true;

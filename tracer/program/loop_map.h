@@ -47,7 +47,8 @@ struct machine_loop {
 	bool has_unit_step;   // some counter goes up or down by one
 	bool has_fixed_trips; // the compiler knew how often it goes round
 	bool has_unsure_copies;
-	bool is_rotated; // each pass ends with writes of the next iteration; see loop_heads.c
+	bool is_rotated;    // each pass ends with writes of the next iteration; see loop_heads.c
+	bool ticks_at_head; // and iterations are taken to begin with those
 	bool has_run;
 	struct source_loop *escapes;       // a loop around its source that it runs outside of, or NULL
 	const struct loop_step *data_exit; // one that may leave it on a test of data, or NULL
@@ -82,7 +83,8 @@ struct loop_step {
 	uint8_t inline_depth;        // of the innermost function of the user's
 	bool in_control;             // of `source`, rather than in its body
 	bool is_users;               // it has a line of the user's, perhaps that of an inlined call
-	const struct machine_loop *head_of; // for whose next iteration it works, after the test; or NULL
+	const struct machine_loop
+		*head_of; // for whose next iteration it works, after the test or before all; or NULL
 	bool has_run;
 	uint8_t notice;              // enum notice
 	struct call_mark *call_mark; // or NULL; see call_marks.h

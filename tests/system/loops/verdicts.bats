@@ -37,6 +37,15 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 	meets "$TRACEES/rotated.c"
 }
 
+@test "statements that set one object need only one store to be watched" {
+	local build
+	for build in "gcc -O2" "clang -O2"; do
+		compile "$TRACEES/merged.c" "$build"
+		survey
+		meets "$TRACEES/merged.c"
+	done
+}
+
 @test "a row for each storage, in C" {
 	local build
 	for build in "gcc -O0" "gcc -O2" "clang -O2" "gcc -O3 -flto"; do

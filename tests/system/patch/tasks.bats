@@ -42,6 +42,14 @@ prints_the_same() {
 	prints_the_same recursions.c gcc -O0
 }
 
+@test "a store that the compiler merged or sank leaves a recursion its tasks" {
+	cp "$TRACEES/sunk_stores.c" .
+	trace_recursions sunk_stores.c clang -O2
+	marks_hold sunk_stores.c
+	trace_recursions sunk_stores.c gcc -O2
+	marks_hold sunk_stores.c
+}
+
 @test "a search copies its path for each task, and a walk of a tree keeps the order of what meets" {
 	cp "$TRACEES/backtracking.c" .
 	trace_recursions backtracking.c gcc -O1
