@@ -63,6 +63,16 @@ static struct ph_error *try_kept(struct tuner *tuner, struct trial *trial)
 	return is_blamed ? NULL : err;
 }
 
+static bool is_clearly_longer(double seconds, double other)
+{
+	return seconds > other * (1 + NOTICEABLE_SHARE) + NOTICEABLE_SECONDS;
+}
+
+bool trial_clearly_gains(const struct trial *trial)
+{
+	return is_clearly_longer(trial->result.original_seconds, trial->result.patched_seconds);
+}
+
 // Each trial times the original anew, so two are compared by their speed-ups. The best patched run must lose
 // to a usual one of the rival.
 static bool does_harm(const struct trial *trial, const struct trial *kept)
@@ -71,7 +81,7 @@ static bool does_harm(const struct trial *trial, const struct trial *kept)
 	if (trial->failure)
 		return true;
 	double rival = result->usual_original_seconds / fmax(trial_speedup(kept), 1);
-	return result->patched_seconds > rival * (1 + NOTICEABLE_SHARE) + NOTICEABLE_SECONDS;
+	return is_clearly_longer(result->patched_seconds, rival);
 }
 
 /** Keeps the group, or sets `harmful_ret` to the trial that speaks against it. */

@@ -45,4 +45,6 @@ bool tuning_found_failure(const struct tuning *tuning);
 const struct trial *tuning_outcome(const struct tuning *tuning);
 /** As measured. NULL stands for the original. */
 double trial_speedup(const struct trial *trial);
+/** By more than noise could give. */
+bool trial_clearly_gains(const struct trial *trial);
 void tuning_free(struct tuning *tuning);

@@ -104,9 +104,10 @@ struct ph_error *check_text(const struct check_report *report, FILE *out)
 		put_search(tuning, out);
 	if (tuning->is_finished && tuning->kept)
 		put_result(report, tuning->kept, out);
-	if (tuning->is_finished && tuning->kept && trial_speedup(tuning->kept) < 1)
-		fputs("That loss is within the noise, so no edit was dropped for it. A larger input would "
-		      "tell.\n",
-		      out);
+	if (tuning->is_finished && tuning->kept && !trial_clearly_gains(tuning->kept))
+		fprintf(out, "That %s. A larger input would tell.\n",
+		        trial_speedup(tuning->kept) < 1
+		                ? "loss is within the noise, so no edit was dropped for it"
+		                : "gain is within the noise");
 	return fflush(out) || ferror(out) ? ph_error_os(errno, "cannot write the result") : NULL;
 }
