@@ -142,13 +142,45 @@ static bool has_row_pointers(const struct touch *touch)
 	return false;
 }
 
+static bool name_one_row(const struct study *study, const struct touch *a, const struct touch *b)
+{
+	unsigned depth = path_depth(&a->path);
+	bool do_name = depth == path_depth(&b->path) && comparable_steps(&a->path, &b->path) + 1 >= depth;
+	for (unsigned at = 0; do_name && at + 1 < depth; at++)
+		do_name = is_affine(study, a->subscripts[at]) &&
+		          polynomials_are_equal(&a->subscripts[at], &b->subscripts[at]);
+	return do_name;
+}
+
+// Within the row that one pointer leads to, the subscripts decide.
+static void add_doubt_of_rows(struct loop_nest *nest, struct conflict like, struct conflict_end first,
+                              struct conflict_end second, const char *rows)
+{
+	struct study *study = &nest->study;
+	like.is_of_rows = true;
+	if (first.statement == second.statement || !name_one_row(study, first.touch, second.touch))
+		return add_doubt(nest, like, first, second, NEST_DOUBT_OVERLAP, rows);
+	if (!is_new(nest, &like, first, second, ~question_key(study, first.touch, second.touch)))
+		return;
+	isl_set *apart = set_nothing();
+	for (unsigned at = 0; at + 1 < path_depth(&first.touch->path); at++) {
+		struct polynomial row = first.touch->subscripts[at],
+				  gap = polynomial_subtract(primed(study, row), row);
+		for (int sign = -1; sign <= 1; sign += 2)
+			apart = isl_set_union(apart, set_at_least_zero(study, plus(scaled(gap, sign), -1)));
+	}
+	like.doubt = NEST_DOUBT_OVERLAP;
+	like.assumption = rows;
+	add_meetings(nest, like, first, second, apart, NULL);
+}
+
 static void add_by_subscripts(struct loop_nest *nest, struct conflict like, struct conflict_end first,
                               struct conflict_end second)
 {
 	struct study *study = &nest->study;
 	const char *rows = keep_format("the rows of %s do not overlap", like.name);
 	if (has_row_pointers(first.touch) || has_row_pointers(second.touch))
-		add_doubt(nest, like, first, second, NEST_DOUBT_OVERLAP, rows);
+		add_doubt_of_rows(nest, like, first, second, rows);
 	if (!is_new(nest, &like, first, second, question_key(study, first.touch, second.touch)))
 		return;
 	struct meeting meeting = meeting_of(study, first.touch, second.touch, PRECISION_ROWS);

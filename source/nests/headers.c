@@ -125,7 +125,8 @@ static const char *step_of(const struct level *level)
 	const char *name = level_variable(level), *sign = level->is_down ? "-" : "+";
 	if (!counted->step)
 		return keep_format("%lld", (long long)(level->is_down ? -level->stride : level->stride));
-	if (!level->variable && level->is_down == counted->header.counts_down)
+	if (!level->variable && level->is_down == counted->header.counts_down &&
+	    level->stride == counted->stride)
 		return counted->step;
 	return level->stride > 1 ? keep_format("%s %s= %lld", name, sign, (long long)level->stride)
 	       : strchr("+-", *counted->step) ? keep_format("%s%s%s", sign, sign, name)

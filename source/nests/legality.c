@@ -234,9 +234,12 @@ static struct nest_doubt doubt_of(const struct conflict *conflict)
 		                    .assumption = conflict->assumption };
 }
 
-/** The run cannot show that a read which the program makes once may be made again, but by its object. */
-static struct nest_doubt doubt_of_objects(const struct conflict *conflict)
+/** A read that the program makes once may be made again if its object is not written, or its row is not. */
+static struct nest_doubt doubt_of_rereading(const struct conflict *conflict)
 {
+	if (conflict->is_of_rows && conflict->carrier)
+		return (struct nest_doubt){ NEST_DOUBT_SHARED, part_line(conflict->carrier),
+			                    .assumption = conflict->assumption };
 	bool is_first_write = conflict->kind != DEPENDENCE_ANTI;
 	return (struct nest_doubt){ NEST_DOUBT_APART,
 		                    part_only_line(is_first_write ? conflict->first : conflict->second),
@@ -258,7 +261,7 @@ static const char *weigh(const struct schedule *schedule, const spot_list *spots
 	if (conflict->is_fold || !applies(schedule, conflict))
 		return NULL;
 	if (moved_end(schedule, conflict)) {
-		variant_add_doubt(variant, doubt_of_objects(conflict));
+		variant_add_doubt(variant, doubt_of_rereading(conflict));
 		return NULL;
 	}
 	const struct spot *first = spot_of(spots, conflict->first),

@@ -208,6 +208,7 @@ struct conflict {
 	enum dependence_kind kind;
 	enum nest_doubt_kind doubt;          // if the text leaves open whether they meet
 	const char *assumption;              // with that: they do not meet if this holds
+	bool is_of_rows;                     // the doubt is whether one array's row pointers lead apart
 	bool is_fold;                        // so their order is free, but they cannot run at once
 	bool is_float_fold;                  // the same, with -reassociate
 	const struct web *web;               // or NULL; it holds only while that is in its variable

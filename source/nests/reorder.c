@@ -44,16 +44,57 @@ static const char *make_band_perfect(struct schedule *schedule, struct item *con
 	return why;
 }
 
+/** The number whose product with `factor` leaves 1 over the modulus, as near to 0 as can be; else 0. */
+static int64_t inverse_of(int64_t factor, int64_t modulus)
+{
+	enum { MOST_TRIES = 64 };
+	for (int64_t size = 1; size <= MOST_TRIES; size++)
+		for (int64_t inverse = size; inverse >= -size; inverse -= 2 * size)
+			if ((factor % modulus * inverse - 1) % modulus == 0)
+				return inverse;
+	return 0;
+}
+
+// A loop with long steps has moved out of the loop that gave it its start. Either that one's own steps leave
+// the values as they are, or it takes the long steps over, as `j = i; j += 2` becomes `i = j % 2; i += 2`.
+static bool free_origin(struct level *level, struct level *inner)
+{
+	int64_t factor = coefficient_of(&level->origin, inner->symbol);
+	if (factor % level->stride * inner->stride % level->stride == 0) {
+		level->origin = substituted(level->origin, inner->symbol, inner->origin);
+		return true;
+	}
+	int64_t inverse = inverse_of(factor, level->stride);
+	if (!inverse || inner->stride > 1 || level->strips)
+		return false;
+	struct polynomial rest = substituted(level->origin, inner->symbol, polynomial_number(0));
+	inner->origin = scaled(polynomial_subtract(polynomial_symbol(level->symbol), rest), inverse);
+	inner->stride = level->stride;
+	level->origin = polynomial_number(0);
+	level->stride = 1;
+	return true;
+}
+
+static struct level *level_that_starts(const struct level *level, struct level *end)
+{
+	while (--end > level)
+		if (side_has(&level->origin, end->symbol))
+			return end;
+	return NULL;
+}
+
 static const char *put_levels(struct schedule *schedule, struct item *const *band, struct level *levels,
                               unsigned count)
 {
 	struct route route = route_to(schedule, band[0]);
-	for (unsigned at = 0; at < count; at++)
-		for (unsigned inner = at + 1; inner < count; inner++)
-			if (side_has(&levels[at].origin, levels[inner].symbol))
-				return keep_format("loop %s steps by more than 1 from a start that depends "
-				                   "on %s, so it must stay inside that loop",
-				                   levels[at].loop->counted->name, levels[inner].name);
+	for (struct level *level = levels, *inner; level < levels + count; level++)
+		for (struct level *end = levels + count; (inner = level_that_starts(level, levels + count));
+		     end = inner)
+			if (inner >= end || !free_origin(level, inner))
+				return keep_format(
+					"loop %s starts from %s, and their steps do not fit together, "
+					"so it must stay inside that loop",
+					level->loop->counted->name, inner->name);
 	if (!levels_bound(schedule->nest, levels, count, route_sides(&route, route.count - 1)))
 		return "the new bounds could not be worked out";
 	for (unsigned at = 0; at < count; at++)
@@ -97,7 +138,7 @@ static struct polynomial first_value(struct loop_nest *nest, const struct route 
 
 /** Gives the loop the sides of a tile, and returns the header over its tiles. */
 static struct level strip(struct schedule *schedule, struct level *level, uint32_t size,
-                          struct polynomial first)
+                          struct polynomial first, bool keeps_origin)
 {
 	struct level tiles = *level;
 	tiles.symbol = symbol_add(&schedule->nest->study, (struct symbol){ .kind = SYMBOL_INNER });
@@ -105,7 +146,7 @@ static struct level strip(struct schedule *schedule, struct level *level, uint32
 	tiles.variable = new_variable(schedule, level->loop->counted->name, "tile");
 	tiles.strips = level->strips ?: level->symbol;
 	tiles.stride = level->stride * size;
-	tiles.origin = level->stride > 1 ? level->origin : first;
+	tiles.origin = keeps_origin ? level->origin : first;
 	tiles.sides = (polynomial_list){ 0 };
 	if (level_is_unsigned(&tiles)) // a projection may begin below 0
 		tiles.sides = sides_with(tiles.sides,
@@ -156,8 +197,11 @@ const char *schedule_tile(struct schedule *schedule, struct route route, const u
 		levels[count + at] = route.loops[top + at]->level;
 		if (levels[count + at].stride > INT32_MAX / 2 / sizes[at])
 			return "the tiles are too large";
+		bool keeps_origin = levels[count + at].stride > 1;
+		for (unsigned outer = 0; outer < at; outer++)
+			keeps_origin &= !side_has(&levels[count + at].origin, levels[count + outer].symbol);
 		levels[at] = strip(schedule, &levels[count + at], sizes[at],
-		                   first_value(schedule->nest, &route, top + at));
+		                   first_value(schedule->nest, &route, top + at), keeps_origin);
 	}
 	for (unsigned at = 1; at < 2 * count; at++)
 		band[at] = at <= count ? wrap(band[at - 1]) : route.loops[top + at - count];

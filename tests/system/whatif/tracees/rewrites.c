@@ -169,6 +169,46 @@ KERNEL unused_counter(int n)
 	}
 }
 
+KERNEL stepped(int n)
+{
+	for (int i = 0; i < n; i++) //= interchange
+		for (int j = i + 1; j < n; j += 3)
+			a[j][i] = a[j][i] / 3 + i;
+}
+
+KERNEL both_stepped(int n)
+{
+	for (int i = 1; i < n; i += 4) //= interchange
+		for (int j = i; j < n; j += 2)
+			b[j][i] = b[j][i] / 3 + j;
+}
+
+KERNEL stepped_down(int n)
+{
+	for (int i = 0; i < n; i++) //= tile 3x2
+		for (int j = n - 1 - i; j >= 0; j -= 2)
+			c[j][i] = c[j][i] / 3 + j;
+	for (int i = 0; i < n; i += 3) //= interchange: their steps do not fit together
+		for (int j = i; j < n; j += 2)
+			c[j][i] = c[j][i] / 5 + j;
+}
+
+KERNEL eliminate(int n, double **rows, double **twins)
+{
+	for (int i = 1; i < n; i++) { //= tile 4
+		double *row = rows[i];
+		double factor = row[0];
+		for (int j = 1; j < n; j++)
+			row[j] -= factor * rows[0][j];
+	}
+	for (int i = 1; i < n; i++) { //= interchange: rows of twins do not overlap
+		double *row = twins[i];
+		double factor = row[0];
+		for (int j = 1; j < n; j++)
+			row[j] -= factor;
+	}
+}
+
 int main(int argc, char **argv)
 {
 	int n = argc > 1 ? atoi(argv[1]) : 7;
@@ -193,6 +233,13 @@ int main(int argc, char **argv)
 	leftover(n);
 	old_style(n);
 	unused_counter(n);
+	stepped(n);
+	both_stepped(n);
+	stepped_down(n);
+	double *rows[N], *twins[N];
+	for (int i = 0; i < N; i++)
+		rows[i] = b[N - 1 - i], twins[i] = &c[0][N - i];
+	eliminate(n, rows, twins);
 	for (int i = 0; i < N * N; i++)
 		printf("%a %a %a %a %a %a\n", a[i / N][i % N], b[i / N][i % N], c[i / N][i % N], x[i % N], y[i % N], total);
 }
