@@ -4,14 +4,14 @@
 #include "cli/saved_traces.h"
 #include "core/text.h"
 #include "core/utf8.h"
+#include "events/packet_queue.h"
 
 enum { MOST_LISTED = 8 };
 
 static struct ph_error *pass_on(struct event_sink *sink, const struct event *event)
 {
 	struct saved_run *run = (struct saved_run *)sink;
-	struct event_sink *sinks[] = { analysis_sink(run->analysis),
-		                       run->samples ? samples_sink(run->samples) : NULL,
+	struct event_sink *sinks[] = { analysis_sink(run->analysis), run->sample_queue,
 		                       run->timeline ? timeline_sink(run->timeline) : NULL };
 	struct ph_error *err = NULL;
 	run->has_fragments |= event->kind == EVENT_PACKET && event->packet.topic == TOPIC_FRAGMENTS;
@@ -36,7 +36,11 @@ struct ph_error *saved_run_read(const struct options *options, unsigned parts, s
 	if (parts & SAVED_HISTORY)
 		ret->timeline =
 			timeline_create(&(struct timeline_options){ .is_saved = use & TRACES_IN_OUTLINE });
+	if (ret->samples) // they take as long to load as the rest does to read
+		ret->sample_queue = packet_queue_create(samples_sink(ret->samples));
 	struct ph_error *err = saved_traces_read(options, options->operands, 1, use, &ret->tee);
+	if (ret->samples)
+		packet_queue_finish(ret->sample_queue);
 	if (err)
 		return err;
 	ret->findings = analysis_finish(ret->analysis);

@@ -20,8 +20,9 @@ struct saved_run {
 	unsigned parts;
 	struct analysis *analysis;
 	const struct findings *findings;
-	struct samples *samples;   // or NULL
-	struct timeline *timeline; // or NULL
+	struct samples *samples;         // or NULL
+	struct event_sink *sample_queue; // while the trace is read
+	struct timeline *timeline;       // or NULL
 	struct nest_reader nests;
 	bool has_fragments;
 };

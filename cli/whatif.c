@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/patch.h"
 #include "cli/saved_run.h"
+#include "core/huge_pages.h"
 #include "core/sizes.h"
 #include "source/nest_steps.h"
 
@@ -177,6 +178,7 @@ static struct ph_error *run_whatif(const struct options *options, struct trace_o
 		                     "save one with: phtrace -loops -o FILE -- PROG");
 	if (own->patch.tolerance.relative && !own->patch.build)
 		return ph_error_new("-tolerance applies to whatif only with -check");
+	ph_prefer_huge_pages();
 	struct inquiry inquiry = { options, .steps = join_steps(options) };
 	struct outputs outputs = { .options = options };
 	struct ph_error *err = whatif_check_syntax(inquiry.steps);

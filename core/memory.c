@@ -1,9 +1,17 @@
 #include "core/memory.h"
 
+#include <malloc.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#include "core/huge_pages.h"
+
+enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
 
 static void (*out_of_memory_handler)(void);
+static bool prefers_huge_pages;
 
 static _Thread_local struct {
 	ph_allocation_watcher *watcher;
@@ -50,22 +58,36 @@ static void *checked(void *block)
 	return block;
 }
 
+void ph_prefer_huge_pages(void)
+{
+	prefers_huge_pages = true;
+}
+
+static void *advised(void *block, size_t size)
+{
+	size_t before = (uintptr_t)checked(block) % PAGE_BYTES;
+	if (size >= HUGE_PAGE_BYTES &&
+	    prefers_huge_pages) // all of its mapping, which can then still be moved
+		madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
+	return block;
+}
+
 void *ph_calloc(size_t count, size_t size)
 {
 	announce(count, size);
-	return checked(calloc(count ? count : 1, size ? size : 1));
+	return advised(calloc(count ? count : 1, size ? size : 1), count * size);
 }
 
 void *ph_realloc(void *block, size_t count, size_t size)
 {
 	announce(count, size);
-	return checked(reallocarray(block, count ? count : 1, size ? size : 1));
+	return advised(reallocarray(block, count ? count : 1, size ? size : 1), count * size);
 }
 
 void *ph_memdup(const void *from, size_t size)
 {
 	announce(1, size);
-	void *copy = checked(malloc(size ? size : 1));
+	void *copy = advised(malloc(size ? size : 1), size);
 	return size ? memcpy(copy, from, size) : copy;
 }
 

@@ -194,7 +194,7 @@ void loop_source_encode(byte_buffer *out, const struct loop_source *source)
 	append_number(out, source->leaving_line);
 	append_number(out, source->is_counted | source->hides_writes << 1 | source->may_alias << 2 |
 	                           source->is_unverified << 3 | source->trusts_library << 4 |
-	                           source->is_tentative << 5);
+	                           source->is_tentative << 5 | source->is_huge << 6);
 	append_number(out, source->written.count);
 	vec_each(written, &source->written)
 		written_encode(out, written);
@@ -241,6 +241,7 @@ bool loop_source_decode(struct byte_reader *in, struct loop_source *ret)
 	ret->is_unverified = flags & 8;
 	ret->trusts_library = flags & 16;
 	ret->is_tentative = flags & 32 && ret->unread;
+	ret->is_huge = flags & 64;
 	for (uint64_t left = get_number(in); left && !in->bad; left--)
 		vec_push(&ret->written, written_decode(in));
 	if (in->at < in->end)

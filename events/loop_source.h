@@ -107,6 +107,8 @@ struct loop_length {
 	const char *text;
 };
 
+enum { MOST_NEST_TOUCHES = 1000 }; // of a nest that is rewritten, for which each pair is looked at
+
 struct loop_source {
 	uint32_t loop;
 	// Or NULL; why the text could not be understood. Then nothing below holds, but that `written` may
@@ -130,6 +132,7 @@ struct loop_source {
 	struct packed_facts edit;        // only with a known shape
 	const char *stack_test; // or NULL; a condition under which its variable-length arrays suit a thread
 	bool trusts_library;    // an installed header was read with its default macros
+	bool is_huge;           // it has over MOST_NEST_TOUCHES
 	bool is_unverified;     // the text is a copy, and may not be what ran
 	// Or NULL; a macro of unknown value that its integer folds or steps use, and that may be a fraction.
 	const char *open_macro;

@@ -20,6 +20,8 @@ struct nest_size {
 
 typedef VEC(struct nest_size) nest_sizes;
 
+#define TOO_MANY_TOUCHES "it has too many accesses, with those of the functions that it calls"
+
 /** What the run showed of a loop in the nest's file. */
 struct traced_loop {
 	uint32_t line;

@@ -82,7 +82,8 @@ struct ruling attempt_rule(struct attempt *attempt)
 			.reason = ph_format(
 				"the compiler rewrote the loop on line %u, so its recorded iterations are "
 				"not the source's; a build with -O1 or -O0 gives a sharper answer",
-				blurred->finding->about.place.line)
+				blurred->finding->about.place.line),
+			.suspect = seen.dependence.object
 		};
 	ruling.reason = ph_strdup(ruling.reason);
 	return ruling;

@@ -191,7 +191,7 @@ static struct ruling word(const struct comparison *comparison, struct turned tur
 	free(element);
 	free(source);
 	free(sink);
-	return (struct ruling){ LEGALITY_ILLEGAL, reason, true, dependence };
+	return (struct ruling){ LEGALITY_ILLEGAL, reason, true, .dependence = dependence };
 }
 
 struct ruling compare_with_original(struct attempt *attempt)

@@ -37,6 +37,9 @@ static struct nest_answer ask(const struct priced_request *request, const char *
 {
 	const struct loop_findings *loops = request->findings->loops;
 	const struct source_place *place = &loop_of(request)->about.place;
+	const struct loop_source *source = loop_of(request)->source;
+	if (source && source->is_huge) // which would take long to find out again
+		return (struct nest_answer){ .failure = TOO_MANY_TOUCHES };
 	struct nest_question question = { .steps = steps,
 		                          .operations = WHATIF_OPERATIONS,
 		                          .reassociates = loops->setting.reassociates,
@@ -92,8 +95,16 @@ static void overrule(struct whatif *whatif, enum legality legality, const char *
 	}
 }
 
+static bool blames(const struct nest_variant *variant, const char *object)
+{
+	char *words = ph_format("dependence on %s,", object ?: "");
+	bool does = object && strstr(variant->refusal ?: "", words);
+	free(words);
+	return does;
+}
+
 // The text knows every counter, so where the record lacks some, it has ruled on another order. The text
-// cannot show that an order is illegal: its conflicts may be on scratch, whose values no one needs.
+// cannot show alone that an order is illegal: its conflicts may be on scratch, whose values no one needs.
 static void weigh_text(const struct priced_request *request, struct whatif *whatif,
                        const struct nest_variant *variant)
 {
@@ -101,6 +112,8 @@ static void weigh_text(const struct priced_request *request, struct whatif *what
 	enum legality recorded = whatif->ruling.legality;
 	if (is_proved && (recorded != LEGALITY_ILLEGAL || whatif->is_by_number))
 		overrule(whatif, LEGALITY_LEGAL, NULL);
+	else if (variant->is_illegal && blames(variant, whatif->ruling.suspect))
+		overrule(whatif, LEGALITY_ILLEGAL, variant->refusal);
 	else if (variant->is_illegal && whatif->is_by_number && recorded < LEGALITY_UNKNOWN)
 		overrule(whatif, LEGALITY_UNKNOWN, variant->refusal);
 }
@@ -235,17 +248,24 @@ static void take_edit(const struct priced_request *request, const struct nest_an
 	nest_answer_free(&again);
 }
 
-static void *prepare(void *bench)
+struct preparation {
+	struct workbench *bench;
+	const char *steps;
+};
+
+static void *prepare(void *subject)
 {
-	workbench_prepare(bench);
+	const struct preparation *preparation = subject;
+	workbench_prepare(preparation->bench, preparation->steps);
 	return NULL;
 }
 
-/** The record is unfolded while phtrace-source reads the text. */
+/** The steps are taken on the record while phtrace-source reads the text. */
 static struct nest_answer ask_and_prepare(const struct priced_request *request, struct workbench *bench)
 {
 	pthread_t thread;
-	bool has_thread = pthread_create(&thread, NULL, prepare, bench) == 0;
+	struct preparation preparation = { bench, request->steps };
+	bool has_thread = pthread_create(&thread, NULL, prepare, &preparation) == 0;
 	struct nest_answer answer = ask(request, request->steps);
 	if (has_thread)
 		pthread_join(thread, NULL);

@@ -1,5 +1,6 @@
 // Applies the steps twice: to every recorded entry for the ruling, and to the longest for the picture.
 #include "analysis/whatif/attempt.h"
+#include "core/text.h"
 
 struct subject {
 	struct recording *recording;
@@ -12,6 +13,8 @@ struct workbench {
 	struct subject all, longest; // the second is unused if there is one entry
 	struct nest *before;         // NULL until it is laid out
 	struct cuts cuts_before;
+	struct whatif *prepared; // or NULL
+	char *prepared_text;
 };
 
 struct inquiry {
@@ -82,14 +85,37 @@ struct workbench *workbench_create(const struct samples *samples, const struct l
 	return ph_memdup(&bench, sizeof(bench));
 }
 
-void workbench_prepare(struct workbench *bench)
+void workbench_prepare(struct workbench *bench, const char *text)
 {
-	ph_error_free(lay_out(bench, 0));
+	struct nest_steps steps;
+	bool searches = false;
+	ph_error_free(steps_parse(text, &steps));
+	vec_each(step, &steps.list)
+		searches |= step->verb == VERB_SEARCH;
+	steps_free(&steps);
+	ph_error_free(searches ? lay_out(bench, 0) : workbench_try(bench, text, &bench->prepared));
+	bench->prepared_text = ph_strdup(text);
+}
+
+/** As they were typed, or with their loops filled in. */
+static bool is_prepared(const struct workbench *bench, const char *text)
+{
+	if (!bench->prepared || strcmp(text, bench->prepared_text) == 0)
+		return bench->prepared;
+	vec_each(step, &bench->prepared->steps) {
+		if (!starts_with(text, step->text))
+			return false;
+		text += strlen(step->text);
+		text += strspn(text, ", ");
+	}
+	return !*text;
 }
 
 void workbench_destroy(struct workbench *bench)
 {
+	whatif_destroy(bench->prepared);
 	clear(bench);
+	free(bench->prepared_text);
 	free(bench);
 }
 
@@ -167,6 +193,11 @@ static struct ph_error *inquire(const struct workbench *bench, const struct nest
 
 struct ph_error *workbench_try(struct workbench *bench, const char *text, struct whatif **ret)
 {
+	if (is_prepared(bench, text)) {
+		*ret = bench->prepared;
+		bench->prepared = NULL;
+		return NULL;
+	}
 	struct nest_steps steps;
 	struct ph_error *err = steps_parse(text, &steps);
 	bool again = !err;

@@ -30,6 +30,8 @@ struct ruling {
 	char *reason; // one sentence; NULL if it is legal
 	bool has_dependence;
 	struct broken_dependence dependence;
+	const char
+		*suspect; // or NULL; a record that is too blurred to rule shows a broken dependence on this
 };
 
 struct whatif_step {
@@ -103,8 +105,8 @@ struct ph_error *whatif_try(const struct samples *samples, const struct loop_fin
 /** A loop's record, unfolded once for any number of trials. */
 struct workbench *workbench_create(const struct samples *samples, const struct loop_findings *loops,
                                    uint32_t index, unsigned processors);
-/** Does now what the first trial would have to. */
-void workbench_prepare(struct workbench *bench);
+/** Does now what the first trial would have to, if that is of `text`. A search is not begun. */
+void workbench_prepare(struct workbench *bench, const char *text);
 /** As whatif_try. An answer may outlive the bench. */
 struct ph_error *workbench_try(struct workbench *bench, const char *text, struct whatif **ret);
 void workbench_destroy(struct workbench *bench);

@@ -71,7 +71,8 @@ static const char *why_unread(const struct node *loop, const struct node *first)
 static struct loop_source facts_of(struct study *study)
 {
 	struct loop_source source = { .offset = study->loop->span.begin,
-		                      .trusts_library = study->follows_library };
+		                      .trusts_library = study->follows_library,
+		                      .is_huge = study->touches.count > MOST_NEST_TOUCHES };
 	mark_bests(study);
 	describe_writes(study, &source);
 	describe_obstacles(study, &source);

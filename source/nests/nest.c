@@ -8,11 +8,7 @@
 #include "source/ir/flow.h"
 #include "source/ir/nodes.h"
 
-enum {
-	MOST_STATEMENTS = 100,
-	MOST_TOUCHES = 1000 /* each pair of those is looked at */,
-	MOST_NEST_BYTES = 20000
-};
+enum { MOST_STATEMENTS = 100, MOST_NEST_BYTES = 20000 };
 
 bool part_is_within(const struct part *part, const struct part *loop)
 {
@@ -343,9 +339,9 @@ const char *nest_read(struct loop_nest *nest, struct node *loop, unsigned follow
 	nest->is_fortran = is_in_fortran(loop);
 	nest->study.loop = enclose(loop, followers);
 	free_constants(nest, nest->study.loop);
-	nest->study.most_touches = MOST_TOUCHES;
+	nest->study.most_touches = MOST_NEST_TOUCHES;
 	study_loop(&nest->study);
-	if (nest->study.touches.count > MOST_TOUCHES)
-		return "it has too many accesses, with those of the functions that it calls";
+	if (nest->study.touches.count > MOST_NEST_TOUCHES)
+		return TOO_MANY_TOUCHES;
 	return why_not_read(nest) ?: find_webs(nest);
 }
