@@ -48,11 +48,19 @@ int compare_identities(const struct event_object *a, const struct event_object *
 	                                  b->kind == OBJECT_HASH ? 0 : b->element_size);
 }
 
-/** Within one identity the busiest comes first, and lends the object its picture. */
+/** A block that came before its type was known is an array of one struct, and must not speak for the rest. */
+static int claim_of(const struct history *history)
+{
+	return history->about.kind == OBJECT_NODES
+	               ? 1
+	               : 2 * (history->about.kind != OBJECT_ARRAY || history->longest_storage > 1);
+}
+
+/** Within one identity the busiest comes first, and lends the object its kind and its picture. */
 static int by_identity(const void *left, const void *right)
 {
 	const struct history *a = *(struct history *const *)left, *b = *(struct history *const *)right;
-	int order = compare_identities(&a->about, &b->about);
+	int order = compare_identities(&a->about, &b->about) ?: claim_of(b) - claim_of(a);
 	return order ?: compare_numbers(b->picture.clock, a->picture.clock) ?: compare_numbers(a->about.id, b->about.id);
 }
 

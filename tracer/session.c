@@ -226,24 +226,15 @@ static void warn_of_unmet_names(struct session *session)
 	if (err)
 		emit_warning(emitter, false, "%s", err->message);
 	ph_error_free(err);
-	vec_each(selected, &program->selection.selected) {
-		bool was_seen = false;
-		vec_each(other, &program->selection.selected)
-			was_seen |= (*other)->expression == (*selected)->expression &&
-			            ((*other)->object->announced || (*other)->is_list);
-		if (!was_seen)
+	vec_each(selected, &program->selection.selected)
+		if (!selection_has_seen(&program->selection, (*selected)->expression))
 			emit_warning(emitter, false,
 			             "no access to %s was seen; it may be unused, kept in registers, or "
 			             "optimised out",
 			             (*selected)->expression);
-	}
-	vec_each(label, &program->selection.labels) {
-		bool was_seen = false;
-		vec_each(other, &program->selection.labels)
-			was_seen |= other->expression == label->expression && other->was_seen;
-		if (!was_seen)
+	vec_each(label, &program->selection.labels)
+		if (!selection_has_seen(&program->selection, label->expression))
 			emit_warning(emitter, false, "no heap block got the name %s", label->expression);
-	}
 }
 
 /** Debug information is read as it is wanted, so only now is all known. */

@@ -132,11 +132,12 @@ static bool lacks_member(void *context, const struct function *function)
 }
 
 bool labels_resolve_loosely(const char *expression, struct module *const *modules, size_t module_count,
-                            labels *ret)
+                            labels *ret, selectors *others_ret)
 {
 	char *first = with_subscripts(expression);
-	struct member_search search = { .is_found =
-		                                selector_names_only_blocks(first, modules, module_count) };
+	struct member_search search = { .is_found = selector_resolve_shared(
+						first, modules, module_count,
+						is_label(expression) ? NULL : others_ret) };
 	struct ph_error *err = selector_parse(first, &search.syntax);
 	for (size_t at = 0; !err && search.syntax.root.scope && at < module_count && !search.is_found; at++)
 		module_each_function(modules[at], lacks_member, &search);
@@ -146,7 +147,7 @@ bool labels_resolve_loosely(const char *expression, struct module *const *module
 		selector_syntax_free(&search.syntax);
 	ph_error_free(err);
 	free(first);
-	return search.is_found;
+	return search.is_found || others_ret->count;
 }
 
 static bool leads_to(const char *whole, const char *part)

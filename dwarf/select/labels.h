@@ -21,9 +21,9 @@ char *label_without_subscripts(const char *expression);
 struct ph_error *labels_resolve(const char *expression, struct module *const *modules, size_t module_count,
                                 labels *ret);
 /** For one that cannot be followed. False unless it begins with a class and its member, or with a name that
- * several pointers or containers have. */
+ * several variables have. Those that are not heap blocks go to `others_ret`. */
 bool labels_resolve_loosely(const char *expression, struct module *const *modules, size_t module_count,
-                            labels *ret);
+                            labels *ret, selectors *others_ret);
 /** Marks those that match as seen. `root` may be NULL. */
 bool labels_match(labels *list, const char *name, const struct variable *root);
 void labels_free(labels *list);

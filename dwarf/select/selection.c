@@ -115,7 +115,8 @@ struct ph_error *selection_resolve(struct selection *selection, struct module *c
 		err = is_label(expression)
 		              ? labels_resolve(expression, modules, module_count, &selection->labels)
 		              : selector_resolve(expression, modules, module_count, &found);
-		if (err && labels_resolve_loosely(expression, modules, module_count, &selection->labels)) {
+		if (err &&
+		    labels_resolve_loosely(expression, modules, module_count, &selection->labels, &found)) {
 			ph_error_free(err);
 			err = NULL;
 		}
@@ -143,6 +144,17 @@ bool selection_may_want_heap(const struct selection *selection)
 	vec_each(selected, &selection->selected)
 		may_want = may_want || selector_is_container(&(*selected)->selector);
 	return may_want;
+}
+
+bool selection_has_seen(const struct selection *selection, const char *expression)
+{
+	vec_each(each, &selection->selected)
+		if ((*each)->expression == expression && ((*each)->object->announced || (*each)->is_list))
+			return true;
+	vec_each(label, &selection->labels)
+		if (label->expression == expression && label->was_seen)
+			return true;
+	return false;
 }
 
 static void add_parts(struct selection *selection, const struct variable *variable, variable_parts *parts)

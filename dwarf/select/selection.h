@@ -52,6 +52,8 @@ struct ph_error *selection_resolve(struct selection *selection, struct module *c
                                    size_t module_count, bool may_stay_unknown);
 /** False if -var names only storage that variables have as their own, so no heap block or list is wanted. */
 bool selection_may_want_heap(const struct selection *selection);
+/** Whether the run has met anything that this very -var stands for. */
+bool selection_has_seen(const struct selection *selection, const char *expression);
 void selection_free(struct selection *selection);
 /** A variable-length array. gcc may leave its bounds out altogether. */
 static inline bool variable_is_dynamic(const struct variable *variable)

@@ -221,7 +221,8 @@ struct ph_error *selector_resolve(const char *expression, struct module *const *
 	return err;
 }
 
-bool selector_names_only_blocks(const char *expression, struct module *const *modules, size_t module_count)
+bool selector_resolve_shared(const char *expression, struct module *const *modules, size_t module_count,
+                             selectors *ret)
 {
 	struct selector_syntax syntax;
 	struct ph_error *err = selector_parse(expression, &syntax);
@@ -231,20 +232,23 @@ bool selector_names_only_blocks(const char *expression, struct module *const *mo
 	}
 	variable_copies copies = { 0 };
 	selectors found = { 0 };
-	bool has_blocks = false, has_own_storage = false;
-	variables_find(&syntax.root, modules, module_count, &copies);
+	bool has_blocks = false;
+	if (!syntax.root.scope && !syntax.root.file && !syntax.repeat)
+		variables_find(&syntax.root, modules, module_count, &copies);
 	ph_error_free(resolve_copies(&syntax, &copies, &found));
 	vec_each(selector, &found) {
-		bool is_block = selector->load_count || selector_is_container(selector);
-		has_blocks |= is_block;
-		has_own_storage |= !is_block && (selector->kind == OBJECT_ARRAY ||
-		                                 selector->root->storage != VARIABLE_LOCAL);
+		if (selector->load_count || selector_is_container(selector)) {
+			has_blocks |= !syntax.is_address;
+		} else if (ret &&
+		           (selector->kind == OBJECT_ARRAY || selector->root->storage != VARIABLE_LOCAL)) {
+			vec_push(ret, *selector);
+			selector->name = selector->type_name = NULL;
+		}
 	}
-	bool is_bare = !syntax.root.scope && !syntax.root.file && !syntax.repeat && !syntax.is_address;
 	selectors_free(&found);
 	vec_free(&copies);
 	selector_syntax_free(&syntax);
-	return is_bare && has_blocks && !has_own_storage;
+	return has_blocks;
 }
 
 void selectors_free(selectors *list)

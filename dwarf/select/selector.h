@@ -51,7 +51,10 @@ struct ph_error *selector_check_syntax(const char *expression);
  */
 struct ph_error *selector_resolve(const char *expression, struct module *const *modules, size_t module_count,
                                   selectors *ret);
-/** Whether the expression has no scope, and leads to heap blocks from all variables of that name that matter.
+/**
+ * For an expression without a scope whose name several variables have. Appends their arrays and static
+ * variables, unless `ret` is NULL, and tells whether any leads to heap blocks.
  */
-bool selector_names_only_blocks(const char *expression, struct module *const *modules, size_t module_count);
+bool selector_resolve_shared(const char *expression, struct module *const *modules, size_t module_count,
+                             selectors *ret);
 void selectors_free(selectors *list);

@@ -9,7 +9,7 @@ enum { WORTH_LISTING = 1024 };
 // Bytes that may follow a node in its block; with more, the arrays matter more than the list.
 enum { MAX_NODE_PAYLOAD = 1024 };
 
-// A block with room for more structs, and for a part of one, is taken for a padded array.
+// Where the source does not say, a block with room for more structs and a part of one is a padded array.
 enum { FEW_STRUCTS = 8 };
 
 static struct heap_context not_own, in_container_library;
@@ -123,6 +123,17 @@ static bool has_payload(const struct heap_objects *objects, uint64_t size, bool 
 	return may_have && (*objects->is_header |= size % own != 0);
 }
 
+static enum c_block_form form_of(const struct heap_objects *objects, uint64_t size)
+{
+	struct block_text *text = objects->text;
+	if (!text || size < 2 * objects->element->size)
+		return C_BLOCK_UNKNOWN;
+	if (!text->is_read)
+		*text = (struct block_text){ text->call, true,
+			                     block_form_by_text(text->call, objects->element) };
+	return text->form;
+}
+
 /** `size` is not exact for a block that is found on attaching. */
 static bool is_single_struct(const struct heap_objects *objects, uint64_t size, bool is_exact)
 {
@@ -130,6 +141,9 @@ static bool is_single_struct(const struct heap_objects *objects, uint64_t size, 
 	if (!element || objects->role || (element->kind != TYPE_STRUCT && element->kind != TYPE_UNION) ||
 	    type_is_array(element) || objects->count == COUNT_MANY)
 		return false;
+	enum c_block_form form = form_of(objects, size);
+	if (form)
+		return form == C_BLOCK_HEADER;
 	bool is_flexible = objects->parts.count && is_open_ended(objects, &vec_last(&objects->parts));
 	return has_payload(objects, size, is_exact) || objects->count == COUNT_ONE || objects->is_derived ||
 	       size < 2 * element->size || is_flexible;
@@ -163,7 +177,12 @@ static void add_single(struct traced_process *process, struct span span, const s
 		            part->object, 0);
 		done = part->offset + size;
 	}
-	add_to_pool(process, (struct span){ span.address + done, span.size - done }, objects->singles, next);
+	uint64_t own = ph_max(done, objects->element->size),
+		 end = objects->payload && span.size > own + MAX_NODE_PAYLOAD ? own : span.size;
+	add_to_pool(process, (struct span){ span.address + done, end - done }, objects->singles, next);
+	if (end < span.size)
+		storage_add(process, (struct span){ span.address + end, span.size - end }, STORAGE_HEAP,
+		            objects->payload, 0);
 }
 
 static struct region *add_regions(struct traced_process *process, struct traced_thread *thread,

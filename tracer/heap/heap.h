@@ -5,6 +5,7 @@
 #pragma once
 
 #include "dwarf/select/node_layout.h"
+#include "source/c_assignment.h"
 #include "tracer/heap/owners.h"
 
 enum { CONTEXT_MAX_CALLS = 5, CONTEXT_MAX_DEPTH = 10 }; // the second counts calls in allocators too
@@ -20,6 +21,7 @@ struct heap_name {
 	size_t holder_length;             // as in traced_object
 	struct run_shape shape;           // of a Fortran array
 	const struct container_type *row; // or NULL
+	bool is_doubtful;                 // as in found_owner
 	uint64_t offset;                  // of the owner's pointer in the block, past a wrapper's header
 };
 
@@ -34,6 +36,13 @@ struct heap_binding {
 	uint64_t size;   // unless 0, it holds only for blocks of this size
 };
 
+/** What the allocation's source says of a block with room for several structs. It is read for the first. */
+struct block_text {
+	const struct code_point *call;
+	bool is_read;
+	enum c_block_form form;
+};
+
 /** The objects that a name gives a block: the whole of it, or the arrays in a single struct. */
 struct heap_objects {
 	struct traced_object *whole;
@@ -45,6 +54,8 @@ struct heap_objects {
 	bool is_derived; // each block is one object of the element's class, or of one derived from it
 	struct node_layout node;
 	bool *is_header;               // some block of its type has had more after it
+	struct block_text *text;       // or NULL
+	struct traced_object *payload; // after a single struct, if it is large
 	struct traced_object *list;    // of nodes
 	struct traced_object *singles; // the blocks that hold one struct and are in no list
 	variable_parts parts;
@@ -75,7 +86,7 @@ const struct heap_context *heap_context_known_site(const struct trace *trace, co
 /** `context` itself if it takes no more calls. */
 struct heap_context *heap_context_extend(struct trace *trace, struct heap_context *context,
                                          struct code_point *call);
-/** The outermost name with a known element type, else the outermost; or NULL. */
+/** The outermost name with a known element type, a sure one if it can, else the outermost; or NULL. */
 const struct heap_name *heap_context_name(const struct heap_context *context);
 /** The context whose objects it uses while it has not been examined. */
 struct heap_context *heap_context_lender(struct heap_context *context);
@@ -111,6 +122,11 @@ void heap_add_wrapped(struct traced_thread *thread, struct heap_block block, str
  * if any. */
 struct region *heap_add_block(struct traced_process *process, struct traced_thread *thread,
                               struct heap_block block, const struct heap_objects *objects);
+
+// name_by_text.c
+enum c_block_form block_form_by_text(const struct code_point *call, const struct type *element);
+/** The array that `call` sorts, or NULL. The caller frees it. */
+char *sorted_by_text(const struct code_point *call);
 
 // arenas.c
 void arena_call_begun(struct traced_thread *thread, struct code_point *call, uint64_t size);

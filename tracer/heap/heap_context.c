@@ -53,14 +53,19 @@ struct heap_context *heap_context_extend(struct trace *trace, struct heap_contex
 
 const struct heap_name *heap_context_name(const struct heap_context *context)
 {
-	const struct heap_name *untyped = NULL;
+	const struct heap_name *doubtful = NULL, *untyped = NULL;
 	for (; context; context = context->parent) {
-		if (context->name.expression && heap_name_is_typed(&context->name))
-			return &context->name;
-		if (context->name.expression && !untyped)
-			untyped = &context->name;
+		const struct heap_name *name = &context->name;
+		if (!name->expression)
+			continue;
+		if (!heap_name_is_typed(name))
+			untyped = untyped ?: name;
+		else if (name->is_doubtful)
+			doubtful = doubtful ?: name;
+		else
+			return name;
 	}
-	return untyped;
+	return doubtful ?: untyped;
 }
 
 /** Whether a shorter context still has the first call that no allocator makes. */
@@ -136,7 +141,8 @@ void heap_name_set(struct heap_name *name, const struct found_owner *owner, int 
 		                    .root = owner->root,
 		                    .rank = rank,
 		                    .holder_length = owner->holder_length,
-		                    .row = owner->row };
+		                    .row = owner->row,
+		                    .is_doubtful = owner->is_doubtful };
 }
 
 /** Renames `object` if its elements stay the same size; else starts a new one for blocks to come. */
@@ -224,6 +230,12 @@ static void describe_singles(struct trace *trace, struct heap_objects *objects, 
 	objects->singles = describe(trace, objects->singles, &about);
 	objects->singles->is_loose = true;
 	objects->is_header = header_flag_of(trace, objects->element);
+	char *type = ph_format("what follows a %s", type_name(objects->element));
+	objects->payload = describe(
+		trace, objects->payload,
+		&(struct event_object){
+			.storage = STORAGE_HEAP, .name = about.name, .type = type, .place = about.place });
+	free(type);
 }
 
 /** The owner's type tells more than the code around the allocation, but not which of its blocks this is. */
@@ -326,12 +338,18 @@ void heap_objects_describe(struct trace *trace, struct heap_objects *objects, co
 	describe_nodes(trace, objects, name, about, block_type ? block_type : objects->element);
 }
 
+/** The innermost that no allocator makes. */
+static const struct code_point *allocating_call(const struct heap_context *context)
+{
+	while (is_past_site(context))
+		context = context->parent;
+	return context->point;
+}
+
 static struct heap_name name_by_site(const struct heap_context *context)
 {
 	const struct type *hint = heap_context_type_hint(context);
-	while (is_past_site(context))
-		context = context->parent;
-	const struct code_point *point = context->point;
+	const struct code_point *point = allocating_call(context);
 	struct heap_name name = { .place = point->is_users ? place_outside_allocators(point) : point->place,
 		                  .type = hint,
 		                  .layout.element = hint ? type_target(hint) : NULL };
@@ -340,6 +358,31 @@ static struct heap_name name_by_site(const struct heap_context *context)
 	else
 		name.expression = ph_format("%s+0x%lx", basename(point->image->path), point->pc);
 	return name;
+}
+
+static struct block_text *block_text_of(struct trace *trace, const struct code_point *call,
+                                        const struct type *element)
+{
+	uint64_t key = u64_mix((uintptr_t)element) + call->id;
+	struct block_text *text = u64_map_get(&trace->block_texts, key);
+	if (!text)
+		u64_map_put(&trace->block_texts, key,
+		            text = ph_memdup(&(struct block_text){ .call = call }, sizeof(*text)));
+	return text;
+}
+
+/** No variable holds qsort's buffer, so it goes by the array that it serves. */
+static void describe_sort_buffer(struct trace *trace, struct heap_context *context)
+{
+	const struct code_point *call = site_of(context)->point;
+	char *array =
+		call->operation && call->operation->operation == OPERATION_SORT ? sorted_by_text(call) : NULL;
+	struct event_object about = context->objects.whole->about;
+	about.name = array;
+	about.type = "qsort's buffer";
+	if (array)
+		describe(trace, context->objects.whole, &about);
+	free(array);
 }
 
 void heap_context_describe(struct trace *trace, struct heap_context *context)
@@ -353,6 +396,12 @@ void heap_context_describe(struct trace *trace, struct heap_context *context)
 	// With a hint, it is a library's allocator that calls `new`, for any number of elements.
 	context->objects.is_derived = site_of(context)->calls_plain_new && !hint &&
 	                              context->objects.element && type_has_vtable(context->objects.element);
+	context->objects.text =
+		context->objects.element && !hint
+			? block_text_of(trace, allocating_call(context), context->objects.element)
+			: NULL;
+	if (!name && site_of(context)->is_librarys)
+		describe_sort_buffer(trace, context);
 	free(site.expression);
 }
 
@@ -382,5 +431,6 @@ void heap_contexts_free(struct trace *trace)
 	u64_map_free(&trace->heap_contexts, destroy_context);
 	vec_free(&trace->heap_contexts_by_id);
 	u64_map_free(&trace->headers, free);
+	u64_map_free(&trace->block_texts, free);
 	type_paths_free(&trace->type_paths);
 }

@@ -1,5 +1,7 @@
 // An optimised pointer may have no location at all. The statement that allocates then says which variable a
 // block is for. The calls that a Fortran ALLOCATE makes run in the order of its objects.
+#include <ctype.h>
+
 #include "dwarf/select/labels.h"
 #include "dwarf/select/selector_cursor.h"
 #include "source/c_assignment.h"
@@ -114,15 +116,53 @@ static bool follow(const struct name_level *level, const struct selector_syntax 
 	return is_owner;
 }
 
+/** The user's C or C++ source that makes the call, or NULL. The caller frees it. */
+static char *text_of_call(const struct code_point *call, struct inline_frame *frame, size_t *depth_ret,
+                          size_t *size_ret)
+{
+	if (!frame_outside_allocators(call, frame, depth_ret) || frame->in_system_header || !frame->path ||
+	    function_unit(call->function).is_fortran)
+		return NULL;
+	return text_file_read_moved(frame->path, size_ret);
+}
+
+static const char *last_word(const char *name)
+{
+	const char *end = name + strlen(name);
+	while (end > name && (isalnum((unsigned char)end[-1]) || end[-1] == '_'))
+		end--;
+	return end;
+}
+
+enum c_block_form block_form_by_text(const struct code_point *call, const struct type *element)
+{
+	struct inline_frame frame;
+	size_t depth, size;
+	char *text = text_of_call(call, &frame, &depth, &size);
+	const char *names[] = { last_word(type_name(element)), last_word(type_template_name(element)) };
+	enum c_block_form form = text ? c_block_form(text, size, frame.place.line, names) : C_BLOCK_UNKNOWN;
+	free(text);
+	return form;
+}
+
+char *sorted_by_text(const struct code_point *call)
+{
+	struct inline_frame frame;
+	size_t depth, size;
+	char *text = text_of_call(call, &frame, &depth, &size);
+	char *array = text ? c_sorted_array(text, size, frame.place.line) : NULL,
+	     *name = array ? label_without_subscripts(array) : NULL;
+	free(array);
+	free(text);
+	return name;
+}
+
 bool assigned_by_text(const struct name_level *level, struct found_owner *ret)
 {
 	struct inline_frame frame;
 	struct selector_syntax syntax;
 	size_t depth, size;
-	if (!frame_outside_allocators(level->context->point, &frame, &depth) || frame.in_system_header ||
-	    !frame.path || function_unit(level->plan->function).is_fortran)
-		return false;
-	char *text = text_file_read_moved(frame.path, &size);
+	char *text = text_of_call(level->context->point, &frame, &depth, &size);
 	char *target = text ? c_allocation_target(text, size, frame.place.line) : NULL;
 	struct ph_error *err = target ? selector_parse(target, &syntax) : NULL;
 	bool is_found = target && !err && follow(level, &syntax, depth, ret);

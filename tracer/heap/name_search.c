@@ -6,11 +6,13 @@ enum { MAX_LOADS = 2, MAX_ELEMENTS = 32, VALUES_PER_FRAME = 1500, CURSOR_LETTERS
 
 // What makes one name better than another in the same frame, weightiest first.
 enum {
-	RANK_TYPED = 1 << 14,
+	RANK_TYPED = 1 << 15,
+	RANK_SURE = 1 << 14,
 	RANK_OUTER = 1 << 8, // for each level of inlining that it is outside of
 	RANK_KEEPS = 1 << 7, // a node, or what realloc returns, often passes through a temporary
 	RANK_DECLARED_HERE = 1 << 6,
 	RANK_CONTAINER = 1 << 5,
+	RANK_OUTSIDE_UNION = 1 << 4,
 	RANK_DIRECT = 1 << 2, // for each pointer fewer
 	RANK_NOT_PARAMETER = 1 << 1,
 	RANK_AT_START = 1,
@@ -73,6 +75,7 @@ static int rank_of(const struct look *look, const struct found_owner *owner, boo
 	if (is_macros(owner))
 		return (owner->layout.element->kind != TYPE_VOID) * RANK_TYPED;
 	return (owner->row || owner->layout.element->kind != TYPE_VOID) * RANK_TYPED +
+	       !owner->is_doubtful * RANK_SURE + !owner->is_in_union * RANK_OUTSIDE_UNION +
 	       (owner->pointer == look->pending->block.address) * RANK_AT_START +
 	       (is_node && !is_plain_local) * RANK_DECLARED_HERE +
 	       (MAX_INLINE_DEPTH - 1 - ph_min(root->inline_depth, MAX_INLINE_DEPTH - 1)) * RANK_OUTER +
@@ -117,6 +120,7 @@ static void offer(struct look *look, const struct found_owner *owner, size_t lev
 	}
 	offer_shape(look, owner, name);
 	bool may_be_bettered = pending->awaits_bounds || owner->root->inline_depth || is_macros(owner) ||
+	                       owner->is_doubtful ||
 	                       (pending->was_resized && !(rank & RANK_KEEPS) && pending->steps_left) ||
 	                       (pending->is_node && (~rank & (RANK_KEEPS | RANK_DECLARED_HERE)));
 	if (rank & RANK_TYPED && !may_be_bettered)
@@ -162,12 +166,21 @@ static void note_lead(struct look *look, const struct found_owner *owner)
 	look->search.lead_block = look->pending->lead_block = region->begin;
 }
 
-static uint64_t consider(struct owner_search *search, const struct found_owner *owner)
+static bool suits_size(const struct look *look, const struct found_owner *owner, uint64_t room)
+{
+	uint64_t size = owner->layout.element->size ?: 1;
+	return is_node_pointer(look, owner) ? room == size : room % size == 0;
+}
+
+static uint64_t consider(struct owner_search *search, const struct found_owner *found)
 {
 	struct look *look = (struct look *)search;
 	struct pending_name *pending = look->pending;
-	if (owner->pointer - pending->block.address > pending->most_offset)
+	if (found->pointer - pending->block.address > pending->most_offset)
 		return 0;
+	struct found_owner weighed = *found, *owner = &weighed;
+	uint64_t room = pending->block.address + pending->block.size - owner->pointer;
+	owner->is_doubtful |= owner->is_in_union && !suits_size(look, owner, room);
 	search->finds++;
 	note_lead(look, owner);
 	if (owner->is_this || !is_plausible(pending, owner) ||
@@ -192,7 +205,7 @@ static uint64_t consider(struct owner_search *search, const struct found_owner *
 				              pending->block.size, &pending->last_resort.shape);
 		}
 	}
-	return pending->block.address + pending->block.size - owner->pointer;
+	return room;
 }
 
 static void consider_selected(void *context, const struct selected *selected, ph_addr pointer)
@@ -325,13 +338,13 @@ void name_search_fall_back(struct traced_thread *thread, struct pending_name *pe
 {
 	const struct heap_name *known = heap_context_name(pending->context);
 	struct found_owner owner;
-	if (known && known->rank & RANK_TYPED)
+	if (known && known->rank & RANK_TYPED && !known->is_doubtful)
 		return;
 	if (find_in_source(thread, pending, known, &owner)) {
 		bind_unlocated(thread, pending, &owner);
-		heap_name_set(&pending->levels[pending->level].context->name, &owner, RANK_TYPED);
+		heap_name_set(&pending->levels[pending->level].context->name, &owner, RANK_TYPED | RANK_SURE);
 		free((char *)owner.expression);
-	} else if (pending->last_resort.expression) {
+	} else if (pending->last_resort.expression && !(known && known->rank & RANK_TYPED)) {
 		struct heap_name *name = &pending->levels[pending->last_resort_level].context->name;
 		free(name->expression);
 		*name = pending->last_resort;

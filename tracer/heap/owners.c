@@ -13,7 +13,8 @@ struct value {
 	size_t length; // of its expression
 	const char *dot;
 	size_t holder_length;
-	struct span within; // the variable or struct in memory that it is a part of
+	bool is_in_union, is_doubtful; // as in found_owner
+	struct span within;            // the variable or struct in memory that it is a part of
 };
 
 struct walk {
@@ -113,6 +114,8 @@ static void search_block(struct walk *walk, const struct value *value, const str
 		                walk->is_this && !value->loads ? "::"
 		                : value->type->is_reference    ? "."
 		                                               : "->",
+		                .is_in_union = value->is_in_union,
+		                .is_doubtful = value->is_doubtful,
 		                .within = { owner->pointer, element->size } };
 	struct run_shape shape;
 	uint64_t to_lead =
@@ -157,6 +160,8 @@ static struct found_owner owner_at(struct walk *walk, const struct value *value,
 		                     .loads = value->loads,
 		                     .holder_length = value->holder_length,
 		                     .place = { walk->root, walk->frame, value->in_memory, value->at },
+		                     .is_in_union = value->is_in_union,
+		                     .is_doubtful = value->is_doubtful,
 		                     .is_this = walk->is_this && !value->loads };
 }
 
@@ -292,6 +297,8 @@ static void search_members(struct walk *walk, const struct value *value, const s
 		member.type = each->type;
 		member.at += each->offset;
 		member.nesting++;
+		member.is_in_union |= value->type->kind == TYPE_UNION;
+		member.is_doubtful |= value->type->kind == TYPE_UNION && path->members.count > 1;
 		if (each->name && path->kind != PATH_ADAPTER)
 			spell(walk, &member, value->type->is_fortran ? "%" : value->dot, each->name);
 		// The name of its class alone would be no variable's.

@@ -19,7 +19,9 @@ struct found_owner {
 	size_t holder_length;             // as in traced_object
 	struct value_place place;         // of the pointer or container
 	const struct container_type *row; // or NULL; then `pointer` is just any word of the container
-	bool is_this;                     // the pointer itself, which is no name
+	bool is_in_union;                 // the word may hold something else
+	bool is_doubtful; // and its other members lead to blocks too, or this one does not fit
+	bool is_this;     // the pointer itself, which is no name
 };
 
 #define OWNER_SKIP UINT64_MAX

@@ -29,7 +29,8 @@ struct trace {
 	struct u64_map heap_contexts;
 	VEC(struct heap_context *) heap_contexts_by_id; // from 1
 	struct u64_map type_paths;
-	struct u64_map headers; // see heap_objects; by the hash of the type's name
+	struct u64_map headers;     // see heap_objects; by the hash of the type's name
+	struct u64_map block_texts; // by call and type
 	uint32_t thread_count;
 	uint64_t began, naming_time; // nanoseconds
 	bool has_unexamined_context;

@@ -180,7 +180,7 @@ static bool needs_holding(const struct traced_thread *thread, const struct pendi
 		return !pending->context->bindings.count;
 	const struct heap_name *name = heap_context_name(pending->context);
 	return !heap_context_role(pending->context) &&
-	       (pending->awaits_bounds || !name || !heap_name_is_typed(name));
+	       (pending->awaits_bounds || !name || !heap_name_is_typed(name) || name->is_doubtful);
 }
 
 static void state_wishes(struct traced_thread *thread)

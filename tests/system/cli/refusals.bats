@@ -50,7 +50,7 @@ build_32_bit() {
 @test "unknown, ambiguous and malformed names" {
 	build simple
 	refused 125 cells -var cels -- ./simple
-	refused 125 first::twin -var twin -- ./simple
+	refused 125 first::twin -var '*twin@2' -- ./simple
 	contains "$stderr" second::twin
 	refused 125 "cells[" -var 'cells[' -- ./simple
 	refused 125 "no element 10" -var 'cells[10]' -- ./simple

@@ -18,6 +18,8 @@ load helpers
 		trace translate -all
 		meets singles.cpp translate
 	done
+	[ "$(jq -c '[.objects[] | select(.name == "large") | [.kind, .length]] | sort' translate.json)" = '[["array",8000],["nodes",1]]' ]
+	jq -e 'all(.objects[]; .name | test("singles|about\\.") | not)' translate.json
 	grep -A3 '^scene\[\] ' translate.txt | grep 'up to 6 structs at a time'
 	"$PHTRACE" export translate.pht -format svg -var 'scene[]' -o nodes.svg
 	[[ $(<nodes.svg) == *'>time, in'* && $(<nodes.svg) != *'>index<'* ]]
@@ -49,6 +51,19 @@ load helpers
 	gcc -g -o program shared.c
 	trace picked -var 's->cells'
 	[[ $(counts picked) == *"s->cells 0 1" && $(counts picked) != *other* ]]
+}
+
+@test "-var takes a name that arrays in several functions and a block share" {
+	printf '%s\n' '#include <stdlib.h>' 'void one(void) { int buf[4]; buf[0] = 1; }' \
+		'void two(void) { static char buf[9]; buf[1] = buf[2] = 1; }' 'int three(int buf) { return buf; }' \
+		'int main(int argc, char **argv) { int other[2]; other[0] = three(1); one(); two();' \
+		'if (argc > 1) { long *buf = malloc(80); buf[1] = buf[2] = buf[3] = 1; } }' >shared.c
+	gcc -g -o program shared.c
+	trace picked -var buf
+	[ "$(counts picked)" = "buf 0 1, buf 1 2" ]
+	jq -e '.warnings == []' picked.json
+	"$PHTRACE" -var buf -json picked.json -- ./program block
+	[ "$(counts picked)" = "buf 0 1, buf 1 2, buf 2 3" ]
 }
 
 @test "-var takes an allocation site" {

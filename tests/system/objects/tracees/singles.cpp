@@ -47,6 +47,36 @@ struct cell {
 } * few, *padded; // expect few kind=array length=3
 		  // expect padded kind=array length=22
 
+struct slot {
+	long key, value;
+};
+
+slot *pair;  // expect pair kind=array length=2
+slot *spill; // expect spill kind=nodes length=1
+slot *large;
+
+struct event {
+	long time;
+	union {
+		struct page *page;
+		struct cell *cell;
+	} about;
+} latest;
+
+APART static void note(event *into, int count)
+{
+	cell *moved = (cell *)std::malloc(count * sizeof(cell)); // expect moved kind=array length=4
+	into->about.cell = moved;
+	use((page *)moved, sizeof(cell));
+}
+
+static int by_key(const void *left, const void *right)
+{
+	return (int)(((const slot *)left)->key - ((const slot *)right)->key);
+}
+
+slot table[200];
+
 template <class T> struct Row {
 	T *data;
 	int size;
@@ -83,5 +113,13 @@ int main(int one, char **)
 		use(cached = (page *)std::malloc(104 + 16 * at), 104 + 16 * at);
 	use((page *)(few = (cell *)std::malloc(3 * one * sizeof(cell))), sizeof(cell));
 	use((page *)(padded = (cell *)std::malloc(20 * one * sizeof(cell) + 63)), sizeof(cell));
+	pair = (slot *)std::malloc(2 * one * sizeof(slot) + 8);
+	use((page *)pair, 2 * sizeof(slot));
+	spill = (slot *)std::malloc(sizeof(slot) + 1024 * one);
+	use((page *)spill, 40);
+	large = (slot *)std::malloc(sizeof(slot) + 8000 * one);
+	use((page *)large, 8016);
 	fill(&lists);
+	note(&latest, 4 * one);
+	std::qsort(table, 200 * one, sizeof(slot), by_key);
 }
