@@ -6,6 +6,7 @@
 #include "core/memory.h"
 #include "core/threads.h"
 #include "core/vec.h"
+#include "events/narrowing.h"
 
 enum {
 	CHUNK_BYTES = 128 << 10,
@@ -16,7 +17,7 @@ enum {
 	QUESTION = EVENT_COUNT + 1,
 };
 
-/** Its accesses, or its columns and their lists, follow it. */
+/** Its accesses, or its columns and their lists, follow it. The lists are narrowed. */
 struct parcel {
 	uint32_t kind, bytes;
 	union {
@@ -54,11 +55,36 @@ struct relay {
 	atomic_uint_fast64_t filled, passed; // chunks
 	_Atomic(struct ph_error *) error;    // that the producer has not had yet
 	bool has_failed;
+	uint64_t *widened;    // for the parcel that is being passed
 	pthread_mutex_t turn; // to call the next sink
 	pthread_mutex_t lock; // of the rest
 	pthread_cond_t woken;
 	bool is_asleep, is_over;
 };
+
+static bool shares_list(const struct event_run *run, uint32_t at)
+{
+	return at && run->columns[at].listed == run->columns[at - 1].listed &&
+	       run->columns[at].stride == run->columns[at - 1].stride;
+}
+
+/** The parcel's columns still point to the producer's lists, which tells which of them have or share one. */
+static void widen_run(struct event_run *run, struct run_column *columns, uint64_t *list)
+{
+	const char *narrowed = (const char *)(run->columns + run->column_count);
+	for (uint32_t at = 0; at < run->column_count; at++) {
+		columns[at] = run->columns[at];
+		if (!columns[at].listed)
+			continue;
+		columns[at].stride = 1;
+		columns[at].listed = shares_list(run, at) ? columns[at - 1].listed : list;
+		if (columns[at].listed == list) {
+			narrowed += list_widen(list, narrowed, run->iterations);
+			list += run->iterations;
+		}
+	}
+	run->columns = columns;
+}
 
 static void pass_parcel(struct relay *relay, struct parcel *parcel)
 {
@@ -66,7 +92,11 @@ static void pass_parcel(struct relay *relay, struct parcel *parcel)
 		parcel->question.answer = relay->ask(relay->context, parcel->question.site);
 		return;
 	}
-	struct ph_error *err = relay->has_failed ? NULL : relay->next->accept(relay->next, &parcel->event);
+	struct event event = parcel->event;
+	struct run_column columns[RUN_MAX_COLUMNS];
+	if (event.kind == EVENT_RUN)
+		widen_run(&event.run, columns, relay->widened);
+	struct ph_error *err = relay->has_failed ? NULL : relay->next->accept(relay->next, &event);
 	if (ph_unlikely(err)) {
 		relay->has_failed = true;
 		relay->error = err;
@@ -160,6 +190,7 @@ static void start(struct relay *relay)
 	if (relay->is_stopped || sched_getaffinity(0, sizeof(cores), &cores) != 0 || CPU_COUNT(&cores) == 1)
 		return;
 	relay->chunks = ph_calloc(CHUNKS, sizeof(*relay->chunks));
+	relay->widened = ph_calloc(1, CHUNK_BYTES);
 	struct ph_error *err = quiet_thread_start(&relay->thread, run_thread, relay);
 	if (!err)
 		open_chunk(relay);
@@ -177,26 +208,22 @@ void relay_stop(struct relay *relay)
 	relay->open = NULL;
 }
 
-/** With room for `more` bytes after it. */
-static inline struct parcel *add_parcel(struct relay *relay, unsigned kind, size_t more)
+/** With room for `most` bytes after it. Call end_parcel when it is filled. */
+static inline struct parcel *begin_parcel(struct relay *relay, unsigned kind, size_t most)
 {
-	size_t bytes = sizeof(struct parcel) + more;
-	if (ph_unlikely(relay->open->end + bytes > relay->open->bytes + CHUNK_BYTES))
+	if (ph_unlikely(relay->open->end + sizeof(struct parcel) + most > relay->open->bytes + CHUNK_BYTES))
 		hand_over(relay, CHUNKS - 1);
 	struct parcel *parcel = (struct parcel *)relay->open->end;
-	relay->open->end += bytes;
-	// The other thread has last had those lines.
-	for (size_t at = 0; at < ph_min(bytes, FETCHED_AHEAD); at += CACHE_LINE_BYTES)
-		__asm__ volatile("prefetchw %0" : : "m"(relay->open->end[FETCHED_AHEAD - at]));
 	parcel->kind = kind;
-	parcel->bytes = bytes;
 	return parcel;
 }
 
-static bool shares_list(const struct event_run *run, uint32_t at)
+static inline void end_parcel(struct relay *relay, struct parcel *parcel, size_t more)
 {
-	return at && run->columns[at].listed == run->columns[at - 1].listed &&
-	       run->columns[at].stride == run->columns[at - 1].stride;
+	relay->open->end += parcel->bytes = sizeof(*parcel) + more;
+	// The other thread has last had those lines.
+	for (size_t at = 0; at < ph_min(sizeof(*parcel) + more, FETCHED_AHEAD); at += CACHE_LINE_BYTES)
+		__asm__ volatile("prefetchw %0" : : "m"(relay->open->end[FETCHED_AHEAD - at]));
 }
 
 static size_t bytes_of_run(const struct event_run *run)
@@ -204,32 +231,23 @@ static size_t bytes_of_run(const struct event_run *run)
 	size_t bytes = run->column_count * sizeof(*run->columns);
 	for (uint32_t at = 0; at < run->column_count; at++)
 		if (run->columns[at].listed && !shares_list(run, at))
-			bytes += ph_min(run->iterations, CHUNK_BYTES) * sizeof(uint64_t);
+			bytes += NARROWED_HEAD + ph_min(run->iterations, CHUNK_BYTES) * sizeof(uint64_t);
 	return bytes;
 }
 
-static const struct run_column *copy_columns(const struct event_run *run, struct run_column *into)
+/** Returns its bytes. */
+static size_t copy_run(const struct event_run *run, char *into)
 {
-	uint64_t *list = (uint64_t *)(into + run->column_count);
-	for (uint32_t at = 0; at < run->column_count; at++) {
-		const struct run_column *from = &run->columns[at];
-		into[at] = *from;
-		if (!from->listed)
-			continue;
-		into[at].stride = 1;
-		into[at].listed = shares_list(run, at) ? into[at - 1].listed : list;
-		if (into[at].listed != list)
-			continue;
-		if (from->stride == 1)
-			memcpy(list, from->listed, run->iterations * sizeof(*list));
-		for (int64_t row = 0; from->stride != 1 && row < (int64_t)run->iterations; row++)
-			list[row] = from->listed[row * from->stride];
-		list += run->iterations;
-	}
-	return into;
+	size_t bytes = run->column_count * sizeof(*run->columns);
+	memcpy(into, run->columns, bytes);
+	for (uint32_t at = 0; at < run->column_count; at++)
+		if (run->columns[at].listed && !shares_list(run, at))
+			bytes += list_narrow(into + bytes, run->columns[at].listed, run->columns[at].stride,
+			                     run->iterations);
+	return bytes;
 }
 
-/** What it points to; or more than a chunk holds, if that is text. */
+/** At most, for what it points to; or more than a chunk holds, if that is text. */
 static size_t bytes_beside(const struct event *event)
 {
 	switch (event->kind) {
@@ -271,12 +289,15 @@ static struct ph_error *accept_event(struct event_sink *sink, const struct event
 		               ? err
 		               : ph_error_first(err, relay->next->accept(relay->next, event));
 	}
-	struct parcel *parcel = add_parcel(relay, event->kind, bytes);
+	struct parcel *parcel = begin_parcel(relay, event->kind, bytes);
 	parcel->event = *event;
-	if (event->kind == EVENT_ACCESSES)
+	if (event->kind == EVENT_ACCESSES) {
 		parcel->event.accesses.items = memcpy(parcel + 1, event->accesses.items, bytes);
-	else if (event->kind == EVENT_RUN)
-		parcel->event.run.columns = copy_columns(&event->run, (struct run_column *)(parcel + 1));
+	} else if (event->kind == EVENT_RUN) {
+		bytes = copy_run(&event->run, (char *)(parcel + 1));
+		parcel->event.run.columns = (const struct run_column *)(parcel + 1);
+	}
+	end_parcel(relay, parcel, bytes);
 	return take_error(relay);
 }
 
@@ -288,9 +309,10 @@ enum apartness relay_apartness(void *context, uint32_t site)
 	if (!relay->open)
 		relay->sites.items[site].apartness = relay->ask(relay->context, site);
 	else if (!relay->sites.items[site].is_asked && relay->sites.items[site].apartness < APART_MIXED) {
-		struct question *question = &add_parcel(relay, QUESTION, 0)->question;
-		*question = (struct question){ site, APART_NOT, relay->open->questions };
-		relay->open->questions = question;
+		struct parcel *parcel = begin_parcel(relay, QUESTION, 0);
+		parcel->question = (struct question){ site, APART_NOT, relay->open->questions };
+		relay->open->questions = &parcel->question;
+		end_parcel(relay, parcel, 0);
 		relay->sites.items[site].is_asked = true;
 	}
 	return relay->sites.items[site].apartness;
@@ -320,5 +342,6 @@ void relay_destroy(struct relay *relay)
 	ph_error_free(take_error(relay));
 	vec_free(&relay->sites);
 	free(relay->chunks);
+	free(relay->widened);
 	free(relay);
 }

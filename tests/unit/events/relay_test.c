@@ -46,7 +46,8 @@ static struct ph_error *send_event(struct event_sink *sink, uint64_t number)
 	static char text[2];
 	uint64_t random = u64_mix(number), count = 1 + (random >> 32) % LONGEST;
 	for (size_t at = 0; at < count; at++)
-		list[2 * at] = list[2 * at + 1] = accesses[at].offset = random + at * at;
+		list[2 * at] = list[2 * at + 1] = accesses[at].offset =
+			random + (at * at << number % 3 * 16); // of each width
 	struct run_column columns[] = { { .offset = 1, .stride = 2, .listed = list },
 		                        { .offset = 9, .stride = 2, .listed = list },
 		                        { .offset = random, .stride = -8 },
