@@ -10,6 +10,7 @@ void instance_begin(struct instance *instance, struct history *history, uint64_t
 	instance->thread = thread;
 	track_open(&instance->track, history->element_size, size, history->tallies);
 	instance->edited = false;
+	instance->apart_sites = 0;
 	instance->length = divide(size, &instance->track.element_size);
 }
 

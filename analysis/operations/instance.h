@@ -31,6 +31,7 @@ void untracked_draw_range(struct history *history, uint32_t instance_size, const
 struct instance {
 	struct history *history; // NULL in a free slot
 	uint32_t thread;         // whose track is at hand
+	uint32_t apart_sites;    // that went apart while they were on it
 	uint64_t birth;          // from 1, and no other instance has it
 	uint64_t size;
 	struct track track;

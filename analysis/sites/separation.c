@@ -125,6 +125,7 @@ uint64_t separation_look(struct separation *separation, struct instance *instanc
 		site->apart =
 			look->mixed || site->direction == DIRECTION_UPDATE ? APART_MIXED : APART_UNMIXED;
 		course->thread = instance->thread;
+		instance->apart_sites++;
 		site_run_take_over(&course->run, instance, site, offset);
 	} else {
 		*look = (struct look){ 0 };

@@ -56,8 +56,6 @@ static inline struct site_run *separation_run_of(struct separation *separation, 
 	struct site_course *course = &separation->sites.items[site->id];
 	if (ph_unlikely(course->thread != instance->thread))
 		separation_switch_thread(separation, site, instance->thread);
-	if (ph_unlikely(course->run.interruptions == MOST_INTERRUPTIONS))
-		instance->history->sites->items[site->id].apart = APART_MIXED;
 	return &course->run;
 }
 

@@ -286,7 +286,7 @@ static uint64_t add_column(const struct apart_column *column, struct instance *i
 	if (outcome->has_phases)
 		share_phases(&outcome->phases, run->history, site);
 	run->course = outcome->after;
-	run->interruptions *= run->interruptions == MOST_INTERRUPTIONS;
+	site_run_note_calm(run, instance);
 	run->last += run_column_offset(listing, steps) - first;
 	return touched + track_count_site(&instance->track, site, steps * run->course.width);
 }

@@ -5,8 +5,9 @@
 
 #include "analysis/operations/instance.h"
 
-/** After so many in a row, a site is taken to be mixed for good. */
-enum { MOST_INTERRUPTIONS = 32 };
+// After so many interruptions in a row, a site is taken to be mixed for good. Among a crowd of apart sites
+// they need not be in a row, since its order would cost the whole crowd theirs.
+enum { MOST_INTERRUPTIONS = 32, CROWD_OF_SITES = 64 };
 
 /** The shape of a run so far, wherever it lies. Lengths are in bytes, between the starts of elements. */
 struct course {
@@ -22,7 +23,7 @@ struct site_run {
 	uint64_t birth;         // of the instance
 	uint64_t last;          // where the latest access's first element begins
 	uint64_t others;        // the instance's accesses of the other kind by then
-	uint64_t interruptions; // the latest accesses in a row that such a one came before
+	uint64_t interruptions; // the latest accesses that such a one came before
 	uint64_t length;        // and its elements
 	struct history *history;
 	struct course course;
@@ -75,6 +76,12 @@ static inline bool is_too_short_for_long_phases(const struct instance *instance)
 	return instance->length < LONG_EVEN_PHASE_ELEMENTS;
 }
 
+/** An access has followed the site's last with none of the other kind in between. */
+static inline void site_run_note_calm(struct site_run *run, const struct instance *instance)
+{
+	run->interruptions *= instance->apart_sites >= CROWD_OF_SITES;
+}
+
 /** As site_runs_add, for one access. */
 __attribute__((always_inline)) static inline uint64_t
 site_run_add(struct site_run *run, struct instance *instance, const struct site *site, uint64_t offset)
@@ -94,12 +101,18 @@ site_run_add(struct site_run *run, struct instance *instance, const struct site 
 		course_restart(&run->course, 1);
 	} else {
 		run->course.flags |= (others != run->others) * MONOTONE_RUN_MIXED_IF_GROWN;
-		if (run->interruptions < MOST_INTERRUPTIONS)
-			run->interruptions = others != run->others ? run->interruptions + 1 : 0;
+		if (others != run->others)
+			run->interruptions++;
+		else
+			site_run_note_calm(run, instance);
 		if (position == run->last)
 			course_retouch(&run->course, 1);
 		else
 			site_run_move(run, site, (int64_t)(position - run->last));
+		if (ph_unlikely(run->interruptions == MOST_INTERRUPTIONS)) {
+			instance->history->sites->items[site->id].apart = APART_MIXED;
+			run->interruptions = others = 0;
+		}
 	}
 	run->last = position;
 	run->others = others;

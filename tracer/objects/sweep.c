@@ -122,8 +122,9 @@ static void retire(struct emitter *emitter, struct sweep *sweep)
 	send_rows(emitter, sweep);
 	sweep->limit = 0;
 	sweep->failures = sweep->has_paid ? 0 : ph_min(sweep->failures + 1, MOST_FAILURES);
+	sweep->rest >>= sweep->has_paid;
 	if (sweep->failures == MOST_FAILURES) {
-		sweep->rest = ph_min(2 * sweep->rest ?: SHORTEST_REST, LONGEST_REST);
+		sweep->rest = ph_min(ph_max(2 * sweep->rest, SHORTEST_REST), LONGEST_REST);
 		sweep->rests_until = emitter->batch_number + sweep->rest;
 	}
 	for (uint32_t at = 0; at < sweep->count; at++)
