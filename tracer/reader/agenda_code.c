@@ -136,7 +136,7 @@ const struct piece *block_find_agenda_piece(struct traced_thread *thread, struct
 	struct agenda *agenda = agenda_of(thread, block);
 	if (!agenda)
 		return NULL;
-	if (!agenda->piece)
+	if (!agenda->piece && !pieces_are_refused(thread->process->pieces))
 		compile(thread, agenda, record);
 	pieces_set_agenda(thread->process, block, agenda->piece);
 	return agenda->piece;

@@ -52,6 +52,11 @@ void pieces_destroy(struct pieces *pieces)
 	free(pieces);
 }
 
+bool pieces_are_refused(const struct pieces *pieces)
+{
+	return pieces->is_refused;
+}
+
 void pieces_prepare(struct traced_process *process)
 {
 	struct pieces *pieces = process->pieces;

@@ -32,6 +32,8 @@ struct draft {
 
 struct pieces *pieces_create(void);
 void pieces_destroy(struct pieces *pieces);
+/** True once the system has refused memory that may hold code. */
+bool pieces_are_refused(const struct pieces *pieces);
 /** Makes room for all the process's blocks. Call it before the functions below. */
 void pieces_prepare(struct traced_process *process);
 /** The leg's records go to this piece from now on; with NULL, they stop there. */

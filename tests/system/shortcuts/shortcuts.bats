@@ -62,6 +62,11 @@ each_agrees() {
 	each_agrees walks.cpp
 }
 
+@test "a crowd of sites on one array" {
+	compile "$TRACEES/crowd.c" "gcc -O2"
+	agree "sweeps relay all" -- ./program
+}
+
 @test "with -var, -function and a saved trace" {
 	compile "$TRACEES/rows.c" "gcc -O2"
 	agree all -var x -var table -- ./program 2
