@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-enum { VERSION = 3 }; // rises when a sum changes its meaning, or the history that goes with the sums
+enum { VERSION = 4 }; // rises when a sum changes its meaning, or the history that goes with the sums
 
 // The sums are structs of 64-bit counts, and are saved word by word.
 enum { FLOW_SUMS = sizeof(struct flow) - offsetof(struct flow, accesses) };
@@ -73,6 +73,7 @@ static void append_object(byte_buffer *out, const struct object_finding *object)
 		append_words(out, line->in_phases, sizeof(line->in_phases));
 		append_number(out, line->is_search);
 		append_number(out, line->is_fill);
+		append_number(out, line->use);
 	}
 }
 
@@ -119,6 +120,7 @@ static void get_parts(struct byte_reader *in, struct catalog *catalog, struct ob
 		get_words(in, line.in_phases, sizeof(line.in_phases));
 		line.is_search = get_up_to(in, 1);
 		line.is_fill = get_up_to(in, 1);
+		line.use = get_up_to(in, USE_OPERAND);
 		vec_push(&object->lines, line);
 	}
 }

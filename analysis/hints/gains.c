@@ -30,14 +30,29 @@ struct line_cost cost_of_line(const struct run_time *time, const struct source_p
 	return cost ? *cost : (struct line_cost){ 0 };
 }
 
+uint64_t accesses_at(const struct object_finding *object, const struct source_place *place)
+{
+	uint64_t accesses = 0;
+	vec_each(cost, &object->costs)
+		accesses += place_key(&cost->place) == place_key(place) ? cost->accesses : 0;
+	return accesses;
+}
+
+enum site_use use_at(const struct object_finding *object, const struct source_place *place)
+{
+	enum site_use use = USE_UNKNOWN;
+	vec_each(line, &object->lines)
+		if (place_key(&line->place) == place_key(place))
+			use = ph_max(use, line->use);
+	return use;
+}
+
 struct line_cost cost_of_statement(const struct run_time *time, const struct object_finding *object,
                                    const struct source_place *place)
 {
 	enum { MOST_OPERANDS = 8 };
 	struct line_cost all = cost_of_line(time, place);
-	double own = 0;
-	vec_each(cost, &object->costs)
-		own += place_key(&cost->place) == place_key(place) ? (double)cost->accesses : 0;
+	double own = (double)accesses_at(object, place);
 	double share = ph_min(1, MOST_OPERANDS * own / (double)ph_max(all.accesses, 1));
 	return (struct line_cost){ .cycles = all.cycles * share, .memory_cycles = all.memory_cycles * share };
 }

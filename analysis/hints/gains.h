@@ -22,6 +22,9 @@ void run_time_deinit(struct run_time *time);
 
 /** Of all objects' accesses on that line. */
 struct line_cost cost_of_line(const struct run_time *time, const struct source_place *place);
+/** The object's own, as instructions make them. */
+uint64_t accesses_at(const struct object_finding *object, const struct source_place *place);
+enum site_use use_at(const struct object_finding *object, const struct source_place *place);
 /** The part of that which goes with the object: a line of a small function may serve many in turn. */
 struct line_cost cost_of_statement(const struct run_time *time, const struct object_finding *object,
                                    const struct source_place *place);

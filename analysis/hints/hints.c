@@ -124,6 +124,23 @@ static int by_rank(const void *left, const void *right)
 	return a->object != b->object ? (a->object > b->object ? 1 : -1) : strcmp(a->kind->id, b->kind->id);
 }
 
+/** Arrays that neighbouring lines read equally often are read by one loop, which needs one change. */
+static bool share_a_loop(const struct hint *a, const struct hint *b)
+{
+	enum { REACH_LINES = 16 };
+	return a->cores && a->kind == b->kind && a->work == b->work && a->place.file == b->place.file &&
+	       a->place.function == b->place.function &&
+	       a->place.line - b->place.line + REACH_LINES <= 2 * REACH_LINES;
+}
+
+static bool is_spoken_for(const struct findings *findings, const struct hint *hint)
+{
+	for (const struct hint *better = findings->hints.items; better < hint; better++)
+		if (better->is_shown && share_a_loop(better, hint))
+			return true;
+	return false;
+}
+
 /** One line's hints are about one piece of time, so the best speaks for all. */
 static void choose_shown(struct findings *findings, double least_gain)
 {
@@ -131,7 +148,7 @@ static void choose_shown(struct findings *findings, double least_gain)
 	vec_each(hint, &findings->hints) {
 		uint64_t key = place_key(&hint->place);
 		if (hint->gain < least_gain || hint->is_in_plan ||
-		    (hint->place.line && u64_map_get(&lines, key)))
+		    (hint->place.line && u64_map_get(&lines, key)) || is_spoken_for(findings, hint))
 			continue;
 		hint->is_shown = true;
 		u64_map_put(&lines, key, hint);

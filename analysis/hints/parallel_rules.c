@@ -58,21 +58,15 @@ static double search_cycles(const struct rule_input *input)
 			continue;
 		const struct loop_finding *loop =
 			line->is_search ? loop_around(input->time, &line->place) : NULL;
-		cycles += fmax(cost_of_statement(input->time, input->object, &line->place).cycles,
+		// Passes that were too short to count as searches would gain nothing.
+		double share = fmin(1, (double)line->work.linear_searches.accesses /
+		                               (double)ph_max(accesses_at(input->object, &line->place), 1));
+		cycles += fmax(share * cost_of_statement(input->time, input->object, &line->place).cycles,
 		               loop && loop->about.entries <= 2 * line->work.linear_searches.times
 		                       ? (double)loop->about.cost
 		                       : 0);
 	}
 	return cycles;
-}
-
-static enum site_use use_at(const struct object_finding *object, const struct source_place *place)
-{
-	enum site_use use = USE_UNKNOWN;
-	vec_each(line, &object->lines)
-		if (place_key(&line->place) == place_key(place))
-			use = ph_max(use, line->use);
-	return use;
 }
 
 /** No hash table finds the first element that passes a bound. */

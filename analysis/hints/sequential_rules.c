@@ -212,6 +212,26 @@ static bool also_walks_rows(const struct rule_input *input, const struct phase_f
 	return false;
 }
 
+/** A line that adds along a row, again and again, would add to one element after a swap. Each floating-point
+ * addition then waits for the one before. */
+static double lost_to_chain(const struct rule_input *input, const struct source_place *place)
+{
+	enum { ADDITION_CYCLES = 4, LEAST_TERMS = 8 };
+	uint64_t sums = 0;
+	vec_each(other, &input->run->objects)
+		vec_each(phase, &other->phases) {
+			const struct phase_totals *passes = &phase->long_ones;
+			bool moves_on =
+				passes->stride <= 1 && passes->accesses <= passes->repeats * passes->longest;
+			if (place_key(&phase->place) == place_key(place) &&
+			    phase_action(phase->kind) == ACTION_WRITE && moves_on &&
+			    passes->accesses / LEAST_TERMS >= other->length &&
+			    use_at(other, place) == USE_COMPUTED)
+				sums += passes->accesses;
+		}
+	return (double)sums * ADDITION_CYCLES;
+}
+
 /** Which index runs along the memory depends on the language, or else on how the program computes its
  * offsets. */
 static const char *layout_advice(const struct rule_input *input, const struct source_place *place)
@@ -290,7 +310,7 @@ static bool is_walked_by_column(const struct rule_input *input, struct evidence 
 		walks.place,
 		ph_format("is walked across its layout, %s, in %u%% of its accesses", step,
 		          percent(walks.accesses, object_accesses(object))),
-		.saved = saved_by_interchange(object),
+		.saved = saved_by_interchange(object) - lost_to_chain(input, &walks.place),
 		.advice = walks.transposes ? "the line transposes, so swapping the loops will not do: tile "
 		                             "them, in blocks of about 32 by 32"
 		                           : layout_advice(input, &walks.place),

@@ -69,3 +69,12 @@ weigh() {
 	jq -e "def share(\$line): .loops[] | select(.line == \$line).time_share; share($fresh) > 2 * share($used)" report.json
 	jq -e '.objects[] | select(.name == "large").hints | any(.kind == "column-walk" and (.reason | test("in 20% of")))' report.json
 }
+
+@test "a swap that would chain additions gains nothing, nor does a table for searches that mostly end at once" {
+	weigh waits
+	jq -e 'any(.objects[].hints[]; .kind == "column-walk")' report.json
+	grep 'No hint would pay' report.txt
+	weigh brief -threshold search-count=100
+	jq -e 'any(.objects[].hints[]; .kind == "frequent-search")' report.json
+	grep 'No hint would pay' report.txt
+}

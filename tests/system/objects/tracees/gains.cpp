@@ -121,6 +121,34 @@ static double misses(unsigned state)
 	return sum;
 }
 
+/** After a swap, each addition would wait for the one before. */
+static double row_sums()
+{
+	static double terms[600][500], sums[8][600];
+	for (auto &row : terms)
+		row[1] = matrix[1][1];
+	for (int i = 0; i < 8; i++)
+		for (int k = 0; k < 500; k++)
+			for (int j = 0; j < 600; j++)
+				sums[i][j] += terms[i][k] * terms[j][k];
+	return sums[keys[1]][1];
+}
+
+/** Nearly all of these end at once, and no table would beat that. */
+static double short_searches(unsigned state)
+{
+	double sum = 0;
+	for (int at = 0; at < 64; at++)
+		keys[at] = at;
+	for (int turn = 0; turn < 400000; turn++) {
+		int at = 0, key = (int)((state = state * 1664525 + 1013904223) >> (turn % 200 ? 31 : 26));
+		for (; at < 64 && keys[at] != key;)
+			at++;
+		sum += at;
+	}
+	return sum;
+}
+
 int main(int argc, char **argv)
 {
 	matrix[argc][argc] = keys[argc] = table[argc] = argc;
@@ -133,6 +161,8 @@ int main(int argc, char **argv)
 	             : *argv[1] == 'p' ? passes()
 	             : *argv[1] == 'n' ? narrow()
 	             : *argv[1] == 'a' ? appends(argv[1][1] == 'u')
+	             : *argv[1] == 'w' ? row_sums()
+	             : *argv[1] == 'b' ? short_searches(argc)
 	             : *argv[1] == 's' ? sorts()
 	                               : misses(argc);
 	std::printf("%g %d\n", sum, grown[argc]);
