@@ -65,7 +65,7 @@ static bool free_origin(struct level *level, struct level *inner)
 		return true;
 	}
 	int64_t inverse = inverse_of(factor, level->stride);
-	if (!inverse || inner->stride > 1 || level->strips)
+	if (!inverse || inner->stride > 1 || level->strips || inner->strips)
 		return false;
 	struct polynomial rest = substituted(level->origin, inner->symbol, polynomial_number(0));
 	inner->origin = scaled(polynomial_subtract(polynomial_symbol(level->symbol), rest), inverse);

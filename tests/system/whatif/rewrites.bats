@@ -314,5 +314,7 @@ trace_small() {
 		report_has '.whatif.before.bytes_between_processors == 8 * (3 * 21 + 2 * 24 + 15)'
 		phtrace whatif run.pht -loop solve.c:13 -json - >report.json
 		report_has '.whatif.before.bytes_between_processors == 8 * (3 * 3 + 2 * 3 + 3)'
+		phtrace whatif run.pht -loop solve.c:13 interchange -json - >report.json
+		report_has '.whatif.legality == "illegal"'
 	done
 }
