@@ -109,6 +109,14 @@ static struct ph_error *copy_failure(const struct trial *trial)
 	return failure->hint ? ph_error_hint(err, "%s", failure->hint) : err;
 }
 
+static double time_share_of(const struct tuner *tuner, size_t first, size_t count)
+{
+	double share = 0;
+	for (size_t at = first; at < first + count; at++)
+		share += tuner->loops.items[at]->time_share;
+	return share;
+}
+
 /**
  * Keeps or drops each edit of a group. `earlier` is NULL, or a harmful trial of just the kept edits and this
  * group. That saves a build, but a single edit is tried again, since a race may be in an edit that has
@@ -120,9 +128,12 @@ static struct ph_error *sift(struct tuner *tuner, size_t first, size_t count, co
 	struct ph_error *err = earlier && count > 1 ? NULL : try_group(tuner, first, count, &harmful);
 	if (err || !harmful)
 		return err;
-	if (count == 1) {
-		vec_push(&tuner->tuning->dropped,
-		         (struct dropped_edit){ tuner->loops.items[first], harmful, tuner->tuning->kept });
+	// Each of many small loops may be slow, and none of them could gain enough to be worth two builds.
+	if (count == 1 || (!harmful->failure && time_share_of(tuner, first, count) < NOTICEABLE_SHARE)) {
+		for (size_t at = first; at < first + count; at++)
+			vec_push(&tuner->tuning->dropped,
+			         (struct dropped_edit){ tuner->loops.items[at], harmful, tuner->tuning->kept,
+			                                count - 1 });
 		return NULL;
 	}
 	size_t half = count / 2, with_half = tuner->kept.count + half;

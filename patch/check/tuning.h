@@ -2,7 +2,7 @@
 // A *trial* is one check of a set of edits. Halves are added to those that have passed so far, and a half
 // that does harm is halved again. So k bad edits among n take about k log n builds, and what is kept has
 // passed a trial as a whole. An edit is dropped only after a trial that differs from a good one by that edit
-// alone.
+// alone, unless it is one of a slow group whose loops take next to none of the time.
 #pragma once
 
 #include "patch/check/check.h"
@@ -26,6 +26,7 @@ struct trial {
 struct dropped_edit {
 	const struct loop_finding *loop;
 	const struct trial *with, *without; // the second is NULL for the original
+	size_t companions;                  // that were dropped with it, and are also in `with`
 };
 
 struct tuning {

@@ -66,6 +66,12 @@ static void put_dropped(const struct dropped_edit *edit, FILE *out)
 	fprintf(out, ":%u: ", edit->loop->about.place.line);
 	if (edit->with->failure)
 		put_printable(edit->with->failure->message, out);
+	else if (edit->companions)
+		fprintf(out,
+		        "it is one of %zu on small loops that are slower together, %s measured with them and "
+		        "%s without",
+		        edit->companions + 1, figure_speedup(trial_speedup(edit->with)).text,
+		        figure_speedup(trial_speedup(edit->without)).text);
 	else
 		fprintf(out, "it is slower, %s measured with it and %s without; %s and %s predicted",
 		        figure_speedup(trial_speedup(edit->with)).text,

@@ -49,6 +49,17 @@ STEADY=(sh -c './six 200 && sleep 0.03')
 	same "$(grep -A2 'pragma omp' six.c | grep -c 'd\[i]')" 0
 }
 
+@test "slow edits of small loops are dropped together" {
+	use_known_machine
+	sed 's/^\tn \/= 2;/\tfor (int i = 0; i < 99999; i++)\n\t\ta[n] = sin(a[n]);\n&/' "$TRACEES/six.c" >six.c
+	gcc -g -O1 six.c -o six -lm
+	phtrace -loops -o run.pht -- ./six 9 &>/dev/null
+	run -0 --separate-stderr phtrace patch run.pht -all -json report.json \
+		-check "$(spoil d 'system("sleep 0.15");') $BUILD" -- "${STEADY[@]}"
+	contains "$output" "six.c:17: it is one of 6 on small loops that are slower together"
+	jq -e '.trials == 1' report.json
+}
+
 @test "a failure that does not repeat blames no edit, and saves nothing" {
 	trace_project
 	# The scratch folder is all that one build can leave for the next.
