@@ -140,6 +140,9 @@ struct loop_source {
 
 /** The obstacle of a loop that needs no other pragma. */
 #define OBSTACLE_HAS_OPENMP "it has an OpenMP pragma already"
+/** That of a loop whose iterations the language leaves in no order. */
+#define OBSTACLE_ARRAY_STATEMENT                                                                             \
+	"it is an array expression; write it as a DO loop, or put it in a workshare construct"
 
 /** Of a file's bytes: 64-bit FNV-1a. */
 uint64_t loop_source_digest(const void *text, size_t size);

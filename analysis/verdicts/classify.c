@@ -212,17 +212,27 @@ static uint64_t bits_of_lines(uint32_t first, uint32_t last)
 	return bits;
 }
 
-/** One store will do for all the statements that set one object, if it cannot be another row's. */
+/** Those on which a store cannot be that of another row, other than a neighbouring field's. */
+static uint64_t lines_of_kin(const struct trial *trial, const struct text_site *site,
+                             const struct written *written)
+{
+	uint64_t lines = bits_of_lines(site->kin.first, site->kin.last);
+	vec_each(other, &trial->source->sites)
+		if (is_in_loop_lines(&trial->loop->about, other) &&
+		    (other->kin.first != site->kin.first || other->kin.last != site->kin.last))
+			lines &= written->write_lines | ~bits_of_lines(other->first_line, other->last_line);
+	return lines;
+}
+
+/** One store will do for all the statements that set one object. */
 static bool has_unstored_line(const struct trial *trial, const struct written *written, uint32_t number)
 {
 	const struct loop_record *about = &trial->loop->about;
-	uint64_t unstored = about->unstored_lines & written->write_lines, stored = ~about->unstored_lines;
+	uint64_t unstored = about->unstored_lines & written->write_lines;
 	vec_each(site, &trial->source->sites)
-		if (unstored && site->row != number && is_in_loop_lines(about, site))
-			stored &= written->write_lines | ~bits_of_lines(site->first_line, site->last_line);
-	vec_each(site, &trial->source->sites)
-		if (site->row == number && site->kin.last && is_in_loop_lines(about, site) &&
-		    stored & bits_of_lines(site->kin.first, site->kin.last))
+		if (site->row == number && site->kin.last && unstored & loop_line_bit(site->first_line) &&
+		    is_in_loop_lines(about, site) &&
+		    lines_of_kin(trial, site, written) & ~about->unstored_lines)
 			unstored &= ~loop_line_bit(site->first_line);
 	return unstored;
 }

@@ -1,6 +1,8 @@
 // Gives each dependence that the run showed to the storage that it is about. A declared variable is known by
 // its declaration, memory behind a pointer by the line that writes it, and a register by what the text could
 // keep in one.
+#include <ctype.h>
+
 #include "analysis/verdicts/verdict.h"
 #include "core/text.h"
 
@@ -34,6 +36,12 @@ bool text_proves_independence(const struct loop_source *source)
 const char *name_in_words(const struct loop_record *about, const char *name)
 {
 	return name && !about->is_fortran && strcmp(name, "this") == 0 ? "the object *this" : name;
+}
+
+bool is_place_name(const char *name)
+{
+	const char *colon = strrchr(name, ':');
+	return colon && isdigit((unsigned char)colon[1]);
 }
 
 static const char *unqualified(const char *name)
@@ -281,7 +289,8 @@ static uint32_t row_for(struct trial *trial, struct carried_record *carried)
 	}
 	if (!written)
 		return row_of_its_own(trial, carried);
-	carried->object = carried->object && !written->is_declared ? carried->object : written->name;
+	bool keeps_name = carried->object && !written->is_declared && !is_place_name(carried->object);
+	carried->object = keeps_name ? carried->object : written->name;
 	return written - source->written.items;
 }
 
@@ -320,6 +329,8 @@ static bool is_impossible(const struct trial *trial, const struct carried_record
 void weigh_binding(struct trial *trial)
 {
 	struct loop_finding *loop = trial->loop;
+	if (trial->source && strcmp(trial->source->obstacle ?: "", OBSTACLE_ARRAY_STATEMENT) == 0)
+		loop->dependences.count = 0;
 	if (!trial->source || !trial->source->has_sites || trial->source->hides_writes ||
 	    loop->about.is_unoptimised)
 		return;

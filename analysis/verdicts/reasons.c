@@ -128,12 +128,13 @@ static char *word(const struct loop_record *about, const struct carried_record *
 		return ph_format("%s does input or output on %s, which must keep its order", object, sink);
 	if (carried->medium == MEDIUM_LIBRARY)
 		return ph_format("%s on %s keeps state from one call to the next", object, sink);
+	const char *block = is_place_name(object) ? "the block from " : "";
 	if (carried->kind == DEPENDENCE_FLOW)
-		return ph_format("%s reads %s, which %s wrote %s", sink, object, source, before);
+		return ph_format("%s reads %s%s, which %s wrote %s", sink, block, object, source, before);
 	if (carried->medium == MEDIUM_REGISTER)
 		return ph_format("%s sets %s in some iterations only, and the last of those counts", source,
 		                 object);
-	return ph_format("%s overwrites %s, which %s %s %s", sink, object, source,
+	return ph_format("%s overwrites %s%s, which %s %s %s", sink, block, object, source,
 	                 carried->kind == DEPENDENCE_ANTI ? "read" : "wrote", before);
 }
 

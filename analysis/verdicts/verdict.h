@@ -36,12 +36,14 @@ static inline bool is_read_algorithm(const struct loop_finding *loop)
 bool is_in_loop_text(const struct loop_record *about, const struct source_place *place);
 /** `name`, unless a sentence would read as if it were a plain word. */
 const char *name_in_words(const struct loop_record *about, const char *name);
+/** As main.c:12, for a heap block that no variable was seen to hold. */
+bool is_place_name(const char *name);
 const struct source_place *writer_of(const struct carried_record *carried);
 
 // join.c
-/** Makes the rows, and gives each dependence its own. */
-/** Drops the dependences, if they are plainly those of another loop of the nest. */
+/** Drops the dependences, if they are plainly those of another loop of the nest, or the compiler's own. */
 void weigh_binding(struct trial *trial);
+/** Makes the rows, and gives each dependence its own. */
 void join_storage(struct trial *trial);
 /** True if the text alone shows that iterations share nothing, provided that different names do not overlap.
  */

@@ -197,9 +197,27 @@ static bool has_member(CXType type, bool (*is)(CXCursor member))
 	return type_find_member(type, is_such, (void *)&is);
 }
 
+static enum CXChildVisitResult find_work(CXCursor cursor, CXCursor parent, CXClientData has_body)
+{
+	*(bool *)has_body |= cursor.kind == CXCursor_CompoundStmt;
+	if (parent.kind == CXCursor_CompoundStmt || cursor.kind == CXCursor_CXXTryStmt)
+		return cursor.kind == CXCursor_NullStmt ? CXChildVisit_Continue : CXChildVisit_Break;
+	return CXChildVisit_Recurse;
+}
+
+static bool has_empty_body(CXCursor function)
+{
+	bool has_body = false;
+	function = clang_getCursorDefinition(function);
+	return !clang_Cursor_isNull(function) && !clang_visitChildren(function, find_work, &has_body) &&
+	       has_body;
+}
+
+/** One that may do something. A virtual one may be overridden. */
 static bool is_destructor(CXCursor member)
 {
-	return member.kind == CXCursor_Destructor && !clang_CXXMethod_isDefaulted(member);
+	return member.kind == CXCursor_Destructor && !clang_CXXMethod_isDefaulted(member) &&
+	       (clang_CXXMethod_isVirtual(member) || !has_empty_body(member));
 }
 
 static bool is_allocator(CXCursor member)

@@ -51,7 +51,7 @@ static const char *why_not_found(const struct unit *unit, const struct file *fil
 		if ((*function)->error && span_holds(&(*function)->span, &span))
 			return (*function)->error;
 	if (unit->is_fortran)
-		return "it is an array expression or an implied DO, and no DO loop";
+		return "it is no DO loop, nor a plain array expression";
 	vec_each(template, &unit->templates)
 		if (span_holds(template, &span))
 			return "it is in a template, and no instance of that was found";
@@ -213,7 +213,9 @@ struct loop_source describe_loop(struct unit *unit, const struct loop_place *pla
 		else
 			source = instance;
 	}
-	if (!loops.count)
+	if (!loops.count && unit->is_fortran)
+		describe_array_statement(unit, file, place, &source);
+	else if (!loops.count)
 		describe_algorithm(unit, file, place, &source);
 	vec_free(&loops);
 	source.digest = file_digest(file);

@@ -21,6 +21,11 @@ void merge_loop_sources(struct loop_source *into, struct loop_source *other);
 /** One line, as docs/internals/source.md describes it. */
 void print_loop_source(const struct loop_place *place, const struct loop_source *source, FILE *out);
 
+// array_statements.c
+/** Replaces `source` if Fortran has a plain array statement there. */
+void describe_array_statement(const struct unit *unit, const struct file *file,
+                              const struct loop_place *place, struct loop_source *source);
+
 // algorithms.c
 /** If a standard algorithm is called there, adds the state that its function keeps. */
 void describe_algorithm(struct unit *unit, const struct file *file, const struct loop_place *place,

@@ -1,5 +1,6 @@
 // Statements that set one object, as the two branches of `if (c) a[j] = x; else a[j] = y;` do. A compiler
-// makes one store of them, under the line of any or of none.
+// makes one store of them, under the line of any or of none. It may also join that with a store to the next
+// field or element, or leave it under the line that made its value.
 #include "source/facts/folds.h"
 #include "source/facts/study.h"
 
@@ -13,15 +14,51 @@ static bool is_about(const struct node *node, const void *target)
 	return node->variable && node_mentions(target, node->variable);
 }
 
-/** For what is written or handed out. */
-static bool may_change_meaning(struct node *object, const struct node *target)
+/** NULL for a number. */
+static const struct node *without_offset(struct node *subscript)
 {
-	if (object->kind == NODE_MEMBER && target->kind == NODE_MEMBER && object->value && target->value &&
-	    object->value != target->value && nodes_are_equal(kid(object, 0), kid(target, 0)))
+	subscript = node_without_casts(subscript);
+	if (subscript->kind == NODE_BINARY && (subscript->op == OP_ADD || subscript->op == OP_SUBTRACT) &&
+	    node_without_casts(kid(subscript, 1))->kind == NODE_INTEGER)
+		return without_offset(kid(subscript, 0));
+	return subscript->kind == NODE_INTEGER ? NULL : subscript;
+}
+
+static bool are_neighbours(const struct node *a, const struct node *b)
+{
+	if (a->kind != b->kind || a->kind == NODE_VARIABLE || !node_is_object(a) ||
+	    !nodes_are_equal(kid(a, 0), kid(b, 0)))
 		return false;
-	while (object->kind != NODE_VARIABLE && object->kids.count)
+	if (a->kind == NODE_MEMBER)
+		return a->value && b->value;
+	const struct node *one = without_offset(kid(a, 1)), *other = without_offset(kid(b, 1));
+	return one && other ? nodes_are_equal(one, other) : one == other;
+}
+
+static bool may_lend_its_line(const struct node *node, struct node *target)
+{
+	const struct variable *value = node_without_casts(kid(target->parent, 1))->variable;
+	if (node->kind == NODE_ASSIGN && are_neighbours(kid(node, 0), target))
+		return true;
+	return value && !node_mentions(target, value) &&
+	       value == (node->kind == NODE_ASSIGN    ? kid(node, 0)->variable
+	                 : node->kind == NODE_DECLARE ? node->variable
+	                                              : NULL);
+}
+
+static bool is_same_field(const struct node *node, const void *member)
+{
+	return node->kind == NODE_MEMBER && node->value == ((const struct node *)member)->value;
+}
+
+/** For what is written or handed out. */
+static bool may_change_meaning(struct node *object, struct node *target)
+{
+	while (object->kind != NODE_VARIABLE && !(object->kind == NODE_MEMBER && object->value) &&
+	       object->kids.count)
 		object = kid(object, 0);
-	return is_about(object, target);
+	return object->kind == NODE_MEMBER ? node_find(target, is_same_field, object) != NULL
+	                                   : is_about(object, target);
 }
 
 // With a target such as t[k++], each statement sets another element.
@@ -34,6 +71,9 @@ static enum setting setting_by(struct node *node, struct node *target)
 {
 	if (node->kind == NODE_ASSIGN && nodes_are_equal(kid(node, 0), target))
 		return in_a_row(SETS_SURELY, setting_by(kid(node, 1), target), target);
+	if (may_lend_its_line(node, target))
+		return ph_max(has_effects(target) ? SETS_NEVER : SETS_MAYBE,
+		              node->kids.count ? setting_by(vec_last(&node->kids), target) : SETS_NEVER);
 	bool changes = node->kind == NODE_ASSIGN || (node->kind == NODE_ADDRESS && !node->is_readonly &&
 	                                             kid(node, 0)->kind == NODE_VARIABLE);
 	if ((node->kind >= NODE_CASE && node->kind <= NODE_THROW) ||

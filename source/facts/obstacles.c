@@ -126,9 +126,11 @@ static const char *pragma_obstacle(const struct node *loop)
 			return "it holds an OpenMP pragma already";
 		if (is_openmp && subject && node_is_within(loop, subject))
 			return subject == loop ? OBSTACLE_HAS_OPENMP : "it is inside an OpenMP construct";
-		bool is_for_loop = text_has_word(line, "ivdep") || text_has_word(line, "unroll") ||
-		                   text_has_word(line, "nounroll") || text_has_word(line, "loop") ||
-		                   text_has_word(line, "novector");
+		// gcc and clang pass over Intel's ivdep, vector and novector.
+		bool is_for_loop = text_has_word(line, "unroll") || text_has_word(line, "nounroll") ||
+		                   text_has_word(line, "loop") ||
+		                   (text_has_word(line, "GCC") &&
+		                    (text_has_word(line, "ivdep") || text_has_word(line, "novector")));
 		if (is_for_loop && subject && subject->span.begin == loop->span.begin)
 			return "it has another pragma, which must stand right before it";
 	}

@@ -40,6 +40,27 @@ check() {
 	done
 }
 
+@test "an array expression has no order, unless it calls a function of the program" {
+	cat >whole.f90 <<-'EOF'
+		real(8) :: a(999), b(999), top
+		call random_number(a)
+		b(:) = 2
+		b(2:) = b(:998) + sqrt(a(2:))
+		top = maxval(sqrt(a + b))
+		a = [(next(), i = 1, 999)]
+		print *, top, a(9)
+		contains
+		real(8) function next()
+		top = top / 2 + 1; next = top
+		end function
+		end
+	EOF
+	gfortran -g -O1 whole.f90 -o program
+	trace 0 -loops -- ./program
+	same "$(jq -r '[.loops[] | "\(.line):\(.verdict):\(.pragma)"] | unique | join(" ")' report.json)" \
+		"3:parallel:null 4:parallel:null 5:reduction:null 6:unknown:null"
+}
+
 @test "fixed form" {
 	for level in "${LEVELS[@]}"; do
 		check cards.f "$level"

@@ -39,11 +39,12 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "statements that set one object need only one store to be watched" {
 	local build
-	for build in "gcc -O2" "clang -O2"; do
+	for build in "clang -O2" "gcc -O2"; do
 		compile "$TRACEES/merged.c" "$build"
 		survey
 		meets "$TRACEES/merged.c"
 	done
+	report_has '[.loops[] | select(.verdict == "unknown")] | length == 2'
 }
 
 @test "a row for each storage, in C" {

@@ -3,7 +3,7 @@
 
 enum { N = 2000 };
 int order[N], values[N], out[N];
-double sums[N];
+double sums[N], pairs[2 * N];
 
 int main(int argc, char **argv)
 {
@@ -32,6 +32,12 @@ int main(int argc, char **argv)
 		for (int k = 0; k < values[i]; k++)
 			sums[j] += k * 0.5;
 	}
+	for (int i = 0; i < n; i++) { // expect parallel|unknown
+		double *pair = pairs + 2 * order[i], x = pair[0], y = pair[1];
+		pair[0] = x * 0.5 + sums[i];
+		pair[1] = y * 0.5 + sums[i];
+	}
+	printf("%g\n", pairs[argc]);
 	// In these, a statement that never ran sets another element.
 	for (int i = 0; i < n; i++) { // expect unknown
 		int j = order[i];

@@ -89,6 +89,9 @@ void surroundings(int n)
 #pragma scop
 	for (int i = 0; i < n; i++) //= v[]=disjoint
 		v[i] = 0;
+#pragma ivdep
+	for (int i = 0; i < n; i++) //= v[]=disjoint
+		v[i] = 0;
 #pragma GCC ivdep
 	for (int i = 0; i < n; i++) //= obstacle: it has another pragma
 		;

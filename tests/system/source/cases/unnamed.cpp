@@ -150,4 +150,17 @@ void operators(int n, std::complex<double> z, std::complex<float> w, Point sum)
 	for (int i = 0; i < n; i++) //= sum.x*=reduction(+)
 		sum += Point{ out[i] };
 }
+
+struct Place {
+	double x, y;
+	Place(double x, double y) : x(x), y(y) {}
+	~Place() {}
+	Place twice() const { return Place(2 * x, 2 * y); }
+};
+
+void empty_destructor(int n)
+{
+	for (int i = 0; i < n; i++) //= out[]=disjoint
+		out[i] = Place(i, 1).twice().x;
+}
 // NOLINTEND
