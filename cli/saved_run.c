@@ -39,11 +39,11 @@ struct ph_error *saved_run_read(const struct options *options, unsigned parts, s
 	if (ret->samples) // they take as long to load as the rest does to read
 		ret->sample_queue = packet_queue_create(samples_sink(ret->samples));
 	struct ph_error *err = saved_traces_read(options, options->operands, 1, use, &ret->tee);
+	ret->findings = err ? NULL : analysis_finish(ret->analysis);
 	if (ret->samples)
 		packet_queue_finish(ret->sample_queue);
 	if (err)
 		return err;
-	ret->findings = analysis_finish(ret->analysis);
 	if (!ret->findings->complete)
 		fputs("phtrace: the trace is incomplete; phtrace report says why\n", stderr);
 	if (ret->samples && ret->samples->is_damaged)

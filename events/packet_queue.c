@@ -1,7 +1,6 @@
 #include "events/packet_queue.h"
 
-#include <pthread.h>
-
+#include "core/threads.h"
 #include "core/vec.h"
 
 typedef VEC(struct event_packet) packet_list;
@@ -57,7 +56,9 @@ struct event_sink *packet_queue_create(struct event_sink *next)
 	*queue = (struct packet_queue){
 		{ enqueue }, next, .lock = PTHREAD_MUTEX_INITIALIZER, .has_changed = PTHREAD_COND_INITIALIZER
 	};
-	queue->has_thread = pthread_create(&queue->thread, NULL, pass_on, queue) == 0;
+	struct ph_error *err = quiet_thread_start(&queue->thread, pass_on, queue);
+	queue->has_thread = !err;
+	ph_error_free(err);
 	return &queue->sink;
 }
 

@@ -1,10 +1,10 @@
 #include "analysis/whatif/priced.h"
 
 #include <assert.h>
-#include <pthread.h>
 
 #include "analysis/verdicts/nest_doubts.h"
 #include "analysis/whatif/recording.h"
+#include "core/in_parallel.h"
 #include "source/nest_steps.h"
 
 static const struct loop_finding *loop_of(const struct priced_request *request)
@@ -249,27 +249,30 @@ static void take_edit(const struct priced_request *request, const struct nest_an
 }
 
 struct preparation {
+	const struct priced_request *request;
 	struct workbench *bench;
-	const char *steps;
+	struct nest_answer answer;
 };
 
-static void *prepare(void *subject)
+static void prepare_text(void *subject)
+{
+	struct preparation *preparation = subject;
+	preparation->answer = ask(preparation->request, preparation->request->steps);
+}
+
+static void prepare_record(void *subject)
 {
 	const struct preparation *preparation = subject;
-	workbench_prepare(preparation->bench, preparation->steps);
-	return NULL;
+	workbench_prepare(preparation->bench, preparation->request->steps);
 }
 
 /** The steps are taken on the record while phtrace-source reads the text. */
 static struct nest_answer ask_and_prepare(const struct priced_request *request, struct workbench *bench)
 {
-	pthread_t thread;
-	struct preparation preparation = { bench, request->steps };
-	bool has_thread = pthread_create(&thread, NULL, prepare, &preparation) == 0;
-	struct nest_answer answer = ask(request, request->steps);
-	if (has_thread)
-		pthread_join(thread, NULL);
-	return answer;
+	struct preparation preparation = { request, .bench = bench };
+	run_in_parallel((struct job){ prepare_text, &preparation },
+	                (struct job){ prepare_record, &preparation });
+	return preparation.answer;
 }
 
 static struct ph_error *price(const struct priced_request *request, struct workbench *bench,

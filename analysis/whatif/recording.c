@@ -135,6 +135,15 @@ static entry_list choose_entries(const struct recording_request *request)
 	return chosen;
 }
 
+bool recording_has_several(struct recording_request request)
+{
+	request.takes_all = true;
+	entry_list chosen = choose_entries(&request);
+	bool has = chosen.count > 1;
+	vec_free(&chosen);
+	return has;
+}
+
 static void take_entry(const struct recording_request *request, struct recording *recording,
                        struct unfolding *unfolding, uint32_t index)
 {

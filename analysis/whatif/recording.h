@@ -52,7 +52,7 @@ struct site_text {
 };
 
 struct recording {
-	unsigned references;
+	_Atomic unsigned references;
 	const struct samples *samples;
 	const struct loop_findings *findings;
 	const struct loop_finding *root;
@@ -80,6 +80,8 @@ struct recording_request {
 
 // recording.c
 struct ph_error *recording_create(const struct recording_request *request, struct recording **ret);
+/** Whether `takes_all` makes a difference. */
+bool recording_has_several(struct recording_request request);
 /** One with the facts and names of the loops, but no rows. It takes O(entries). */
 struct recording *recording_outline(const struct recording_request *request);
 /** Drops a reference. Takes NULL. */

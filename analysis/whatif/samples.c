@@ -84,10 +84,15 @@ static bool add_access(struct samples *samples, const struct open_entry *top, co
 	const struct sample_access *access = &item->access;
 	if (access->variable >= samples->variables.count || access->site >= samples->sites.count)
 		return false;
-	vec_push(&samples->steps,
-	         (struct sampled_step){ access->variable, access->site, access->offset, access->size,
-	                                item->kind == SAMPLE_READ ? SAMPLED_READ : SAMPLED_WRITE,
-	                                top->iteration == NO_STEP });
+	vec_reserve(&samples->steps,
+	            samples->steps.count + 1); // vec_push's copy of the bit-fields would stall
+	samples->steps.items[samples->steps.count++] =
+		(struct sampled_step){ access->variable,
+		                       access->site,
+		                       access->offset,
+		                       access->size,
+		                       item->kind == SAMPLE_READ ? SAMPLED_READ : SAMPLED_WRITE,
+		                       top->iteration == NO_STEP };
 	return true;
 }
 

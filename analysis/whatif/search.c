@@ -1,5 +1,6 @@
 // Tries every order of a nest's loops. With no text to price them by, the jumps stand for the time.
 #include "analysis/whatif/attempt.h"
+#include "core/in_parallel.h"
 
 enum { MOST_LOOPS = 4 };
 
@@ -12,7 +13,8 @@ struct search {
 		struct whatif_candidate candidate;
 		struct nest_step step;
 		size_t rank;
-	}) tried;
+	}) tried;             // one whose step does not apply gets no text
+	_Atomic size_t taken; // by the two threads
 };
 
 static unsigned parallel_depth(const struct attempt *attempt, const struct nest_step *step)
@@ -46,8 +48,9 @@ static struct cuts cuts_of(const struct attempt *attempt, unsigned processors)
 	return cuts;
 }
 
-static void try_order(struct search *search, const struct nest_step *step)
+static void try_order(const struct search *search, struct trial_order *trial)
 {
+	const struct nest_step *step = &trial->step;
 	struct attempt attempt;
 	if (try_on(search->checked, *step, &attempt)) {
 		struct ruling ruling = attempt_rule(&attempt);
@@ -59,19 +62,26 @@ static void try_order(struct search *search, const struct nest_step *step)
 			try_on(search->shown, *step, &attempt);
 		}
 		candidate.cuts = cuts_of(&attempt, search->whatif->processors);
-		vec_push(&search->tried, (struct trial_order){ candidate, *step, search->tried.count });
+		trial->candidate = candidate;
 	}
 	attempt_free(&attempt);
 }
 
-static void try_orders(struct search *search, struct nest_step *step, unsigned used)
+static void try_orders(void *subject)
+{
+	struct search *search = subject;
+	for (size_t at; (at = search->taken++) < search->tried.count;)
+		try_order(search, &search->tried.items[at]);
+}
+
+static void list_orders(struct search *search, struct nest_step *step, unsigned used)
 {
 	if (step->loop_count == search->count)
-		try_order(search, step);
+		vec_push(&search->tried, (struct trial_order){ .step = *step, search->tried.count });
 	for (unsigned at = 0; at < search->count; at++)
 		if (!(used >> at & 1)) {
 			step->loops[step->loop_count++] = search->names[at];
-			try_orders(search, step, used | 1U << at);
+			list_orders(search, step, used | 1U << at);
 			step->loop_count--;
 		}
 }
@@ -105,9 +115,15 @@ struct ph_error *search_orders(const struct attempt *shown, const struct attempt
 	for (; search.count < band.count; search.count++)
 		search.names[search.count] = attempt_loop(shown, band.loops[search.count])->name;
 	if (band.count > 1)
-		try_orders(&search, &(struct nest_step){ .verb = VERB_ORDER }, 0);
-	if (!search.tried.count)
+		list_orders(&search, &(struct nest_step){ .verb = VERB_ORDER }, 0);
+	run_in_parallel((struct job){ try_orders, &search }, (struct job){ try_orders, &search });
+	for (size_t at = search.tried.count; at--;)
+		if (!search.tried.items[at].candidate.text)
+			vec_remove(&search.tried, at);
+	if (!search.tried.count) {
+		vec_free(&search.tried);
 		return explain_shallow_nest(shown, loop);
+	}
 	vec_sort(&search.tried, by_merit);
 	*step = search.tried.items[0].step;
 	vec_each(earlier, &whatif->candidates)

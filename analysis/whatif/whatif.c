@@ -1,10 +1,12 @@
 // Applies the steps twice: to every recorded entry for the ruling, and to the longest for the picture.
 #include "analysis/whatif/attempt.h"
+#include "core/in_parallel.h"
 #include "core/text.h"
 
 struct subject {
 	struct recording *recording;
 	carryings original;
+	struct ph_error *failure; // of its opening; it is handed on
 };
 
 struct workbench {
@@ -29,14 +31,12 @@ const char *legality_name(enum legality legality)
 	return names[legality];
 }
 
-static struct ph_error *subject_open(struct recording_request request, bool takes_all, struct subject *ret)
+static void subject_open(const struct workbench *bench, bool takes_all, struct subject *ret)
 {
+	struct recording_request request = bench->request;
 	request.takes_all = takes_all;
-	struct ph_error *err = recording_create(&request, &ret->recording);
-	if (err)
-		return err;
-	ret->original = find_carryings(ret->recording, &ret->recording->order);
-	return NULL;
+	if (!(ret->failure = recording_create(&request, &ret->recording)))
+		ret->original = find_carryings(ret->recording, &ret->recording->order);
 }
 
 static void subject_close(struct subject *subject)
@@ -60,21 +60,40 @@ static void clear(struct workbench *bench)
 	bench->before = NULL;
 }
 
+static void open_all(void *subject)
+{
+	struct workbench *bench = subject;
+	subject_open(bench, true, &bench->all);
+}
+
+static void show(struct workbench *bench, struct recording *shown)
+{
+	if (!shown)
+		return;
+	bench->before = nest_create(shown, order_copy(&shown->order));
+	bench->cuts_before = measure_cuts(shown, &shown->order, bench->before, bench->processors);
+}
+
+static void show_longest(void *subject)
+{
+	struct workbench *bench = subject;
+	subject_open(bench, false, &bench->longest);
+	show(bench, bench->longest.recording);
+}
+
 static struct ph_error *lay_out(struct workbench *bench, unsigned followers)
 {
 	if (bench->before && bench->request.followers == followers)
 		return NULL;
 	clear(bench);
 	bench->request.followers = followers;
-	struct ph_error *err = subject_open(bench->request, true, &bench->all);
-	if (!err && bench->all.recording->coverage.entries > 1)
-		err = subject_open(bench->request, false, &bench->longest);
-	if (err)
-		return err;
-	struct recording *shown = bench->longest.recording ?: bench->all.recording;
-	bench->before = nest_create(shown, order_copy(&shown->order));
-	bench->cuts_before = measure_cuts(shown, &shown->order, bench->before, bench->processors);
-	return NULL;
+	if (recording_has_several(bench->request)) { // so neither fails
+		run_in_parallel((struct job){ open_all, bench }, (struct job){ show_longest, bench });
+	} else {
+		open_all(bench);
+		show(bench, bench->all.recording);
+	}
+	return bench->all.failure;
 }
 
 struct workbench *workbench_create(const struct samples *samples, const struct loop_findings *loops,
