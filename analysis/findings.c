@@ -64,3 +64,12 @@ const struct phase_totals *phase_telling_totals(const struct object_finding *obj
 	bool regular = (phase->all.stride || !linear) && phase->all.accesses >= whole / TELLING_SHARE_DIVISOR;
 	return regular ? &phase->all : &phase->long_ones;
 }
+
+size_t shown_hint_count(const struct findings *findings, const struct object_finding *object)
+{
+	size_t count = 0;
+	if (!object || object->hint_count)
+		vec_each(hint, &findings->hints)
+			count += hint->is_shown && (!object || hint->object == object);
+	return count;
+}

@@ -144,3 +144,5 @@ static inline uint64_t object_accesses(const struct object_finding *object)
 {
 	return object->reads + object->writes;
 }
+/** The hints that would pay: the object's, or all if it is NULL. */
+size_t shown_hint_count(const struct findings *findings, const struct object_finding *object);

@@ -44,7 +44,7 @@ static void draw_tabs(const struct app *app, struct area area)
 	struct pen pen = pen_at(area, 0);
 	for (size_t at = 0; at < app->tabs.count; at++) {
 		const struct view_ops *ops = app->tabs.items[at]->ops;
-		size_t count = ops == &hints_view ? findings->hints.count
+		size_t count = ops == &hints_view ? shown_hint_count(findings, NULL)
 		               : ops == &run_view ? findings->warnings.count
 		                                  : 0;
 		pen.wash = at == app->tab ? STYLE_BAR : STYLE_PLAIN;

@@ -59,7 +59,7 @@ static uint64_t key(const struct view *view, size_t item)
 
 static char mark(const struct view *view, size_t item)
 {
-	return findings_of(view)->objects.items[item].hint_count ? '!' : ' ';
+	return shown_hint_count(findings_of(view), &findings_of(view)->objects.items[item]) ? '!' : ' ';
 }
 
 /** The chosen object's come first, and with their advice. */
@@ -290,7 +290,8 @@ const struct view_ops objects_view = {
 	.size = sizeof(struct objects),
 	.bindings = bindings,
 	.legend =
-		"Objects are ranked by their accesses, and ! marks one with a hint. The plot has the chosen "
+		"Objects are ranked by their accesses, and ! marks one with a hint that pays. The plot has "
+	        "the chosen "
 		"one's "
 		"indices upward and time, counted in the accesses of all objects, to the right. The bands "
 		"under it "

@@ -192,15 +192,15 @@ static void lay_out(const struct view *view, int room, int *widths)
 	narrow(view, COLUMN_NAME, LEAST_NAME_WIDTH, widths, room);
 }
 
-/** Names differ at either end, so the middle goes. */
-static void fit(struct cell *cell, int width, const char *suffix)
+/** Names differ at either end, so their middle goes. */
+static void fit(struct cell *cell, int width, bool is_name, const char *suffix)
 {
 	char *whole = ph_format("%s%s", cell->text ?: "", suffix),
 	     *text = utf8_printable(whole, screen_has_unicode());
 	int over = text_columns(text) - width;
 	free(cell->text);
 	if (over > 0 && width > 0) {
-		size_t head = (size_t)(width - 1) / 2;
+		size_t head = (size_t)(width - 1) / (is_name ? 2 : 1);
 		cell->text = ph_format("%.*s%s%s", (int)utf8_prefix(text, head), text, glyph("…", "~"),
 		                       text + utf8_prefix(text, head + (size_t)over + 1));
 	} else {
@@ -217,7 +217,7 @@ static struct row fitted_row(const struct view *view, size_t item, const int *wi
 	for (size_t at = 0; at < column_count(view); at++) {
 		bool is_name = columns_of(view)[at].kind == COLUMN_NAME;
 		if (columns_of(view)[at].kind <= COLUMN_DETAIL)
-			fit(&row.cells[at], widths[at], is_name && number ? number : "");
+			fit(&row.cells[at], widths[at], is_name, is_name && number ? number : "");
 		if (is_name) {
 			free(number);
 			number = NULL;

@@ -8,7 +8,7 @@ enum { TABLE_MAX_COLUMNS = 10 };
 
 enum column_kind {
 	COLUMN_NAME,   // cut only when nothing else can give way
-	COLUMN_DETAIL, // cut first
+	COLUMN_DETAIL, // cut first, and at its end
 	COLUMN_FIGURE,
 	COLUMN_METER, // left out unless all else fits
 };

@@ -86,12 +86,31 @@ static double advise_on_loop(struct hint *hint, const struct hint_rule *rule, co
 	return step ? saved_by_step(time, step) : loops ? 0 : saved;
 }
 
+/** An operator has no loop to change, so the hint goes to the line that most uses it. Returns that one's
+ * share. */
+static double leave_operator(const struct profile *profile, struct source_place *place)
+{
+	if (!is_operator(place->function))
+		return 1;
+	vec_each(function, &profile->functions) {
+		const struct caller *caller = function->callers.items;
+		if (function->place.function != place->function || function->place.file != place->file ||
+		    !function->callers.count || !caller->cycles)
+			continue;
+		*place = caller->place;
+		return fmin(1, caller->cycles / (function->cycles + function->inlined_cycles));
+	}
+	return 1;
+}
+
 static struct hint hint_of(const struct hint_rule *rule, const struct rule_input *input,
                            struct evidence evidence, uint64_t all_work)
 {
 	const struct object_finding *object = input->object;
 	struct source_place place =
 		evidence.place.file && evidence.place.line ? evidence.place : object->about.place;
+	double share = leave_operator(&input->run->profile, &place);
+	evidence.saved *= rule->threading == THREADS_IN_LOOP ? share : 1;
 	uint64_t score = (unsigned __int128)ph_min(evidence.work, all_work) * HINT_FULL_SCORE / all_work;
 	struct hint hint = {
 		.kind = &rule->kind,

@@ -39,6 +39,14 @@ static bool begins_operator(const char *name)
 	       strchr(" !%&(*+,-/<=>[^|~\"", name[length]);
 }
 
+bool is_operator(const char *function)
+{
+	for (const char *at = function; at && (at = strstr(at, "operator")); at++)
+		if ((at == function || at[-1] == ':') && begins_operator(at) && at[strlen("operator")] != '(')
+			return true;
+	return false;
+}
+
 char *class_of(const char *function)
 {
 	const char *last = NULL;

@@ -78,3 +78,8 @@ weigh() {
 	jq -e 'any(.objects[].hints[]; .kind == "frequent-search")' report.json
 	grep 'No hint would pay' report.txt
 }
+
+@test "a hint names the line that uses an operator" {
+	weigh operators
+	[ "$(grep ': hint: ' report.txt | cut -d: -f2)" = "$(grep -n '// operator' "$TRACEES/gains.cpp" | cut -d: -f1)" ]
+}

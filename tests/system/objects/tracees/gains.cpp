@@ -149,6 +149,24 @@ static double short_searches(unsigned state)
 	return sum;
 }
 
+struct pair {
+	double x, y;
+	__attribute__((always_inline)) void operator+=(const pair &other)
+	{
+		x += other.x;
+	}
+};
+
+static double operators()
+{
+	static pair sums[50000], terms[50000];
+	terms[keys[1]].x = 1;
+	for (int turn = 0; turn < 40; turn++)
+		for (int at = 0; at < 50000; at++)
+			sums[at] += terms[at]; // operator
+	return sums[keys[1]].x;
+}
+
 int main(int argc, char **argv)
 {
 	matrix[argc][argc] = keys[argc] = table[argc] = argc;
@@ -163,6 +181,7 @@ int main(int argc, char **argv)
 	             : *argv[1] == 'a' ? appends(argv[1][1] == 'u')
 	             : *argv[1] == 'w' ? row_sums()
 	             : *argv[1] == 'b' ? short_searches(argc)
+	             : *argv[1] == 'o' ? operators()
 	             : *argv[1] == 's' ? sorts()
 	                               : misses(argc);
 	std::printf("%g %d\n", sum, grown[argc]);
