@@ -291,7 +291,7 @@ const struct view_ops objects_view = {
 	.bindings = bindings,
 	.legend =
 		"Objects are ranked by their accesses, and ! marks one with a hint that pays. The plot has "
-	        "the chosen "
+		"the chosen "
 		"one's "
 		"indices upward and time, counted in the accesses of all objects, to the right. The bands "
 		"under it "

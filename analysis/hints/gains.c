@@ -1,8 +1,11 @@
 #include "analysis/hints/gains.h"
 
 #include "analysis/profile/costs.h"
+#include "events/cache.h"
 
-enum { ASSUMED_CORES = 2 };
+enum { ASSUMED_CORES = 2, STATEMENT_LINES = 4 };
+
+static const double RUNTIME_CYCLES = 4e6; // to load a library of threads, and to wake the other cores
 
 struct run_time run_time_of(const struct findings *findings, unsigned cores)
 {
@@ -106,7 +109,28 @@ double saved_by_threads(const struct run_time *time, struct line_cost cost, uint
 {
 	return (cost.cycles - cost.memory_cycles) * (1 - 1.0 / time->cores) -
 	       (double)passes * typical_cycles(MACHINE_FORK) -
-	       (time->cores - 1) * typical_cycles(MACHINE_THREAD_START);
+	       (time->cores - 1) * typical_cycles(MACHINE_THREAD_START) - RUNTIME_CYCLES;
+}
+
+bool is_same_statement(const struct source_place *a, const struct source_place *b)
+{
+	return a->file == b->file && a->line - b->line + STATEMENT_LINES <= 2 * STATEMENT_LINES;
+}
+
+double lost_to_sharing(const struct run_time *time, const struct source_place *place, uint64_t passes)
+{
+	double bytes = 0;
+	vec_each(object, &time->findings->objects) {
+		uint64_t here = 0, elsewhere = 0;
+		vec_each(phase, &object->phases)
+			*(is_same_statement(&phase->place, place) ? &here : &elsewhere) +=
+				phase->all.accesses;
+		uint64_t moved =
+			ph_min(ph_min(here, elsewhere), ph_min(object->writes, passes * object->length));
+		bytes += (double)moved * (double)object->about.element_size *
+		         (1 - cache_missed_share(CACHE_LAST, (double)object->footprint));
+	}
+	return 2 * bytes * (1 - 1.0 / time->cores) / CACHE_LINE_BYTES * cache_level(CACHE_LAST).stream_cycles;
 }
 
 double saved_by_step(const struct run_time *time, const struct loop_finding *loop)

@@ -36,5 +36,10 @@ double front_shift_cycles(const struct object_finding *object);
 const struct loop_finding *loop_around(const struct run_time *time, const struct source_place *place);
 /** What threads would save of work that comes in so many separate passes. Perhaps less than nothing. */
 double saved_by_threads(const struct run_time *time, struct line_cost cost, uint64_t passes);
+/** As far as lines can tell. */
+bool is_same_statement(const struct source_place *a, const struct source_place *b);
+/** What the statement and the sequential rest both use, and one rewrites, goes to the other cores and back.
+ */
+double lost_to_sharing(const struct run_time *time, const struct source_place *place, uint64_t passes);
 /** The same for a loop of the plan, as the plan has it. */
 double saved_by_step(const struct run_time *time, const struct loop_finding *loop);

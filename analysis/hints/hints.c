@@ -143,11 +143,11 @@ static int by_rank(const void *left, const void *right)
 	return a->object != b->object ? (a->object > b->object ? 1 : -1) : strcmp(a->kind->id, b->kind->id);
 }
 
-/** Arrays that neighbouring lines read equally often are read by one loop, which needs one change. */
+/** Neighbouring lines are mostly in one loop or its twins, which need one change. */
 static bool share_a_loop(const struct hint *a, const struct hint *b)
 {
 	enum { REACH_LINES = 16 };
-	return a->cores && a->kind == b->kind && a->work == b->work && a->place.file == b->place.file &&
+	return a->cores && a->kind == b->kind && a->place.file == b->place.file &&
 	       a->place.function == b->place.function &&
 	       a->place.line - b->place.line + REACH_LINES <= 2 * REACH_LINES;
 }

@@ -4,7 +4,21 @@
 #include "analysis/hints/rule.h"
 #include "analysis/profile/costs.h"
 
-enum { LEAST_READS_OF_EACH = 4, LOOK_UP_CYCLES = 30, SMALL_SORT_ACCESSES = 100000 };
+enum { LEAST_READS_OF_EACH = 4, MOST_NEIGHBOURS = 32, LOOK_UP_CYCLES = 30, SMALL_SORT_ACCESSES = 100000 };
+
+/** Whether a call beside the line fills some buffer from a stream, which only one thread can read in order.
+ */
+static bool takes_input(const struct findings *run, const struct source_place *place)
+{
+	static const char *const readers[] = { "get", "read", "scan", "recv", "operator>>" };
+	vec_each(object, &run->objects)
+		vec_each(phase, &object->phases)
+			for (size_t at = 0; phase->via && at < ARRAY_LENGTH(readers); at++)
+				if (is_same_statement(&phase->place, place) &&
+				    strstr(phase->via, readers[at]))
+					return true;
+	return false;
+}
 
 static bool inserts_long(const struct rule_input *input, struct evidence *ret)
 {
@@ -25,9 +39,12 @@ static bool inserts_long(const struct rule_input *input, struct evidence *ret)
 		ph_format("grows by %" PRIu64 " inserts in %" PRIu64 " long phase%s, %u%% of its operations",
 		          inserts.elements, inserts.times, inserts.times == 1 ? "" : "s",
 		          percent(inserts.elements, operations)),
-		.saved = saved_by_threads(input->time, cost_of_statement(input->time, object, &place),
-		                          inserts.times) -
-		         sizing,
+		.saved = takes_input(input->run, &place)
+		                 ? 0
+		                 : saved_by_threads(input->time,
+		                                    cost_of_statement(input->time, object, &place),
+		                                    inserts.times) -
+		                           sizing,
 	};
 	return true;
 }
@@ -120,6 +137,17 @@ const struct hint_rule rule_frequent_search = {
 	.advice_for[OBJECT_HASH].in = { [LANGUAGE_OTHER] = "use its own look-up; for anything but its key, keep a second table by that" },
 };
 
+/** A statement that reads several elements for each that it writes takes values from other iterations. */
+static bool works_in_place(const struct object_finding *object, const struct source_place *place)
+{
+	uint64_t reads = 0, writes = 0;
+	vec_each(phase, &object->phases)
+		if (is_same_statement(&phase->place, place))
+			*(phase_action(phase->kind) == ACTION_WRITE ? &writes : &reads) +=
+				phase->all.accesses;
+	return writes > reads / MOST_NEIGHBOURS && reads > writes + writes / 2;
+}
+
 static bool is_read_long_and_often(const struct rule_input *input, struct evidence *ret)
 {
 	const struct object_finding *object = input->object;
@@ -141,8 +169,11 @@ static bool is_read_long_and_often(const struct rule_input *input, struct eviden
 		          " elements on average, in %u%% of its accesses",
 		          reads.times, reads.elements / reads.times,
 		          percent(reads.accesses, object_accesses(object))),
-		.saved =
-			saved_by_threads(input->time, cost_of_statement(input->time, object, &place), passes),
+		.saved = works_in_place(object, &place)
+		                 ? 0
+		                 : saved_by_threads(input->time,
+		                                    cost_of_statement(input->time, object, &place), passes) -
+		                           lost_to_sharing(input->time, &place, passes),
 	};
 	return true;
 }

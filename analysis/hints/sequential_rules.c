@@ -240,8 +240,10 @@ static const char *layout_advice(const struct rule_input *input, const struct so
 	if (!about->row_length)
 		return NULL;
 	return language_at(place, about) == LANGUAGE_FORTRAN
-	               ? "swap the loops, so that the innermost varies the first index; else tile them"
-	               : "swap the loops, so that the innermost varies the last index; else tile them";
+	               ? "swap the loops, so that the innermost varies the first index; else transpose it, "
+	                 "or tile them"
+	               : "swap the loops, so that the innermost varies the last index; else transpose it, or "
+	                 "tile them";
 }
 
 struct column_walks {
@@ -323,7 +325,7 @@ const struct hint_rule rule_column_walk = {
 	{ "column-walk", "A matrix is walked across its layout, so that each step lands in another cache line." },
 	is_walked_by_column,
 	.advice.in = {
-		[LANGUAGE_OTHER] = "swap the loops, so that the innermost varies the index that an outer one varies now; else tile them",
-		[LANGUAGE_FORTRAN] = "swap the loops, so that the innermost varies the first index; else tile them",
+		[LANGUAGE_OTHER] = "swap the loops, so that the innermost varies the index that an outer one varies now; else transpose it, or tile them",
+		[LANGUAGE_FORTRAN] = "swap the loops, so that the innermost varies the first index; else transpose it, or tile them",
 	},
 };

@@ -44,7 +44,7 @@ weigh() {
 
 @test "many small sorts get a hint, which asks whether their loop is safe" {
 	weigh sorts
-	grep -A1 'keys gets 256 small sorts' report.txt | grep 'cores: trace with -loops'
+	grep -A1 'keys gets 2048 small sorts' report.txt | grep 'cores: trace with -loops'
 	jq -e '.objects[] | select(.name == "keys").operations.insert == 0' report.json
 }
 
@@ -82,4 +82,12 @@ weigh() {
 @test "a hint names the line that uses an operator" {
 	weigh operators
 	[ "$(grep ': hint: ' report.txt | cut -d: -f2)" = "$(grep -n '// operator' "$TRACEES/gains.cpp" | cut -d: -f1)" ]
+}
+
+@test "threads gain nothing for a stencil in place, nor for one of two loops that pass an array to and fro" {
+	for mode in together turns; do
+		weigh "$mode"
+		jq -e 'any(.objects[].hints[]; .kind == "frequent-long-read")' report.json
+		grep 'No hint would pay' report.txt
+	done
 }

@@ -103,10 +103,12 @@ static double appends(bool only_if_new)
 
 static double sorts()
 {
-	for (unsigned at = 0; at < sizeof(keys) / sizeof(*keys); at++)
-		keys[at] = at * 2654435761U >> 8;
-	for (int *part = keys; part < std::end(keys); part += 256)
-		std::sort(part, part + 256);
+	for (unsigned turn = 0; turn < 8; turn++) {
+		for (unsigned at = 0; at < sizeof(keys) / sizeof(*keys); at++)
+			keys[at] = (at + turn) * 2654435761U >> 8;
+		for (int *part = keys; part < std::end(keys); part += 256)
+			std::sort(part, part + 256);
+	}
 	return keys[128];
 }
 
@@ -161,10 +163,29 @@ static double operators()
 {
 	static pair sums[50000], terms[50000];
 	terms[keys[1]].x = 1;
-	for (int turn = 0; turn < 40; turn++)
+	for (int turn = 0; turn < 400; turn++)
 		for (int at = 0; at < 50000; at++)
 			sums[at] += terms[at]; // operator
 	return sums[keys[1]].x;
+}
+
+/** Each element needs its neighbour's new value, or goes between two loops that take turns. */
+static double stencil(bool is_in_place)
+{
+	static double cells[100000], others[100000];
+	double *to = is_in_place ? cells : others;
+	cells[keys[1]] = 1;
+	for (int turn = 0; turn < 60; turn++) {
+		for (int at = 1; at < 99999; at++)
+			to[at] = (cells[at - 1] + cells[at] + cells[at + 1]) / 3;
+		if (is_in_place)
+			continue;
+		// The way back.
+		// It lies too far down to pass for a part of that statement.
+		for (int at = 1; at < 99999; at++)
+			cells[at] = others[at] / 2;
+	}
+	return cells[keys[1]];
 }
 
 int main(int argc, char **argv)
@@ -182,6 +203,7 @@ int main(int argc, char **argv)
 	             : *argv[1] == 'w' ? row_sums()
 	             : *argv[1] == 'b' ? short_searches(argc)
 	             : *argv[1] == 'o' ? operators()
+	             : *argv[1] == 't' ? stencil(argv[1][1] == 'o')
 	             : *argv[1] == 's' ? sorts()
 	                               : misses(argc);
 	std::printf("%g %d\n", sum, grown[argc]);
