@@ -44,6 +44,18 @@ static void put_do_body(struct output *output, const struct control *control)
 	output_copy_loop(output, at, writer->rewriter.end);
 }
 
+// A region would make the counter of an inner DO private, which its `do` could then not copy in or out.
+static const char *shared_clause(struct fortran_writer *writer)
+{
+	const char *names = "";
+	vec_each(handled, &writer->edit->variables)
+		if (handled->handling == HANDLING_CLAUSE && handled->sharing != SHARING_PRIVATE &&
+		    handled->variable->written && handled->variable->written->form == WRITTEN_SCALAR &&
+		    handled->sharing <= SHARING_FIRST_AND_LAST)
+			names = fortran_format(writer, "%s, %s", names, handled->variable->name);
+	return *names ? fortran_format(writer, " shared(%s)", names + strlen(", ")) : "";
+}
+
 static void open_region(struct output *output)
 {
 	struct fortran_writer *writer = output->writer;
@@ -54,8 +66,8 @@ static void open_region(struct output *output)
 		fortran_format(writer,
 	                       "! Each thread has its own %s; what the last iteration leaves is kept.",
 	                       names));
-	output_put_outer(output, fortran_format(writer, "!$omp parallel%s%s private(%s)", condition, clauses,
-	                                        writer->ran_last));
+	output_put_outer(output, fortran_format(writer, "!$omp parallel%s%s%s private(%s)", condition,
+	                                        clauses, shared_clause(writer), writer->ran_last));
 	output_put_outer(output, fortran_format(writer, "%s = .false.", writer->ran_last));
 	free(names);
 	free(condition);

@@ -37,6 +37,8 @@ bool type_is_inert(CXType type);
 bool type_may_bind(CXType type);
 /** Whether a destructor of the program's runs when it ends. */
 bool type_has_destructor(CXType type);
+/** A class of numbers, such as a Vec3, whose making and copying touch nothing else. */
+bool type_is_value(CXType type);
 bool type_has_allocator(CXType type);
 /** Whether the compiler's own copy of it calls a constructor or assignment of the program's. */
 bool type_hides_copying(CXType type);

@@ -272,6 +272,34 @@ bool type_hides_construction(CXType type)
 	return has_member(type, initialises_from_outside);
 }
 
+static bool keeps_from_clauses(CXCursor member)
+{
+	if (member.kind == CXCursor_FieldDecl) {
+		CXType type = clang_getCanonicalType(clang_getCursorType(member));
+		while (is_array(type))
+			type = target_of(type);
+		return type_is_reference(type) || clang_isConstQualifiedType(type) ||
+		       class_of(type) == TYPE_POINTER || *standard_name_of(type);
+	}
+	bool copies = clang_CXXConstructor_isCopyConstructor(member) ||
+	              clang_CXXMethod_isCopyAssignmentOperator(member);
+	if (clang_CXXMethod_isVirtual(member) || clang_CXXConstructor_isMoveConstructor(member) ||
+	    clang_CXXMethod_isMoveAssignmentOperator(member))
+		return true;
+	if (!copies || clang_CXXMethod_isDeleted(member) ||
+	    clang_getCXXAccessSpecifier(member) != CX_CXXPublic)
+		return copies;
+	CXCursor definition = clang_getCursorDefinition(member);
+	return !clang_CXXMethod_isDefaulted(member) &&
+	       (clang_Cursor_isNull(definition) || clang_visitChildren(definition, find_outside_name, NULL));
+}
+
+bool type_is_value(CXType type)
+{
+	return !*standard_name_of(clang_getCanonicalType(type)) && !type_has_destructor(type) &&
+	       !type_hides_construction(type) && !has_member(type, keeps_from_clauses);
+}
+
 static bool is_reference_field(CXCursor member)
 {
 	return member.kind == CXCursor_FieldDecl && type_is_reference(clang_getCursorType(member));

@@ -149,6 +149,18 @@ struct c_variable {
 	bool was_asked;           // for that
 };
 
+static bool is_plain_value(const struct variable *variable, CXCursor cursor)
+{
+	enum { MOST_BYTES = 256 }; // so that its copies need not go to the heap
+	if (variable->type.class != TYPE_CLASS || variable->type.size > MOST_BYTES || variable->is_static ||
+	    variable->is_reference)
+		return false;
+	CXCursor made = clang_Cursor_getVarDeclInitializer(cursor);
+	return made.kind == CXCursor_CallExpr && !clang_Cursor_getNumArguments(made) &&
+	       clang_CXXConstructor_isDefaultConstructor(clang_getCursorReferenced(made)) &&
+	       type_is_value(clang_getCursorType(cursor));
+}
+
 static struct variable *variable_new(CXCursor cursor)
 {
 	struct c_variable *own = keep_new(struct c_variable);
@@ -168,6 +180,7 @@ static struct variable *variable_new(CXCursor cursor)
 		.is_restrict = clang_isRestrictQualifiedType(clang_getCanonicalType(type)),
 		.is_external = clang_getCursorLinkage(cursor) == CXLinkage_External,
 	};
+	variable->is_plain_value = is_plain_value(variable, cursor);
 	variable->is_shared =
 		variable->is_external && (clang_Cursor_hasVarDeclExternalStorage(cursor) == 1 ||
 	                                  !clang_Location_isFromMainFile(clang_getCursorLocation(cursor)));

@@ -69,7 +69,7 @@ static bool is_nameable(const struct study *study, const struct variable *variab
 		     !span_holds(&study->loop->span, &(*touch)->path.mention.node->span)))
 			return false;
 	return !variable->is_member && !variable->is_reference && !variable->is_thread_local &&
-	       innermost_type(variable->type).class != TYPE_CLASS &&
+	       (innermost_type(variable->type).class != TYPE_CLASS || variable->is_plain_value) &&
 	       !is_declared_within(variable, study->loop);
 }
 

@@ -143,7 +143,7 @@ static struct node *fold_into(struct node *target, int *op)
 	               !node_value_is_used(fold) &&
 	               (fold->parent->kind == NODE_BLOCK || fold->parent->kind == NODE_LOOP ||
 	                (fold->parent->kind == NODE_IF && !node_value_is_used(fold->parent))) &&
-	               statement_range(fold).end &&
+	               is_bare_assignment(fold) &&
 	               (kind == OP_ADD || kind == OP_AND || kind == OP_OR || kind == OP_XOR) &&
 	               (!*op || *op == kind);
 	*op = kind;

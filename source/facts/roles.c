@@ -204,7 +204,7 @@ static enum written_role reduction_role(const struct study *study, struct group 
 		written->may_hold_other_bits = first->path.count || !holds_only_zero_or(group->variable, 1);
 	// A clause takes only numbers and plain arrays of them, and would hide the elements that are only
 	// read.
-	if (group->variable->type.class == TYPE_PLAIN ||
+	if (group->variable->type.class >= TYPE_PLAIN ||
 	    path_count_steps(&group->writes.items[0]->path, STEP_FIELD) ||
 	    (group->folded.count < group->related.count && !written->element))
 		written->form = WRITTEN_INDIRECT;

@@ -34,6 +34,17 @@ static bool is_after_statement(const struct node *node)
 	return !memchr(text + line, '#', at - line) && !memchr(text + line, '\\', at - line);
 }
 
+// One that a macro makes begins with the macro's name, or within its arguments.
+bool is_bare_assignment(const struct node *assignment)
+{
+	const struct span *whole = &assignment->span, *target = &kid(assignment, 0)->span;
+	struct text text = span_text(whole);
+	size_t before = target->begin - whole->begin;
+	return text.size && span_holds(whole, target) && !span_holds(target, whole) &&
+	       strspn(text.bytes, "+-( \t") >= before && statement_range(assignment).end &&
+	       is_after_statement(assignment);
+}
+
 /** In Fortran: an assignment to one element, in the loop's own text. */
 static bool is_own_element(const struct touch *write)
 {
@@ -67,13 +78,7 @@ static bool is_plain_fold(const struct node *loop, const struct touch *write)
 	bool is_plain = assignment->op != OP_ASSIGN ||
 	                (value->kind == NODE_BINARY && nodes_are_equal(kid(value, 0), target) &&
 	                 !value->in_parentheses);
-	struct text text = span_text(&assignment->span);
-	bool is_written_out = is_in_fortran(target) ? is_own_element(write)
-	                                            : text.size &&
-	                                                      (target->span.begin > assignment->span.begin ||
-	                                                       target->span.end < assignment->span.end) &&
-	                                                      statement_range(assignment).end &&
-	                                                      is_after_statement(assignment);
+	bool is_written_out = is_in_fortran(target) ? is_own_element(write) : is_bare_assignment(assignment);
 	return write->fold &&
 	       (write->fold < REDUCTION_MIN ||
 	        (write->fold > REDUCTION_MAX && write->fold < REDUCTION_ALL)) &&

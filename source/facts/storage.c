@@ -14,7 +14,7 @@ static enum written_form form_of(const struct study *study, const struct touch *
 	struct type element = variable->type;
 	while (element.class == TYPE_ARRAY)
 		element = type_target(&element);
-	if (element.class == TYPE_CLASS)
+	if (element.class == TYPE_CLASS && !variable->is_plain_value)
 		return WRITTEN_INDIRECT;
 	return variable->type.class < TYPE_ARRAY ? WRITTEN_SCALAR : WRITTEN_ARRAY;
 }

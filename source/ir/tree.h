@@ -168,6 +168,7 @@ struct variable {
 	enum answer is_written_through; // a pointer
 	bool is_member, is_binding;     // a static one of a class; a structured one
 	bool is_allocatable;            // so that a copy of it is on the heap too
+	bool is_plain_value;            // of a class, but a clause can copy it as it does a struct
 	bool is_unassignable;           // it has a const or reference member
 };
 

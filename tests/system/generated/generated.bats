@@ -32,6 +32,11 @@ counted() {
 	[[ $output == *'FAIL seed '*' prints '* ]]
 }
 
+@test "no atomic stands before a macro, and a region shares the inner counter that it copies" {
+	generated 9025
+	generated 9148
+}
+
 @test "an element that a register passes on, between two names for one array, is not missed" {
 	generated 3170 --kernel 2
 }

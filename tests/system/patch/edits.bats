@@ -41,6 +41,14 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 	OMP_NUM_THREADS=4 OMP_WAIT_POLICY=passive limited ./parallel | tail -n +3 | diff - <(tail -n +3 expected)
 }
 
+@test "a small class of numbers gets a clause, as a struct does" {
+	cp "$TRACEES/value_classes.cpp" .
+	trace_built value_classes.cpp g++ -O2
+	marks_hold value_classes.cpp
+	phtrace patch run.pht -all | patch -p1
+	prints_the_same value_classes.cpp g++ -O1
+}
+
 @test "std::complex is a number, and its folds need no clause" {
 	cp "$TRACEES/complexes.cpp" .
 	trace_built complexes.cpp g++ -O1
