@@ -147,32 +147,44 @@ static int by_rank(const void *left, const void *right)
 static bool share_a_loop(const struct hint *a, const struct hint *b)
 {
 	enum { REACH_LINES = 16 };
-	return a->cores && a->kind == b->kind && a->place.file == b->place.file &&
+	return a->kind == b->kind && a->place.file == b->place.file &&
 	       a->place.function == b->place.function &&
 	       a->place.line - b->place.line + REACH_LINES <= 2 * REACH_LINES;
 }
 
-static bool is_spoken_for(const struct findings *findings, const struct hint *hint)
+/** The sum of its loop's gains, one for each line. Adds those lines to `lines`. */
+static double gain_of_loop(const struct findings *findings, struct hint *hint, struct u64_map *lines)
 {
-	for (const struct hint *better = findings->hints.items; better < hint; better++)
-		if (better->is_shown && share_a_loop(better, hint))
-			return true;
-	return false;
+	double gain = 0;
+	for (struct hint *other = hint; other < findings->hints.items + findings->hints.count && other->gain;
+	     other++)
+		if (share_a_loop(hint, other) && !u64_map_get(lines, place_key(&other->place))) {
+			u64_map_put(lines, place_key(&other->place), other);
+			gain += other->gain;
+		}
+	return fmin(gain, 1 - 1.0 / hint->cores);
 }
 
 /** One line's hints are about one piece of time, so the best speaks for all. */
 static void choose_shown(struct findings *findings, double least_gain)
 {
-	struct u64_map lines = { 0 };
+	// Without -loops, what the program computes is not seen, and a small gain from threads drowns in it.
+	enum { MARGIN_OF_THREADS = 5 };
+	struct u64_map lines = { 0 }, loops = { 0 };
 	vec_each(hint, &findings->hints) {
 		uint64_t key = place_key(&hint->place);
-		if (hint->gain < least_gain || hint->is_in_plan ||
-		    (hint->place.line && u64_map_get(&lines, key)) || is_spoken_for(findings, hint))
+		bool is_guess = hint->cores && !findings->loops;
+		if (hint->is_in_plan || (hint->place.line && (u64_map_get(&lines, key) ||
+		                                              (is_guess && u64_map_get(&loops, key)))))
 			continue;
-		hint->is_shown = true;
-		u64_map_put(&lines, key, hint);
+		if (is_guess)
+			hint->gain = fmax(hint->gain, gain_of_loop(findings, hint, &loops));
+		hint->is_shown = hint->gain >= least_gain * (is_guess ? MARGIN_OF_THREADS : 1);
+		if (hint->is_shown)
+			u64_map_put(&lines, key, hint);
 	}
 	u64_map_free(&lines, NULL);
+	u64_map_free(&loops, NULL);
 }
 
 void hints_find(struct findings *findings, const struct thresholds *thresholds, unsigned cores)
@@ -192,4 +204,5 @@ void hints_find(struct findings *findings, const struct thresholds *thresholds, 
 	run_time_deinit(&time);
 	vec_sort(&findings->hints, by_rank);
 	choose_shown(findings, thresholds->of[THRESHOLD_GAIN]);
+	vec_sort(&findings->hints, by_rank);
 }
