@@ -25,7 +25,7 @@ differs_from() {
 
 @test "attaching shows ranks, rates, the plot, phases and hints; q detaches and reports" {
 	watch
-	sees '^!cells +volatile long\[4000\] +4,000( +[0-9.,kM]+){3} +(>?99|100)%' '^ few ' '┤.*(⡞|⠞|⠋|⠏|⠃)' \
+	sees '^ cells +volatile long\[4000\] +4,000( +[0-9.,kM]+){3} +(>?99|100)%' '^ few ' '┤.*(⡞|⠞|⠋|⠏|⠃)' \
 		"linear-write-forward +sweeper.c:$(line_of sweeper.c writes) +strict" 'A (write-)?forward' \
 		'▶[AB] linear' 'frequent-long-read' 'q +quit'
 	await differs_from "$(screen)"
