@@ -4,32 +4,30 @@
 
 enum { MOST_CALLER_DEPTH = 6 };
 
-static void index_calls(struct u64_map *calls, struct node *node)
+static void list_calls(struct node *node)
 {
+	if (node->kind == NODE_CALL && node->callee)
+		vec_push(&node->callee->calls, node);
 	vec_each(child, &node->kids)
-		index_calls(calls, *child);
-	if (node->kind != NODE_CALL || !node->callee)
-		return;
-	node_list *list = u64_map_get(calls, (uintptr_t)node->callee);
-	if (!list)
-		u64_map_put(calls, (uintptr_t)node->callee, list = keep_new(node_list));
-	vec_push(list, node);
+		list_calls(*child);
+}
+
+const node_list *calls_in_unit(const struct function *callee)
+{
+	struct unit *unit = callee->unit;
+	for (; unit->functions_listed < unit->functions.count; unit->functions_listed++)
+		if (!unit->functions.items[unit->functions_listed]->is_system)
+			list_calls(function_body(unit->functions.items[unit->functions_listed]));
+	return &callee->calls;
 }
 
 bool calls_of(const struct function *function, node_list *ret)
 {
-	static struct u64_map calls; // a process reads one unit
-	const struct unit *unit = function->unit;
-	for (size_t at = 0, is_new = !calls.count; is_new && at < unit->functions.count; at++)
-		if (!unit->functions.items[at]->is_system)
-			index_calls(&calls, function_body(unit->functions.items[at]));
-	static const node_list none;
-	const node_list *known = u64_map_get(&calls, (uintptr_t)function) ?: &none;
 	*ret = (node_list){ 0 };
-	vec_each(call, known)
+	vec_each(call, calls_in_unit(function))
 		vec_push(ret, *call);
 	return ret->count && ret->count == function->mention_count && !function->has_self &&
-	       !is_in_template(function) && (function->is_internal || unit->is_whole_program);
+	       !is_in_template(function) && (function->is_internal || function->unit->is_whole_program);
 }
 
 static bool reaches_cycle(const struct function *function, struct u64_map *states)
@@ -87,7 +85,8 @@ static void follow_uses(struct search *search, const struct variable *holder)
 	if (u64_map_get(&search->seen, (uintptr_t)holder))
 		return;
 	u64_map_put(&search->seen, (uintptr_t)holder, search);
-	for (size_t at = 0; at < holder->uses.count; at++) { // reading a callee may add uses
+	for (size_t at = 0; at < holder->uses.count && search->worst != LENDING_LOST;
+	     at++) { // reading a callee may add uses
 		struct node *use = holder->uses.items[at];
 		lose_if(search,
 		        node_use(use) == USE_ADDRESS ||

@@ -29,7 +29,6 @@ void describe_wavefront(struct study *study, const struct loop_source *source, s
 struct node *only_statement(struct node *body);
 bool steps_by_one(const struct header *header);
 bool counts_plainly(const struct header *header);
-const node_list *calls_in_unit(const struct function *callee);
 /** Of those, the ones that the loop reaches by no second name. */
 uint64_t unaliased_rows(struct study *study, const struct loop_source *source, uint64_t rows);
 

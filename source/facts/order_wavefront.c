@@ -126,14 +126,6 @@ static struct touch as_passed(struct study *study, const struct touch *touch, st
 	return passed;
 }
 
-static void list_calls(struct node *node)
-{
-	if (node->kind == NODE_CALL && node->callee)
-		vec_push(&node->callee->calls, node);
-	vec_each(child, &node->kids)
-		list_calls(*child);
-}
-
 // The run cannot vouch for two names, since it shows dependences on the row anyway. The unit's calls can.
 static bool may_be_aliased(struct study *study, const struct touch *write, const node_list *calls)
 {
@@ -149,15 +141,6 @@ static bool may_be_aliased(struct study *study, const struct touch *write, const
 			return true;
 	}
 	return false;
-}
-
-const node_list *calls_in_unit(const struct function *callee)
-{
-	struct unit *unit = callee->unit;
-	for (; unit->functions_listed < unit->functions.count; unit->functions_listed++)
-		if (!unit->functions.items[unit->functions_listed]->is_system)
-			list_calls(function_body(unit->functions.items[unit->functions_listed]));
-	return &callee->calls;
 }
 
 uint64_t unaliased_rows(struct study *study, const struct loop_source *source, uint64_t rows)

@@ -323,6 +323,10 @@ bool variable_is_exposed(const struct study *study, const struct variable *varia
 /** With `is_scratch`, the loop's own uses of it do not count. */
 bool variable_is_read_later(const struct study *study, const struct variable *variable, bool is_scratch);
 
+// holders.c
+/** Those in the program's own text. */
+const node_list *calls_in_unit(const struct function *callee);
+
 // kin.c
 /** For `kin` of the site that sets `target`. The lines stay within `limit`, which may be NULL. */
 struct line_range lines_of_kin(struct node *target, const struct node *limit);
