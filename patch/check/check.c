@@ -79,6 +79,7 @@ static struct ph_error *judge_ending(const struct check *check, const struct sid
 	int wanted = original->runs.items->printed.wait_status;
 	if (printed->wait_status == wanted)
 		return NULL;
+	check->result->timed_out = printed->timed_out;
 	if (printed->timed_out)
 		return ph_error_new("%s does not end within %.0f s", side->name, check->most_patched_seconds);
 	return step_failed(check, printed,

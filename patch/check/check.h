@@ -35,6 +35,7 @@ struct check_result {
 	bool has_seen_existing;                   // the user's own binary, which behaves as the rebuild does
 	bool took_part;                           // on threads, or as a nest; a part of the diff need not
 	struct tally tally;
+	bool timed_out;            // a run of the patched program
 	bool is_patch_to_blame;    // after an error: it was no fault of the original or of the commands
 	byte_buffer failed_output; // after an error: what the step that failed has printed
 };

@@ -173,11 +173,12 @@ static const struct trial *first_failure(const struct tuning *tuning)
 	return NULL;
 }
 
+// Edits that are each slow may together take too long.
 static bool is_explained(const struct tuning *tuning, const struct trial *failed)
 {
 	vec_each(edit, &tuning->dropped)
 		vec_each(loop, &failed->summary.loops)
-			if (edit->with->failure && edit->loop == *loop)
+			if ((edit->with->failure || failed->result.timed_out) && edit->loop == *loop)
 				return true;
 	return false;
 }
