@@ -14,7 +14,8 @@ struct sight {
 	bool is_read, is_overwritten;
 	bool is_used_by_callee;
 	bool is_written_by_callee;
-	uint64_t lines; // a loop_line_bit for each end in memory
+	bool is_set_by_other; // by code that the text does not list for the row
+	uint64_t lines;       // a loop_line_bit for each end in memory
 	bool all_fold, all_step, all_across_parts, all_in_text;
 	enum reduction reduction;
 };
@@ -76,6 +77,8 @@ static enum run_class class_of_memory(const struct trial *trial, const struct si
 		return RUN_SUSPECT;
 	if (sight->all_fold)
 		return RUN_FOLD;
+	if (sight->is_set_by_other && written->reduction)
+		return RUN_CARRIED;
 	// clang keeps a sum in a register, and still stores it each time.
 	if (!sight->needs_old_values && !sight->is_read && written && written->role == ROLE_REDUCTION)
 		return RUN_OVERWRITTEN;
@@ -373,15 +376,33 @@ static enum text_class class_of_text(const struct trial *trial, const struct sto
 	}
 }
 
+// A store may have any line of its loop, so within that it takes a line that is known to set something else.
+static bool is_set_by_other(const struct trial *trial, const struct written *written,
+                            const struct source_place *writer)
+{
+	const struct loop_source *source = trial->source;
+	if (!written || !source || !source->has_sites || !writer->line ||
+	    !(written->alias || source->hides_writes) || is_written_at(trial, written, writer))
+		return false;
+	vec_each(other, &source->written)
+		if (other->form == WRITTEN_INDIRECT && is_written_at(trial, other, writer))
+			return true;
+	return source->hides_writes && writer->function != trial->loop->about.place.function;
+}
+
 void classify_storage(struct trial *trial)
 {
 	struct loop_finding *loop = trial->loop;
 	struct sight *sights = ph_calloc(loop->storage.count + 1, sizeof(*sights));
 	for (size_t at = 0; at < trial->owners.count; at++) {
 		uint32_t row = trial->owners.items[at];
-		if (row != NO_ROW)
-			add_to_sight(&sights[row], &loop->about, &loop->dependences.items[at],
-			             loop->storage.items[row].written);
+		const struct carried_record *carried = &loop->dependences.items[at];
+		if (row == NO_ROW)
+			continue;
+		const struct written *written = loop->storage.items[row].written;
+		add_to_sight(&sights[row], &loop->about, carried, written);
+		sights[row].is_set_by_other |= carried->medium != MEDIUM_REGISTER && !carried->reduction &&
+		                               is_set_by_other(trial, written, writer_of(carried));
 	}
 	for (uint32_t at = 0; at < loop->storage.count; at++) {
 		struct storage_row *row = &loop->storage.items[at];

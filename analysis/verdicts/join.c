@@ -67,8 +67,7 @@ static bool has_name(const struct written *written, const struct carried_record 
 	return agrees;
 }
 
-static bool is_written_at(const struct trial *trial, const struct written *written,
-                          const struct source_place *place)
+bool is_written_at(const struct trial *trial, const struct written *written, const struct source_place *place)
 {
 	const struct loop_source *source = trial->source;
 	if (!source->has_sites)

@@ -41,6 +41,8 @@ bool is_place_name(const char *name);
 const struct source_place *writer_of(const struct carried_record *carried);
 
 // join.c
+bool is_written_at(const struct trial *trial, const struct written *written,
+                   const struct source_place *place);
 /** Drops the dependences, if they are plainly those of another loop of the nest, or the compiler's own. */
 void weigh_binding(struct trial *trial);
 /** Makes the rows, and gives each dependence its own. */

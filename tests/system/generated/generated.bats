@@ -37,6 +37,10 @@ counted() {
 	generated 9148
 }
 
+@test "a fold into what a callee sets by another name is no reduction" {
+	generated 9421 --kernel 3
+}
+
 @test "an element that a register passes on, between two names for one array, is not missed" {
 	generated 3170 --kernel 2
 }
