@@ -128,7 +128,7 @@ static inline uint64_t count_in_short_instance(struct intake *intake, struct ins
 	for (uint32_t id = access->instance; access < end && access->instance == id; access++) {
 		const struct site *site = &sites[access->site];
 		uint64_t elements = elements_between(access->offset, site->size, reciprocal);
-		if (!site->apart || reads + writes + 2 * elements > room)
+		if (site->apart < APART_MIXED || reads + writes + 2 * elements > room)
 			break;
 		reads += site->write ? 0 : elements;
 		writes += site->direction & DIRECTION_WRITE ? elements : 0;

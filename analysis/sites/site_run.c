@@ -271,9 +271,11 @@ static uint64_t add_column(const struct apart_column *column, struct instance *i
 	const struct run_column *listing = column->bound.column;
 	struct site_run *run = column->run;
 	uint64_t first = run_column_offset(listing, 0), touched = site_run_add(run, instance, site, first);
-	if (is_too_short_for_long_phases(instance))
+	if (is_too_short_for_long_phases(instance)) {
+		site_run_note_idle(run, instance, site, steps);
 		return touched + track_count_site(&instance->track, site,
 		                                  steps * (touched >> (site->direction == DIRECTION_UPDATE)));
+	}
 	if (!outcome->site || outcome->site->apart != site->apart ||
 	    memcmp(&outcome->before, &run->course, sizeof(run->course)) != 0) {
 		struct destination into = { run, site, .shared = &outcome->phases };

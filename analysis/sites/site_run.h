@@ -8,6 +8,8 @@
 // After so many interruptions in a row, a site is taken to be mixed for good. Among a crowd of apart sites
 // they need not be in a row, since its order would cost the whole crowd theirs.
 enum { MOST_INTERRUPTIONS = 32, CROWD_OF_SITES = 64 };
+// And so it is after so many accesses in a row to instances in which it can have no phase.
+enum { MOST_IDLE_ACCESSES = 4096 };
 
 /** The shape of a run so far, wherever it lies. Lengths are in bytes, between the starts of elements. */
 struct course {
@@ -24,6 +26,7 @@ struct site_run {
 	uint64_t last;          // where the latest access's first element begins
 	uint64_t others;        // the instance's accesses of the other kind by then
 	uint64_t interruptions; // the latest accesses that such a one came before
+	uint64_t idle_accesses;
 	uint64_t length;        // and its elements
 	struct history *history;
 	struct course course;
@@ -76,6 +79,16 @@ static inline bool is_too_short_for_long_phases(const struct instance *instance)
 	return instance->length < LONG_EVEN_PHASE_ELEMENTS;
 }
 
+/** For accesses to such an instance. */
+static inline void site_run_note_idle(struct site_run *run, struct instance *instance, const struct site *site,
+                                      uint64_t accesses)
+{
+	if (site->apart == APART_UNMIXED && (run->idle_accesses += accesses) >= MOST_IDLE_ACCESSES) {
+		instance->history->sites->items[site->id].apart = APART_MIXED;
+		run->others = 0;
+	}
+}
+
 /** An access has followed the site's last with none of the other kind in between. */
 static inline void site_run_note_calm(struct site_run *run, const struct instance *instance)
 {
@@ -89,8 +102,11 @@ site_run_add(struct site_run *run, struct instance *instance, const struct site 
 	struct track *track = &instance->track;
 	uint64_t first = divide(offset, &track->element_size), position = first * track->element_size.value,
 		 width = divide(offset + site->size - 1, &track->element_size) - first + 1;
-	if (is_too_short_for_long_phases(instance))
+	if (is_too_short_for_long_phases(instance)) {
+		site_run_note_idle(run, instance, site, 1);
 		return track_count_site(track, site, width);
+	}
+	run->idle_accesses = 0;
 	uint64_t others = site->apart == APART_UNMIXED ? track_others(track, site->write) : 0;
 	if (run->birth != instance->birth || run->course.width != width) {
 		if (ph_unlikely(run->course.positions >= PHASE_MIN_ELEMENTS))

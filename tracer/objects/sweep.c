@@ -7,7 +7,7 @@ enum {
 	LEAST_PAYING_ROWS = 4, // however many sites share them
 	MOST_FAILURES = 8,
 	SHORTEST_REST = 64,
-	LONGEST_REST = 1 << 13,
+	LONGEST_REST = 1 << 9,
 	MOST_QUARRELS = 16,
 	TIDYING_AGE = 4096,
 };
