@@ -107,6 +107,7 @@ static void end_object(struct traced_thread *thread, size_t index)
 {
 	struct stack_object object = thread->stack_objects.items[index];
 	vec_remove(&thread->stack_objects, index);
+	thread->stack_version++;
 	uint64_t at = object.begin;
 	for (struct region *region;
 	     (region = region_map_first_in(&thread->process->regions, at, object.begin + object.size));) {
@@ -161,6 +162,7 @@ static void place(struct traced_thread *thread, const struct variable *variable,
 	uint64_t owner = owner_tag(variable, cfa);
 	storage_add_variable(thread->process, variable, span.address, span.size, STORAGE_STACK, owner);
 	vec_push(&thread->stack_objects, (struct stack_object){ cfa, span.address, span.size, owner });
+	thread->stack_version++;
 }
 
 void stack_frame_entered(struct traced_thread *thread, const struct function_plan *plan, ph_addr cfa)

@@ -77,6 +77,8 @@ struct splice {
 	ph_addr end;
 };
 
+enum { RECENT_PLACINGS = 8, PLACING_WORDS = 3 };
+
 struct traced_thread {
 	struct traced_process *process;
 	pid_t tid;
@@ -105,6 +107,11 @@ struct traced_thread {
 	bool inside;      // that call comes from the function that -function names
 	VEC(struct call_entry) calls;
 	VEC(struct stack_object) stack_objects;
+	uint64_t stack_version; // counts changes to those
+	struct recent_placing {
+		const struct probe *probe;
+		uint64_t stack_version, words[PLACING_WORDS];
+	} recent_placings[RECENT_PLACINGS]; // a loop comes to the scope of its arrays again and again
 	ph_addr fs_base;
 	VEC(struct tls_block) tls_blocks;
 	unsigned tls_version; // counts changes to those

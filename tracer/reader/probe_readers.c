@@ -50,14 +50,33 @@ static void read_stack_jump(struct traced_thread *thread, struct probe *probe, c
 	stack_unwound(thread, *words);
 }
 
+static void place_variable(struct traced_thread *thread, const struct probe *probe, const uint64_t *words)
+{
+	const struct variable_probe *variable = probe->variable;
+	struct recent_placing *recent = &thread->recent_placings[u64_mix((uintptr_t)probe) % RECENT_PLACINGS];
+	size_t count = __builtin_popcount(variable->gprs) + variable->load_count;
+	bool is_same = recent->probe == probe && recent->stack_version == thread->stack_version && count <= PLACING_WORDS;
+	for (size_t at = 0; is_same && at < count; at++)
+		is_same = recent->words[at] == words[at];
+	if (is_same)
+		return;
+	struct probe_values values;
+	variable_probe_values(variable, probe->addend, words, &values);
+	stack_place_variable(thread, variable->plan, variable->variable, &values.frame);
+	*recent = (struct recent_placing){ probe, thread->stack_version, { 0 } };
+	memcpy(recent->words, words, ph_min(count, PLACING_WORDS) * sizeof(*words));
+}
+
 static void read_variable(struct traced_thread *thread, struct probe *probe, const uint64_t *words)
 {
+	if (!probe->variable->pointer) {
+		place_variable(thread, probe, words);
+		return;
+	}
 	struct probe_values values;
 	uint64_t pointer;
 	variable_probe_values(probe->variable, probe->addend, words, &values);
-	if (!probe->variable->pointer)
-		stack_place_variable(thread, probe->variable->plan, probe->variable->variable, &values.frame);
-	else if (selected_pointer_value(probe->variable->pointer, &values.frame, &pointer))
+	if (selected_pointer_value(probe->variable->pointer, &values.frame, &pointer))
 		selected_pointer_bind(thread->process, probe->variable->pointer, pointer);
 }
 
