@@ -128,7 +128,7 @@ struct leg {
 	uint32_t header;           // in the first leg of a block that is no loop; else 0
 	uint8_t first, count, end; // probes: `count` up to its last access; those that concern no object too
 	uint8_t visits;
-	bool heeds_caller; // it is library code
+	bool heeds_caller; // it has sites in library code
 	bool is_last;
 };
 

@@ -12,13 +12,22 @@ static struct route *make_route(const block_table *blocks, const struct leg *leg
 		                 .leg = leg - blocks->legs.items,
 		                 .first = leg->first,
 		                 .probe_count = leg->count,
-		                 .is_inside = context & 1,
+		                 .is_inside = context & 1, .heeds_caller = leg->heeds_caller,
 		                 .probes = (struct probe *)((char *)route + taps_end) };
 	for (size_t at = 0; at < leg->count; at++) {
 		route->probes[at] = leg_probes(blocks, leg)[at];
 		route->probes[at].site_context = route->probes[at].point; // no thread has that
 	}
 	return route;
+}
+
+/** Library code has a site for each caller. Much of it, as in libm, never comes to an object. */
+static bool need_caller(const struct probe *probes, size_t count)
+{
+	for (const struct probe *probe = probes; probe < probes + count; probe++)
+		if (probe->kind == PROBE_ACCESS && probe->known && !probe->is_users)
+			return true;
+	return false;
 }
 
 static bool becomes_busy(struct traced_thread *thread, struct leg *leg)
@@ -28,10 +37,7 @@ static bool becomes_busy(struct traced_thread *thread, struct leg *leg)
 	leg->visits = 0;
 	if (!thread_takes_shortcut(thread, SHORTCUT_SWEEPS) || !thread->process->trace->emitter.sweeps.ask)
 		return false;
-	const struct probe *probes = leg_probes(&thread->process->blocks, leg);
-	for (const struct probe *probe = probes; probe < probes + leg->count; probe++)
-		leg->heeds_caller |=
-			probe->kind == PROBE_ACCESS && !code_point_resolve(probe->point)->is_users;
+	leg->heeds_caller = need_caller(leg_probes(&thread->process->blocks, leg), leg->count);
 	return true;
 }
 
@@ -49,22 +55,32 @@ static void review(struct traced_thread *thread, struct route *route, const stru
 	route->credit = (int32_t)route->review_gap;
 }
 
-struct route *leg_find_route(struct traced_thread *thread, struct leg *leg, const uint64_t *record)
+static struct route *route_for(struct traced_thread *thread, const struct leg *leg)
 {
 	struct traced_process *process = thread->process;
-	if (!leg->route && !becomes_busy(thread, leg))
-		return NULL;
 	uint64_t context = leg_context_of(thread, leg), index = leg - process->blocks.legs.items,
 		 hash = context * 0x9e3779b97f4a7c15U + index;
 	struct route *route;
 	while ((route = u64_map_get(&process->routes, hash)) &&
-	       (route->leg != index || route->context != context))
+	       (route->leg != index || route->context != context || route->heeds_caller != leg->heeds_caller))
 		hash = u64_next_key(hash);
 	if (!route)
 		u64_map_put(&process->routes, hash, route = make_route(&process->blocks, leg, context));
+	return route;
+}
+
+struct route *leg_find_route(struct traced_thread *thread, struct leg *leg, const uint64_t *record)
+{
+	if (!leg->route && !becomes_busy(thread, leg))
+		return NULL;
+	struct route *route = route_for(thread, leg);
+	if (route->credit <= 0 && !leg->heeds_caller && need_caller(route->probes, route->probe_count)) {
+		leg->heeds_caller = true;
+		route = route_for(thread, leg);
+	}
 	if (route->credit <= 0)
 		review(thread, route, leg, record);
-	pieces_set_leg(process, index, route->piece);
+	pieces_set_leg(thread->process, route->leg, route->piece);
 	return leg->route = route;
 }
 

@@ -47,6 +47,7 @@ struct route {
 	int32_t credit; // the misses that may come before the taps are chosen again
 	uint8_t tap_count;
 	uint8_t first, probe_count; // of the leg
+	bool heeds_caller; // as its leg did then
 	bool is_inside;             // -function
 	struct probe *probes;       // copies of the leg's, which keep their sites
 	struct tap taps[];
@@ -90,7 +91,7 @@ struct pool_count *tap_count_in(struct emitter *emitter, const struct route *rou
 /** The general way, for some of a tap's members. */
 void tap_read_members(struct traced_thread *thread, struct route *route, uint32_t members, ph_addr address);
 
-/** Library code depends on the whole context, and the user's on its lower half. */
+/** The sites of library code depend on the whole context, and the user's on its lower half. */
 static inline uint64_t leg_context_of(const struct traced_thread *thread, const struct leg *leg)
 {
 	return !leg->count ? 0 : leg->heeds_caller ? thread->context : (uint32_t)thread->context;
