@@ -27,7 +27,7 @@ struct site_run {
 	uint64_t others;        // the instance's accesses of the other kind by then
 	uint64_t interruptions; // the latest accesses that such a one came before
 	uint64_t idle_accesses;
-	uint64_t length;        // and its elements
+	uint64_t length; // and its elements
 	struct history *history;
 	struct course course;
 };
@@ -80,8 +80,8 @@ static inline bool is_too_short_for_long_phases(const struct instance *instance)
 }
 
 /** For accesses to such an instance. */
-static inline void site_run_note_idle(struct site_run *run, struct instance *instance, const struct site *site,
-                                      uint64_t accesses)
+static inline void site_run_note_idle(struct site_run *run, struct instance *instance,
+                                      const struct site *site, uint64_t accesses)
 {
 	if (site->apart == APART_UNMIXED && (run->idle_accesses += accesses) >= MOST_IDLE_ACCESSES) {
 		instance->history->sites->items[site->id].apart = APART_MIXED;

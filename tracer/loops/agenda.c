@@ -9,19 +9,8 @@ static uint64_t key_of(const struct block *block, const struct code_point *calle
 	return (uint64_t)block->id << 32 | (caller ? caller->id : 0);
 }
 
-/** Each access's first may change them. */
-static bool has_final_copies(const struct machine_loop *loop)
-{
-	machine_loop_each_step(step, loop->source->map, loop)
-	{
-		if (step->is_shadowed && !step->touched)
-			return false;
-	}
-	return true;
-}
-
 /** Into how many simple accesses it falls, or 0. */
-static unsigned lanes_of(const struct probe *probe)
+static unsigned lanes_of(const struct agenda *agenda, const struct probe *probe)
 {
 	const struct loop_step *step = probe->step;
 	if (probe->size > UINT8_MAX)
@@ -29,7 +18,7 @@ static unsigned lanes_of(const struct probe *probe)
 	if (probe->is_simple)
 		return 1;
 	if (!step || step->peeled_from || step->copy == UNKNOWN_COPY || !step->loop ||
-	    !has_final_copies(step->loop))
+	    (agenda->loop && agenda->loop != step->loop))
 		return 0;
 	return probe_touched_bytes(probe) % step->lane_bytes ? 0
 	                                                     : probe_touched_bytes(probe) / step->lane_bytes;
@@ -47,7 +36,7 @@ static struct task *add_task(struct agenda *agenda, struct probe *probe, enum ta
 static void add_access(struct traced_thread *thread, struct agenda *agenda, struct probe *probe)
 {
 	enum { MOST_FOR_A_PROBE = 3 };
-	unsigned lanes = probe->has_loop_site ? lanes_of(probe) : 0;
+	unsigned lanes = probe->has_loop_site ? lanes_of(agenda, probe) : 0;
 	bool always_matters = probe_matters_outside_loops(probe);
 	if (!lanes ||
 	    agenda->end - agenda->tasks + lanes > AGENDA_MOST_TASKS - MOST_FOR_A_PROBE * BLOCK_MAX_PROBES) {
@@ -58,7 +47,14 @@ static void add_access(struct traced_thread *thread, struct agenda *agenda, stru
 		return;
 	}
 	const struct loop_step *step = probe->step;
-	bool is_usual = probe->is_simple && !always_matters && probe->direction != DIRECTION_UPDATE;
+	if (!probe->is_simple) {
+		agenda->loop = step->loop;
+		agenda->copies_version = step->loop->copies_version;
+	}
+	// The clock stands still within an iteration of a leaf, so the only copy's time is the clock's.
+	bool has_copy = !probe->is_simple &&
+	                !(step->loop->is_leaf && step->loop->copies == 1 && lanes == 1 && !step->copy);
+	bool is_usual = !has_copy && !always_matters && probe->direction != DIRECTION_UPDATE;
 	for (unsigned lane = 0; lane < lanes; lane++) {
 		struct task *task = add_task(agenda, probe,
 		                             !is_usual                            ? TASK_SITED
@@ -68,8 +64,8 @@ static void add_access(struct traced_thread *thread, struct agenda *agenda, stru
 		task->width = shadow_width_of(task->size);
 		task->addend += lane * task->size;
 		task->lane = lane;
-		task->has_copy = !probe->is_simple;
-		task->copy = probe->is_simple ? 0 : step->copy + lane * step->lane_step;
+		task->has_copy = has_copy;
+		task->copy = has_copy ? step->copy + lane * step->lane_step : 0;
 		task->keeps_pause = probe_keeps_pause(probe);
 		task->passing = always_matters ? PASS_NEVER : PASS_UNWATCHED;
 		task->site = loops_site_of(thread, probe);

@@ -3,6 +3,7 @@
 
 #include "tracer/loops/shadow.h"
 #include "tracer/objects/traced.h"
+#include "tracer/program/loop_map.h"
 
 enum task_kind {
 	// Accesses whose site is fixed.
@@ -40,11 +41,13 @@ struct task {
 
 struct agenda {
 	const struct block *block;
-	struct code_point *caller; // that the sites are for, in library code
-	uintptr_t caller_mask;     // all ones in library code, and else 0
-	struct piece *piece;       // the reader's; or NULL
-	bool is_outdated;          // an access has got its site since
-	struct agenda *replaced;   // or NULL; kept, since lessons know its tasks by their addresses
+	struct code_point *caller;       // that the sites are for, in library code
+	uintptr_t caller_mask;           // all ones in library code, and else 0
+	struct piece *piece;             // the reader's; or NULL
+	const struct machine_loop *loop; // or NULL; whose copies its tasks are of
+	uint64_t copies_version;         // as that had it
+	bool is_outdated;                // an access has got its site since
+	struct agenda *replaced;         // or NULL; kept, since lessons know its tasks by their addresses
 	const struct task *end;
 	struct task tasks[];
 };
@@ -63,5 +66,8 @@ static inline struct agenda *agenda_of(struct traced_thread *thread, struct bloc
 	struct agenda *agenda = block->agenda;
 	if (agenda && ((uintptr_t)agenda->caller ^ (uintptr_t)thread->caller) & agenda->caller_mask)
 		agenda = agenda_find(thread, block);
-	return agenda && !agenda->is_outdated ? agenda : NULL;
+	return agenda && !agenda->is_outdated &&
+	                       (!agenda->loop || agenda->loop->copies_version == agenda->copies_version)
+	               ? agenda
+	               : NULL;
 }

@@ -3,6 +3,7 @@
 enum {
 	COST_FOR_EACH_LOOP = 400, // a check copies the record of every loop so far
 	MOST_FAILURES = 24,
+	MOST_TURNS = 64,
 };
 
 static struct level *level_of_period(struct tracker *tracker)
@@ -15,8 +16,9 @@ static struct level *level_of_period(struct tracker *tracker)
 
 static struct period_totals totals_of(const struct tracker *tracker)
 {
-	return (struct period_totals){ tracker->cost, tracker->bytes_read, tracker->bytes_written,
-		                       tracker->thread->tally };
+	const struct level *level = &tracker->levels[tracker->period.level];
+	return (struct period_totals){ tracker->cost,          tracker->bytes_read, tracker->bytes_written,
+		                       tracker->thread->tally, level->cost_squares, level->cost_moment };
 }
 
 /** Another thread would add to the same loops' records, and samples and recursions keep counts of their own.
@@ -52,9 +54,11 @@ void period_consider(struct tracker *tracker, const struct level *level, uint64_
 	struct period *period = &tracker->period;
 	struct source_loop *loop = level->source;
 	unsigned index = level - tracker->levels;
+	uint64_t turns = LEAST_PERIOD_COST / (cost + 1) + 1,
+		 looks_cost = turns > 1 ? cost * TICKS_BETWEEN_LOOKS : cost;
 	if ((period->stage && period->level <= index) || period->stage == PERIOD_SKIPPING ||
-	    !level->machine || cost < COST_FOR_EACH_LOOP * tracker->survey->loops.count ||
-	    !is_possible(tracker) ||
+	    !level->machine || turns > MOST_TURNS || (turns > 1 && level->even_ticks == level->ticks) ||
+	    looks_cost < COST_FOR_EACH_LOOP * tracker->survey->loops.count || !is_possible(tracker) ||
 	    !shortcut_is_on(tracker->thread->process->trace->program.shortcuts, SHORTCUT_PERIODS))
 		return;
 	if (loop->period_wait) {
@@ -65,7 +69,8 @@ void period_consider(struct tracker *tracker, const struct level *level, uint64_
 	tracker->thread->read_end = NULL;
 	period->level = index;
 	period->part_begin = level->part_begin;
-	period->length = 1 + loop->period_failures % 2;
+	period->takes_pairs = loop->period_failures % 2;
+	period->length = turns << period->takes_pairs;
 	// It counts as a failure until it has paid.
 	loop->period_wait = loop->period_failures % 2 ? 1U << loop->period_failures : 0;
 	loop->period_failures =
@@ -137,9 +142,14 @@ static bool find_gains(struct tracker *tracker)
 	}
 	period->loops.count = kept - period->loops.items;
 	struct period_totals now = totals_of(tracker), then = period->totals;
-	period->totals =
-		(struct period_totals){ now.cost - then.cost, now.bytes_read - then.bytes_read,
-		                        now.bytes_written - then.bytes_written, now.tally - then.tally };
+	period->totals = (struct period_totals){ now.cost - then.cost,
+		                                 now.bytes_read - then.bytes_read,
+		                                 now.bytes_written - then.bytes_written,
+		                                 now.tally - then.tally,
+		                                 now.cost_squares - then.cost_squares,
+		                                 now.cost_moment - then.cost_moment -
+		                                         (unsigned __int128)(now.cost - then.cost) *
+		                                                 (period->end_tick - period->length) };
 	return true;
 }
 
@@ -159,9 +169,13 @@ static void count_period(struct tracker *tracker)
 		inner->read_at_entry += period->totals.bytes_read;
 		inner->written_at_entry += period->totals.bytes_written;
 	}
-	level_repeat_ticks(level, period->length, period->totals.cost);
+	level->cost_at_tick += period->totals.cost;
+	level->cost_squares += period->totals.cost_squares;
+	level->cost_moment +=
+		period->totals.cost_moment + (unsigned __int128)period->totals.cost * level->ticks;
+	level_repeat_ticks(level, period->length);
 	level->source->period_wait = 0;
-	level->source->period_failures = period->length - 1;
+	level->source->period_failures = period->takes_pairs;
 	tape_rewind(&period->tape, tracker->thread->tally);
 }
 

@@ -1,9 +1,9 @@
 // tracer/loops/period.h: spares the tracker the iterations that repeat earlier ones, as a solver's time steps
-// do. A *period* is one iteration of a loop, or two where buffers take turns. One is put on tape, and the
-// next is compared with it while it is analysed. If they are the same, address for address, then any further
-// one that is the same can show no new dependence, and leaves the shadow memory as it finds it, but for being
-// later. Such a period is only compared and counted. If it turns out to differ, the part before that is read
-// from the tape.
+// do. A *period* is one iteration of a loop, or several short ones; and twice that where buffers take turns.
+// One is put on tape, and the next is compared with it while it is analysed. If they are the same, address
+// for address, then any further one that is the same can show no new dependence, and leaves the shadow memory
+// as it finds it, but for being later. Such a period is only compared and counted. If it turns out to differ,
+// the part before that is read from the tape.
 #pragma once
 
 #include "events/loop.h"
@@ -27,14 +27,16 @@ enum { LEAST_PERIOD_COST = 40000 }; // as a tracker counts it
 /** A tracker's running totals, or what a period adds to them. */
 struct period_totals {
 	uint64_t cost, bytes_read, bytes_written, tally;
+	unsigned __int128 cost_squares, cost_moment; // of its level; what it adds, as if it began at tick 0
 };
 
 /** All zeros is idle. */
 struct period {
 	enum period_stage stage;
 	unsigned level, length; // the index of the loop, and its iterations in a period
-	uint64_t part_begin;    // of that level
-	uint64_t end_tick;      // of the period that is being taped or checked
+	bool takes_pairs;
+	uint64_t part_begin; // of that level
+	uint64_t end_tick;   // of the period that is being taped or checked
 	struct period_totals totals;
 	VEC(struct period_loop {
 		struct source_loop *loop;
@@ -44,7 +46,7 @@ struct period {
 	struct tape tape;
 };
 
-/** The level is ending an iteration that was costly, and cost as much as the one before. */
+/** The level is ending an iteration that cost as much as the one before. */
 void period_consider(struct tracker *tracker, const struct level *level, uint64_t cost);
 /** After the tracker has read these records, which began under `caller`. */
 void period_note_read(struct tracker *tracker, const uint64_t *record, const uint64_t *end,

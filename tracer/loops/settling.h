@@ -5,8 +5,6 @@
 
 #include "tracer/loops/tracker.h"
 
-enum { TICKS_BETWEEN_SETTLINGS = 1024 };
-
 /** For each new edge. */
 void settling_note_edge(struct survey *survey, const struct edge *edge);
 /** Settles the top loop if it is ready, and its level if the loop is. */

@@ -1,7 +1,6 @@
 #include "tracer/loops/tasks.h"
 
 #include "tracer/loops/lessons.h"
-#include "tracer/loops/settling.h"
 
 static inline uint64_t word_of(const struct tracker *tracker, const struct task *task, bool has_copy)
 {
@@ -41,6 +40,7 @@ static inline bool try_page(struct tracker *tracker, const struct task *task, ph
 	size_t count;
 	struct cell *cells = shadow_quick_cells(&tracker->shadow, address, task->size, &count);
 	return cells && (count == 1   ? try_cells(tracker, task, cells, address, 1)
+	                 : count == 2 ? try_cells(tracker, task, cells, address, 2)
 	                 : count == 8 ? try_cells(tracker, task, cells, address, 8)
 	                 : count == 4 ? try_cells(tracker, task, cells, address, 4)
 	                              : try_cells(tracker, task, cells, address, count));
@@ -105,7 +105,7 @@ task_reader *const task_readers[TASK_ACCESS_KINDS] = {
 void task_take_mark(struct tracker *tracker, const struct probe *mark, const uint64_t *words)
 {
 	if (tracker->top && !tracker->is_sampled && loops_is_tick(tracker, mark, words) &&
-	    (tracker->top->ticks + 1) % TICKS_BETWEEN_SETTLINGS &&
+	    (tracker->top->ticks + 1) % TICKS_BETWEEN_LOOKS &&
 	    tracker->cost - tracker->top->cost_at_tick < LEAST_PERIOD_COST)
 		tracker_tick_plainly(tracker);
 	else

@@ -71,16 +71,16 @@ void tracker_tick(struct tracker *tracker)
 	uint64_t cost = tracker->cost - level->cost_at_tick;
 	// An iteration cannot repeat one that got other blocks.
 	uint64_t blocks = tracker->blocks - level->blocks_at_tick;
-	if (cost >= LEAST_PERIOD_COST && cost == level->last_cost &&
-	    (blocks == level->last_blocks[0] || blocks == level->last_blocks[1]))
+	bool is_due = cost >= LEAST_PERIOD_COST || (level->ticks + 1) % TICKS_BETWEEN_LOOKS == 0;
+	if (is_due && cost == level->last_cost &&
+	    (cost < LEAST_PERIOD_COST || blocks == level->last_blocks[0] || blocks == level->last_blocks[1]))
 		period_consider(tracker, level, cost);
 	level->blocks_at_tick = tracker->blocks;
 	level->last_blocks[level->ticks % 2] = blocks;
 	tracker_tick_plainly(tracker);
 	if (ph_unlikely(tracker->is_sampled))
 		sampler_iterate(tracker);
-	if (ph_unlikely(level->source->hard_flows) &&
-	    (cost >= LEAST_PERIOD_COST || level->ticks % TICKS_BETWEEN_SETTLINGS == 0))
+	if (is_due && level->source->hard_flows)
 		settling_consider(tracker);
 }
 
@@ -94,11 +94,9 @@ void tracker_tick_evenly(struct tracker *tracker, uint64_t count, uint64_t cost)
 	tracker->clock = level->iteration_begin += count * level->copies;
 }
 
-void level_repeat_ticks(struct level *level, unsigned count, uint64_t cost)
+void level_repeat_ticks(struct level *level, unsigned count)
 {
 	uint64_t *times = level->tick_times, first = level->ticks - count;
-	level_charge_ticks(level, cost / count, count);
-	level->cost_at_tick += cost;
 	level->ticks += count;
 	// The iterations before those take no time now.
 	for (uint64_t tick = level->ticks; tick > first; tick--)

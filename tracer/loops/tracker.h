@@ -16,6 +16,7 @@ enum {
 	RECENT_SITES = 4096,
 	RECENT_CALLS = 256,
 	LESSON_SET_BITS = 12,
+	TICKS_BETWEEN_LOOKS = 1024, // at whether a loop of short iterations repeats, or is settled
 };
 
 /** What became of a conflict like this the last time. */
@@ -110,9 +111,8 @@ void tracker_arrive(struct tracker *tracker, struct loop_step *step, ph_addr cfa
 void tracker_tick(struct tracker *tracker);
 /** As many more iterations of the top loop, which is a leaf, each at this cost. */
 void tracker_tick_evenly(struct tracker *tracker, uint64_t count, uint64_t cost);
-/** The last `count` iterations have come again, at this cost in all. What they touched is now of the new
- * ones. */
-void level_repeat_ticks(struct level *level, unsigned count, uint64_t cost);
+/** The last `count` iterations have come again. What they touched is now of the new ones. */
+void level_repeat_ticks(struct level *level, unsigned count);
 /** An exception or longjmp has set the stack pointer. */
 void tracker_unwind(struct tracker *tracker, ph_addr sp);
 /** The initialiser of a static local begins or ends. */

@@ -331,6 +331,7 @@ void loop_step_learn_element(struct loop_step *step, uint64_t element_size)
 		step->lane_bytes = element_size;
 	if (step->lane_bytes == lane_bytes && step->element_bytes <= lane_bytes)
 		return;
+	step->loop->copies_version++;
 	machine_loop_find_copies(step->map, step->loop);
 	machine_loop_count_peeled(step->map, step->loop);
 }

@@ -39,6 +39,7 @@ struct machine_loop {
 	struct machine_loop *parent; // the nearest that is followed
 	uint32_t index, depth;       // the second counts those that are followed, itself too
 	uint32_t copies;             // source iterations in one of its own
+	uint64_t copies_version;     // counts changes to those and to their lanes, which first accesses bring
 	uint64_t step_divisor;       // of all its inductions' constant steps; 0 if it has none
 	uint32_t doubts;             // that hold if it runs
 	bool is_leaf;                // nothing can be entered while it runs

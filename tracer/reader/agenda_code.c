@@ -121,6 +121,12 @@ static void compile(const struct traced_thread *thread, struct agenda *agenda, c
 		x86_compute(&draft.code, X86_COMPARE, GPR_RAX, THREAD_FIELD(caller));
 		draft_require(&draft, CONDITION_ZERO);
 	}
+	if (agenda->loop) {
+		draft_load_pointer(&draft, GPR_RAX, &agenda->loop->copies_version);
+		x86_compute_in_memory(&draft.code, X86_COMPARE, x86_at(GPR_RAX, 0),
+		                      (int32_t)agenda->copies_version);
+		draft_require(&draft, CONDITION_ZERO);
+	}
 	write_tasks(&draft, agenda);
 	const struct leg *leg = block_legs(agenda->block, &process->blocks);
 	if (leg->end)

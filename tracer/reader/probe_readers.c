@@ -55,7 +55,8 @@ static void place_variable(struct traced_thread *thread, const struct probe *pro
 	const struct variable_probe *variable = probe->variable;
 	struct recent_placing *recent = &thread->recent_placings[u64_mix((uintptr_t)probe) % RECENT_PLACINGS];
 	size_t count = __builtin_popcount(variable->gprs) + variable->load_count;
-	bool is_same = recent->probe == probe && recent->stack_version == thread->stack_version && count <= PLACING_WORDS;
+	bool is_same = recent->probe == probe && recent->stack_version == thread->stack_version &&
+	               count <= PLACING_WORDS;
 	for (size_t at = 0; is_same && at < count; at++)
 		is_same = recent->words[at] == words[at];
 	if (is_same)

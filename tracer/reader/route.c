@@ -12,7 +12,8 @@ static struct route *make_route(const block_table *blocks, const struct leg *leg
 		                 .leg = leg - blocks->legs.items,
 		                 .first = leg->first,
 		                 .probe_count = leg->count,
-		                 .is_inside = context & 1, .heeds_caller = leg->heeds_caller,
+		                 .is_inside = context & 1,
+		                 .heeds_caller = leg->heeds_caller,
 		                 .probes = (struct probe *)((char *)route + taps_end) };
 	for (size_t at = 0; at < leg->count; at++) {
 		route->probes[at] = leg_probes(blocks, leg)[at];

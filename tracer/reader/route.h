@@ -47,7 +47,7 @@ struct route {
 	int32_t credit; // the misses that may come before the taps are chosen again
 	uint8_t tap_count;
 	uint8_t first, probe_count; // of the leg
-	bool heeds_caller; // as its leg did then
+	bool heeds_caller;          // as its leg did then
 	bool is_inside;             // -function
 	struct probe *probes;       // copies of the leg's, which keep their sites
 	struct tap taps[];

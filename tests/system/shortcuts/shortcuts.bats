@@ -12,7 +12,8 @@ LOOP_SHORTCUTS="summaries offsets runs tally agendas lessons columns neighbours 
 findings() {
 	PHTRACE_WITHOUT=$(printf %-20s "$1") limited setarch -R "$PHTRACE" -json report.json "${@:2}" >/dev/null 2>report.txt ||
 		fail "$(cat report.txt)" || return
-	jq -S 'del(.pid, .plan, .end.seconds, (.loops[]? | .seconds, .speedup, .program_speedup, .chunk, .limit, .pays))' report.json
+	jq -S 'del(.pid, .plan, .end.seconds, (.loops[]? | .seconds, .speedup, .program_speedup, .chunk, .limit, .pays)) |
+		(.loops[]?.cost_spread | numbers) |= (. * 1e9 | round)' report.json # its terms are added in another order
 }
 
 # agree "SHORTCUT..." ARG...
@@ -109,6 +110,12 @@ each_agrees() {
 	findings "" -loops -- ./program >/dev/null
 	report_has '.loops[] | select(.function == "looking_back") | .iterations == 24 and
 		([.dependences[] | select(.kind == "flow") | [.object, .distance]] | sort == [["first_only", 23], ["late", 1]])'
+}
+
+@test "short time steps that repeat" {
+	compile "$TRACEES/orbits.c" "gcc -O2"
+	agree "periods all" -loops -- ./program 1
+	meets "$TRACEES/orbits.c"
 }
 
 @test "a write after an inner loop's reads has its distance" {
