@@ -149,16 +149,17 @@ static bool is_single_struct(const struct heap_objects *objects, uint64_t size, 
 	       size < 2 * element->size || is_flexible;
 }
 
-static void add_to_pool(struct traced_process *process, struct span span, struct traced_object *object,
+static struct region *add_to_pool(struct traced_process *process, struct span span, struct traced_object *object,
                         enum pool_part part)
 {
 	struct region *region = storage_add(process, span, STORAGE_HEAP, object, 0);
 	if (region)
 		pool_block_added(process, NULL, region, part);
+	return region;
 }
 
-/** The arrays in the struct are objects of their own, and the rest goes with its like. */
-static void add_single(struct traced_process *process, struct span span, const struct heap_objects *objects)
+/** The arrays in the struct are objects of their own, and the rest goes with its like. Returns the end of that. */
+static struct region *add_single(struct traced_process *process, struct span span, const struct heap_objects *objects)
 {
 	uint64_t done = 0;
 	enum pool_part next = POOL_NODE;
@@ -179,10 +180,11 @@ static void add_single(struct traced_process *process, struct span span, const s
 	}
 	uint64_t own = ph_max(done, objects->element->size),
 		 end = objects->payload && span.size > own + MAX_NODE_PAYLOAD ? own : span.size;
-	add_to_pool(process, (struct span){ span.address + done, end - done }, objects->singles, next);
+	struct region *rest = add_to_pool(process, (struct span){ span.address + done, end - done }, objects->singles, next);
 	if (end < span.size)
 		storage_add(process, (struct span){ span.address + end, span.size - end }, STORAGE_HEAP,
 		            objects->payload, 0);
+	return rest;
 }
 
 static struct region *add_regions(struct traced_process *process, struct traced_thread *thread,
@@ -191,10 +193,8 @@ static struct region *add_regions(struct traced_process *process, struct traced_
 	bool is_single = is_single_struct(objects, span.size, thread),
 	     is_node = objects->is_library_node || (is_single && objects->is_node &&
 	                                            span.size < objects->element->size + MAX_NODE_PAYLOAD);
-	if (is_single && !is_node) {
-		add_single(process, span, objects);
-		return NULL;
-	}
+	if (is_single && !is_node)
+		return add_single(process, span, objects);
 	struct region *region =
 		storage_add(process, span, STORAGE_HEAP, is_node ? objects->list : objects->whole, 0);
 	if (!region)
@@ -250,7 +250,7 @@ struct region *heap_add_block(struct traced_process *process, struct traced_thre
 	struct region *region =
 		place(process, thread, (struct span){ span.address + header, span.size - header },
 	              block.context, objects);
-	enum { SMALL_BYTES = 64 }; // there may be millions of those, so the region stands for the block too
+	enum { SMALL_BYTES = 512 }; // there may be millions, so the region stands for the block too
 	if (region && region->size == block.size && block.size <= SMALL_BYTES && region->object &&
 	    block.context) {
 		free(u64_map_remove(&process->heap_blocks, block.address));

@@ -81,7 +81,7 @@ struct region *region_map_add(struct region_map *map, const struct region *regio
 void region_map_remove(struct region_map *map, struct region *region);
 /** For one that is smaller than a page, and has no plain size. It must keep a byte. */
 void region_map_drop_front(struct region_map *map, struct region *region, ph_addr begin);
-/** For region_map_has_label. A label is from 1 to LABELS - 1, or else it is not kept. */
+/** For region_map_label_at. A label is from 1 to LABELS - 1, or else it is not kept. */
 void region_map_label(struct region_map *map, const struct region *region, uint32_t label);
 /** For region_map_find. */
 void region_map_cache_page(struct region_map *map, ph_addr address);
@@ -138,18 +138,14 @@ static inline bool region_map_knows_vacant(struct region_map *map, ph_addr addre
 	       cached_page_find_vacant(region_map_slot(map, address), address, size);
 }
 
-/** True if one region has all these bytes, and that label. False also where it would take longer to be sure.
- */
-static inline bool region_map_has_label(struct region_map *map, ph_addr address, uint32_t size,
-                                        uint32_t label)
+/** That of the one region that has all these bytes. 0 for none, and where it would take longer to be sure. */
+static inline uint32_t region_map_label_at(struct region_map *map, ph_addr address, uint32_t size)
 {
 	const struct cached_page *page = region_map_slot(map, address);
 	if (ph_unlikely(!cached_page_holds(page, address)))
-		return false;
-	uint32_t room =
-		(page->small->granules[address % REGION_PAGE_BYTES / GRANULE_BYTES] >> GRANULE_REGION_BITS) -
-		label * LABEL_REACH;
-	return room < LABEL_REACH && room >= address % GRANULE_BYTES + size;
+		return 0;
+	uint32_t labelled = page->small->granules[address % REGION_PAGE_BYTES / GRANULE_BYTES] >> GRANULE_REGION_BITS;
+	return labelled % LABEL_REACH >= address % GRANULE_BYTES + size ? labelled / LABEL_REACH : 0;
 }
 
 static inline struct region *region_map_find(struct region_map *map, ph_addr address)

@@ -149,7 +149,7 @@ struct counter {
 	uint64_t sent;
 };
 
-enum { REACH_MARGIN = 256 };
+enum { REACH_MARGIN = 256, RECENT_COUNTS = 4096 };
 
 struct traced_process {
 	struct trace *trace;
@@ -160,6 +160,11 @@ struct traced_process {
 	struct u64_map agendas;          // see tracer/loops/agenda.h
 	struct u64_map routes;           // see route.h
 	struct pieces *pieces;           // see piece.h
+	struct recent_count {
+		const struct tap *tap;
+		struct pool_count *count;
+		uint32_t members;
+	} recent_counts[RECENT_COUNTS]; // of taps that go from pool to pool, by that one's label
 	struct u64_map heap_blocks;      // by address
 	struct u64_map likely_owners;    // static variables that led to a heap block just before an attach
 	struct u64_map allocation_sites; // by return address

@@ -20,7 +20,7 @@ bool tap_fits_rows(struct traced_thread *thread, const struct tap *tap, ph_addr 
 	                                       : (struct span){ first, tap->reach + travel };
 	return tap->kind == TAP_COUNTED
 	               ? span.size < LABEL_REACH &&
-	                         region_map_has_label(regions, span.address, span.size, tap_label(tap))
+	                         region_map_label_at(regions, span.address, span.size) == tap_label(tap)
 	               : tap->kind == TAP_IGNORED && (!process_may_trace(thread->process, span) ||
 	                                              tap_ignores(tap, regions, span.address, span.size));
 }

@@ -41,6 +41,11 @@ struct pool_count *tap_count_in(struct emitter *emitter, const struct route *rou
 	return pool_counts_find(&emitter->counts, pool, sites, count);
 }
 
+static inline struct recent_count *recent_count_for(struct traced_process *process, const struct tap *tap, uint32_t label)
+{
+	return &process->recent_counts[((uintptr_t)tap / sizeof(*tap) * 61 + label) % RECENT_COUNTS];
+}
+
 static void count_in(struct traced_thread *thread, struct route *route, struct tap *tap,
                      struct region *region)
 {
@@ -51,6 +56,7 @@ static void count_in(struct traced_thread *thread, struct route *route, struct t
 	pool_count_add(&emitter->counts, count, 1);
 	if (tap->kind == TAP_COUNTED) {
 		tap_set_count(tap, count, region);
+		*recent_count_for(thread->process, tap, pool->label) = (struct recent_count){ tap, count, tap->members };
 		return;
 	}
 	route_charge(thread->process, route, 1);
@@ -130,12 +136,23 @@ static void read_swept(struct traced_thread *thread, struct route *route, struct
 		tap_miss(thread, route, tap, address);
 }
 
-static void read_counted(struct traced_thread *thread, struct route *route, struct tap *tap, ph_addr address)
+__attribute__((noinline)) static void read_other_pool(struct traced_thread *thread, struct route *route,
+                                                      struct tap *tap, ph_addr address, uint32_t label)
 {
-	if (ph_likely(region_map_has_label(&thread->process->regions, address, tap->reach, tap_label(tap))))
-		pool_count_add(&thread->process->trace->emitter.counts, tap->count, 1);
+	const struct recent_count *recent = recent_count_for(thread->process, tap, label);
+	if (recent->tap == tap && recent->members == tap->members && recent->count->pool->label == label)
+		pool_count_add(&thread->process->trace->emitter.counts, recent->count, 1);
 	else
 		tap_miss(thread, route, tap, address);
+}
+
+static void read_counted(struct traced_thread *thread, struct route *route, struct tap *tap, ph_addr address)
+{
+	uint32_t label = region_map_label_at(&thread->process->regions, address, tap->reach);
+	if (ph_likely(label == tap_label(tap)))
+		pool_count_add(&thread->process->trace->emitter.counts, tap->count, 1);
+	else
+		read_other_pool(thread, route, tap, address, label);
 }
 
 __attribute__((noinline)) static void read_unrecalled(struct traced_thread *thread, struct route *route,

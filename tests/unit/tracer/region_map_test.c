@@ -43,7 +43,7 @@ static void it_agrees_with_a_table_of_each_byte(void **state)
 			vacancies += !times;
 		}
 		for (uint32_t label = 1; label <= LABELS_IN_USE; label++)
-			if (region_map_has_label(map, BASE + at, size, label)) {
+			if (region_map_label_at(map, BASE + at, size) == label) {
 				assert_true(first && first->owner == label &&
 				            region_holds(first, BASE + at, size));
 				labelled++;
