@@ -85,3 +85,10 @@ static inline bool summary_iterations(const struct ring *ring, const struct bloc
 	return bytes <= SEGMENT_BYTES &&
 	       ring_cursor_of(ring, record) % SEGMENT_BYTES + bytes <= SEGMENT_BYTES + RECORD_MAX_BYTES;
 }
+
+/** The same, or 0. */
+static inline uint64_t summary_whole_rows(const struct ring *ring, const struct block *block, const uint64_t *record)
+{
+	uint64_t rows;
+	return summary_iterations(ring, block, record, &rows) ? rows : 0;
+}

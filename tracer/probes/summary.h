@@ -56,6 +56,12 @@ static inline uint64_t word_sum_value(const struct word_sum *sum, const uint64_t
 	return value;
 }
 
+/** For each row; 0 if it is no summary. */
+static inline unsigned block_list_words(const struct block *block)
+{
+	return block->summary ? block->summary->list_words : 0;
+}
+
 /** How many probes of one more iteration had finished. */
 static inline size_t summary_more_probes(const uint64_t *record)
 {

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <sys/mman.h>
 
+#include "tracer/probes/repeats.h"
 #include "tracer/reader/records.h"
 
 enum { GPR_STARTS = GPR_R12, GPR_BODIES = GPR_R13, GPR_LEG_COUNT = GPR_R14 };
@@ -111,9 +112,8 @@ void draft_begin(struct draft *draft, const struct traced_thread *thread, const 
 	struct x86_code *code = &draft->code;
 	*code = (struct x86_code){ draft->bytes, 0, 0 };
 	draft->block = block;
-	draft->successor = thread->read_end && record + block->words < thread->read_end
-	                           ? block_table_find(&thread->process->blocks, record[block->words])
-	                           : NULL;
+	const uint64_t *next = record + block->words + (block->summary ? summary_whole_rows(&thread->ring, block, record) : 0) * block_list_words(block);
+	draft->successor = thread->read_end && next < thread->read_end ? block_table_find(&thread->process->blocks, *next) : NULL;
 	memset(draft->bytes, 0, START);
 	x86_bytes(code, piece_stop_at_record, STOP_AT_LEG);
 	x86_constant(code, GPR_RCX, leg);
@@ -128,7 +128,14 @@ void draft_begin(struct draft *draft, const struct traced_thread *thread, const 
 
 void draft_take_rows(struct draft *draft, unsigned most)
 {
-	x86_load(&draft->code, GPR_RAX, record_word(SUMMARY_COUNT_WORD));
+	if (draft->block->summary->list_words) {
+		x86_address(&draft->code, GPR_RDI, THREAD_FIELD(ring));
+		draft_load_pointer(draft, GPR_RSI, draft->block);
+		x86_move(&draft->code, GPR_RDX, GPR_RECORD);
+		draft_call(draft, summary_whole_rows);
+	} else {
+		x86_load(&draft->code, GPR_RAX, record_word(SUMMARY_COUNT_WORD));
+	}
 	x86_store(&draft->code, piece_variable(VARIABLE_ROWS), GPR_RAX);
 	x86_compute_with_constant(&draft->code, X86_SUBTRACT, GPR_RAX, 1);
 	x86_compute_with_constant(&draft->code, X86_COMPARE, GPR_RAX, (int32_t)most);
@@ -176,6 +183,11 @@ void draft_load_sum(struct draft *draft, int into, const struct word_sum *sum, u
 		x86_constant(code, into, sum->constant + addend);
 }
 
+struct address_form draft_list_of(const struct draft *draft, const struct probe *probe)
+{
+	return record_word(draft->block->words + probe->word - 1);
+}
+
 void draft_load_pointer(struct draft *draft, int into, const void *pointer)
 {
 	x86_constant(&draft->code, into, (uintptr_t)pointer);
@@ -206,7 +218,12 @@ void draft_go_to_leg(struct draft *draft, uint32_t leg)
 void draft_go_to_next_record(struct draft *draft)
 {
 	struct x86_code *code = &draft->code;
-	x86_address(code, GPR_RECORD, record_word(draft->block->words));
+	struct address_form next = record_word(draft->block->words);
+	if (block_list_words(draft->block)) {
+		x86_constant(code, next.index = GPR_RAX, block_list_words(draft->block) * sizeof(uint64_t));
+		x86_multiply(code, GPR_RAX, piece_variable(VARIABLE_ROWS));
+	}
+	x86_address(code, GPR_RECORD, next);
 	x86_compute(code, X86_COMPARE, GPR_RECORD, THREAD_FIELD(read_end));
 	x86_jump(code, CONDITION_NOT_BELOW, STOP_AT_RECORD);
 	x86_load(code, GPR_RCX, record_word(0));

@@ -52,6 +52,8 @@ void draft_require(struct draft *draft, int condition);
 // These two change rax. The first is the record's word, plus a probe's addend.
 void draft_load_address(struct draft *draft, int into, unsigned word, uint64_t addend);
 void draft_load_sum(struct draft *draft, int into, const struct word_sum *sum, uint64_t addend);
+/** Where the list of a summary's probe begins. */
+struct address_form draft_list_of(const struct draft *draft, const struct probe *probe);
 void draft_load_pointer(struct draft *draft, int into, const void *pointer);
 #define draft_call(draft, function) draft_call_address(draft, (uintptr_t)(function))
 void draft_call_address(struct draft *draft, uintptr_t function);
@@ -61,11 +63,6 @@ void draft_go_to_leg(struct draft *draft, uint32_t leg);
 void draft_go_to_next_record(struct draft *draft);
 /** Takes the place of `old`, which may be NULL. NULL if there is no memory that may hold code. */
 struct piece *draft_finish(const struct draft *draft, struct pieces *pieces, struct piece *old);
-
-static inline bool block_may_have_pieces(const struct block *block)
-{
-	return !block->summary || !block->summary->list_words;
-}
 
 /** These last through a piece's calls. */
 enum piece_variable { VARIABLE_ROWS = 1, VARIABLE_ROW };

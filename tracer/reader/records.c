@@ -44,9 +44,9 @@ static const uint64_t *run_pieces(struct traced_thread *thread, const struct pie
 			return record;
 		block = thread->process->blocks.items[stop.leg];
 		if (block->summary) {
-			uint64_t rows = ph_min(record[SUMMARY_COUNT_WORD], ROUTE_MOST_ROWS);
+			uint64_t rows = summary_whole_rows(&thread->ring, block, record);
 			route_read_rows(thread, block, record, 0, rows, 0);
-			break;
+			return record + block->words + rows * block->summary->list_words;
 		}
 		piece = read_legs(thread, stop.leg, record);
 	}
@@ -177,8 +177,7 @@ static const uint64_t *read_plain(struct traced_thread *thread, struct block *bl
 static const struct piece *find_summary_piece(struct traced_thread *thread, struct block *block,
                                               const uint64_t *record)
 {
-	if (!block_may_have_pieces(block) ||
-	    record[SUMMARY_COUNT_WORD] - 1 >= (thread->tracker ? TASKS_MOST_ROWS : ROUTE_MOST_ROWS))
+	if (summary_whole_rows(&thread->ring, block, record) - 1 >= (thread->tracker ? TASKS_MOST_ROWS : ROUTE_MOST_ROWS))
 		return NULL;
 	if (thread->tracker)
 		return block_find_agenda_piece(thread, block, record);

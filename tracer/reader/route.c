@@ -46,11 +46,10 @@ static void review(struct traced_thread *thread, struct route *route, const stru
                    const uint64_t *record)
 {
 	struct traced_process *process = thread->process;
-	const struct block *block = process->blocks.items[route->leg];
-	const struct summary *summary = block->summary;
+	const struct summary *summary = process->blocks.items[route->leg]->summary;
 	bool has_changed = route_choose_taps(&process->trace->emitter, route,
 	                                     summary ? summary->columns + leg->first : NULL);
-	if (block_may_have_pieces(block) && (has_changed || !route->piece))
+	if (has_changed || !route->piece)
 		route_compile(thread, route, record);
 	route->review_gap = ph_min(2 * route->review_gap ?: FIRST_REVIEW, LONGEST_REVIEW_GAP);
 	route->credit = (int32_t)route->review_gap;

@@ -87,16 +87,24 @@ static void write_other_probe(struct draft *draft, const struct probe *probe)
 	draft_call(draft, probe_readers[probe->kind]);
 }
 
+/** Calls the first function for a strided tap, and the second for a listed one. */
 static void write_rows_call(struct draft *draft, const struct route *route, const struct tap *tap,
-                            uintptr_t function)
+                            uintptr_t if_strided, uintptr_t if_listed)
 {
-	const struct summary_column *column = &draft->block->summary->columns[route->first + tap->lowest];
-	draft_load_sum(draft, GPR_RDX, &column->first, 0);
-	draft_load_sum(draft, GPR_RCX, &column->stride, 0);
+	size_t index = route->first + tap->lowest;
+	const struct summary *summary = draft->block->summary;
+	const struct summary_column *column = &summary->columns[index];
+	if (column->is_listed) {
+		x86_address(&draft->code, GPR_RDX, draft_list_of(draft, &draft->block->probes[index]));
+		x86_constant(&draft->code, GPR_RCX, summary->list_words);
+	} else {
+		draft_load_sum(draft, GPR_RDX, &column->first, 0);
+		draft_load_sum(draft, GPR_RCX, &column->stride, 0);
+	}
 	x86_load(&draft->code, GPR_R8, piece_variable(VARIABLE_ROWS));
 	x86_move(&draft->code, GPR_RDI, GPR_THREAD);
 	draft_load_pointer(draft, GPR_RSI, tap);
-	draft_call_address(draft, function);
+	draft_call_address(draft, column->is_listed ? if_listed : if_strided);
 }
 
 /** As add_by_taps. */
@@ -104,13 +112,13 @@ static void write_summary(struct draft *draft, const struct route *route)
 {
 	struct x86_code *code = &draft->code;
 	for (size_t at = 0; at < route->tap_count; at++) {
-		write_rows_call(draft, route, &route->taps[at], (uintptr_t)tap_fits_rows);
+		write_rows_call(draft, route, &route->taps[at], (uintptr_t)tap_fits_rows, (uintptr_t)tap_fits_list);
 		x86_test(code, GPR_RAX, 1);
 		draft_require(draft, CONDITION_NOT_ZERO);
 	}
 	for (const struct tap *tap = route->taps; tap < route->taps + route->tap_count; tap++)
 		if (tap->kind != TAP_IGNORED)
-			write_rows_call(draft, route, tap, (uintptr_t)tap_add_rows);
+			write_rows_call(draft, route, tap, (uintptr_t)tap_add_rows, (uintptr_t)tap_add_list);
 	draft_go_to_next_record(draft);
 }
 

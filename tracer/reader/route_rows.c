@@ -56,13 +56,24 @@ void tap_add_rows(struct traced_thread *thread, const struct tap *tap, ph_addr f
 	}
 }
 
-/** Past the sweep's cursor. False unless they all fit it. */
-static inline bool write_listed(const struct sweep *sweep, const struct summary_cursor *column, uint64_t rows)
+bool tap_fits_list(struct traced_thread *thread, const struct tap *tap, const uint64_t *listed, uint64_t step, uint64_t rows)
 {
-	uint64_t *restrict into = sweep->cursor, addend = column->first - sweep->begin, highest = 0;
+	bool fits = tap->kind == TAP_IGNORED;
+	for (uint64_t row = 0; fits && row < rows; row++)
+		fits = !process_may_trace(thread->process, (struct span){ listed[row * step] + tap->addend, tap->reach });
+	if (tap->kind != TAP_SWEPT || !tap->sweep->limit)
+		return fits;
+	uint64_t *restrict into = tap->sweep->cursor, addend = tap->addend - tap->sweep->begin, highest = 0;
 	for (uint64_t row = 0; row < rows; row++)
-		highest = ph_max(highest, into[row] = addend + column->listed[row * column->stride]);
-	return highest < sweep->limit;
+		highest = ph_max(highest, into[row] = addend + listed[row * step]);
+	return highest < tap->sweep->limit;
+}
+
+void tap_add_list(struct traced_thread *thread, const struct tap *tap, const uint64_t *listed, uint64_t step, uint64_t rows)
+{
+	(void)listed, (void)step;
+	if (tap->kind == TAP_SWEPT)
+		advance(&thread->process->trace->emitter, tap->sweep, rows);
 }
 
 /** False, adding nothing, unless each tap can take all its rows at once. */
@@ -73,15 +84,13 @@ static inline bool add_by_taps(struct traced_thread *thread, const struct block 
 	const struct tap *end = route->taps + route->tap_count;
 	for (const struct tap *tap = route->taps; tap < end; tap++, column++) {
 		*column = summary_cursor_of(block, route->first + tap->lowest, record);
-		if (column->listed ? tap->kind != TAP_SWEPT || !tap->sweep->limit ||
-		                             !write_listed(tap->sweep, column, rows)
-		                   : !tap_fits_rows(thread, tap, column->first, column->stride, rows))
+		if (column->listed ? !tap_fits_list(thread, tap, column->listed, column->stride, rows) : !tap_fits_rows(thread, tap, column->first, column->stride, rows))
 			return false;
 	}
 	column = columns;
 	for (const struct tap *tap = route->taps; tap < end; tap++, column++)
 		if (column->listed)
-			advance(&thread->process->trace->emitter, tap->sweep, rows);
+			tap_add_list(thread, tap, column->listed, column->stride, rows);
 		else
 			tap_add_rows(thread, tap, column->first, column->stride, rows);
 	return true;
