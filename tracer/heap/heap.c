@@ -149,8 +149,8 @@ static bool is_single_struct(const struct heap_objects *objects, uint64_t size, 
 	       size < 2 * element->size || is_flexible;
 }
 
-static struct region *add_to_pool(struct traced_process *process, struct span span, struct traced_object *object,
-                        enum pool_part part)
+static struct region *add_to_pool(struct traced_process *process, struct span span,
+                                  struct traced_object *object, enum pool_part part)
 {
 	struct region *region = storage_add(process, span, STORAGE_HEAP, object, 0);
 	if (region)
@@ -158,8 +158,10 @@ static struct region *add_to_pool(struct traced_process *process, struct span sp
 	return region;
 }
 
-/** The arrays in the struct are objects of their own, and the rest goes with its like. Returns the end of that. */
-static struct region *add_single(struct traced_process *process, struct span span, const struct heap_objects *objects)
+/** The arrays in the struct are objects of their own, and the rest goes with its like. Returns the end of
+ * that. */
+static struct region *add_single(struct traced_process *process, struct span span,
+                                 const struct heap_objects *objects)
 {
 	uint64_t done = 0;
 	enum pool_part next = POOL_NODE;
@@ -180,7 +182,8 @@ static struct region *add_single(struct traced_process *process, struct span spa
 	}
 	uint64_t own = ph_max(done, objects->element->size),
 		 end = objects->payload && span.size > own + MAX_NODE_PAYLOAD ? own : span.size;
-	struct region *rest = add_to_pool(process, (struct span){ span.address + done, end - done }, objects->singles, next);
+	struct region *rest = add_to_pool(process, (struct span){ span.address + done, end - done },
+	                                  objects->singles, next);
 	if (end < span.size)
 		storage_add(process, (struct span){ span.address + end, span.size - end }, STORAGE_HEAP,
 		            objects->payload, 0);

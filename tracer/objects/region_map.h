@@ -144,7 +144,8 @@ static inline uint32_t region_map_label_at(struct region_map *map, ph_addr addre
 	const struct cached_page *page = region_map_slot(map, address);
 	if (ph_unlikely(!cached_page_holds(page, address)))
 		return 0;
-	uint32_t labelled = page->small->granules[address % REGION_PAGE_BYTES / GRANULE_BYTES] >> GRANULE_REGION_BITS;
+	uint32_t labelled =
+		page->small->granules[address % REGION_PAGE_BYTES / GRANULE_BYTES] >> GRANULE_REGION_BITS;
 	return labelled % LABEL_REACH >= address % GRANULE_BYTES + size ? labelled / LABEL_REACH : 0;
 }
 

@@ -107,7 +107,6 @@ static void end_object(struct traced_thread *thread, size_t index)
 {
 	struct stack_object object = thread->stack_objects.items[index];
 	vec_remove(&thread->stack_objects, index);
-	thread->stack_version++;
 	uint64_t at = object.begin;
 	for (struct region *region;
 	     (region = region_map_first_in(&thread->process->regions, at, object.begin + object.size));) {
@@ -162,7 +161,6 @@ static void place(struct traced_thread *thread, const struct variable *variable,
 	uint64_t owner = owner_tag(variable, cfa);
 	storage_add_variable(thread->process, variable, span.address, span.size, STORAGE_STACK, owner);
 	vec_push(&thread->stack_objects, (struct stack_object){ cfa, span.address, span.size, owner });
-	thread->stack_version++;
 }
 
 void stack_frame_entered(struct traced_thread *thread, const struct function_plan *plan, ph_addr cfa)
@@ -220,30 +218,37 @@ static void describe_dynamic(struct traced_thread *thread, const variable_parts 
 	}
 }
 
-void stack_place_variable(struct traced_thread *thread, const struct function_plan *plan,
-                          const struct variable *variable, const struct frame_state *frame)
+struct placing stack_locate_variable(const struct traced_thread *thread, const struct function_plan *plan,
+                                     const struct variable *variable, const struct frame_state *frame)
 {
 	struct span span = { 0, variable->type->size };
 	uint64_t cfa, row_length = 0;
 	if (!variable_address(variable, frame, &span.address) || !frame_cfa(variable->module, frame, &cfa))
-		return;
-	uint64_t owner = owner_tag(variable, cfa);
+		return (struct placing){ 0 };
 	bool is_dynamic = variable_is_dynamic(variable),
 	     size_is_known = !is_dynamic || array_size_in(variable->type, frame, &span.size, &row_length);
 	if (!size_is_known)
-		span.size = room_above(thread, plan, cfa, owner, span.address);
+		span.size = room_above(thread, plan, cfa, owner_tag(variable, cfa), span.address);
 	// Anything else is a stale value, or a result that is being built in the caller's own variable.
 	bool in_frame = span.address >= frame->gprs[GPR_RSP] - (is_dynamic ? 0 : RED_ZONE) &&
 	                span.address < cfa && span.size <= cfa - span.address;
 	bool is_argument = variable->is_parameter && span.address >= cfa && span.address - cfa < UINT16_MAX &&
 	                   !variable->type->is_reference;
-	if (!span.size || !(in_frame || is_argument) || make_way(thread, cfa, owner, span))
+	return (struct placing){ cfa, in_frame || is_argument ? span : (struct span){ 0 }, row_length,
+		                 size_is_known };
+}
+
+void stack_place_variable(struct traced_thread *thread, const struct variable *variable,
+                          const struct placing *placing)
+{
+	if (!placing->span.size ||
+	    make_way(thread, placing->cfa, owner_tag(variable, placing->cfa), placing->span))
 		return;
 	const variable_parts *parts = selection_parts(&thread->process->trace->program.selection, variable);
-	if (is_dynamic)
-		describe_dynamic(thread, parts, row_length, size_is_known);
+	if (variable_is_dynamic(variable))
+		describe_dynamic(thread, parts, placing->row_length, placing->size_is_known);
 	if (parts->count)
-		place(thread, variable, cfa, span);
+		place(thread, variable, placing->cfa, placing->span);
 }
 
 void thread_choose_recording(struct traced_thread *thread)
@@ -263,10 +268,15 @@ void stack_adopt(struct traced_thread *thread, const stack_frames *frames)
 		stack_frame_entered(thread, frame->plan, frame->cfa);
 		const struct variable *const *locals;
 		for (size_t local = 0, count = function_locals(frame->plan->function, &locals); local < count;
-		     local++)
-			if (variable_in_scope(locals[local], frame->state.pc) &&
-			    selection_parts(&thread->process->trace->program.selection, locals[local])->count)
-				stack_place_variable(thread, frame->plan, locals[local], &frame->state);
+		     local++) {
+			if (!variable_in_scope(locals[local], frame->state.pc) ||
+			    !selection_parts(&thread->process->trace->program.selection, locals[local])
+			             ->count)
+				continue;
+			struct placing placing =
+				stack_locate_variable(thread, frame->plan, locals[local], &frame->state);
+			stack_place_variable(thread, locals[local], &placing);
+		}
 		struct code_point *call = stack_frame_marked_call(frame);
 		if (call)
 			push_call(thread, call, frame->state.gprs[GPR_RSP], false,

@@ -52,6 +52,14 @@ struct stack_object {
 	uint64_t size, owner;
 };
 
+/** Where a variable lies. */
+struct placing {
+	ph_addr cfa;
+	struct span span; // empty if it is in no frame
+	uint64_t row_length;
+	bool size_is_known;
+};
+
 struct tls_block {
 	struct image *image;
 	ph_addr address;
@@ -77,7 +85,7 @@ struct splice {
 	ph_addr end;
 };
 
-enum { RECENT_PLACINGS = 8, PLACING_WORDS = 3 };
+enum { RECENT_PLACINGS = 32, PLACING_WORDS = 3 };
 
 struct traced_thread {
 	struct traced_process *process;
@@ -107,10 +115,10 @@ struct traced_thread {
 	bool inside;      // that call comes from the function that -function names
 	VEC(struct call_entry) calls;
 	VEC(struct stack_object) stack_objects;
-	uint64_t stack_version; // counts changes to those
 	struct recent_placing {
 		const struct probe *probe;
-		uint64_t stack_version, words[PLACING_WORDS];
+		uint64_t words[PLACING_WORDS];
+		struct placing placing;
 	} recent_placings[RECENT_PLACINGS]; // a loop comes to the scope of its arrays again and again
 	ph_addr fs_base;
 	VEC(struct tls_block) tls_blocks;
@@ -157,14 +165,14 @@ struct traced_process {
 	struct region_map regions;
 	struct span
 		reach; // no access of up to REACH_MARGIN bytes that begins outside this can meet an object
-	struct u64_map agendas;          // see tracer/loops/agenda.h
-	struct u64_map routes;           // see route.h
-	struct pieces *pieces;           // see piece.h
+	struct u64_map agendas; // see tracer/loops/agenda.h
+	struct u64_map routes;  // see route.h
+	struct pieces *pieces;  // see piece.h
 	struct recent_count {
 		const struct tap *tap;
 		struct pool_count *count;
 		uint32_t members;
-	} recent_counts[RECENT_COUNTS]; // of taps that go from pool to pool, by that one's label
+	} recent_counts[RECENT_COUNTS];  // of taps that go from pool to pool, by that one's label
 	struct u64_map heap_blocks;      // by address
 	struct u64_map likely_owners;    // static variables that led to a heap block just before an attach
 	struct u64_map allocation_sites; // by return address
@@ -215,8 +223,10 @@ void stack_returned(struct traced_thread *thread, ph_addr sp);
 void stack_unwound(struct traced_thread *thread, ph_addr sp);
 void stack_frame_entered(struct traced_thread *thread, const struct function_plan *plan, ph_addr cfa);
 void stack_frame_left(struct traced_thread *thread, ph_addr cfa);
-void stack_place_variable(struct traced_thread *thread, const struct function_plan *plan,
-                          const struct variable *variable, const struct frame_state *frame);
+struct placing stack_locate_variable(const struct traced_thread *thread, const struct function_plan *plan,
+                                     const struct variable *variable, const struct frame_state *frame);
+void stack_place_variable(struct traced_thread *thread, const struct variable *variable,
+                          const struct placing *placing);
 /** For a thread that is yet to run: whether it may leave accesses out until it comes to -function. */
 void thread_choose_recording(struct traced_thread *thread);
 /** For a thread that was running before we came. */

@@ -87,7 +87,8 @@ static inline bool summary_iterations(const struct ring *ring, const struct bloc
 }
 
 /** The same, or 0. */
-static inline uint64_t summary_whole_rows(const struct ring *ring, const struct block *block, const uint64_t *record)
+static inline uint64_t summary_whole_rows(const struct ring *ring, const struct block *block,
+                                          const uint64_t *record)
 {
 	uint64_t rows;
 	return summary_iterations(ring, block, record, &rows) ? rows : 0;

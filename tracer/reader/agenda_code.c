@@ -24,7 +24,8 @@ static void write_address(struct draft *draft, const struct task *task)
 	const struct summary_column *column = &block->summary->columns[task->probe - block->probes];
 	if (column->is_listed) {
 		struct address_form listed = draft_list_of(draft, task->probe);
-		x86_constant(&draft->code, listed.index = GPR_RCX, block->summary->list_words * sizeof(uint64_t));
+		x86_constant(&draft->code, listed.index = GPR_RCX,
+		             block->summary->list_words * sizeof(uint64_t));
 		x86_multiply(&draft->code, GPR_RCX, piece_variable(VARIABLE_ROW));
 		x86_constant(&draft->code, GPR_ADDRESS, task->addend);
 		x86_compute(&draft->code, X86_ADD, GPR_ADDRESS, listed);

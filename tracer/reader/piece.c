@@ -112,8 +112,12 @@ void draft_begin(struct draft *draft, const struct traced_thread *thread, const 
 	struct x86_code *code = &draft->code;
 	*code = (struct x86_code){ draft->bytes, 0, 0 };
 	draft->block = block;
-	const uint64_t *next = record + block->words + (block->summary ? summary_whole_rows(&thread->ring, block, record) : 0) * block_list_words(block);
-	draft->successor = thread->read_end && next < thread->read_end ? block_table_find(&thread->process->blocks, *next) : NULL;
+	const uint64_t *next = record + block->words +
+	                       (block->summary ? summary_whole_rows(&thread->ring, block, record) : 0) *
+	                               block_list_words(block);
+	draft->successor = thread->read_end && next < thread->read_end
+	                           ? block_table_find(&thread->process->blocks, *next)
+	                           : NULL;
 	memset(draft->bytes, 0, START);
 	x86_bytes(code, piece_stop_at_record, STOP_AT_LEG);
 	x86_constant(code, GPR_RCX, leg);

@@ -55,17 +55,18 @@ static void place_variable(struct traced_thread *thread, const struct probe *pro
 	const struct variable_probe *variable = probe->variable;
 	struct recent_placing *recent = &thread->recent_placings[u64_mix((uintptr_t)probe) % RECENT_PLACINGS];
 	size_t count = __builtin_popcount(variable->gprs) + variable->load_count;
-	bool is_same = recent->probe == probe && recent->stack_version == thread->stack_version &&
-	               count <= PLACING_WORDS;
+	bool is_same = recent->probe == probe && count <= PLACING_WORDS && recent->placing.size_is_known;
 	for (size_t at = 0; is_same && at < count; at++)
 		is_same = recent->words[at] == words[at];
-	if (is_same)
-		return;
-	struct probe_values values;
-	variable_probe_values(variable, probe->addend, words, &values);
-	stack_place_variable(thread, variable->plan, variable->variable, &values.frame);
-	*recent = (struct recent_placing){ probe, thread->stack_version, { 0 } };
-	memcpy(recent->words, words, ph_min(count, PLACING_WORDS) * sizeof(*words));
+	if (!is_same) {
+		struct probe_values values;
+		variable_probe_values(variable, probe->addend, words, &values);
+		recent->probe = probe;
+		recent->placing =
+			stack_locate_variable(thread, variable->plan, variable->variable, &values.frame);
+		memcpy(recent->words, words, ph_min(count, PLACING_WORDS) * sizeof(*words));
+	}
+	stack_place_variable(thread, variable->variable, &recent->placing);
 }
 
 static void read_variable(struct traced_thread *thread, struct probe *probe, const uint64_t *words)

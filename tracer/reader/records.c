@@ -177,7 +177,8 @@ static const uint64_t *read_plain(struct traced_thread *thread, struct block *bl
 static const struct piece *find_summary_piece(struct traced_thread *thread, struct block *block,
                                               const uint64_t *record)
 {
-	if (summary_whole_rows(&thread->ring, block, record) - 1 >= (thread->tracker ? TASKS_MOST_ROWS : ROUTE_MOST_ROWS))
+	if (summary_whole_rows(&thread->ring, block, record) - 1 >=
+	    (thread->tracker ? TASKS_MOST_ROWS : ROUTE_MOST_ROWS))
 		return NULL;
 	if (thread->tracker)
 		return block_find_agenda_piece(thread, block, record);

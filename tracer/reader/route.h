@@ -80,9 +80,12 @@ bool tap_fits_rows(struct traced_thread *thread, const struct tap *tap, ph_addr 
 /** Only if all the route's taps fit. Open sweeps need no order between them. */
 void tap_add_rows(struct traced_thread *thread, const struct tap *tap, ph_addr first, uint64_t stride,
                   uint64_t rows);
-// The same for every `step`-th word of a list. The first writes them past a sweep's cursor, and the second keeps them.
-bool tap_fits_list(struct traced_thread *thread, const struct tap *tap, const uint64_t *listed, uint64_t step, uint64_t rows);
-void tap_add_list(struct traced_thread *thread, const struct tap *tap, const uint64_t *listed, uint64_t step, uint64_t rows);
+// The same for every `step`-th word of a list. The first writes them past a sweep's cursor, and the second
+// keeps them.
+bool tap_fits_list(struct traced_thread *thread, const struct tap *tap, const uint64_t *listed, uint64_t step,
+                   uint64_t rows);
+void tap_add_list(struct traced_thread *thread, const struct tap *tap, const uint64_t *listed, uint64_t step,
+                  uint64_t rows);
 
 // taps.c
 typedef void tap_reader(struct traced_thread *thread, struct route *route, struct tap *tap, ph_addr address);

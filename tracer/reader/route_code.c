@@ -112,7 +112,8 @@ static void write_summary(struct draft *draft, const struct route *route)
 {
 	struct x86_code *code = &draft->code;
 	for (size_t at = 0; at < route->tap_count; at++) {
-		write_rows_call(draft, route, &route->taps[at], (uintptr_t)tap_fits_rows, (uintptr_t)tap_fits_list);
+		write_rows_call(draft, route, &route->taps[at], (uintptr_t)tap_fits_rows,
+		                (uintptr_t)tap_fits_list);
 		x86_test(code, GPR_RAX, 1);
 		draft_require(draft, CONDITION_NOT_ZERO);
 	}

@@ -56,11 +56,13 @@ void tap_add_rows(struct traced_thread *thread, const struct tap *tap, ph_addr f
 	}
 }
 
-bool tap_fits_list(struct traced_thread *thread, const struct tap *tap, const uint64_t *listed, uint64_t step, uint64_t rows)
+bool tap_fits_list(struct traced_thread *thread, const struct tap *tap, const uint64_t *listed, uint64_t step,
+                   uint64_t rows)
 {
 	bool fits = tap->kind == TAP_IGNORED;
 	for (uint64_t row = 0; fits && row < rows; row++)
-		fits = !process_may_trace(thread->process, (struct span){ listed[row * step] + tap->addend, tap->reach });
+		fits = !process_may_trace(thread->process,
+		                          (struct span){ listed[row * step] + tap->addend, tap->reach });
 	if (tap->kind != TAP_SWEPT || !tap->sweep->limit)
 		return fits;
 	uint64_t *restrict into = tap->sweep->cursor, addend = tap->addend - tap->sweep->begin, highest = 0;
@@ -69,7 +71,8 @@ bool tap_fits_list(struct traced_thread *thread, const struct tap *tap, const ui
 	return highest < tap->sweep->limit;
 }
 
-void tap_add_list(struct traced_thread *thread, const struct tap *tap, const uint64_t *listed, uint64_t step, uint64_t rows)
+void tap_add_list(struct traced_thread *thread, const struct tap *tap, const uint64_t *listed, uint64_t step,
+                  uint64_t rows)
 {
 	(void)listed, (void)step;
 	if (tap->kind == TAP_SWEPT)
@@ -84,7 +87,8 @@ static inline bool add_by_taps(struct traced_thread *thread, const struct block 
 	const struct tap *end = route->taps + route->tap_count;
 	for (const struct tap *tap = route->taps; tap < end; tap++, column++) {
 		*column = summary_cursor_of(block, route->first + tap->lowest, record);
-		if (column->listed ? !tap_fits_list(thread, tap, column->listed, column->stride, rows) : !tap_fits_rows(thread, tap, column->first, column->stride, rows))
+		if (column->listed ? !tap_fits_list(thread, tap, column->listed, column->stride, rows)
+		                   : !tap_fits_rows(thread, tap, column->first, column->stride, rows))
 			return false;
 	}
 	column = columns;

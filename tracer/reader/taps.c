@@ -41,7 +41,8 @@ struct pool_count *tap_count_in(struct emitter *emitter, const struct route *rou
 	return pool_counts_find(&emitter->counts, pool, sites, count);
 }
 
-static inline struct recent_count *recent_count_for(struct traced_process *process, const struct tap *tap, uint32_t label)
+static inline struct recent_count *recent_count_for(struct traced_process *process, const struct tap *tap,
+                                                    uint32_t label)
 {
 	return &process->recent_counts[((uintptr_t)tap / sizeof(*tap) * 61 + label) % RECENT_COUNTS];
 }
@@ -56,7 +57,8 @@ static void count_in(struct traced_thread *thread, struct route *route, struct t
 	pool_count_add(&emitter->counts, count, 1);
 	if (tap->kind == TAP_COUNTED) {
 		tap_set_count(tap, count, region);
-		*recent_count_for(thread->process, tap, pool->label) = (struct recent_count){ tap, count, tap->members };
+		*recent_count_for(thread->process, tap, pool->label) =
+			(struct recent_count){ tap, count, tap->members };
 		return;
 	}
 	route_charge(thread->process, route, 1);
