@@ -86,9 +86,10 @@ static bool should_go_apart(const struct look *look, bool is_first)
 		return true;
 	// Its phases are long. They stay whole only if no other site has a part in them.
 	bool is_irregular = look->unit_steps < look->moves;
-	bool is_alone = look->unit_steps >= SOME &&
-	                (look->ragged >= 2 * FEW || (!look->shared && (look->mixed >= SOME || is_irregular)));
-	return !look->odd_steps && (is_alone || look->crowded >= FEW);
+	bool is_alone =
+		(look->unit_steps >= SOME && (look->ragged >= 2 * FEW || (!look->shared && is_irregular))) ||
+		(!look->shared && look->mixed >= SOME);
+	return (is_alone && !look->odd_steps) || look->crowded >= (look->odd_steps ? MOST : FEW);
 }
 
 static void tally_parked(const struct separation *separation, const struct site *sites,
