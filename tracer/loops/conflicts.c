@@ -108,9 +108,7 @@ __attribute__((noinline)) static void learn(struct tracker *tracker, const struc
 		note_mixed(tracker, level, &like.holder);
 	like.flags &= like.kind == DEPENDENCE_FLOW ? ~INITIALISED : ~0;
 	ret->span = like.holder.span;
-	ret->heap_part = like.holder.medium == MEDIUM_HEAP
-	                         ? (uintptr_t)like.holder.is.object + (uintptr_t)like.holder.is.member
-	                         : 0;
+	ret->is_on_heap = like.holder.medium == MEDIUM_HEAP && like.holder.is.object;
 	ret->edge = is_dropped ? NULL : survey_edge(tracker->survey, &like);
 	// Nothing could make this one harmless, so there is no need to tell one heap block from the next.
 	if (ret->edge && like.kind == DEPENDENCE_FLOW && !like.flags && like.holder.medium >= MEDIUM_HEAP &&
@@ -155,17 +153,15 @@ static bool was_initialised(const struct tracker *tracker, const struct level *l
 	return false;
 }
 
-/** Two lines that have met in very many nodes of one structure are taken to do so in all the memory between.
- */
+/** Two lines that have met in very many heap blocks are taken to do so in all the memory between. */
 static void generalise(struct known_conflict *latest)
 {
 	const struct known_conflict *before = latest + 1;
 	while (before < latest + WAYS - 1 && before->key != latest->key)
 		before++;
-	latest->streak =
-		latest->heap_part && before->key == latest->key && before->heap_part == latest->heap_part
-			? before->streak + 1
-			: 0;
+	latest->streak = latest->is_on_heap && before->key == latest->key && before->is_on_heap
+	                         ? before->streak + 1
+	                         : 0;
 	if (latest->streak < MANY_BLOCKS || latest->span.size == UINT64_MAX)
 		return;
 	uint64_t begin = ph_min(latest->span.address, before->span.address),

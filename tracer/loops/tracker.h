@@ -23,9 +23,9 @@ enum {
 struct known_conflict {
 	uint64_t key;
 	struct span span;
-	uintptr_t heap_part; // tells apart the heap objects and their members; 0 for other storage
-	unsigned streak;     // of blocks in a row that had that part
-	struct edge *edge;   // NULL if it is no dependence
+	bool is_on_heap;   // in a block of a known object
+	unsigned streak;   // of such blocks in a row
+	struct edge *edge; // NULL if it is no dependence
 };
 
 /** See lessons.h. */
