@@ -37,15 +37,18 @@ static int by_phase_rank(const void *left, const void *right)
 	return compare_numbers(b->all.accesses, a->all.accesses) ?: compare_phase_keys(a, b);
 }
 
+/** A table's buckets and nodes are one object. Without a type, the size is only a guess. */
+static uint64_t telling_size(const struct event_object *object)
+{
+	return object->kind == OBJECT_HASH || !object->type ? 0 : object->element_size;
+}
+
 int compare_identities(const struct event_object *a, const struct event_object *b)
 {
 	int order = compare_texts(a->name, b->name) ?: compare_lines(&a->place, &b->place);
 	order = order ?: compare_texts(a->place.function, b->place.function);
 	order = order ?: compare_texts(a->type, b->type);
-	// A table's buckets and nodes are one object.
-	return order
-	               ?: compare_numbers(a->kind == OBJECT_HASH ? 0 : a->element_size,
-	                                  b->kind == OBJECT_HASH ? 0 : b->element_size);
+	return order ?: compare_numbers(telling_size(a), telling_size(b));
 }
 
 /** A block that came before its type was known is an array of one struct, and must not speak for the rest. */

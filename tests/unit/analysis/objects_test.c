@@ -54,6 +54,18 @@ static void equal_objects_merge_under_their_last_name(void **state)
 	assert_int_equal(only_object(f)->instances, 2);
 }
 
+static void blocks_without_a_type_merge_whatever_their_first_access(void **state)
+{
+	struct fixture *f = *state;
+	for (uint64_t size = 1; size <= 4; size *= 4) {
+		uint32_t id = emit_array(&f->stream, "a.c:4", size, 40);
+		emit(&f->stream,
+		     (struct event){ EVENT_OBJECT, .object = { id, .name = "a.c:4", .element_size = size } });
+		emit_access(&f->stream, id, f->read, 0);
+	}
+	assert_int_equal(only_object(f)->instances, 2);
+}
+
 static void a_phase_ends_with_its_instance(void **state)
 {
 	struct fixture *f = *state;
@@ -164,6 +176,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(a_crowd_of_short_instances_is_only_counted),
 		TEST(equal_objects_merge_under_their_last_name),
+		TEST(blocks_without_a_type_merge_whatever_their_first_access),
 		TEST(a_phase_ends_with_its_instance),
 		TEST(threads_do_not_disturb_each_other),
 		TEST(a_run_is_complete_only_with_its_end_and_no_loss),
