@@ -77,7 +77,7 @@ static enum run_class class_of_memory(const struct trial *trial, const struct si
 		return RUN_SUSPECT;
 	if (sight->all_fold)
 		return RUN_FOLD;
-	if (sight->is_set_by_other && written->reduction)
+	if (written && written->reduction && sight->is_set_by_other)
 		return RUN_CARRIED;
 	// clang keeps a sum in a register, and still stores it each time.
 	if (!sight->needs_old_values && !sight->is_read && written && written->role == ROLE_REDUCTION)
