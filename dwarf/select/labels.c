@@ -15,7 +15,8 @@ static size_t site_file_length(const char *expression)
 
 bool is_label(const char *expression)
 {
-	return site_file_length(expression) || strstr(expression, "[]") || strstr(expression, "(:)");
+	return site_file_length(expression) || strstr(expression, "[]") || strstr(expression, "(:)") ||
+	       starts_with(expression, LABEL_OF_SORT);
 }
 
 /** The caller frees the result. */
@@ -86,6 +87,10 @@ struct ph_error *labels_resolve(const char *expression, struct module *const *mo
 {
 	if (site_file_length(expression))
 		return resolve_site(expression, modules, module_count, ret);
+	if (starts_with(expression, LABEL_OF_SORT)) {
+		vec_push(ret, (struct label){ expression, .name = ph_strdup(expression) });
+		return NULL;
+	}
 	char *first = with_subscripts(expression);
 	selectors found = { 0 };
 	struct ph_error *err = selector_resolve(first, modules, module_count, &found);

@@ -4,6 +4,9 @@
 
 #include "dwarf/select/selector.h"
 
+/** With the array and a closing bracket, it names the buffer of that sort. */
+#define LABEL_OF_SORT "qsort("
+
 struct label {
 	const char *expression;
 	char *name;

@@ -353,10 +353,17 @@ static struct heap_name name_by_site(const struct heap_context *context)
 	struct heap_name name = { .place = point->is_users ? place_outside_allocators(point) : point->place,
 		                  .type = hint,
 		                  .layout.element = hint ? type_target(hint) : NULL };
-	if (point->is_users)
+	// No variable holds qsort's buffer, so it goes by the array that it serves.
+	bool sorts = site_of(context)->is_librarys && point->operation &&
+	             point->operation->operation == OPERATION_SORT;
+	char *array = sorts ? sorted_by_text(point) : NULL;
+	if (array)
+		name.expression = ph_format(LABEL_OF_SORT "%s)", array);
+	else if (point->is_users)
 		name.expression = ph_format("%s:%u", basename(name.place.file), name.place.line);
 	else
 		name.expression = ph_format("%s+0x%lx", basename(point->image->path), point->pc);
+	free(array);
 	return name;
 }
 
@@ -369,20 +376,6 @@ static struct block_text *block_text_of(struct trace *trace, const struct code_p
 		u64_map_put(&trace->block_texts, key,
 		            text = ph_memdup(&(struct block_text){ .call = call }, sizeof(*text)));
 	return text;
-}
-
-/** No variable holds qsort's buffer, so it goes by the array that it serves. */
-static void describe_sort_buffer(struct trace *trace, struct heap_context *context)
-{
-	const struct code_point *call = site_of(context)->point;
-	char *array =
-		call->operation && call->operation->operation == OPERATION_SORT ? sorted_by_text(call) : NULL;
-	struct event_object about = context->objects.whole->about;
-	about.name = array;
-	about.type = "qsort's buffer";
-	if (array)
-		describe(trace, context->objects.whole, &about);
-	free(array);
 }
 
 void heap_context_describe(struct trace *trace, struct heap_context *context)
@@ -400,8 +393,6 @@ void heap_context_describe(struct trace *trace, struct heap_context *context)
 		context->objects.element && !hint
 			? block_text_of(trace, allocating_call(context), context->objects.element)
 			: NULL;
-	if (!name && site_of(context)->is_librarys)
-		describe_sort_buffer(trace, context);
 	free(site.expression);
 }
 

@@ -23,7 +23,8 @@ load helpers
 	grep -A3 '^scene\[\] ' translate.txt | grep 'up to 6 structs at a time'
 	"$PHTRACE" export translate.pht -format svg -var 'scene[]' -o nodes.svg
 	[[ $(<nodes.svg) == *'>time, in'* && $(<nodes.svg) != *'>index<'* ]]
-	trace picked -var 'lists[]'
+	trace picked -var 'lists[]' -var 'qsort(table)'
+	jq -e 'any(.objects[]; .name == "qsort(table)" and .writes > 0)' picked.json
 	[[ $(counts picked) == *"lists[] 0 40"* ]]
 }
 
