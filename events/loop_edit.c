@@ -26,7 +26,7 @@ static void scatter_encode(byte_buffer *out, const struct scatter_facts *scatter
 	vec_each(fold, &scatter->folds) {
 		text_range_encode(out, fold->target);
 		text_range_encode(out, fold->value);
-		append_number(out, fold->subtracts);
+		append_number(out, fold->is_passed ? 2 : fold->subtracts);
 	}
 	if (!scatter->folds.count)
 		return;
@@ -42,7 +42,9 @@ static struct scatter_facts scatter_decode(struct byte_reader *in)
 	for (uint64_t left = get_number(in); left && !in->bad; left--) {
 		struct scattered_fold fold = { .target = text_range_decode(in) };
 		fold.value = text_range_decode(in);
-		fold.subtracts = get_up_to(in, 1);
+		uint64_t form = get_up_to(in, 2);
+		fold.subtracts = form == 1;
+		fold.is_passed = form == 2;
 		if (fold.value.begin < fold.target.end)
 			reader_fail(in);
 		vec_push(&scatter.folds, fold);
@@ -56,6 +58,15 @@ static struct scatter_facts scatter_decode(struct byte_reader *in)
 	if (!scatter.type || !scatter.term_type || !scatter.most_text)
 		reader_fail(in);
 	return scatter;
+}
+
+size_t folds_in_common(const struct scatter_facts *a, const struct scatter_facts *b)
+{
+	size_t count = 0;
+	vec_each(fold, &a->folds)
+		vec_each(other, &b->folds)
+			count += fold->target.begin == other->target.begin;
+	return count;
 }
 
 static void object_encode(byte_buffer *out, const struct edit_object *object)

@@ -63,6 +63,7 @@ enum object_hazard {
 	OBJECT_NOT_NUMBERS = 1 << 17, // nor an array of them
 	OBJECT_OF_HEADER = 1 << 18,   // the header declares and steps it, and TEXT_SETTER does so too
 	OBJECT_MIXED_TERMS = 1 << 19, // its scatter's terms have two types
+	OBJECT_PASSED = 1 << 20,      // or some are in callees
 	// Of a floating-point minimum or maximum:
 	OBJECT_ODD_START = 1 << 15, // it may start as an infinity or NaN
 	OBJECT_ODD_TIES = 1 << 16,  // zeros of both signs may compete
@@ -93,6 +94,7 @@ struct fold_term {
 struct scattered_fold {
 	struct text_range target, value;
 	bool subtracts;
+	bool is_passed; // the target is a struct or array for a callee to fold into, and the value is empty
 };
 
 /** All the folds into some numbers. */
@@ -102,6 +104,8 @@ struct scatter_facts {
 	const char *most_text; // a constant expression for `most`
 	uint64_t most;         // in an iteration; 0 unless the text fixes it, and they are floating-point
 };
+
+size_t folds_in_common(const struct scatter_facts *a, const struct scatter_facts *b);
 
 /** Something that the loop writes, or a structured binding that it uses. */
 struct edit_object {

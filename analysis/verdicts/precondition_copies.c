@@ -179,7 +179,7 @@ bool atomics_are_cheapest(const struct loop_finding *loop, const struct loop_var
 
 bool atomics_beat_window(const struct loop_finding *loop, const struct edit_object *object)
 {
-	return object->atomics.count &&
+	return object->atomics.count && !(object->hazards & OBJECT_PASSED) &&
 	       cycles_of_atomics(loop, object) < LEAST_WINDOW_CYCLES * (double)loop->about.entries;
 }
 
@@ -191,7 +191,7 @@ char *keep_windows_from_atomics(struct edit *edit)
 	edit->handlings &= ~(1U << HANDLING_WINDOW);
 	vec_each(handled, &edit->variables) {
 		if (handled->handling == HANDLING_WINDOW && handled->variable->written->alias) {
-			if (!handled->object->atomics.count)
+			if (!handled->object->atomics.count || handled->object->hazards & OBJECT_PASSED)
 				return ph_format("its folds into %s cannot be atomic, as its others must be",
 				                 handled->object->name);
 			handled->handling = HANDLING_ATOMIC;

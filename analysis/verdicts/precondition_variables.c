@@ -169,6 +169,8 @@ static const char *why_no_parts(const struct subject *subject)
 static const char *why_no_order(const struct subject *subject)
 {
 	const struct edit_setting *setting = subject->choice->loop->edits.setting;
+	if (has(subject, OBJECT_PASSED))
+		return "a callee adds its terms";
 	if (has(subject, OBJECT_MIXED_TERMS))
 		return "its terms have different types";
 	if (!setting || !is_float_fold(subject->variable))
@@ -202,8 +204,15 @@ static const char *why_no_tally(const struct subject *subject)
 	               : "its folds are not all plain sums in its own text";
 }
 
+// The fields of a struct that is passed on have one window between them.
 static const char *why_no_window(const struct subject *subject)
 {
+	const struct scatter_facts *own = &subject->object->scatter;
+	vec_each(other, &subject->facts->objects) {
+		size_t common = folds_in_common(own, &other->scatter);
+		if (common && (common != own->folds.count || common != other->scatter.folds.count))
+			return "its calls fold into different parts of one struct";
+	}
 	return atomics_beat_window(subject->choice->loop, subject->object) ? "atomics are cheaper"
 	                                                                   : why_no_tally(subject);
 }

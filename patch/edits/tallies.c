@@ -46,6 +46,16 @@ static const char WINDOW_CODE[] =
 	"\treturn own->sums + ((unsigned long)place - own->first) / sizeof($);\n"
 	"}\n";
 
+static const char SPAN_CODE[] =
+	"\n"
+	"static ~ void *@_span(struct @ *own, void *start, void *end)\n"
+	"{\n"
+	"\t@_at(own, ($ *)end - 1);\n"
+	"\treturn @_at(own, ($ *)start);\n"
+	"}\n"
+	"\n"
+	"#define @_of(own, ...) (*(__typeof__(__VA_ARGS__) *)@_span(own, &(__VA_ARGS__), &(__VA_ARGS__) + 1))\n";
+
 static const char LOG_CODE[] =
 	"struct @ {\n"
 	"\tlong count, room;\n"
@@ -99,13 +109,21 @@ static const char *struct_name(struct rewriter *rewriter, const struct handled *
 	return name;
 }
 
-// One log for all numbers of a type keeps the order among them too.
+// One log for all numbers of a type keeps the order among them too. The fields of a struct share a window.
 static struct handler *owner_of(struct handler *handler)
 {
-	const struct handler *owner = is_log(handler->handled) ? handler->first : handler;
-	while (!share_code(owner->handled, handler->handled))
+	const struct handler *owner = handler->first;
+	while (!share_code(owner->handled, handler->handled) ||
+	       !(is_log(handler->handled) || folds_in_common(&owner->handled->object->scatter, &handler->handled->object->scatter)))
 		owner++;
 	return (struct handler *)owner;
+}
+
+static void wrap_passed(struct handler *handler, struct text_range whole)
+{
+	rewriter_change(handler->rewriter, (struct text_range){ whole.begin, whole.begin },
+	                rewriter_format(handler->rewriter, "%s_of(&%s, ", handler->extra, handler->local));
+	rewriter_change(handler->rewriter, (struct text_range){ whole.end, whole.end }, ")");
 }
 
 void tally_prepare(struct handler *handler)
@@ -119,6 +137,11 @@ void tally_prepare(struct handler *handler)
 	                                  : handler_name(handler, "sums");
 	handler->index = owner == handler && keeps ? rewriter_name(rewriter, "", "term") : NULL;
 	vec_each(fold, &handler->handled->object->scatter.folds) {
+		if (fold->is_passed) {
+			if (owner == handler)
+				wrap_passed(handler, fold->target);
+			continue;
+		}
 		bool is_step = fold->value.begin == fold->value.end, negates = keeps && fold->subtracts;
 		rewriter_change(rewriter, (struct text_range){ fold->target.begin, fold->target.begin },
 		                rewriter_format(rewriter, "%s*%s_at(&%s, &", is_step ? "(" : "",
@@ -143,7 +166,8 @@ void tally_declare(struct handler *handler)
 
 void window_merge(struct handler *handler)
 {
-	put_line(handler->rewriter, "%s_merge(%s);", handler->extra, handler->local);
+	if (owner_of(handler) == handler)
+		put_line(handler->rewriter, "%s_merge(%s);", handler->extra, handler->local);
 }
 
 void log_declare_index(struct handler *handler)
@@ -170,7 +194,7 @@ void log_release(struct handler *handler)
 		         handler->local);
 }
 
-static void put_code(struct rewriter *rewriter, const struct handled *handled, size_t place)
+static void put_code(struct rewriter *rewriter, const struct handled *handled, size_t place, const char *code)
 {
 	static const char marks[] = "@$^`~\t\n";
 	const struct loop_finding *loop = rewriter->site->loop;
@@ -181,17 +205,22 @@ static void put_code(struct rewriter *rewriter, const struct handled *handled, s
 		                      loop->edits.facts.hazards & HAZARD_OLD_C ? "__inline__" : "inline",
 		                      rewriter->unit,
 		                      rewriter->newline };
-	char *comment = comment_for(
-		loop, is_log(handled)
-			      ? "Terms that wait for their turn, each with the number that it is added to."
-			      : "A thread's own sums for a range of addresses, which grows on demand.");
-	fprintf(rewriter->out, "%s%s%s", rewriter->newline, comment, rewriter->newline);
-	free(comment);
-	for (const char *at = is_log(handled) ? LOG_CODE : WINDOW_CODE; *at; at++)
+	for (const char *at = code; *at; at++)
 		if (strchr(marks, *at))
 			fputs(words[strchr(marks, *at) - marks], rewriter->out);
 		else
 			fputc(*at, rewriter->out);
+}
+
+static void put_functions(struct rewriter *rewriter, const struct handled *handled, size_t place, bool takes_wholes)
+{
+	char *comment = comment_for(rewriter->site->loop,
+		is_log(handled) ? "Terms that wait for their turn, each with the number that it is added to."
+		                : "A thread's own sums for a range of addresses, which grows on demand.");
+	fprintf(rewriter->out, "%s%s%s", rewriter->newline, comment, rewriter->newline);
+	free(comment);
+	put_code(rewriter, handled, place, is_log(handled) ? LOG_CODE : WINDOW_CODE);
+	put_code(rewriter, handled, place, takes_wholes ? SPAN_CODE : "");
 }
 
 char *tally_functions(const tally_list *tallies, const byte_buffer *text, size_t place)
@@ -200,11 +229,14 @@ char *tally_functions(const tally_list *tallies, const byte_buffer *text, size_t
 	struct edit_site site = { .loop = tallies->items->loop, .text = text };
 	rewriter_open(&rewriter, &site); // as it did for the loop's own edit
 	vec_each(tally, tallies) {
-		const struct tally *first = tallies->items;
-		while (!share_code(first->handled, tally->handled))
-			first++;
-		if (first == tally)
-			put_code(&rewriter, tally->handled, place);
+		bool is_first = true, takes_wholes = false;
+		vec_each(other, tallies)
+			if (share_code(other->handled, tally->handled)) {
+				is_first &= other >= tally;
+				takes_wholes |= other->handled->object->hazards & OBJECT_PASSED;
+			}
+		if (is_first)
+			put_functions(&rewriter, tally->handled, place, takes_wholes);
 	}
 	return rewriter_close(&rewriter).line;
 }

@@ -52,6 +52,59 @@ static bool is_complex(CXType type)
 	return type.kind == CXType_Complex || (part >= CXType_Float && part <= CXType_LongDouble);
 }
 
+struct value_survey {
+	bool is_spoilt, has_constructor, has_default_constructor;
+};
+
+static enum CXChildVisitResult survey_member(CXCursor member, CXCursor parent, CXClientData data)
+{
+	(void)parent;
+	struct value_survey *survey = data;
+	bool is_open = clang_getCXXAccessSpecifier(member) == CX_CXXPublic && !clang_CXXMethod_isDeleted(member);
+	bool is_special = member.kind == CXCursor_Destructor || clang_CXXConstructor_isCopyConstructor(member) ||
+	                  clang_CXXConstructor_isMoveConstructor(member) ||
+	                  (cursor_is_function(member) && strcmp(cursor_name(member), "operator=") == 0);
+	survey->is_spoilt |= member.kind == CXCursor_CXXBaseSpecifier || clang_CXXMethod_isVirtual(member) ||
+	                     (is_special && (!is_open || clang_CXXConstructor_isMoveConstructor(member) ||
+	                                     clang_CXXMethod_isMoveAssignmentOperator(member) || !clang_CXXMethod_isDefaulted(member)));
+	survey->has_constructor |= member.kind == CXCursor_Constructor ||
+	                           (member.kind == CXCursor_FunctionTemplate && clang_getTemplateCursorKind(member) == CXCursor_Constructor);
+	survey->has_default_constructor |= is_open && clang_CXXConstructor_isDefaultConstructor(member);
+	return CXChildVisit_Continue;
+}
+
+static enum CXVisitorResult survey_field(CXCursor field, CXClientData data)
+{
+	struct value_survey *survey = data;
+	CXType type = clang_getCursorType(field);
+	struct type value = type_of(type);
+	while (value.class == TYPE_ARRAY)
+		value = type_target(&value);
+	survey->is_spoilt |= type_is_reference(type) || clang_isConstQualifiedType(clang_type(&value)) ||
+	                     value.class == TYPE_OTHER || value.class == TYPE_POINTER || value.class == TYPE_CLASS;
+	return CXVisit_Continue;
+}
+
+// As a three-vector is: numbers, and constructors that only set them.
+static bool is_value_class(CXType type)
+{
+	static struct u64_map known; // by clang's own pointer
+	bool *is = u64_map_get(&known, (uintptr_t)type.data[0]);
+	if (is)
+		return *is;
+	u64_map_put(&known, (uintptr_t)type.data[0], is = keep_new(bool));
+	CXCursor class = clang_getTypeDeclaration(type), text = clang_getSpecializedCursorTemplate(class);
+	if (cursor_is_system(class) || clang_Cursor_isAnonymous(class) || clang_Type_getSizeOf(type) <= 0)
+		return false;
+	struct value_survey survey = { 0 };
+	clang_visitChildren(class, survey_member, &survey);
+	if (!clang_Cursor_isNull(text))
+		clang_visitChildren(text, survey_member, &survey);
+	clang_Type_visitFields(type, survey_field, &survey);
+	return *is = !survey.is_spoilt && survey.has_constructor == survey.has_default_constructor &&
+	             !type_hides_construction(type);
+}
+
 static enum type_class class_of(CXType type)
 {
 	if (is_complex(type))
@@ -75,7 +128,7 @@ static enum type_class class_of(CXType type)
 		return TYPE_PLAIN;
 	case CXType_Record:
 		return is_contiguous_iterator(type) ? TYPE_POINTER
-		       : clang_isPODType(type)      ? TYPE_PLAIN
+		       : clang_isPODType(type) || is_value_class(type) ? TYPE_PLAIN
 		                                    : TYPE_CLASS;
 	default:
 		return is_array(type) ? TYPE_ARRAY : TYPE_OTHER;
@@ -104,6 +157,7 @@ const struct type_details *details_of(CXType type)
 		.spelling = keep_string(clang_getTypeSpelling(type)),
 		.library_name = standard_name_of(type),
 		.target = type_of(target_of(type)),
+		.alignment = class_of(type) == TYPE_OTHER ? 0 : clang_Type_getAlignOf(type),
 		.is_complex = is_complex(type),
 		.is_function = type.kind == CXType_FunctionProto,
 		.is_iterator = is_contiguous_iterator(type),

@@ -188,6 +188,37 @@ static bool find_fortran_copy(struct subject *subject)
 	return true;
 }
 
+static const struct node *member_of_self(const struct study *study, const struct path *path)
+{
+	bool is = path_variable(path) && path_variable(path) == study->loop->function->self && path->count >= 2 &&
+	          path->steps[1].kind == STEP_FIELD;
+	return is ? path->steps[1].member : NULL;
+}
+
+// A clause can name a member of the loop's own object, and then covers the mentions that lack `this`.
+static bool find_member_copy(struct subject *subject, const struct touch *write, const struct written *written)
+{
+	struct study *study = subject->study;
+	const struct node *member = member_of_self(study, &write->path);
+	if (!member || !member->value || strcmp(type_library_name(&member->type), "vector") != 0 ||
+	    !is_copied_by_bytes(type_details(&member->type)->argument) || written->alias || written->reduction ||
+	    study->unfollowed.count || study->loop->function->is_lambda || strcmp(written->name, member->name) != 0)
+		return false;
+	vec_each(each, &touches_of(study, subject->variable)->all) {
+		struct touch *touch = *each;
+		const struct node *mention = member_of_self(study, &touch->path);
+		if (mention ? mention->value != member->value : !paths_may_meet(&touch->path, &write->path))
+			continue;
+		if (!mention || mention->function != study->loop->function || !span_holds(&study->loop->span, &mention->span) ||
+		    strcmp(node_spelling(mention), member->name) != 0 || path_depth(&touch->path) > 1 ||
+		    (touch->is_write && touch->row != write->row))
+			return false;
+		vec_push(touch->is_write ? &subject->writes : &subject->reads, touch);
+	}
+	subject->copy = (struct copy_facts){ .name = member->name, .form = COPY_CONTAINER, .flags = COPY_IS_KEPT | hazard_if(is_set_first(subject), COPY_IS_SET_FIRST) };
+	return writes_repeat(study, &subject->writes);
+}
+
 // A write that only sets again what its iteration has set cannot start a flow, whether or not a run took it.
 static void mark_rewrites(struct subject *subject, struct loop_source *source, uint32_t row)
 {
@@ -269,6 +300,29 @@ static const char *statics_of(const struct study *study)
 	return names;
 }
 
+static void describe_member_copies(struct study *study, struct loop_source *source, struct edit_facts *facts)
+{
+	struct variable *self = study->loop->function->self;
+	if (!self || is_in_template(study->loop->function))
+		return;
+	struct u64_map seen = { 0 }; // rows
+	vec_each(write, &touches_of(study, self)->writes) {
+		struct written *written = (*write)->row ? &source->written.items[(*write)->row - 1] : NULL;
+		struct subject subject = { .study = study, .variable = self };
+		if (!written || u64_map_get(&seen, (*write)->row))
+			continue;
+		u64_map_put(&seen, (*write)->row, written);
+		if (may_need_copy(written, self) && find_member_copy(&subject, *write, written)) {
+			written->variable = written->name;
+			vec_push(&facts->copies, subject.copy);
+			mark_rows(&subject, source);
+		}
+		vec_free(&subject.reads);
+		vec_free(&subject.writes);
+	}
+	u64_map_free(&seen, NULL);
+}
+
 void describe_copies(struct study *study, struct loop_source *source, struct edit_facts *facts)
 {
 	struct u64_map seen = { 0 };
@@ -292,4 +346,5 @@ void describe_copies(struct study *study, struct loop_source *source, struct edi
 		vec_free(&subject.writes);
 	}
 	u64_map_free(&seen, NULL);
+	describe_member_copies(study, source, facts);
 }

@@ -116,7 +116,7 @@ void describe_bests(struct study *study, struct edit_facts *facts);
 // scatters.c
 /** In C: a statement that is spelled out, so that a pragma can stand before it. */
 bool is_bare_assignment(const struct node *assignment);
-void describe_scatters(const struct study *study, struct loop_source *source, struct edit_facts *facts);
+void describe_scatters(struct study *study, struct loop_source *source, struct edit_facts *facts);
 
 // copies.c
 /** Also marks the rows that they are for. */

@@ -196,7 +196,7 @@ static bool add_fortran_fold(const struct touch *write, struct edit_object *obje
 	object->hazards |= hazard_if(may_be_product(kid(sum, 1)), OBJECT_HAS_PRODUCT);
 	vec_push(&scatter->folds, (struct scattered_fold){ node_range(assignment),
 	                                                   { assignment->span.end, assignment->span.end },
-	                                                   sum->op == OP_SUBTRACT });
+	                 .subtracts = sum->op == OP_SUBTRACT });
 	return true;
 }
 
@@ -239,7 +239,7 @@ static bool add_scattered_fold(const struct touch *write, struct edit_object *ob
 	                                        value->type.class == TYPE_FLOATING
 	                                ? float_type(&value->type)
 	                                : type;
-	if (write->at.frame->caller || write->fold != REDUCTION_SUM || write->path.root != ROOT_OUTER ||
+	if (write->fold != REDUCTION_SUM || write->path.root != ROOT_OUTER ||
 	    !fold.value.end || !type || !term_type || !number_type(&value->type) ||
 	    (float_type(&target->type) && fold.subtracts && !float_type(&value->type)) ||
 	    !is_spelled_out(target) ||
@@ -253,6 +253,93 @@ static bool add_scattered_fold(const struct touch *write, struct edit_object *ob
 	                   hazard_if(is_mixed, OBJECT_MIXED_TERMS);
 	vec_push(&scatter->folds, fold);
 	return true;
+}
+
+static bool steps_are_equal(const struct step *a, const struct step *b)
+{
+	unsigned count = b->addend_count;
+	while (count > a->addend_count && node_is_integer(b->addends[count - 1].value.node, 0))
+		count--;
+	bool are = a->kind == b->kind && a->member == b->member && a->is_unknown == b->is_unknown && count == a->addend_count;
+	for (unsigned at = 0; are && at < count; at++)
+		are = a->addends[at].value.node == b->addends[at].value.node;
+	return are;
+}
+
+/** Whether the way to the touch leads through that very mention of the object, and stays within it. */
+static bool lies_in(const struct touch *touch, const struct path *object)
+{
+	const struct path *path = &touch->path;
+	bool lies = path->mention.node == object->mention.node && !path->is_blurred && path->count >= object->count;
+	for (unsigned at = 0; lies && at < path->count; at++)
+		lies = at < object->count ? steps_are_equal(&object->steps[at], &path->steps[at])
+		                          : path->steps[at].kind <= STEP_INDEX;
+	return lies;
+}
+
+static struct node *outermost_call(const struct touch *touch)
+{
+	const struct frame *frame = touch->at.frame;
+	while (frame->caller && frame->caller->caller)
+		frame = frame->caller;
+	return frame->call;
+}
+
+/** The struct or array of which the call only adds to parts, and that holds what `write` adds to; or NULL. */
+static struct node *passed_object(struct study *study, const struct touch *write, struct node *argument)
+{
+	if (argument->kind != NODE_ADDRESS)
+		return NULL;
+	struct node *object = argument->is_decay ? kid(kid(argument, 0), 0) : kid(argument, 0);
+	struct path path = path_of_object(study, (struct expression){ object, &study->own });
+	if (path.root != ROOT_OUTER || path.is_blurred || !lies_in(write, &path))
+		return NULL;
+	vec_each(each, &study->touches) {
+		const struct touch *touch = *each;
+		bool is_through = outermost_call(touch) == argument->parent && touch->path.mention.node == path.mention.node;
+		if (is_through && paths_may_meet(&touch->path, &path) &&
+		    (!lies_in(touch, &path) || touch->fold != REDUCTION_SUM || touch->is_by_argument ||
+		     touch->type.details != write->type.details || touch->at.frame->is_hidden))
+			return NULL;
+	}
+	return object;
+}
+
+// As in `force[j] -= pull`, with an operator of the program's own.
+static bool add_passed_fold(struct study *study, const struct touch *write, struct edit_object *object)
+{
+	struct scatter_facts *scatter = &object->scatter;
+	struct node *call = outermost_call(write), *target = NULL;
+	struct node *statement = call->parent->kind == NODE_POINTEE ? call->parent : call;
+	const char *type = number_type(&write->type);
+	vec_each(argument, &call->kids) {
+		struct node *passed = passed_object(study, write, *argument);
+		if (passed && target)
+			return false;
+		target = target ?: passed;
+	}
+	if (!target || !type || !is_statement(statement) || !is_spelled_out(target) || has_effects(target) ||
+	    target->span.file != study->loop->span.file || is_in_template(target->function) || !target->type.size ||
+	    target->type.class == TYPE_CLASS || type_details(&target->type)->alignment != (int64_t)write->type.size ||
+	    node_find(target, is_packed, NULL) || (scatter->folds.count && scatter->type != type))
+		return false;
+	const struct scattered_fold *last = scatter->folds.count ? &vec_last(&scatter->folds) : NULL;
+	if (last && last->target.begin == target->span.begin)
+		return true;
+	if (last && last->value.end > statement->span.begin)
+		return false;
+	scatter->type = scatter->term_type = type;
+	object->hazards |= OBJECT_PASSED;
+	vec_push(&scatter->folds, (struct scattered_fold){ node_range(target), { target->span.end, target->span.end }, .is_passed = true });
+	return true;
+}
+
+static bool add_fold(struct study *study, const struct touch *write, struct edit_object *object)
+{
+	if (write->at.frame->caller)
+		return !is_in_fortran(study->loop) && add_passed_fold(study, write, object);
+	return !write->is_by_argument && is_plain_fold(study->loop, write) &&
+	       (is_in_fortran(study->loop) ? add_fortran_fold : add_scattered_fold)(write, object);
 }
 
 static void count_folds(const struct study *study, const touch_list *writes, struct scatter_facts *scatter)
@@ -271,17 +358,16 @@ static void count_folds(const struct study *study, const touch_list *writes, str
 	scatter->most_text = plain ? keep_format("%s%s%" PRIu64, text ?: "", text ? " + " : "", plain) : text;
 }
 
-static void find_scatter(const struct study *study, const touch_list *writes, struct edit_object *object)
+static void find_scatter(struct study *study, const touch_list *writes, struct edit_object *object)
 {
 	struct scatter_facts *scatter = &object->scatter;
 	bool suits = !has_conditional_text(study->loop);
 	vec_each(write, writes)
-		suits = suits &&
-		        (is_in_fortran(study->loop) ? add_fortran_fold : add_scattered_fold)(*write, object);
+		suits = suits && add_fold(study, *write, object);
 	scatter->most_text = "0";
 	if (!suits)
 		vec_free(&scatter->folds);
-	else if (!study->own.has_labels && writes->items[0]->type.class == TYPE_FLOATING)
+	else if (!study->own.has_labels && !(object->hazards & OBJECT_PASSED) && writes->items[0]->type.class == TYPE_FLOATING)
 		count_folds(study, writes, scatter);
 }
 
@@ -324,13 +410,12 @@ static void find_vector(const struct study *study, const touch_list *writes, str
 	object->vector = suits ? node_spelling(vector) : NULL;
 }
 
-static void describe_elements(const struct study *study, const touch_list *writes, struct written *written,
+static void describe_elements(struct study *study, const touch_list *writes, struct written *written,
                               struct edit_object *object)
 {
-	if (are_plain_folds(study, writes)) {
+	if (are_plain_folds(study, writes))
 		find_atomics(study, writes, object);
-		find_scatter(study, writes, object);
-	}
+	find_scatter(study, writes, object);
 	written->takes_atomics = object->atomics.count;
 	if (written->is_bypassed)
 		object->hazards |= OBJECT_UNNAMEABLE;
@@ -338,17 +423,17 @@ static void describe_elements(const struct study *study, const touch_list *write
 		find_vector(study, writes, object);
 }
 
-// One sum, to which inner loops add. Its terms can be kept in the same way.
-static void describe_sum(const struct study *study, const touch_list *writes, struct written *written,
+// One sum, to which inner loops or callees add.
+static void describe_sum(struct study *study, const touch_list *writes, struct written *written,
                          struct edit_object *object)
 {
-	if (written->is_floating && !object->terms.count && !is_in_fortran(study->loop) &&
-	    are_plain_folds(study, writes) &&
-	    !text_has_word(span_text(&study->loop->function->span), "register"))
+	if (!object->terms.count && !is_in_fortran(study->loop) &&
+	    !text_has_word(span_text(&study->loop->function->span), "register") &&
+	    (written->is_floating || writes->items[0]->at.frame->caller))
 		find_scatter(study, writes, object);
 }
 
-void describe_scatters(const struct study *study, struct loop_source *source, struct edit_facts *facts)
+void describe_scatters(struct study *study, struct loop_source *source, struct edit_facts *facts)
 {
 	for (uint32_t row = 1; row <= source->written.count; row++) {
 		struct written *written = &source->written.items[row - 1];

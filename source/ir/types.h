@@ -11,7 +11,7 @@ enum type_class {
 	TYPE_FLOATING,
 	TYPE_POINTER, // also the iterator of a vector or string
 	TYPE_ARRAY,
-	TYPE_PLAIN, // a struct or union that is copied byte by byte
+	TYPE_PLAIN, // a struct or union that is copied byte by byte, and that anyone can make with no arguments
 	TYPE_CLASS,
 };
 
@@ -29,6 +29,7 @@ struct type_details {
 	struct type target;       // what a pointer or iterator points to, or an array's element
 	struct type argument;     // the first of a template of the library
 	int64_t first_index;      // of an array whose size is known
+	int64_t alignment;        // of a C or C++ type; below 1 if it is not known
 	bool is_size_guessed;
 	bool is_complex, is_function, is_iterator;
 	bool is_reversed; // an iterator: its trees have it as a pointer that moves the other way

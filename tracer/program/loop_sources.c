@@ -309,6 +309,19 @@ static bool has_vote(const struct loop_map *map, const struct vote *votes, const
 	return false;
 }
 
+/** Whether the cycle has a part of that loop's header, outside the cycles that it holds. */
+static bool steps_source(const struct loop_map *map, uint32_t loop, const struct source_loop *source)
+{
+	const struct routine *routine = &map->routine;
+	vec_each(index, &routine->loops.items[loop].blocks) {
+		const struct basic_block *block = &routine->blocks.items[*index];
+		for (uint32_t at = block->first; block->loop == loop && at < block->end; at++)
+			if (map->steps[at].source == source && map->steps[at].in_control)
+				return true;
+	}
+	return false;
+}
+
 /** Where an outer loop's test is the same as an inner one's guard, the compiler keeps only the guard. */
 static void lift_vote(const struct loop_map *map, struct vote *votes, uint32_t inner)
 {
@@ -319,7 +332,9 @@ static void lift_vote(const struct loop_map *map, struct vote *votes, uint32_t i
 	    (above != below && source_loop_encloses(above, below)))
 		return;
 	struct source_loop *common = common_source(below->parent, above);
-	if (common && !has_vote(map, votes, common))
+	// The way past an empty inner loop may be a cycle of its own, and has the outer loop's test.
+	bool is_beside = above == below && votes[parent].is_from_control && steps_source(map, parent, common);
+	if (common && (is_beside || !has_vote(map, votes, common)))
 		votes[parent] = (struct vote){ common, votes[parent].branch, true };
 }
 

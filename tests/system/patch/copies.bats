@@ -55,6 +55,16 @@ patched_alike() {
 	prints_the_same tallies.c gcc -O2 -DEXACT -fsanitize=undefined tallies_atoms.c
 }
 
+@test "small classes are copied and folded into, and a member can be scratch" {
+	cp "$TRACEES/values.cpp" .
+	trace_built values.cpp g++ -O2
+	phtrace report run.pht -reassociate -json report.json >/dev/null
+	marks_hold values.cpp
+	phtrace patch run.pht -all -reassociate 2>notes | patch -p1
+	prints_the_same values.cpp g++ -O1
+	prints_the_same values.cpp clang++ -O0
+}
+
 @test "each thread gets its own scratch in Fortran, also where another file names it" {
 	cp "$TRACEES"/{scratch.f90,externals.f} .
 	trace_built scratch.f90 gfortran -O1 externals.f
