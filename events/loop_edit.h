@@ -24,6 +24,7 @@ enum loop_hazard {
 	HAZARD_BODY_DECLARES = 1 << 15,
 	HAZARD_MISDEALT = 1 << 16,        // a dynamic schedule counts it wrongly
 	HAZARD_OTHER_INSTANCES = 1 << 17, // its header may have other types in another unit's instance
+	HAZARD_ONLY_FREES = 1 << 18,      // so threads would queue for the allocator's lock
 	HAZARD_UNSIZED_FRAME = 1 << 24,   // a variable-length array or alloca, whose size no test can bound
 	HAZARD_FILE_USES_LINES = 1 << 25, // its file's output may have line numbers, as from __LINE__
 	HAZARD_USES_LINES = 1 << 26,      // of its own lines

@@ -244,8 +244,10 @@ static struct times times_of(const struct machine *machine, const struct loop_fi
 		                share +
 		        own_touch,
 		.memory = farm->memory_bytes / bandwidth_of(machine, cores) + (farm->appends ? 0 : own_touch),
-		.serial =
-			fmax(packets * deal, farm->serial_seconds + joining + (farm->appends ? touching : 0)),
+		.serial = fmax(packets * deal,
+		               (loop->edits.facts.hazards & HAZARD_ONLY_FREES ? farm->seconds
+		                                                              : farm->serial_seconds) +
+		                       joining + (farm->appends ? touching : 0)),
 		.overhead = packets * deal / cores +
 		            entries * (fork_seconds(machine, cores) +
 		                       (folded ? cores * (deal + folded * byte_seconds) : 0)),

@@ -7,6 +7,7 @@
 // In cycles.
 static const double LEAST_ENTRY = 20000;              // that is worth waking other threads for
 static const double LEAST_ENTRY_AMONG_THREADS = 8000; // which are awake, and have its data in their caches
+static const double LEAST_SLICE_ENTRY = 80000;        // what it reads has just been written by one thread
 static const double SURE_ENTRY = 20 * LEAST_ENTRY, FAILED_TEST = 700, FORK = 3000, COSTLY_ITERATION = 500;
 static const double MOST_SLICE_GROWTH = 16;
 static const double MOST_TESTING_SHARE = 0.05, MOST_TESTING = 3e6;
@@ -20,7 +21,8 @@ enum { MOST_FACTORS_TESTED = 3, FEW_ITERATIONS = 8 };
 struct size {
 	const char *factors[MOST_FACTORS_TESTED];
 	unsigned count;
-	double value; // in the run's average entry
+	double value;    // in the run's average entry
+	bool is_partial; // an inner loop has a length that no code before the loop can name
 };
 
 static double entry_cycles(const struct loop_finding *loop)
@@ -34,15 +36,21 @@ bool loop_is_tiny(const struct loop_finding *loop)
 	       entry_cycles(loop) < LEAST_ENTRY && !may_get_longer(loop);
 }
 
-// A few iterations may be a constant of the problem, but not if they are costly and their number varies, as
-// that of the tiles on a diagonal does.
+static bool names_its_length(const struct loop_finding *loop)
+{
+	return loop->source && loop->source->lengths.count &&
+	       loop->source->lengths.items->line == loop->about.place.line;
+}
+
+// A few iterations may be a constant of the problem. But not if they are costly and their number varies, as
+// that of the tiles on a diagonal does, or is that of the smallest mesh of blocks in three dimensions.
 bool may_get_longer(const struct loop_finding *loop)
 {
 	const struct loop_record *about = &loop->about;
-	bool varies = (double)about->longest >= iterations_of_entry(loop) + 1 &&
+	bool varies = ((double)about->longest >= iterations_of_entry(loop) + 1 ||
+	               about->longest == FEW_ITERATIONS) &&
 	              entry_cycles(loop) >= COSTLY_ITERATION * iterations_of_entry(loop);
-	return (about->longest > FEW_ITERATIONS || varies) && loop->source && loop->source->lengths.count &&
-	       loop->source->lengths.items->line == about->place.line;
+	return (about->longest > FEW_ITERATIONS || varies) && names_its_length(loop);
 }
 
 bool is_worth_waking(const struct loop_finding *loop)
@@ -69,13 +77,16 @@ static struct size size_of(const struct planner *planner, const struct loop_find
 {
 	struct size size = { .value = 1 };
 	for (const struct loop_finding *inner = loop; inner && size.count < MOST_FACTORS_TESTED;
-	     inner = costliest_child(planner, inner))
+	     inner = costliest_child(planner, inner)) {
+		unsigned known = size.count;
 		vec_each(length, &loop->source->lengths)
 			if (length->line == inner->about.place.line) {
 				size.factors[size.count++] = length->text;
 				size.value *= iterations_of_entry(inner);
 				break;
 			}
+		size.is_partial |= size.count == known && names_its_length(inner);
+	}
 	return size;
 }
 
@@ -138,11 +149,12 @@ static double least_cycles_alone(const struct planner *planner, const struct loo
 {
 	double bytes_in_cycle = written_bytes(planner, loop) / fmax(entry_cycles(loop), 1),
 	       kept = 1 - 2 * MOVING_CYCLES * bytes_in_cycle; // of what a second thread saves
-	if (!planner->knows_threads || loop->about.entries < LEAST_STEPS || !bytes_in_cycle ||
-	    !walks_an_array(loop))
+	if (!planner->knows_threads || loop->about.entries < LEAST_STEPS)
 		return LEAST_ENTRY;
-	return fmin(kept > 0 ? LEAST_ENTRY / kept : INFINITY,
-	            fmax(LEAST_ENTRY, OWN_CACHE_BYTES / bytes_in_cycle));
+	double least = works_on_slices(planner, loop) ? LEAST_SLICE_ENTRY : LEAST_ENTRY;
+	if (!bytes_in_cycle || !walks_an_array(loop))
+		return least;
+	return fmin(kept > 0 ? least / kept : INFINITY, fmax(least, OWN_CACHE_BYTES / bytes_in_cycle));
 }
 
 static double least_cycles(const struct planner *planner, const struct loop_finding *loop)
@@ -163,6 +175,9 @@ static char *size_test_of(const struct planner *planner, const struct loop_findi
 		return NULL;
 	struct size size = size_of(planner, loop);
 	double least = size.value / fmax(cycles, 1) * least_cycles(planner, loop);
+	// A few boxes may get larger rather than more, so the test asks only for as many as the run had.
+	if (size.is_partial && size.value <= 2 * FEW_ITERATIONS && cycles >= FORK)
+		least = fmin(least, size.value / 2);
 	// A slice grows far more slowly than the input, and a loop whose test fails is slower than it was.
 	if (least > MOST_SLICE_GROWTH * size.value && works_on_slices(planner, loop))
 		return NULL;

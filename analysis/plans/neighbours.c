@@ -6,13 +6,15 @@
 
 static const double MOSTLY = 0.5;
 
-/** The one that has most of its time, or NULL. */
 static const struct loop_finding *usual_parent(const struct planner *planner, const struct loop_finding *loop)
 {
-	vec_each(outer, &notes_of(planner, loop)->outer)
-		if (outer->share >= MOSTLY)
-			return &planner->loops->loops.items[outer->loop];
-	return loop_parent(planner->loops, loop);
+	const struct nesting *most = NULL;
+	double inside = 0;
+	vec_each(outer, &notes_of(planner, loop)->outer) {
+		most = !most || outer->share > most->share ? outer : most;
+		inside += outer->share;
+	}
+	return most && inside >= MOSTLY ? &planner->loops->loops.items[most->loop] : loop_parent(planner->loops, loop);
 }
 
 bool walks_an_array(const struct loop_finding *loop)

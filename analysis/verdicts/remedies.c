@@ -241,18 +241,29 @@ static char *assumption_of_row(const struct loop_record *about, const struct sto
 	return text;
 }
 
+static bool says_already(const char *all, const char *one)
+{
+	for (const char *at = all; at && (at = strstr(at, one)); at++)
+		if ((at == all || (at > all + 1 && at[-2] == ';')) && strchr(";", at[strlen(one)]))
+			return true;
+	return false;
+}
+
 char *assumption_of(const struct loop_finding *loop)
 {
 	char *all = loop->about.via ? ph_strdup("its function shares nothing between iterations") : NULL;
 	size_t count = 0;
 	vec_each(row, &loop->storage) {
-		if (row->resolution.is_proved || row->run == RUN_PER_THREAD || ++count > MOST_ASSUMPTIONS)
+		if (row->resolution.is_proved || row->run == RUN_PER_THREAD)
 			continue;
-		char *one = assumption_of_row(&loop->about, row),
-		     *longer = all ? ph_format("%s; %s", all, one) : ph_strdup(one);
+		char *one = assumption_of_row(&loop->about, row), *longer = NULL;
+		if (!says_already(all, one) && ++count <= MOST_ASSUMPTIONS)
+			longer = all ? ph_format("%s; %s", all, one) : ph_strdup(one);
 		free(one);
-		free(all);
-		all = longer;
+		if (longer) {
+			free(all);
+			all = longer;
+		}
 	}
 	char *whole = count > MOST_ASSUMPTIONS
 	                      ? ph_format("%s; and the like for %zu more", all, count - MOST_ASSUMPTIONS)

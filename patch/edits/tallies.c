@@ -46,15 +46,15 @@ static const char WINDOW_CODE[] =
 	"\treturn own->sums + ((unsigned long)place - own->first) / sizeof($);\n"
 	"}\n";
 
-static const char SPAN_CODE[] =
-	"\n"
-	"static ~ void *@_span(struct @ *own, void *start, void *end)\n"
-	"{\n"
-	"\t@_at(own, ($ *)end - 1);\n"
-	"\treturn @_at(own, ($ *)start);\n"
-	"}\n"
-	"\n"
-	"#define @_of(own, ...) (*(__typeof__(__VA_ARGS__) *)@_span(own, &(__VA_ARGS__), &(__VA_ARGS__) + 1))\n";
+static const char SPAN_CODE[] = "\n"
+				"static ~ void *@_span(struct @ *own, void *start, void *end)\n"
+				"{\n"
+				"\t@_at(own, ($ *)end - 1);\n"
+				"\treturn @_at(own, ($ *)start);\n"
+				"}\n"
+				"\n"
+				"#define @_of(own, ...) (*(__typeof__(__VA_ARGS__) *)@_span(own, "
+				"&(__VA_ARGS__), &(__VA_ARGS__) + 1))\n";
 
 static const char LOG_CODE[] =
 	"struct @ {\n"
@@ -114,7 +114,8 @@ static struct handler *owner_of(struct handler *handler)
 {
 	const struct handler *owner = handler->first;
 	while (!share_code(owner->handled, handler->handled) ||
-	       !(is_log(handler->handled) || folds_in_common(&owner->handled->object->scatter, &handler->handled->object->scatter)))
+	       !(is_log(handler->handled) ||
+	         folds_in_common(&owner->handled->object->scatter, &handler->handled->object->scatter)))
 		owner++;
 	return (struct handler *)owner;
 }
@@ -212,11 +213,13 @@ static void put_code(struct rewriter *rewriter, const struct handled *handled, s
 			fputc(*at, rewriter->out);
 }
 
-static void put_functions(struct rewriter *rewriter, const struct handled *handled, size_t place, bool takes_wholes)
+static void put_functions(struct rewriter *rewriter, const struct handled *handled, size_t place,
+                          bool takes_wholes)
 {
-	char *comment = comment_for(rewriter->site->loop,
+	char *comment = comment_for(
+		rewriter->site->loop,
 		is_log(handled) ? "Terms that wait for their turn, each with the number that it is added to."
-		                : "A thread's own sums for a range of addresses, which grows on demand.");
+				: "A thread's own sums for a range of addresses, which grows on demand.");
 	fprintf(rewriter->out, "%s%s%s", rewriter->newline, comment, rewriter->newline);
 	free(comment);
 	put_code(rewriter, handled, place, is_log(handled) ? LOG_CODE : WINDOW_CODE);

@@ -60,15 +60,19 @@ static enum CXChildVisitResult survey_member(CXCursor member, CXCursor parent, C
 {
 	(void)parent;
 	struct value_survey *survey = data;
-	bool is_open = clang_getCXXAccessSpecifier(member) == CX_CXXPublic && !clang_CXXMethod_isDeleted(member);
-	bool is_special = member.kind == CXCursor_Destructor || clang_CXXConstructor_isCopyConstructor(member) ||
+	bool is_open =
+		clang_getCXXAccessSpecifier(member) == CX_CXXPublic && !clang_CXXMethod_isDeleted(member);
+	bool is_special = member.kind == CXCursor_Destructor ||
+	                  clang_CXXConstructor_isCopyConstructor(member) ||
 	                  clang_CXXConstructor_isMoveConstructor(member) ||
 	                  (cursor_is_function(member) && strcmp(cursor_name(member), "operator=") == 0);
 	survey->is_spoilt |= member.kind == CXCursor_CXXBaseSpecifier || clang_CXXMethod_isVirtual(member) ||
 	                     (is_special && (!is_open || clang_CXXConstructor_isMoveConstructor(member) ||
-	                                     clang_CXXMethod_isMoveAssignmentOperator(member) || !clang_CXXMethod_isDefaulted(member)));
+	                                     clang_CXXMethod_isMoveAssignmentOperator(member) ||
+	                                     !clang_CXXMethod_isDefaulted(member)));
 	survey->has_constructor |= member.kind == CXCursor_Constructor ||
-	                           (member.kind == CXCursor_FunctionTemplate && clang_getTemplateCursorKind(member) == CXCursor_Constructor);
+	                           (member.kind == CXCursor_FunctionTemplate &&
+	                            clang_getTemplateCursorKind(member) == CXCursor_Constructor);
 	survey->has_default_constructor |= is_open && clang_CXXConstructor_isDefaultConstructor(member);
 	return CXChildVisit_Continue;
 }
@@ -81,7 +85,8 @@ static enum CXVisitorResult survey_field(CXCursor field, CXClientData data)
 	while (value.class == TYPE_ARRAY)
 		value = type_target(&value);
 	survey->is_spoilt |= type_is_reference(type) || clang_isConstQualifiedType(clang_type(&value)) ||
-	                     value.class == TYPE_OTHER || value.class == TYPE_POINTER || value.class == TYPE_CLASS;
+	                     value.class == TYPE_OTHER || value.class == TYPE_POINTER ||
+	                     value.class == TYPE_CLASS;
 	return CXVisit_Continue;
 }
 
@@ -127,9 +132,9 @@ static enum type_class class_of(CXType type)
 	case CXType_ExtVector:
 		return TYPE_PLAIN;
 	case CXType_Record:
-		return is_contiguous_iterator(type) ? TYPE_POINTER
+		return is_contiguous_iterator(type)                    ? TYPE_POINTER
 		       : clang_isPODType(type) || is_value_class(type) ? TYPE_PLAIN
-		                                    : TYPE_CLASS;
+		                                                       : TYPE_CLASS;
 	default:
 		return is_array(type) ? TYPE_ARRAY : TYPE_OTHER;
 	}

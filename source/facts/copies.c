@@ -190,32 +190,38 @@ static bool find_fortran_copy(struct subject *subject)
 
 static const struct node *member_of_self(const struct study *study, const struct path *path)
 {
-	bool is = path_variable(path) && path_variable(path) == study->loop->function->self && path->count >= 2 &&
-	          path->steps[1].kind == STEP_FIELD;
+	bool is = path_variable(path) && path_variable(path) == study->loop->function->self &&
+	          path->count >= 2 && path->steps[1].kind == STEP_FIELD;
 	return is ? path->steps[1].member : NULL;
 }
 
 // A clause can name a member of the loop's own object, and then covers the mentions that lack `this`.
-static bool find_member_copy(struct subject *subject, const struct touch *write, const struct written *written)
+static bool find_member_copy(struct subject *subject, const struct touch *write,
+                             const struct written *written)
 {
 	struct study *study = subject->study;
 	const struct node *member = member_of_self(study, &write->path);
 	if (!member || !member->value || strcmp(type_library_name(&member->type), "vector") != 0 ||
-	    !is_copied_by_bytes(type_details(&member->type)->argument) || written->alias || written->reduction ||
-	    study->unfollowed.count || study->loop->function->is_lambda || strcmp(written->name, member->name) != 0)
+	    !is_copied_by_bytes(type_details(&member->type)->argument) || written->alias ||
+	    written->reduction || study->unfollowed.count || study->loop->function->is_lambda ||
+	    strcmp(written->name, member->name) != 0)
 		return false;
 	vec_each(each, &touches_of(study, subject->variable)->all) {
 		struct touch *touch = *each;
 		const struct node *mention = member_of_self(study, &touch->path);
 		if (mention ? mention->value != member->value : !paths_may_meet(&touch->path, &write->path))
 			continue;
-		if (!mention || mention->function != study->loop->function || !span_holds(&study->loop->span, &mention->span) ||
+		if (!mention || mention->function != study->loop->function ||
+		    !span_holds(&study->loop->span, &mention->span) ||
 		    strcmp(node_spelling(mention), member->name) != 0 || path_depth(&touch->path) > 1 ||
 		    (touch->is_write && touch->row != write->row))
 			return false;
 		vec_push(touch->is_write ? &subject->writes : &subject->reads, touch);
 	}
-	subject->copy = (struct copy_facts){ .name = member->name, .form = COPY_CONTAINER, .flags = COPY_IS_KEPT | hazard_if(is_set_first(subject), COPY_IS_SET_FIRST) };
+	subject->copy = (struct copy_facts){ .name = member->name,
+		                             .form = COPY_CONTAINER,
+		                             .flags = COPY_IS_KEPT |
+		                                      hazard_if(is_set_first(subject), COPY_IS_SET_FIRST) };
 	return writes_repeat(study, &subject->writes);
 }
 

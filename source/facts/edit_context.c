@@ -224,6 +224,20 @@ static void describe_surroundings(struct node *loop, struct walk walk, struct ed
 	u64_map_free(&callers, NULL);
 }
 
+static bool only_frees(const struct study *study)
+{
+	bool frees = false;
+	vec_each(each, &study->writes) {
+		const struct node *call = (*each)->at.node->parent;
+		bool is_free = call->kind == NODE_CALL && call->op == CALL_ALLOCATE &&
+		               (!call->name || strcmp(call->name, "free") == 0);
+		if (!is_free && (*each)->path.count)
+			return false;
+		frees |= is_free && (*each)->path.root == ROOT_OUTER;
+	}
+	return frees && !study->unfollowed.count;
+}
+
 void describe_context(const struct study *study, struct edit_facts *facts)
 {
 	struct walk walk = { .function = study->loop->function,
@@ -233,6 +247,7 @@ void describe_context(const struct study *study, struct edit_facts *facts)
 	for (unsigned part = LOOP_TEST; part <= LOOP_BODY; part++)
 		walk_node(&walk, kid(study->loop, part), false, 0);
 	describe_surroundings(study->loop, walk, facts);
+	facts->hazards |= hazard_if(only_frees(study), HAZARD_ONLY_FREES);
 }
 
 void describe_function_context(struct function *function, struct edit_facts *facts)

@@ -196,7 +196,7 @@ static bool add_fortran_fold(const struct touch *write, struct edit_object *obje
 	object->hazards |= hazard_if(may_be_product(kid(sum, 1)), OBJECT_HAS_PRODUCT);
 	vec_push(&scatter->folds, (struct scattered_fold){ node_range(assignment),
 	                                                   { assignment->span.end, assignment->span.end },
-	                 .subtracts = sum->op == OP_SUBTRACT });
+	                                                   .subtracts = sum->op == OP_SUBTRACT });
 	return true;
 }
 
@@ -239,8 +239,8 @@ static bool add_scattered_fold(const struct touch *write, struct edit_object *ob
 	                                        value->type.class == TYPE_FLOATING
 	                                ? float_type(&value->type)
 	                                : type;
-	if (write->fold != REDUCTION_SUM || write->path.root != ROOT_OUTER ||
-	    !fold.value.end || !type || !term_type || !number_type(&value->type) ||
+	if (write->fold != REDUCTION_SUM || write->path.root != ROOT_OUTER || !fold.value.end || !type ||
+	    !term_type || !number_type(&value->type) ||
 	    (float_type(&target->type) && fold.subtracts && !float_type(&value->type)) ||
 	    !is_spelled_out(target) ||
 	    (scatter->folds.count &&
@@ -260,7 +260,8 @@ static bool steps_are_equal(const struct step *a, const struct step *b)
 	unsigned count = b->addend_count;
 	while (count > a->addend_count && node_is_integer(b->addends[count - 1].value.node, 0))
 		count--;
-	bool are = a->kind == b->kind && a->member == b->member && a->is_unknown == b->is_unknown && count == a->addend_count;
+	bool are = a->kind == b->kind && a->member == b->member && a->is_unknown == b->is_unknown &&
+	           count == a->addend_count;
 	for (unsigned at = 0; are && at < count; at++)
 		are = a->addends[at].value.node == b->addends[at].value.node;
 	return are;
@@ -270,7 +271,8 @@ static bool steps_are_equal(const struct step *a, const struct step *b)
 static bool lies_in(const struct touch *touch, const struct path *object)
 {
 	const struct path *path = &touch->path;
-	bool lies = path->mention.node == object->mention.node && !path->is_blurred && path->count >= object->count;
+	bool lies = path->mention.node == object->mention.node && !path->is_blurred &&
+	            path->count >= object->count;
 	for (unsigned at = 0; lies && at < path->count; at++)
 		lies = at < object->count ? steps_are_equal(&object->steps[at], &path->steps[at])
 		                          : path->steps[at].kind <= STEP_INDEX;
@@ -296,7 +298,8 @@ static struct node *passed_object(struct study *study, const struct touch *write
 		return NULL;
 	vec_each(each, &study->touches) {
 		const struct touch *touch = *each;
-		bool is_through = outermost_call(touch) == argument->parent && touch->path.mention.node == path.mention.node;
+		bool is_through = outermost_call(touch) == argument->parent &&
+		                  touch->path.mention.node == path.mention.node;
 		if (is_through && paths_may_meet(&touch->path, &path) &&
 		    (!lies_in(touch, &path) || touch->fold != REDUCTION_SUM || touch->is_by_argument ||
 		     touch->type.details != write->type.details || touch->at.frame->is_hidden))
@@ -319,8 +322,9 @@ static bool add_passed_fold(struct study *study, const struct touch *write, stru
 		target = target ?: passed;
 	}
 	if (!target || !type || !is_statement(statement) || !is_spelled_out(target) || has_effects(target) ||
-	    target->span.file != study->loop->span.file || is_in_template(target->function) || !target->type.size ||
-	    target->type.class == TYPE_CLASS || type_details(&target->type)->alignment != (int64_t)write->type.size ||
+	    target->span.file != study->loop->span.file || is_in_template(target->function) ||
+	    !target->type.size || target->type.class == TYPE_CLASS ||
+	    type_details(&target->type)->alignment != (int64_t)write->type.size ||
 	    node_find(target, is_packed, NULL) || (scatter->folds.count && scatter->type != type))
 		return false;
 	const struct scattered_fold *last = scatter->folds.count ? &vec_last(&scatter->folds) : NULL;
@@ -330,7 +334,9 @@ static bool add_passed_fold(struct study *study, const struct touch *write, stru
 		return false;
 	scatter->type = scatter->term_type = type;
 	object->hazards |= OBJECT_PASSED;
-	vec_push(&scatter->folds, (struct scattered_fold){ node_range(target), { target->span.end, target->span.end }, .is_passed = true });
+	vec_push(&scatter->folds, (struct scattered_fold){ node_range(target),
+	                                                   { target->span.end, target->span.end },
+	                                                   .is_passed = true });
 	return true;
 }
 
@@ -367,7 +373,8 @@ static void find_scatter(struct study *study, const touch_list *writes, struct e
 	scatter->most_text = "0";
 	if (!suits)
 		vec_free(&scatter->folds);
-	else if (!study->own.has_labels && !(object->hazards & OBJECT_PASSED) && writes->items[0]->type.class == TYPE_FLOATING)
+	else if (!study->own.has_labels && !(object->hazards & OBJECT_PASSED) &&
+	         writes->items[0]->type.class == TYPE_FLOATING)
 		count_folds(study, writes, scatter);
 }
 

@@ -11,7 +11,8 @@ enum type_class {
 	TYPE_FLOATING,
 	TYPE_POINTER, // also the iterator of a vector or string
 	TYPE_ARRAY,
-	TYPE_PLAIN, // a struct or union that is copied byte by byte, and that anyone can make with no arguments
+	TYPE_PLAIN, // a struct or union that is copied byte by byte, and that anyone can make with no
+	            // arguments
 	TYPE_CLASS,
 };
 
