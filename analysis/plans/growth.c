@@ -13,7 +13,7 @@ static const double MOST_SLICE_GROWTH = 16;
 static const double MOST_TESTING_SHARE = 0.05, MOST_TESTING = 3e6;
 
 static const double LEAST_SHARE = 0.005, LEAST_SHARE_AMONG_THREADS = 0.001;
-// For each byte that is written between serial loops, until a core's own cache no longer holds them anyway.
+// For each byte that passes to or from serial loops, until a core's own cache no longer holds them anyway.
 static const double MOVING_CYCLES = 1.5, OWN_CACHE_BYTES = 1 << 20;
 
 enum { MOST_FACTORS_TESTED = 3, FEW_ITERATIONS = 8 };
@@ -42,13 +42,12 @@ static bool names_its_length(const struct loop_finding *loop)
 	       loop->source->lengths.items->line == loop->about.place.line;
 }
 
-// A few iterations may be a constant of the problem. But not if they are costly and their number varies, as
-// that of the tiles on a diagonal does, or is that of the smallest mesh of blocks in three dimensions.
+// A few iterations may be a constant of the problem, but not if they are costly and their number varies, as
+// that of the tiles on a diagonal does.
 bool may_get_longer(const struct loop_finding *loop)
 {
 	const struct loop_record *about = &loop->about;
-	bool varies = ((double)about->longest >= iterations_of_entry(loop) + 1 ||
-	               about->longest == FEW_ITERATIONS) &&
+	bool varies = (double)about->longest >= iterations_of_entry(loop) + 1 &&
 	              entry_cycles(loop) >= COSTLY_ITERATION * iterations_of_entry(loop);
 	return (about->longest > FEW_ITERATIONS || varies) && names_its_length(loop);
 }
@@ -145,9 +144,21 @@ static bool is_cheap_to_test(const struct planner *planner, const struct loop_fi
 	       (testing_cycles(loop) <= MOST_TESTING && !works_on_slices(planner, loop));
 }
 
+/** What an entry reads of objects that other code fills anew for each. */
+static double handed_bytes(const struct planner *planner, const struct loop_finding *loop)
+{
+	double bytes = 0, entries = (double)ph_max(loop->about.entries, 1);
+	vec_each(use, &notes_of(planner, loop)->uses)
+		if (!use->writes && (double)use->object->writes >= entries * (double)use->object->length / 2)
+			bytes += fmin((double)use->reads / entries, (double)use->object->length) *
+			         (double)use->object->about.element_size;
+	return bytes;
+}
+
 static double least_cycles_alone(const struct planner *planner, const struct loop_finding *loop)
 {
-	double bytes_in_cycle = written_bytes(planner, loop) / fmax(entry_cycles(loop), 1),
+	double bytes_in_cycle = (written_bytes(planner, loop) + handed_bytes(planner, loop)) /
+	                        fmax(entry_cycles(loop), 1),
 	       kept = 1 - 2 * MOVING_CYCLES * bytes_in_cycle; // of what a second thread saves
 	if (!planner->knows_threads || loop->about.entries < LEAST_STEPS)
 		return LEAST_ENTRY;
@@ -176,7 +187,8 @@ static char *size_test_of(const struct planner *planner, const struct loop_findi
 	struct size size = size_of(planner, loop);
 	double least = size.value / fmax(cycles, 1) * least_cycles(planner, loop);
 	// A few boxes may get larger rather than more, so the test asks only for as many as the run had.
-	if (size.is_partial && size.value <= 2 * FEW_ITERATIONS && cycles >= FORK)
+	if (size.is_partial && size.value <= 2 * FEW_ITERATIONS && cycles >= FORK &&
+	    (double)loop->about.longest == iterations_of_entry(loop))
 		least = fmin(least, size.value / 2);
 	// A slice grows far more slowly than the input, and a loop whose test fails is slower than it was.
 	if (least > MOST_SLICE_GROWTH * size.value && works_on_slices(planner, loop))

@@ -14,7 +14,8 @@ static const struct loop_finding *usual_parent(const struct planner *planner, co
 		most = !most || outer->share > most->share ? outer : most;
 		inside += outer->share;
 	}
-	return most && inside >= MOSTLY ? &planner->loops->loops.items[most->loop] : loop_parent(planner->loops, loop);
+	return most && inside >= MOSTLY ? &planner->loops->loops.items[most->loop]
+	                                : loop_parent(planner->loops, loop);
 }
 
 bool walks_an_array(const struct loop_finding *loop)
