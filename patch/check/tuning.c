@@ -165,10 +165,14 @@ static char *describe_size_test(const struct tuner *tuner)
 	                 loop->about.place.line);
 }
 
+/** A part that ran out of time is only slow, if the whole did end and no edit is to blame for it. */
 static const struct trial *first_failure(const struct tuning *tuning)
 {
+	bool is_blamed = tuning->trials.count && tuning->trials.items[0]->failure;
+	vec_each(edit, &tuning->dropped)
+		is_blamed |= edit->with->failure != NULL;
 	vec_each(trial, &tuning->trials)
-		if ((*trial)->failure)
+		if ((*trial)->failure && (is_blamed || !(*trial)->result.timed_out))
 			return *trial;
 	return NULL;
 }
