@@ -113,6 +113,10 @@ bool has_conditional_text(const struct node *loop);
 // bests.c
 void describe_bests(struct study *study, struct edit_facts *facts);
 
+// passed_objects.c
+/** For a fold in a callee: the one argument's object that holds it, or NULL. The call is the loop's own. */
+struct node *object_passed_for(struct study *study, const struct touch *write, struct node **call_ret);
+
 // scatters.c
 /** In C: a statement that is spelled out, so that a pragma can stand before it. */
 bool is_bare_assignment(const struct node *assignment);
