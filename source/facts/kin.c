@@ -4,7 +4,7 @@
 #include "source/facts/folds.h"
 #include "source/facts/study.h"
 
-enum { MOST_LINES = 32 };
+enum { MOST_LINES = 32, MOST_NEIGHBOURS = 4 /* statements, each way */ };
 
 /** What a statement does to the object. Of two in a row, the greater counts. */
 enum setting { SETS_NEVER, SETS_MAYBE, SETS_SURELY, SPOILS /* it may jump, or make that another object */ };
@@ -103,7 +103,9 @@ struct kin {
 
 static bool is_near(const struct node *node, const struct node *target)
 {
+	enum { LONG_LINE = 100 };
 	return node->span.file == target->span.file && node->span.line + MOST_LINES > target->span.line &&
+	       node->span.end - node->span.begin < MOST_LINES * LONG_LINE &&
 	       node_last_line(node) < target->span.line + MOST_LINES;
 }
 
@@ -126,17 +128,16 @@ static void take_neighbours(struct kin *kin, const struct node *statement)
 	size_t at = 0;
 	while (all->items[at] != statement)
 		at++;
-	for (size_t before = at; before-- && take_in(kin, all->items[before]);)
-		continue;
-	while (++at < all->count && take_in(kin, all->items[at]))
-		continue;
+	for (size_t gap = 1; gap <= ph_min(at, MOST_NEIGHBOURS) && take_in(kin, all->items[at - gap]);)
+		gap++;
+	for (size_t gap = 1;
+	     gap <= ph_min(all->count - at - 1, MOST_NEIGHBOURS) && take_in(kin, all->items[at + gap]);)
+		gap++;
 }
 
-struct line_range lines_of_kin(struct node *target, const struct node *limit)
+static struct line_range find_kin(struct node *target, const struct node *limit)
 {
 	struct line_range own = { target->parent->span.line, node_last_line(target->parent) }, found = own;
-	if (target->parent->kind != NODE_ASSIGN || target->kind == NODE_VARIABLE)
-		return (struct line_range){ 0 };
 	for (struct node *at = target->parent; at->parent && at != limit; at = at->parent) {
 		struct kin kin = { target, own, SETS_NEVER };
 		if (at->kind == NODE_BLOCK) // its statements have had their turn
@@ -148,4 +149,20 @@ struct line_range lines_of_kin(struct node *target, const struct node *limit)
 		found = kin.setting == SETS_SURELY ? kin.lines : found;
 	}
 	return found.first < own.first || found.last > own.last ? found : (struct line_range){ 0 };
+}
+
+// Each loop around a statement asks, and so does each call of its function. Mostly the limit is far off.
+struct line_range lines_of_kin(struct node *target, const struct node *limit)
+{
+	static struct u64_map known; // by target, with no limit
+	if (target->parent->kind != NODE_ASSIGN || target->kind == NODE_VARIABLE)
+		return (struct line_range){ 0 };
+	if (limit && limit->function == target->function && is_near(limit, target))
+		return find_kin(target, limit);
+	struct line_range *lines = u64_map_get(&known, (uintptr_t)target);
+	if (!lines) {
+		u64_map_put(&known, (uintptr_t)target, lines = keep_new(struct line_range));
+		*lines = find_kin(target, NULL);
+	}
+	return *lines;
 }
