@@ -152,18 +152,30 @@ static bool is_plausible(const struct pending_name *pending, const struct found_
 	}
 }
 
+/** The start of the heap block that holds `address`, or 0. */
+static ph_addr block_around(struct traced_thread *thread, ph_addr address)
+{
+	for (size_t at = thread->held ? thread->unread_blocks.count : 0; at-- > 0;) {
+		struct span block = thread->unread_blocks.items[at];
+		if (address - block.address < block.size)
+			return block.address;
+	}
+	const struct region *region = region_map_find(&thread->process->regions, address);
+	return region && region->storage == STORAGE_HEAP ? region->begin : 0;
+}
+
 /** A method knows only its own struct. Where that lies tells the outer frames which element of an array it
  * is.
  */
 static void note_lead(struct look *look, const struct found_owner *owner)
 {
-	const struct region *region =
-		owner->pointer_word ? region_map_find(&look->thread->process->regions, owner->pointer_word)
-				    : NULL;
-	if (!region || region->storage != STORAGE_HEAP || look->pending->lead)
+	if (look->pending->lead || !owner->pointer_word)
+		return;
+	ph_addr block = block_around(look->thread, owner->pointer_word);
+	if (!block)
 		return;
 	look->search.lead = look->pending->lead = owner->pointer_word;
-	look->search.lead_block = look->pending->lead_block = region->begin;
+	look->search.lead_block = look->pending->lead_block = block;
 }
 
 static bool suits_size(const struct look *look, const struct found_owner *owner, uint64_t room)

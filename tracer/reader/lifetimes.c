@@ -186,6 +186,7 @@ void thread_destroy(struct traced_thread *thread)
 	vec_free(&thread->stack_objects);
 	vec_free(&thread->tls_blocks);
 	vec_free(&thread->pending_names);
+	vec_free(&thread->unread_blocks);
 	vec_free(&thread->wanted_returns);
 	vec_free(&thread->armed_returns);
 	free(thread->stepping);

@@ -329,6 +329,9 @@ static void begin(struct traced_thread *thread, const struct user_regs_struct *r
 	found.visits_left = MAX_VISITS;
 	found.holds = true;
 	found.settled_level = -1;
+	if (!thread->held)
+		thread->unread_blocks.count = 0;
+	vec_push(&thread->unread_blocks, found.block);
 	for (size_t at = thread->pending_names.count; at-- > 0;)
 		if (thread->pending_names.items[at]->block.address == found.block.address)
 			finish(thread, at);

@@ -119,7 +119,7 @@ int main(int one, char **)
 	use((page *)spill, 40);
 	large = (slot *)std::malloc(sizeof(slot) + 8000 * one);
 	use((page *)large, 8016);
-	fill(&lists);
 	note(&latest, 4 * one);
+	fill(&lists);
 	std::qsort(table, 200 * one, sizeof(slot), by_key);
 }
