@@ -62,14 +62,9 @@ static enum CXChildVisitResult survey_member(CXCursor member, CXCursor parent, C
 	struct value_survey *survey = data;
 	bool is_open =
 		clang_getCXXAccessSpecifier(member) == CX_CXXPublic && !clang_CXXMethod_isDeleted(member);
-	bool is_special = member.kind == CXCursor_Destructor ||
-	                  clang_CXXConstructor_isCopyConstructor(member) ||
-	                  clang_CXXConstructor_isMoveConstructor(member) ||
-	                  (cursor_is_function(member) && strcmp(cursor_name(member), "operator=") == 0);
-	survey->is_spoilt |= member.kind == CXCursor_CXXBaseSpecifier || clang_CXXMethod_isVirtual(member) ||
-	                     (is_special && (!is_open || clang_CXXConstructor_isMoveConstructor(member) ||
-	                                     clang_CXXMethod_isMoveAssignmentOperator(member) ||
-	                                     !clang_CXXMethod_isDefaulted(member)));
+	survey->is_spoilt |=
+		member.kind == CXCursor_CXXBaseSpecifier ||
+		(member.kind == CXCursor_Destructor && !(is_open && clang_CXXMethod_isDefaulted(member)));
 	survey->has_constructor |= member.kind == CXCursor_Constructor ||
 	                           (member.kind == CXCursor_FunctionTemplate &&
 	                            clang_getTemplateCursorKind(member) == CXCursor_Constructor);
@@ -80,18 +75,16 @@ static enum CXChildVisitResult survey_member(CXCursor member, CXCursor parent, C
 static enum CXVisitorResult survey_field(CXCursor field, CXClientData data)
 {
 	struct value_survey *survey = data;
-	CXType type = clang_getCursorType(field);
-	struct type value = type_of(type);
+	struct type value = type_of(clang_getCursorType(field));
 	while (value.class == TYPE_ARRAY)
 		value = type_target(&value);
-	survey->is_spoilt |= type_is_reference(type) || clang_isConstQualifiedType(clang_type(&value)) ||
-	                     value.class == TYPE_OTHER || value.class == TYPE_POINTER ||
-	                     value.class == TYPE_CLASS;
+	survey->is_spoilt |= value.class == TYPE_OTHER || value.class == TYPE_CLASS;
 	return CXVisit_Continue;
 }
 
-// As a three-vector is: numbers, and constructors that only set them.
-static bool is_value_class(CXType type)
+/** A value that is also made without arguments and copied as its bytes, so that it serves as a struct does.
+ */
+static bool is_plain_class(CXType type)
 {
 	static struct u64_map known; // by clang's own pointer
 	bool *is = u64_map_get(&known, (uintptr_t)type.data[0]);
@@ -107,7 +100,7 @@ static bool is_value_class(CXType type)
 		clang_visitChildren(text, survey_member, &survey);
 	clang_Type_visitFields(type, survey_field, &survey);
 	return *is = !survey.is_spoilt && survey.has_constructor == survey.has_default_constructor &&
-	             !type_hides_construction(type);
+	             type_is_value(type) && !type_hides_copying(type);
 }
 
 static enum type_class class_of(CXType type)
@@ -133,7 +126,7 @@ static enum type_class class_of(CXType type)
 		return TYPE_PLAIN;
 	case CXType_Record:
 		return is_contiguous_iterator(type)                    ? TYPE_POINTER
-		       : clang_isPODType(type) || is_value_class(type) ? TYPE_PLAIN
+		       : clang_isPODType(type) || is_plain_class(type) ? TYPE_PLAIN
 		                                                       : TYPE_CLASS;
 	default:
 		return is_array(type) ? TYPE_ARRAY : TYPE_OTHER;

@@ -133,8 +133,8 @@ struct traced_thread {
 	struct carving carving;
 	struct splice splice; // the latest
 
-	VEC(struct pending_name *) pending_names;
 	VEC(struct span) unread_blocks; // examined while the records are held back, so not yet regions
+	VEC(struct pending_name *) pending_names;
 	VEC(uint64_t) wanted_returns; // naming wants a look when the thread returns to one of these
 	bool wants_step;              // or after its next instruction
 	bool held;                    // its records wait until a block has its name
