@@ -153,9 +153,16 @@ void operators(int n, std::complex<double> z, std::complex<float> w, Point sum)
 
 struct Place {
 	double x, y;
-	Place(double x, double y) : x(x), y(y) {}
-	~Place() {}
-	Place twice() const { return Place(2 * x, 2 * y); }
+	Place(double x, double y) : x(x), y(y)
+	{
+	}
+	~Place()
+	{
+	}
+	Place twice() const
+	{
+		return Place(2 * x, 2 * y);
+	}
 };
 
 void empty_destructor(int n)
