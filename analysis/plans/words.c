@@ -247,8 +247,10 @@ static void pipeline_add_lines(const struct plan *plan, const struct pipeline *p
 	                     ? ph_format(", or %s as %s", figure_speedup(after->speedup).text,
 	                                 figure_counted(after->count, "farm", "farms").text)
 	                     : NULL;
-	plan_lines_add(lines, style, PLAN_LINE_HEADING, 0, "%s: a pipeline of %u %s: %s on %s%s",
-	               place ?: "?", before->count, pipeline->loop_count > 1 ? "farms" : "stages",
+	plan_lines_add(lines, style, PLAN_LINE_HEADING, 0, "%s: a pipeline of %s: %s on %s%s", place ?: "?",
+	               (pipeline->loop_count > 1 ? figure_counted(before->count, "farm", "farms")
+	                                         : figure_counted(before->count, "stage", "stages"))
+	                       .text,
 	               figure_speedup(before->speedup).text, figure_cores(plan, pipeline->cores).text,
 	               then ?: "")
 		->loop = pipeline->loops[0];

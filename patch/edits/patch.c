@@ -330,7 +330,8 @@ static struct ph_error *consider(struct patch *patch, const struct loop_finding 
 		    (patch->choice.all && (verdict_is_safe(loop->verdict) || loop->farm.appends)))
 			note_skipped(patch, loop, why_by_hand(loop));
 	} else if (!is_wanted(patch, loop)) {
-		patch->unpaid_loops += !loop->is_in_parallel_loop && !loop->farm.is_threaded;
+		patch->unpaid_loops +=
+			!patch->choice.all && !loop->is_in_parallel_loop && !loop->farm.is_threaded;
 	} else if (!copies_agree(patch, loop)) {
 		note_skipped(patch, loop, "its copies in the program do not all allow the same pragma");
 	} else if (contested_variable(patch, loop)) {
