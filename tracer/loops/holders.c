@@ -18,6 +18,15 @@ static void blame_callee(struct holder *holder, const struct loop_site *site)
 	holder->type = NULL;
 }
 
+/** Whatever else has its slot is dead in the loop. A scalar or a callee's result may just be another's name.
+ */
+static bool is_object_of_body(const struct source_loop *loop, const struct variable *variable)
+{
+	return (variable->type->kind == TYPE_STRUCT || variable->type->kind == TYPE_ARRAY) &&
+	       variable->inline_depth == loop->inline_depth &&
+	       source_loop_has_in_body(loop, &variable->place);
+}
+
 /** `frame` is a level that knows the frame of `level`, or of a caller. Blocks of a function share slots. */
 static bool find_in_frame(const struct level *level, const struct level *frame, ph_addr address,
                           struct holder *holder)
@@ -32,11 +41,15 @@ static bool find_in_frame(const struct level *level, const struct level *frame, 
 			address - span.address < span.size
 				? source_loop_lifetime((is_own ? level : frame)->source, variable)
 				: LIFETIME_APART;
-		if (lifetime > best) {
+		bool owns_slot = is_own && lifetime == LIFETIME_ITERATION &&
+		                 is_object_of_body(level->source, variable);
+		if (lifetime > best || owns_slot) {
 			best = lifetime;
 			*holder = holder_of_variable(variable, span, MEDIUM_STACK);
 			holder->is_fresh = lifetime == LIFETIME_ITERATION && is_own;
 		}
+		if (owns_slot)
+			break;
 	}
 	return best;
 }
@@ -56,8 +69,8 @@ static bool is_of_dead_variable(const struct level *level, const struct region *
 		return false;
 	vec_each(framed, &level->source->map->variables) {
 		const struct variable *variable = framed->variable;
-		if (variable->place.line == declared->line &&
-		    (framed->at.is_from_sp ? level->sp : level->cfa) + framed->at.bytes == region->begin)
+		ph_addr begin = (framed->at.is_from_sp ? level->sp : level->cfa) + framed->at.bytes;
+		if (variable->place.line == declared->line && region->begin - begin < framed->size)
 			return source_loop_lifetime(level->source, variable) == LIFETIME_APART;
 	}
 	return false;
