@@ -404,6 +404,13 @@ void classify_storage(struct trial *trial)
 		sights[row].is_set_by_other |= carried->medium != MEDIUM_REGISTER && !carried->reduction &&
 		                               is_set_by_other(trial, written, writer_of(carried));
 	}
+	vec_each(rival, &trial->rivals) {
+		struct storage_row *row = &loop->storage.items[rival->row];
+		if (rival->carried->reduction && row->written->reduction)
+			add_to_sight(&sights[rival->row], &loop->about, rival->carried, row->written);
+		else
+			row->shared_line = writer_of(rival->carried)->line;
+	}
 	for (uint32_t at = 0; at < loop->storage.count; at++) {
 		struct storage_row *row = &loop->storage.items[at];
 		const struct written *written = row->written;
@@ -414,6 +421,8 @@ void classify_storage(struct trial *trial)
 		row->text = class_of_text(trial, row, at + 1, &sights[at]);
 		row->run =
 			row->run == RUN_PER_THREAD ? row->run : class_of_run(trial, row, at + 1, &sights[at]);
+		if (row->shared_line && (row->run == RUN_DISJOINT || row->run == RUN_FOLD))
+			row->run = RUN_SUSPECT;
 		row->reduction = written && written->reduction ? written->reduction : sights[at].reduction;
 		row->resolution = remedy_for(row->text, row->run);
 		bool is_copied = written && written->has_copy && row->resolution.remedy == REMEDY_PRIVATE;

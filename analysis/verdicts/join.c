@@ -67,6 +67,21 @@ static bool has_name(const struct written *written, const struct carried_record 
 	return agrees;
 }
 
+static const char *last_word(const char *path)
+{
+	const char *word = strchr(path, 0);
+	while (word > path && (isalnum((unsigned char)word[-1]) || word[-1] == '_'))
+		word--;
+	return word;
+}
+
+/** The run's `h.bins` is a callee's `self->bins`. */
+static bool has_field(const struct written *written, const struct carried_record *carried)
+{
+	const char *path = carried->member ?: carried->object ?: "", *field = last_word(path);
+	return field != path && *field && strcmp(field, last_word(written->name)) == 0;
+}
+
 bool is_written_at(const struct trial *trial, const struct written *written, const struct source_place *place)
 {
 	const struct loop_source *source = trial->source;
@@ -81,6 +96,15 @@ bool is_written_at(const struct trial *trial, const struct written *written, con
 	return false;
 }
 
+static bool is_only_row_at(const struct trial *trial, const struct written *written,
+                           const struct source_place *place)
+{
+	vec_each(other, &trial->source->written)
+		if (other != written && is_written_at(trial, other, place))
+			return false;
+	return true;
+}
+
 /** 0 if it cannot be the same storage. */
 static unsigned likeness(const struct trial *trial, const struct written *written,
                          const struct carried_record *carried)
@@ -89,6 +113,11 @@ static unsigned likeness(const struct trial *trial, const struct written *writte
 	if (!is_named && written->is_declared && carried->object)
 		return 0;
 	bool is_there = is_written_at(trial, written, writer_of(carried));
+	// clang makes one store of the folds of several branches, and gives it none of their lines.
+	is_there |= carried->reduction && carried->reduction == written->reduction &&
+	            carried->medium != MEDIUM_REGISTER && !(carried->flags & CARRIED_IN_CALLEE) &&
+	            !written->is_declared && !trial->source->hides_writes &&
+	            is_only_row_at(trial, written, writer_of(carried));
 	// A function that was not followed may be the writer. The run names a block after its pointer.
 	is_there |= written->has_copy && is_named && trial->source->hides_writes &&
 	            carried->medium == MEDIUM_HEAP && carried->flags & CARRIED_IN_CALLEE &&
@@ -96,7 +125,7 @@ static unsigned likeness(const struct trial *trial, const struct written *writte
 	if (!written->is_declared) // a register of that name holds the pointer
 		return carried->medium == MEDIUM_REGISTER && !carried->member
 		               ? is_named && is_there && carried->reduction
-		               : is_there * (1 + is_named);
+		               : is_there * (1 + (is_named || has_field(written, carried)));
 	// clang may shrink a flag to a byte, which then has no name. The text shows all that it could be.
 	if (!carried->object && carried->medium == MEDIUM_STATIC && written->is_flag &&
 	    carried->kind == DEPENDENCE_OUTPUT && !trial->source->hides_writes && !trial->source->may_alias)
@@ -108,23 +137,14 @@ static unsigned likeness(const struct trial *trial, const struct written *writte
 	return 3 + is_there;
 }
 
-static bool is_only_row_at(const struct trial *trial, const struct written *written,
-                           const struct source_place *place)
-{
-	vec_each(other, &trial->source->written)
-		if (other != written && is_written_at(trial, other, place))
-			return false;
-	return true;
-}
-
 // Of two that fit equally, the one that the text says less for takes the blame.
 static const struct written *written_for(const struct trial *trial, const struct carried_record *carried)
 {
 	const struct written *found = NULL;
-	unsigned best = 1;
+	unsigned best = 2;
 	vec_each(written, &trial->source->written) {
-		unsigned score = likeness(trial, written, carried) * 2;
-		score += score && !is_harmless(written);
+		unsigned score = likeness(trial, written, carried) * 3 + !is_harmless(written) +
+		                 (written->role != ROLE_DISJOINT);
 		if (score > best) {
 			best = score;
 			found = written;
@@ -263,6 +283,18 @@ static uint32_t row_of_its_own(struct trial *trial, const struct carried_record 
 	return loop->storage.count - 1;
 }
 
+/** One line may write several things that the run's name does not tell apart. Any of them may be meant. */
+static void note_rivals(struct trial *trial, const struct written *chosen,
+                        const struct carried_record *carried)
+{
+	unsigned fit = likeness(trial, chosen, carried);
+	vec_each(written, &trial->source->written)
+		if (written != chosen && written->role != ROLE_DISJOINT && !written->is_declared && fit &&
+		    likeness(trial, written, carried) == fit)
+			vec_push(&trial->rivals,
+			         (struct rival){ written - trial->source->written.items, carried });
+}
+
 static uint32_t row_for(struct trial *trial, struct carried_record *carried)
 {
 	const struct loop_source *source = trial->source;
@@ -288,6 +320,8 @@ static uint32_t row_for(struct trial *trial, struct carried_record *carried)
 	}
 	if (!written)
 		return row_of_its_own(trial, carried);
+	if (carried->medium != MEDIUM_REGISTER)
+		note_rivals(trial, written, carried);
 	bool keeps_name = carried->object && !written->is_declared && !is_place_name(carried->object);
 	carried->object = keeps_name ? carried->object : written->name;
 	return written - source->written.items;

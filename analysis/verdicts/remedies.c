@@ -118,7 +118,10 @@ static void doubt_text(struct trial *trial, const struct storage_row *row)
 static void doubt(struct trial *trial, const struct storage_row *row)
 {
 	char *title = storage_title(row);
-	if (row->run == RUN_SUSPECT)
+	if (row->run == RUN_SUSPECT && row->shared_line)
+		trial_doubt(trial, "iterations meet in something that line %u writes, and that may be %s",
+		            row->shared_line, row->name);
+	else if (row->run == RUN_SUSPECT)
 		trial_doubt(trial,
 		            "%s may pass from one iteration to the next (line %u), though the run does not "
 		            "show it%s",

@@ -68,7 +68,8 @@ struct storage_row {
 	enum run_class run;
 	struct resolution resolution;
 	enum reduction reduction;
-	uint32_t line; // of a write, or 0
+	uint32_t line;        // of a write, or 0
+	uint32_t shared_line; // or 0; where a dependence may be its own or another row's
 };
 
 /** "disjoint", "induction", "private", "fold", "carried", "switched-off", "per-thread" or "unknown". */

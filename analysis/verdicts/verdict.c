@@ -212,6 +212,7 @@ void loop_judge(struct loop_finding *loop, const struct loop_findings *all, cons
 	else
 		loop->ordering = ordering;
 	vec_free(&trial.owners);
+	vec_free(&trial.rivals);
 	free(trial.doubt);
 	free(trial.obstacle);
 }

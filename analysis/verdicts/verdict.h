@@ -6,12 +6,19 @@
 
 enum { NO_ROW = UINT32_MAX };
 
+/** A row that a dependence fits as well as the one that it was given to. */
+struct rival {
+	uint32_t row;
+	const struct carried_record *carried;
+};
+
 struct trial {
 	struct loop_finding *loop;
 	const struct loop_findings *all;
 	const struct loop_source *source; // NULL unless it was read, if only tentatively
 	const struct coverage *coverage;  // NULL unless some run has it
-	VEC(uint32_t) owners;     // the row of each dependence; NO_ROW for what only the machine code has
+	VEC(uint32_t) owners; // the row of each dependence; NO_ROW for what only the machine code has
+	VEC(struct rival) rivals;
 	struct u64_map own_rows;  // while they are joined: those that only the run knows
 	char *doubt;              // the first reason not to call it safe, or NULL
 	char *obstacle;           // the first reason why it can have no pragma, or NULL

@@ -47,6 +47,15 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 	report_has '[.loops[] | select(.verdict == "unknown")] | length == 2'
 }
 
+@test "storage that shares a line or a slot of the frame" {
+	local build
+	for build in "gcc -O0" "gcc -O2" "clang -O2"; do
+		compile "$TRACEES/sharing.c" "$build"
+		survey
+		meets "$TRACEES/sharing.c"
+	done
+}
+
 @test "a row for each storage, in C" {
 	local build
 	for build in "gcc -O0" "gcc -O2" "clang -O2" "gcc -O3 -flto"; do
