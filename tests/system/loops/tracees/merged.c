@@ -7,6 +7,7 @@ double sums[N], pairs[2 * N];
 
 int main(int argc, char **argv)
 {
+	(void)argv;
 	int n = N - argc;
 	for (int i = 0; i < N; i++) {
 		order[i] = i * 7919 % N;
