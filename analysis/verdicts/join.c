@@ -283,14 +283,15 @@ static uint32_t row_of_its_own(struct trial *trial, const struct carried_record 
 	return loop->storage.count - 1;
 }
 
-/** One line may write several things that the run's name does not tell apart. Any of them may be meant. */
+/** One line may write several things behind pointers, and any of them may be meant. The block's name does not
+ * tell, as a caller may pass its `b` for `a`. */
 static void note_rivals(struct trial *trial, const struct written *chosen,
                         const struct carried_record *carried)
 {
-	unsigned fit = likeness(trial, chosen, carried);
 	vec_each(written, &trial->source->written)
-		if (written != chosen && written->role != ROLE_DISJOINT && !written->is_declared && fit &&
-		    likeness(trial, written, carried) == fit)
+		if (written != chosen && !written->is_declared && written->role != ROLE_DISJOINT &&
+		    (written->reduction || written->read_line || !carried->reduction) &&
+		    likeness(trial, written, carried))
 			vec_push(&trial->rivals,
 			         (struct rival){ written - trial->source->written.items, carried });
 }
@@ -320,7 +321,7 @@ static uint32_t row_for(struct trial *trial, struct carried_record *carried)
 	}
 	if (!written)
 		return row_of_its_own(trial, carried);
-	if (carried->medium != MEDIUM_REGISTER)
+	if (carried->medium != MEDIUM_REGISTER && !(written->is_declared && carried->object))
 		note_rivals(trial, written, carried);
 	bool keeps_name = carried->object && !written->is_declared && !is_place_name(carried->object);
 	carried->object = keeps_name ? carried->object : written->name;

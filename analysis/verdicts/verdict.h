@@ -6,7 +6,7 @@
 
 enum { NO_ROW = UINT32_MAX };
 
-/** A row that a dependence fits as well as the one that it was given to. */
+/** A row that a dependence may belong to, though it was given to another. */
 struct rival {
 	uint32_t row;
 	const struct carried_record *carried;

@@ -45,6 +45,21 @@ APART void beside(long *sum, long *out, const int *keys, int n)
 		out[i] = keys[i]; *sum += keys[i];
 	}
 }
+
+// The caller passes its `cell` for `block`.
+APART void swapped(long *restrict block, long *restrict cell, const int *keys, int n)
+{
+	for (int i = 0; i < n; i++) { // expect unsafe
+		*block += keys[i]; cell[keys[i]] = i;
+	}
+}
+
+APART void unnamed(struct tally *into, long *counts, const int *keys, int n)
+{
+	for (int i = 0; i < n; i++) { // expect reduction row=counts:fold
+		into->bins[keys[i] & 1]++; counts[keys[i] & 7] += i;
+	}
+}
 // NOLINTEND
 // clang-format on
 
@@ -88,6 +103,10 @@ int main(int one, char **arguments)
 	branches(&tally, keys, n);
 	pointers(cell, block, keys, n);
 	latest(cell, block, keys, n);
+	swapped(cell, block, keys, n);
+	struct tally other = { calloc(BINS, sizeof(long)), 0, 0 };
+	unnamed(&other, tally.bins, keys, n);
+	free(other.bins);
 	beside(cell, block, keys, n);
 	printf("%ld %ld %ld %ld\n", tally.bins[1] + tally.total + tally.outside, *cell, block[1], slots(n));
 	free(tally.bins);
