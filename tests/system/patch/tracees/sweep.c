@@ -1,4 +1,4 @@
-// A backward sweep, and loops beside it.
+// A backward sweep, and loops beside it. Each step needs the `other` of the one before.
 #include <math.h>
 #include <stdio.h>
 
@@ -14,7 +14,7 @@ int main(void)
 				weight[j][i] = sin(step + i * j);
 		for (int j = 1; j < n; j++) // shares nothing with it
 			for (int i = 0; i < n; i++)
-				other[j][i] += cos(step + i * j);
+				other[j][i] = cos(other[j][i] + i * j);
 		for (int j = 1; j < n; j++) { // leaves a last value
 			last = j + step;
 			for (int i = 0; i < n; i++)
