@@ -299,7 +299,9 @@ static void put_shifted(const struct rewriter *rewriter, const char *at, const c
 static void copy(const struct rewriter *rewriter, size_t at, size_t end, unsigned shift)
 {
 	vec_each(change, &rewriter->changes) {
-		if (change->range.begin < at || change->range.end > end)
+		// What is inserted where the body begins goes with the text that follows.
+		bool is_of_next = change->range.begin == end && end - rewriter->facts->body.begin <= 1;
+		if (change->range.begin < at || change->range.end > end || is_of_next)
 			continue;
 		put_shifted(rewriter, text_at(rewriter, at), text_at(rewriter, change->range.begin), shift);
 		put_shifted(rewriter, change->text, change->text + strlen(change->text), shift);

@@ -37,6 +37,16 @@ patched_alike() {
 	grep -F '* (CORNERS + 1)]' meshes.cpp || grep -F '* ((CORNERS) + 1)]' meshes.cpp
 }
 
+@test "a scatter may follow the brace or the header with no blank" {
+	printf '%s\n' '#include <stdio.h>' 'double a[101], b[101];' 'int main(void) {' \
+		'for(int i=0;i<50000;i++){a[i%101]+=1./(i+1);}' 'for(int i=0;i<50000;i++)b[i%101]+=1./(i+3);' \
+		'printf("%a %a\n", a[3], b[5]); }' >tight.c
+	trace_built tight.c gcc -O2
+	phtrace patch run.pht -all 2>notes | patch -p1
+	same "$(grep -c 'omp ordered' tight.c)" 2
+	prints_the_same tight.c gcc -O2
+}
+
 @test "folds behind members, aliases and row pointers keep every bit, however many they are" {
 	cp "$TRACEES"/tallies* .
 	trace_built tallies.c gcc -O2 tallies_atoms.c
