@@ -296,6 +296,32 @@ static void note_rivals(struct trial *trial, const struct written *chosen,
 			         (struct rival){ written - trial->source->written.items, carried });
 }
 
+static bool is_only_object_of_line(const struct trial *trial, const struct carried_record *carried)
+{
+	vec_each(other, &trial->loop->dependences)
+		if (writer_of(other)->line == writer_of(carried)->line &&
+		    (other->medium != carried->medium || other->declared.line != carried->declared.line ||
+		     strcmp(other->object ?: "", carried->object ?: "") != 0 ||
+		     strcmp(other->member ?: "", carried->member ?: "") != 0))
+			return false;
+	return true;
+}
+
+/** Two folds into the same bytes look like one, but an edit would keep each apart. */
+static void doubt_joined_folds(struct trial *trial, const struct written *chosen,
+                               const struct carried_record *carried)
+{
+	if (!chosen->reduction || !chosen->alias || carried->kind != DEPENDENCE_OUTPUT)
+		return;
+	bool is_own = is_written_at(trial, chosen, &carried->sink);
+	vec_each(other, &trial->source->written)
+		if (other != chosen && other->reduction && other->alias &&
+		    is_written_at(trial, other, &carried->sink) &&
+		    (!is_own || is_only_object_of_line(trial, carried)))
+			trial_doubt(trial, "%s and %s may be the same memory (line %u)", chosen->name,
+			            other->name, carried->sink.line);
+}
+
 static uint32_t row_for(struct trial *trial, struct carried_record *carried)
 {
 	const struct loop_source *source = trial->source;
@@ -323,6 +349,8 @@ static uint32_t row_for(struct trial *trial, struct carried_record *carried)
 		return row_of_its_own(trial, carried);
 	if (carried->medium != MEDIUM_REGISTER && !(written->is_declared && carried->object))
 		note_rivals(trial, written, carried);
+	if (carried->medium != MEDIUM_REGISTER)
+		doubt_joined_folds(trial, written, carried);
 	bool keeps_name = carried->object && !written->is_declared && !is_place_name(carried->object);
 	carried->object = keeps_name ? carried->object : written->name;
 	return written - source->written.items;

@@ -60,6 +60,17 @@ APART void unnamed(struct tally *into, long *counts, const int *keys, int n)
 		into->bins[keys[i] & 1]++; counts[keys[i] & 7] += i;
 	}
 }
+
+APART void joined(long *counts, long *total, const int *keys, int n)
+{
+	for (int i = 0; i < n; i++) { // expect unsafe
+		counts[keys[i]]++; ++*total;
+	}
+	for (int i = 0; i < n; i++) { // expect unsafe
+		counts[keys[i]]++;
+		++*total;
+	}
+}
 // NOLINTEND
 // clang-format on
 
@@ -107,6 +118,7 @@ int main(int one, char **arguments)
 	struct tally other = { calloc(BINS, sizeof(long)), 0, 0 };
 	unnamed(&other, tally.bins, keys, n);
 	free(other.bins);
+	joined(block, block, keys, n);
 	beside(cell, block, keys, n);
 	printf("%ld %ld %ld %ld\n", tally.bins[1] + tally.total + tally.outside, *cell, block[1], slots(n));
 	free(tally.bins);
