@@ -21,8 +21,10 @@ static bool has_value_semantics(const struct type *type)
 static bool lends_only(struct node *address)
 {
 	struct node *call = address->parent;
-	while (call->kind == NODE_CAST)
+	while (call && call->kind == NODE_CAST)
 		call = call->parent;
+	if (!call) // a static pointer starts with it
+		return false;
 	if (call->kind != NODE_CALL || !call->calls_library || library_trait(call) == STATEMENT_FOREIGN)
 		return !address_is_kept(address);
 	return !is_listed(call->name, " fgets ") || !address_is_kept(call) ||

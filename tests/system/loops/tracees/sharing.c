@@ -74,6 +74,16 @@ APART void joined(long *counts, long *total, const int *keys, int n)
 // NOLINTEND
 // clang-format on
 
+long cells[BINS], *cursor = cells;
+
+APART void initialised(int n)
+{
+	for (int i = 0; i < n; i++) { // expect unsafe row=cells:fold
+		cursor[i % BINS]++;
+		cells[0]++;
+	}
+}
+
 struct stack {
 	long items[64];
 	int top;
@@ -119,6 +129,7 @@ int main(int one, char **arguments)
 	unnamed(&other, tally.bins, keys, n);
 	free(other.bins);
 	joined(block, block, keys, n);
+	initialised(n);
 	beside(cell, block, keys, n);
 	printf("%ld %ld %ld %ld\n", tally.bins[1] + tally.total + tally.outside, *cell, block[1], slots(n));
 	free(tally.bins);
