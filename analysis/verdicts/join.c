@@ -242,6 +242,14 @@ static bool meets_only_folds(const struct loop_source *source, const struct writ
 	return written->alias_lines && !(written->alias_lines & ~lines);
 }
 
+static bool has_unwatched_alias(const struct loop_source *source, const struct carried_record *carried)
+{
+	vec_each(written, &source->written)
+		if (may_pass_by_alias(written, carried) && !meets_only_folds(source, written))
+			return true;
+	return false;
+}
+
 static const struct written *written_for_register(const struct trial *trial, struct carried_record *carried)
 {
 	const struct written *found = carried->reduction ? first_written(trial, carried, folds_alike) : NULL;
@@ -251,10 +259,8 @@ static const struct written *written_for_register(const struct trial *trial, str
 	found = first_written(trial, carried, may_pass_on);
 	if (found && (carried->flags & CARRIED_STORED || found->form == WRITTEN_SCALAR || carried->reduction))
 		return found;
-	vec_each(written, &trial->source->written)
-		if (may_pass_by_alias(written, carried) && !meets_only_folds(trial->source, written) &&
-		    !found)
-			found = first_written(trial, carried, may_pass_by_alias);
+	if (!found && has_unwatched_alias(trial->source, carried))
+		found = first_written(trial, carried, may_pass_by_alias);
 	carried->flags |= found ? CARRIED_DOUBTFUL : 0;
 	return found;
 }
@@ -313,11 +319,11 @@ static void doubt_joined_folds(struct trial *trial, const struct written *chosen
 {
 	if (!chosen->reduction || !chosen->alias || carried->kind != DEPENDENCE_OUTPUT)
 		return;
-	bool is_own = is_written_at(trial, chosen, &carried->sink);
+	if (is_written_at(trial, chosen, &carried->sink) && !is_only_object_of_line(trial, carried))
+		return;
 	vec_each(other, &trial->source->written)
 		if (other != chosen && other->reduction && other->alias &&
-		    is_written_at(trial, other, &carried->sink) &&
-		    (!is_own || is_only_object_of_line(trial, carried)))
+		    is_written_at(trial, other, &carried->sink))
 			trial_doubt(trial, "%s and %s may be the same memory (line %u)", chosen->name,
 			            other->name, carried->sink.line);
 }
