@@ -302,24 +302,43 @@ static void note_rivals(struct trial *trial, const struct written *chosen,
 			         (struct rival){ written - trial->source->written.items, carried });
 }
 
-static bool is_only_object_of_line(const struct trial *trial, const struct carried_record *carried)
+static bool is_same_object(const struct carried_record *a, const struct carried_record *b)
 {
-	vec_each(other, &trial->loop->dependences)
-		if (writer_of(other)->line == writer_of(carried)->line &&
-		    (other->medium != carried->medium || other->declared.line != carried->declared.line ||
-		     strcmp(other->object ?: "", carried->object ?: "") != 0 ||
-		     strcmp(other->member ?: "", carried->member ?: "") != 0))
-			return false;
-	return true;
+	return a->medium == b->medium && a->declared.line == b->declared.line &&
+	       strcmp(a->object ?: "", b->object ?: "") == 0 && strcmp(a->member ?: "", b->member ?: "") == 0;
+}
+
+/** Whether the run saw as many objects folded into on the line as the text has folds that may overlap. */
+static bool has_object_for_each_fold(const struct trial *trial, const struct source_place *place)
+{
+	size_t folds = 0;
+	vec_each(written, &trial->source->written)
+		folds += written->reduction && written->alias && is_written_at(trial, written, place);
+	VEC(const struct carried_record *) objects = { 0 };
+	vec_each(carried, &trial->loop->dependences) {
+		const struct written *written =
+			writer_of(carried)->line == place->line ? written_for(trial, carried) : NULL;
+		bool is_new = written && written->reduction && written->alias;
+		vec_each(known, &objects)
+			is_new &= !is_same_object(*known, carried);
+		if (is_new)
+			vec_push(&objects, carried);
+	}
+	bool suffices = objects.count >= folds;
+	vec_free(&objects);
+	return suffices;
 }
 
 /** Two folds into the same bytes look like one, but an edit would keep each apart. */
-static void doubt_joined_folds(struct trial *trial, const struct written *chosen,
-                               const struct carried_record *carried)
+static void doubt_joined_folds(struct trial *trial, const struct carried_record *carried)
 {
-	if (!chosen->reduction || !chosen->alias || carried->kind != DEPENDENCE_OUTPUT)
+	if (carried->kind != DEPENDENCE_OUTPUT || carried->medium == MEDIUM_REGISTER ||
+	    carried->medium >= MEDIUM_LIBRARY)
 		return;
-	if (is_written_at(trial, chosen, &carried->sink) && !is_only_object_of_line(trial, carried))
+	const struct written *chosen = written_for(trial, carried);
+	if (!chosen || !chosen->reduction || !chosen->alias)
+		return;
+	if (is_written_at(trial, chosen, &carried->sink) && has_object_for_each_fold(trial, &carried->sink))
 		return;
 	vec_each(other, &trial->source->written)
 		if (other != chosen && other->reduction && other->alias &&
@@ -355,8 +374,6 @@ static uint32_t row_for(struct trial *trial, struct carried_record *carried)
 		return row_of_its_own(trial, carried);
 	if (carried->medium != MEDIUM_REGISTER && !(written->is_declared && carried->object))
 		note_rivals(trial, written, carried);
-	if (carried->medium != MEDIUM_REGISTER)
-		doubt_joined_folds(trial, written, carried);
 	bool keeps_name = carried->object && !written->is_declared && !is_place_name(carried->object);
 	carried->object = keeps_name ? carried->object : written->name;
 	return written - source->written.items;
@@ -422,6 +439,10 @@ void join_storage(struct trial *trial)
 		                               .written = written,
 		                               .line = written->write_line });
 	}
+	// First, while the dependences have the run's names.
+	vec_each(carried, &loop->dependences)
+		if (trial->source)
+			doubt_joined_folds(trial, carried);
 	vec_each(carried, &loop->dependences) {
 		uint32_t row = row_for(trial, carried);
 		vec_push(&trial->owners, row);

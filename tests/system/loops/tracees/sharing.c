@@ -71,6 +71,11 @@ APART void joined(long *counts, long *total, const int *keys, int n)
 		++*total;
 	}
 }
+
+APART void joined_beside(long *counts, long *total, long *other, const int *keys, int n)
+{
+	for (int i = 0; i < n; i++) { counts[keys[i]]++; ++*total; ++*other; } // expect unsafe
+}
 // NOLINTEND
 // clang-format on
 
@@ -130,6 +135,7 @@ int main(int one, char **arguments)
 	free(other.bins);
 	joined(block, block, keys, n);
 	initialised(n);
+	joined_beside(block, block, cell, keys, n);
 	beside(cell, block, keys, n);
 	printf("%ld %ld %ld %ld\n", tally.bins[1] + tally.total + tally.outside, *cell, block[1], slots(n));
 	free(tally.bins);
